@@ -1,0 +1,81 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+use super::{MemberId, SiteKey, Timestamp, TokenId, VisitorId};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Site {
+    pub key: SiteKey,
+    pub name: String,
+    /// Where the widget may run. The subdomain or the port may be `*`.
+    pub origins: Vec<String>,
+    pub appearance: Appearance,
+}
+
+/// How a site's widget looks. It is public.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Appearance {
+    pub title: String,
+    /// As `#rrggbb`.
+    pub color: String,
+    /// Shown above an empty thread. May be empty.
+    pub greeting: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Admin,
+    Member,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Member {
+    pub id: MemberId,
+    pub name: String,
+    pub email: String,
+    pub role: Role,
+    /// The sites given to them. An admin has every site, whatever stands here.
+    pub sites: Vec<SiteKey>,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct MemberSummary {
+    pub id: MemberId,
+    pub name: String,
+    pub email: String,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Token {
+    pub id: TokenId,
+    pub name: String,
+    pub member: MemberSummary,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Visitor {
+    pub id: VisitorId,
+    /// What to call them: their verified name or e-mail address, or else a label made from the id.
+    pub label: String,
+    /// What the site's backend signed. Null for an anonymous visitor.
+    #[schema(required)]
+    pub user: Option<User>,
+    /// What the page sent as `user:data`. The visitor can forge it.
+    #[schema(value_type = HashMap<String, Value>)]
+    pub unverified: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct User {
+    /// The token's `sub`.
+    pub id: String,
+    #[schema(required)]
+    pub name: Option<String>,
+    #[schema(required)]
+    pub email: Option<String>,
+    #[schema(value_type = HashMap<String, Value>)]
+    pub data: Map<String, Value>,
+}

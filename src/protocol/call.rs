@@ -1,0 +1,124 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{CallId, ConversationId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId};
+
+/// What a page says of one of its functions. The visitor can forge all of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Manifest {
+    pub name: String,
+    /// Empty when the page gave none.
+    pub description: String,
+    /// An object schema. Null when the function takes no arguments.
+    #[schema(required, value_type = Option<HashMap<String, Value>>)]
+    pub parameters: Option<Value>,
+    pub callers: Vec<CallerKind>,
+    pub read_only: bool,
+    /// Arguments and result are never stored.
+    pub sensitive: bool,
+    /// The visitor is asked first.
+    pub confirm: bool,
+}
+
+/// A connected document load in one of a visitor's tabs.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Page {
+    pub id: PageId,
+    /// Without query or fragment.
+    pub url: String,
+    pub title: String,
+    /// Whether calls go to this one, unless they name another.
+    pub active: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallerKind {
+    Member,
+    Api,
+    Ai,
+    Flow,
+}
+
+/// The handler ran for `ok` and `error`, did not for `refused`, and may have for `timeout` and `interrupted`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallStatus {
+    Pending,
+    Ok,
+    Error,
+    Refused,
+    Timeout,
+    Interrupted,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CallErrorCode {
+    HandlerThrew,
+    ResultTooLarge,
+    ResultNotSerializable,
+    UnknownFunction,
+    InvalidArguments,
+    NotAllowed,
+    NoPage,
+    Declined,
+    Busy,
+    Cancelled,
+    Timeout,
+    PageClosed,
+    ServerRestarted,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct CallError {
+    pub code: CallErrorCode,
+    pub message: String,
+    /// For `invalid_arguments`: what is wrong, field by field.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldError>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct FieldError {
+    /// A JSON Pointer into the arguments. For a missing property, the place where it belongs.
+    pub path: String,
+    pub message: String,
+}
+
+/// One invocation of a function, which is also its audit record.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Call {
+    pub id: CallId,
+    pub site: SiteKey,
+    pub conversation: ConversationId,
+    pub visitor: VisitorId,
+    /// The visitor's verified user id.
+    #[schema(required)]
+    pub user: Option<String>,
+    pub name: String,
+    pub arguments: Value,
+    pub caller: CallerKind,
+    /// Who called, for the callers `member` and `api`.
+    #[schema(required)]
+    pub member: Option<MemberSummary>,
+    #[schema(required)]
+    pub token: Option<TokenId>,
+    /// Which run called, for the callers `ai` and `flow`.
+    #[schema(required)]
+    pub run: Option<RunId>,
+    #[schema(required)]
+    pub flow_version: Option<i64>,
+    /// Without query or fragment. Null when the call was bound to no page.
+    #[schema(required)]
+    pub page_url: Option<String>,
+    pub status: CallStatus,
+    /// What the browser claims that the handler returned. Null unless the status is `ok`.
+    pub result: Value,
+    #[schema(required)]
+    pub error: Option<CallError>,
+    pub created_at: Timestamp,
+    #[schema(required)]
+    pub duration_ms: Option<i64>,
+}

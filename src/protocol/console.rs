@@ -1,0 +1,31 @@
+//! The console's socket, `/api/v1/live`. It says what changed; the console then reads that through the API.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{Author, ConversationId};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromConsole {
+    /// The member is typing a reply. Send it at most every 2 seconds.
+    Typing { conversation: ConversationId },
+    Pong,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToConsole {
+    /// The first frame, and sent again whenever frames may have been lost: read everything anew.
+    Resync,
+    /// The conversation is new, or it or its entries changed.
+    Changed { conversation: ConversationId },
+    /// The visitor's pages or functions changed.
+    Presence { conversation: ConversationId },
+    /// Show it for 5 seconds, or until that author's next message.
+    Typing { conversation: ConversationId, author: Author },
+    /// All of the reply that the AI agent has written so far. Empty text withdraws it.
+    Partial { conversation: ConversationId, author: Author, text: String },
+    /// Sent every 20 seconds. Answer with `pong`.
+    Ping,
+}

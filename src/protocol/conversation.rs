@@ -1,0 +1,121 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor};
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Conversation {
+    pub id: ConversationId,
+    pub site: SiteKey,
+    pub status: ConversationStatus,
+    pub visitor: Visitor,
+    /// Whether the visitor has a page connected that this conversation can reach.
+    pub online: bool,
+    /// The members who have joined.
+    pub members: Vec<MemberSummary>,
+    /// The start of the latest message.
+    #[schema(required)]
+    pub preview: Option<Preview>,
+    /// Since when the visitor has been waiting for an answer: they wrote last, or a flow handed them to a person.
+    #[schema(required)]
+    pub waiting_since: Option<Timestamp>,
+    /// Grows whenever an entry is added or changes.
+    pub revision: i64,
+    pub created_at: Timestamp,
+    pub last_activity_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ConversationStatus {
+    Open,
+    Resolved,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Preview {
+    pub author: Author,
+    pub text: String,
+}
+
+/// One item in a thread, as members see it.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Entry {
+    /// Orders the thread, and never changes.
+    pub seq: i64,
+    /// The conversation's revision when this entry last changed.
+    pub revision: i64,
+    pub kind: EntryKind,
+    pub author: Author,
+    /// The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise.
+    #[schema(required)]
+    pub text: Option<String>,
+    /// Answers that the visitor may press instead of typing.
+    pub buttons: Vec<String>,
+    #[schema(required)]
+    pub call: Option<Call>,
+    #[schema(required)]
+    pub event: Option<Event>,
+    /// The flow run that wrote it.
+    #[schema(required)]
+    pub run: Option<RunId>,
+    /// The id that its sender chose, so that a retry makes one entry.
+    #[schema(required)]
+    pub client_id: Option<String>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    Message,
+    Call,
+    Note,
+    Event,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Author {
+    pub kind: AuthorKind,
+    /// The display name. Null for the visitor and the system.
+    #[schema(required)]
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum AuthorKind {
+    Visitor,
+    Member,
+    Api,
+    Ai,
+    Flow,
+    System,
+}
+
+impl From<CallerKind> for AuthorKind {
+    fn from(caller: CallerKind) -> Self {
+        match caller {
+            CallerKind::Member => Self::Member,
+            CallerKind::Api => Self::Api,
+            CallerKind::Ai => Self::Ai,
+            CallerKind::Flow => Self::Flow,
+        }
+    }
+}
+
+/// Something that the entry's author did, other than write or call.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// The visitor opened the chat, and the site's flow speaks first. Members only.
+    Started,
+    Joined,
+    Left,
+    Resolved,
+    /// The flow passed the conversation to a person. Members only.
+    HandedOff { reason: String },
+    /// The page's `event:send`. Members only.
+    Page { name: String, data: Value },
+}

@@ -1,0 +1,31 @@
+//! The limits that users meet. `docs/limits.md` lists them, and `web/widget/limits.ts` repeats those that a page checks.
+
+use std::time::Duration;
+
+pub const FUNCTIONS_PER_PAGE: usize = 32;
+pub const MANIFESTS_BYTES: usize = 65_536;
+pub const FUNCTION_NAME_CHARS: usize = 128;
+pub const DESCRIPTION_CHARS: usize = 2_000;
+pub const RESULT_BYTES: usize = 16_384;
+pub const ERROR_MESSAGE_CHARS: usize = 1_000;
+pub const ARGUMENTS_BYTES: usize = 65_536;
+pub const MESSAGE_CHARS: usize = 10_000;
+/// For `user:data` and the data of `event:send`.
+pub const PAGE_DATA_BYTES: usize = 16_384;
+pub const PENDING_CALLS_PER_PAGE: usize = 16;
+pub const PAGES_PER_VISITOR: usize = 32;
+/// Well above every legal frame, so that one which merely breaks a limit is answered instead of closing the socket.
+pub const FRAME_BYTES: usize = 1 << 20;
+pub const REQUEST_BYTES: usize = 1 << 20;
+pub const LIST_ITEMS: usize = 200;
+
+pub const DEFAULT_HANDLER_WAIT: Duration = Duration::from_secs(10);
+pub const LONGEST_HANDLER_WAIT: Duration = Duration::from_secs(300);
+
+/// Cuts text to `chars` characters, ending in an ellipsis where something is lost.
+pub fn cut(text: &str, chars: usize) -> String {
+    match text.chars().nth(chars) {
+        Some(_) => text.chars().take(chars - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}

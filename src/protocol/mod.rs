@@ -1,0 +1,44 @@
+//! Everything that crosses a socket or the HTTP API.
+//!
+//! These types are the source of the OpenAPI document, and through it of the TypeScript types. Readers ignore
+//! fields and frames that they do not know, because cached widgets outlive deploys.
+
+mod account;
+mod call;
+mod console;
+mod conversation;
+mod id;
+pub mod limits;
+mod time;
+mod widget;
+
+pub use account::*;
+pub use call::*;
+pub use console::*;
+pub use conversation::*;
+pub use id::*;
+pub use time::Timestamp;
+pub use widget::*;
+
+/// One stretch of a longer list.
+#[derive(Debug, serde::Serialize, utoipa::ToSchema)]
+pub struct List<T> {
+    pub items: Vec<T>,
+    /// Pass it as `cursor` to read on. Null at the end.
+    #[schema(required)]
+    pub next_cursor: Option<String>,
+}
+
+impl<T> List<T> {
+    pub fn complete(items: Vec<T>) -> Self {
+        Self { items, next_cursor: None }
+    }
+
+    /// Takes the rows of a query that asked for `limit + 1`: the extra row shows that more follow.
+    pub fn cut(mut items: Vec<T>, limit: usize, cursor_after: impl Fn(&T) -> String) -> Self {
+        let more = items.len() > limit;
+        items.truncate(limit);
+        let next_cursor = items.last().filter(|_| more).map(cursor_after);
+        Self { items, next_cursor }
+    }
+}

@@ -1,0 +1,224 @@
+//! The widget's socket, `/socket`: JSON text frames, of which the page's first is `hello`.
+//!
+//! Whatever the site's code produced (schemas, results, data) travels as JSON text inside a string. A value that is
+//! too deep or too large then fails alone, and the frame around it still parses.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{
+    Author, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind, Event, PageId, SiteKey, Timestamp,
+};
+
+pub const PROTOCOL_VERSION: u32 = 1;
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromPage {
+    Hello(Box<Hello>),
+    /// Replaces all of the page's functions.
+    Declare(Declarations),
+    /// The URL or title changed within the document.
+    Location(Location),
+    /// The page gained the focus, and becomes the active one.
+    Focus,
+    /// The chat is open: sent when it opens, and after `welcome` while it is. A flow that speaks first starts now.
+    Open,
+    /// Answered by `accepted`, or by a `problem` with this `client_id`. Resend it after a reconnect until then.
+    Message { client_id: String, text: String },
+    /// `event:send`, answered like `message`. `data` is JSON text.
+    Event { client_id: String, name: String, data: String },
+    /// `user:data`, as the JSON text of an object.
+    UserData { data: String },
+    /// The visitor is typing. Send it at most every 2 seconds.
+    Typing,
+    /// The visitor has seen the thread up to this `seq`.
+    Read { seq: i64 },
+    /// The visitor's answer to `confirm`. Resend it if the same `confirm` comes again.
+    Consent { call: CallId, allowed: bool },
+    /// Resend it after a reconnect, and if the same `call` comes again, until `settled` names the call.
+    Result { call: CallId, outcome: PageOutcome },
+    /// Answers `ping` with a fresh stamp.
+    Pong { stamp: u32 },
+    /// This page id is gone for good: its unanswered calls end as `page_closed`.
+    Bye,
+    /// `session:reset`: like `bye`, and the token stops working. The browser's other pages get `forgotten`.
+    Reset,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Hello {
+    pub version: u32,
+    pub site: SiteKey,
+    /// From an earlier `welcome`. Without a token that the server knows, the visitor is new.
+    pub token: Option<String>,
+    /// The JWT of `user:token`.
+    pub user_token: Option<String>,
+    /// The secret of a "Test on my page" link: this page talks to the site's draft flow, as a visitor of its own.
+    pub test: Option<String>,
+    /// Random, at most 64 characters, and kept in the page's memory only.
+    pub page: PageId,
+    pub location: Location,
+    /// How long ago the page last had the focus: 0 if it has it now, null if it never did.
+    pub focused_ms_ago: Option<u32>,
+    /// A number under which the page has noted its own clocks, just now. Deadlines are offsets from a stamp.
+    pub stamp: u32,
+    /// From the latest `entries`.
+    pub cursor: Option<Cursor>,
+    pub declarations: Declarations,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Location {
+    pub url: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Cursor {
+    pub conversation: ConversationId,
+    /// Counts only the changes that the visitor may see.
+    pub revision: i64,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+pub struct Declarations {
+    /// Grows whenever a manifest is added, changed or removed. A `call` names the version it was checked against.
+    pub version: u32,
+    pub functions: Vec<Declaration>,
+    /// What the page itself refused to declare, for the site's doctor. The server reads the first 32.
+    #[serde(default)]
+    pub dropped: Vec<Dropped>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Declaration {
+    pub name: String,
+    #[serde(default)]
+    pub description: String,
+    /// JSON text of what the page gave as `parameters`.
+    pub parameters: Option<String>,
+    pub callers: Vec<CallerKind>,
+    #[serde(default)]
+    pub read_only: bool,
+    #[serde(default)]
+    pub sensitive: bool,
+    #[serde(default)]
+    pub confirm: bool,
+    /// Whether the handler's `length` is 1, for the site's doctor.
+    #[serde(default)]
+    pub takes_argument: bool,
+}
+
+/// A declaration that broke a rule or a limit.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Dropped {
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum PageOutcome {
+    /// `json` is the JSON text of the value.
+    Returned { json: String },
+    Threw { message: String },
+    TooLarge { bytes: u64 },
+    NotSerializable { message: String },
+    /// The handler did not run: the function is gone, or its manifest changed after the call's `version`.
+    Withdrawn,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToPage {
+    /// `token` is present when the page must store a new one. With no `conversation`, the thread is empty.
+    Welcome { token: Option<String>, conversation: Option<ConversationId> },
+    /// The server closes the socket next. Without `retry_in_ms`, the same `hello` would fail again.
+    Rejected { code: Rejection, message: String, retry_in_ms: Option<u64> },
+    /// Entries that are new or changed since the last cursor, with none left out: the server fills gaps. A cursor
+    /// in another conversation means that a new one has begun.
+    Entries { cursor: Cursor, entries: Vec<VisitorEntry> },
+    /// The visitor has seen the thread up to this `seq`, in some tab. Sent before the first `entries` too.
+    Read { conversation: ConversationId, seq: i64 },
+    /// The `message` or `event` is stored.
+    Accepted { client_id: String },
+    /// Show it for 5 seconds, or until that author's next message.
+    Typing { author: Author },
+    /// All of the reply that the AI agent has written so far. Empty text withdraws it, as its next message does.
+    Partial { author: Author, text: String },
+    /// Ask the visitor. If they allow it, a `call` with the same id follows.
+    Confirm(Invocation),
+    /// Run the handler, unless this id was seen before or the deadline has passed.
+    Call(Invocation),
+    /// The call has its final status: abort its signal, close its prompt, and stop resending its result.
+    Settled { call: CallId },
+    /// The server dropped these declarations: warn in the browser console.
+    Dropped { functions: Vec<Dropped> },
+    /// A frame was refused, and the socket stays open. With `retry_in_ms`, send it again after that long.
+    Problem { code: String, message: String, client_id: Option<String>, retry_in_ms: Option<u64> },
+    /// Sent every 20 seconds. Answer with `pong`.
+    Ping,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Rejection {
+    BadHello,
+    UnknownSite,
+    OriginNotAllowed,
+    RateLimited,
+    Unavailable,
+    UserTokenExpired,
+    UserTokenInvalid,
+    TestLinkExpired,
+    /// Another tab reset the session: forget the visitor here too.
+    Forgotten,
+    /// Another tab signed the visitor in, which replaced the token: read the stored one and connect again.
+    TokenReplaced,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Invocation {
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
+    pub caller: CallerKind,
+    pub caller_name: String,
+    /// The version of the declarations that the arguments were checked against.
+    pub version: u32,
+    /// The deadline is `expires_in_ms` after the page took this stamp: its latest, or the one before.
+    pub stamp: u32,
+    pub expires_in_ms: u64,
+}
+
+/// One item in a thread, as the visitor sees it.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct VisitorEntry {
+    pub seq: i64,
+    pub kind: EntryKind,
+    pub author: Author,
+    /// Markdown when the author is `ai` or `flow`, and plain text otherwise.
+    pub text: Option<String>,
+    /// Answers to offer while this is the latest message. Pressing one sends its text as a message.
+    pub buttons: Vec<String>,
+    pub call: Option<VisitorCall>,
+    pub event: Option<Event>,
+    /// Only on the visitor's own messages.
+    pub client_id: Option<String>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct VisitorCall {
+    pub id: CallId,
+    pub name: String,
+    pub arguments: Value,
+    pub status: CallStatus,
+    pub result: Value,
+    pub error_code: Option<CallErrorCode>,
+    pub error_message: Option<String>,
+}
