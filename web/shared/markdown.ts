@@ -82,26 +82,29 @@ export function renderMarkdown(text: string): DocumentFragment {
   /** The block that the next line may continue. */
   let open: HTMLElement | undefined;
 
-  lines.forEach((raw, index) => {
+  for (const [index, raw] of lines.entries()) {
     const line = raw.trim();
     const within = open?.localName;
     if (FENCE.test(raw)) {
       open = within === "code" ? undefined : add(add(root, "pre"), "code");
       lists = [];
-      return;
+      continue;
     }
-    if (open && within === "code") return open.append(`${raw}\n`);
+    if (open && within === "code") {
+      open.append(`${raw}\n`);
+      continue;
+    }
 
     const item = raw.match(LIST_ITEM);
     if (item) addListItem(root, lists, item);
     if (item || !line || RULE.test(line)) {
       open = undefined;
-      return;
+      continue;
     }
     const lastItem = lists.at(-1)?.element.lastElementChild;
     if (lastItem && raw.startsWith(" ")) {
       add(lastItem, "br").after(spans(line));
-      return;
+      continue;
     }
 
     lists = [];
@@ -121,6 +124,6 @@ export function renderMarkdown(text: string): DocumentFragment {
       else open = add(root, tag);
       open.append(spans(line.replace(/^> ?/, "")));
     }
-  });
+  }
   return root;
 }
