@@ -1,0 +1,144 @@
+// Runs handlers: at most once per call, never after the deadline, and only with the visitor's consent where it is due.
+
+import { msLeft } from "./clock";
+import type { PageFunction } from "./declaration";
+import { emit, warn } from "./events";
+import { ERROR_MESSAGE_CHARS, RESULT_BYTES } from "./limits";
+import type { Frame, Invocation, PageOutcome } from "./protocol";
+import type { Registry } from "./registry";
+import { byteLength, cut, describeError, toJson } from "./text";
+
+export type Prompt = { invocation: Invocation; sentence?: string; allowed?: boolean };
+export type Answer = Frame<"result" | "consent">;
+
+type OpenCall = { controller: AbortController; prompt?: Prompt; answer?: Answer; timer?: number };
+
+const errorText = (error: unknown) => cut(describeError(error), ERROR_MESSAGE_CHARS);
+
+function outcomeOf(value: unknown): PageOutcome {
+  try {
+    const json = toJson(value);
+    const bytes = byteLength(json);
+    return bytes > RESULT_BYTES ? { kind: "too_large", bytes } : { kind: "returned", json };
+  } catch (error) {
+    return { kind: "not_serializable", message: errorText(error) };
+  }
+}
+
+function sentenceFor({ confirm }: PageFunction, { name, arguments: args }: Invocation) {
+  try {
+    const sentence: unknown = typeof confirm === "function" ? confirm(structuredClone(args)) : confirm;
+    if (typeof sentence === "string") return sentence;
+  } catch (error) {
+    warn(`The confirm of "${name}" failed: ${describeError(error)}`);
+  }
+}
+
+function mayRun({ manifest }: PageFunction, { name, arguments: args }: Invocation, prompt?: Prompt) {
+  if (!prompt) return !manifest.confirm;
+  return prompt.allowed && prompt.invocation.name === name && toJson(prompt.invocation.arguments) === toJson(args);
+}
+
+export class Calls {
+  anyRan = false;
+  /** Ids that must never run (again). */
+  #spent = new Set<string>();
+  #open = new Map<string, OpenCall>();
+  #registry;
+  #send;
+  #changed;
+
+  constructor(registry: Registry, send: (answer: Answer) => void, changed: () => void) {
+    this.#registry = registry;
+    this.#send = send;
+    this.#changed = changed;
+  }
+
+  /** What the visitor has yet to allow or decline. */
+  prompts() {
+    return [...this.#open.values()].flatMap(({ prompt, answer }) => (prompt && !answer ? prompt : []));
+  }
+
+  /** Returns whether this made a new prompt. */
+  ask(invocation: Invocation) {
+    const { id, name, version } = invocation;
+    if (this.#spent.has(id) || this.#open.has(id)) return this.#repeat(id);
+    if (msLeft(invocation) <= 0) return;
+    const call = this.#begin(id);
+    const target = this.#registry.find(name, version);
+    if (!target) return this.#answer({ type: "result", call: id, outcome: { kind: "withdrawn" } });
+    call.prompt = { invocation, sentence: sentenceFor(target, invocation) };
+    call.timer = setTimeout(() => call.answer || this.settle(id), msLeft(invocation));
+    return true;
+  }
+
+  consent(prompt: Prompt, allowed: boolean) {
+    prompt.allowed = allowed;
+    this.#answer({ type: "consent", call: prompt.invocation.id, allowed });
+  }
+
+  async run(invocation: Invocation) {
+    const { id, name, version, caller } = invocation;
+    if (this.#spent.has(id)) return this.#repeat(id);
+    const target = this.#registry.find(name, version);
+    if (msLeft(invocation) <= 0) return;
+    this.#spent.add(id);
+    const { prompt } = this.#open.get(id) ?? {};
+    const call = this.#begin(id);
+    if (!target || !mayRun(target, invocation, prompt)) {
+      return this.#answer({ type: "result", call: id, outcome: { kind: "withdrawn" } });
+    }
+
+    this.anyRan = true;
+    const { signal } = call.controller;
+    call.timer = setTimeout(() => call.controller.abort(), msLeft(invocation));
+    let navigating = false;
+    addEventListener("beforeunload", () => (navigating = true), { signal });
+    let outcome: PageOutcome;
+    try {
+      outcome = outcomeOf(await target.handler(structuredClone(invocation.arguments), { callId: id, caller, signal }));
+    } catch (error) {
+      outcome = { kind: "threw", message: errorText(error) };
+    }
+    this.#answer({ type: "result", call: id, outcome, navigating });
+    const status = outcome.kind === "returned" ? "ok" : "error";
+    emit("call", { id, name, arguments: invocation.arguments, caller, status });
+  }
+
+  settle(id: string) {
+    const call = this.#open.get(id);
+    this.#spent.add(id);
+    this.#open.delete(id);
+    clearTimeout(call?.timer);
+    call?.controller.abort();
+    this.#changed();
+  }
+
+  /** For a page id that has ended: whatever its handlers still return goes nowhere. */
+  settleAll() {
+    for (const id of this.#open.keys()) this.settle(id);
+  }
+
+  repeatAll() {
+    for (const id of this.#open.keys()) this.#repeat(id);
+  }
+
+  #begin(id: string) {
+    clearTimeout(this.#open.get(id)?.timer);
+    const call: OpenCall = { controller: new AbortController() };
+    this.#open.set(id, call);
+    return call;
+  }
+
+  #answer(answer: Answer) {
+    const call = this.#open.get(answer.call);
+    if (call) call.answer = answer;
+    this.#repeat(answer.call);
+    this.#changed();
+  }
+
+  #repeat(id: string) {
+    const answer = this.#open.get(id)?.answer;
+    if (answer) this.#send(answer);
+  }
+}

@@ -1,0 +1,229 @@
+// The chat as the visitor and the site's code drive it: open or closed, what is sent, and when the page connects.
+
+import { stopwatch } from "./clock";
+import { emit } from "./events";
+import { Identity, subjectOf } from "./identity";
+import type { Outgoing } from "./outbox";
+import { watchPresence } from "./presence";
+import { Registry } from "./registry";
+import { Session } from "./session";
+import { load, save } from "./storage";
+import { randomId } from "./text";
+
+const TYPING_EVERY_MS = 2_000;
+
+export type LauncherPosition = "left" | "right" | "hidden";
+
+/** What a full page load in the same tab carries over. */
+type TabState = { open: boolean; user?: string; draft: string; unsent: Outgoing[] };
+
+function loadTabState(key: string): TabState | undefined {
+  try {
+    return JSON.parse(load("sessionStorage", key) ?? "");
+  } catch {
+    return undefined;
+  }
+}
+
+function openChannel(name: string) {
+  try {
+    return new BroadcastChannel(name);
+  } catch {
+    // Denied along with storage. The server tells the tabs that are connected.
+  }
+}
+
+export class Chat {
+  readonly registry = new Registry();
+  readonly identity;
+  readonly session;
+  /** Called once for all the changes of one tick. */
+  onChange = () => {};
+  open = false;
+  /** Whether the next drawing should move the focus into the chat. */
+  wantsFocus = false;
+  launcher: LauncherPosition = "right";
+  draft = "";
+  unread = 0;
+  #tabKey;
+  /** Read before the page's commands can overwrite it, and applied once they have named the user. */
+  #carried?: TabState;
+  #resets;
+  /** False until the page's own scripts have run, and while the page is in the back/forward cache. */
+  #live = false;
+  /** Whether the visitor has used the chat. Until then nothing is stored and no socket opens. */
+  #engaged = false;
+  #changePending = false;
+  #sinceTypingMs = () => Infinity;
+
+  constructor(server: URL, site: string) {
+    this.#tabKey = `pagehand:${site}:tab`;
+    this.#carried = loadTabState(this.#tabKey);
+    this.identity = new Identity(site);
+    this.session = new Session(server, site, this.identity, this.registry, {
+      changed: () => this.changed(),
+      resend: () => this.#resend(),
+      prompted: () => this.setOpen(true),
+      forgotten: () => this.#forget(),
+    });
+    this.registry.onChange = () => this.session.sync();
+    // Reaches the tabs that the server cannot: those offline, or without a socket.
+    this.#resets = openChannel(`pagehand:${site}`);
+    this.#resets?.addEventListener("message", () => this.identity.test || this.#forget());
+  }
+
+  start() {
+    this.#live = true;
+    if (this.identity.cameToTest) this.setOpen(true);
+    else if (this.#carried) this.#restoreTab(this.#carried);
+    watchPresence(
+      () => {
+        this.session.send({ type: "focus" });
+        this.#connect();
+      },
+      () => this.session.sync(),
+    );
+    document.addEventListener("visibilitychange", () => document.hidden || this.#connect());
+    addEventListener("online", () => this.#connect());
+    addEventListener("pagehide", () => this.#hide());
+    addEventListener("pageshow", () => {
+      this.#live = true;
+      this.#connect();
+    });
+    this.#connect();
+  }
+
+  setOpen(open: boolean, takeFocus = false) {
+    if (this.#carried) this.#carried.open = open;
+    if (open === this.open) return;
+    this.open = open;
+    this.wantsFocus = open && takeFocus;
+    this.#engaged ||= open;
+    if (open) this.session.send({ type: "open" });
+    emit(open ? "chat:opened" : "chat:closed");
+    this.#saveTab();
+    this.#connect();
+  }
+
+  sendMessage(text: string, client_id = randomId()) {
+    this.session.outbox.add({ type: "message", client_id, text });
+    this.#sinceTypingMs = () => Infinity;
+    this.#engaged = true;
+    this.#connect();
+  }
+
+  /** Opens no socket: the event waits until the visitor uses the chat. */
+  sendEvent(name: string, data: string) {
+    this.session.outbox.add({ type: "event", client_id: randomId(), name, data });
+  }
+
+  typed(draft: string) {
+    this.draft = draft;
+    if (draft && this.#sinceTypingMs() >= TYPING_EVERY_MS) {
+      this.#sinceTypingMs = stopwatch();
+      this.session.send({ type: "typing" });
+    }
+    this.changed();
+  }
+
+  setUserToken(jwt?: string) {
+    const before = subjectOf(this.identity.userToken);
+    if (this.identity.test || subjectOf(jwt) === before) return this.session.refreshUserToken(jwt);
+    this.session.leave({ type: "bye" });
+    // An anonymous visitor who signs in is still the same person.
+    if (before !== undefined) this.#clear();
+    this.identity.userToken = jwt;
+    this.#connect();
+  }
+
+  reset() {
+    this.session.revoke();
+    if (!this.identity.test) this.#resets?.postMessage("reset");
+    this.#forget();
+  }
+
+  endTest() {
+    this.session.leave({ type: "bye" });
+    this.identity.endTest();
+    this.#startOver();
+  }
+
+  changed() {
+    if (this.#changePending) return;
+    this.#changePending = true;
+    queueMicrotask(() => {
+      this.#changePending = false;
+      this.#countUnread();
+      this.onChange();
+    });
+  }
+
+  #connect() {
+    this.#engaged ||= Boolean(this.identity.test ?? this.identity.token());
+    if (this.#live && this.#engaged) this.session.connect();
+    this.changed();
+  }
+
+  #resend() {
+    const seq = this.session.thread.readSeq();
+    if (this.open) this.session.send({ type: "open" });
+    if (seq) this.session.send({ type: "read", seq });
+  }
+
+  #countUnread() {
+    const { thread } = this.session;
+    const seq = thread.unread().reduce((latest, entry) => Math.max(latest, entry.seq), 0);
+    if (seq && thread.cursor && this.open && !document.hidden) {
+      thread.markRead(thread.cursor.conversation, seq);
+      this.session.send({ type: "read", seq });
+    }
+    const unread = thread.unread().length;
+    if (unread !== this.unread) emit("unread", unread);
+    this.unread = unread;
+  }
+
+  #hide() {
+    const { session } = this;
+    this.#live = false;
+    if (session.calls.anyRan) this.identity.restore();
+    this.#saveTab(this.draft, session.outbox.waiting());
+    session.leave(...(session.status === "online" ? session.outbox.waiting() : []), { type: "bye" });
+  }
+
+  #forget() {
+    this.session.leave({ type: "bye" });
+    this.identity.forget();
+    this.#startOver();
+  }
+
+  #startOver() {
+    this.#clear();
+    this.#engaged = false;
+    this.#carried = undefined;
+    this.setOpen(false);
+    save("sessionStorage", this.#tabKey);
+    this.#connect();
+  }
+
+  #clear() {
+    this.session.thread.clear();
+    this.session.outbox.clear();
+    this.identity.userData = undefined;
+    this.draft = "";
+  }
+
+  #saveTab(draft = "", unsent: Outgoing[] = []) {
+    if (!this.#engaged) return;
+    const state: TabState = { open: this.open, user: subjectOf(this.identity.userToken), draft, unsent };
+    save("sessionStorage", this.#tabKey, JSON.stringify(state));
+  }
+
+  #restoreTab({ open, user, draft, unsent }: TabState) {
+    if (user === subjectOf(this.identity.userToken)) {
+      this.draft = draft;
+      for (const frame of unsent) this.session.outbox.add(frame);
+      this.#engaged ||= unsent.length > 0;
+    }
+    if (open) this.setOpen(true);
+  }
+}

@@ -1,0 +1,68 @@
+// The commands that a page pushes. A bad one is a warning in the browser console, never an exception in the page.
+
+import type { Chat } from "./chat";
+import { check } from "./declaration";
+import { type Listener, listen, warn } from "./events";
+import { EVENT_NAME_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES } from "./limits";
+import { byteLength, describeError, isObject, longerThan, toJson } from "./text";
+
+function checkedText(value: unknown, what: string, chars: number) {
+  check(typeof value === "string" && value.trim(), `it needs ${what}`);
+  check(!longerThan(value, chars), `the limit for ${what} is ${chars} characters`);
+  return value;
+}
+
+function dataJson(data: unknown) {
+  const json = toJson(data);
+  check(byteLength(json) <= PAGE_DATA_BYTES, `its data is over ${PAGE_DATA_BYTES} bytes`);
+  return json;
+}
+
+function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) {
+  if (verb === "on" || verb === "off") {
+    check(typeof payload === "function", "it needs a function");
+    return listen(String(subject), payload as Listener, verb === "on");
+  }
+  check(payload === undefined || Array.isArray(payload), "its arguments must be in an array");
+  const [first, second]: unknown[] = payload ?? [];
+  switch (`${verb} ${subject}`) {
+    case "register function":
+      check(payload, "it needs an array of functions");
+      return chat.registry.register(payload);
+    case "define function":
+      check(isObject(first), "it needs an object with a name");
+      return chat.registry.define(first, second);
+    case "do chat:open":
+      return chat.setOpen(true, true);
+    case "do chat:close":
+      return chat.setOpen(false);
+    case "do message:send":
+      return chat.sendMessage(checkedText(first, "text", MESSAGE_CHARS));
+    case "do event:send":
+      return chat.sendEvent(checkedText(first, "a name", EVENT_NAME_CHARS), dataJson(second));
+    case "do session:reset":
+      return chat.reset();
+    case "set user:token":
+      check(first === null || (typeof first === "string" && first), "it needs a JWT, or null");
+      return chat.setUserToken(first ?? undefined);
+    case "set user:data":
+      check(isObject(first), "it needs an object");
+      return chat.session.setUserData(dataJson(first));
+    case "set launcher":
+      check(first === "left" || first === "right" || first === "hidden", "it needs left, right or hidden");
+      chat.launcher = first;
+      return chat.changed();
+    default:
+      throw new Error("there is no such command");
+  }
+}
+
+export function runCommand(chat: Chat, command: unknown) {
+  if (!Array.isArray(command)) return warn('A command must be an array, such as ["do", "chat:open"].');
+  const [verb, subject, payload] = command;
+  try {
+    execute(chat, verb, subject, payload);
+  } catch (error) {
+    warn(`"${String(verb)} ${String(subject)}" was ignored: ${describeError(error)}.`);
+  }
+}

@@ -1,0 +1,75 @@
+// Who this page speaks for: the browser's token, the signed-in user, or a test link's visitor.
+
+import { load, save } from "./storage";
+
+/** The JWT's `sub`, unchecked: it only tells a fresh token from another user's. */
+export function subjectOf(jwt?: string) {
+  try {
+    const claims = jwt?.split(".")[1]?.replace(/-/g, "+").replace(/_/g, "/") ?? "";
+    return String(JSON.parse(atob(claims)).sub);
+  } catch {
+    return jwt;
+  }
+}
+
+function takeTestSecret() {
+  const secret = location.hash.match(/^#pagehand-test=([^&]+)$/)?.[1];
+  if (secret) history.replaceState(history.state, "", location.href.split("#")[0]);
+  return secret;
+}
+
+export class Identity {
+  /** The JWT of `user:token`. It is never stored. */
+  userToken?: string;
+  /** The JSON text of `user:data`. */
+  userData?: string;
+  /** The secret of a "Test on my page" link. While there is one, the browser's own token is left alone. */
+  test?: string;
+  /** Whether this very page load came from that link. */
+  readonly cameToTest: boolean;
+  #tokenKey;
+  #testKey;
+  #token?: string;
+  #lastStored?: string;
+
+  constructor(site: string) {
+    this.#tokenKey = `pagehand:${site}`;
+    this.#testKey = `pagehand:${site}:test`;
+    const secret = takeTestSecret();
+    this.cameToTest = Boolean(secret);
+    this.test = secret ?? load("sessionStorage", this.#testKey);
+    this.restore();
+  }
+
+  /** Takes over a token that another tab has stored. */
+  token() {
+    if (this.test) return undefined;
+    const stored = load("localStorage", this.#tokenKey);
+    if (stored && stored !== this.#lastStored) this.#token = this.#lastStored = stored;
+    return this.#token;
+  }
+
+  setToken(token: string) {
+    if (this.test) return;
+    this.#token = token;
+    save("localStorage", this.#tokenKey, token);
+    this.#lastStored = load("localStorage", this.#tokenKey);
+  }
+
+  /** Puts back what a handler may have cleared. */
+  restore() {
+    if (this.test) save("sessionStorage", this.#testKey, this.test);
+    else if (this.#token && !load("localStorage", this.#tokenKey)) this.setToken(this.#token);
+  }
+
+  forget() {
+    // The tab that reset the session may have stored its next token already.
+    if (!this.test && load("localStorage", this.#tokenKey) === this.#lastStored) save("localStorage", this.#tokenKey);
+    this.#token = this.#lastStored = this.userToken = this.userData = undefined;
+  }
+
+  endTest() {
+    this.test = undefined;
+    save("sessionStorage", this.#testKey);
+  }
+}

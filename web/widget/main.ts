@@ -1,0 +1,50 @@
+// The embedded script. It takes over the page's command queue, and shows the chat once the page has loaded.
+
+import { fetchAppearance } from "./appearance";
+import { Chat } from "./chat";
+import { runCommand } from "./commands";
+import { emit, warn } from "./events";
+import { mount } from "./ui/mount";
+
+const globals = window as { pagehand?: unknown; $connect?: unknown };
+
+/** Deferred and module scripts have run by then, so the first hello carries their functions and their user. */
+function pageParsed() {
+  const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return new Promise((resolve) => {
+    if (document.readyState === "complete" || timing?.domContentLoadedEventStart) resolve(true);
+    document.addEventListener("DOMContentLoaded", resolve);
+    addEventListener("load", resolve);
+  });
+}
+
+function installApi(chat: Chat) {
+  // The queue itself becomes the API, so a reference that the page took earlier keeps working.
+  const queue: unknown[] = Array.isArray(globals.$connect) ? globals.$connect : [];
+  const push = (...commands: unknown[]) => {
+    for (const command of commands) runCommand(chat, command);
+  };
+  const api = Object.assign(queue, {
+    push,
+    defineFunction: (...args: unknown[]) => push(["define", "function", args]),
+  });
+  Object.assign(window, { pagehand: api, $connect: api, flowWidget: api });
+  push(...queue.splice(0));
+}
+
+async function main() {
+  if (globals.pagehand && globals.pagehand === globals.$connect) return;
+  const script = document.currentScript as HTMLScriptElement | null;
+  const site = script?.dataset.site;
+  if (!script || !site) return warn('The chat is off: load widget.js with <script async src="…" data-site="KEY">.');
+
+  const server = new URL(".", script.src);
+  const chat = new Chat(server, site);
+  installApi(chat);
+  const [appearance] = await Promise.all([fetchAppearance(server, site), pageParsed().then(() => chat.start())]);
+  if (!appearance) return;
+  mount(chat, appearance);
+  emit("ready");
+}
+
+main();

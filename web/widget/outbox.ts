@@ -1,0 +1,75 @@
+// Messages and events until the server has stored them. They go one at a time, so a refusal cannot reorder them.
+
+import { check } from "./declaration";
+import { warn } from "./events";
+import { UNSENT_ITEMS } from "./limits";
+import type { Frame } from "./protocol";
+
+export type Outgoing = Frame<"message" | "event">;
+/** An accepted message stays until its entry arrives, so that it never leaves the screen. */
+type Unsent = Readonly<{ frame: Outgoing; state: "waiting" | "accepted" | "failed" }>;
+export type UnsentMessage = Unsent & { frame: Frame<"message"> };
+
+export class Outbox {
+  #items = new Map<string, Unsent>();
+  #inFlight?: string;
+  #send;
+
+  constructor(send: (frame: Outgoing) => void) {
+    this.#send = send;
+  }
+
+  messages() {
+    return [...this.#items.values()].filter((item): item is UnsentMessage => item.frame.type === "message");
+  }
+
+  waiting() {
+    return [...this.#items.values()].flatMap(({ frame, state }) => (state === "waiting" ? frame : []));
+  }
+
+  add(frame: Outgoing) {
+    this.#items.delete(frame.client_id);
+    check(this.#items.size < UNSENT_ITEMS, `${UNSENT_ITEMS} messages and events are still unsent`);
+    this.#items.set(frame.client_id, { frame, state: "waiting" });
+    this.#sendNext();
+  }
+
+  resend() {
+    this.#inFlight = undefined;
+    this.#sendNext();
+  }
+
+  accepted(id: string) {
+    this.#finish(id, "accepted");
+  }
+
+  refused(id: string, reason: string) {
+    warn(`The server refused a message or event: ${reason}`);
+    this.#finish(id, "failed");
+  }
+
+  /** Returns whether it was this page's. */
+  remove(id: string) {
+    const had = this.#items.delete(id);
+    this.#sendNext();
+    return had;
+  }
+
+  clear() {
+    this.#items.clear();
+  }
+
+  #finish(id: string, state: Unsent["state"]) {
+    const item = this.#items.get(id);
+    if (item?.frame.type === "message") this.#items.set(id, { ...item, state });
+    else this.#items.delete(id);
+    this.#sendNext();
+  }
+
+  #sendNext() {
+    const [next] = this.waiting();
+    if (next?.client_id === this.#inFlight) return;
+    this.#inFlight = next?.client_id;
+    if (next) this.#send(next);
+  }
+}

@@ -1,0 +1,245 @@
+// This page's standing with the server: says who and where it is, routes frames, and starts over for a new visitor.
+
+import { type Answer, Calls } from "./calls";
+import { takeStamp } from "./clock";
+import { Connection } from "./connection";
+import { emit, warn } from "./events";
+import type { Identity } from "./identity";
+import { Outbox } from "./outbox";
+import { currentLocation, focusedMsAgo } from "./presence";
+import { type Declarations, type Frame, type FromPage, PROTOCOL_VERSION, type ToPage } from "./protocol";
+import { type Registry, warnDropped } from "./registry";
+import { randomId, toJson } from "./text";
+import { Thread } from "./thread";
+
+export type Status = "idle" | "connecting" | "online" | "reconnecting" | "expired" | "testExpired" | "unavailable";
+
+type Owner = {
+  changed(): void;
+  /** The server may have missed what the owner sent. */
+  resend(): void;
+  prompted(): void;
+  /** Another tab reset the session. */
+  forgotten(): void;
+};
+
+export class Session {
+  status: Status = "idle";
+  readonly thread = new Thread();
+  readonly outbox = new Outbox((frame) => this.send(frame, frame.client_id));
+  readonly calls;
+  #site;
+  #identity;
+  #registry;
+  #owner;
+  #connection;
+  #page = randomId();
+  #sentDeclarations?: Declarations;
+  #sentLocation?: string;
+  #sentToken?: string;
+  /** The token under which the thread on screen was read. */
+  #threadToken?: string;
+  #expectsHistory = false;
+  #resendTimer?: number;
+
+  constructor(server: URL, site: string, identity: Identity, registry: Registry, owner: Owner) {
+    this.#site = site;
+    this.#identity = identity;
+    this.#registry = registry;
+    this.#owner = owner;
+    this.calls = new Calls(registry, (answer) => this.#sendAnswer(answer), owner.changed);
+    this.#connection = new Connection(new URL("socket", server).href.replace("http", "ws"), {
+      hello: () => this.#hello(),
+      receive: (frame) => this.#receive(frame),
+      lost: () => this.#setStatus("reconnecting"),
+    });
+  }
+
+  /** Connects, or hurries a connection that is waiting to try again. */
+  connect() {
+    if (this.status !== "idle") return this.#connection.wake();
+    this.#setStatus("connecting");
+    this.#connection.open();
+  }
+
+  send(frame: FromPage, key?: string) {
+    this.#connection.send(frame, key);
+  }
+
+  /** Tells the server of any change to the page's functions or address. */
+  sync() {
+    if (!this.#connection.online) return;
+    const declarations = this.#registry.declarations();
+    const location = currentLocation();
+    if (declarations !== this.#sentDeclarations) this.send({ type: "declare", ...declarations });
+    if (toJson(location) !== this.#sentLocation) this.send({ type: "location", ...location });
+    this.#sentDeclarations = declarations;
+    this.#sentLocation = toJson(location);
+  }
+
+  setUserData(data?: string) {
+    this.#identity.userData = data;
+    if (data) this.send({ type: "user_data", data });
+  }
+
+  /** Takes a fresh token for the same user. The socket that is open needs none. */
+  refreshUserToken(jwt?: string) {
+    if (jwt === this.#identity.userToken) return;
+    this.#identity.userToken = jwt;
+    if (this.status === "expired") this.#connection.retry();
+  }
+
+  /** Ends this page id for good. Returns whether the server could be told. */
+  leave(...last: FromPage[]) {
+    const told = this.#connection.close(...last);
+    this.calls.settleAll();
+    this.#page = randomId();
+    this.#setStatus("idle");
+    return told;
+  }
+
+  /** Leaves, and makes the token stop working. */
+  revoke() {
+    const known = this.#identity.token() ?? this.#identity.test;
+    if (!this.leave({ type: "reset" }) && known) this.#connection.sendApart(this.#hello(), { type: "reset" });
+  }
+
+  #setStatus(status: Status) {
+    this.status = status;
+    this.thread.partial = undefined;
+    this.#owner.changed();
+  }
+
+  #hello(): FromPage {
+    const { test, userToken } = this.#identity;
+    const location = currentLocation();
+    this.#sentLocation = toJson(location);
+    this.#sentDeclarations = this.#registry.declarations();
+    this.#sentToken = this.#identity.token();
+    return {
+      type: "hello",
+      version: PROTOCOL_VERSION,
+      site: this.#site,
+      token: this.#sentToken,
+      user_token: test ? undefined : userToken,
+      test,
+      page: this.#page,
+      location,
+      focused_ms_ago: focusedMsAgo(),
+      stamp: takeStamp(),
+      cursor: this.thread.cursor,
+      declarations: this.#sentDeclarations,
+    };
+  }
+
+  #sendAnswer(answer: Answer) {
+    this.#identity.restore();
+    // First, so that the caller's next step sees what the handler changed.
+    this.sync();
+    this.send(answer, answer.type + answer.call);
+  }
+
+  #receive(frame: ToPage) {
+    switch (frame.type) {
+      case "welcome":
+        this.#welcomed(frame);
+        break;
+      case "rejected":
+        this.#rejected(frame);
+        break;
+      case "entries":
+        this.#applyEntries(frame);
+        break;
+      case "read":
+        this.thread.markRead(frame.conversation, frame.seq);
+        break;
+      case "accepted":
+        this.outbox.accepted(frame.client_id);
+        break;
+      case "typing":
+        this.thread.showTyping(frame.author, this.#owner.changed);
+        break;
+      case "partial":
+        this.thread.partial = frame.text ? frame : undefined;
+        break;
+      case "confirm":
+        if (this.calls.ask(frame)) this.#owner.prompted();
+        break;
+      case "call":
+        this.calls.run(frame);
+        break;
+      case "settled":
+        this.calls.settle(frame.call);
+        break;
+      case "dropped":
+        for (const { name, reason } of frame.functions) warnDropped(name, reason);
+        break;
+      case "problem":
+        this.#refused(frame);
+        break;
+      case "ping":
+        this.send({ type: "pong", stamp: takeStamp() });
+        this.sync();
+    }
+    this.#owner.changed();
+  }
+
+  #welcomed({ token, conversation }: Frame<"welcome">) {
+    if (token) this.#identity.setToken(token);
+    const current = token ?? this.#sentToken;
+    // Under another token, another conversation is somebody else's.
+    const moved = conversation !== this.thread.cursor?.conversation;
+    if (!conversation || (moved && current !== this.#threadToken)) this.thread.clear();
+    this.#threadToken = current;
+    this.#expectsHistory = Boolean(conversation) && !this.thread.cursor;
+    this.#setStatus("online");
+    this.#resend();
+  }
+
+  #resend() {
+    this.sync();
+    this.setUserData(this.#identity.userData);
+    this.calls.repeatAll();
+    this.#owner.resend();
+    this.outbox.resend();
+  }
+
+  #rejected({ code, message, retry_in_ms }: Frame<"rejected">) {
+    this.#connection.close();
+    if (code === "forgotten") return this.#owner.forgotten();
+    if (code === "user_token_expired") {
+      this.#setStatus("expired");
+      return emit("token:expired");
+    }
+    if (code === "user_token_invalid") {
+      warn(`The user:token was refused, so the visitor stays anonymous. ${message}`);
+      this.#identity.userToken = undefined;
+      return this.#connection.retry();
+    }
+    if (code === "token_replaced" || typeof retry_in_ms === "number") return this.#connection.retry(retry_in_ms ?? 0);
+    warn(message);
+    this.#setStatus(code === "test_link_expired" ? "testExpired" : "unavailable");
+  }
+
+  #refused({ message, client_id, retry_in_ms }: Frame<"problem">) {
+    if (typeof retry_in_ms === "number") {
+      // Without an id, any frame may be the one that was lost.
+      if (!client_id) this.#sentDeclarations = this.#sentLocation = undefined;
+      clearTimeout(this.#resendTimer);
+      this.#resendTimer = setTimeout(() => this.#resend(), retry_in_ms + 500);
+    } else if (client_id) {
+      this.outbox.refused(client_id, message);
+    } else {
+      warn(message);
+    }
+  }
+
+  #applyEntries(frame: Frame<"entries">) {
+    for (const { seq, text, author, client_id, created_at } of this.thread.apply(frame)) {
+      const ours = client_id && this.outbox.remove(client_id);
+      const news = !this.#expectsHistory && seq > this.thread.readSeq();
+      if (ours || news) emit("message", { text: text ?? "", author: { ...author }, createdAt: created_at });
+    }
+    this.#expectsHistory = false;
+  }
+}

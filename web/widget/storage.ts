@@ -1,0 +1,21 @@
+// Web storage, which may be denied or full. The widget then works from memory.
+
+type Area = "localStorage" | "sessionStorage";
+
+export function load(area: Area, key: string) {
+  try {
+    return window[area].getItem(key) ?? undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Without a value, removes the key. */
+export function save(area: Area, key: string, value?: string) {
+  try {
+    if (value) window[area].setItem(key, value);
+    else window[area].removeItem(key);
+  } catch {
+    // Nothing depends on it but the next page load.
+  }
+}

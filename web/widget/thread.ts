@@ -1,0 +1,68 @@
+// What the visitor sees of the conversation. Entries are only ever shown: none of them starts a call.
+
+import type { Author, Cursor, Frame, VisitorEntry } from "./protocol";
+
+const TYPING_MS = 5_000;
+
+const sameAuthor = (a: Author, b?: Author) => a.kind === b?.kind && a.name === b.name;
+
+export class Thread {
+  cursor?: Cursor;
+  typing?: Author;
+  partial?: Frame<"partial">;
+  /** From the conversations before this one, for as long as the page lives. */
+  #earlier: VisitorEntry[] = [];
+  #current = new Map<number, VisitorEntry>();
+  #readSeqs = new Map<string, number>();
+  #typingTimer?: number;
+
+  entries() {
+    return [...this.#earlier, ...[...this.#current.values()].sort((a, b) => a.seq - b.seq)];
+  }
+
+  /** Returns the messages that are new to this page. */
+  apply({ cursor, entries }: Frame<"entries">) {
+    if (cursor.conversation !== this.cursor?.conversation) {
+      this.#earlier = this.entries();
+      this.#current.clear();
+    }
+    this.cursor = cursor;
+    const fresh = entries.filter(({ seq, kind }) => kind === "message" && !this.#current.has(seq));
+    for (const entry of entries) this.#current.set(entry.seq, entry);
+    for (const { author } of fresh) {
+      if (sameAuthor(author, this.typing)) this.typing = undefined;
+      if (author.kind === this.partial?.author.kind) this.partial = undefined;
+    }
+    return fresh;
+  }
+
+  showTyping(author: Author, ended: () => void) {
+    this.typing = author;
+    clearTimeout(this.#typingTimer);
+    this.#typingTimer = setTimeout(() => {
+      this.typing = undefined;
+      ended();
+    }, TYPING_MS);
+  }
+
+  readSeq(conversation = this.cursor?.conversation ?? "") {
+    return this.#readSeqs.get(conversation) ?? 0;
+  }
+
+  markRead(conversation: string, seq: number) {
+    this.#readSeqs.set(conversation, Math.max(seq, this.readSeq(conversation)));
+  }
+
+  unread() {
+    const readSeq = this.readSeq();
+    return [...this.#current.values()].filter(
+      ({ seq, kind, author }) => seq > readSeq && kind === "message" && author.kind !== "visitor",
+    );
+  }
+
+  clear() {
+    this.cursor = this.typing = this.partial = undefined;
+    this.#earlier = [];
+    this.#current.clear();
+  }
+}

@@ -1,0 +1,150 @@
+// The scrolling part of the panel. It stays at the latest entry unless the visitor has scrolled away.
+
+import { renderMarkdown } from "../../shared/markdown";
+import type { Prompt } from "../calls";
+import type { Chat } from "../chat";
+import type { UnsentMessage } from "../outbox";
+import type { Author, Frame, VisitorEntry } from "../protocol";
+import { callCard, promptCard } from "./cards";
+import { button, element, memo, setChildren } from "./dom";
+import { strings } from "./strings";
+
+const NEAR_END_PX = 40;
+/** Messages of one author that are closer than this share a heading. */
+const GROUP_MS = 300_000;
+
+const isAutomatic = ({ kind }: Author) => kind === "ai" || kind === "flow";
+
+function nameOf(author: Author) {
+  if (author.kind === "visitor") return strings.you;
+  return author.name ?? (isAutomatic(author) ? strings.assistant : strings.support);
+}
+
+function timeOf(timestamp: string) {
+  const date = new Date(timestamp);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], { timeStyle: "short", dateStyle: today ? undefined : "medium" });
+}
+
+function message(author: Author, text: string, note?: Node | string) {
+  const markdown = isAutomatic(author);
+  return element(
+    "div",
+    author.kind === "visitor" ? "message own" : "message",
+    element(
+      "div",
+      "meta",
+      element("b", {}, nameOf(author)),
+      author.kind === "ai" && element("span", "tag", strings.ai),
+      note,
+    ),
+    element(
+      "div",
+      { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
+      markdown ? renderMarkdown(text) : text,
+    ),
+  );
+}
+
+function entryNode({ author, call, event, text, created_at }: VisitorEntry) {
+  if (call) return callCard(call, nameOf(author));
+  if (text) return message(author, text, timeOf(created_at));
+  const type = event?.type;
+  if (type === "joined" || type === "left") return element("p", "event", strings[type](nameOf(author)));
+  return type === "resolved" ? element("p", "event", strings.resolved) : element("p", { hidden: "" });
+}
+
+const continues = (entry: VisitorEntry, previous?: VisitorEntry) =>
+  previous?.kind === "message" &&
+  previous.author.kind === entry.author.kind &&
+  previous.author.name === entry.author.name &&
+  Date.parse(entry.created_at) - Date.parse(previous.created_at) < GROUP_MS;
+
+/** `refocus` takes the focus from a button that is about to go. */
+export function threadView(chat: Chat, greeting: string, refocus: () => void) {
+  const { thread, outbox, calls } = chat.session;
+  const log = element("div", { role: "log", "aria-label": strings.conversation });
+  // Outside the log, or a screen reader would read a streamed reply anew with every word.
+  const tail = element("div");
+  const prompts = element("div", { "aria-live": "assertive" });
+  const content = element("div", "content", greeting && element("p", { class: "greeting", dir: "auto" }, greeting));
+  content.append(log, tail, prompts);
+  const node = element("div", { class: "thread", tabindex: "0" }, content);
+
+  let following = true;
+  let lastTop = 0;
+  const follow = () => {
+    if (following) node.scrollTop = node.scrollHeight;
+    lastTop = node.scrollTop;
+  };
+  node.addEventListener("scroll", () => {
+    const atEnd = node.scrollHeight - node.scrollTop - node.clientHeight < NEAR_END_PX;
+    following = atEnd || (following && node.scrollTop >= lastTop);
+    lastTop = node.scrollTop;
+  });
+  const resizes = new ResizeObserver(follow);
+  resizes.observe(node);
+  resizes.observe(content);
+
+  const send = (text: string, id?: string) => {
+    chat.sendMessage(text, id);
+    refocus();
+  };
+  const unsentNode = ({ frame: { text, client_id }, state }: UnsentMessage) => {
+    const retry = button("link", () => send(text, client_id), strings.retry);
+    const note = state === "failed" ? element("span", "failure", `${strings.notSent} `, retry) : strings.sending;
+    return message({ kind: "visitor", name: null }, text, note);
+  };
+  const nodeFor = {
+    entry: memo(entryNode),
+    unsent: memo(unsentNode),
+    partial: memo(({ author, text }: Frame<"partial">) => message(author, text)),
+    choices: memo(({ buttons }: VisitorEntry) =>
+      element("div", "choices", ...buttons.map((text) => button("choice", () => send(text), text))),
+    ),
+    prompt: memo((prompt: Prompt) =>
+      promptCard(prompt, (allowed) => {
+        calls.consent(prompt, allowed);
+        refocus();
+      }),
+    ),
+  };
+  const typingLabel = element("span", "meta");
+  const typing = element(
+    "div",
+    "message typing",
+    typingLabel,
+    element("div", "bubble", ...[0, 1, 2].map(() => element("i"))),
+  );
+  let demands = 0;
+
+  function update() {
+    const entries = thread.entries();
+    const rows = entries.map((entry, index) => {
+      const row = nodeFor.entry(entry);
+      row.classList.toggle("continued", continues(entry, entries[index - 1]));
+      return row;
+    });
+    setChildren(log, rows);
+
+    const unsent = outbox.messages();
+    const latest = entries.findLast(({ kind, event }) => kind === "message" || event?.type === "resolved");
+    const rest = unsent.map(nodeFor.unsent);
+    if (latest?.buttons.length && !unsent.length) rest.push(nodeFor.choices(latest));
+    if (thread.partial) rest.push(nodeFor.partial(thread.partial));
+    else if (thread.typing) {
+      typingLabel.textContent = strings.typing(nameOf(thread.typing));
+      rest.push(typing);
+    }
+    setChildren(tail, rest);
+    setChildren(prompts, calls.prompts().map(nodeFor.prompt));
+
+    // The visitor's own message, or a question for them, brings the end back into view.
+    const before = demands;
+    demands = unsent.length + prompts.childElementCount;
+    following ||= demands > before;
+    follow();
+  }
+
+  return { node, update };
+}
