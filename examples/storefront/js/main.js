@@ -1,0 +1,46 @@
+import { defineShoppingFunctions } from "./shopping-functions.js";
+import * as store from "./store.js";
+import { registerSupportFunctions } from "./support-functions.js";
+import { openGuide, pages, renderLayout, renderViews, toast } from "./views.js";
+
+const forms = {
+  discount(fields) {
+    store.applyDiscount(fields.get("code"));
+    toast("Discount applied.");
+  },
+  checkout(fields) {
+    store.placeOrder(fields.get("email"));
+    location.assign(pages.orders);
+  },
+};
+
+document.addEventListener("click", ({ target }) => {
+  const { product, by, guide } = target.closest("button")?.dataset ?? {};
+  if (guide) openGuide(guide);
+  if (!product) return;
+  store.changeQuantity(product, Number(by));
+  if (document.body.dataset.page === "home") toast("Added to your cart.");
+});
+
+document.addEventListener("submit", (event) => {
+  const submit = forms[event.target.dataset.submit];
+  if (!submit) return;
+  event.preventDefault();
+  try {
+    submit(new FormData(event.target));
+  } catch (error) {
+    toast(error.message);
+  }
+});
+
+// Another tab, or a later page before the visitor went back, may have changed the cart.
+addEventListener("storage", store.reload);
+addEventListener("pageshow", store.reload);
+store.changes.addEventListener("change", renderViews);
+
+renderLayout();
+renderViews();
+
+// It does not matter whether the widget has loaded yet: until it has, the snippet queues these.
+defineShoppingFunctions();
+registerSupportFunctions();
