@@ -1,0 +1,61 @@
+import { useQuery } from "@tanstack/react-query";
+import { Compass } from "lucide-react";
+import { Link, Redirect, Route, Switch } from "wouter";
+import { AuditPage } from "./audit/AuditPage";
+import { InboxPage } from "./inbox/InboxPage";
+import { SetupPage } from "./session/SetupPage";
+import { SignInLinkPage, SignInPage } from "./session/SignInPage";
+import { SessionContext, sessionQuery } from "./session/session";
+import { SettingsPage } from "./settings/SettingsPage";
+import { Shell } from "./shell/Shell";
+import { Empty, Loaded } from "./ui/states";
+import { useAppliedTheme } from "./ui/theme";
+
+export function App() {
+  useAppliedTheme();
+  return (
+    <Switch>
+      <Route path="/setup" component={SetupPage} />
+      <Route path="/sign-in" component={SignInLinkPage} />
+      <Route component={Console} />
+    </Switch>
+  );
+}
+
+/** Sign-in stands in for the page that was asked for, so the address survives it. */
+function Console() {
+  return (
+    <Loaded query={useQuery(sessionQuery)}>
+      {(session) =>
+        session ? (
+          <SessionContext key={session.member.id} value={session}>
+            <Shell>
+              <Pages />
+            </Shell>
+          </SessionContext>
+        ) : (
+          <SignInPage />
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Pages() {
+  return (
+    <Switch>
+      <Route path="/inbox/:id?">{({ id }) => <InboxPage selected={id} />}</Route>
+      <Route path="/audit" component={AuditPage} />
+      <Route path="/settings/*?" component={SettingsPage} />
+      <Route path="/">
+        <Redirect to="/inbox" replace />
+      </Route>
+      <Route>
+        <h1 className="visually-hidden">Not found</h1>
+        <Empty icon={Compass} title="There is no page here">
+          <Link href="/inbox">Go to the inbox</Link>
+        </Empty>
+      </Route>
+    </Switch>
+  );
+}

@@ -1,0 +1,18 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, body, readAll } from "./client";
+
+export const sitesQuery = queryOptions({
+  queryKey: ["sites"],
+  queryFn: () => readAll((query) => body(api.GET("/api/v1/sites", { params: { query } }))),
+  staleTime: 10_000,
+});
+
+export const membersQuery = queryOptions({
+  queryKey: ["members"],
+  queryFn: () => readAll((query) => body(api.GET("/api/v1/members", { params: { query } }))),
+});
+
+export const tokensQuery = queryOptions({
+  queryKey: ["tokens"],
+  queryFn: () => readAll((query) => body(api.GET("/api/v1/tokens", { params: { query } }))),
+});

@@ -1,0 +1,56 @@
+import createClient from "openapi-fetch";
+import type { paths } from "../../shared/api.generated";
+import type { List } from "./types";
+
+export const api = createClient<paths>({ headers: { "X-Pagehand-Console": "1" } });
+
+/** A request that failed. Its message is a sentence to show, and its status is 0 when no answer came. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Whether the server turned the request down, so that it had no effect and repeating it will not help. */
+export function isRefusal(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.status >= 400 && error.status < 500;
+}
+
+/** The body of a successful answer. Anything else is thrown as an `ApiError`. */
+export async function body<T>(request: Promise<{ data?: T; error?: unknown; response: Response }>): Promise<T> {
+  const { data, error, response } = await request.catch(() => {
+    throw new ApiError(0, "The server cannot be reached. Check your connection and try again.");
+  });
+  if (response.ok) return data as T;
+  // A proxy's error page has no `detail`.
+  const detail = typeof error === "object" && error !== null && "detail" in error ? error.detail : undefined;
+  throw new ApiError(response.status, typeof detail === "string" ? detail : `The server answered ${response.status}.`);
+}
+
+export const MOST_ITEMS = 200;
+
+/** Reads a short list, such as the sites, to its end. */
+export async function readAll<T>(read: (query: { limit: number; cursor?: string }) => Promise<List<T>>): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const list = await read({ limit: MOST_ITEMS, cursor });
+    items.push(...list.items);
+    cursor = list.next_cursor ?? undefined;
+  } while (cursor);
+  return items;
+}
+
+/** How an infinite query follows a list's cursors. */
+export const byCursor = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: (last: { next_cursor: string | null }) => last.next_cursor,
+};
+
+/** `crypto.randomUUID` is missing where the console is served over plain HTTP. */
+export function randomId(): string {
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

@@ -1,0 +1,27 @@
+import type { components } from "../../shared/api.generated";
+
+type Schemas = components["schemas"];
+
+export type Author = Schemas["Author"];
+export type Call = Schemas["Call"];
+export type CallerKind = Schemas["CallerKind"];
+export type CallStatus = Schemas["CallStatus"];
+export type Conversation = Schemas["Conversation"];
+export type ConversationStatus = Schemas["ConversationStatus"];
+export type Entry = Schemas["Entry"];
+export type FieldError = Schemas["FieldError"];
+export type FromConsole = Schemas["FromConsole"];
+export type Manifest = Schemas["Manifest"];
+export type Member = Schemas["Member"];
+export type Page = Schemas["Page"];
+export type Role = Schemas["Role"];
+export type Session = Schemas["Session"];
+export type Site = Schemas["Site"];
+export type ToConsole = Schemas["ToConsole"];
+export type Token = Schemas["Token"];
+export type Visitor = Schemas["Visitor"];
+
+export interface List<T> {
+  items: T[];
+  next_cursor: string | null;
+}

@@ -1,0 +1,102 @@
+import "./functions.css";
+import { ChevronRight, Eye, EyeOff, Hand, SquareFunction } from "lucide-react";
+import { useState } from "react";
+import type { Conversation, Manifest } from "../api/types";
+import { useSession } from "../session/session";
+import { Badge } from "../ui/Badge";
+import { Empty } from "../ui/states";
+import { CallForm } from "./CallForm";
+
+const FILTER_FROM = 7;
+
+export function FunctionList({ conversation, functions }: { conversation: Conversation; functions: Manifest[] }) {
+  const { member } = useSession();
+  const [filter, setFilter] = useState("");
+  const [picked, setPicked] = useState<Manifest>();
+
+  // The open function stays when its page goes, so that a reload costs the member neither input nor outcome.
+  const declared = functions.find(({ name }) => name === picked?.name);
+  if (declared && declared !== picked) setPicked(declared);
+  const all = picked && !declared ? [picked, ...functions] : functions;
+  const words = filter.trim().toLowerCase();
+  const shown = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(words));
+
+  function obstacleTo({ callers }: Manifest): string | undefined {
+    if (conversation.status === "resolved") return "This conversation is resolved. Reply to reopen it.";
+    if (!declared)
+      return conversation.online ? "The visitor's page no longer offers this function." : "The visitor is offline.";
+    if (!callers.includes("member")) return "The page does not let members run this function.";
+    if (!conversation.members.some(({ id }) => id === member.id)) return "Join the conversation to run functions.";
+    return undefined;
+  }
+
+  if (all.length === 0) {
+    return (
+      <Empty icon={SquareFunction} title="No functions">
+        {conversation.online
+          ? "The visitor's page has declared none."
+          : "They appear while the visitor has the site open."}
+      </Empty>
+    );
+  }
+  return (
+    <>
+      {(all.length >= FILTER_FROM || filter) && (
+        <input
+          className="input"
+          type="search"
+          aria-label="Filter functions"
+          placeholder="Filter functions"
+          value={filter}
+          onChange={(event) => setFilter(event.target.value)}
+        />
+      )}
+      {shown.length === 0 && <p className="hint">No function matches.</p>}
+      <ul className="functions">
+        {shown.map((manifest) => {
+          const open = manifest.name === picked?.name;
+          return (
+            <li key={manifest.name} className="function" data-open={open}>
+              <button
+                type="button"
+                className="function-head"
+                aria-expanded={open}
+                onClick={() => setPicked(open ? undefined : manifest)}
+              >
+                <code>{manifest.name}</code>
+                <ChevronRight />
+                <span className="function-description">{manifest.description}</span>
+              </button>
+              {open && (
+                <div className="function-body" ref={reveal}>
+                  <Traits manifest={manifest} />
+                  <CallForm
+                    key={JSON.stringify(manifest.parameters)}
+                    conversation={conversation.id}
+                    manifest={manifest}
+                    obstacle={obstacleTo(manifest)}
+                  />
+                </div>
+              )}
+            </li>
+          );
+        })}
+      </ul>
+    </>
+  );
+}
+
+/** Keeps the open function in view as it first appears. */
+function reveal(body: HTMLElement | null) {
+  body?.parentElement?.scrollIntoView({ block: "nearest" });
+}
+
+function Traits({ manifest }: { manifest: Manifest }) {
+  return (
+    <div className="function-traits">
+      {manifest.read_only && <Badge icon={Eye}>Declared read-only</Badge>}
+      {manifest.confirm && <Badge icon={Hand}>Asks the visitor</Badge>}
+      {manifest.sensitive && <Badge icon={EyeOff}>Not stored</Badge>}
+    </div>
+  );
+}

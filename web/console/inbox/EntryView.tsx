@@ -1,0 +1,135 @@
+import { Check, Lock, LogIn, LogOut, type LucideIcon, MessageSquare, Radio, UsersRound } from "lucide-react";
+import { memo, useLayoutEffect, useRef } from "react";
+import { renderMarkdown } from "../../shared/markdown";
+import type { Author, Entry, Visitor } from "../api/types";
+import { CallCard } from "../calls/CallCard";
+import { Value } from "../calls/Value";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Time } from "../ui/time";
+import type { Outgoing } from "./drafts";
+import { authorName } from "./people";
+
+interface EntryProps {
+  entry: Entry;
+  visitor: Visitor;
+  /** It follows a like entry by the same author, whose byline serves for both. */
+  continues: boolean;
+}
+
+export const EntryView = memo(function EntryView({ entry, visitor, continues }: EntryProps) {
+  const { kind, author, text, call, event, buttons, created_at } = entry;
+  const name = authorName(author, visitor);
+  if (event) return <EventView event={event} name={name} at={created_at} />;
+  return (
+    <div className="entry" data-side={author.kind === "visitor" ? "visitor" : "team"} data-continues={continues}>
+      <p className={continues ? "visually-hidden" : "entry-byline"}>
+        <strong className="truncate">{name}</strong>
+        {author.kind === "ai" && <Badge tone="accent">AI</Badge>}
+        {author.kind === "api" && <Badge>API</Badge>}
+        {kind === "note" && <PrivateBadge />}
+        <Time at={created_at} format="clock" />
+      </p>
+      {call ? <CallCard call={call} /> : <Bubble author={author.kind} text={text ?? ""} note={kind === "note"} />}
+      {buttons.length > 0 && (
+        <ul className="entry-buttons" aria-label="Answers offered to the visitor">
+          {[...new Set(buttons)].map((button) => (
+            <li key={button}>{button}</li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+});
+
+export function OutgoingView({
+  message,
+  onRetry,
+  onEdit,
+}: {
+  message: Outgoing;
+  onRetry: () => void;
+  onEdit: () => void;
+}) {
+  return (
+    <div className="entry" data-side="team">
+      <p className="entry-byline">
+        {message.note && <PrivateBadge />}
+        {message.failure ? "Not sent" : "Sending…"}
+      </p>
+      <Bubble author="member" text={message.text} note={message.note} />
+      {message.failure && (
+        <div className="entry-failure">
+          <span role="alert">{message.failure}</span>
+          <Button small onClick={onRetry}>
+            Retry
+          </Button>
+          <Button small onClick={onEdit}>
+            Edit
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+function PrivateBadge() {
+  return (
+    <Badge tone="warning" icon={Lock}>
+      Private note
+    </Badge>
+  );
+}
+
+export function Bubble({ author, text, note }: { author: Author["kind"]; text: string; note?: boolean }) {
+  return (
+    <div className="bubble" data-author={author} data-note={note} dir="auto">
+      {author === "ai" || author === "flow" ? <Markdown text={text} /> : text}
+    </div>
+  );
+}
+
+function Markdown({ text }: { text: string }) {
+  const ref = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => ref.current?.replaceChildren(renderMarkdown(text)), [text]);
+  return <div className="markdown" ref={ref} />;
+}
+
+type Event = NonNullable<Entry["event"]>;
+
+function describe(event: Event, name: string): [LucideIcon, string] {
+  switch (event.type) {
+    case "started":
+      return [MessageSquare, `${name} opened the chat`];
+    case "joined":
+      return [LogIn, `${name} joined`];
+    case "left":
+      return [LogOut, `${name} left`];
+    case "resolved":
+      return [Check, `${name} resolved the conversation`];
+    case "handed_off":
+      return [UsersRound, `${name} handed the conversation to the team${event.reason && `: ${event.reason}`}`];
+    case "page":
+      return [Radio, `The page sent the event “${event.name}”`];
+    default:
+      // An open tab can outlive a deploy.
+      return [Radio, "Something happened that this tab cannot show. Reload to see it."];
+  }
+}
+
+function EventView({ event, name, at }: { event: Event; name: string; at: string }) {
+  const [Icon, sentence] = describe(event, name);
+  return (
+    <div className="event">
+      <p>
+        <Icon /> <bdi>{sentence}</bdi> · <Time at={at} format="clock" />
+      </p>
+      {event.type === "page" && event.data !== null && (
+        <details>
+          <summary>Data</summary>
+          <Value value={event.data} />
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,106 @@
+import "./sidebar.css";
+import { useQuery } from "@tanstack/react-query";
+import { AppWindow, ShieldCheck, ShieldQuestion } from "lucide-react";
+import { Link } from "wouter";
+import type { Conversation, Page, Visitor } from "../api/types";
+import { Value } from "../calls/Value";
+import { FunctionList } from "../functions/FunctionList";
+import { Badge } from "../ui/Badge";
+import { Loaded } from "../ui/states";
+import { presenceQuery } from "./queries";
+
+export function Sidebar({ conversation }: { conversation: Conversation }) {
+  const presence = useQuery(presenceQuery(conversation.id));
+  return (
+    <aside className="sidebar" aria-label="Visitor and functions">
+      <section className="sidebar-section">
+        <header>
+          <h3>Visitor</h3>
+          <p className="sidebar-presence" role="status">
+            <span className="dot" data-tone={conversation.online ? "success" : "neutral"} />
+            {conversation.online ? "Online" : "Offline"}
+          </p>
+        </header>
+        <Pages pages={presence.data?.pages ?? []} />
+        <Details visitor={conversation.visitor} />
+      </section>
+      <section className="sidebar-section">
+        <header>
+          <h3>Functions</h3>
+          <Link href={`/audit?conversation=${conversation.id}`}>Past calls</Link>
+        </header>
+        <Loaded query={presence}>
+          {({ functions }) => <FunctionList conversation={conversation} functions={functions} />}
+        </Loaded>
+      </section>
+    </aside>
+  );
+}
+
+function Pages({ pages }: { pages: Page[] }) {
+  const current = pages.find((page) => page.active);
+  const others = pages.filter((page) => !page.active);
+  return (
+    <>
+      {current && <PageView page={current} />}
+      {others.length > 0 && (
+        <details className="sidebar-details">
+          <summary>{others.length === 1 ? "1 other tab" : `${others.length} other tabs`}</summary>
+          {others.map((page) => (
+            <PageView key={page.id} page={page} />
+          ))}
+        </details>
+      )}
+    </>
+  );
+}
+
+/** The address is no link, because the visitor can make it anything. */
+function PageView({ page: { title, url } }: { page: Page }) {
+  return (
+    <div className="sidebar-page">
+      <AppWindow />
+      <p className="truncate" title={title}>
+        {title || "Untitled page"}
+      </p>
+      <p className="hint truncate" title={url}>
+        {url}
+      </p>
+    </div>
+  );
+}
+
+function Details({ visitor: { user, unverified } }: { visitor: Visitor }) {
+  const identity =
+    user &&
+    Object.entries({ "User ID": user.id, Name: user.name, "E-mail": user.email }).filter(([, value]) => value !== null);
+  return (
+    <>
+      {user && identity ? (
+        <details className="sidebar-details" open aria-label="Verified details">
+          <summary>
+            Signed by the site
+            <Badge tone="success" icon={ShieldCheck}>
+              Verified
+            </Badge>
+          </summary>
+          <Value value={Object.fromEntries(identity)} />
+          {Object.keys(user.data).length > 0 && <Value value={user.data} />}
+        </details>
+      ) : (
+        <p className="hint">Anonymous: the site has not verified who this is.</p>
+      )}
+      {Object.keys(unverified).length > 0 && (
+        <details className="sidebar-details" open aria-label="Unverified details">
+          <summary>
+            Claimed by the page
+            <Badge tone="warning" icon={ShieldQuestion}>
+              Unverified
+            </Badge>
+          </summary>
+          <Value value={unverified} />
+        </details>
+      )}
+    </>
+  );
+}

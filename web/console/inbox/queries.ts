@@ -1,0 +1,60 @@
+import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
+import { cache } from "../api/cache";
+import { api, body, byCursor, MOST_ITEMS } from "../api/client";
+import type { ConversationStatus, Entry } from "../api/types";
+
+export interface ListFilter {
+  status: ConversationStatus;
+  site?: string;
+}
+
+export function conversationsQuery(filter: ListFilter) {
+  return infiniteQueryOptions({
+    queryKey: ["conversations", filter],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/api/v1/conversations", { params: { query: { ...filter, limit: 50, cursor } } })),
+    ...byCursor,
+  });
+}
+
+export function conversationQuery(id: string) {
+  return queryOptions({
+    queryKey: ["conversation", id],
+    queryFn: () => body(api.GET("/api/v1/conversations/{id}", { params: { path: { id } } })),
+  });
+}
+
+export function presenceQuery(id: string) {
+  return queryOptions({
+    queryKey: ["presence", id],
+    queryFn: async () => {
+      const params = { path: { id } };
+      const [pages, functions] = await Promise.all([
+        body(api.GET("/api/v1/conversations/{id}/pages", { params })),
+        body(api.GET("/api/v1/conversations/{id}/functions", { params })),
+      ]);
+      return { pages: pages.items, functions: functions.items };
+    },
+  });
+}
+
+/** A whole thread in order. Each read asks only for what has changed since the last. */
+export function entriesQuery(id: string) {
+  const queryKey = ["entries", id];
+  return queryOptions({
+    queryKey,
+    queryFn: async () => {
+      const known = cache.getQueryData<Entry[]>(queryKey) ?? [];
+      const bySeq = new Map(known.map((entry) => [entry.seq, entry]));
+      let revision = known.reduce((latest, entry) => Math.max(latest, entry.revision), 0);
+      for (let more = true; more; ) {
+        const query = { after_revision: revision, limit: MOST_ITEMS };
+        const list = await body(api.GET("/api/v1/conversations/{id}/entries", { params: { path: { id }, query } }));
+        for (const entry of list.items) bySeq.set(entry.seq, entry);
+        revision = list.items.at(-1)?.revision ?? revision;
+        more = list.next_cursor !== null;
+      }
+      return [...bySeq.values()].sort((a, b) => a.seq - b.seq);
+    },
+  });
+}

@@ -1,0 +1,47 @@
+import { useMutation } from "@tanstack/react-query";
+import { useEffect } from "react";
+import { Redirect } from "wouter";
+import { navigate } from "wouter/use-browser-location";
+import { api, body } from "../api/client";
+import type { Session } from "../api/types";
+import { Form, TextField, text } from "../ui/Form";
+import { Loading, Notice } from "../ui/states";
+import { Doorway } from "./Doorway";
+import { useLinkSecret } from "./linkSecret";
+import { switchSession } from "./session";
+
+export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn?: () => void }) {
+  async function signIn(form: FormData) {
+    const credentials = { email: text(form, "email"), password: text(form, "password") };
+    await switchSession(await body(api.POST("/api/v1/session", { body: credentials })));
+    onSignedIn?.();
+  }
+  return (
+    <Doorway title="Sign in to Pagehand" lead="Use the address and password that your admin gave you.">
+      {notice && <Notice tone="warning">{notice}</Notice>}
+      <Form action={signIn} submit="Sign in">
+        <TextField label="E-mail address" name="email" type="email" autoComplete="username" required autoFocus />
+        <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
+      </Form>
+    </Doorway>
+  );
+}
+
+/** Signs in with the link that `pagehand demo` prints. */
+export function SignInLinkPage() {
+  const secret = useLinkSecret();
+  const { mutate, error, isSuccess } = useMutation({
+    mutationFn: (secret: string): Promise<Session> => body(api.POST("/api/v1/session/link", { body: { secret } })),
+    onSuccess: switchSession,
+  });
+  useEffect(() => {
+    if (secret) mutate(secret);
+  }, [secret, mutate]);
+
+  if (!secret || isSuccess) return <Redirect to="/inbox" replace />;
+  return error ? (
+    <SignInPage notice={error.message} onSignedIn={() => navigate("/inbox", { replace: true })} />
+  ) : (
+    <Loading />
+  );
+}

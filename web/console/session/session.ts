@@ -1,0 +1,34 @@
+import { queryOptions } from "@tanstack/react-query";
+import { createContext, use } from "react";
+import { cache } from "../api/cache";
+import { api, body, isRefusal } from "../api/client";
+import type { Session } from "../api/types";
+
+/** Null when nobody is signed in. */
+export const sessionQuery = queryOptions({
+  queryKey: ["session"],
+  queryFn: (): Promise<Session | null> =>
+    body(api.GET("/api/v1/session")).catch((error) => {
+      if (isRefusal(error) && error.status === 401) return null;
+      throw error;
+    }),
+});
+
+/** Starts or ends a session, forgetting what the previous member was shown. */
+export async function switchSession(session: Session | null) {
+  await cache.cancelQueries();
+  cache.removeQueries({ predicate: (query) => query.queryKey[0] !== "session" });
+  cache.setQueryData(sessionQuery.queryKey, session);
+}
+
+export const SessionContext = createContext<Session | null>(null);
+
+export function useSession(): Session {
+  const session = use(SessionContext);
+  if (!session) throw new Error("useSession needs a signed-in member");
+  return session;
+}
+
+export function useIsAdmin(): boolean {
+  return useSession().member.role === "admin";
+}

@@ -1,0 +1,101 @@
+import { useQuery } from "@tanstack/react-query";
+import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { membersQuery, sitesQuery } from "../api/accounts";
+import { cache } from "../api/cache";
+import { api, body } from "../api/client";
+import type { Member } from "../api/types";
+import { useIsAdmin, useSession } from "../session/session";
+import { Avatar } from "../ui/Avatar";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { ConfirmDialog } from "../ui/Dialog";
+import { PageHeader } from "../ui/PageHeader";
+import { Loaded } from "../ui/states";
+import { MemberDialog } from "./MemberDialog";
+
+export function MembersPage() {
+  const isAdmin = useIsAdmin();
+  const self = useSession().member;
+  const sites = useQuery(sitesQuery).data;
+  const [editing, setEditing] = useState<Member | "new">();
+  const [removing, setRemoving] = useState<Member>();
+
+  async function remove({ id }: Member) {
+    await body(api.DELETE("/api/v1/members/{id}", { params: { path: { id } } }));
+    await cache.invalidateQueries(membersQuery);
+  }
+
+  return (
+    <>
+      <PageHeader title="Members" lead="Admins have every site. Members have the sites given to them.">
+        {isAdmin && (
+          <Button look="primary" icon={Plus} onClick={() => setEditing("new")}>
+            Add member
+          </Button>
+        )}
+      </PageHeader>
+      <div className="card">
+        <Loaded query={useQuery(membersQuery)}>
+          {(members) => (
+            <ul className="settings-list">
+              {members.map((member) => (
+                <li key={member.id} className="settings-row">
+                  <Avatar name={member.name} />
+                  <div>
+                    <strong className="truncate">
+                      {member.name} {member.id === self.id && <span className="muted">(you)</span>}
+                    </strong>
+                    <span className="muted truncate">{member.email}</span>
+                  </div>
+                  <span className="muted wide-only">{describeSites(member)}</span>
+                  {member.role === "admin" ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>}
+                  {isAdmin && (
+                    <span className="settings-row-actions">
+                      <Button
+                        look="quiet"
+                        icon={Pencil}
+                        aria-label={`Edit ${member.name}`}
+                        onClick={() => setEditing(member)}
+                      />
+                      <Button
+                        look="quiet"
+                        icon={Trash2}
+                        aria-label={`Remove ${member.name}`}
+                        disabled={member.id === self.id}
+                        onClick={() => setRemoving(member)}
+                      />
+                    </span>
+                  )}
+                </li>
+              ))}
+            </ul>
+          )}
+        </Loaded>
+      </div>
+      {/* Without the sites, saving would take every site from the member. */}
+      {editing && sites && (
+        <MemberDialog
+          member={editing === "new" ? undefined : editing}
+          sites={sites}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
+      {removing && (
+        <ConfirmDialog
+          title={`Remove ${removing.name}?`}
+          submit="Remove member"
+          action={() => remove(removing)}
+          onClose={() => setRemoving(undefined)}
+        >
+          They are signed out and their tokens stop working. The audit log keeps their calls.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function describeSites({ role, sites }: Member): string {
+  if (role === "admin") return "All sites";
+  return sites.length === 1 ? "1 site" : `${sites.length || "No"} sites`;
+}

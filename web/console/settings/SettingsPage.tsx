@@ -1,0 +1,42 @@
+import "./settings.css";
+import { Globe, KeyRound, UserRound, UsersRound } from "lucide-react";
+import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { AccountPage } from "./AccountPage";
+import { MembersPage } from "./MembersPage";
+import { SitePage } from "./SitePage";
+import { SitesPage } from "./SitesPage";
+import { TokensPage } from "./TokensPage";
+
+const PAGES = [
+  { path: "/settings/sites", label: "Sites", icon: Globe, component: SitesPage },
+  { path: "/settings/members", label: "Members", icon: UsersRound, component: MembersPage },
+  { path: "/settings/tokens", label: "Tokens", icon: KeyRound, component: TokensPage },
+  { path: "/settings/account", label: "Account", icon: UserRound, component: AccountPage },
+];
+
+export function SettingsPage() {
+  const [location] = useLocation();
+  return (
+    <div className="settings">
+      <nav className="settings-nav" aria-label="Settings">
+        <p className="wide-only">Settings</p>
+        {PAGES.map(({ path, label, icon: Icon }) => (
+          <Link key={path} href={path} aria-current={location.startsWith(path) ? "page" : undefined}>
+            <Icon className="wide-only" /> {label}
+          </Link>
+        ))}
+      </nav>
+      <div className="page" key={location}>
+        <div className="settings-content">
+          <Switch>
+            {PAGES.map(({ path, component }) => (
+              <Route key={path} path={path} component={component} />
+            ))}
+            <Route path="/settings/sites/:key">{({ key }) => <SitePage siteKey={key} />}</Route>
+            <Redirect to="/settings/sites" replace />
+          </Switch>
+        </div>
+      </div>
+    </div>
+  );
+}

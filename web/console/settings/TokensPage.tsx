@@ -1,0 +1,101 @@
+import { useQuery } from "@tanstack/react-query";
+import { KeyRound, Plus } from "lucide-react";
+import { useState } from "react";
+import { tokensQuery } from "../api/accounts";
+import { cache } from "../api/cache";
+import { api, body } from "../api/client";
+import type { Token } from "../api/types";
+import { Avatar } from "../ui/Avatar";
+import { Button } from "../ui/Button";
+import { ConfirmDialog, Dialog } from "../ui/Dialog";
+import { Form, TextField, text } from "../ui/Form";
+import { PageHeader } from "../ui/PageHeader";
+import { Empty, Loaded } from "../ui/states";
+import { Time } from "../ui/time";
+import { SecretDialog } from "./parts";
+
+export function TokensPage() {
+  const [creating, setCreating] = useState(false);
+  const [revoking, setRevoking] = useState<Token>();
+
+  async function revoke({ id }: Token) {
+    await body(api.DELETE("/api/v1/tokens/{id}", { params: { path: { id } } }));
+    await cache.invalidateQueries(tokensQuery);
+  }
+
+  return (
+    <>
+      <PageHeader title="Tokens" lead="A token lets a program use the API as the member who made it.">
+        <Button look="primary" icon={Plus} onClick={() => setCreating(true)}>
+          Create token
+        </Button>
+      </PageHeader>
+      <div className="card">
+        <Loaded query={useQuery(tokensQuery)}>
+          {(tokens) =>
+            tokens.length === 0 ? (
+              <Empty icon={KeyRound} title="No tokens">
+                Create one to read conversations and call functions from your own programs.
+              </Empty>
+            ) : (
+              <ul className="settings-list">
+                {tokens.map((token) => (
+                  <li key={token.id} className="settings-row">
+                    <Avatar name={token.member.name} icon={KeyRound} />
+                    <div>
+                      <strong className="truncate">{token.name}</strong>
+                      <span className="muted truncate">
+                        {token.member.name} · <Time at={token.created_at} format="day" />
+                      </span>
+                    </div>
+                    <Button small aria-label={`Revoke ${token.name}`} onClick={() => setRevoking(token)}>
+                      Revoke
+                    </Button>
+                  </li>
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      </div>
+      {creating && <CreateToken onClose={() => setCreating(false)} />}
+      {revoking && (
+        <ConfirmDialog
+          title={`Revoke ${revoking.name}?`}
+          submit="Revoke token"
+          action={() => revoke(revoking)}
+          onClose={() => setRevoking(undefined)}
+        >
+          Programs that use it lose their access at once.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+function CreateToken({ onClose }: { onClose: () => void }) {
+  const [secret, setSecret] = useState<string>();
+
+  async function create(form: FormData) {
+    const { token } = await body(api.POST("/api/v1/tokens", { body: { name: text(form, "name") } }));
+    setSecret(token);
+    await cache.invalidateQueries(tokensQuery);
+  }
+
+  return secret ? (
+    <SecretDialog title="Your new token" secret={secret} onClose={onClose}>
+      Send it with each request as <code>Authorization: Bearer TOKEN</code>.
+    </SecretDialog>
+  ) : (
+    <Dialog title="Create a token" onClose={onClose}>
+      <Form action={create} submit="Create token" onCancel={onClose}>
+        <TextField
+          label="Name"
+          name="name"
+          hint="Say what will use it, so that you know later what to revoke."
+          required
+        />
+      </Form>
+    </Dialog>
+  );
+}

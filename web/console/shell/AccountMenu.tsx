@@ -1,0 +1,70 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
+import { DropdownMenu as Menu } from "radix-ui";
+import { Link } from "wouter";
+import { api, body } from "../api/client";
+import { forgetDrafts } from "../inbox/drafts";
+import { switchSession, useSession } from "../session/session";
+import { Avatar } from "../ui/Avatar";
+import { Failure } from "../ui/states";
+import { useTheme } from "../ui/theme";
+
+const THEMES = [
+  { value: "system", label: "System theme", icon: Monitor },
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
+] as const;
+
+export function AccountMenu() {
+  const { member } = useSession();
+  const [theme, setTheme] = useTheme();
+  const signOut = useMutation({
+    mutationFn: () => body(api.DELETE("/api/v1/session")),
+    onSuccess: () => {
+      forgetDrafts();
+      return switchSession(null);
+    },
+  });
+  return (
+    // A modal menu injects a <style>, which the content security policy forbids.
+    <Menu.Root modal={false}>
+      <Menu.Trigger className="rail-account" aria-label="Account menu">
+        <Avatar name={member.name} />
+      </Menu.Trigger>
+      <Menu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
+        <Menu.Label className="menu-label">
+          <strong className="truncate">{member.name}</strong>
+          <span className="muted truncate">{member.email}</span>
+        </Menu.Label>
+        <Menu.Separator className="menu-separator" />
+        <Menu.RadioGroup value={theme}>
+          {THEMES.map(({ value, label, icon: Icon }) => (
+            <Menu.RadioItem key={value} value={value} className="menu-item" onSelect={() => setTheme(() => value)}>
+              <Icon /> {label}
+              <Menu.ItemIndicator className="menu-check">
+                <Check />
+              </Menu.ItemIndicator>
+            </Menu.RadioItem>
+          ))}
+        </Menu.RadioGroup>
+        <Menu.Separator className="menu-separator" />
+        <Menu.Item className="menu-item" asChild>
+          <Link href="/settings/account">
+            <UserRound /> Your account
+          </Link>
+        </Menu.Item>
+        <Menu.Item
+          className="menu-item"
+          onSelect={(event) => {
+            // Stay open, to say so if it fails.
+            event.preventDefault();
+            signOut.mutate();
+          }}
+        >
+          <LogOut /> Sign out
+        </Menu.Item>
+        <Failure error={signOut.error} />
+      </Menu.Content>
+    </Menu.Root>
+  );
+}

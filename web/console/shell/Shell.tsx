@@ -1,0 +1,62 @@
+import "./shell.css";
+import { Inbox, type LucideIcon, ScrollText, Settings, WifiOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, useLocation } from "wouter";
+import { SocketContext, useConnection } from "../live/live";
+import type { ConnectionState } from "../live/socket";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
+import logo from "../ui/logo.svg";
+import { AccountMenu } from "./AccountMenu";
+
+const SECTIONS: { path: string; label: string; icon: LucideIcon }[] = [
+  { path: "/inbox", label: "Inbox", icon: Inbox },
+  { path: "/audit", label: "Audit", icon: ScrollText },
+  { path: "/settings", label: "Settings", icon: Settings },
+];
+
+const CONNECTION_LABELS: Record<ConnectionState, string> = {
+  connecting: "Connecting",
+  live: "Live",
+  reconnecting: "Offline",
+};
+
+export function Shell({ children }: { children: ReactNode }) {
+  const { socket, state } = useConnection();
+  const [location] = useLocation();
+  const section = SECTIONS.find(({ path }) => location.startsWith(path));
+  return (
+    <SocketContext value={socket}>
+      <div className="shell">
+        <nav className="rail" aria-label="Main">
+          <img className="rail-logo" src={logo} alt="Pagehand" width={30} height={30} />
+          {SECTIONS.map(({ path, label, icon: Icon }) => (
+            <Link
+              key={path}
+              href={path}
+              className="rail-link"
+              aria-current={path === section?.path ? "page" : undefined}
+            >
+              <Icon />
+              {label}
+            </Link>
+          ))}
+          <p className="rail-connection" title="Connection to the server">
+            <span className="dot" data-tone={state === "live" ? "success" : "warning"} />
+            {CONNECTION_LABELS[state]}
+          </p>
+          <AccountMenu />
+        </nav>
+        <main className="shell-main">
+          <div role="status">
+            {state === "reconnecting" && (
+              <p className="shell-banner">
+                <WifiOff /> Reconnecting… What you see may be out of date.
+              </p>
+            )}
+          </div>
+          <ErrorBoundary key={section?.path}>{children}</ErrorBoundary>
+        </main>
+      </div>
+    </SocketContext>
+  );
+}

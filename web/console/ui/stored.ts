@@ -1,0 +1,58 @@
+import { useSyncExternalStore } from "react";
+
+// State that outlives a reload. Where storage is denied or full, it lasts as long as the page does.
+
+const PREFIX = "pagehand.console.";
+const values = new Map<string, unknown>();
+const listeners = new Set<() => void>();
+
+addEventListener("storage", ({ key }) => {
+  if (!key?.startsWith(PREFIX)) return;
+  values.delete(key.slice(PREFIX.length));
+  notify();
+});
+
+function notify() {
+  for (const listener of listeners) listener();
+}
+
+function subscribe(listener: () => void) {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+function withStorage<T>(action: (storage: Storage) => T): T | undefined {
+  try {
+    return action(localStorage);
+  } catch {
+    return undefined;
+  }
+}
+
+function read<T>(key: string, initial: T): T {
+  if (!values.has(key))
+    values.set(key, withStorage((storage) => JSON.parse(storage.getItem(PREFIX + key) ?? "null")) ?? initial);
+  return values.get(key) as T;
+}
+
+/** The setter keeps working after its component has gone. */
+export function useStored<T>(key: string, initial: T): [T, (change: (current: T) => T) => void] {
+  function update(change: (current: T) => T) {
+    const value = change(read(key, initial));
+    values.set(key, value);
+    const json = JSON.stringify(value);
+    withStorage((storage) =>
+      json === JSON.stringify(initial) ? storage.removeItem(PREFIX + key) : storage.setItem(PREFIX + key, json),
+    );
+    notify();
+  }
+  return [useSyncExternalStore(subscribe, () => read(key, initial)), update];
+}
+
+export function forgetStored(keyPrefix: string) {
+  for (const key of values.keys()) if (key.startsWith(keyPrefix)) values.delete(key);
+  withStorage((storage) => {
+    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX + keyPrefix)) storage.removeItem(key);
+  });
+  notify();
+}
