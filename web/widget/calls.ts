@@ -92,15 +92,13 @@ export class Calls {
     this.anyRan = true;
     const { signal } = call.controller;
     call.timer = setTimeout(() => call.controller.abort(), msLeft(invocation));
-    let navigating = false;
-    addEventListener("beforeunload", () => (navigating = true), { signal });
     let outcome: PageOutcome;
     try {
       outcome = outcomeOf(await target.handler(structuredClone(invocation.arguments), { callId: id, caller, signal }));
     } catch (error) {
       outcome = { kind: "threw", message: errorText(error) };
     }
-    this.#answer({ type: "result", call: id, outcome, navigating });
+    this.#answer({ type: "result", call: id, outcome });
     const status = outcome.kind === "returned" ? "ok" : "error";
     emit("call", { id, name, arguments: invocation.arguments, caller, status });
   }

@@ -25,7 +25,8 @@ export function check(holds: unknown, rule: string): asserts holds {
 }
 
 function isObjectSchema(schema: unknown) {
-  return isObject(schema) && (schema.type === undefined ? isObject(schema.properties) : schema.type === "object");
+  if (!isObject(schema)) return false;
+  return "type" in schema ? [schema.type].flat().includes("object") : "properties" in schema || "$ref" in schema;
 }
 
 function schemaJson(parameters: unknown) {

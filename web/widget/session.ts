@@ -4,7 +4,7 @@ import { type Answer, Calls } from "./calls";
 import { takeStamp } from "./clock";
 import { Connection } from "./connection";
 import { emit, warn } from "./events";
-import type { Identity } from "./identity";
+import { type Identity, subjectOf } from "./identity";
 import { Outbox } from "./outbox";
 import { currentLocation, focusedMsAgo } from "./presence";
 import { type Declarations, type Frame, type FromPage, PROTOCOL_VERSION, type ToPage } from "./protocol";
@@ -37,10 +37,11 @@ export class Session {
   #sentDeclarations?: Declarations;
   #sentLocation?: string;
   #sentToken?: string;
-  /** The token under which the thread on screen was read. */
-  #threadToken?: string;
+  /** The token and user under which the thread on screen was read. */
+  #reader?: string;
   #expectsHistory = false;
   #resendTimer?: number;
+  #announceLeaving = () => this.send({ type: "leaving" });
 
   constructor(server: URL, site: string, identity: Identity, registry: Registry, owner: Owner) {
     this.#site = site;
@@ -58,6 +59,8 @@ export class Session {
   /** Connects, or hurries a connection that is waiting to try again. */
   connect() {
     if (this.status !== "idle") return this.#connection.wake();
+    // Not earlier: in some browsers this listener keeps a page out of the back/forward cache.
+    addEventListener("beforeunload", this.#announceLeaving);
     this.#setStatus("connecting");
     this.#connection.open();
   }
@@ -186,11 +189,11 @@ export class Session {
 
   #welcomed({ token, conversation }: Frame<"welcome">) {
     if (token) this.#identity.setToken(token);
-    const current = token ?? this.#sentToken;
-    // Under another token, another conversation is somebody else's.
+    const reader = `${token ?? this.#sentToken} ${subjectOf(this.#identity.userToken)}`;
+    // For another reader, another conversation is somebody else's.
     const moved = conversation !== this.thread.cursor?.conversation;
-    if (!conversation || (moved && current !== this.#threadToken)) this.thread.clear();
-    this.#threadToken = current;
+    if (!conversation || (moved && reader !== this.#reader)) this.thread.clear();
+    this.#reader = reader;
     this.#expectsHistory = Boolean(conversation) && !this.thread.cursor;
     this.#setStatus("online");
     this.#resend();

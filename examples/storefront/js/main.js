@@ -44,3 +44,7 @@ renderViews();
 // It does not matter whether the widget has loaded yet: until it has, the snippet queues these.
 defineShoppingFunctions();
 registerSupportFunctions();
+
+// On a wide screen the shop steps aside, so that the visitor sees what a call changes.
+$connect.push(["on", "chat:opened", () => document.documentElement.classList.add("chatting")]);
+$connect.push(["on", "chat:closed", () => document.documentElement.classList.remove("chatting")]);

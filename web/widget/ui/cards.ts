@@ -19,6 +19,7 @@ function section(label: string, value: unknown) {
 export function callCard(call: VisitorCall, callerName: string) {
   const { status } = call;
   const look = status === "timeout" || status === "interrupted" ? "unknown" : status;
+  const outcome = element("span", "outcome", strings.callStatus[status]);
   const reason = strings.callError[call.error_code ?? ""] ?? call.error_message;
   return element(
     "article",
@@ -30,10 +31,9 @@ export function callCard(call: VisitorCall, callerName: string) {
       element(
         "div",
         {},
-        element("strong", { dir: "auto" }, humanize(call.name)),
+        element("p", "title", element("strong", { dir: "auto" }, humanize(call.name)), outcome),
         element("small", {}, strings.calledBy(callerName), element("code", {}, call.name)),
       ),
-      element("span", "outcome", strings.callStatus[status]),
     ),
     section(strings.details, call.arguments),
     section(strings.result, call.result),

@@ -41,7 +41,7 @@ export const strings = {
     interrupted: "May have run",
   },
   callError: {
-    declined: "It was not allowed.",
+    declined: "Permission was not given.",
     timeout: "This page did not answer in time.",
     page_closed: "The page closed before it answered.",
     server_restarted: "The chat was interrupted before this page answered.",
