@@ -51,6 +51,17 @@ class Program {
     return (await running).stdout;
   }
 
+  async addMember({ email = "admin@example.com", name = "Demo Admin", role = "admin" } = {}): Promise<Account> {
+    const password = "correct horse battery";
+    await this.cli(["member", "add", email, "--role", role, "--name", name, "--password-stdin"], password);
+    const { token } = JSON.parse(await this.cli(["token", "add", email, "--json"]));
+    return { email, name, password, token };
+  }
+
+  async addSite({ name = "Test shop", origin = "http://127.0.0.1:*" } = {}): Promise<Site> {
+    return JSON.parse(await this.cli(["site", "add", name, "--origin", origin, "--json"]));
+  }
+
   async stop(signal: NodeJS.Signals = "SIGTERM") {
     const child = this.child;
     if (!child?.pid || child.exitCode !== null || child.signalCode !== null) return;
@@ -81,17 +92,6 @@ export class Server extends Program {
   async restart() {
     await this.stop();
     await this.start();
-  }
-
-  async addMember({ email = "admin@example.com", name = "Demo Admin", role = "admin" } = {}): Promise<Account> {
-    const password = "correct horse battery";
-    await this.cli(["member", "add", email, "--role", role, "--name", name, "--password-stdin"], password);
-    const { token } = JSON.parse(await this.cli(["token", "add", email, "--json"]));
-    return { email, name, password, token };
-  }
-
-  async addSite({ name = "Test shop", origin = "http://127.0.0.1:*" } = {}): Promise<Site> {
-    return JSON.parse(await this.cli(["site", "add", name, "--origin", origin, "--json"]));
   }
 }
 
