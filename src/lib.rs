@@ -1,0 +1,28 @@
+//! Pagehand's server. The modules stand in import order: each uses only those below it.
+//! `docs/architecture.md` follows one call through them.
+
+pub mod cli;
+
+mod server;
+
+mod http;
+mod socket;
+
+mod app;
+mod config;
+mod throttle;
+
+mod threads;
+
+mod calls;
+
+mod conversations;
+
+mod pages;
+
+mod accounts;
+
+mod broker;
+mod db;
+mod error;
+mod protocol;

@@ -40,7 +40,17 @@ pub struct Member {
     pub sites: Vec<SiteKey>,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+impl Member {
+    pub fn has_site(&self, site: &SiteKey) -> bool {
+        self.role == Role::Admin || self.sites.contains(site)
+    }
+
+    pub fn summary(&self) -> MemberSummary {
+        MemberSummary { id: self.id.clone(), name: self.name.clone(), email: self.email.clone() }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct MemberSummary {
     pub id: MemberId,
     pub name: String,

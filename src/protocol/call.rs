@@ -113,6 +113,9 @@ pub struct Call {
     /// Without query or fragment. Null when the call was bound to no page.
     #[schema(required)]
     pub page_url: Option<String>,
+    /// When the visitor allowed it, if they were asked.
+    #[schema(required)]
+    pub consented_at: Option<Timestamp>,
     pub status: CallStatus,
     /// What the browser claims that the handler returned. Null unless the status is `ok`.
     pub result: Value,

@@ -9,7 +9,9 @@ use super::{Author, ConversationId};
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum FromConsole {
     /// The member is typing a reply. Send it at most every 2 seconds.
-    Typing { conversation: ConversationId },
+    Typing {
+        conversation: ConversationId,
+    },
     Pong,
 }
 

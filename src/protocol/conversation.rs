@@ -83,6 +83,11 @@ pub struct Author {
     pub name: Option<String>,
 }
 
+impl Author {
+    pub const VISITOR: Self = Self { kind: AuthorKind::Visitor, name: None };
+    pub const SYSTEM: Self = Self { kind: AuthorKind::System, name: None };
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum AuthorKind {
@@ -115,7 +120,12 @@ pub enum Event {
     Left,
     Resolved,
     /// The flow passed the conversation to a person. Members only.
-    HandedOff { reason: String },
+    HandedOff {
+        reason: String,
+    },
     /// The page's `event:send`. Members only.
-    Page { name: String, data: Value },
+    Page {
+        name: String,
+        data: Value,
+    },
 }

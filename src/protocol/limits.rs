@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::Value;
+
 pub const FUNCTIONS_PER_PAGE: usize = 32;
 pub const MANIFESTS_BYTES: usize = 65_536;
 pub const FUNCTION_NAME_CHARS: usize = 128;
@@ -18,6 +20,8 @@ pub const PAGES_PER_VISITOR: usize = 32;
 pub const FRAME_BYTES: usize = 1 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
 pub const LIST_ITEMS: usize = 200;
+/// Parsers give up at 128, and a value must still parse inside whatever later holds it.
+pub const JSON_LEVELS: usize = 100;
 
 pub const DEFAULT_HANDLER_WAIT: Duration = Duration::from_secs(10);
 pub const LONGEST_HANDLER_WAIT: Duration = Duration::from_secs(300);
@@ -28,4 +32,21 @@ pub fn cut(text: &str, chars: usize) -> String {
         Some(_) => text.chars().take(chars - 1).chain(['…']).collect(),
         None => text.to_owned(),
     }
+}
+
+/// Parses JSON that came from a page.
+pub fn parse_json(text: &str) -> Result<Value, String> {
+    let value = serde_json::from_str(text).map_err(|cause| cause.to_string())?;
+    if too_deep(&value) { Err(format!("it is nested more than {JSON_LEVELS} levels deep")) } else { Ok(value) }
+}
+
+pub fn too_deep(value: &Value) -> bool {
+    fn exceeds(value: &Value, levels: usize) -> bool {
+        match value {
+            Value::Array(items) => levels == 0 || items.iter().any(|item| exceeds(item, levels - 1)),
+            Value::Object(object) => levels == 0 || object.values().any(|part| exceeds(part, levels - 1)),
+            _ => false,
+        }
+    }
+    exceeds(value, JSON_LEVELS)
 }

@@ -8,7 +8,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    Author, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind, Event, PageId, SiteKey, Timestamp,
+    Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind, Event, PageId, SiteKey,
+    Timestamp,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -26,21 +27,42 @@ pub enum FromPage {
     /// The chat is open: sent when it opens, and after `welcome` while it is. A flow that speaks first starts now.
     Open,
     /// Answered by `accepted`, or by a `problem` with this `client_id`. Resend it after a reconnect until then.
-    Message { client_id: String, text: String },
+    Message {
+        client_id: String,
+        text: String,
+    },
     /// `event:send`, answered like `message`. `data` is JSON text.
-    Event { client_id: String, name: String, data: String },
+    Event {
+        client_id: String,
+        name: String,
+        data: String,
+    },
     /// `user:data`, as the JSON text of an object.
-    UserData { data: String },
+    UserData {
+        data: String,
+    },
     /// The visitor is typing. Send it at most every 2 seconds.
     Typing,
     /// The visitor has seen the thread up to this `seq`.
-    Read { seq: i64 },
+    Read {
+        seq: i64,
+    },
     /// The visitor's answer to `confirm`. Resend it if the same `confirm` comes again.
-    Consent { call: CallId, allowed: bool },
+    Consent {
+        call: CallId,
+        allowed: bool,
+    },
     /// Resend it after a reconnect, and if the same `call` comes again, until `settled` names the call.
-    Result { call: CallId, outcome: PageOutcome },
+    Result {
+        call: CallId,
+        outcome: PageOutcome,
+    },
     /// Answers `ping` with a fresh stamp.
-    Pong { stamp: u32 },
+    Pong {
+        stamp: u32,
+    },
+    /// Another document has begun to load in this tab. Callers wait for it instead of using this page or another tab.
+    Leaving,
     /// This page id is gone for good: its unanswered calls end as `page_closed`.
     Bye,
     /// `session:reset`: like `bye`, and the token stops working. The browser's other pages get `forgotten`.
@@ -124,10 +146,18 @@ pub struct Dropped {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum PageOutcome {
     /// `json` is the JSON text of the value.
-    Returned { json: String },
-    Threw { message: String },
-    TooLarge { bytes: u64 },
-    NotSerializable { message: String },
+    Returned {
+        json: String,
+    },
+    Threw {
+        message: String,
+    },
+    TooLarge {
+        bytes: u64,
+    },
+    NotSerializable {
+        message: String,
+    },
     /// The handler did not run: the function is gone, or its manifest changed after the call's `version`.
     Withdrawn,
 }
@@ -198,6 +228,7 @@ pub struct Invocation {
 /// One item in a thread, as the visitor sees it.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct VisitorEntry {
+    /// The visitor's own count, in which private entries leave no gap.
     pub seq: i64,
     pub kind: EntryKind,
     pub author: Author,
@@ -221,4 +252,18 @@ pub struct VisitorCall {
     pub result: Value,
     pub error_code: Option<CallErrorCode>,
     pub error_message: Option<String>,
+}
+
+impl From<&Call> for VisitorCall {
+    fn from(call: &Call) -> Self {
+        Self {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            arguments: call.arguments.clone(),
+            status: call.status,
+            result: call.result.clone(),
+            error_code: call.error.as_ref().map(|error| error.code),
+            error_message: call.error.as_ref().map(|error| error.message.clone()),
+        }
+    }
 }

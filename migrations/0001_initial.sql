@@ -1,0 +1,129 @@
+-- Times are Unix milliseconds. Columns that hold a list or an object hold its JSON text.
+
+CREATE TABLE sites (
+    key TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    origins TEXT NOT NULL,
+    appearance TEXT NOT NULL,
+    identity_secret TEXT NOT NULL
+);
+
+-- A removed member keeps their row, so that the audit log goes on naming them.
+CREATE TABLE members (
+    id TEXT PRIMARY KEY,
+    email TEXT NOT NULL,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL,
+    sites TEXT NOT NULL,
+    password_hash TEXT,
+    removed_at BIGINT
+);
+CREATE UNIQUE INDEX members_by_email ON members (email) WHERE removed_at IS NULL;
+
+CREATE TABLE sessions (
+    secret_hash TEXT PRIMARY KEY,
+    member_id TEXT NOT NULL REFERENCES members,
+    expires_at BIGINT NOT NULL
+);
+
+-- One-time links. Without a member, it is the link that sets up the first admin.
+CREATE TABLE links (
+    secret_hash TEXT PRIMARY KEY,
+    member_id TEXT REFERENCES members,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE tokens (
+    id TEXT PRIMARY KEY,
+    secret_hash TEXT NOT NULL UNIQUE,
+    member_id TEXT NOT NULL REFERENCES members,
+    name TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
+-- Either one browser, known by its token, or one verified user, who may use several browsers.
+CREATE TABLE visitors (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    token_hash TEXT UNIQUE,
+    user_id TEXT,
+    verified TEXT,
+    unverified TEXT NOT NULL DEFAULT '{}'
+);
+CREATE UNIQUE INDEX visitors_by_user ON visitors (site_key, user_id) WHERE user_id IS NOT NULL;
+
+CREATE TABLE conversations (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    visitor_id TEXT NOT NULL REFERENCES visitors,
+    status TEXT NOT NULL,
+    -- The browsers in which the visitor has acted. Calls go to no others.
+    browsers TEXT NOT NULL,
+    revision BIGINT NOT NULL DEFAULT 0,
+    visitor_revision BIGINT NOT NULL DEFAULT 0,
+    visitor_read_seq BIGINT NOT NULL DEFAULT 0,
+    preview TEXT,
+    waiting_since BIGINT,
+    created_at BIGINT NOT NULL,
+    last_activity_at BIGINT NOT NULL,
+    visitor_acted_at BIGINT NOT NULL
+);
+CREATE INDEX conversations_by_activity ON conversations (last_activity_at, id);
+CREATE INDEX conversations_by_visitor ON conversations (visitor_id);
+
+CREATE TABLE joins (
+    conversation_id TEXT NOT NULL REFERENCES conversations,
+    member_id TEXT NOT NULL REFERENCES members,
+    PRIMARY KEY (conversation_id, member_id)
+);
+
+-- The visitor_ columns are null in an entry that the visitor may not see.
+CREATE TABLE entries (
+    conversation_id TEXT NOT NULL REFERENCES conversations,
+    seq BIGINT NOT NULL,
+    revision BIGINT NOT NULL,
+    visitor_seq BIGINT,
+    visitor_revision BIGINT,
+    kind TEXT NOT NULL,
+    author_kind TEXT NOT NULL,
+    author_name TEXT,
+    text TEXT,
+    buttons TEXT,
+    event TEXT,
+    call_id TEXT,
+    run_id TEXT,
+    client_id TEXT,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, seq)
+);
+CREATE INDEX entries_by_revision ON entries (conversation_id, revision);
+CREATE UNIQUE INDEX entries_by_client_id ON entries (conversation_id, author_kind, client_id)
+    WHERE client_id IS NOT NULL;
+
+-- The audit log. Ids sort by age, so they also serve filters by time.
+CREATE TABLE calls (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL,
+    conversation_id TEXT NOT NULL REFERENCES conversations,
+    entry_seq BIGINT NOT NULL,
+    visitor_id TEXT NOT NULL,
+    user_id TEXT,
+    name TEXT NOT NULL,
+    arguments TEXT NOT NULL,
+    caller TEXT NOT NULL,
+    member_id TEXT,
+    token_id TEXT,
+    run_id TEXT,
+    flow_version BIGINT,
+    idempotency_key TEXT,
+    page_url TEXT,
+    consented_at BIGINT,
+    status TEXT NOT NULL,
+    result TEXT,
+    error TEXT,
+    created_at BIGINT NOT NULL,
+    duration_ms BIGINT
+);
+CREATE INDEX calls_by_conversation ON calls (conversation_id, id);
+CREATE INDEX calls_pending ON calls (id) WHERE status = 'pending';
+CREATE UNIQUE INDEX calls_by_idempotency_key ON calls (member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;

@@ -1,0 +1,169 @@
+//! What a member holds in place of a password: console sessions, API tokens and one-time links.
+//! Every request looks its credential up, so ending one takes effect at once.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{members, secret};
+use crate::{
+    broker::{Notice, Topic},
+    db::{Conditions, Row, Tx},
+    error::{Error, Kind, Result, required_text},
+    protocol::{Author, AuthorKind, Member, MemberId, Role, Timestamp, Token, TokenId},
+};
+
+pub const SESSION_LIFETIME: Duration = Duration::from_hours(24 * 30);
+pub const LINK_LIFETIME: Duration = Duration::from_hours(1);
+
+/// A member, and how they proved it.
+#[derive(Debug, Clone)]
+pub struct Actor {
+    pub member: Member,
+    /// None in the console.
+    pub token: Option<TokenId>,
+}
+
+impl Actor {
+    pub fn author(&self) -> Author {
+        let kind = if self.token.is_some() { AuthorKind::Api } else { AuthorKind::Member };
+        Author { kind, name: Some(self.member.name.clone()) }
+    }
+}
+
+#[derive(Clone)]
+pub enum Credential {
+    Session(String),
+    Token(String),
+}
+
+pub fn authenticate(tx: &Tx, credential: &Credential) -> Result<Actor> {
+    let (actor, advice) = match credential {
+        Credential::Session(session) => (
+            tx.optional(
+                "SELECT m.* FROM sessions s JOIN members m ON m.id = s.member_id
+                 WHERE s.secret_hash = ?1 AND s.expires_at > ?2 AND m.removed_at IS NULL",
+                &[&secret::hash(session), &Timestamp::now()],
+                |row| Ok(Actor { member: members::read(row)?, token: None }),
+            )?,
+            "Your session has ended. Sign in again.",
+        ),
+        Credential::Token(token) => (
+            tx.optional(
+                "SELECT m.*, t.id AS token_id FROM tokens t JOIN members m ON m.id = t.member_id
+                 WHERE t.secret_hash = ?1 AND m.removed_at IS NULL",
+                &[&secret::hash(token)],
+                |row| Ok(Actor { member: members::read(row)?, token: row.get("token_id")? }),
+            )?,
+            "This token is unknown or was revoked.",
+        ),
+    };
+    actor.ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", advice))
+}
+
+/// Returns the secret for the cookie.
+pub fn start_session(tx: &Tx, member: &MemberId) -> Result<String> {
+    let (session, now) = (secret::generate("phs"), Timestamp::now());
+    tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&now])?;
+    tx.execute(
+        "INSERT INTO sessions (secret_hash, member_id, expires_at) VALUES (?1, ?2, ?3)",
+        &[&secret::hash(&session), member, &(now + SESSION_LIFETIME)],
+    )?;
+    Ok(session)
+}
+
+pub fn end_session(tx: &Tx, session: &str) -> Result<()> {
+    tx.execute("DELETE FROM sessions WHERE secret_hash = ?1", &[&secret::hash(session)])?;
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    Ok(())
+}
+
+pub(super) fn end_sessions(tx: &Tx, member: &MemberId) -> Result<()> {
+    tx.execute("DELETE FROM sessions WHERE member_id = ?1", &[member])?;
+    tx.execute("DELETE FROM links WHERE member_id = ?1", &[member])?;
+    Ok(())
+}
+
+/// Returns the secret of a link that signs `member` in or, without one, sets up the first admin.
+pub fn create_link(tx: &Tx, member: Option<&MemberId>) -> Result<String> {
+    let (link, now) = (secret::generate("phl"), Timestamp::now());
+    tx.execute("DELETE FROM links WHERE expires_at <= ?1", &[&now])?;
+    tx.execute(
+        "INSERT INTO links (secret_hash, member_id, expires_at) VALUES (?1, ?2, ?3)",
+        &[&secret::hash(&link), &member, &(now + LINK_LIFETIME)],
+    )?;
+    Ok(link)
+}
+
+pub fn redeem_sign_in_link(tx: &Tx, link: &str) -> Result<Member> {
+    members::get(tx, &redeem(tx, link)?.flatten().ok_or_else(link_expired)?)
+}
+
+pub fn redeem_setup_link(tx: &Tx, link: &str) -> Result<()> {
+    match redeem(tx, link)? {
+        Some(None) if !members::any_admin(tx)? => Ok(()),
+        _ => Err(link_expired()),
+    }
+}
+
+fn redeem(tx: &Tx, link: &str) -> Result<Option<Option<MemberId>>> {
+    tx.optional(
+        "DELETE FROM links WHERE secret_hash = ?1 AND expires_at > ?2 RETURNING member_id",
+        &[&secret::hash(link), &Timestamp::now()],
+        |row| row.get("member_id"),
+    )
+}
+
+fn link_expired() -> Error {
+    Error::new(Kind::Forbidden, "link_expired", "This link has expired or was already used. Ask for a new one.")
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CreatedToken {
+    #[serde(flatten)]
+    pub details: Token,
+    /// The bearer token. It is shown only now.
+    pub token: String,
+}
+
+pub fn create_token(tx: &Tx, member: &Member, name: &str) -> Result<CreatedToken> {
+    let name = required_text("token's name", name, 100)?;
+    let details = Token { id: TokenId::generate(), name, member: member.summary(), created_at: Timestamp::now() };
+    let token = secret::generate("pht");
+    tx.execute(
+        "INSERT INTO tokens (id, secret_hash, member_id, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+        &[&details.id, &secret::hash(&token), &member.id, &details.name, &details.created_at],
+    )?;
+    Ok(CreatedToken { details, token })
+}
+
+/// The tokens that `viewer` may see and revoke: their own, or everyone's for an admin. `None` is the command line.
+pub fn list_tokens(tx: &Tx, viewer: Option<&Member>) -> Result<Vec<Token>> {
+    let owner = viewer.filter(|viewer| viewer.role != Role::Admin).map(|viewer| &viewer.id);
+    let mut conditions = Conditions::default();
+    conditions.require_if_some("t.member_id = ?", &owner);
+    let sql = format!(
+        "SELECT t.id, t.name, t.created_at, {} FROM tokens t JOIN members m ON m.id = t.member_id {} ORDER BY t.id",
+        members::SUMMARY_COLUMNS,
+        conditions.sql()
+    );
+    tx.all(&sql, &conditions.params, read_token)
+}
+
+pub fn revoke_token(tx: &Tx, viewer: Option<&Member>, id: &TokenId) -> Result<Token> {
+    let token = list_tokens(tx, viewer)?.into_iter().find(|token| token.id == *id);
+    let token = token.ok_or_else(|| Error::not_found("token"))?;
+    tx.execute("DELETE FROM tokens WHERE id = ?1", &[id])?;
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    Ok(token)
+}
+
+fn read_token(row: &Row) -> Result<Token> {
+    Ok(Token {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        member: members::read_summary(row)?,
+        created_at: row.get("created_at")?,
+    })
+}

@@ -1,0 +1,143 @@
+//! The support team. Once it has an admin, it always has one.
+
+use super::{credentials, passwords::PasswordHash, sites};
+use crate::{
+    broker::{Notice, Topic},
+    db::{Json, Row, Tx},
+    error::{Error, Kind, Result, required_text},
+    protocol::{Member, MemberId, MemberSummary, Role, SiteKey, Timestamp},
+};
+
+const NAME_CHARS: usize = 100;
+
+pub struct NewMember {
+    pub email: String,
+    pub name: String,
+    pub role: Role,
+    pub sites: Vec<SiteKey>,
+    /// Without one, the member signs in by link only.
+    pub password: Option<PasswordHash>,
+}
+
+#[derive(Default)]
+pub struct MemberChanges {
+    pub name: Option<String>,
+    pub role: Option<Role>,
+    pub sites: Option<Vec<SiteKey>>,
+    pub password: Option<PasswordHash>,
+}
+
+pub fn create(tx: &Tx, new: NewMember) -> Result<Member> {
+    let email = normalize_email(&new.email);
+    let well_formed = email.len() <= 254
+        && !email.contains(|c: char| c.is_whitespace() || c.is_control())
+        && email.split_once('@').is_some_and(|(local, domain)| !local.is_empty() && !domain.is_empty());
+    if !well_formed {
+        return Err(Error::invalid("The e-mail address must look like name@example.com."));
+    }
+    if find_by_email(tx, &email)?.is_some() {
+        return Err(Error::new(Kind::Conflict, "email_taken", format!("{email} is already a member.")));
+    }
+    let member = Member { id: MemberId::generate(), name: new.name, email, role: new.role, sites: new.sites };
+    let member = checked(tx, member)?;
+    tx.execute(
+        "INSERT INTO members (id, email, name, role, sites, password_hash) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&member.id, &member.email, &member.name, &member.role, &Json(&member.sites), &new.password.map(|h| h.0)],
+    )?;
+    Ok(member)
+}
+
+/// A new password ends the member's sessions.
+pub fn update(tx: &Tx, id: &MemberId, changes: MemberChanges) -> Result<Member> {
+    let before = get(tx, id)?;
+    let member = Member {
+        name: changes.name.unwrap_or(before.name),
+        role: changes.role.unwrap_or(before.role),
+        sites: changes.sites.unwrap_or(before.sites),
+        ..before
+    };
+    let member = checked(tx, member)?;
+    tx.execute(
+        "UPDATE members SET name = ?2, role = ?3, sites = ?4 WHERE id = ?1",
+        &[id, &member.name, &member.role, &Json(&member.sites)],
+    )?;
+    if let Some(password) = changes.password {
+        tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
+        credentials::end_sessions(tx, id)?;
+    }
+    access_changed(tx, before.role)?;
+    Ok(member)
+}
+
+/// Ends their sessions and tokens at once.
+pub fn remove(tx: &Tx, id: &MemberId) -> Result<Member> {
+    let member = get(tx, id)?;
+    tx.execute("UPDATE members SET removed_at = ?2, password_hash = NULL WHERE id = ?1", &[id, &Timestamp::now()])?;
+    tx.execute("DELETE FROM tokens WHERE member_id = ?1", &[id])?;
+    credentials::end_sessions(tx, id)?;
+    access_changed(tx, member.role)?;
+    Ok(member)
+}
+
+pub fn get(tx: &Tx, id: &MemberId) -> Result<Member> {
+    tx.optional("SELECT * FROM members WHERE id = ?1 AND removed_at IS NULL", &[id], read)?
+        .ok_or_else(|| Error::not_found("member"))
+}
+
+pub fn get_by_email(tx: &Tx, email: &str) -> Result<Member> {
+    let (member, _) = find_by_email(tx, email)?.ok_or_else(|| Error::not_found(&format!("member as {email}")))?;
+    Ok(member)
+}
+
+pub fn find_by_email(tx: &Tx, email: &str) -> Result<Option<(Member, Option<PasswordHash>)>> {
+    tx.optional("SELECT * FROM members WHERE email = ?1 AND removed_at IS NULL", &[&normalize_email(email)], |row| {
+        Ok((read(row)?, row.get::<Option<String>>("password_hash")?.map(PasswordHash)))
+    })
+}
+
+pub fn list(tx: &Tx) -> Result<Vec<Member>> {
+    tx.all("SELECT * FROM members WHERE removed_at IS NULL ORDER BY id", &[], read)
+}
+
+pub fn any_admin(tx: &Tx) -> Result<bool> {
+    tx.exists("SELECT 1 FROM members WHERE role = 'admin' AND removed_at IS NULL LIMIT 1", &[])
+}
+
+pub fn normalize_email(email: &str) -> String {
+    email.trim().to_lowercase()
+}
+
+/// The columns that [`read_summary`] needs, from `members` joined as `m`.
+pub const SUMMARY_COLUMNS: &str = "m.id AS member_id, m.name AS member_name, m.email AS member_email";
+
+pub fn read_summary(row: &Row) -> Result<MemberSummary> {
+    Ok(MemberSummary { id: row.get("member_id")?, name: row.get("member_name")?, email: row.get("member_email")? })
+}
+
+pub(super) fn read(row: &Row) -> Result<Member> {
+    Ok(Member {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        email: row.get("email")?,
+        role: row.get("role")?,
+        sites: row.json("sites")?,
+    })
+}
+
+fn checked(tx: &Tx, mut member: Member) -> Result<Member> {
+    member.name = required_text("member's name", &member.name, NAME_CHARS)?;
+    member.sites.sort();
+    member.sites.dedup();
+    for site in &member.sites {
+        sites::get(tx, site)?;
+    }
+    Ok(member)
+}
+
+fn access_changed(tx: &Tx, former_role: Role) -> Result<()> {
+    if former_role == Role::Admin && !any_admin(tx)? {
+        return Err(Error::new(Kind::Conflict, "last_admin", "This is the only admin. Make someone else admin first."));
+    }
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    Ok(())
+}

@@ -1,0 +1,114 @@
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use super::{origins, secret};
+use crate::{
+    db::{Json, Row, Tx},
+    error::{Error, Kind, Result, required_text},
+    protocol::{Appearance, Site, SiteKey, limits},
+};
+
+const MOST_ORIGINS: usize = 100;
+const NAME_CHARS: usize = 100;
+const GREETING_CHARS: usize = 500;
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewSite {
+    pub name: String,
+    pub origins: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct CreatedSite {
+    #[serde(flatten)]
+    pub site: Site,
+    /// Signs the site's user tokens. It is shown only now.
+    pub identity_secret: String,
+}
+
+#[derive(Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SiteChanges {
+    pub name: Option<String>,
+    pub origins: Option<Vec<String>>,
+    pub appearance: Option<Appearance>,
+}
+
+pub fn create(tx: &Tx, new: NewSite) -> Result<CreatedSite> {
+    let appearance =
+        Appearance { title: new.name.clone(), color: "#4f46e5".into(), greeting: "Hello! How can we help?".into() };
+    let site = checked(Site { key: SiteKey::generate(), name: new.name, origins: new.origins, appearance })?;
+    let identity_secret = secret::generate("phi");
+    tx.execute(
+        "INSERT INTO sites (key, name, origins, appearance, identity_secret) VALUES (?1, ?2, ?3, ?4, ?5)",
+        &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance), &identity_secret],
+    )?;
+    Ok(CreatedSite { site, identity_secret })
+}
+
+pub fn update(tx: &Tx, key: &SiteKey, changes: SiteChanges) -> Result<Site> {
+    let site = get(tx, key)?;
+    let site = checked(Site {
+        key: site.key,
+        name: changes.name.unwrap_or(site.name),
+        origins: changes.origins.unwrap_or(site.origins),
+        appearance: changes.appearance.unwrap_or(site.appearance),
+    })?;
+    tx.execute(
+        "UPDATE sites SET name = ?2, origins = ?3, appearance = ?4 WHERE key = ?1",
+        &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance)],
+    )?;
+    Ok(site)
+}
+
+pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
+    tx.optional("SELECT * FROM sites WHERE key = ?1", &[key], read)?.ok_or_else(|| {
+        let key = limits::cut(&key.0, 64);
+        Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {key:?}."))
+    })
+}
+
+/// The site, if its widget may run on `origin`.
+pub fn get_for_origin(tx: &Tx, key: &SiteKey, origin: &str) -> Result<Site> {
+    let site = get(tx, key)?;
+    if !origins::allow(&site.origins, origin) {
+        let origin = limits::cut(origin, 200);
+        let message = format!("This site does not allow the origin {origin:?}. An admin can add it in the settings.");
+        return Err(Error::new(Kind::Forbidden, "origin_not_allowed", message));
+    }
+    Ok(site)
+}
+
+pub fn list(tx: &Tx) -> Result<Vec<Site>> {
+    tx.all("SELECT * FROM sites ORDER BY key", &[], read)
+}
+
+fn read(row: &Row) -> Result<Site> {
+    Ok(Site {
+        key: row.get("key")?,
+        name: row.get("name")?,
+        origins: row.json("origins")?,
+        appearance: row.json("appearance")?,
+    })
+}
+
+fn checked(site: Site) -> Result<Site> {
+    let name = required_text("site's name", &site.name, NAME_CHARS)?;
+    if !(1..=MOST_ORIGINS).contains(&site.origins.len()) {
+        return Err(Error::invalid(format!("A site needs 1 to {MOST_ORIGINS} allowed origins.")));
+    }
+    let Appearance { title, color, greeting } = site.appearance;
+    if !color.strip_prefix('#').is_some_and(|hex| hex.len() == 6 && hex.bytes().all(|byte| byte.is_ascii_hexdigit())) {
+        return Err(Error::invalid("The colour must be written as #rrggbb."));
+    }
+    if greeting.chars().count() > GREETING_CHARS {
+        return Err(Error::invalid(format!("The greeting may have at most {GREETING_CHARS} characters.")));
+    }
+    Ok(Site {
+        key: site.key,
+        name,
+        origins: site.origins.iter().map(|origin| origins::normalize(origin)).collect::<Result<_>>()?,
+        appearance: Appearance { title: required_text("widget's title", &title, NAME_CHARS)?, color, greeting },
+    })
+}

@@ -1,0 +1,72 @@
+//! Every browser is an anonymous visitor, known by its token. A verified user is a visitor too, who has no token: a
+//! page speaks for them only while it brings their JWT, so the next person at that browser reads nothing of theirs.
+
+use serde_json::{Map, Value};
+
+use super::secret;
+use crate::{
+    db::{Json, Row, Tx},
+    error::Result,
+    protocol::{SiteKey, User, Visitor, VisitorId, limits},
+};
+
+pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<VisitorId>> {
+    tx.optional(
+        "SELECT id FROM visitors WHERE token_hash = ?1 AND site_key = ?2",
+        &[&secret::hash(token), site],
+        |row| row.get("id"),
+    )
+}
+
+/// Returns the browser and its token.
+pub fn create_browser(tx: &Tx, site: &SiteKey) -> Result<(VisitorId, String)> {
+    let id = VisitorId::generate();
+    tx.execute("INSERT INTO visitors (id, site_key) VALUES (?1, ?2)", &[&id, site])?;
+    let token = replace_token(tx, &id)?;
+    Ok((id, token))
+}
+
+/// Returns a new token, and revokes the one before it.
+pub fn replace_token(tx: &Tx, browser: &VisitorId) -> Result<String> {
+    let token = secret::generate("phv");
+    tx.execute(
+        "UPDATE visitors SET token_hash = ?2, unverified = '{}' WHERE id = ?1",
+        &[browser, &secret::hash(&token)],
+    )?;
+    Ok(token)
+}
+
+pub fn revoke_token(tx: &Tx, browser: &VisitorId) -> Result<()> {
+    tx.execute("UPDATE visitors SET token_hash = NULL WHERE id = ?1", &[browser]).map(drop)
+}
+
+/// Users are told apart by `sub` alone: two who give one e-mail address stay two.
+pub fn save_user(tx: &Tx, site: &SiteKey, user: &User) -> Result<VisitorId> {
+    tx.one(
+        "INSERT INTO visitors (id, site_key, user_id, verified) VALUES (?1, ?2, ?3, ?4)
+         ON CONFLICT (site_key, user_id) WHERE user_id IS NOT NULL DO UPDATE SET verified = excluded.verified
+         RETURNING id",
+        &[&VisitorId::generate(), site, &user.id, &Json(user)],
+        |row| row.get("id"),
+    )
+}
+
+pub fn set_unverified(tx: &Tx, visitor: &VisitorId, data: &Map<String, Value>) -> Result<()> {
+    tx.execute("UPDATE visitors SET unverified = ?2 WHERE id = ?1", &[visitor, &Json(data)]).map(drop)
+}
+
+/// The columns that [`read`] needs, from `visitors` joined as `v`.
+pub const COLUMNS: &str = "v.id AS visitor_id, v.verified, v.unverified";
+
+pub fn read(row: &Row) -> Result<Visitor> {
+    let id: VisitorId = row.get("visitor_id")?;
+    let user: Option<User> = row.json("verified")?;
+    let label = match &user {
+        Some(user) => {
+            let given = [&user.name, &user.email].into_iter().flatten().find(|text| !text.trim().is_empty());
+            limits::cut(given.unwrap_or(&user.id), 100)
+        }
+        None => format!("Visitor {}", id.0[id.0.len() - 4..].to_uppercase()),
+    };
+    Ok(Visitor { id, label, user, unverified: row.json("unverified")? })
+}

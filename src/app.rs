@@ -1,0 +1,23 @@
+//! What the doors share.
+
+use std::sync::Arc;
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{broker::Broker, calls::Calls, config::Config, db::Db, pages::Pages, throttle::Throttles};
+
+pub type App = Arc<Services>;
+
+pub struct Services {
+    pub config: Config,
+    /// An origin, with no trailing slash.
+    pub public_url: String,
+    pub db: Db,
+    pub broker: Broker,
+    pub pages: Pages,
+    pub calls: Calls,
+    pub throttles: Throttles,
+    /// The open sockets, which close when `closing` is cancelled.
+    pub sockets: TaskTracker,
+    pub closing: CancellationToken,
+}

@@ -1,0 +1,98 @@
+//! The audit log as a file.
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use crate::{
+    error::{Error, Result},
+    protocol::{Call, wire_name},
+};
+
+#[derive(Debug, Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = ExportFormat)]
+pub enum Format {
+    Csv,
+    Jsonl,
+}
+
+type Cell = fn(&Call) -> Option<String>;
+
+const COLUMNS: &[(&str, Cell)] = &[
+    ("id", |call| Some(call.id.to_string())),
+    ("created_at", |call| Some(call.created_at.to_string())),
+    ("site", |call| Some(call.site.to_string())),
+    ("conversation", |call| Some(call.conversation.to_string())),
+    ("visitor", |call| Some(call.visitor.to_string())),
+    ("user", |call| call.user.as_deref().map(as_text)),
+    ("caller", |call| Some(wire_name(&call.caller))),
+    ("member_name", |call| call.member.as_ref().map(|member| as_text(&member.name))),
+    ("member_email", |call| call.member.as_ref().map(|member| as_text(&member.email))),
+    ("token", |call| call.token.as_ref().map(ToString::to_string)),
+    ("run", |call| call.run.as_ref().map(ToString::to_string)),
+    ("flow_version", |call| call.flow_version.map(|version| version.to_string())),
+    ("page_url", |call| call.page_url.as_deref().map(as_text)),
+    ("function", |call| Some(as_text(&call.name))),
+    ("arguments", |call| json(&call.arguments)),
+    ("consented_at", |call| call.consented_at.map(|time| time.to_string())),
+    ("status", |call| Some(wire_name(&call.status))),
+    ("result", |call| json(&call.result)),
+    ("error_code", |call| call.error.as_ref().map(|error| wire_name(&error.code))),
+    ("error_message", |call| call.error.as_ref().map(|error| as_text(&error.message))),
+    ("duration_ms", |call| call.duration_ms.map(|ms| ms.to_string())),
+];
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Jsonl => "jsonl",
+        }
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Jsonl => "application/x-ndjson",
+        }
+    }
+
+    /// One stretch of the file.
+    pub fn write(self, calls: &[Call], first: bool) -> Result<Vec<u8>> {
+        match self {
+            Self::Csv => write_csv(calls, first).map_err(Error::internal),
+            Self::Jsonl => calls.iter().try_fold(Vec::new(), |mut lines, call| {
+                serde_json::to_writer(&mut lines, call).map_err(Error::internal)?;
+                lines.push(b'\n');
+                Ok(lines)
+            }),
+        }
+    }
+}
+
+fn write_csv(calls: &[Call], first: bool) -> csv::Result<Vec<u8>> {
+    // Without the byte order mark, Excel reads the file in the system's legacy encoding.
+    let mut bytes = if first { "\u{feff}".into() } else { Vec::new() };
+    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
+    if first {
+        writer.write_record(COLUMNS.iter().map(|(name, _)| name))?;
+    }
+    for call in calls {
+        writer.write_record(COLUMNS.iter().map(|(_, cell)| cell(call).unwrap_or_default()))?;
+    }
+    writer.flush()?;
+    drop(writer);
+    Ok(bytes)
+}
+
+fn json(value: &Value) -> Option<String> {
+    (!value.is_null()).then(|| as_text(&value.to_string()))
+}
+
+/// A spreadsheet runs a cell that starts like a formula, and rewrites one that starts like a number or a date.
+/// A leading apostrophe stops both.
+fn as_text(text: &str) -> String {
+    let stays_text = text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '{' | '[' | '"' | '_'));
+    if stays_text || text.is_empty() { text.to_owned() } else { format!("'{text}") }
+}

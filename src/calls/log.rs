@@ -1,0 +1,179 @@
+//! The audit log. A call is written once as it begins, and its first final status is its last.
+
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::IntoParams;
+
+use super::outcome::Failure;
+use crate::{
+    accounts::members,
+    conversations::entries::{self, Content, NewEntry},
+    db::{Conditions, Json, Row, Tx},
+    error::Result,
+    protocol::*,
+};
+
+pub const MASKED: &str = "[masked]";
+
+/// A call as it is kept, with what is sensitive taken out.
+pub fn masked(call: &Call) -> Call {
+    let mut call = call.clone();
+    call.arguments = MASKED.into();
+    if call.status == CallStatus::Ok {
+        call.result = MASKED.into();
+    }
+    // These can quote the arguments or the result. Every other message is the server's own.
+    use CallErrorCode::{HandlerThrew, InvalidArguments, ResultNotSerializable};
+    if let Some(error) = &mut call.error
+        && matches!(error.code, HandlerThrew | InvalidArguments | ResultNotSerializable)
+    {
+        (error.message, error.fields) = (MASKED.into(), Vec::new());
+    }
+    call
+}
+
+/// Returns the `seq` of the call's entry in the thread.
+pub(super) fn insert(tx: &Tx, call: &Call, author: Author, reaches_page: bool, key: Option<&str>) -> Result<i64> {
+    let entry = NewEntry { run: call.run.clone(), ..NewEntry::new(author, Content::Call { call, reaches_page }) };
+    let seq = entries::append(tx, &call.conversation, entry)?.seq;
+    tx.execute(
+        "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
+                            member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
+                            created_at, duration_ms)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
+        &[
+            &call.id,
+            &call.site,
+            &call.conversation,
+            &seq,
+            &call.visitor,
+            &call.user,
+            &call.name,
+            &Json(&call.arguments),
+            &call.caller,
+            &call.member.as_ref().map(|member| &member.id),
+            &call.token,
+            &call.run,
+            &call.flow_version,
+            &key,
+            &call.page_url,
+            &call.status,
+            &call.error.as_ref().map(Json),
+            &call.created_at,
+            &call.duration_ms,
+        ],
+    )?;
+    Ok(seq)
+}
+
+/// Stores how far a pending call has come. False if it already had a final status, which then stays.
+pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Result<bool> {
+    let changed = tx.execute(
+        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6
+         WHERE id = ?1 AND status = 'pending'",
+        &[
+            &call.id,
+            &call.status,
+            &Json(&call.result),
+            &call.error.as_ref().map(Json),
+            &call.duration_ms,
+            &call.consented_at,
+        ],
+    )? > 0;
+    if changed {
+        entries::revise_call(tx, seq, call, reaches_page)?;
+    }
+    Ok(changed)
+}
+
+/// Ends the calls that a server left pending when it died. Returns how many there were.
+pub fn end_abandoned(tx: &Tx) -> Result<usize> {
+    let sql = select("WHERE c.status = 'pending'");
+    let abandoned = tx.all(&sql, &[], |row| Ok((read(row)?, row.get("entry_seq")?)))?;
+    for (call, seq) in &abandoned {
+        let Failure { status, error } = Failure::server_restarted();
+        let shown = entries::shown_to_visitor(tx, &call.conversation, *seq)?;
+        update(tx, &Call { status, error: Some(error), ..call.clone() }, *seq, shown)?;
+    }
+    Ok(abandoned.len())
+}
+
+pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {
+    tx.one(&select("WHERE c.id = ?1"), &[id], read)
+}
+
+pub(super) fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<Option<Call>> {
+    tx.optional(&select("WHERE c.member_id = ?1 AND c.idempotency_key = ?2"), &[member, &idempotency_key], read)
+}
+
+#[derive(Clone, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    pub site: Option<SiteKey>,
+    pub conversation: Option<ConversationId>,
+    /// A member's id or e-mail address.
+    pub member: Option<String>,
+    /// A verified user id, or a visitor's id.
+    pub user: Option<String>,
+    /// A declared name.
+    pub function: Option<String>,
+    pub status: Option<CallStatus>,
+    pub caller: Option<CallerKind>,
+    /// Inclusive.
+    pub from: Option<Timestamp>,
+    /// Exclusive.
+    pub to: Option<Timestamp>,
+}
+
+/// Newest first, on the sites of `viewer`.
+pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, limit: usize) -> Result<List<Call>> {
+    let (from, to) = (filter.from.map(CallId::first_at), filter.to.map(CallId::first_at));
+    let mut conditions = Conditions::default();
+    if viewer.role != Role::Admin {
+        conditions.require_one_of("c.site_key", &viewer.sites);
+    }
+    conditions.require_if_some("c.site_key = ?", &filter.site);
+    conditions.require_if_some("c.conversation_id = ?", &filter.conversation);
+    conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
+    conditions.require_if_some("? IN (c.user_id, c.visitor_id)", &filter.user);
+    conditions.require_if_some("c.name = ?", &filter.function);
+    conditions.require_if_some("c.status = ?", &filter.status);
+    conditions.require_if_some("c.caller = ?", &filter.caller);
+    conditions.require_if_some("c.id >= ?", &from);
+    conditions.require_if_some("c.id < ?", &to);
+    conditions.require_if_some("c.id < ?", &cursor);
+    let sql = select(&format!("{} ORDER BY c.id DESC LIMIT {}", conditions.sql(), limit + 1));
+    Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
+}
+
+fn select(rest: &str) -> String {
+    format!(
+        "SELECT c.*, m.name AS member_name, m.email AS member_email
+         FROM calls c LEFT JOIN members m ON m.id = c.member_id {rest}"
+    )
+}
+
+fn read(row: &Row) -> Result<Call> {
+    let by_member = row.get::<Option<MemberId>>("member_id")?.is_some();
+    Ok(Call {
+        id: row.get("id")?,
+        site: row.get("site_key")?,
+        conversation: row.get("conversation_id")?,
+        visitor: row.get("visitor_id")?,
+        user: row.get("user_id")?,
+        name: row.get("name")?,
+        arguments: row.json::<Value>("arguments")?,
+        caller: row.get("caller")?,
+        member: by_member.then(|| members::read_summary(row)).transpose()?,
+        token: row.get("token_id")?,
+        run: row.get("run_id")?,
+        flow_version: row.get("flow_version")?,
+        page_url: row.get("page_url")?,
+        consented_at: row.get("consented_at")?,
+        status: row.get("status")?,
+        result: row.json("result")?,
+        error: row.json("error")?,
+        created_at: row.get("created_at")?,
+        duration_ms: row.get("duration_ms")?,
+    })
+}

@@ -1,0 +1,97 @@
+//! How a call ends, and the sentence that says so to a person or a model.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::protocol::{CallError, CallErrorCode as Code, CallStatus, FieldError, PageOutcome, limits};
+
+/// Any final status but `ok`.
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub status: CallStatus,
+    pub error: CallError,
+}
+
+pub type Outcome = Result<Value, Failure>;
+
+impl Failure {
+    fn new(status: CallStatus, code: Code, message: impl Into<String>) -> Self {
+        Self { status, error: CallError { code, message: message.into(), fields: Vec::new() } }
+    }
+
+    /// Only for a call that was never sent, or whose page says that it did not run it.
+    pub fn refused(code: Code, message: impl Into<String>) -> Self {
+        Self::new(CallStatus::Refused, code, message)
+    }
+
+    pub fn no_page() -> Self {
+        Self::refused(Code::NoPage, "The visitor has no page open that this conversation can reach.")
+    }
+
+    pub fn cancelled_unsent() -> Self {
+        Self::refused(Code::Cancelled, "The call was cancelled before it was sent.")
+    }
+
+    pub fn invalid_arguments(fields: Vec<FieldError>) -> Self {
+        let describe = |field: &FieldError| match field.path.as_str() {
+            "" => field.message.clone(),
+            path => format!("{path}: {}", field.message),
+        };
+        let reasons = fields.iter().map(describe).collect::<Vec<_>>().join("; ");
+        let message = limits::cut(&format!("The arguments were refused. {reasons}"), limits::ERROR_MESSAGE_CHARS);
+        Self { status: CallStatus::Refused, error: CallError { code: Code::InvalidArguments, message, fields } }
+    }
+
+    pub fn timeout(waited: Duration) -> Self {
+        let message = format!("The page did not answer within {} s. The handler may have run.", waited.as_secs_f32());
+        Self::new(CallStatus::Timeout, Code::Timeout, message)
+    }
+
+    pub fn page_closed() -> Self {
+        Self::interrupted(Code::PageClosed, "The page closed before it answered.")
+    }
+
+    pub fn server_restarted() -> Self {
+        Self::interrupted(Code::ServerRestarted, "The server restarted before the page answered.")
+    }
+
+    pub fn cancelled() -> Self {
+        Self::interrupted(Code::Cancelled, "The call was cancelled before the page answered.")
+    }
+
+    fn interrupted(code: Code, what: &str) -> Self {
+        Self::new(CallStatus::Interrupted, code, format!("{what} The handler may have run."))
+    }
+}
+
+/// Holds what the page claims to the limits, which the widget's own checks cannot be trusted to have done.
+pub fn from_page(outcome: PageOutcome) -> Outcome {
+    let error = |code, message: String| {
+        Failure::new(CallStatus::Error, code, limits::cut(&message, limits::ERROR_MESSAGE_CHARS))
+    };
+    let too_large = |bytes: u64| {
+        let most = limits::RESULT_BYTES;
+        error(
+            Code::ResultTooLarge,
+            format!("The handler ran, but its result has {bytes} bytes of JSON. The limit is {most}."),
+        )
+    };
+    let not_serializable = |cause: String| {
+        error(Code::ResultNotSerializable, format!("The handler ran, but its result cannot be sent as JSON: {cause}"))
+    };
+    match outcome {
+        PageOutcome::Returned { json } if json.len() > limits::RESULT_BYTES => Err(too_large(json.len() as u64)),
+        PageOutcome::Returned { json } => limits::parse_json(&json).map_err(not_serializable),
+        PageOutcome::TooLarge { bytes } => Err(too_large(bytes)),
+        PageOutcome::NotSerializable { message } => Err(not_serializable(message)),
+        PageOutcome::Threw { message } if message.trim().is_empty() => {
+            Err(error(Code::HandlerThrew, "The handler ran, and threw without a message.".into()))
+        }
+        PageOutcome::Threw { message } => Err(error(Code::HandlerThrew, message)),
+        PageOutcome::Withdrawn => Err(Failure::refused(
+            Code::UnknownFunction,
+            "The page removed or changed the function before it could run.",
+        )),
+    }
+}

@@ -1,0 +1,114 @@
+//! `pagehand demo`: a server and a storefront on loopback, with data of their own.
+
+use std::net::SocketAddr;
+
+use axum::{
+    Router,
+    http::{HeaderMap, Uri},
+    response::{Html, IntoResponse, Response},
+    routing::get,
+};
+use rust_embed::Embed;
+
+use crate::{
+    accounts::{
+        credentials,
+        members::{self, NewMember},
+        sites::{self, NewSite, SiteChanges},
+    },
+    config::Config,
+    db::{DatabaseUrl, Tx},
+    error::{Error, Result},
+    http::assets,
+    protocol::{Appearance, Role, Site, SiteKey},
+    server::{self, Server},
+};
+
+const ADMIN_EMAIL: &str = "admin@demo.invalid";
+const SITE_NAME: &str = "Slow Kiln";
+
+#[derive(Embed)]
+#[folder = "examples/storefront"]
+#[allow_missing = true]
+struct Storefront;
+
+#[derive(clap::Args)]
+pub struct Demo {
+    #[command(flatten)]
+    config: Config,
+
+    /// Where the demo's data is kept. It has a flag of its own so that settings meant for `serve` cannot reach it
+    #[arg(long, alias = "database", value_name = "URL", default_value = "sqlite:pagehand-demo.db")]
+    demo_database: DatabaseUrl,
+}
+
+impl Demo {
+    pub async fn run(self) -> Result<()> {
+        if !self.config.listen.ip().is_loopback() {
+            return Err(Error::invalid(
+                "The demo listens on loopback only, such as 127.0.0.1:8080. Use `serve` for more.",
+            ));
+        }
+        let server = Server::bind(Config { public_url: None, ..self.config }, &self.demo_database).await?;
+        // The same port on every start keeps the storefront's origin, and so its visitor.
+        let next_port = SocketAddr::new(server.address.ip(), server.address.port().wrapping_add(1));
+        let (listener, address) =
+            server::listen(next_port).or_else(|_| server::listen(SocketAddr::new(next_port.ip(), 0)))?;
+        let (site, link) = server.app.db.write(move |tx| prepare(tx, address)).await?;
+
+        let pagehand_url = server.app.public_url.clone();
+        println!("Storefront: http://{address}/");
+        println!("Console:    {pagehand_url}/sign-in#{link}");
+        println!("\nWrite in the storefront's chat, answer in the console, then run get_cart in its sidebar.");
+        println!(
+            "The console link works once, within an hour. The data is in {}.",
+            self.demo_database.path().display()
+        );
+
+        let storefront = get(async move |uri, headers| storefront_file(&uri, &headers, &pagehand_url, &site));
+        tokio::spawn(axum::serve(listener, Router::new().fallback(storefront)).into_future());
+        server.run().await
+    }
+}
+
+/// Returns the site's key, and the secret of a link that signs the admin in.
+fn prepare(tx: &Tx, storefront: SocketAddr) -> Result<(SiteKey, String)> {
+    let admin = match members::find_by_email(tx, ADMIN_EMAIL)? {
+        Some((admin, _)) => admin,
+        None if members::any_admin(tx)? => {
+            return Err(Error::invalid("This database has an admin of its own, so the demo will not add one to it."));
+        }
+        None => {
+            let (email, name) = (ADMIN_EMAIL.into(), "Demo Admin".into());
+            members::create(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password: None })?
+        }
+    };
+    let origin = format!("http://{storefront}");
+    let site = match sites::list(tx)?.into_iter().next() {
+        Some(site) if site.origins.contains(&origin) => site,
+        Some(site) => sites::update(tx, &site.key, SiteChanges { origins: Some(vec![origin]), ..Default::default() })?,
+        None => create_site(tx, origin)?,
+    };
+    Ok((site.key, credentials::create_link(tx, Some(&admin.id))?))
+}
+
+fn create_site(tx: &Tx, origin: String) -> Result<Site> {
+    let key = sites::create(tx, NewSite { name: SITE_NAME.into(), origins: vec![origin] })?.site.key;
+    let appearance = Appearance {
+        title: format!("{SITE_NAME} support"),
+        color: "#2f5249".into(),
+        greeting: "Hello! Ask us about your cart or an order.".into(),
+    };
+    sites::update(tx, &key, SiteChanges { appearance: Some(appearance), ..Default::default() })
+}
+
+fn storefront_file(uri: &Uri, request: &HeaderMap, pagehand_url: &str, site: &SiteKey) -> Result<Response> {
+    let path = Some(uri.path().trim_start_matches('/')).filter(|path| !path.is_empty()).unwrap_or("index.html");
+    match Storefront::get(path) {
+        Some(page) if path.ends_with(".html") => {
+            let html = String::from_utf8_lossy(&page.data);
+            Ok(Html(html.replace("{{PAGEHAND_URL}}", pagehand_url).replace("{{SITE_KEY}}", &site.0)).into_response())
+        }
+        file => assets::respond(file, "no-cache", request),
+    }
+}

@@ -1,0 +1,111 @@
+//! The command line.
+
+mod admin;
+mod demo;
+mod serve;
+mod sources;
+
+use std::{io::IsTerminal, path::PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use tracing_subscriber::EnvFilter;
+
+use crate::{
+    broker::Broker,
+    config::Config,
+    db::{DatabaseUrl, Db},
+    error::{Error, Result},
+    http,
+};
+
+/// Support chat that can run a website's own functions in the visitor's browser.
+#[derive(Parser)]
+#[command(name = "pagehand", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// A TOML file with a key for any flag, as in public_url = "https://chat.example.com"
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// What to log: a level, or levels by module, as in info,pagehand::http=debug
+    #[arg(long, global = true, value_name = "FILTER", default_value = "info")]
+    log: String,
+
+    /// How to write the log, which goes to standard error
+    #[arg(long, global = true, value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Try Pagehand with a small storefront, on this machine only
+    Demo(demo::Demo),
+    /// Run the server
+    Serve {
+        #[command(flatten)]
+        config: Config,
+        #[command(flatten)]
+        database: Database,
+    },
+    /// Manage the websites that embed the widget
+    #[command(subcommand)]
+    Site(admin::SiteCommand),
+    /// Manage the support team
+    #[command(subcommand)]
+    Member(admin::MemberCommand),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(admin::TokenCommand),
+    /// Print the HTTP API's OpenAPI document
+    Openapi,
+}
+
+#[derive(Args)]
+struct Database {
+    /// Where the data is kept
+    #[arg(long = "database", id = "database", value_name = "URL", default_value = "sqlite:pagehand.db")]
+    url: DatabaseUrl,
+}
+
+impl Database {
+    async fn open(&self) -> Result<Db> {
+        Db::open(&self.url, Broker::default()).await
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+pub async fn run() -> Result<(), impl std::error::Error> {
+    let cli: Cli = sources::parse()?;
+    start_logging(&cli.log, cli.log_format)?;
+    match cli.command {
+        Command::Demo(demo) => demo.run().await,
+        Command::Serve { config, database } => serve::run(config, &database.url).await,
+        Command::Site(command) => command.run().await,
+        Command::Member(command) => command.run().await,
+        Command::Token(command) => command.run().await,
+        Command::Openapi => print_json(&http::openapi_document()),
+    }
+}
+
+fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
+    let filter =
+        EnvFilter::try_new(filter).map_err(|cause| Error::invalid(format!("--log cannot be read: {cause}.")))?;
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    match format {
+        LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => log.json().flatten_event(true).init(),
+    }
+    Ok(())
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    println!("{}", serde_json::to_string_pretty(value).map_err(Error::internal)?);
+    Ok(())
+}

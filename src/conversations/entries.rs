@@ -1,0 +1,268 @@
+//! Adding to a thread, and reading it back.
+
+use super::announce;
+use crate::{
+    broker::{Notice, Topic},
+    db::{Json, Row, Tx},
+    error::{Error, Result},
+    protocol::*,
+};
+
+const PREVIEW_CHARS: usize = 140;
+const CLIENT_ID_CHARS: usize = 64;
+
+pub struct NewEntry<'a> {
+    pub author: Author,
+    pub content: Content<'a>,
+    pub run: Option<RunId>,
+    pub client_id: Option<String>,
+}
+
+pub enum Content<'a> {
+    Message {
+        text: String,
+        buttons: Vec<String>,
+    },
+    Note(String),
+    Event(Event),
+    /// The visitor sees a call only if it reaches their page.
+    Call {
+        call: &'a Call,
+        reaches_page: bool,
+    },
+}
+
+impl<'a> NewEntry<'a> {
+    pub fn new(author: Author, content: Content<'a>) -> Self {
+        Self { author, content, run: None, client_id: None }
+    }
+}
+
+impl Content<'_> {
+    /// Checks what a person or a program wrote.
+    pub fn check(&self) -> Result<()> {
+        let (Self::Message { text, .. } | Self::Note(text)) = self else { return Ok(()) };
+        if text.trim().is_empty() {
+            return Err(Error::invalid("A message cannot be empty."));
+        }
+        if text.chars().count() > limits::MESSAGE_CHARS {
+            return Err(Error::too_large(format!("A message may have at most {} characters.", limits::MESSAGE_CHARS)));
+        }
+        Ok(())
+    }
+
+    fn shown_to_visitor(&self) -> bool {
+        match self {
+            Self::Message { .. } | Self::Event(Event::Joined | Event::Left | Event::Resolved) => true,
+            Self::Call { reaches_page, .. } => *reaches_page,
+            Self::Note(_) | Self::Event(_) => false,
+        }
+    }
+}
+
+/// An entry as it is stored. The call that it shows is in the audit log.
+pub struct StoredEntry {
+    pub entry: Entry,
+    pub call: Option<CallId>,
+    pub visitor_seq: Option<i64>,
+    pub visitor_revision: Option<i64>,
+}
+
+pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<Entry> {
+    new.content.check()?;
+    let next = Revision::take(tx, conversation, new.content.shown_to_visitor())?;
+    let mut entry = Entry {
+        seq: next.revision,
+        revision: next.revision,
+        kind: EntryKind::Message,
+        author: new.author,
+        text: None,
+        buttons: Vec::new(),
+        call: None,
+        event: None,
+        run: new.run,
+        client_id: new.client_id,
+        created_at: Timestamp::now(),
+    };
+    match new.content {
+        Content::Message { text, buttons } => (entry.text, entry.buttons) = (Some(text), buttons),
+        Content::Note(text) => (entry.kind, entry.text) = (EntryKind::Note, Some(text)),
+        Content::Event(event) => (entry.kind, entry.event) = (EntryKind::Event, Some(event)),
+        Content::Call { call, .. } => (entry.kind, entry.call) = (EntryKind::Call, Some(call.clone())),
+    }
+    tx.execute(
+        "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
+                              author_name, text, buttons, event, call_id, run_id, client_id, created_at)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+        &[
+            conversation,
+            &entry.seq,
+            &next.visitor_revision,
+            &entry.kind,
+            &entry.author.kind,
+            &entry.author.name,
+            &entry.text,
+            &(!entry.buttons.is_empty()).then_some(Json(&entry.buttons)),
+            &entry.event.as_ref().map(Json),
+            &entry.call.as_ref().map(|call| &call.id),
+            &entry.run,
+            &entry.client_id,
+            &entry.created_at,
+        ],
+    )?;
+    update_summary(tx, conversation, &entry)?;
+    let visitor_seq = next.visitor_revision;
+    next.publish(tx, conversation, &entry, visitor_seq);
+    Ok(entry)
+}
+
+/// Gives a call's entry a new revision, because the call has changed. Once shown to the visitor, it must stay so.
+pub fn revise_call(tx: &Tx, seq: i64, call: &Call, reaches_page: bool) -> Result<()> {
+    let next = Revision::take(tx, &call.conversation, reaches_page)?;
+    let mut stored = tx.one(
+        "UPDATE entries SET revision = ?3, visitor_revision = ?4, visitor_seq = COALESCE(visitor_seq, ?4)
+         WHERE conversation_id = ?1 AND seq = ?2 RETURNING *",
+        &[&call.conversation, &seq, &next.revision, &next.visitor_revision],
+        read,
+    )?;
+    stored.entry.call = Some(call.clone());
+    next.publish(tx, &call.conversation, &stored.entry, stored.visitor_seq);
+    Ok(())
+}
+
+pub fn shown_to_visitor(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
+    tx.exists(
+        "SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq = ?2 AND visitor_seq IS NOT NULL",
+        &[conversation, &seq],
+    )
+}
+
+/// The entry that an earlier try of the same send made.
+pub fn find_sent(tx: &Tx, conversation: &ConversationId, author: AuthorKind, client_id: &str) -> Result<Option<Entry>> {
+    if !(1..=CLIENT_ID_CHARS).contains(&client_id.chars().count()) {
+        return Err(Error::invalid(format!("A client_id must have 1 to {CLIENT_ID_CHARS} characters.")));
+    }
+    tx.optional(
+        "SELECT * FROM entries WHERE conversation_id = ?1 AND author_kind = ?2 AND client_id = ?3",
+        &[conversation, &author, &client_id],
+        |row| Ok(read(row)?.entry),
+    )
+}
+
+/// Where to read on from. The entries come in the order of that number.
+#[derive(Clone, Copy)]
+pub enum After {
+    Seq(i64),
+    Revision(i64),
+    VisitorRevision(i64),
+}
+
+pub fn list(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) -> Result<Vec<StoredEntry>> {
+    let (column, after) = match after {
+        After::Seq(seq) => ("seq", seq),
+        After::Revision(revision) => ("revision", revision),
+        After::VisitorRevision(revision) => ("visitor_revision", revision),
+    };
+    // A visitor's revision is never above the full one, which lets their reads use its index and order too.
+    let order = if column == "seq" { "seq" } else { "revision" };
+    tx.all(
+        &format!(
+            "SELECT * FROM entries WHERE conversation_id = ?1 AND {order} > ?2 AND {column} > ?2 ORDER BY {order} LIMIT ?3"
+        ),
+        &[conversation, &after, &(limit as i64)],
+        read,
+    )
+}
+
+pub fn for_visitor(entry: &Entry, visitor_seq: i64) -> VisitorEntry {
+    VisitorEntry {
+        seq: visitor_seq,
+        kind: entry.kind,
+        author: entry.author.clone(),
+        text: entry.text.clone(),
+        buttons: entry.buttons.clone(),
+        call: entry.call.as_ref().map(VisitorCall::from),
+        event: entry.event.clone(),
+        client_id: entry.client_id.clone().filter(|_| entry.author.kind == AuthorKind::Visitor),
+        created_at: entry.created_at,
+    }
+}
+
+fn read(row: &Row) -> Result<StoredEntry> {
+    let entry = Entry {
+        seq: row.get("seq")?,
+        revision: row.get("revision")?,
+        kind: row.get("kind")?,
+        author: Author { kind: row.get("author_kind")?, name: row.get("author_name")? },
+        text: row.get("text")?,
+        buttons: row.json::<Option<_>>("buttons")?.unwrap_or_default(),
+        call: None,
+        event: row.json("event")?,
+        run: row.get("run_id")?,
+        client_id: row.get("client_id")?,
+        created_at: row.get("created_at")?,
+    };
+    Ok(StoredEntry {
+        entry,
+        call: row.get("call_id")?,
+        visitor_seq: row.get("visitor_seq")?,
+        visitor_revision: row.get("visitor_revision")?,
+    })
+}
+
+/// Keeps what the conversation list shows.
+fn update_summary(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Result<()> {
+    let text = entry.text.as_deref().filter(|_| entry.kind == EntryKind::Message);
+    let waits = match (text, &entry.event) {
+        (Some(_), _) => entry.author.kind == AuthorKind::Visitor,
+        (_, Some(Event::HandedOff { .. })) => true,
+        (_, Some(Event::Resolved)) => false,
+        _ => return Ok(()),
+    };
+    let preview =
+        text.map(|text| Json(Preview { author: entry.author.clone(), text: limits::cut(text, PREVIEW_CHARS) }));
+    tx.execute(
+        "UPDATE conversations SET preview = COALESCE(?2, preview),
+             waiting_since = CASE WHEN ?3 = 1 THEN COALESCE(waiting_since, ?4) END
+         WHERE id = ?1",
+        &[conversation, &preview, &waits, &entry.created_at],
+    )
+    .map(drop)
+}
+
+struct Revision {
+    site: SiteKey,
+    visitor: VisitorId,
+    revision: i64,
+    visitor_revision: Option<i64>,
+}
+
+impl Revision {
+    fn take(tx: &Tx, conversation: &ConversationId, shown_to_visitor: bool) -> Result<Self> {
+        tx.one(
+            "UPDATE conversations
+             SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3
+             WHERE id = ?1 RETURNING site_key, visitor_id, revision, visitor_revision",
+            &[conversation, &shown_to_visitor, &Timestamp::now()],
+            |row| {
+                Ok(Self {
+                    site: row.get("site_key")?,
+                    visitor: row.get("visitor_id")?,
+                    revision: row.get("revision")?,
+                    visitor_revision: shown_to_visitor.then_some(row.get("visitor_revision")?),
+                })
+            },
+        )
+    }
+
+    fn publish(self, tx: &Tx, conversation: &ConversationId, entry: &Entry, visitor_seq: Option<i64>) {
+        if let Some((revision, seq)) = self.visitor_revision.zip(visitor_seq) {
+            let cursor = Cursor { conversation: conversation.clone(), revision };
+            tx.publish(
+                Topic::Visitor(self.visitor),
+                Notice::Entry { cursor, entry: Box::new(for_visitor(entry, seq)) },
+            );
+        }
+        announce(tx, self.site, conversation);
+    }
+}

@@ -1,0 +1,62 @@
+//! Threads and their entries.
+//!
+//! Every change takes the next revision from the conversation's row, inside its transaction, so a reader who keeps the
+//! last revision that they saw can always catch up. Visitors count their own, so what is private leaves no gap.
+
+pub mod entries;
+pub mod inbox;
+pub mod team;
+pub mod visitor;
+
+use crate::{
+    broker::{Notice, Topic},
+    db::Tx,
+    error::{Error, Result},
+    pages::Reach,
+    protocol::{ConversationId, ConversationStatus, Member, MemberId, SiteKey, Timestamp, ToConsole},
+};
+
+/// What decides who may do what in a conversation.
+#[derive(Debug, Clone)]
+pub struct Standing {
+    pub id: ConversationId,
+    pub site: SiteKey,
+    pub status: ConversationStatus,
+    pub reach: Reach,
+    /// The visitor's verified user id.
+    pub user: Option<String>,
+    pub visitor_acted_at: Timestamp,
+    pub joined: Vec<MemberId>,
+}
+
+pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
+    let joined = tx.all("SELECT member_id FROM joins WHERE conversation_id = ?1", &[id], |row| row.get("member_id"))?;
+    let standing = tx.optional(
+        "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, v.user_id
+         FROM conversations c JOIN visitors v ON v.id = c.visitor_id WHERE c.id = ?1",
+        &[id],
+        |row| {
+            Ok(Standing {
+                id: id.clone(),
+                site: row.get("site_key")?,
+                status: row.get("status")?,
+                reach: Reach { visitor: row.get("visitor_id")?, browsers: row.json("browsers")? },
+                user: row.get("user_id")?,
+                visitor_acted_at: row.get("visitor_acted_at")?,
+                joined: joined.clone(),
+            })
+        },
+    )?;
+    standing.ok_or_else(|| Error::not_found("conversation"))
+}
+
+/// The conversation, if it is on one of the member's sites.
+pub fn standing_for(tx: &Tx, member: &Member, id: &ConversationId) -> Result<Standing> {
+    let standing = standing(tx, id)?;
+    if member.has_site(&standing.site) { Ok(standing) } else { Err(Error::not_found("conversation")) }
+}
+
+fn announce(tx: &Tx, site: SiteKey, id: &ConversationId) {
+    tx.publish(Topic::Team, Notice::Console { site, frame: ToConsole::Changed { conversation: id.clone() } });
+    tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
+}

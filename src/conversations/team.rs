@@ -1,0 +1,92 @@
+//! What members do in a conversation.
+
+use super::{
+    Standing,
+    entries::{self, Content, NewEntry},
+    standing,
+};
+use crate::{
+    accounts::credentials::Actor,
+    db::Tx,
+    error::{Error, Kind, Result},
+    protocol::{ConversationId, ConversationStatus, Entry, Event, Member},
+};
+
+pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    if conversation.status == ConversationStatus::Resolved {
+        return Err(Error::new(Kind::Conflict, "resolved", "This conversation is resolved. Reply to reopen it."));
+    }
+    if !conversation.joined.contains(&actor.member.id) {
+        tx.execute(
+            "INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)",
+            &[&conversation.id, &actor.member.id],
+        )?;
+        record(tx, &conversation.id, actor, Event::Joined)?;
+    }
+    Ok(())
+}
+
+pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    let sql = "DELETE FROM joins WHERE conversation_id = ?1 AND member_id = ?2";
+    if tx.execute(sql, &[&conversation.id, &actor.member.id])? > 0 {
+        record(tx, &conversation.id, actor, Event::Left)?;
+    }
+    Ok(())
+}
+
+/// Takes a member who was removed, or lost sites, out of the conversations that they can no longer open.
+pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> {
+    let joined = tx.all("SELECT conversation_id FROM joins WHERE member_id = ?1", &[&member.id], |row| {
+        row.get::<ConversationId>("conversation_id")
+    })?;
+    let actor = Actor { member: member.clone(), token: None };
+    for id in joined {
+        let conversation = standing(tx, &id)?;
+        if removed || !member.has_site(&conversation.site) {
+            leave(tx, &conversation, &actor)?;
+        }
+    }
+    Ok(())
+}
+
+/// Ends every join.
+pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    if conversation.status != ConversationStatus::Resolved {
+        tx.execute("UPDATE conversations SET status = 'resolved' WHERE id = ?1", &[&conversation.id])?;
+        tx.execute("DELETE FROM joins WHERE conversation_id = ?1", &[&conversation.id])?;
+        record(tx, &conversation.id, actor, Event::Resolved)?;
+    }
+    Ok(())
+}
+
+/// A message reopens and joins the conversation. A note does neither.
+pub fn write(
+    tx: &Tx,
+    mut conversation: Standing,
+    actor: &Actor,
+    content: Content,
+    client_id: Option<String>,
+) -> Result<Entry> {
+    let author = actor.author();
+    if let Some(client_id) = &client_id
+        && let Some(earlier) = entries::find_sent(tx, &conversation.id, author.kind, client_id)?
+    {
+        return Ok(earlier);
+    }
+    if matches!(content, Content::Message { .. }) {
+        if super::visitor::current(tx, &conversation.reach.visitor)?
+            .is_some_and(|current| current.id != conversation.id)
+        {
+            let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
+            return Err(Error::new(Kind::Conflict, "superseded", message));
+        }
+        tx.execute("UPDATE conversations SET status = 'open' WHERE id = ?1", &[&conversation.id])?;
+        conversation.status = ConversationStatus::Open;
+        join(tx, &conversation, actor)?;
+    }
+    entries::append(tx, &conversation.id, NewEntry { client_id, ..NewEntry::new(author, content) })
+}
+
+fn record(tx: &Tx, conversation: &ConversationId, actor: &Actor, event: Event) -> Result<()> {
+    entries::append(tx, conversation, NewEntry::new(actor.author(), Content::Event(event))).map(drop)
+}

@@ -1,0 +1,102 @@
+//! How Rust values are stored. Everything is an integer or text, which every SQL database has.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+
+use crate::protocol::*;
+
+pub enum Stored<'a> {
+    Null,
+    Integer(i64),
+    Text(Cow<'a, str>),
+}
+
+pub trait Param {
+    fn store(&self) -> Stored<'_>;
+}
+
+pub trait Column: Sized {
+    fn load(stored: Stored) -> Option<Self>;
+}
+
+/// Stores any serde value as JSON text.
+pub struct Json<T>(pub T);
+
+impl<T: Serialize> Param for Json<T> {
+    fn store(&self) -> Stored<'_> {
+        Stored::Text(serde_json::to_string(&self.0).expect("stored types have string keys").into())
+    }
+}
+
+impl<T: Param + ?Sized> Param for &T {
+    fn store(&self) -> Stored<'_> {
+        T::store(self)
+    }
+}
+
+impl<T: Param> Param for Option<T> {
+    fn store(&self) -> Stored<'_> {
+        self.as_ref().map_or(Stored::Null, T::store)
+    }
+}
+
+impl<T: Column> Column for Option<T> {
+    fn load(stored: Stored) -> Option<Self> {
+        match stored {
+            Stored::Null => Some(None),
+            stored => T::load(stored).map(Some),
+        }
+    }
+}
+
+impl Param for str {
+    fn store(&self) -> Stored<'_> {
+        Stored::Text(self.into())
+    }
+}
+
+/// Stores each type in the named variant of [`Stored`], given the conversions to it and from it.
+macro_rules! store {
+    ($($type:ty),+ as $variant:ident, |$value:ident| $store:expr, |$stored:ident| $load:expr) => {$(
+        impl Param for $type {
+            fn store(&self) -> Stored<'_> {
+                let $value = self;
+                Stored::$variant($store)
+            }
+        }
+
+        impl Column for $type {
+            fn load(stored: Stored) -> Option<Self> {
+                let Stored::$variant($stored) = stored else { return None };
+                $load
+            }
+        }
+    )+};
+}
+
+store!(i64 as Integer, |number| *number, |number| Some(number));
+store!(bool as Integer, |flag| i64::from(*flag), |number| Some(number != 0));
+store!(Timestamp as Integer, |time| time.0, |ms| Some(Timestamp(ms)));
+store!(String as Text, |text| text.into(), |text| Some(text.into_owned()));
+store!(
+    SiteKey,
+    MemberId,
+    TokenId,
+    VisitorId,
+    ConversationId,
+    CallId,
+    RunId as Text,
+    |id| Cow::Borrowed(&id.0),
+    |text| Some(Self::from(&*text))
+);
+store!(
+    Role,
+    ConversationStatus,
+    EntryKind,
+    AuthorKind,
+    CallerKind,
+    CallStatus as Text,
+    |variant| wire_name(variant).into(),
+    |text| serde_json::from_value(text.into()).ok()
+);

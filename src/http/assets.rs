@@ -1,0 +1,65 @@
+//! The widget and the console, as built into the binary.
+
+use axum::{
+    Router,
+    extract::Path,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+    routing::get,
+};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use rust_embed::{Embed, EmbeddedFile};
+use tower_http::compression::CompressionLayer;
+
+use super::sockets::text;
+use crate::{
+    app::App,
+    error::{Error, Result},
+};
+
+const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
+    font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+#[derive(Embed)]
+#[folder = "web/dist"]
+#[allow_missing = true]
+struct Built;
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/widget.js", get(async |headers| script("widget.js", &headers)))
+        .route("/assets/{*file}", get(console_asset))
+        .fallback(get(console))
+        .layer(CompressionLayer::new())
+}
+
+/// A script for other sites' pages, whatever their cross-origin policies.
+fn script(path: &str, request: &HeaderMap) -> Result<Response> {
+    let headers = [("access-control-allow-origin", "*"), ("cross-origin-resource-policy", "cross-origin")];
+    Ok((headers, respond(Built::get(path), "public, max-age=300", request)?).into_response())
+}
+
+async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<Response> {
+    // File names stay the same from one release to the next, so browsers must ask each time.
+    respond(Built::get(&format!("console/assets/{file}")), "no-cache", &request)
+}
+
+async fn console(request: HeaderMap) -> Result<Response> {
+    let headers = [(header::CONTENT_SECURITY_POLICY, CONSOLE_POLICY), (header::REFERRER_POLICY, "same-origin")];
+    Ok((headers, respond(Built::get("console/index.html"), "no-cache", &request)?).into_response())
+}
+
+pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -> Result<Response> {
+    let file = file.ok_or_else(|| Error::not_found("file"))?;
+    let tag = format!("W/\"{}\"", URL_SAFE_NO_PAD.encode(&file.metadata.sha256_hash()[..12]));
+    let headers = [(header::ETAG, tag.as_str()), (header::CACHE_CONTROL, caching)];
+    if text(request, header::IF_NONE_MATCH).contains(&tag) {
+        return Ok((StatusCode::NOT_MODIFIED, headers).into_response());
+    }
+    let media_type = match file.metadata.mimetype() {
+        // A script would otherwise be read in the encoding of the page that embeds it.
+        text if text.starts_with("text/") => format!("{text}; charset=utf-8"),
+        other => other.to_owned(),
+    };
+    Ok((headers, [(header::CONTENT_TYPE, media_type)], file.data).into_response())
+}

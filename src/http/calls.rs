@@ -1,0 +1,137 @@
+use std::time::Duration;
+
+use axum::{
+    body::Body,
+    extract::State,
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+};
+use futures_util::stream;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::Admin,
+    extract::{Json, Paging, Path, Query},
+};
+use crate::{
+    accounts::credentials::Actor,
+    app::App,
+    calls::{CallRequest, Caller, Target, export::Format, log},
+    conversations::standing_for,
+    error::{Error, Result},
+    protocol::{Call, CallId, ConversationId, List, Manifest, PageId, limits},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list_functions))
+        .routes(routes!(call_function))
+        .routes(routes!(list_calls))
+        .routes(routes!(export_calls))
+}
+
+/// List the functions of the visitor's active page
+///
+/// Needs no join. While the visitor is between two pages, it waits for the next.
+#[utoipa::path(get, path = "/conversations/{id}/functions", tag = "Calls",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = List<Manifest>)))]
+async fn list_functions(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+) -> Result<Json<List<Manifest>>> {
+    let conversation = app.db.read(move |tx| standing_for(tx, &actor.member, &id)).await?;
+    Ok(Json(List::complete(app.calls.functions(&conversation).await?.unwrap_or_default())))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewCall {
+    /// As the page declared it.
+    name: String,
+    #[schema(value_type = Option<HashMap<String, Value>>)]
+    arguments: Option<Value>,
+    /// How long to wait for the handler: 10 by default, 300 at most.
+    timeout_s: Option<f64>,
+    /// The active page by default.
+    page: Option<PageId>,
+}
+
+/// Call a function
+///
+/// Waits for the call to end, and answers 200 whatever its status. Answers 403 when I have not joined.
+#[utoipa::path(post, path = "/conversations/{id}/calls", tag = "Calls",
+    params(("id" = ConversationId, Path),
+        ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key gets the same call.")),
+    responses((status = OK, body = Call)))]
+async fn call_function(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    headers: HeaderMap,
+    Json(body): Json<NewCall>,
+) -> Result<Json<Call>> {
+    let key = headers.get("idempotency-key").map(|key| key.to_str().map(str::to_owned)).transpose();
+    let request = CallRequest {
+        conversation: id,
+        caller: Caller::Member(actor),
+        name: body.name,
+        arguments: body.arguments.unwrap_or_else(|| json!({})),
+        timeout: body
+            .timeout_s
+            .map_or(limits::DEFAULT_HANDLER_WAIT, |s| Duration::try_from_secs_f64(s).unwrap_or_default()),
+        target: body.page.map_or(Target::ActivePage, Target::Page),
+        idempotency_key: key.map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))?,
+        cancel: Default::default(),
+    };
+    Ok(Json(app.calls.call(request).await?.call))
+}
+
+/// Read the audit log
+///
+/// Newest first, on my sites.
+#[utoipa::path(get, path = "/calls", tag = "Calls", params(log::Filter, Paging), responses((status = OK, body = List<Call>)))]
+async fn list_calls(
+    State(app): State<App>,
+    actor: Actor,
+    Query(filter): Query<log::Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Call>>> {
+    let (limit, cursor) = (paging.limit()?, paging.cursor.as_deref().map(CallId::from));
+    app.db.read(move |tx| log::list(tx, &actor.member, &filter, cursor, limit)).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Export {
+    format: Format,
+}
+
+/// Export the audit log
+///
+/// Admins only.
+#[utoipa::path(get, path = "/calls/export", tag = "Calls", params(Export, log::Filter),
+    responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson")))))]
+async fn export_calls(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Query(Export { format }): Query<Export>,
+    Query(filter): Query<log::Filter>,
+) -> Result<Response> {
+    // The state is the next stretch's cursor, and None after the last. A failure cuts the download off.
+    let stretches = stream::try_unfold(Some(None), move |next: Option<Option<CallId>>| {
+        let (db, member, filter) = (app.db.clone(), admin.member.clone(), filter.clone());
+        async move {
+            let Some(cursor) = next else { return Ok::<_, Error>(None) };
+            let first = cursor.is_none();
+            let calls = db.read(move |tx| log::list(tx, &member, &filter, cursor, limits::LIST_ITEMS)).await?;
+            Ok(Some((format.write(&calls.items, first)?, calls.next_cursor.map(|cursor| Some(cursor.as_str().into())))))
+        }
+    });
+    let disposition = format!("attachment; filename=\"pagehand-calls.{}\"", format.extension());
+    let headers = [(header::CONTENT_TYPE, format.media_type()), (header::CONTENT_DISPOSITION, &disposition)];
+    Ok((headers, Body::from_stream(stretches)).into_response())
+}

@@ -1,0 +1,169 @@
+use axum::extract::State;
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::extract::{Json, Paging, Path, Query};
+use crate::{
+    accounts::credentials::Actor,
+    app::App,
+    conversations::{
+        Standing,
+        entries::{After, Content},
+        inbox, standing_for, team,
+    },
+    db::Tx,
+    error::{Error, Result},
+    protocol::{Conversation, ConversationId, Entry, List, Page},
+    threads,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list_conversations))
+        .routes(routes!(get_conversation))
+        .routes(routes!(list_entries))
+        .routes(routes!(list_pages))
+        .routes(routes!(join))
+        .routes(routes!(leave))
+        .routes(routes!(resolve))
+        .routes(routes!(send_message))
+}
+
+/// List conversations
+///
+/// Latest activity first, on my sites.
+#[utoipa::path(get, path = "/conversations", tag = "Conversations", params(inbox::Filter, Paging),
+    responses((status = OK, body = List<Conversation>)))]
+async fn list_conversations(
+    State(app): State<App>,
+    actor: Actor,
+    Query(filter): Query<inbox::Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Conversation>>> {
+    let (pages, limit) = (app.pages.clone(), paging.limit()?);
+    app.db
+        .read(move |tx| inbox::list(tx, &pages, &actor.member, &filter, paging.cursor.as_deref(), limit))
+        .await
+        .map(Json)
+}
+
+/// Get a conversation
+#[utoipa::path(get, path = "/conversations/{id}", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn get_conversation(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+) -> Result<Json<Conversation>> {
+    let pages = app.pages.clone();
+    app.db.read(move |tx| inbox::get(tx, &pages, &standing_for(tx, &actor.member, &id)?.id)).await.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Changes {
+    /// Only the entries that are new or changed since this revision, in the order of their revisions.
+    after_revision: Option<i64>,
+}
+
+/// Read a thread
+///
+/// Oldest first.
+#[utoipa::path(get, path = "/conversations/{id}/entries", tag = "Conversations", params(("id" = ConversationId, Path), Changes, Paging),
+    responses((status = OK, body = List<Entry>)))]
+async fn list_entries(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Query(Changes { after_revision }): Query<Changes>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Entry>>> {
+    let limit = paging.limit()?;
+    let cursor = paging.cursor.map(|cursor| cursor.parse::<i64>().map_err(|_| Error::bad_cursor())).transpose()?;
+    let after = match after_revision {
+        Some(revision) => After::Revision(cursor.unwrap_or(revision)),
+        None => After::Seq(cursor.unwrap_or(0)),
+    };
+    let read = move |tx: &Tx| threads::for_members(tx, &standing_for(tx, &actor.member, &id)?.id, after, limit + 1);
+    let position = |last: &Entry| if after_revision.is_some() { last.revision } else { last.seq }.to_string();
+    Ok(Json(List::cut(app.db.read(read).await?, limit, position)))
+}
+
+/// List the visitor's pages
+///
+/// Those that are connected, in a browser that was used in this conversation. The active one comes first.
+#[utoipa::path(get, path = "/conversations/{id}/pages", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = List<Page>)))]
+async fn list_pages(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<List<Page>>> {
+    let conversation = app.db.read(move |tx| standing_for(tx, &actor.member, &id)).await?;
+    let pages = app.pages.connected(&conversation.reach);
+    Ok(Json(List::complete(pages.iter().enumerate().map(|(index, page)| page.describe(index == 0)).collect())))
+}
+
+/// Join a conversation
+///
+/// Only those who have joined may call its functions.
+#[utoipa::path(post, path = "/conversations/{id}/join", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn join(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
+    change(&app, actor, id, team::join).await
+}
+
+/// Leave a conversation
+#[utoipa::path(post, path = "/conversations/{id}/leave", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn leave(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
+    change(&app, actor, id, team::leave).await
+}
+
+/// Resolve a conversation
+///
+/// Ends every join.
+#[utoipa::path(post, path = "/conversations/{id}/resolve", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn resolve(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
+    change(&app, actor, id, team::resolve).await
+}
+
+async fn change(
+    app: &App,
+    actor: Actor,
+    id: ConversationId,
+    action: fn(&Tx, &Standing, &Actor) -> Result<()>,
+) -> Result<Json<Conversation>> {
+    let pages = app.pages.clone();
+    let change = move |tx: &Tx| {
+        action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
+        inbox::get(tx, &pages, &id)
+    };
+    app.db.write(change).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewMessage {
+    text: String,
+    /// Private to members.
+    note: Option<bool>,
+    /// Any unique text of up to 64 characters. A retry with the same one makes no second entry.
+    client_id: Option<String>,
+}
+
+/// Reply, or leave a note
+///
+/// A reply joins the conversation, and reopens it if it was resolved.
+#[utoipa::path(post, path = "/conversations/{id}/messages", tag = "Conversations",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Entry)))]
+async fn send_message(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Json(NewMessage { text, note, client_id }): Json<NewMessage>,
+) -> Result<Json<Entry>> {
+    let content = if note == Some(true) { Content::Note(text) } else { Content::Message { text, buttons: Vec::new() } };
+    app.db
+        .write(move |tx| team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, client_id))
+        .await
+        .map(Json)
+}

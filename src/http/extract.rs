@@ -1,0 +1,114 @@
+//! axum's extractors, with failures as problem details.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+use axum::{
+    extract::{
+        ConnectInfo, FromRequest, FromRequestParts,
+        rejection::{JsonRejection, PathRejection, QueryRejection},
+    },
+    http::{StatusCode, request::Parts},
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::IntoParams;
+
+use crate::{
+    app::App,
+    error::{Error, Result},
+    protocol::limits,
+};
+
+#[derive(FromRequest)]
+#[from_request(via(axum::Json), rejection(Error))]
+pub struct Json<T>(pub T);
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+#[derive(FromRequestParts)]
+#[from_request(via(axum::extract::Query), rejection(Error))]
+pub struct Query<T>(pub T);
+
+#[derive(FromRequestParts)]
+#[from_request(via(axum::extract::Path), rejection(Error))]
+pub struct Path<T>(pub T);
+
+impl From<JsonRejection> for Error {
+    fn from(rejection: JsonRejection) -> Self {
+        match rejection.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => {
+                Self::too_large(format!("A request's body may have at most {} bytes.", limits::REQUEST_BYTES))
+            }
+            _ => malformed(&rejection.body_text()),
+        }
+    }
+}
+
+impl From<QueryRejection> for Error {
+    fn from(rejection: QueryRejection) -> Self {
+        malformed(&rejection.body_text())
+    }
+}
+
+impl From<PathRejection> for Error {
+    fn from(rejection: PathRejection) -> Self {
+        malformed(&rejection.body_text())
+    }
+}
+
+fn malformed(cause: &str) -> Error {
+    Error::invalid(limits::cut(cause, limits::ERROR_MESSAGE_CHARS))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    /// 50 by default.
+    #[param(minimum = 1, maximum = 200)]
+    limit: Option<usize>,
+    /// The `next_cursor` of the stretch before.
+    pub cursor: Option<String>,
+}
+
+impl Paging {
+    pub fn limit(&self) -> Result<usize> {
+        Some(self.limit.unwrap_or(50))
+            .filter(|limit| (1..=limits::LIST_ITEMS).contains(limit))
+            .ok_or_else(|| Error::invalid(format!("limit must be between 1 and {}.", limits::LIST_ITEMS)))
+    }
+
+    /// For a list that is short enough to read whole, in the order of its ids.
+    pub fn cut<T>(&self, mut items: Vec<T>, id: impl Fn(&T) -> String) -> Result<crate::protocol::List<T>> {
+        items.retain(|item| self.cursor.as_ref().is_none_or(|cursor| id(item) > *cursor));
+        Ok(crate::protocol::List::cut(items, self.limit()?, id))
+    }
+}
+
+/// Whom rate limits count against.
+pub struct ClientAddress(pub IpAddr);
+
+impl FromRequestParts<App> for ClientAddress {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await.map_err(Error::internal)?;
+        // Each proxy appends the address that it saw. All that stands before the first untrusted one can be forged.
+        let headers = parts.headers.get_all("x-forwarded-for").iter().rev();
+        let mut forwarded = headers.flat_map(|header| header.as_bytes().rsplit(|byte| *byte == b','));
+        let mut client = peer.ip().to_canonical();
+        while app.config.trusted_proxy.iter().any(|proxy| proxy.contains(&client)) {
+            let next = forwarded.next().and_then(|text| str::from_utf8(text).ok()?.trim().parse::<IpAddr>().ok());
+            let Some(next) = next else { break };
+            client = next.to_canonical();
+        }
+        Ok(Self(match client {
+            // One subscriber has a whole /64.
+            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
+            address => address,
+        }))
+    }
+}

@@ -1,0 +1,103 @@
+use axum::{extract::State, http::StatusCode};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::Admin,
+    extract::{Json, Paging, Path, Query},
+};
+use crate::{
+    accounts::{credentials::Actor, members, passwords},
+    app::App,
+    conversations::team,
+    db::Tx,
+    error::Result,
+    protocol::{List, Member, MemberId, Role, SiteKey},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_members, create_member)).routes(routes!(update_member, remove_member))
+}
+
+/// List the team
+///
+/// A member sees the admins and those who share a site with them.
+#[utoipa::path(get, path = "/members", tag = "Members", params(Paging), responses((status = OK, body = List<Member>)))]
+async fn list_members(
+    State(app): State<App>,
+    actor: Actor,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Member>>> {
+    let viewer = actor.member;
+    let mut team = app.db.read(members::list).await?;
+    team.retain_mut(|member| {
+        member.sites.retain(|site| viewer.has_site(site));
+        [viewer.role, member.role].contains(&Role::Admin) || member.id == viewer.id || !member.sites.is_empty()
+    });
+    paging.cut(team, |member| member.id.to_string()).map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewMember {
+    email: String,
+    name: String,
+    role: Role,
+    password: String,
+    sites: Option<Vec<SiteKey>>,
+}
+
+/// Add a member
+///
+/// Admins only.
+#[utoipa::path(post, path = "/members", tag = "Members", responses((status = OK, body = Member)))]
+async fn create_member(State(app): State<App>, _: Admin, Json(body): Json<NewMember>) -> Result<Json<Member>> {
+    let NewMember { email, name, role, password, sites } = body;
+    let password = Some(passwords::hash(password).await?);
+    let new = members::NewMember { email, name, role, sites: sites.unwrap_or_default(), password };
+    app.db.write(|tx| members::create(tx, new)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct MemberChanges {
+    name: Option<String>,
+    role: Option<Role>,
+    sites: Option<Vec<SiteKey>>,
+    /// Ends the member's sessions.
+    password: Option<String>,
+}
+
+/// Change a member
+///
+/// Admins only.
+#[utoipa::path(patch, path = "/members/{id}", tag = "Members",
+    params(("id" = MemberId, Path)), responses((status = OK, body = Member)))]
+async fn update_member(
+    State(app): State<App>,
+    _: Admin,
+    Path(id): Path<MemberId>,
+    Json(MemberChanges { name, role, sites, password }): Json<MemberChanges>,
+) -> Result<Json<Member>> {
+    let password = match password {
+        Some(password) => Some(passwords::hash(password).await?),
+        None => None,
+    };
+    let update = move |tx: &Tx| {
+        let member = members::update(tx, &id, members::MemberChanges { name, role, sites, password })?;
+        team::leave_unreachable(tx, &member, false)?;
+        Ok(Json(member))
+    };
+    app.db.write(update).await
+}
+
+/// Remove a member
+///
+/// Admins only. Ends their sessions and tokens at once. The audit log goes on naming them.
+#[utoipa::path(delete, path = "/members/{id}", tag = "Members",
+    params(("id" = MemberId, Path)), responses((status = NO_CONTENT)))]
+async fn remove_member(State(app): State<App>, _: Admin, Path(id): Path<MemberId>) -> Result<StatusCode> {
+    app.db.write(move |tx| team::leave_unreachable(tx, &members::remove(tx, &id)?, true)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

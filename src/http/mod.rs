@@ -1,0 +1,82 @@
+//! The HTTP door. Handlers parse, authorise, call a feature and reply; their annotations make the OpenAPI document.
+
+pub mod assets;
+mod auth;
+mod calls;
+mod conversations;
+mod extract;
+mod members;
+mod openapi;
+mod problem;
+mod session;
+mod sites;
+mod sockets;
+mod tokens;
+
+use std::time::Instant;
+
+use axum::{
+    Router,
+    extract::{DefaultBodyLimit, MatchedPath, Request},
+    http::{HeaderValue, StatusCode, header},
+    middleware::{self, Next},
+    response::{IntoResponse, Response},
+    routing::{any, get},
+};
+pub use openapi::document as openapi_document;
+use tower_http::catch_panic::CatchPanicLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::{app::App, error::Error, protocol::limits};
+
+fn api() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .merge(session::routes())
+        .merge(conversations::routes())
+        .merge(calls::routes())
+        .merge(sites::routes())
+        .merge(members::routes())
+        .merge(tokens::routes())
+}
+
+pub fn router(app: App) -> Router {
+    let api = Router::from(api())
+        .route("/openapi.json", get(async || axum::Json(openapi::document())))
+        .route("/live", get(sockets::console))
+        .method_not_allowed_fallback(async || {
+            problem::response(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "method_not_allowed",
+                "This route does not take that method.",
+            )
+        });
+    Router::new()
+        .nest("/api/v1", api)
+        .route("/api/{*rest}", any(async || Error::not_found("route")))
+        .route("/healthz", get(async || "ok"))
+        .route("/socket", get(sockets::page))
+        .route("/widget/sites/{key}", get(sites::appearance))
+        .merge(assets::routes())
+        .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
+        .layer(CatchPanicLayer::custom(|_| Error::internal("a handler panicked").into_response()))
+        .layer(middleware::from_fn(finish))
+        .with_state(app)
+}
+
+/// Adds the headers that every response needs, and logs the route's pattern: a path or a query could hold a secret.
+async fn finish(request: Request, next: Next) -> Response {
+    let (method, route) = (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
+    let began = Instant::now();
+    let mut response = next.run(request).await;
+    let headers = response.headers_mut();
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    tracing::debug!(
+        %method,
+        route = route.as_ref().map(MatchedPath::as_str),
+        status = response.status().as_u16(),
+        duration_ms = began.elapsed().as_millis() as u64,
+        "request"
+    );
+    response
+}

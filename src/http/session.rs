@@ -1,0 +1,171 @@
+//! Signing in to the console, and out of it.
+
+use axum::{
+    extract::State,
+    http::{HeaderName, StatusCode, header},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::{self, FromConsole},
+    extract::{ClientAddress, Json},
+};
+use crate::{
+    accounts::{
+        credentials::{self, Actor, Credential, SESSION_LIFETIME},
+        members::{self, MemberChanges, NewMember},
+        passwords, secret,
+    },
+    app::App,
+    db::Tx,
+    error::{Error, Kind, Result},
+    protocol::{Member, Role},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(get_session, sign_in, sign_out))
+        .routes(routes!(sign_in_by_link))
+        .routes(routes!(change_password))
+        .routes(routes!(set_up))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Session {
+    member: Member,
+    /// Where browsers reach this server.
+    public_url: String,
+}
+
+type SetCookie = [(HeaderName, String); 1];
+type SignedIn = (SetCookie, Json<Session>);
+
+/// Who am I?
+#[utoipa::path(get, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
+async fn get_session(State(app): State<App>, actor: Actor) -> Json<Session> {
+    Json(Session { member: actor.member, public_url: app.public_url.clone() })
+}
+
+#[derive(Deserialize, ToSchema)]
+struct SignIn {
+    email: String,
+    password: String,
+}
+
+/// Sign in with a password
+#[utoipa::path(post, path = "/session", tag = "Session", security(()), responses((status = OK, body = Session)))]
+async fn sign_in(
+    State(app): State<App>,
+    _: FromConsole,
+    address: ClientAddress,
+    Json(body): Json<SignIn>,
+) -> Result<SignedIn> {
+    let wrong = Error::new(Kind::Unauthenticated, "wrong_password", "The e-mail address or the password is wrong.");
+    let member = check_password(&app, address, body.email, body.password).await?.ok_or(wrong)?;
+    start_session(&app, move |tx| members::get(tx, &member.id)).await
+}
+
+/// Sign out
+#[utoipa::path(delete, path = "/session", tag = "Session", responses((status = NO_CONTENT)))]
+async fn sign_out(State(app): State<App>, credential: Credential) -> Result<(StatusCode, SetCookie)> {
+    if let Credential::Session(session) = credential {
+        app.db.write(move |tx| credentials::end_session(tx, &session)).await?;
+    }
+    Ok((StatusCode::NO_CONTENT, set_cookie(&app, "", 0)))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct SignInLink {
+    secret: String,
+}
+
+/// Sign in with a one-time link
+#[utoipa::path(post, path = "/session/link", tag = "Session", security(()), responses((status = OK, body = Session)))]
+async fn sign_in_by_link(
+    State(app): State<App>,
+    _: FromConsole,
+    ClientAddress(address): ClientAddress,
+    Json(body): Json<SignInLink>,
+) -> Result<SignedIn> {
+    app.throttles.sign_ins_by_address.check(&address)?;
+    start_session(&app, move |tx| credentials::redeem_sign_in_link(tx, &body.secret)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct PasswordChange {
+    current: String,
+    new: String,
+}
+
+/// Change my password
+///
+/// Ends every other session of mine.
+#[utoipa::path(post, path = "/session/password", tag = "Session", responses((status = OK, body = Session)))]
+async fn change_password(
+    State(app): State<App>,
+    actor: Actor,
+    address: ClientAddress,
+    Json(body): Json<PasswordChange>,
+) -> Result<SignedIn> {
+    let wrong = Error::new(Kind::Forbidden, "wrong_password", "The current password is wrong.");
+    let member = check_password(&app, address, actor.member.email, body.current).await?.ok_or(wrong)?;
+    let changes = MemberChanges { password: Some(passwords::hash(body.new).await?), ..Default::default() };
+    start_session(&app, move |tx| members::update(tx, &member.id, changes)).await
+}
+
+#[derive(Deserialize, ToSchema)]
+struct SetUp {
+    /// From the link that a first start prints.
+    secret: String,
+    name: String,
+    email: String,
+    password: String,
+}
+
+/// Create the first admin
+#[utoipa::path(post, path = "/setup", tag = "Session", security(()), responses((status = OK, body = Session)))]
+async fn set_up(
+    State(app): State<App>,
+    _: FromConsole,
+    ClientAddress(address): ClientAddress,
+    Json(body): Json<SetUp>,
+) -> Result<SignedIn> {
+    app.throttles.sign_ins_by_address.check(&address)?;
+    let SetUp { secret, name, email, password } = body;
+    let password = Some(passwords::hash(password).await?);
+    start_session(&app, move |tx| {
+        credentials::redeem_setup_link(tx, &secret)?;
+        members::create(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
+    })
+    .await
+}
+
+async fn check_password(app: &App, address: ClientAddress, email: String, password: String) -> Result<Option<Member>> {
+    app.throttles.sign_ins_by_address.check(&address.0)?;
+    // Hashed, so that the throttle's keys have a bounded size.
+    app.throttles.sign_ins_by_account.check(&secret::hash(&members::normalize_email(&email)))?;
+    let (member, hash) = app.db.read(move |tx| members::find_by_email(tx, &email)).await?.unzip();
+    let right = passwords::verify(password, hash.flatten()).await?;
+    if !right {
+        tracing::info!(address = %address.0, "a wrong password was tried");
+    }
+    Ok(member.filter(|_| right))
+}
+
+async fn start_session(app: &App, identify: impl FnOnce(&Tx) -> Result<Member> + Send + 'static) -> Result<SignedIn> {
+    let start = |tx: &Tx| {
+        let member = identify(tx)?;
+        Ok((credentials::start_session(tx, &member.id)?, member))
+    };
+    let (session, member) = app.db.write(start).await?;
+    tracing::info!(member = %member.id, "signed in");
+    let cookie = set_cookie(app, &session, SESSION_LIFETIME.as_secs());
+    Ok((cookie, Json(Session { member, public_url: app.public_url.clone() })))
+}
+
+fn set_cookie(app: &App, session: &str, max_age_s: u64) -> SetCookie {
+    let (name, secure) = (auth::cookie_name(app), if auth::is_secure(app) { "; Secure" } else { "" });
+    [(header::SET_COOKIE, format!("{name}={session}; Path=/; Max-Age={max_age_s}; HttpOnly; SameSite=Strict{secure}"))]
+}

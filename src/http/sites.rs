@@ -1,0 +1,65 @@
+use axum::{
+    extract::State,
+    http::{HeaderMap, header},
+    response::IntoResponse,
+};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::Admin,
+    extract::{Json, Paging, Path, Query},
+    sockets::text,
+};
+use crate::{
+    accounts::{
+        credentials::Actor,
+        sites::{self, CreatedSite, NewSite, SiteChanges},
+    },
+    app::App,
+    db::Tx,
+    error::Result,
+    protocol::{List, Site, SiteKey},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_sites, create_site)).routes(routes!(update_site))
+}
+
+/// List my sites
+#[utoipa::path(get, path = "/sites", tag = "Sites", params(Paging), responses((status = OK, body = List<Site>)))]
+async fn list_sites(State(app): State<App>, actor: Actor, Query(paging): Query<Paging>) -> Result<Json<List<Site>>> {
+    let mut sites = app.db.read(sites::list).await?;
+    sites.retain(|site| actor.member.has_site(&site.key));
+    paging.cut(sites, |site| site.key.to_string()).map(Json)
+}
+
+/// Add a site
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites", tag = "Sites", responses((status = OK, body = CreatedSite)))]
+async fn create_site(State(app): State<App>, _: Admin, Json(new): Json<NewSite>) -> Result<Json<CreatedSite>> {
+    app.db.write(|tx| sites::create(tx, new)).await.map(Json)
+}
+
+/// Change a site
+///
+/// Admins only.
+#[utoipa::path(patch, path = "/sites/{key}", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = Site)))]
+async fn update_site(
+    State(app): State<App>,
+    _: Admin,
+    Path(key): Path<SiteKey>,
+    Json(changes): Json<SiteChanges>,
+) -> Result<Json<Site>> {
+    app.db.write(move |tx| sites::update(tx, &key, changes)).await.map(Json)
+}
+
+/// What the widget needs to draw its launcher. Any origin may read the answer, so that it can report a refusal.
+pub async fn appearance(State(app): State<App>, Path(key): Path<SiteKey>, headers: HeaderMap) -> impl IntoResponse {
+    // A browser names no origin when the page has the server's own.
+    let origin =
+        Some(text(&headers, header::ORIGIN)).filter(|origin| !origin.is_empty()).unwrap_or(&app.public_url).to_owned();
+    let appearance = app.db.read(move |tx: &Tx| Ok(sites::get_for_origin(tx, &key, &origin)?.appearance)).await;
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], appearance.map(Json))
+}

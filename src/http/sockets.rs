@@ -1,0 +1,51 @@
+//! Upgrades to the two WebSockets.
+
+use axum::{
+    extract::{State, WebSocketUpgrade},
+    http::{HeaderMap, HeaderName, header},
+    response::Response,
+};
+
+use super::extract::ClientAddress;
+use crate::{
+    accounts::credentials::{Actor, Credential},
+    app::App,
+    error::{Error, Kind, Result},
+    socket::{self, page::Peer},
+};
+
+pub async fn page(
+    State(app): State<App>,
+    ClientAddress(address): ClientAddress,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Response {
+    let peer = Peer { origin: text(&headers, header::ORIGIN).to_owned(), address };
+    socket::lean(upgrade).on_upgrade(async move |socket| {
+        // A task of its own lets the upgrade's larger one end.
+        app.sockets.spawn(socket::page::serve(app.clone(), socket, peer));
+    })
+}
+
+pub async fn console(
+    State(app): State<App>,
+    _: Actor,
+    credential: Credential,
+    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
+) -> Result<Response> {
+    // CORS does not cover sockets, so any page could otherwise listen in with the member's cookie.
+    let origin = text(&headers, header::ORIGIN);
+    let own = origin == app.public_url
+        || origin.split_once("://").is_some_and(|(_, host)| host == text(&headers, header::HOST));
+    if matches!(credential, Credential::Session(_)) && !own {
+        return Err(Error::new(Kind::Forbidden, "csrf", "Only the console's own origin may open this socket."));
+    }
+    Ok(socket::lean(upgrade).on_upgrade(async move |socket| {
+        app.sockets.spawn(socket::console::serve(app.clone(), socket, credential));
+    }))
+}
+
+pub fn text(headers: &HeaderMap, name: HeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}

@@ -1,0 +1,45 @@
+use axum::{extract::State, http::StatusCode};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::extract::{Json, Paging, Path, Query};
+use crate::{
+    accounts::credentials::{self, Actor, CreatedToken},
+    app::App,
+    error::Result,
+    protocol::{List, Token, TokenId},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(list_tokens, create_token)).routes(routes!(revoke_token))
+}
+
+/// List tokens
+///
+/// My own, or everyone's if I am an admin.
+#[utoipa::path(get, path = "/tokens", tag = "Tokens", params(Paging), responses((status = OK, body = List<Token>)))]
+async fn list_tokens(State(app): State<App>, actor: Actor, Query(paging): Query<Paging>) -> Result<Json<List<Token>>> {
+    let tokens = app.db.read(move |tx| credentials::list_tokens(tx, Some(&actor.member))).await?;
+    paging.cut(tokens, |token| token.id.to_string()).map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewToken {
+    name: String,
+}
+
+/// Create a token that acts as me
+#[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
+async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
+    app.db.write(move |tx| credentials::create_token(tx, &actor.member, &new.name)).await.map(Json)
+}
+
+/// Revoke a token
+#[utoipa::path(delete, path = "/tokens/{id}", tag = "Tokens",
+    params(("id" = TokenId, Path)), responses((status = NO_CONTENT)))]
+async fn revoke_token(State(app): State<App>, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
+    app.db.write(move |tx| credentials::revoke_token(tx, Some(&actor.member), &id)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,144 @@
+//! Starting a server, and stopping it in order.
+
+use std::{net::SocketAddr, sync::Arc, time::Duration};
+
+use axum::serve::ListenerExt;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    app::{App, Services},
+    broker::Broker,
+    calls::{self, Calls},
+    config::Config,
+    db::{DatabaseUrl, Db, ServerLock},
+    error::{Error, Result},
+    http,
+    pages::Pages,
+    throttle::Throttles,
+};
+
+/// After a restart, every visitor connects at once.
+const BACKLOG: u32 = 8_192;
+/// How long a shutdown waits for slow clients, once the calls have ended.
+const FAREWELL: Duration = Duration::from_secs(5);
+
+pub struct Server {
+    pub app: App,
+    pub address: SocketAddr,
+    listener: TcpListener,
+    stop: StopSignal,
+    _lock: ServerLock,
+}
+
+impl Server {
+    /// Requests queue from here on, and are answered by [`Self::run`].
+    pub async fn bind(config: Config, database: &DatabaseUrl) -> Result<Self> {
+        let stop = StopSignal::listen().map_err(Error::internal)?;
+        let broker = Broker::default();
+        let db = Db::open(database, broker.clone()).await?;
+        let lock = ServerLock::acquire(database.path())?;
+        let (listener, address) = listen(config.listen)?;
+        let abandoned = db.write(calls::log::end_abandoned).await?;
+        if abandoned > 0 {
+            tracing::warn!(abandoned, "ended the calls that the last server left pending");
+        }
+        let pages = Pages::new(broker.clone());
+        let app = Arc::new(Services {
+            public_url: config.public_url.clone().unwrap_or_else(|| local_url(address)),
+            calls: Calls::new(db.clone(), broker.clone(), pages.clone()),
+            throttles: Throttles::new(&config),
+            sockets: Default::default(),
+            closing: CancellationToken::new(),
+            config,
+            db,
+            broker,
+            pages,
+        });
+        Ok(Self { app, address, listener, stop, _lock: lock })
+    }
+
+    /// Serves until Ctrl-C or SIGTERM.
+    pub async fn run(self) -> Result<()> {
+        let Self { app, listener, stop, .. } = self;
+        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let service = http::router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
+        let serve = axum::serve(listener, service).with_graceful_shutdown(app.closing.clone().cancelled_owned());
+        let serving = tokio::spawn(serve.into_future());
+        tracing::info!(address = %self.address, "serving");
+        tokio::select! {
+            () = stop.received() => {}
+            () = keep_house(&app) => {}
+        }
+
+        tracing::info!("shutting down");
+        // Sockets stay open until the calls have ended, since results arrive on them.
+        app.calls.shut_down().await;
+        app.closing.cancel();
+        app.sockets.close();
+        let _ = tokio::time::timeout(FAREWELL, async { tokio::join!(serving, app.sockets.wait()) }).await;
+        Ok(())
+    }
+}
+
+async fn keep_house(app: &App) {
+    let mut minutes = tokio::time::interval(Duration::from_secs(60));
+    loop {
+        minutes.tick().await;
+        app.throttles.forget_idle();
+    }
+}
+
+pub fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        #[cfg(unix)]
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        let listener = socket.listen(BACKLOG)?;
+        let bound = listener.local_addr()?;
+        Ok::<_, std::io::Error>((listener, bound))
+    };
+    listen()
+        .map_err(|cause| Error::invalid(format!("Cannot listen on {address}: {cause}. Choose another with --listen.")))
+}
+
+fn local_url(address: SocketAddr) -> String {
+    match address.ip().is_unspecified() {
+        true => format!("http://localhost:{}", address.port()),
+        false => format!("http://{address}"),
+    }
+}
+
+/// Set up before the server says that it is ready, so that no signal after that is missed.
+struct StopSignal {
+    #[cfg(unix)]
+    signals: [tokio::signal::unix::Signal; 2],
+}
+
+impl StopSignal {
+    #[cfg(unix)]
+    fn listen() -> std::io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self { signals: [signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?] })
+    }
+
+    #[cfg(unix)]
+    async fn received(self) {
+        let [mut interrupt, mut terminate] = self.signals;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+
+    #[cfg(not(unix))]
+    fn listen() -> std::io::Result<Self> {
+        Ok(Self {})
+    }
+
+    #[cfg(not(unix))]
+    async fn received(self) {
+        let _ = tokio::signal::ctrl_c().await;
+    }
+}

@@ -1,0 +1,58 @@
+//! A console's socket. It hears only of its member's sites, and closes as soon as their credential ends.
+
+use axum::extract::ws::WebSocket;
+
+use super::{Gone, Heard, Wire};
+use crate::{
+    accounts::credentials::{self, Actor, Credential},
+    app::App,
+    broker::{Notice, Topic},
+    conversations,
+    protocol::{ConversationId, FromConsole, ToConsole, ToPage},
+};
+
+pub async fn serve(app: App, socket: WebSocket, credential: Credential) {
+    let mut wire = Wire::new(socket);
+    app.closing.run_until_cancelled(relay(&app, &mut wire, credential)).await;
+    wire.close().await;
+}
+
+async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(), Gone> {
+    let mut notices = app.broker.subscribe(Topic::Team);
+    let authenticate = || async {
+        let credential = credential.clone();
+        app.db.read(move |tx| credentials::authenticate(tx, &credential)).await.map_err(|_| Gone)
+    };
+    let mut actor = authenticate().await?;
+    wire.send(&ToConsole::Resync).await?;
+    loop {
+        tokio::select! {
+            notice = notices.next() => match &*notice {
+                Notice::Console { site, frame } if actor.member.has_site(site) => wire.send(frame).await?,
+                Notice::AccessChanged | Notice::Lost => {
+                    actor = authenticate().await?;
+                    wire.send(&ToConsole::Resync).await?;
+                }
+                _ => {}
+            },
+            heard = wire.listen() => match heard? {
+                Heard::Frame(Ok(FromConsole::Typing { conversation })) => tell_typing(app, &actor, conversation).await,
+                Heard::Frame(Ok(FromConsole::Pong) | Err(_)) => {}
+                Heard::Heartbeat => {
+                    // Sessions expire, and the command line changes members, without any notice.
+                    actor = authenticate().await?;
+                    wire.send(&ToConsole::Ping).await?;
+                }
+            },
+        }
+    }
+}
+
+async fn tell_typing(app: &App, actor: &Actor, id: ConversationId) {
+    let member = actor.member.clone();
+    let Ok(conversation) = app.db.read(move |tx| conversations::standing_for(tx, &member, &id)).await else { return };
+    let author = actor.author();
+    app.broker
+        .publish(&Topic::Visitor(conversation.reach.visitor), Notice::Page(ToPage::Typing { author: author.clone() }));
+    app.broker.tell_team(&conversation.site, ToConsole::Typing { conversation: conversation.id, author });
+}

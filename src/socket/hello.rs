@@ -1,0 +1,81 @@
+//! A page's first frame: which site it is on, and for whom it speaks.
+
+use std::net::IpAddr;
+
+use crate::{
+    accounts::{identity, sites, visitors},
+    app::App,
+    broker::{Notice, Topic},
+    conversations::visitor::{self, Speaker},
+    db::Tx,
+    error::{Error, Kind, Result},
+    protocol::{Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
+};
+
+const PAGE_ID_CHARS: usize = 64;
+
+/// What the upgrade request said.
+pub struct Peer {
+    pub origin: String,
+    pub address: IpAddr,
+}
+
+/// Returns who is speaking, and the token that the page must store if it is a new one.
+pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Option<String>)> {
+    if hello.version != PROTOCOL_VERSION {
+        return Err(Error::invalid(format!(
+            "This server speaks protocol version {PROTOCOL_VERSION}, not {}.",
+            hello.version
+        )));
+    }
+    if !(1..=PAGE_ID_CHARS).contains(&hello.page.0.chars().count()) {
+        return Err(Error::invalid(format!("A page id has 1 to {PAGE_ID_CHARS} characters.")));
+    }
+    let (site, origin, token, jwt) =
+        (hello.site.clone(), peer.origin.clone(), hello.token.clone(), hello.user_token.clone());
+    let recognize = move |tx: &Tx| {
+        sites::get_for_origin(tx, &site, &origin)?;
+        let user = jwt.map(|jwt| identity::verify(tx, &site, &jwt)).transpose()?;
+        let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
+        Ok((browser, user))
+    };
+    let (browser, user) = app.db.read(recognize).await?;
+    match &browser {
+        Some(browser) => app.throttles.frames.check(browser)?,
+        None => app.throttles.new_visitors.check(&peer.address)?,
+    }
+    let site = hello.site.clone();
+    match (browser, user) {
+        // The common case writes nothing, so reconnecting is cheap and works on a full disk.
+        (Some(browser), None) => Ok((Speaker { site, visitor: browser.clone(), browser }, None)),
+        (browser, user) => app.db.write(move |tx| enrol(tx, site, browser, user)).await,
+    }
+}
+
+fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>) -> Result<(Speaker, Option<String>)> {
+    let (browser, mut token) = match browser {
+        Some(browser) => (browser, None),
+        None => visitors::create_browser(tx, &site).map(|(browser, token)| (browser, Some(token)))?,
+    };
+    let visitor = user.as_ref().map_or(Ok(browser.clone()), |user| visitors::save_user(tx, &site, user))?;
+    let speaker = Speaker { site, visitor, browser };
+    if user.is_some() && visitor::claim(tx, &speaker)? {
+        token = Some(visitors::replace_token(tx, &speaker.browser)?);
+        let revoked = Notice::Revoked { browser: speaker.browser.clone(), code: Rejection::TokenReplaced };
+        tx.publish(Topic::Visitor(speaker.browser.clone()), revoked);
+    }
+    Ok((speaker, token))
+}
+
+pub fn rejection(error: &Error) -> ToPage {
+    let code = match (error.code, error.kind) {
+        ("unknown_site", _) => Rejection::UnknownSite,
+        ("origin_not_allowed", _) => Rejection::OriginNotAllowed,
+        ("user_token_expired", _) => Rejection::UserTokenExpired,
+        ("user_token_invalid", _) => Rejection::UserTokenInvalid,
+        (_, Kind::RateLimited { .. }) => Rejection::RateLimited,
+        (_, Kind::Unavailable | Kind::Internal) => Rejection::Unavailable,
+        _ => Rejection::BadHello,
+    };
+    ToPage::Rejected { code, message: error.message.clone(), retry_in_ms: error.retry_in_ms() }
+}

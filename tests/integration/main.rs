@@ -1,0 +1,5 @@
+//! Drives the real binary over real sockets. One test binary keeps the build short.
+
+mod support;
+
+mod calls;

@@ -1,0 +1,46 @@
+mod api;
+mod page;
+mod server;
+mod socket;
+
+use std::time::Duration;
+
+pub use api::Api;
+pub use page::{Page, function};
+pub use serde_json::{Value, json};
+pub use server::{ADMIN_EMAIL, ORIGIN, PASSWORD, Server, pagehand};
+pub use socket::Socket;
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Asks again until `probe` has an answer.
+pub async fn eventually<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+    let mut pace = tokio::time::interval(Duration::from_millis(20));
+    let ask = async {
+        loop {
+            pace.tick().await;
+            if let Some(answer) = probe().await {
+                return answer;
+            }
+        }
+    };
+    tokio::time::timeout(PATIENCE, ask).await.unwrap_or_else(|_| panic!("gave up waiting until {what}"))
+}
+
+/// One field of each item, for comparing with an array.
+pub fn column(items: &[Value], pointer: &str) -> Value {
+    items.iter().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("expected text, got {value}")).to_owned()
+}
+
+/// A call's status and error code, as in `refused/no_page`, or just `ok`.
+pub fn ending(call: &Value) -> String {
+    match call["error"]["code"].as_str() {
+        Some(code) => format!("{}/{code}", text(&call["status"])),
+        None => text(&call["status"]),
+    }
+}
