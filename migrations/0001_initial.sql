@@ -100,6 +100,25 @@ CREATE INDEX entries_by_revision ON entries (conversation_id, revision);
 CREATE UNIQUE INDEX entries_by_client_id ON entries (conversation_id, author_kind, client_id)
     WHERE client_id IS NOT NULL;
 
+-- The outbox. due_at is the next try or the end of a lease, and null once the delivery is no longer pending.
+CREATE TABLE deliveries (
+    id TEXT PRIMARY KEY,
+    channel TEXT NOT NULL,
+    destination TEXT NOT NULL,
+    payload TEXT NOT NULL,
+    visitor_id TEXT REFERENCES visitors ON DELETE CASCADE,
+    conversation_id TEXT REFERENCES conversations ON DELETE CASCADE,
+    status TEXT NOT NULL,
+    attempts BIGINT NOT NULL DEFAULT 0,
+    outcome TEXT,
+    due_at BIGINT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX deliveries_pending ON deliveries (channel, destination, due_at, id) WHERE status = 'pending';
+CREATE INDEX deliveries_by_destination ON deliveries (destination, id);
+CREATE INDEX deliveries_by_visitor ON deliveries (visitor_id);
+CREATE INDEX deliveries_by_conversation ON deliveries (conversation_id);
+
 -- The audit log. Ids sort by age, so they also serve filters by time.
 CREATE TABLE calls (
     id TEXT PRIMARY KEY,

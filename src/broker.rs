@@ -20,6 +20,8 @@ use crate::protocol::{ConversationId, Cursor, Rejection, SiteKey, ToConsole, ToP
 pub enum Topic {
     /// Heard by the visitor's pages, and by whatever waits on that visitor.
     Visitor(VisitorId),
+    /// Heard by the outbox's workers.
+    Deliveries,
     /// Heard by every console.
     Team,
     /// Heard by whatever waits on this conversation.
@@ -40,7 +42,7 @@ pub enum Notice {
     Console { site: SiteKey, frame: ToConsole },
     /// On the team's topic: someone's session, role or sites changed.
     AccessChanged,
-    /// On a conversation's topic: it or its entries changed.
+    /// On a conversation's topic: it or its entries changed. On a worker's: there is work.
     Changed,
     /// Stands in for the notices that this subscriber missed.
     Lost,

@@ -12,6 +12,8 @@ mod app;
 mod config;
 mod throttle;
 
+mod deliveries;
+
 mod threads;
 
 mod calls;

@@ -83,6 +83,7 @@ store!(
     SiteKey,
     MemberId,
     TokenId,
+    DeliveryId,
     VisitorId,
     ConversationId,
     CallId,
@@ -92,6 +93,7 @@ store!(
 );
 store!(
     Role,
+    DeliveryStatus,
     ConversationStatus,
     EntryKind,
     AuthorKind,

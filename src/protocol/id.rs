@@ -42,6 +42,7 @@ ids! {
     SiteKey "site",
     MemberId "mem",
     TokenId "tok",
+    DeliveryId "msg",
     VisitorId "vis",
     ConversationId "con",
     CallId "call",

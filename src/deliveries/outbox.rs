@@ -1,0 +1,144 @@
+//! The outbox's table. Claiming a delivery moves its `due_at` to the end of a lease, so one whose node dies comes due
+//! again by itself.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::{
+    broker::{Notice, Topic},
+    db::{Json, Row, Tx},
+    error::Result,
+    protocol::{ConversationId, Delivery, DeliveryId, DeliveryStatus, Timestamp, VisitorId, limits},
+};
+
+/// How long one try may take.
+pub const ATTEMPT_WAIT: Duration = Duration::from_secs(20);
+const LEASE: Duration = Duration::from_secs(45);
+/// The waits between tries, which add up to about three days.
+const BACK_OFF_S: [u64; 10] = [5, 60, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
+const KEPT_FOR: Duration = Duration::from_hours(24 * 14);
+const PRUNED_AT_ONCE: i64 = 500;
+
+pub struct NewDelivery<'a, P> {
+    /// The [`Courier::CHANNEL`](super::worker::Courier::CHANNEL) that sends it.
+    pub channel: &'static str,
+    /// The system that is contacted. Each has its own share of the tries in flight, so a channel should have few.
+    pub destination: &'a str,
+    pub payload: P,
+    /// Whom and what the payload tells of. Deleting either deletes the delivery.
+    pub visitor: Option<&'a VisitorId>,
+    pub conversation: Option<&'a ConversationId>,
+    pub due_at: Timestamp,
+}
+
+/// How one try ended, with a sentence for the log.
+pub enum Attempt {
+    Delivered(String),
+    TryAgain(String),
+    GiveUp(String),
+}
+
+pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> {
+    let id = DeliveryId::generate();
+    tx.execute(
+        "INSERT INTO deliveries (id, channel, destination, payload, visitor_id, conversation_id, status, due_at, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'pending', ?7, ?8)",
+        &[
+            &id,
+            &new.channel,
+            &new.destination,
+            &Json(new.payload),
+            &new.visitor,
+            &new.conversation,
+            &new.due_at,
+            &Timestamp::now(),
+        ],
+    )?;
+    tx.publish(Topic::Deliveries, Notice::Changed);
+    Ok(id)
+}
+
+/// Each destination that has something pending, with its earliest time. It steps through the index from one destination
+/// to the next, so a long backlog costs nothing.
+pub(super) fn pending_destinations(tx: &Tx, channel: &str) -> Result<Vec<(String, Timestamp)>> {
+    let mut found: Vec<(String, Timestamp)> = Vec::new();
+    while let Some(next) = tx.optional(
+        "SELECT destination, due_at FROM deliveries WHERE status = 'pending' AND channel = ?1 AND destination > ?2
+         ORDER BY destination, due_at LIMIT 1",
+        &[&channel, &found.last().map_or("", |(destination, _)| destination)],
+        |row| Ok((row.get("destination")?, row.get("due_at")?)),
+    )? {
+        found.push(next);
+    }
+    Ok(found)
+}
+
+pub(super) fn claim(tx: &Tx, channel: &str, destination: &str, most: usize) -> Result<Vec<Delivery>> {
+    let now = Timestamp::now();
+    // The outer conditions are checked again after waiting for another node's claim on the same row.
+    tx.all(
+        "UPDATE deliveries SET due_at = ?4, attempts = attempts + 1
+         WHERE due_at <= ?3 AND id IN (
+             SELECT id FROM deliveries WHERE status = 'pending' AND channel = ?1 AND destination = ?2 AND due_at <= ?3
+             ORDER BY due_at, id LIMIT ?5)
+         RETURNING *",
+        &[&channel, &destination, &now, &(now + LEASE), &(most as i64)],
+        read,
+    )
+}
+
+/// Changes nothing if the lease has passed to someone else.
+pub(super) fn settle(tx: &Tx, claimed: &Delivery, attempt: Attempt) -> Result<()> {
+    let (status, outcome, due_at) = match (attempt, back_off(claimed.attempts)) {
+        (Attempt::Delivered(outcome), _) => (DeliveryStatus::Delivered, outcome, None),
+        (Attempt::TryAgain(outcome), Some(wait)) => (DeliveryStatus::Pending, outcome, Some(Timestamp::now() + wait)),
+        (Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome), _) => (DeliveryStatus::Failed, outcome, None),
+    };
+    tx.execute(
+        "UPDATE deliveries SET status = ?3, outcome = ?4, due_at = ?5 WHERE id = ?1 AND due_at = ?2",
+        &[&claimed.id, &claimed.due_at, &status, &limits::cut(&outcome, limits::ERROR_MESSAGE_CHARS), &due_at],
+    )
+    .map(drop)
+}
+
+/// The jitter keeps deliveries that failed together from returning together.
+fn back_off(attempts: i64) -> Option<Duration> {
+    let seconds = BACK_OFF_S.get(attempts as usize - 1)?;
+    Some(Duration::from_secs(*seconds).mul_f64(rand::random_range(0.8..1.2)))
+}
+
+/// Deletes some of the deliveries that are too old to keep. True if there may be more.
+pub(super) fn prune(tx: &Tx) -> Result<bool> {
+    // One that was resent late in its life gets its tries first.
+    let deleted = tx.execute(
+        "DELETE FROM deliveries WHERE id IN (
+             SELECT id FROM deliveries WHERE id < ?1 AND COALESCE(due_at, 0) < ?2 LIMIT ?3)",
+        &[&DeliveryId::first_at(Timestamp::now() - KEPT_FOR), &(Timestamp::now() - KEPT_FOR), &PRUNED_AT_ONCE],
+    )?;
+    Ok(deleted as i64 == PRUNED_AT_ONCE)
+}
+
+fn read(row: &Row) -> Result<Delivery> {
+    Ok(Delivery {
+        id: row.get("id")?,
+        destination: row.get("destination")?,
+        payload: row.json("payload")?,
+        status: row.get("status")?,
+        attempts: row.get("attempts")?,
+        outcome: row.get("outcome")?,
+        due_at: row.get("due_at")?,
+        created_at: row.get("created_at")?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tries_spread_over_about_three_days_and_then_end() {
+        let total: Duration = (1..).map_while(back_off).sum();
+        assert!((Duration::from_hours(60)..Duration::from_hours(92)).contains(&total), "{total:?}");
+    }
+}

@@ -1,0 +1,97 @@
+//! Sends what is due on one channel. A slow destination fills only its own share of the tries in flight.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use tokio::{
+    task::{self, JoinSet},
+    time::{Instant, sleep, timeout},
+};
+
+use super::outbox::{self, ATTEMPT_WAIT, Attempt};
+use crate::{
+    broker::{Broker, Topic},
+    db::Db,
+    error::Result,
+    protocol::{Delivery, Timestamp},
+};
+
+const IN_FLIGHT_PER_DESTINATION: usize = 4;
+const IN_FLIGHT: usize = 256;
+/// The broker may lose a notice, and the command line sends none.
+pub(super) const POLL: Duration = Duration::from_secs(5);
+const PRUNE_EVERY: Duration = Duration::from_hours(1);
+
+/// A way of sending. It may be given a delivery again after it has sent it, if its node died in between.
+pub trait Courier: Send + Sync + 'static {
+    const CHANNEL: &'static str;
+
+    /// Is dropped after [`ATTEMPT_WAIT`].
+    fn deliver(&self, delivery: &Delivery) -> impl Future<Output = Attempt> + Send;
+}
+
+/// Runs until it is dropped. What was in flight then is tried again when its lease ends.
+pub async fn work<C: Courier>(courier: C, db: Db, broker: Broker) {
+    let mut enqueued = broker.subscribe(Topic::Deliveries);
+    let mut worker = Worker { courier: Arc::new(courier), db, tries: JoinSet::new(), destinations: HashMap::new() };
+    let mut prune_at = Instant::now();
+    loop {
+        // A failure of the database is logged where it happens.
+        if prune_at <= Instant::now() && !worker.db.write(outbox::prune).await.unwrap_or(false) {
+            prune_at = Instant::now() + PRUNE_EVERY;
+        }
+        let wait = worker.start_what_is_due().await.unwrap_or(POLL);
+        tokio::select! {
+            Some(ended) = worker.tries.join_next_with_id() => {
+                worker.destinations.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
+            }
+            _ = enqueued.next() => {}
+            () = sleep(wait) => {}
+        }
+    }
+}
+
+struct Worker<C> {
+    courier: Arc<C>,
+    db: Db,
+    tries: JoinSet<()>,
+    /// Where each try in flight is going.
+    destinations: HashMap<task::Id, String>,
+}
+
+impl<C: Courier> Worker<C> {
+    /// Returns how long to wait before looking again.
+    async fn start_what_is_due(&mut self) -> Result<Duration> {
+        let mut pending = self.db.read(|tx| outbox::pending_destinations(tx, C::CHANNEL)).await?;
+        pending.sort_by_key(|(_, due_at)| *due_at);
+        let mut wait = POLL;
+        for (destination, due_at) in pending {
+            let busy = self.destinations.values().filter(|other| **other == destination).count();
+            let room = (IN_FLIGHT_PER_DESTINATION - busy).min(IN_FLIGHT - self.tries.len());
+            let due_in = Duration::from_millis((due_at.0 - Timestamp::now().0).max(0) as u64);
+            if room == 0 {
+                continue;
+            }
+            wait = wait.min(due_in);
+            if due_in.is_zero() {
+                let claimed = self.db.write(move |tx| outbox::claim(tx, C::CHANNEL, &destination, room)).await?;
+                claimed.into_iter().for_each(|delivery| self.start(delivery));
+            }
+        }
+        Ok(wait)
+    }
+
+    fn start(&mut self, delivery: Delivery) {
+        let (courier, db, destination) = (self.courier.clone(), self.db.clone(), delivery.destination.clone());
+        let task = self.tries.spawn(async move {
+            let attempt = timeout(ATTEMPT_WAIT, courier.deliver(&delivery))
+                .await
+                .unwrap_or_else(|_| Attempt::TryAgain(format!("No answer came within {} s.", ATTEMPT_WAIT.as_secs())));
+            if let Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome) = &attempt {
+                tracing::info!(delivery = %delivery.id, channel = C::CHANNEL, outcome, "a delivery did not succeed");
+            }
+            // If this cannot be stored, the lease ends and the delivery is tried again.
+            let _ = db.write(move |tx| outbox::settle(tx, &delivery, attempt)).await;
+        });
+        self.destinations.insert(task.id(), destination);
+    }
+}
