@@ -64,12 +64,62 @@ CREATE TABLE conversations (
     visitor_read_seq BIGINT NOT NULL DEFAULT 0,
     preview TEXT,
     waiting_since BIGINT,
+    snoozed_until BIGINT,
+    assignee_id TEXT REFERENCES members,
+    with_ai BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL,
     last_activity_at BIGINT NOT NULL,
     visitor_acted_at BIGINT NOT NULL
 );
-CREATE INDEX conversations_by_activity ON conversations (last_activity_at, id);
-CREATE INDEX conversations_by_visitor ON conversations (visitor_id);
+CREATE INDEX conversations_by_activity ON conversations (status, last_activity_at, id);
+CREATE INDEX conversations_by_visitor ON conversations (visitor_id, status);
+CREATE INDEX conversations_by_assignee ON conversations (assignee_id, status, with_ai);
+CREATE INDEX conversations_waiting ON conversations (status, waiting_since, id) WHERE waiting_since IS NOT NULL;
+CREATE INDEX conversations_snoozed ON conversations (snoozed_until) WHERE snoozed_until IS NOT NULL;
+
+-- How far each member has read.
+CREATE TABLE member_reads (
+    conversation_id TEXT NOT NULL REFERENCES conversations,
+    member_id TEXT NOT NULL REFERENCES members,
+    seq BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, member_id)
+);
+
+CREATE TABLE canned_replies (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    name TEXT NOT NULL,
+    text TEXT NOT NULL
+);
+
+CREATE TABLE articles (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    title TEXT NOT NULL,
+    url TEXT,
+    file_name TEXT,
+    updated_at BIGINT NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX articles_by_site ON articles (site_key, id);
+
+CREATE TABLE passages (
+    article_id TEXT NOT NULL REFERENCES articles,
+    position BIGINT NOT NULL,
+    heading TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (article_id, position)
+);
+
+CREATE TABLE passage_terms (
+    site_key TEXT NOT NULL,
+    term TEXT NOT NULL,
+    article_id TEXT NOT NULL REFERENCES articles,
+    position BIGINT NOT NULL,
+    weight BIGINT NOT NULL,
+    PRIMARY KEY (article_id, position, term)
+);
+CREATE INDEX passage_terms_by_term ON passage_terms (site_key, term);
 
 CREATE TABLE joins (
     conversation_id TEXT NOT NULL REFERENCES conversations,

@@ -19,6 +19,9 @@ mod threads;
 mod calls;
 
 mod conversations;
+mod knowledge;
+
+mod search;
 
 mod pages;
 

@@ -11,6 +11,7 @@ use crate::{
     broker::Broker,
     calls::{self, Calls},
     config::Config,
+    conversations::triage,
     db::{DatabaseUrl, Db, ServerLock},
     error::{Error, Result},
     http,
@@ -69,6 +70,7 @@ impl Server {
         tokio::select! {
             () = stop.received() => {}
             () = keep_house(&app) => {}
+            _ = triage::wake_when_due(&app.db) => {}
         }
 
         tracing::info!("shutting down");

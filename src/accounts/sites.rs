@@ -5,7 +5,7 @@ use super::{origins, secret};
 use crate::{
     db::{Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
-    protocol::{Appearance, Site, SiteKey, limits},
+    protocol::{Appearance, Member, Site, SiteKey, limits},
 };
 
 const MOST_ORIGINS: usize = 100;
@@ -67,6 +67,10 @@ pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
         let key = limits::cut(&key.0, 64);
         Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {key:?}."))
     })
+}
+
+pub fn require_access(tx: &Tx, member: &Member, key: &SiteKey) -> Result<()> {
+    if member.has_site(key) { get(tx, key).map(drop) } else { Err(Error::not_found("site")) }
 }
 
 /// The site, if its widget may run on `origin`.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::secret;
 use crate::{
     db::{Json, Row, Tx},
-    error::Result,
+    error::{Error, Result},
     protocol::{SiteKey, User, Visitor, VisitorId, limits},
 };
 
@@ -53,6 +53,11 @@ pub fn save_user(tx: &Tx, site: &SiteKey, user: &User) -> Result<VisitorId> {
 
 pub fn set_unverified(tx: &Tx, visitor: &VisitorId, data: &Map<String, Value>) -> Result<()> {
     tx.execute("UPDATE visitors SET unverified = ?2 WHERE id = ?1", &[visitor, &Json(data)]).map(drop)
+}
+
+pub fn get(tx: &Tx, id: &VisitorId) -> Result<Visitor> {
+    tx.optional(&format!("SELECT {COLUMNS} FROM visitors v WHERE v.id = ?1"), &[id], read)?
+        .ok_or_else(|| Error::not_found("visitor"))
 }
 
 /// The columns that [`read`] needs, from `visitors` joined as `v`.

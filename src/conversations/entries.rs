@@ -6,6 +6,7 @@ use crate::{
     db::{Json, Row, Tx},
     error::{Error, Result},
     protocol::*,
+    search,
 };
 
 const PREVIEW_CHARS: usize = 140;
@@ -111,6 +112,9 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         ],
     )?;
     update_summary(tx, conversation, &entry)?;
+    if let Some(text) = &entry.text {
+        search::add(tx, conversation, Some(entry.seq), text)?;
+    }
     let visitor_seq = next.visitor_revision;
     next.publish(tx, conversation, &entry, visitor_seq);
     Ok(entry)
@@ -215,8 +219,8 @@ fn update_summary(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Resu
     let text = entry.text.as_deref().filter(|_| entry.kind == EntryKind::Message);
     let waits = match (text, &entry.event) {
         (Some(_), _) => entry.author.kind == AuthorKind::Visitor,
-        (_, Some(Event::HandedOff { .. })) => true,
-        (_, Some(Event::Resolved)) => false,
+        (_, Some(Event::HandedOff { .. } | Event::Woke)) => true,
+        (_, Some(Event::Resolved | Event::Snoozed { .. })) => false,
         _ => return Ok(()),
     };
     let preview =

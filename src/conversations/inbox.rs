@@ -1,81 +1,69 @@
-//! Conversations as members see them.
-
-use serde::Deserialize;
-use utoipa::IntoParams;
+//! A conversation as members see it.
 
 use crate::{
     accounts::{members, visitors},
-    db::{Conditions, Tx},
+    db::Tx,
     error::{Error, Result},
     pages::{Pages, Reach},
     protocol::*,
 };
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Filter {
-    pub status: Option<ConversationStatus>,
-    pub site: Option<SiteKey>,
-}
-
 pub fn get(tx: &Tx, pages: &Pages, id: &ConversationId) -> Result<Conversation> {
-    let mut conditions = Conditions::default();
-    conditions.require("c.id = ?", &[id]);
-    select(tx, pages, &conditions, 1)?.pop().ok_or_else(|| Error::not_found("conversation"))
-}
-
-/// Latest activity first.
-pub fn list(
-    tx: &Tx,
-    pages: &Pages,
-    member: &Member,
-    filter: &Filter,
-    cursor: Option<&str>,
-    limit: usize,
-) -> Result<List<Conversation>> {
-    let cursor = cursor.map(|cursor| parse_cursor(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
-    let mut conditions = Conditions::default();
-    if member.role != Role::Admin {
-        conditions.require_one_of("c.site_key", &member.sites);
-    }
-    conditions.require_if_some("c.status = ?", &filter.status);
-    conditions.require_if_some("c.site_key = ?", &filter.site);
-    if let Some((time, id)) = &cursor {
-        conditions.require("(c.last_activity_at, c.id) < (?, ?)", &[time, id]);
-    }
-    let items = select(tx, pages, &conditions, limit + 1)?;
-    Ok(List::cut(items, limit, |last| format!("{}.{}", last.last_activity_at.0, last.id)))
-}
-
-fn parse_cursor(cursor: &str) -> Option<(Timestamp, ConversationId)> {
-    let (time, id) = cursor.split_once('.')?;
-    Some((Timestamp(time.parse().ok()?), id.into()))
-}
-
-fn select(tx: &Tx, pages: &Pages, conditions: &Conditions, limit: usize) -> Result<Vec<Conversation>> {
     let sql = format!(
-        "SELECT c.*, {} FROM conversations c JOIN visitors v ON v.id = c.visitor_id {}
-         ORDER BY c.last_activity_at DESC, c.id DESC LIMIT {limit}",
+        "SELECT c.*, {}, {} FROM conversations c JOIN visitors v ON v.id = c.visitor_id
+         LEFT JOIN members m ON m.id = c.assignee_id WHERE c.id = ?1",
         visitors::COLUMNS,
-        conditions.sql()
+        members::SUMMARY_COLUMNS,
     );
-    tx.all(&sql, &conditions.params, |row| {
-        let id = row.get("id")?;
+    let conversation = tx.optional(&sql, &[id], |row| {
         let reach = Reach { visitor: row.get("visitor_id")?, browsers: row.json("browsers")? };
+        let assigned = row.get::<Option<MemberId>>("assignee_id")?.is_some();
         Ok(Conversation {
-            members: joined(tx, &id)?,
-            id,
+            members: joined(tx, id)?,
+            id: id.clone(),
             site: row.get("site_key")?,
             status: row.get("status")?,
+            snoozed_until: row.get("snoozed_until")?,
+            assignee: assigned.then(|| members::read_summary(row)).transpose()?,
+            with_ai: row.get("with_ai")?,
             visitor: visitors::read(row)?,
             online: !pages.connected(&reach).is_empty(),
             preview: row.json("preview")?,
+            found: None,
+            unread: 0,
             waiting_since: row.get("waiting_since")?,
             revision: row.get("revision")?,
             created_at: row.get("created_at")?,
             last_activity_at: row.get("last_activity_at")?,
         })
-    })
+    })?;
+    conversation.ok_or_else(|| Error::not_found("conversation"))
+}
+
+/// With what the member has not read yet.
+pub fn get_for(tx: &Tx, pages: &Pages, member: &MemberId, id: &ConversationId) -> Result<Conversation> {
+    let mut conversation = get(tx, pages, id)?;
+    if conversation.status != ConversationStatus::Resolved {
+        conversation.unread = tx.one(
+            "SELECT COUNT(*) AS unread FROM entries
+             WHERE conversation_id = ?1 AND (kind = 'note' OR (kind = 'message' AND author_kind = 'visitor'))
+             AND seq > COALESCE((SELECT seq FROM member_reads WHERE conversation_id = ?1 AND member_id = ?2), 0)",
+            &[id, member],
+            |row| row.get("unread"),
+        )?;
+    }
+    Ok(conversation)
+}
+
+/// The mark never moves back, nor past the end of the thread.
+pub fn mark_read(tx: &Tx, member: &MemberId, id: &ConversationId, seq: i64) -> Result<()> {
+    let end = tx.one("SELECT revision FROM conversations WHERE id = ?1", &[id], |row| row.get("revision"))?;
+    tx.execute(
+        "INSERT INTO member_reads (conversation_id, member_id, seq) VALUES (?1, ?2, ?3)
+         ON CONFLICT (conversation_id, member_id) DO UPDATE SET seq = excluded.seq WHERE member_reads.seq < excluded.seq",
+        &[id, member, &seq.min(end)],
+    )
+    .map(drop)
 }
 
 fn joined(tx: &Tx, id: &ConversationId) -> Result<Vec<MemberSummary>> {

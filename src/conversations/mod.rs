@@ -3,9 +3,12 @@
 //! Every change takes the next revision from the conversation's row, inside its transaction, so a reader who keeps the
 //! last revision that they saw can always catch up. Visitors count their own, so what is private leaves no gap.
 
+pub mod canned;
 pub mod entries;
 pub mod inbox;
+pub mod listing;
 pub mod team;
+pub mod triage;
 pub mod visitor;
 
 use crate::{
@@ -15,6 +18,10 @@ use crate::{
     pages::Reach,
     protocol::{ConversationId, ConversationStatus, Member, MemberId, SiteKey, Timestamp, ToConsole},
 };
+
+/// What a message sets. A resolved conversation comes back unassigned, since its last assignee may have gone home.
+const REOPEN: &str =
+    "status = 'open', snoozed_until = NULL, assignee_id = CASE WHEN status <> 'resolved' THEN assignee_id END";
 
 /// What decides who may do what in a conversation.
 #[derive(Debug, Clone)]

@@ -1,9 +1,9 @@
 //! What members do in a conversation.
 
 use super::{
-    Standing,
+    REOPEN, Standing,
     entries::{self, Content, NewEntry},
-    standing,
+    inbox, standing,
 };
 use crate::{
     accounts::credentials::Actor,
@@ -21,6 +21,10 @@ pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
             "INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)",
             &[&conversation.id, &actor.member.id],
         )?;
+        tx.execute(
+            "UPDATE conversations SET assignee_id = COALESCE(assignee_id, ?2), with_ai = 0 WHERE id = ?1",
+            &[&conversation.id, &actor.member.id],
+        )?;
         record(tx, &conversation.id, actor, Event::Joined)?;
     }
     Ok(())
@@ -29,6 +33,12 @@ pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
 pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     let sql = "DELETE FROM joins WHERE conversation_id = ?1 AND member_id = ?2";
     if tx.execute(sql, &[&conversation.id, &actor.member.id])? > 0 {
+        // An assignee who leaves passes it to someone who stays, if anyone does.
+        tx.execute(
+            "UPDATE conversations SET assignee_id = (SELECT MIN(member_id) FROM joins WHERE conversation_id = ?1)
+             WHERE id = ?1 AND assignee_id = ?2",
+            &[&conversation.id, &actor.member.id],
+        )?;
         record(tx, &conversation.id, actor, Event::Left)?;
     }
     Ok(())
@@ -36,14 +46,19 @@ pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
 
 /// Takes a member who was removed, or lost sites, out of the conversations that they can no longer open.
 pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> {
-    let joined = tx.all("SELECT conversation_id FROM joins WHERE member_id = ?1", &[&member.id], |row| {
-        row.get::<ConversationId>("conversation_id")
-    })?;
+    let joined = tx.all(
+        "SELECT conversation_id AS id FROM joins WHERE member_id = ?1
+         UNION SELECT id FROM conversations WHERE assignee_id = ?1 AND status IN ('open', 'snoozed')",
+        &[&member.id],
+        |row| row.get::<ConversationId>("id"),
+    )?;
     let actor = Actor { member: member.clone(), token: None };
     for id in joined {
         let conversation = standing(tx, &id)?;
         if removed || !member.has_site(&conversation.site) {
             leave(tx, &conversation, &actor)?;
+            let sql = "UPDATE conversations SET assignee_id = NULL WHERE id = ?1 AND assignee_id = ?2";
+            tx.execute(sql, &[&id, &member.id])?;
         }
     }
     Ok(())
@@ -52,7 +67,10 @@ pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> 
 /// Ends every join.
 pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     if conversation.status != ConversationStatus::Resolved {
-        tx.execute("UPDATE conversations SET status = 'resolved' WHERE id = ?1", &[&conversation.id])?;
+        tx.execute(
+            "UPDATE conversations SET status = 'resolved', snoozed_until = NULL, with_ai = 0 WHERE id = ?1",
+            &[&conversation.id],
+        )?;
         tx.execute("DELETE FROM joins WHERE conversation_id = ?1", &[&conversation.id])?;
         record(tx, &conversation.id, actor, Event::Resolved)?;
     }
@@ -80,11 +98,13 @@ pub fn write(
             let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
             return Err(Error::new(Kind::Conflict, "superseded", message));
         }
-        tx.execute("UPDATE conversations SET status = 'open' WHERE id = ?1", &[&conversation.id])?;
+        tx.execute(&format!("UPDATE conversations SET {REOPEN} WHERE id = ?1"), &[&conversation.id])?;
         conversation.status = ConversationStatus::Open;
         join(tx, &conversation, actor)?;
     }
-    entries::append(tx, &conversation.id, NewEntry { client_id, ..NewEntry::new(author, content) })
+    let entry = entries::append(tx, &conversation.id, NewEntry { client_id, ..NewEntry::new(author, content) })?;
+    inbox::mark_read(tx, &actor.member.id, &conversation.id, entry.seq)?;
+    Ok(entry)
 }
 
 fn record(tx: &Tx, conversation: &ConversationId, actor: &Actor, event: Event) -> Result<()> {

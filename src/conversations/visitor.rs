@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use super::{
-    announce,
+    REOPEN, announce,
     entries::{self, Content, NewEntry},
 };
 use crate::{
+    accounts::visitors,
     broker::{Notice, Topic},
     db::{Json, Tx},
     error::Result,
     protocol::*,
+    search,
 };
 
 /// A "thank you" soon after resolving belongs in the same thread. Later, it is a new matter.
@@ -66,8 +68,14 @@ pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<Strin
     browsers.insert(0, speaker.browser.clone());
     browsers.truncate(limits::PAGES_PER_VISITOR);
     tx.execute(
-        "UPDATE conversations SET status = 'open', browsers = ?2, visitor_acted_at = ?3 WHERE id = ?1",
+        "UPDATE conversations SET browsers = ?2, visitor_acted_at = ?3 WHERE id = ?1",
         &[&id, &Json(browsers), &now],
+    )?;
+    // A page's event is no reason to end a snooze.
+    let writes = matches!(content, Content::Message { .. });
+    tx.execute(
+        &format!("UPDATE conversations SET {REOPEN} WHERE id = ?1 AND (status = 'resolved' OR (status = 'snoozed' AND ?2 = 1))"),
+        &[&id, &writes],
     )?;
     entries::append(tx, &id, NewEntry { client_id, ..NewEntry::new(Author::VISITOR, content) })?;
     Ok(id)
@@ -80,7 +88,17 @@ fn start(tx: &Tx, speaker: &Speaker, now: Timestamp) -> Result<ConversationId> {
          VALUES (?1, ?2, ?3, 'open', '[]', ?4, ?4, ?4)",
         &[&id, &speaker.site, &speaker.visitor, &now],
     )?;
+    index_visitor(tx, &id, &speaker.visitor)?;
     Ok(id)
+}
+
+/// Lets a search for the visitor's name, e-mail address or user id find the conversation.
+fn index_visitor(tx: &Tx, conversation: &ConversationId, id: &VisitorId) -> Result<()> {
+    let Visitor { label, user, unverified, .. } = visitors::get(tx, id)?;
+    let claimed = ["name", "email"].map(|key| unverified.get(key).and_then(|value| value.as_str()).map(str::to_owned));
+    let verified = user.into_iter().flat_map(|user| [Some(user.id), user.name, user.email]);
+    let names: Vec<String> = verified.chain(claimed).flatten().chain([label]).collect();
+    search::add(tx, conversation, None, &names.join(" "))
 }
 
 pub fn mark_read(tx: &Tx, visitor: &VisitorId, seq: i64) -> Result<()> {
@@ -100,6 +118,9 @@ pub fn claim(tx: &Tx, user: &Speaker) -> Result<bool> {
         &[&user.browser, &user.visitor],
         |row| row.get("id"),
     )?;
-    claimed.iter().for_each(|id| announce(tx, user.site.clone(), id));
+    for id in &claimed {
+        index_visitor(tx, id, &user.visitor)?;
+        announce(tx, user.site.clone(), id);
+    }
     Ok(!claimed.is_empty())
 }

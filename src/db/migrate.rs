@@ -1,7 +1,10 @@
 use super::Tx;
 use crate::error::{Error, Result};
 
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_initial.sql")];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("../../migrations/0001_initial.sql"),
+    include_str!("../../migrations/0001_search.sqlite.sql")
+)];
 
 pub fn run(tx: &Tx) -> Result<()> {
     tx.execute("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)", &[])?;

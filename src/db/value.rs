@@ -87,6 +87,8 @@ store!(
     VisitorId,
     ConversationId,
     CallId,
+    ArticleId,
+    CannedReplyId,
     RunId as Text,
     |id| Cow::Borrowed(&id.0),
     |text| Some(Self::from(&*text))

@@ -10,7 +10,7 @@ use crate::{
     conversations::{
         Standing,
         entries::{After, Content},
-        inbox, standing_for, team,
+        inbox, listing, standing_for, team,
     },
     db::Tx,
     error::{Error, Result},
@@ -32,18 +32,19 @@ pub fn routes() -> OpenApiRouter<App> {
 
 /// List conversations
 ///
-/// Latest activity first, on my sites.
-#[utoipa::path(get, path = "/conversations", tag = "Conversations", params(inbox::Filter, Paging),
+/// On my sites, latest activity first unless `order` or `q` is given. A stretch of search results may be short, or
+/// empty, and still have a `next_cursor`.
+#[utoipa::path(get, path = "/conversations", tag = "Conversations", params(listing::Filter, Paging),
     responses((status = OK, body = List<Conversation>)))]
 async fn list_conversations(
     State(app): State<App>,
     actor: Actor,
-    Query(filter): Query<inbox::Filter>,
+    Query(filter): Query<listing::Filter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Conversation>>> {
     let (pages, limit) = (app.pages.clone(), paging.limit()?);
     app.db
-        .read(move |tx| inbox::list(tx, &pages, &actor.member, &filter, paging.cursor.as_deref(), limit))
+        .read(move |tx| listing::list(tx, &pages, &actor.member, &filter, paging.cursor.as_deref(), limit))
         .await
         .map(Json)
 }
@@ -57,7 +58,10 @@ async fn get_conversation(
     Path(id): Path<ConversationId>,
 ) -> Result<Json<Conversation>> {
     let pages = app.pages.clone();
-    app.db.read(move |tx| inbox::get(tx, &pages, &standing_for(tx, &actor.member, &id)?.id)).await.map(Json)
+    app.db
+        .read(move |tx| inbox::get_for(tx, &pages, &actor.member.id, &standing_for(tx, &actor.member, &id)?.id))
+        .await
+        .map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -126,16 +130,16 @@ async fn resolve(State(app): State<App>, actor: Actor, Path(id): Path<Conversati
     change(&app, actor, id, team::resolve).await
 }
 
-async fn change(
+pub(super) async fn change(
     app: &App,
     actor: Actor,
     id: ConversationId,
-    action: fn(&Tx, &Standing, &Actor) -> Result<()>,
+    action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
     let pages = app.pages.clone();
     let change = move |tx: &Tx| {
         action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
-        inbox::get(tx, &pages, &id)
+        inbox::get_for(tx, &pages, &actor.member.id, &id)
     };
     app.db.write(change).await.map(Json)
 }

@@ -39,12 +39,16 @@ pub struct Path<T>(pub T);
 
 impl From<JsonRejection> for Error {
     fn from(rejection: JsonRejection) -> Self {
-        match rejection.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => {
-                Self::too_large(format!("A request's body may have at most {} bytes.", limits::REQUEST_BYTES))
-            }
-            _ => malformed(&rejection.body_text()),
+        unreadable_body(rejection.status(), &rejection.body_text())
+    }
+}
+
+pub fn unreadable_body(status: StatusCode, cause: &str) -> Error {
+    match status {
+        StatusCode::PAYLOAD_TOO_LARGE => {
+            Error::too_large(format!("A request's body may have at most {} bytes.", limits::REQUEST_BYTES))
         }
+        _ => malformed(cause),
     }
 }
 

@@ -5,6 +5,8 @@ mod auth;
 mod calls;
 mod conversations;
 mod extract;
+mod inbox;
+mod knowledge;
 mod members;
 mod openapi;
 mod problem;
@@ -33,6 +35,8 @@ fn api() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .merge(session::routes())
         .merge(conversations::routes())
+        .merge(inbox::routes())
+        .merge(knowledge::routes())
         .merge(calls::routes())
         .merge(sites::routes())
         .merge(members::routes())

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Author, ConversationId};
+use super::{Author, ConversationId, MemberSummary};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -11,6 +11,12 @@ pub enum FromConsole {
     /// The member is typing a reply. Send it at most every 2 seconds.
     Typing {
         conversation: ConversationId,
+    },
+    /// The member has this conversation on their screen, or no longer has. Repeat it every 20 seconds while they do,
+    /// and when another member begins to look.
+    Looking {
+        conversation: ConversationId,
+        looking: bool,
     },
     Pong,
 }
@@ -26,6 +32,8 @@ pub enum ToConsole {
     Presence { conversation: ConversationId },
     /// Show it for 5 seconds, or until that author's next message.
     Typing { conversation: ConversationId, author: Author },
+    /// Holds for 45 seconds, unless it is repeated.
+    Looking { conversation: ConversationId, member: MemberSummary, looking: bool },
     /// All of the reply that the AI agent has written so far. Empty text withdraws it.
     Partial { conversation: ConversationId, author: Author, text: String },
     /// Sent every 20 seconds. Answer with `pong`.

@@ -9,6 +9,13 @@ pub struct Conversation {
     pub id: ConversationId,
     pub site: SiteKey,
     pub status: ConversationStatus,
+    #[schema(required)]
+    pub snoozed_until: Option<Timestamp>,
+    /// Who is to answer. The first member to join becomes it, unless there is one.
+    #[schema(required)]
+    pub assignee: Option<MemberSummary>,
+    /// Whether the site's flow is answering, so that no member needs to.
+    pub with_ai: bool,
     pub visitor: Visitor,
     /// Whether the visitor has a page connected that this conversation can reach.
     pub online: bool,
@@ -17,7 +24,12 @@ pub struct Conversation {
     /// The start of the latest message.
     #[schema(required)]
     pub preview: Option<Preview>,
-    /// Since when the visitor has been waiting for an answer: they wrote last, or a flow handed them to a person.
+    /// In the results of a search: the newest message or note that matches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<Found>,
+    /// How many notes and messages of the visitor's I have not read. Zero once it is resolved.
+    pub unread: i64,
+    /// Since when an answer is due: the visitor wrote last, a flow handed them to a person, or a snooze ended.
     #[schema(required)]
     pub waiting_since: Option<Timestamp>,
     /// Grows whenever an entry is added or changes.
@@ -30,7 +42,20 @@ pub struct Conversation {
 #[serde(rename_all = "snake_case")]
 pub enum ConversationStatus {
     Open,
+    Snoozed,
     Resolved,
+}
+
+impl ConversationStatus {
+    pub const ALL: [Self; 3] = [Self::Open, Self::Snoozed, Self::Resolved];
+}
+
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Found {
+    pub seq: i64,
+    pub author: Author,
+    /// The stretch of its text around the match.
+    pub text: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
@@ -119,6 +144,16 @@ pub enum Event {
     Joined,
     Left,
     Resolved,
+    /// `to` is the assignee's name, or null for nobody. Members only.
+    Assigned {
+        to: Option<String>,
+    },
+    /// Members only.
+    Snoozed {
+        until: Timestamp,
+    },
+    /// A snooze ended. Members only.
+    Woke,
     /// The flow passed the conversation to a person. Members only.
     HandedOff {
         reason: String,

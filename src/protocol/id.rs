@@ -46,6 +46,8 @@ ids! {
     VisitorId "vis",
     ConversationId "con",
     CallId "call",
+    ArticleId "art",
+    CannedReplyId "can",
     RunId "run",
     PageId,
 }

@@ -19,6 +19,7 @@ pub const PAGES_PER_VISITOR: usize = 32;
 /// Well above every legal frame, so that one which merely breaks a limit is answered instead of closing the socket.
 pub const FRAME_BYTES: usize = 1 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
+pub const QUERY_CHARS: usize = 200;
 pub const LIST_ITEMS: usize = 200;
 /// Parsers give up at 128, and a value must still parse inside whatever later holds it.
 pub const JSON_LEVELS: usize = 100;

@@ -37,6 +37,9 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
             },
             heard = wire.listen() => match heard? {
                 Heard::Frame(Ok(FromConsole::Typing { conversation })) => tell_typing(app, &actor, conversation).await,
+                Heard::Frame(Ok(FromConsole::Looking { conversation, looking })) => {
+                    tell_looking(app, &actor, conversation, looking).await;
+                }
                 Heard::Frame(Ok(FromConsole::Pong) | Err(_)) => {}
                 Heard::Heartbeat => {
                     // Sessions expire, and the command line changes members, without any notice.
@@ -55,4 +58,11 @@ async fn tell_typing(app: &App, actor: &Actor, id: ConversationId) {
     app.broker
         .publish(&Topic::Visitor(conversation.reach.visitor), Notice::Page(ToPage::Typing { author: author.clone() }));
     app.broker.tell_team(&conversation.site, ToConsole::Typing { conversation: conversation.id, author });
+}
+
+async fn tell_looking(app: &App, actor: &Actor, id: ConversationId, looking: bool) {
+    let member = actor.member.clone();
+    let Ok(conversation) = app.db.read(move |tx| conversations::standing_for(tx, &member, &id)).await else { return };
+    let frame = ToConsole::Looking { conversation: conversation.id, member: actor.member.summary(), looking };
+    app.broker.tell_team(&conversation.site, frame);
 }

@@ -3,3 +3,6 @@
 mod support;
 
 mod calls;
+mod inbox;
+mod knowledge;
+mod search;

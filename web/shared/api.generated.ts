@@ -53,7 +53,8 @@ export interface paths {
         };
         /**
          * List conversations
-         * @description Latest activity first, on my sites.
+         * @description On my sites, latest activity first unless `order` or `q` is given. A stretch of search results may be short, or
+         *     empty, and still have a `next_cursor`.
          */
         get: operations["list_conversations"];
         put?: never;
@@ -75,6 +76,23 @@ export interface paths {
         get: operations["get_conversation"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/assign": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Assign a conversation */
+        post: operations["assign"];
         delete?: never;
         options?: never;
         head?: never;
@@ -218,6 +236,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/read": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Mark a thread as read by me, up to an entry */
+        post: operations["mark_read"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/resolve": {
         parameters: {
             query?: never;
@@ -232,6 +267,60 @@ export interface paths {
          * @description Ends every join.
          */
         post: operations["resolve"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/snooze": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Snooze a conversation
+         * @description It opens again at that time, or when the visitor or a member sends a message.
+         */
+        post: operations["snooze"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/wake": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a snooze now */
+        post: operations["wake"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count the open conversations */
+        get: operations["count_conversations"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -400,6 +489,145 @@ export interface paths {
         patch: operations["update_site"];
         trace?: never;
     };
+    "/sites/{key}/article-files": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload an article
+         * @description Admins only. The body is a Markdown or text file.
+         */
+        post: operations["upload_article"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/articles": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a site's articles */
+        get: operations["list_articles"];
+        put?: never;
+        /**
+         * Write an article
+         * @description Admins only.
+         */
+        post: operations["create_article"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/articles/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read an article */
+        get: operations["get_article"];
+        /**
+         * Change an article
+         * @description Admins only.
+         */
+        put: operations["update_article"];
+        post?: never;
+        /**
+         * Delete an article
+         * @description Admins only.
+         */
+        delete: operations["delete_article"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/canned-replies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a site's canned replies */
+        get: operations["list_canned_replies"];
+        put?: never;
+        /** Add a canned reply */
+        post: operations["create_canned_reply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/canned-replies/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change a canned reply */
+        put: operations["update_canned_reply"];
+        post?: never;
+        /** Delete a canned reply */
+        delete: operations["delete_canned_reply"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the members who have a site */
+        get: operations["list_site_members"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/passages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search a site's articles
+         * @description The ten passages that fit best, the best first.
+         */
+        get: operations["search_passages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tokens": {
         parameters: {
             query?: never;
@@ -449,6 +677,29 @@ export interface components {
             color: string;
             /** @description Shown above an empty thread. May be empty. */
             greeting: string;
+        };
+        Article: components["schemas"]["ArticleSummary"] & {
+            text: string;
+        };
+        ArticleContent: {
+            title: string;
+            /** @description Markdown or plain text. */
+            text: string;
+            /** @description Where visitors can read it, if anywhere. */
+            url?: string | null;
+        };
+        ArticleId: string;
+        ArticleSummary: {
+            id: components["schemas"]["ArticleId"];
+            title: string;
+            /** @description Where visitors can read it. */
+            url: string | null;
+            /** @description The file that it was uploaded from. */
+            file_name: string | null;
+            updated_at: components["schemas"]["Timestamp"];
+        };
+        Assignment: {
+            member?: components["schemas"]["MemberId"] | null;
         };
         Author: {
             kind: components["schemas"]["AuthorKind"];
@@ -500,16 +751,37 @@ export interface components {
         CallStatus: "pending" | "ok" | "error" | "refused" | "timeout" | "interrupted";
         /** @enum {string} */
         CallerKind: "member" | "api" | "ai" | "flow";
+        CannedReply: {
+            id: components["schemas"]["CannedReplyId"];
+            name: string;
+            text: string;
+        };
+        CannedReplyContent: {
+            /** @description What members type to find it. No two of a site's replies have the same. */
+            name: string;
+            text: string;
+        };
+        CannedReplyId: string;
         Conversation: {
             id: components["schemas"]["ConversationId"];
             site: components["schemas"]["SiteKey"];
             status: components["schemas"]["ConversationStatus"];
+            snoozed_until: components["schemas"]["Timestamp"] | null;
+            assignee: components["schemas"]["MemberSummary"] | null;
+            /** @description Whether the site's flow is answering, so that no member needs to. */
+            with_ai: boolean;
             visitor: components["schemas"]["Visitor"];
             /** @description Whether the visitor has a page connected that this conversation can reach. */
             online: boolean;
             /** @description The members who have joined. */
             members: components["schemas"]["MemberSummary"][];
             preview: components["schemas"]["Preview"] | null;
+            found?: components["schemas"]["Found"] | null;
+            /**
+             * Format: int64
+             * @description How many notes and messages of the visitor's I have not read. Zero once it is resolved.
+             */
+            unread: number;
             waiting_since: components["schemas"]["Timestamp"] | null;
             /**
              * Format: int64
@@ -521,7 +793,18 @@ export interface components {
         };
         ConversationId: string;
         /** @enum {string} */
-        ConversationStatus: "open" | "resolved";
+        ConversationStatus: "open" | "snoozed" | "resolved";
+        /** @description How many open conversations each view has, up to 1,000. */
+        Counts: {
+            /** Format: int64 */
+            mine: number;
+            /** Format: int64 */
+            unassigned: number;
+            /** Format: int64 */
+            ai: number;
+            /** Format: int64 */
+            waiting: number;
+        };
         CreatedSite: components["schemas"]["Site"] & {
             /** @description Signs the site's user tokens. It is shown only now. */
             identity_secret: string;
@@ -606,6 +889,17 @@ export interface components {
             /** @enum {string} */
             type: "resolved";
         } | {
+            to?: string | null;
+            /** @enum {string} */
+            type: "assigned";
+        } | {
+            until: components["schemas"]["Timestamp"];
+            /** @enum {string} */
+            type: "snoozed";
+        } | {
+            /** @enum {string} */
+            type: "woke";
+        } | {
             reason: string;
             /** @enum {string} */
             type: "handed_off";
@@ -622,10 +916,22 @@ export interface components {
             path: string;
             message: string;
         };
+        Found: {
+            /** Format: int64 */
+            seq: number;
+            author: components["schemas"]["Author"];
+            /** @description The stretch of its text around the match. */
+            text: string;
+        };
         FromConsole: {
             conversation: components["schemas"]["ConversationId"];
             /** @enum {string} */
             type: "typing";
+        } | {
+            conversation: components["schemas"]["ConversationId"];
+            looking: boolean;
+            /** @enum {string} */
+            type: "looking";
         } | {
             /** @enum {string} */
             type: "pong";
@@ -742,6 +1048,20 @@ export interface components {
             expires_in_ms: number;
         };
         /** @description One stretch of a longer list. */
+        List_ArticleSummary: {
+            items: {
+                id: components["schemas"]["ArticleId"];
+                title: string;
+                /** @description Where visitors can read it. */
+                url: string | null;
+                /** @description The file that it was uploaded from. */
+                file_name: string | null;
+                updated_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Call: {
             items: {
                 id: components["schemas"]["CallId"];
@@ -773,17 +1093,37 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_CannedReply: {
+            items: {
+                id: components["schemas"]["CannedReplyId"];
+                name: string;
+                text: string;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Conversation: {
             items: {
                 id: components["schemas"]["ConversationId"];
                 site: components["schemas"]["SiteKey"];
                 status: components["schemas"]["ConversationStatus"];
+                snoozed_until: components["schemas"]["Timestamp"] | null;
+                assignee: components["schemas"]["MemberSummary"] | null;
+                /** @description Whether the site's flow is answering, so that no member needs to. */
+                with_ai: boolean;
                 visitor: components["schemas"]["Visitor"];
                 /** @description Whether the visitor has a page connected that this conversation can reach. */
                 online: boolean;
                 /** @description The members who have joined. */
                 members: components["schemas"]["MemberSummary"][];
                 preview: components["schemas"]["Preview"] | null;
+                found?: components["schemas"]["Found"] | null;
+                /**
+                 * Format: int64
+                 * @description How many notes and messages of the visitor's I have not read. Zero once it is resolved.
+                 */
+                unread: number;
                 waiting_since: components["schemas"]["Timestamp"] | null;
                 /**
                  * Format: int64
@@ -859,6 +1199,16 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_MemberSummary: {
+            items: {
+                id: components["schemas"]["MemberId"];
+                name: string;
+                email: string;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Page: {
             items: {
                 id: components["schemas"]["PageId"];
@@ -867,6 +1217,17 @@ export interface components {
                 title: string;
                 /** @description Whether calls go to this one, unless they name another. */
                 active: boolean;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Passage: {
+            items: {
+                article: components["schemas"]["ArticleSummary"];
+                /** @description The heading that it stands under. May be empty. */
+                heading: string;
+                text: string;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -1000,6 +1361,12 @@ export interface components {
             /** @enum {string} */
             kind: "withdrawn";
         };
+        Passage: {
+            article: components["schemas"]["ArticleSummary"];
+            /** @description The heading that it stands under. May be empty. */
+            heading: string;
+            text: string;
+        };
         PasswordChange: {
             current: string;
             new: string;
@@ -1017,6 +1384,10 @@ export interface components {
             code: string;
             /** @description A sentence to show. */
             detail: string;
+        };
+        ReadMark: {
+            /** Format: int64 */
+            seq: number;
         };
         /** @enum {string} */
         Rejection: "bad_hello" | "unknown_site" | "origin_not_allowed" | "rate_limited" | "unavailable" | "user_token_expired" | "user_token_invalid" | "test_link_expired" | "forgotten" | "token_replaced";
@@ -1055,6 +1426,9 @@ export interface components {
             appearance?: components["schemas"]["Appearance"] | null;
         };
         SiteKey: string;
+        Snooze: {
+            until: components["schemas"]["Timestamp"];
+        };
         /**
          * Format: date-time
          * @description A moment by the server's clock: RFC 3339 in JSON, Unix milliseconds in the database.
@@ -1076,6 +1450,12 @@ export interface components {
             author: components["schemas"]["Author"];
             /** @enum {string} */
             type: "typing";
+        } | {
+            conversation: components["schemas"]["ConversationId"];
+            member: components["schemas"]["MemberSummary"];
+            looking: boolean;
+            /** @enum {string} */
+            type: "looking";
         } | {
             conversation: components["schemas"]["ConversationId"];
             author: components["schemas"]["Author"];
@@ -1309,6 +1689,11 @@ export interface operations {
             query?: {
                 status?: components["schemas"]["ConversationStatus"];
                 site?: components["schemas"]["SiteKey"];
+                view?: "mine" | "unassigned" | "ai" | "waiting";
+                visitor?: components["schemas"]["VisitorId"];
+                /** @description Words that one message or note, or the visitor's name, must all have. The newest match comes first. */
+                q?: string;
+                order?: "activity" | "waiting";
                 /** @description 50 by default. */
                 limit?: number;
                 /** @description The `next_cursor` of the stretch before. */
@@ -1349,6 +1734,40 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    assign: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Assignment"];
+            };
+        };
         responses: {
             200: {
                 headers: {
@@ -1597,6 +2016,40 @@ export interface operations {
             };
         };
     };
+    mark_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ReadMark"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     resolve: {
         parameters: {
             query?: never;
@@ -1614,6 +2067,100 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    snooze: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Snooze"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    wake: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    count_conversations: {
+        parameters: {
+            query?: {
+                site?: components["schemas"]["SiteKey"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Counts"];
                 };
             };
             /** @description The request failed. */
@@ -2022,6 +2569,409 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Site"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    upload_article: {
+        parameters: {
+            query: {
+                /** @description The file's name. */
+                name: string;
+                /** @description Whether to replace the article that came from a file of this name. Otherwise the answer is 409. */
+                replace?: boolean;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "text/markdown": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Article"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_articles: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ArticleSummary"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArticleContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Article"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ArticleId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Article"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ArticleId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ArticleContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Article"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ArticleId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_canned_replies: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_CannedReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_canned_reply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CannedReplyContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CannedReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_canned_reply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["CannedReplyId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["CannedReplyContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CannedReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_canned_reply: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["CannedReplyId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_site_members: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_MemberSummary"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_passages: {
+        parameters: {
+            query: {
+                q: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Passage"];
                 };
             };
             /** @description The request failed. */

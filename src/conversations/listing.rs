@@ -1,0 +1,251 @@
+//! The lists of the inbox: filtered, ordered or searched.
+
+use std::{cmp::Reverse, collections::HashSet};
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::{
+    entries::{self, After},
+    inbox,
+};
+use crate::{
+    db::{Conditions, Tx},
+    error::{Error, Result},
+    pages::Pages,
+    protocol::*,
+    search::Query,
+};
+
+/// How many matches one request looks at. Where filters reject most of them, a stretch is short instead of slow.
+const MATCHES_PER_REQUEST: usize = 2_000;
+const MATCHES_PER_READ: usize = 100;
+/// Counting stops here, so that it takes no longer as the inbox grows.
+const HIGHEST_COUNT: usize = 1_000;
+
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    pub status: Option<ConversationStatus>,
+    pub site: Option<SiteKey>,
+    #[param(inline)]
+    pub view: Option<View>,
+    pub visitor: Option<VisitorId>,
+    /// Words that one message or note, or the visitor's name, must all have. The newest match comes first.
+    pub q: Option<String>,
+    #[param(inline)]
+    pub order: Option<Order>,
+}
+
+#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum View {
+    /// Assigned to me.
+    Mine,
+    /// Assigned to nobody, and not with the AI.
+    Unassigned,
+    /// The site's flow is answering.
+    Ai,
+    /// The visitor waits for a person, and it is unassigned, mine, or I have joined it.
+    Waiting,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// Latest activity first. The default.
+    Activity,
+    /// Longest waiting first, then the others by their activity.
+    Waiting,
+}
+
+/// How many open conversations each view has, up to 1,000.
+#[derive(Serialize, ToSchema)]
+pub struct Counts {
+    mine: i64,
+    unassigned: i64,
+    ai: i64,
+    waiting: i64,
+}
+
+pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> {
+    let count = |view| {
+        let filter = Filter {
+            status: Some(ConversationStatus::Open),
+            site: site.clone(),
+            view: Some(view),
+            ..Filter::default()
+        };
+        let conditions = filter.conditions(member);
+        let some = format!("SELECT 1 FROM conversations c {} LIMIT {HIGHEST_COUNT}", conditions.sql());
+        tx.one(&format!("SELECT COUNT(*) AS total FROM ({some}) AS counted"), &conditions.params, |row| {
+            row.get("total")
+        })
+    };
+    Ok(Counts {
+        mine: count(View::Mine)?,
+        unassigned: count(View::Unassigned)?,
+        ai: count(View::Ai)?,
+        waiting: count(View::Waiting)?,
+    })
+}
+
+pub fn list(
+    tx: &Tx,
+    pages: &Pages,
+    member: &Member,
+    filter: &Filter,
+    cursor: Option<&str>,
+    limit: usize,
+) -> Result<List<Conversation>> {
+    let listing = Listing { tx, pages, member, filter };
+    match filter.q.as_deref().filter(|text| !text.trim().is_empty()) {
+        Some(text) => listing.search(&Query::new(text)?, cursor, limit),
+        None => listing.browse(cursor, limit),
+    }
+}
+
+impl Filter {
+    fn conditions<'a>(&'a self, member: &'a Member) -> Conditions<'a> {
+        let mut conditions = Conditions::default();
+        if member.role != Role::Admin {
+            conditions.require_one_of("c.site_key", &member.sites);
+        }
+        conditions.require_if_some("c.status = ?", &self.status);
+        conditions.require_if_some("c.site_key = ?", &self.site);
+        conditions.require_if_some("c.visitor_id = ?", &self.visitor);
+        match self.view {
+            None => {}
+            Some(View::Mine) => conditions.require("c.assignee_id = ?", &[&member.id]),
+            Some(View::Unassigned) => conditions.require("c.assignee_id IS NULL AND c.with_ai = 0", &[]),
+            Some(View::Ai) => conditions.require("c.with_ai = 1", &[]),
+            Some(View::Waiting) => conditions.require(
+                "c.waiting_since IS NOT NULL AND c.with_ai = 0 AND (c.assignee_id IS NULL OR c.assignee_id = ?
+                 OR EXISTS (SELECT 1 FROM joins j WHERE j.conversation_id = c.id AND j.member_id = ?))",
+                &[&member.id, &member.id],
+            ),
+        }
+        conditions
+    }
+}
+
+/// Where a conversation stands in a list. Its text is the cursor.
+struct Place {
+    /// Whether `time` is when the wait began, not the latest activity.
+    waiting: bool,
+    time: Timestamp,
+    id: ConversationId,
+}
+
+impl Place {
+    fn parse(cursor: &str) -> Option<Self> {
+        let (time, id) = cursor.split_once('.')?;
+        let (waiting, time) = time.strip_prefix('w').map_or((false, time), |time| (true, time));
+        Some(Self { waiting, time: Timestamp(time.parse().ok()?), id: id.into() })
+    }
+
+    fn cursor(&self) -> String {
+        format!("{}{}.{}", if self.waiting { "w" } else { "" }, self.time.0, self.id)
+    }
+}
+
+struct Listing<'a> {
+    tx: &'a Tx<'a>,
+    pages: &'a Pages,
+    member: &'a Member,
+    filter: &'a Filter,
+}
+
+impl Listing<'_> {
+    fn browse(&self, cursor: Option<&str>, limit: usize) -> Result<List<Conversation>> {
+        let after = cursor.map(|cursor| Place::parse(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
+        let mut places = Vec::new();
+        if self.filter.order == Some(Order::Waiting) && after.as_ref().is_none_or(|after| after.waiting) {
+            places = self.longest_waiting(after.as_ref(), limit + 1)?;
+        }
+        if places.len() <= limit {
+            places.extend(self.latest(after.as_ref().filter(|after| !after.waiting), limit + 1)?);
+        }
+        let List { items, next_cursor } = List::cut(places, limit, Place::cursor);
+        Ok(List { items: items.iter().map(|place| self.get(&place.id)).collect::<Result<_>>()?, next_cursor })
+    }
+
+    fn longest_waiting(&self, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
+        let mut conditions = self.filter.conditions(self.member);
+        conditions.require("c.waiting_since IS NOT NULL", &[]);
+        if let Some(after) = after {
+            conditions.require("(c.waiting_since, c.id) > (?, ?)", &[&after.time, &after.id]);
+        }
+        self.places(&conditions, true, limit)
+    }
+
+    /// Reads each status by itself, so that one index serves every list: each call has to update it.
+    fn latest(&self, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
+        let mut places = Vec::new();
+        for status in &ConversationStatus::ALL {
+            let mut conditions = self.filter.conditions(self.member);
+            match self.filter.status {
+                Some(wanted) if wanted != *status => continue,
+                Some(_) => {}
+                None => conditions.require("c.status = ?", &[status]),
+            }
+            if self.filter.order == Some(Order::Waiting) {
+                conditions.require("c.waiting_since IS NULL", &[]);
+            }
+            if let Some(after) = after {
+                conditions.require("(c.last_activity_at, c.id) < (?, ?)", &[&after.time, &after.id]);
+            }
+            places.extend(self.places(&conditions, false, limit)?);
+        }
+        places.sort_by_key(|place| Reverse((place.time, place.id.clone())));
+        Ok(places)
+    }
+
+    fn places(&self, conditions: &Conditions, waiting: bool, limit: usize) -> Result<Vec<Place>> {
+        let (time, direction) = if waiting { ("waiting_since", "ASC") } else { ("last_activity_at", "DESC") };
+        let sql = format!(
+            "SELECT c.id, c.{time} FROM conversations c {} ORDER BY c.{time} {direction}, c.id {direction} LIMIT {limit}",
+            conditions.sql()
+        );
+        self.tx.all(&sql, &conditions.params, |row| Ok(Place { waiting, time: row.get(time)?, id: row.get("id")? }))
+    }
+
+    fn search(&self, query: &Query, cursor: Option<&str>, limit: usize) -> Result<List<Conversation>> {
+        let start = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| Error::bad_cursor())?;
+        let (mut items, mut seen, mut position) = (Vec::new(), HashSet::new(), start);
+        'reading: for _ in 0..MATCHES_PER_REQUEST / MATCHES_PER_READ {
+            let documents = query.documents(self.tx, position, MATCHES_PER_READ)?;
+            for document in &documents {
+                let id = &document.conversation;
+                // One with a match above `start` was in an earlier stretch.
+                if seen.insert(id.clone()) && self.passes(id)? && !query.matches_from(self.tx, id, start)? {
+                    if items.len() == limit {
+                        break 'reading;
+                    }
+                    let found = document.seq.map_or(Ok(None), |seq| self.found(query, id, seq))?;
+                    items.push(Conversation { found, ..self.get(id)? });
+                }
+                position = document.id;
+            }
+            if documents.len() < MATCHES_PER_READ {
+                return Ok(List::complete(items));
+            }
+        }
+        Ok(List { items, next_cursor: Some(position.to_string()) })
+    }
+
+    fn passes(&self, id: &ConversationId) -> Result<bool> {
+        let mut conditions = self.filter.conditions(self.member);
+        conditions.require("c.id = ?", &[id]);
+        self.tx.exists(&format!("SELECT 1 FROM conversations c {}", conditions.sql()), &conditions.params)
+    }
+
+    fn found(&self, query: &Query, id: &ConversationId, seq: i64) -> Result<Option<Found>> {
+        let entry = entries::list(self.tx, id, After::Seq(seq - 1), 1)?.pop().map(|stored| stored.entry);
+        Ok(entry.map(|entry| Found { seq, author: entry.author, text: query.excerpt(&entry.text.unwrap_or_default()) }))
+    }
+
+    fn get(&self, id: &ConversationId) -> Result<Conversation> {
+        inbox::get_for(self.tx, self.pages, &self.member.id, id)
+    }
+}

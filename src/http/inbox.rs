@@ -1,0 +1,191 @@
+use axum::{extract::State, http::StatusCode};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    conversations::change,
+    extract::{Json, Paging, Path, Query},
+};
+use crate::{
+    accounts::{credentials::Actor, members, sites},
+    app::App,
+    conversations::{
+        canned::{self, CannedReply, CannedReplyContent},
+        inbox,
+        listing::{self, Counts},
+        triage,
+    },
+    db::Tx,
+    error::Result,
+    protocol::*,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(count_conversations))
+        .routes(routes!(assign))
+        .routes(routes!(snooze))
+        .routes(routes!(wake))
+        .routes(routes!(mark_read))
+        .routes(routes!(list_site_members))
+        .routes(routes!(list_canned_replies, create_canned_reply))
+        .routes(routes!(update_canned_reply, delete_canned_reply))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Scope {
+    site: Option<SiteKey>,
+}
+
+/// Count the open conversations
+#[utoipa::path(get, path = "/inbox", tag = "Inbox", params(Scope), responses((status = OK, body = Counts)))]
+async fn count_conversations(State(app): State<App>, actor: Actor, Query(scope): Query<Scope>) -> Result<Json<Counts>> {
+    app.db.read(move |tx| listing::count(tx, &actor.member, scope.site)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Assignment {
+    /// Null leaves the conversation unassigned.
+    member: Option<MemberId>,
+}
+
+/// Assign a conversation
+#[utoipa::path(post, path = "/conversations/{id}/assign", tag = "Inbox",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn assign(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Json(Assignment { member }): Json<Assignment>,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, move |tx, conversation, actor| triage::assign(tx, conversation, actor, member.as_ref()))
+        .await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Snooze {
+    until: Timestamp,
+}
+
+/// Snooze a conversation
+///
+/// It opens again at that time, or when the visitor or a member sends a message.
+#[utoipa::path(post, path = "/conversations/{id}/snooze", tag = "Inbox",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn snooze(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Json(Snooze { until }): Json<Snooze>,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, move |tx, conversation, actor| triage::snooze(tx, conversation, actor, until)).await
+}
+
+/// End a snooze now
+#[utoipa::path(post, path = "/conversations/{id}/wake", tag = "Inbox",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn wake(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
+    change(&app, actor, id, |tx, conversation, actor| triage::wake(tx, &conversation.id, actor.author())).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct ReadMark {
+    seq: i64,
+}
+
+/// Mark a thread as read by me, up to an entry
+#[utoipa::path(post, path = "/conversations/{id}/read", tag = "Inbox",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+async fn mark_read(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Json(ReadMark { seq }): Json<ReadMark>,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, move |tx, conversation, actor| {
+        inbox::mark_read(tx, &actor.member.id, &conversation.id, seq)
+    })
+    .await
+}
+
+/// List the members who have a site
+#[utoipa::path(get, path = "/sites/{key}/members", tag = "Inbox",
+    params(("key" = SiteKey, Path), Paging), responses((status = OK, body = List<MemberSummary>)))]
+async fn list_site_members(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<MemberSummary>>> {
+    let read = move |tx: &Tx| {
+        sites::require_access(tx, &actor.member, &key)?;
+        Ok(members::list(tx)?.iter().filter(|member| member.has_site(&key)).map(Member::summary).collect())
+    };
+    paging.cut(app.db.read(read).await?, |member: &MemberSummary| member.id.to_string()).map(Json)
+}
+
+/// List a site's canned replies
+#[utoipa::path(get, path = "/sites/{key}/canned-replies", tag = "Inbox",
+    params(("key" = SiteKey, Path), Paging), responses((status = OK, body = List<CannedReply>)))]
+async fn list_canned_replies(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<CannedReply>>> {
+    let read = move |tx: &Tx| sites::require_access(tx, &actor.member, &key).and_then(|()| canned::list(tx, &key));
+    paging.cut(app.db.read(read).await?, |reply| reply.id.to_string()).map(Json)
+}
+
+/// Add a canned reply
+#[utoipa::path(post, path = "/sites/{key}/canned-replies", tag = "Inbox",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = CannedReply)))]
+async fn create_canned_reply(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Json(content): Json<CannedReplyContent>,
+) -> Result<Json<CannedReply>> {
+    let create = move |tx: &Tx| {
+        sites::require_access(tx, &actor.member, &key)?;
+        canned::save(tx, &key, None, content)
+    };
+    app.db.write(create).await.map(Json)
+}
+
+/// Change a canned reply
+#[utoipa::path(put, path = "/sites/{key}/canned-replies/{id}", tag = "Inbox",
+    params(("key" = SiteKey, Path), ("id" = CannedReplyId, Path)), responses((status = OK, body = CannedReply)))]
+async fn update_canned_reply(
+    State(app): State<App>,
+    actor: Actor,
+    Path((key, id)): Path<(SiteKey, CannedReplyId)>,
+    Json(content): Json<CannedReplyContent>,
+) -> Result<Json<CannedReply>> {
+    let update = move |tx: &Tx| {
+        sites::require_access(tx, &actor.member, &key)?;
+        canned::save(tx, &key, Some(id), content)
+    };
+    app.db.write(update).await.map(Json)
+}
+
+/// Delete a canned reply
+#[utoipa::path(delete, path = "/sites/{key}/canned-replies/{id}", tag = "Inbox",
+    params(("key" = SiteKey, Path), ("id" = CannedReplyId, Path)), responses((status = NO_CONTENT)))]
+async fn delete_canned_reply(
+    State(app): State<App>,
+    actor: Actor,
+    Path((key, id)): Path<(SiteKey, CannedReplyId)>,
+) -> Result<StatusCode> {
+    let delete = move |tx: &Tx| {
+        sites::require_access(tx, &actor.member, &key)?;
+        canned::delete(tx, &key, &id)
+    };
+    app.db.write(delete).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

@@ -1,0 +1,147 @@
+//! A site's articles, which members and the AI agent answer from.
+
+mod file;
+mod index;
+mod passages;
+
+pub use index::{Passage, search};
+use serde::{Deserialize, Serialize};
+use url::Url;
+use utoipa::ToSchema;
+
+use crate::{
+    db::{Row, Tx},
+    error::{Error, Kind, Result, required_text},
+    protocol::{ArticleId, SiteKey, Timestamp},
+};
+
+const TITLE_CHARS: usize = 200;
+const URL_CHARS: usize = 2_000;
+const TEXT_CHARS: usize = 100_000;
+const ARTICLES_PER_SITE: usize = 2_000;
+
+#[derive(Clone, Serialize, ToSchema)]
+pub struct ArticleSummary {
+    pub id: ArticleId,
+    pub title: String,
+    /// Where visitors can read it.
+    #[schema(required)]
+    pub url: Option<String>,
+    /// The file that it was uploaded from.
+    #[schema(required)]
+    file_name: Option<String>,
+    updated_at: Timestamp,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Article {
+    #[serde(flatten)]
+    summary: ArticleSummary,
+    text: String,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ArticleContent {
+    title: String,
+    /// Markdown or plain text.
+    text: String,
+    /// Where visitors can read it, if anywhere.
+    url: Option<String>,
+}
+
+/// An article that is checked and cut into passages, which is too slow to do inside a write.
+pub struct Prepared {
+    content: ArticleContent,
+    file_name: Option<String>,
+    passages: Vec<index::Indexed>,
+}
+
+impl Prepared {
+    pub fn new(content: ArticleContent) -> Result<Self> {
+        let title = required_text("article's title", &content.title, TITLE_CHARS)?;
+        let text = required_text("article's text", &file::tidy(&content.text), TEXT_CHARS)?;
+        let url = content.url.filter(|url| !url.trim().is_empty()).map(|url| web_address(&url)).transpose()?;
+        let passages = passages::cut(&text).into_iter().map(|part| index::Indexed::new(&title, part)).collect();
+        Ok(Self { content: ArticleContent { title, text, url }, file_name: None, passages })
+    }
+
+    pub fn from_file(name: &str, bytes: &[u8]) -> Result<Self> {
+        let name = required_text("file's name", name, TITLE_CHARS)?;
+        let prepared = Self::new(file::read(&name, bytes)?)?;
+        Ok(Self { file_name: Some(name), ..prepared })
+    }
+}
+
+fn web_address(text: &str) -> Result<String> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.map(String::from).filter(|url| url.len() <= URL_CHARS).ok_or_else(|| {
+        Error::invalid(format!(
+            "The link must begin with https:// or http://, and have at most {URL_CHARS} characters."
+        ))
+    })
+}
+
+pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<ArticleSummary>> {
+    let sql = "SELECT id, title, url, file_name, updated_at FROM articles WHERE site_key = ?1 ORDER BY id";
+    tx.all(sql, &[site], read_summary)
+}
+
+pub fn get(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<Article> {
+    let read = |row: &Row| Ok(Article { summary: read_summary(row)?, text: row.get("text")? });
+    tx.optional("SELECT * FROM articles WHERE site_key = ?1 AND id = ?2", &[site, id], read)?
+        .ok_or_else(|| Error::not_found("article"))
+}
+
+/// The article from an earlier file of the same name is replaced only if `replace` says so.
+pub fn create(tx: &Tx, site: &SiteKey, mut article: Prepared, replace: bool) -> Result<Article> {
+    let articles = list(tx, site)?;
+    match articles.iter().find(|earlier| earlier.file_name.is_some() && earlier.file_name == article.file_name) {
+        Some(earlier) if replace => {
+            article.content.url = article.content.url.or(earlier.url.clone());
+            store(tx, site, &earlier.id, article)
+        }
+        Some(earlier) => {
+            let message = format!("The article {:?} came from a file with this name.", earlier.title);
+            Err(Error::new(Kind::Conflict, "file_exists", message))
+        }
+        None if articles.len() >= ARTICLES_PER_SITE => {
+            Err(Error::invalid(format!("A site may have at most {ARTICLES_PER_SITE} articles.")))
+        }
+        None => store(tx, site, &ArticleId::generate(), article),
+    }
+}
+
+pub fn update(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {
+    get(tx, site, id)?;
+    store(tx, site, id, article)
+}
+
+pub fn delete(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<()> {
+    get(tx, site, id)?;
+    index::remove(tx, id)?;
+    tx.execute("DELETE FROM articles WHERE id = ?1", &[id]).map(drop)
+}
+
+fn store(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {
+    let ArticleContent { title, text, url } = &article.content;
+    tx.execute(
+        "INSERT INTO articles (id, site_key, title, url, file_name, updated_at, text) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)
+         ON CONFLICT (id) DO UPDATE
+         SET title = excluded.title, url = excluded.url, updated_at = excluded.updated_at, text = excluded.text",
+        &[id, site, title, url, &article.file_name, &Timestamp::now(), text],
+    )?;
+    index::remove(tx, id)?;
+    index::add(tx, site, id, &article.passages)?;
+    get(tx, site, id)
+}
+
+fn read_summary(row: &Row) -> Result<ArticleSummary> {
+    Ok(ArticleSummary {
+        id: row.get("id")?,
+        title: row.get("title")?,
+        url: row.get("url")?,
+        file_name: row.get("file_name")?,
+        updated_at: row.get("updated_at")?,
+    })
+}

@@ -1,0 +1,65 @@
+//! Cuts an article into passages that are short enough to send as a reply, or to show a model several of.
+
+const PASSAGE_CHARS: usize = 1_200;
+const HEADING_CHARS: usize = 200;
+
+#[derive(Debug, PartialEq)]
+pub struct Part {
+    /// The heading that it stands under. May be empty.
+    pub heading: String,
+    pub text: String,
+}
+
+pub fn cut(text: &str) -> Vec<Part> {
+    let mut sections = vec![("", String::new())];
+    let mut in_code = false;
+    for line in text.lines() {
+        in_code ^= line.starts_with("```") || line.starts_with("~~~");
+        match heading(line).filter(|_| !in_code) {
+            Some(heading) => sections.push((heading, String::new())),
+            None => sections.last_mut().expect("it starts with one").1.extend([line, "\n"]),
+        }
+    }
+    let mut parts = Vec::new();
+    for (heading, section) in &sections {
+        let mut rest = section.trim();
+        while !rest.is_empty() {
+            let (text, after) = rest.split_at(end_of_passage(rest));
+            parts.push(Part { heading: (*heading).to_owned(), text: text.trim_end().to_owned() });
+            rest = after.trim_start();
+        }
+    }
+    parts
+}
+
+pub fn heading(line: &str) -> Option<&str> {
+    let text = line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(char::is_whitespace)?.trim();
+    Some(text).filter(|text| (1..=HEADING_CHARS).contains(&text.chars().count()))
+}
+
+/// Prefers the end of a paragraph, then of a line, a sentence and a word.
+fn end_of_passage(text: &str) -> usize {
+    let Some((most, _)) = text.char_indices().nth(PASSAGE_CHARS) else { return text.len() };
+    let after = |mark: &&str| text[..most].rfind(mark).filter(|at| *at > most / 3).map(|at| at + mark.len());
+    ["\n\n", "\n", ". ", "。", " "].iter().find_map(after).unwrap_or(most)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn headings_divide_an_article_except_inside_code() {
+        let parts = cut("Intro\n## Install\n```\n# a comment\n```\n#hashtag");
+        let parts: Vec<_> = parts.iter().map(|part| (&*part.heading, &*part.text)).collect();
+        assert_eq!(parts, [("", "Intro"), ("Install", "```\n# a comment\n```\n#hashtag")]);
+    }
+
+    #[test]
+    fn a_long_section_is_cut_at_sentences_and_loses_nothing() {
+        let text = "返品は三十日以内です。".repeat(300);
+        let parts = cut(&text);
+        assert!(parts.iter().all(|part| part.text.chars().count() <= PASSAGE_CHARS && part.text.ends_with('。')));
+        assert_eq!(parts.iter().map(|part| &*part.text).collect::<String>(), text);
+    }
+}

@@ -1,0 +1,76 @@
+//! Articles: writing, uploading and searching them.
+
+use crate::support::*;
+
+const RETURNS: &str =
+    "# Returns\n\nSend anything back within 30 days.\n\n## Refunds\n\nWe pay to the card that you used.\n";
+
+async fn upload(server: &Server, query: &str, bytes: impl Into<Vec<u8>>) -> (u16, Value) {
+    let request = server.admin.request("POST", &format!("/sites/{}/article-files?name={query}", server.site));
+    let response = request.body(bytes.into()).send().await.unwrap();
+    (response.status().as_u16(), response.json().await.unwrap())
+}
+
+async fn passages(server: &Server, question: &str) -> Vec<Value> {
+    server.admin.items(&format!("/sites/{}/passages?q={question}", server.site)).await
+}
+
+#[tokio::test]
+async fn a_question_finds_the_passage_that_answers_it() {
+    let server = Server::start().await;
+    upload(&server, "returns.md", RETURNS).await;
+    upload(&server, "Shipping.txt", "We send to Canada and the rest of the world within a week.").await;
+    upload(&server, "手入れ.txt", "急須は食洗機で洗えません。").await;
+    for (question, title, heading) in [
+        ("How do I get the refund?", "Returns", "Refunds"),
+        ("do you ship abroad", "Shipping", ""),
+        ("食洗機は使えますか", "手入れ", ""),
+    ] {
+        let best = passages(&server, question).await.remove(0);
+        assert_eq!((&best["article"]["title"], &best["heading"]), (&json!(title), &json!(heading)), "{question}");
+    }
+    assert!(passages(&server, "\"zebra* NEAR(").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_file_reads_the_same_however_it_was_saved() {
+    let server = Server::start().await;
+    let windows = format!("\u{feff}{}", RETURNS.replace('\n', "\r\n"));
+    let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let front_matter = format!("\u{feff}---\r\ntitle: \"Returns\"\r\nurl: /returns\r\n---\r\n{RETURNS}");
+    for bytes in [windows.into_bytes(), utf16, RETURNS.replace('\n', " \r").into(), front_matter.into()] {
+        let (_, article) = upload(&server, "file.md&replace=true", bytes).await;
+        assert_eq!((&article["title"], &article["text"]), (&json!("Returns"), &json!(RETURNS.trim())));
+    }
+    for (bytes, status, cause) in [
+        (b"Caf\xe9".to_vec(), 400, "not UTF-8"),
+        (b"PK\x03\x04\0\0".to_vec(), 400, "not UTF-8"),
+        (b" \r\n".to_vec(), 400, "1 to 100000 characters"),
+        (b"Another".to_vec(), 409, "came from a file with this name"),
+    ] {
+        let refusal = upload(&server, "file.md", bytes).await;
+        assert!(refusal.0 == status && text(&refusal.1["detail"]).contains(cause), "{refusal:?}");
+    }
+    assert_eq!(server.admin.items(&format!("/sites/{}/articles", server.site)).await.len(), 1);
+}
+
+#[tokio::test]
+async fn admins_write_and_a_sites_members_read() {
+    let server = Server::start().await;
+    let (ana, outsider) = (server.member("Ana", &[&server.site]).await, server.member("Out", &[]).await);
+    let articles = format!("/sites/{}/articles", server.site);
+    let content = json!({"title": "Hours", "text": "Open on Mondays.", "url": "https://shop.example.com/hours"});
+    assert_eq!(ana.send("POST", &articles, content.clone()).await.0, 403);
+    let script = json!({"title": "Hours", "text": "Open.", "url": "javascript:alert(1)"});
+    assert_eq!(server.admin.send("POST", &articles, script).await.0, 400);
+    let path = format!("{articles}/{}", text(&server.admin.post(&articles, content).await["id"]));
+    assert_eq!(ana.get(&path).await["text"], "Open on Mondays.");
+    for path in [&path, &articles, &format!("/sites/{}/passages?q=hours", server.site)] {
+        assert_eq!(outsider.send("GET", path, Value::Null).await.0, 404);
+    }
+
+    server.admin.expect("PUT", &path, json!({"title": "Hours", "text": "Open on Fridays."})).await;
+    assert_eq!((passages(&server, "monday").await.len(), passages(&server, "friday").await.len()), (0, 1));
+    server.admin.expect("DELETE", &path, Value::Null).await;
+    assert!(passages(&server, "friday").await.is_empty());
+}
