@@ -2,7 +2,7 @@
 
 import { type Answer, Calls } from "./calls";
 import { takeStamp } from "./clock";
-import { Connection } from "./connection";
+import { backOffMs, Connection } from "./connection";
 import { emit, warn } from "./events";
 import { type Identity, subjectOf } from "./identity";
 import { Outbox } from "./outbox";
@@ -41,6 +41,8 @@ export class Session {
   #reader?: string;
   #expectsHistory = false;
   #resendTimer?: number;
+  /** Since the last ping. */
+  #resends = 0;
   #announceLeaving = () => this.send({ type: "leaving" });
 
   constructor(server: URL, site: string, identity: Identity, registry: Registry, owner: Owner) {
@@ -181,6 +183,7 @@ export class Session {
         this.#refused(frame);
         break;
       case "ping":
+        this.#resends = 0;
         this.send({ type: "pong", stamp: takeStamp() });
         this.sync();
     }
@@ -201,6 +204,7 @@ export class Session {
 
   #resend() {
     this.sync();
+    if (document.hasFocus()) this.send({ type: "focus" });
     this.setUserData(this.#identity.userData);
     this.calls.repeatAll();
     this.#owner.resend();
@@ -219,21 +223,31 @@ export class Session {
       this.#identity.userToken = undefined;
       return this.#connection.retry();
     }
-    if (code === "token_replaced" || typeof retry_in_ms === "number") return this.#connection.retry(retry_in_ms ?? 0);
+    if (code === "token_replaced") {
+      this.leave();
+      // The wait lets the tab that signed in store the new token.
+      return this.#connection.retry();
+    }
+    if (typeof retry_in_ms === "number") return this.#connection.retry(retry_in_ms);
     warn(message);
     this.#setStatus(code === "test_link_expired" ? "testExpired" : "unavailable");
   }
 
   #refused({ message, client_id, retry_in_ms }: Frame<"problem">) {
-    if (typeof retry_in_ms === "number") {
-      // Without an id, any frame may be the one that was lost.
-      if (!client_id) this.#sentDeclarations = this.#sentLocation = undefined;
-      clearTimeout(this.#resendTimer);
-      this.#resendTimer = setTimeout(() => this.#resend(), retry_in_ms + 500);
+    if (typeof retry_in_ms !== "number") {
+      if (client_id) this.outbox.refused(client_id, message);
+      else warn(message);
     } else if (client_id) {
-      this.outbox.refused(client_id, message);
+      setTimeout(() => this.outbox.resend(), retry_in_ms + backOffMs(0));
     } else {
-      warn(message);
+      // Any frame may be the one that was lost, and sending them all takes more than the one turn that is promised.
+      this.#sentDeclarations = this.#sentLocation = undefined;
+      clearTimeout(this.#resendTimer);
+      const resend = () => {
+        this.#resends++;
+        this.#resend();
+      };
+      this.#resendTimer = setTimeout(resend, retry_in_ms + backOffMs(this.#resends));
     }
   }
 

@@ -35,10 +35,10 @@ export class Tap {
     this.socket?.send(JSON.stringify(frame));
   }
 
-  /** Delivers one more entry in the current conversation. */
-  deliverEntry(entry: object) {
+  /** Delivers one more entry, by default in the current conversation. */
+  deliverEntry(entry: object, cursor = this.latest("entries").cursor) {
     const blank = { kind: "message", text: null, buttons: [], call: null, event: null, client_id: null };
     const entries = [{ ...blank, created_at: new Date().toISOString(), ...entry }];
-    this.deliver({ type: "entries", cursor: this.latest("entries").cursor, entries });
+    this.deliver({ type: "entries", cursor, entries });
   }
 }

@@ -136,8 +136,8 @@ type Fixtures = {
   /** Makes a visitor of another page: by default, a new tab of the same browser. */
   newTab: (page?: Page) => Promise<Visitor>;
 
-  proxy: FaultyProxy;
-  /** A page whose widget reaches the server through `proxy`. */
+  network: FaultyProxy;
+  /** A page whose widget reaches the server through `network`. */
   proxied: string;
 };
 
@@ -154,10 +154,10 @@ export const test = base.extend<Fixtures>({
     expect(visitors.flatMap(({ errors }) => errors)).toEqual([]);
   },
   visitor: async ({ page, newTab }, use) => use(await newTab(page)),
-  proxy: async ({ server }, use) => {
-    const proxy = await new FaultyProxy(server.url).start();
-    await use(proxy);
-    proxy.stop();
+  network: async ({ server }, use) => {
+    const network = await new FaultyProxy(server.url).start();
+    await use(network);
+    network.stop();
   },
-  proxied: ({ proxy, site, host }, use) => use(host.serve("/proxied", htmlPage(snippet(proxy.url, site.key)))),
+  proxied: ({ network, site, host }, use) => use(host.serve("/proxied", htmlPage(snippet(network.url, site.key)))),
 });

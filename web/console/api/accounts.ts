@@ -3,16 +3,16 @@ import { api, body, readAll } from "./client";
 
 export const sitesQuery = queryOptions({
   queryKey: ["sites"],
-  queryFn: () => readAll((query) => body(api.GET("/api/v1/sites", { params: { query } }))),
+  queryFn: () => readAll((query) => body(api.GET("/sites", { params: { query } }))),
   staleTime: 10_000,
 });
 
 export const membersQuery = queryOptions({
   queryKey: ["members"],
-  queryFn: () => readAll((query) => body(api.GET("/api/v1/members", { params: { query } }))),
+  queryFn: () => readAll((query) => body(api.GET("/members", { params: { query } }))),
 });
 
 export const tokensQuery = queryOptions({
   queryKey: ["tokens"],
-  queryFn: () => readAll((query) => body(api.GET("/api/v1/tokens", { params: { query } }))),
+  queryFn: () => readAll((query) => body(api.GET("/tokens", { params: { query } }))),
 });

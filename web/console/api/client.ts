@@ -2,7 +2,7 @@ import createClient from "openapi-fetch";
 import type { paths } from "../../shared/api.generated";
 import type { List } from "./types";
 
-export const api = createClient<paths>({ headers: { "X-Pagehand-Console": "1" } });
+export const api = createClient<paths>({ baseUrl: "/api/v1", headers: { "X-Pagehand-Console": "1" } });
 
 /** A request that failed. Its message is a sentence to show, and its status is 0 when no answer came. */
 export class ApiError extends Error {

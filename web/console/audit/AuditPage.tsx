@@ -24,7 +24,7 @@ export function AuditPage() {
   const query = useInfiniteQuery({
     queryKey: ["calls", filters],
     queryFn: ({ pageParam: cursor }) =>
-      body(api.GET("/api/v1/calls", { params: { query: { ...toQuery(filters), limit: 50, cursor } } })),
+      body(api.GET("/calls", { params: { query: { ...toQuery(filters), limit: 50, cursor } } })),
     placeholderData: keepPreviousData,
     ...byCursor,
   });

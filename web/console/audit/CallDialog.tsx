@@ -13,6 +13,7 @@ export function CallDialog({ call, site, onClose }: { call: Call; site: string; 
     Run: call.run && <code>{call.run}</code>,
     "Flow version": call.flow_version,
     Status: <code>{call.error ? `${call.status}: ${call.error.code}` : call.status}</code>,
+    "Visitor allowed": call.consented_at && <Time at={call.consented_at} format="moment" />,
     Site: site,
     Page: call.page_url,
     User: call.user,

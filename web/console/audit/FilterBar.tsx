@@ -55,7 +55,7 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
         "Site",
         sites.map(({ key, name }) => [key, name]),
       )}
-      <TypedFilter label="User" placeholder="Verified user ID" {...typed("user")} />
+      <TypedFilter label="User" placeholder="User or visitor ID" {...typed("user")} />
       <TypedFilter label="From" type="date" {...typed("from")} />
       <TypedFilter label="To" type="date" {...typed("to")} />
     </search>

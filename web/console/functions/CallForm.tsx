@@ -37,7 +37,7 @@ export function CallForm({ conversation, manifest, obstacle }: CallFormProps) {
   const call = useMutation({
     mutationFn: ({ key, values }: { key: string; values: JsonObject }) =>
       body(
-        api.POST("/api/v1/conversations/{id}/calls", {
+        api.POST("/conversations/{id}/calls", {
           params: { path: { id: conversation } },
           headers: { "Idempotency-Key": key },
           body: { name: manifest.name, arguments: values },

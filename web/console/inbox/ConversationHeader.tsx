@@ -23,7 +23,7 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
   const site = useQuery(sitesQuery).data?.find(({ key }) => key === conversation.site);
   const change = useMutation({
     mutationFn: (action: "join" | "leave" | "resolve") =>
-      body(api.POST(`/api/v1/conversations/{id}/${action}`, { params: { path: { id } } })),
+      body(api.POST(`/conversations/{id}/${action}`, { params: { path: { id } } })),
     onSettled: () => {
       for (const key of [["conversation", id], ["entries", id], ["conversations"]]) refresh(key);
     },
@@ -40,7 +40,7 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
         </Link>
         <VisitorAvatar conversation={conversation} />
         <div className="conversation-title">
-          <h2 className="truncate">{visitor.label}</h2>
+          <h1 className="truncate">{visitor.label}</h1>
           <p className="hint truncate">{[site?.name, names && `with ${names}`].filter(Boolean).join(" · ")}</p>
         </div>
         {status === "resolved" ? (

@@ -7,30 +7,31 @@ import { Value } from "../calls/Value";
 import { FunctionList } from "../functions/FunctionList";
 import { Badge } from "../ui/Badge";
 import { Loaded } from "../ui/states";
-import { presenceQuery } from "./queries";
+import { functionsQuery, pagesQuery } from "./queries";
 
 export function Sidebar({ conversation }: { conversation: Conversation }) {
-  const presence = useQuery(presenceQuery(conversation.id));
+  const pages = useQuery(pagesQuery(conversation.id));
+  const functions = useQuery(functionsQuery(conversation.id));
   return (
     <aside className="sidebar" aria-label="Visitor and functions">
       <section className="sidebar-section">
         <header>
-          <h3>Visitor</h3>
+          <h2>Visitor</h2>
           <p className="sidebar-presence" role="status">
             <span className="dot" data-tone={conversation.online ? "success" : "neutral"} />
             {conversation.online ? "Online" : "Offline"}
           </p>
         </header>
-        <Pages pages={presence.data?.pages ?? []} />
+        <Pages pages={pages.data?.items ?? []} />
         <Details visitor={conversation.visitor} />
       </section>
       <section className="sidebar-section">
         <header>
-          <h3>Functions</h3>
+          <h2>Functions</h2>
           <Link href={`/audit?conversation=${conversation.id}`}>Past calls</Link>
         </header>
-        <Loaded query={presence}>
-          {({ functions }) => <FunctionList conversation={conversation} functions={functions} />}
+        <Loaded query={functions}>
+          {({ items }) => <FunctionList conversation={conversation} functions={items} />}
         </Loaded>
       </section>
     </aside>

@@ -40,7 +40,7 @@ export function useOutbox(conversation: string, entries: Entry[]) {
   async function post({ text, note, client_id }: Outgoing) {
     try {
       const params = { path: { id: conversation } };
-      await body(api.POST("/api/v1/conversations/{id}/messages", { params, body: { text, note, client_id } }));
+      await body(api.POST("/conversations/{id}/messages", { params, body: { text, note, client_id } }));
       refresh(["entries", conversation]);
       refresh(["conversation", conversation]);
     } catch (error) {

@@ -12,7 +12,7 @@ export function conversationsQuery(filter: ListFilter) {
   return infiniteQueryOptions({
     queryKey: ["conversations", filter],
     queryFn: ({ pageParam: cursor }) =>
-      body(api.GET("/api/v1/conversations", { params: { query: { ...filter, limit: 50, cursor } } })),
+      body(api.GET("/conversations", { params: { query: { ...filter, limit: 50, cursor } } })),
     ...byCursor,
   });
 }
@@ -20,21 +20,21 @@ export function conversationsQuery(filter: ListFilter) {
 export function conversationQuery(id: string) {
   return queryOptions({
     queryKey: ["conversation", id],
-    queryFn: () => body(api.GET("/api/v1/conversations/{id}", { params: { path: { id } } })),
+    queryFn: () => body(api.GET("/conversations/{id}", { params: { path: { id } } })),
   });
 }
 
-export function presenceQuery(id: string) {
+export function pagesQuery(id: string) {
   return queryOptions({
-    queryKey: ["presence", id],
-    queryFn: async () => {
-      const params = { path: { id } };
-      const [pages, functions] = await Promise.all([
-        body(api.GET("/api/v1/conversations/{id}/pages", { params })),
-        body(api.GET("/api/v1/conversations/{id}/functions", { params })),
-      ]);
-      return { pages: pages.items, functions: functions.items };
-    },
+    queryKey: ["pages", id],
+    queryFn: () => body(api.GET("/conversations/{id}/pages", { params: { path: { id } } })),
+  });
+}
+
+export function functionsQuery(id: string) {
+  return queryOptions({
+    queryKey: ["functions", id],
+    queryFn: () => body(api.GET("/conversations/{id}/functions", { params: { path: { id } } })),
   });
 }
 
@@ -49,7 +49,7 @@ export function entriesQuery(id: string) {
       let revision = known.reduce((latest, entry) => Math.max(latest, entry.revision), 0);
       for (let more = true; more; ) {
         const query = { after_revision: revision, limit: MOST_ITEMS };
-        const list = await body(api.GET("/api/v1/conversations/{id}/entries", { params: { path: { id }, query } }));
+        const list = await body(api.GET("/conversations/{id}/entries", { params: { path: { id }, query } }));
         for (const entry of list.items) bySeq.set(entry.seq, entry);
         revision = list.items.at(-1)?.revision ?? revision;
         more = list.next_cursor !== null;

@@ -30,14 +30,15 @@ export function useConnection() {
 function readWhatChanged(frame: ToConsole) {
   switch (frame.type) {
     case "resync":
-      for (const key of ["session", "conversations", "conversation", "entries", "presence"]) refresh([key]);
+      for (const key of ["session", "conversations", "conversation", "entries", "pages", "functions"]) refresh([key]);
       break;
     case "changed":
     case "presence":
       refresh(["conversations"]);
       refresh(["conversation", frame.conversation]);
       // Resolving and reopening change which pages a conversation reaches.
-      refresh(["presence", frame.conversation]);
+      refresh(["pages", frame.conversation]);
+      refresh(["functions", frame.conversation]);
       if (frame.type === "changed") refresh(["entries", frame.conversation]);
       break;
   }

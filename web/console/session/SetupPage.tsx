@@ -12,7 +12,7 @@ export function SetupPage() {
 
   async function createAdmin(form: FormData) {
     const admin = { secret, name: text(form, "name"), email: text(form, "email"), password: text(form, "password") };
-    await switchSession(await body(api.POST("/api/v1/setup", { body: admin })));
+    await switchSession(await body(api.POST("/setup", { body: admin })));
     navigate("/settings/sites", { replace: true });
   }
 

@@ -13,7 +13,7 @@ import { switchSession } from "./session";
 export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn?: () => void }) {
   async function signIn(form: FormData) {
     const credentials = { email: text(form, "email"), password: text(form, "password") };
-    await switchSession(await body(api.POST("/api/v1/session", { body: credentials })));
+    await switchSession(await body(api.POST("/session", { body: credentials })));
     onSignedIn?.();
   }
   return (
@@ -31,7 +31,7 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
 export function SignInLinkPage() {
   const secret = useLinkSecret();
   const { mutate, error, isSuccess } = useMutation({
-    mutationFn: (secret: string): Promise<Session> => body(api.POST("/api/v1/session/link", { body: { secret } })),
+    mutationFn: (secret: string): Promise<Session> => body(api.POST("/session/link", { body: { secret } })),
     onSuccess: switchSession,
   });
   useEffect(() => {

@@ -8,7 +8,7 @@ import type { Session } from "../api/types";
 export const sessionQuery = queryOptions({
   queryKey: ["session"],
   queryFn: (): Promise<Session | null> =>
-    body(api.GET("/api/v1/session")).catch((error) => {
+    body(api.GET("/session")).catch((error) => {
       if (isRefusal(error) && error.status === 401) return null;
       throw error;
     }),

@@ -5,9 +5,7 @@ import { PageHeader } from "../ui/PageHeader";
 import { Section } from "./parts";
 
 function changePassword(form: FormData) {
-  return body(
-    api.POST("/api/v1/session/password", { body: { current: text(form, "current"), new: text(form, "new") } }),
-  );
+  return body(api.POST("/session/password", { body: { current: text(form, "current"), new: text(form, "new") } }));
 }
 
 export function AccountPage() {

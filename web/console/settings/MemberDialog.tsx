@@ -15,11 +15,11 @@ export function MemberDialog({ member, sites, onClose }: { member?: Member; site
     const password = text(form, "password");
     if (member) {
       const change = { ...values, password: password || undefined };
-      await body(api.PATCH("/api/v1/members/{id}", { params: { path: { id: member.id } }, body: change }));
+      await body(api.PATCH("/members/{id}", { params: { path: { id: member.id } }, body: change }));
       // Admins can edit themselves.
       refresh(["session"]);
     } else {
-      await body(api.POST("/api/v1/members", { body: { ...values, email: text(form, "email"), password } }));
+      await body(api.POST("/members", { body: { ...values, email: text(form, "email"), password } }));
     }
     await cache.invalidateQueries(membersQuery);
     onClose();

@@ -22,7 +22,7 @@ export function MembersPage() {
   const [removing, setRemoving] = useState<Member>();
 
   async function remove({ id }: Member) {
-    await body(api.DELETE("/api/v1/members/{id}", { params: { path: { id } } }));
+    await body(api.DELETE("/members/{id}", { params: { path: { id } } }));
     await cache.invalidateQueries(membersQuery);
   }
 

@@ -43,7 +43,7 @@ function SiteSettings({ site }: { site: Site }) {
   const { key, appearance } = site;
 
   async function save(change: Partial<Omit<Site, "key">>) {
-    await body(api.PATCH("/api/v1/sites/{key}", { params: { path: { key } }, body: change }));
+    await body(api.PATCH("/sites/{key}", { params: { path: { key } }, body: change }));
     await cache.invalidateQueries(sitesQuery);
   }
 

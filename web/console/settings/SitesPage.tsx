@@ -65,7 +65,7 @@ function AddSite({ onClose }: { onClose: () => void }) {
   const [added, setAdded] = useState<{ key: string; identity_secret: string }>();
 
   async function add(form: FormData) {
-    const site = await body(api.POST("/api/v1/sites", { body: readSiteFields(form) }));
+    const site = await body(api.POST("/sites", { body: readSiteFields(form) }));
     await cache.invalidateQueries(sitesQuery);
     setAdded(site);
   }

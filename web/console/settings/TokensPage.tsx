@@ -19,7 +19,7 @@ export function TokensPage() {
   const [revoking, setRevoking] = useState<Token>();
 
   async function revoke({ id }: Token) {
-    await body(api.DELETE("/api/v1/tokens/{id}", { params: { path: { id } } }));
+    await body(api.DELETE("/tokens/{id}", { params: { path: { id } } }));
     await cache.invalidateQueries(tokensQuery);
   }
 
@@ -77,7 +77,7 @@ function CreateToken({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
 
   async function create(form: FormData) {
-    const { token } = await body(api.POST("/api/v1/tokens", { body: { name: text(form, "name") } }));
+    const { token } = await body(api.POST("/tokens", { body: { name: text(form, "name") } }));
     setSecret(token);
     await cache.invalidateQueries(tokensQuery);
   }

@@ -19,7 +19,7 @@ export function AccountMenu() {
   const { member } = useSession();
   const [theme, setTheme] = useTheme();
   const signOut = useMutation({
-    mutationFn: () => body(api.DELETE("/api/v1/session")),
+    mutationFn: () => body(api.DELETE("/session")),
     onSuccess: () => {
       forgetDrafts();
       return switchSession(null);

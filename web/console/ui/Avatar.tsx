@@ -9,8 +9,14 @@ export function Avatar({ name, icon: Icon, online }: { name: string; icon?: Luci
     ?.slice(0, 2)
     .join("");
   return (
-    <span className="avatar" style={{ "--hue": hue } as CSSProperties} data-online={online} aria-hidden>
-      {Icon ? <Icon /> : initials?.toUpperCase()}
+    <span
+      className="avatar"
+      style={{ "--hue": hue } as CSSProperties}
+      data-online={online}
+      data-initials={Icon ? undefined : initials?.toUpperCase()}
+      aria-hidden
+    >
+      {Icon && <Icon />}
     </span>
   );
 }

@@ -1,0 +1,72 @@
+import { expectAccessible } from "../support/accessibility";
+import { button, expect, pick, run, sidebar, test, thread } from "./fixtures";
+
+const PHONE = { width: 375, height: 667 };
+
+for (const [name, colorScheme, viewport] of [
+  ["light, on a desktop", "light", { width: 1440, height: 900 }],
+  ["dark, on a desktop", "dark", { width: 1440, height: 900 }],
+  ["on a phone", "light", PHONE],
+] as const) {
+  test(`every page is accessible and fits its window: ${name}`, async ({
+    page,
+    open,
+    site,
+    chat: { visitor, conversation },
+  }) => {
+    test.slow();
+    await visitor.declare({ name: "get_cart" }, { items: [{ name: "Mug", quantity: 2 }], word: "w".repeat(300) });
+    await visitor.say("w".repeat(300));
+    await expect.poll(() => conversation.functionNames()).toEqual(["get_cart"]);
+    await conversation.call("get_cart");
+    await conversation.post("/messages", { text: "A note", note: true });
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(viewport);
+
+    for (const [path, loaded] of [
+      ["/inbox", "Demo Admin"],
+      [`/inbox/${conversation.id}`, "Mug"],
+      [`/audit?site=${site.key}`, "get_cart"],
+      ["/settings/sites", "Test shop"],
+      [`/settings/sites/${site.key}`, "Appearance"],
+      ["/settings/members", "(you)"],
+      ["/settings/tokens", "Revoke"],
+      ["/settings/account", "Current password"],
+      ["/nowhere", "There is no page here"],
+    ]) {
+      await test.step(path, async () => {
+        await open(path);
+        await expect(page.getByRole("main").getByText(loaded).filter({ visible: true }).first()).toBeVisible();
+        await expectAccessible(page);
+        const spilling = await page
+          .locator("html, main, .page, .thread-scroll, .sidebar")
+          .evaluateAll((boxes) =>
+            boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.className || box.tagName),
+          );
+        expect(spilling).toEqual([]);
+      });
+    }
+  });
+}
+
+test("a phone shows one pane at a time, and can run a function", async ({ page, chat: { visitor } }) => {
+  await page.setViewportSize(PHONE);
+  await visitor.declare({ name: "get_cart" });
+  await expect(sidebar(page)).toBeHidden();
+  await button(page, "Show the visitor and functions").click();
+  await run(await pick(page, "get_cart"));
+  await expectAccessible(page);
+  await button(page, "Show the thread").click();
+  await expect(thread(page).getByText("Succeeded")).toBeInViewport();
+  await page.getByRole("link", { name: "Back to the inbox" }).click();
+  await expect(page.getByRole("region", { name: "Conversations" })).toBeVisible();
+});
+
+test("a theme chosen by keyboard overrides the system's, and is remembered", async ({ page, open }) => {
+  await open("/inbox");
+  await button(page, "Account menu").press("Enter");
+  await expectAccessible(page);
+  await page.getByRole("menuitemradio", { name: "Dark" }).press("Enter");
+  await page.reload();
+  await expect(page.locator("html")).toHaveCSS("color-scheme", "dark");
+});

@@ -1,0 +1,141 @@
+// `page` is the console, and fails its test on any page error or breach of the content security policy.
+
+import type { Locator, Page } from "@playwright/test";
+import type { Conversation } from "../support/api";
+import { test as base, expect } from "../support/fixtures";
+import { htmlPage, snippet } from "../support/host";
+
+export { expect };
+
+/** A visitor in a browser of their own, with the real widget. */
+export class Visitor {
+  constructor(readonly page: Page) {}
+
+  get thread() {
+    return this.page.getByRole("log", { name: "Conversation" });
+  }
+
+  get composer() {
+    return this.page.getByRole("textbox", { name: "Message" });
+  }
+
+  async say(text: string) {
+    if (!(await this.composer.isVisible())) await this.page.getByRole("button", { name: "Open chat" }).click();
+    await this.composer.fill(text);
+    await this.composer.press("Enter");
+    await expect(this.thread).toContainText(text);
+  }
+
+  push(...command: unknown[]) {
+    return this.page.evaluate((command) => window.$connect.push(command), command);
+  }
+
+  /** Declares a function that notes its arguments and returns `result`. JSON text keeps `__proto__` intact. */
+  declare(manifest: object, result: unknown = "done") {
+    return this.page.evaluate(
+      (json) => {
+        const [manifest, result] = JSON.parse(json);
+        window.flowWidget.defineFunction({ description: "A test function.", ...manifest }, (args) => {
+          window.received.push(JSON.stringify(args));
+          return result;
+        });
+      },
+      JSON.stringify([manifest, result]),
+    );
+  }
+
+  /** The arguments of each handler that has run since this was last asked. */
+  async received() {
+    return (await this.page.evaluate(() => window.received.splice(0))).map((json) => JSON.parse(json));
+  }
+}
+
+export async function signIn(page: Page, { email, password }) {
+  await page.getByLabel("E-mail address").fill(email);
+  await page.getByLabel("Password").fill(password);
+  await page.getByRole("button", { name: "Sign in" }).click();
+}
+
+export const thread = (page: Page) => page.getByRole("log");
+export const sidebar = (page: Page) => page.getByRole("complementary");
+export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
+
+export async function reply(page: Page, text: string) {
+  await page.getByRole("textbox", { name: "Reply" }).fill(text);
+  await page.keyboard.press("Enter");
+}
+
+/** Opens a function in the sidebar, and returns its form. */
+export async function pick(page: Page, name: string) {
+  await sidebar(page)
+    .getByRole("button")
+    .filter({ has: page.getByText(name, { exact: true }) })
+    .click();
+  return page.getByRole("form", { name, exact: true });
+}
+
+/** Presses Run, and waits until the call's outcome is on the screen. */
+export async function run(form: Locator) {
+  const answered = form.page().waitForResponse(/\/calls$/);
+  await button(form, "Run").click();
+  const call = await (await answered).json();
+  await expect(form.locator(".call")).toHaveAttribute("data-status", call.status);
+  return call;
+}
+
+type Fixtures = {
+  /** Signs `page` in as the admin, and opens a path. */
+  open: (path: string) => Promise<void>;
+  newVisitor: () => Promise<Visitor>;
+  /** A visitor who has written, in a conversation that the admin has joined and has open in `page`. */
+  chat: { visitor: Visitor; conversation: Conversation };
+};
+
+export const test = base.extend<Fixtures, { cookies: { saved?: [] } }>({
+  page: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on("pageerror", (error) => faults.push(String(error.stack)));
+    await page.exposeFunction("reportViolation", (violation: string) => faults.push(violation));
+    await page.addInitScript(() => {
+      addEventListener("securitypolicyviolation", (event) =>
+        window.reportViolation(`${event.violatedDirective}: ${event.blockedURI}`),
+      );
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+  // Hashing a password is slow on purpose, so a worker's tests share one session.
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+  cookies: [({}, use) => use({}), { scope: "worker" }],
+  open: async ({ page, server, admin: { email, password }, cookies }, use) => {
+    if (cookies.saved) await page.context().addCookies(cookies.saved);
+    else {
+      const request = { data: { email, password }, headers: { "X-Pagehand-Console": "1" } };
+      await expect(await page.request.post(`${server.url}/api/v1/session`, request)).toBeOK();
+      cookies.saved = await page.context().cookies();
+    }
+    await use(async (path) => {
+      await page.goto(server.url + path);
+      await expect(page.getByTitle("Connection to the server")).toHaveText("Live");
+    });
+  },
+  newVisitor: async ({ browser, server, site, host }, use) => {
+    const url = host.serve("/shop", htmlPage(`<script>window.received = []</script>${snippet(server.url, site.key)}`));
+    const pages: Page[] = [];
+    await use(async () => {
+      const page = await (await browser.newContext()).newPage();
+      pages.push(page);
+      await page.goto(url);
+      return new Visitor(page);
+    });
+    await Promise.all(pages.map((page) => page.context().close()));
+  },
+  chat: async ({ page, newVisitor, api, site, open }, use) => {
+    const visitor = await newVisitor();
+    await visitor.say("Hello");
+    const conversation = await api.join(site.key, "Hello");
+    await open(`/inbox/${conversation.id}`);
+    await expect(thread(page)).toContainText("Hello");
+    await use({ visitor, conversation });
+  },
+});

@@ -1,0 +1,107 @@
+import type { Page, WebSocketRoute } from "@playwright/test";
+import { expect, sidebar, test, thread } from "./fixtures";
+
+/** Stands between the console and the real server, to see, withhold or add frames. */
+async function tapSocket(page: Page) {
+  const tap = { sockets: [] as WebSocketRoute[], frames: [] as { type: string }[], silent: false };
+  await page.routeWebSocket("**/api/v1/live", (socket) => {
+    tap.sockets.push(socket);
+    socket.connectToServer().onMessage((frame) => {
+      if (tap.silent) return;
+      socket.send(frame);
+      tap.frames.push(JSON.parse(String(frame)));
+    });
+  });
+  await page.reload();
+  await expect(page.getByTitle("Connection to the server")).toHaveText("Live");
+  await expect(thread(page)).toContainText("Hello");
+  return tap;
+}
+
+test("the console says when the server is gone, and catches up when it is back", async ({ page, server, chat }) => {
+  await chat.visitor.declare({ name: "still_here" });
+  await server.stop();
+  try {
+    await expect(page.getByText(/Reconnecting…/)).toBeVisible();
+    await expect(thread(page)).toContainText("Hello");
+    await chat.visitor.composer.fill("Written during the outage");
+    await chat.visitor.composer.press("Enter");
+  } finally {
+    await server.start();
+  }
+  await expect(thread(page).getByText("Written during the outage")).toHaveCount(1, { timeout: 40_000 });
+  await expect(sidebar(page)).toContainText("still_here");
+  await expect(page.getByText(/Reconnecting…/)).toHaveCount(0);
+});
+
+test("a socket that stays silent for 45 seconds is replaced", async ({ page, chat: { conversation } }) => {
+  await page.clock.install();
+  const tap = await tapSocket(page);
+  tap.silent = true;
+  await conversation.say("Lost on the way");
+  await page.clock.fastForward(25_000);
+  expect(tap.sockets).toHaveLength(1);
+
+  tap.silent = false;
+  await page.clock.fastForward(20_000);
+  await expect.poll(() => tap.sockets.length).toBe(2);
+  await expect(thread(page)).toContainText("Lost on the way");
+});
+
+test("changes that arrive during a read are not lost, and share the next read", async ({
+  page,
+  chat: { conversation },
+}) => {
+  const tap = await tapSocket(page);
+  let reads = 0;
+  let release: (() => void) | undefined;
+  await page.route("**/entries?*", async (route) => {
+    const response = await route.fetch();
+    if (++reads === 1) {
+      await new Promise<void>((resolve) => {
+        release = resolve;
+      });
+    }
+    await route.fulfill({ response });
+  });
+
+  await conversation.say("Starts a read");
+  await expect.poll(() => release).toBeDefined();
+  for (let count = 1; count <= 5; count++) {
+    const seen = tap.frames.length;
+    await conversation.say(`During ${count}`);
+    await expect.poll(() => tap.frames.slice(seen).map(({ type }) => type)).toContain("changed");
+  }
+  expect(reads).toBe(1);
+  release();
+  await expect(thread(page).getByText(/^During/)).toHaveCount(5);
+  expect(reads).toBeLessThanOrEqual(3);
+});
+
+test("the AI agent's reply streams in as Markdown, then gives way to its message", async ({
+  page,
+  chat: { conversation },
+}) => {
+  const author = { kind: "ai", name: "Assistant" };
+  const tap = await tapSocket(page);
+  const partial = (text: string) =>
+    tap.sockets[0].send(JSON.stringify({ type: "partial", conversation: conversation.id, author, text }));
+  partial("Let me");
+  await expect(page.getByText("Let me")).toBeVisible();
+  partial("");
+  await expect(page.getByText("Let me")).toHaveCount(0);
+  partial("It is **on its");
+  await expect(page.getByText("Assistant is writing…")).toBeVisible();
+
+  // No model runs here, so a stored message is passed off as the AI agent's.
+  await page.route("**/entries?*", async (route) => {
+    const list = await (await route.fetch()).json();
+    await route.fulfill({
+      json: { ...list, items: list.items.map((entry) => ({ ...entry, author, buttons: ["Track it"] })) },
+    });
+  });
+  await conversation.say("It is **on its way**.");
+  await expect(thread(page).locator("strong", { hasText: "on its way" })).toBeVisible();
+  await expect(page.getByRole("list", { name: "Answers offered to the visitor" })).toHaveText("Track it");
+  await expect(page.getByText("Assistant is writing…")).toHaveCount(0);
+});

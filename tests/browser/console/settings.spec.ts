@@ -1,0 +1,121 @@
+import { expectAccessible } from "../support/accessibility";
+import { Api } from "../support/api";
+import { htmlPage } from "../support/host";
+import { button, expect, signIn, test } from "./fixtures";
+
+test("a new site's copied snippet puts its widget on a page", async ({ page, open, host, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await open("/settings/sites");
+  await button(page, "Add site").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("Bakery");
+  await dialog.getByLabel("Allowed origins").fill("not-an-origin");
+  await button(dialog, "Add site").click();
+  await expect(dialog.getByRole("alert")).toContainText("not-an-origin");
+  await expectAccessible(page);
+  await dialog.getByLabel("Allowed origins").fill(`https://bakery.example\n${host.url}\n`);
+  await button(dialog, "Add site").click();
+  await expect(dialog.getByRole("group", { name: "Identity secret" })).toContainText(/\S{32}/);
+  await button(dialog, "Done").click();
+
+  const appearance = page.getByRole("region", { name: "Appearance" });
+  await appearance.getByLabel("Title").fill("Ask the baker");
+  await appearance.getByLabel("Greeting").fill("Fresh bread daily");
+  await button(appearance, "Save").click();
+  await expect(appearance).toContainText("Saved.");
+  const general = page.getByRole("region", { name: "General" });
+  await general.getByLabel("Name").fill("Corner bakery");
+  await button(general, "Save").click();
+  await expect(page.getByRole("heading", { name: "Corner bakery" })).toBeVisible();
+
+  await button(page, "Copy").click();
+  await expect(button(page, "Copied")).toBeVisible();
+  const url = host.serve("/", htmlPage(await page.evaluate(() => navigator.clipboard.readText())));
+  const shop = await context.newPage();
+  await shop.goto(url);
+  await button(shop, "Open chat").click();
+  await expect(shop.getByRole("dialog", { name: "Ask the baker" })).toContainText("Fresh bread daily");
+});
+
+test("an admin adds, edits and removes a member", async ({ page, open, api, server }) => {
+  const site = await server.addSite({ name: "Florist" });
+  const stored = async () => (await api.get("/members")).items.find(({ email }) => email === "new@example.com");
+  await open("/settings/members");
+  await button(page, "Add member").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("New Member");
+  await dialog.getByLabel("E-mail address").fill("new@example.com");
+  await dialog.getByLabel("Password").fill("a long password");
+  await dialog.getByLabel("Florist").check();
+  await expectAccessible(page);
+  await button(dialog, "Add member").click();
+  const row = page.getByRole("listitem").filter({ hasText: "new@example.com" });
+  await expect(row).toContainText("1 site");
+  expect(await stored()).toMatchObject({ role: "member", sites: [site.key] });
+
+  await button(row, "Edit New Member").click();
+  await dialog.getByLabel("Role").selectOption("admin");
+  await button(dialog, "Save").click();
+  await expect(row).toContainText("All sites");
+
+  await button(row, "Remove New Member").click();
+  await button(dialog, "Cancel").click();
+  expect(await stored()).toMatchObject({ role: "admin" });
+  await button(row, "Remove New Member").click();
+  await button(dialog, "Remove member").click();
+  await expect(row).toHaveCount(0);
+  expect(await stored()).toBeUndefined();
+});
+
+test("a token is shown once, and works until it is revoked", async ({ page, open, server }) => {
+  await open("/settings/tokens");
+  await button(page, "Create token").click();
+  await page.getByLabel("Name").fill("Nightly report");
+  await page.keyboard.press("Enter");
+  const token = await page.getByRole("group", { name: "Your new token" }).locator("pre").innerText();
+  await expectAccessible(page);
+  await button(page, "Done").click();
+  await expect(page.getByText(token)).toHaveCount(0);
+  const program = new Api(server.url, token);
+  expect(await program.get("/conversations")).toHaveProperty("items");
+
+  await button(page, "Revoke Nightly report").click();
+  await button(page, "Revoke token").click();
+  await expect(page.getByText("Nightly report")).toHaveCount(0);
+  await expect(program.get("/conversations")).rejects.toThrow("401");
+});
+
+test("a member sees no admin's controls, and changes their own password", async ({ page, server, api, site }) => {
+  await server.addSite({ name: "Someone else's" });
+  const account = { email: "member@example.com", password: "a long password" };
+  await api.post("/members", { ...account, name: "Plain Member", role: "member", sites: [site.key] });
+  await page.goto(`${server.url}/settings/sites`);
+  await signIn(page, account);
+  const adminControls = page.getByText(/^\s*(Add site|Add member|Save|Export CSV)$/);
+
+  await expect(page.getByRole("listitem")).toHaveText([/Test shop/]);
+  await expect(adminControls).toHaveCount(0);
+  for (const [link, loaded] of [
+    ["Test shop", site.key],
+    ["Members", "Demo Admin"],
+    ["Audit", "No calls yet"],
+  ]) {
+    await page.getByRole("link", { name: link }).click();
+    await expect(page.getByText(loaded)).toBeVisible();
+    await expect(adminControls).toHaveCount(0);
+  }
+
+  await page.goto(`${server.url}/settings/account`);
+  await page.getByLabel("Current password").fill("not the password");
+  await page.getByLabel("New password").fill("another long password");
+  await button(page, "Change password").click();
+  await expect(page.getByRole("alert")).toBeVisible();
+  await page.getByLabel("Current password").fill(account.password);
+  await button(page, "Change password").click();
+  await expect(page.getByText("Your password is changed.")).toBeVisible();
+
+  await page.context().clearCookies();
+  await page.reload();
+  await signIn(page, { ...account, password: "another long password" });
+  await expect(page.getByRole("heading", { name: "Your account" })).toBeVisible();
+});

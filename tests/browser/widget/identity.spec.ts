@@ -1,0 +1,217 @@
+import { expect, signUserToken, test } from "../support/visitor";
+
+const tokenFor = (site, sub, claims = {}) =>
+  signUserToken(site.identity_secret, { sub, email: "shared@example.com", ...claims });
+
+const signInAtLoad = (page, jwt) =>
+  page.addInitScript((jwt) => {
+    window.$connect = [["set", "user:token", [jwt]]];
+  }, jwt);
+
+test("two users of one browser, with one e-mail address and no reset, stay apart", async ({ visitor, site }) => {
+  await visitor.goto();
+  await visitor.push("set", "user:token", [tokenFor(site, "a", { name: "Zoë" })]);
+  await visitor.push("set", "user:data", [{ plan: "pro" }]);
+  const first = await visitor.converse("From A");
+  await visitor.input.fill("A's draft");
+
+  await visitor.push("set", "user:token", [tokenFor(site, "b")]);
+  await expect(visitor.input).toHaveValue("");
+  const second = await visitor.converse("From B");
+  await expect(visitor.bubbles).toHaveText(["From B"]);
+  expect((await first.get()).visitor.user).toMatchObject({ id: "a", name: "Zoë" });
+  expect((await second.get()).visitor.user.id).toBe("b");
+  expect((await second.get()).visitor.unverified).toEqual({});
+
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  await expect(visitor.bubbles).toHaveText(["From A"]);
+});
+
+test("history follows a user to another browser, and the JWT is never stored", async ({
+  visitor,
+  site,
+  browser,
+  newTab,
+}) => {
+  const jwt = tokenFor(site, "a");
+  await visitor.goto();
+  await visitor.push("set", "user:token", [jwt]);
+  await visitor.converse("From the laptop");
+
+  const phone = await newTab(await browser.newPage());
+  await signInAtLoad(phone.page, jwt);
+  await phone.goto();
+  expect(phone.sockets).toEqual([]);
+  await phone.launcher.click();
+  await expect(phone.bubbles).toHaveText(["From the laptop"]);
+  await phone.reload();
+  expect(JSON.stringify(await phone.stored())).not.toContain(jwt.split(".")[1]);
+  await phone.page.close();
+});
+
+test("the next person at a browser reads nothing without the JWT", async ({ visitor, site }) => {
+  await visitor.goto();
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  const earlier = await visitor.converse("Private");
+  await visitor.input.fill("A private draft");
+
+  await visitor.reload();
+  await expect(visitor.input).toHaveValue("");
+  const next = await visitor.converse("Somebody else");
+  await expect(visitor.bubbles).toHaveText(["Somebody else"]);
+  expect(next.id).not.toBe(earlier.id);
+  expect((await next.get()).visitor.user).toBeNull();
+});
+
+test("signing in keeps an anonymous conversation, and hides it from a tab without the JWT", async ({
+  visitor,
+  site,
+  newTab,
+}) => {
+  await visitor.goto();
+  const conversation = await visitor.converse("Before signing in");
+  const other = await newTab();
+  await other.goto();
+  await expect(other.bubbles).toHaveCount(1);
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+
+  await expect.poll(async () => (await conversation.get()).visitor.user?.id).toBe("a");
+  await conversation.say("Welcome back");
+  await expect(visitor.bubbles).toHaveText(["Before signing in", "Welcome back"]);
+  await expect(other.bubbles).toHaveCount(0);
+});
+
+test("a wrong signature verifies nobody, and the chat works anonymously", async ({ visitor }) => {
+  await visitor.goto();
+  await visitor.push("set", "user:token", [signUserToken("not the secret", { sub: "a" })]);
+  const conversation = await visitor.converse();
+
+  expect((await conversation.get()).visitor.user).toBeNull();
+  expect(visitor.warnings).toEqual([expect.stringContaining("user:token was refused")]);
+});
+
+test("an expired JWT fires token:expired, and a fresh one sends what was waiting", async ({
+  visitor,
+  page,
+  site,
+  api,
+}) => {
+  await visitor.goto();
+  await page.evaluate(() => pagehand.push(["on", "token:expired", () => Object.assign(window, { expired: true })]));
+  await visitor.push("set", "user:token", [tokenFor(site, "a", { exp: 1_000_000_000 })]);
+  await visitor.launcher.click();
+  await visitor.type("Waiting");
+  await page.waitForFunction(() => window.expired);
+  await expect(visitor.status).toContainText("expired");
+
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  const conversation = await api.join(site.key, "Waiting");
+  await visitor.push("set", "user:token", [tokenFor(site, "a", { name: "Renewed" })]);
+  await visitor.type("Same socket");
+  await expect.poll(() => conversation.messages()).toEqual(["Waiting", "Same socket"]);
+  expect((await conversation.get()).visitor.user.id).toBe("a");
+  expect(visitor.sockets).toHaveLength(2);
+});
+
+for (const [change, command] of Object.entries({
+  "a reset": () => ["do", "session:reset"],
+  "a change of user": (site) => ["set", "user:token", [tokenFor(site, "b")]],
+})) {
+  test(`nothing of a slow handler reaches the conversation after ${change}`, async ({ visitor, page, site }) => {
+    await visitor.goto();
+    await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+    await visitor.declareCounters();
+    const before = await visitor.converse("Before");
+    const call = before.call("slow", {}, { timeout_s: 300 });
+    await expect.poll(() => visitor.runs()).toBe(1);
+
+    await visitor.push(...command(site));
+    expect((await call).error.code).toBe("page_closed");
+    expect(await page.evaluate(() => signal.aborted)).toBe(true);
+    const after = await visitor.converse("After");
+    await page.evaluate(() => finish("A's secret"));
+
+    expect((await after.call("count")).status).toBe("ok");
+    expect(await after.calls()).toHaveLength(1);
+    await expect(visitor.bubbles).toHaveText(["After"]);
+    expect(JSON.stringify(visitor.sent("result"))).not.toContain("secret");
+  });
+}
+
+test("a reset forgets the visitor in every tab, even one that is offline", async ({
+  visitor,
+  newTab,
+  network,
+  proxied,
+}) => {
+  await visitor.goto();
+  await visitor.converse("Private");
+  const [online, offline] = [await newTab(), await newTab()];
+  await online.goto();
+  await offline.goto(proxied);
+  for (const tab of [online, offline]) {
+    await tab.launcher.click();
+    await expect(tab.bubbles).toHaveCount(1);
+  }
+  network.cut();
+  await visitor.push("do", "session:reset");
+
+  for (const tab of [visitor, online, offline]) {
+    await expect(tab.bubbles).toHaveCount(0);
+    await expect(tab.panel).toBeHidden();
+    await expect.poll(() => tab.stored()).toEqual({});
+  }
+});
+
+test("a reset pushed before the page connects still revokes the token", async ({ visitor, page, host, newTab }) => {
+  await visitor.goto();
+  await visitor.converse("Private");
+  const copied = await page.evaluate(() => ({ ...localStorage }));
+  // A copy of the token in another browser, where no storage or channel tells it of the reset.
+  const copy = await newTab(await page.context().browser().newPage());
+  await copy.page.addInitScript((copied) => Object.assign(localStorage, copied), copied);
+  await copy.goto();
+  await expect(copy.bubbles).toHaveCount(1);
+
+  await page.addInitScript(() => {
+    window.$connect = [["do", "session:reset"]];
+  });
+  await visitor.goto(host.url);
+  await expect(copy.bubbles).toHaveCount(0);
+  await expect(visitor.panel).toBeHidden();
+  expect(await visitor.stored()).toEqual({});
+  await copy.page.close();
+});
+
+test("a test link is kept out of the URL and away from the browser's own token", async ({ visitor, page, host }) => {
+  const hellos = [];
+  await visitor.goto();
+  await visitor.converse("My own chat");
+  const own = await page.evaluate(() => ({ ...localStorage }));
+  // Stands in for the server, so that the test needs no draft flow.
+  await page.routeWebSocket(/socket$/, (socket) =>
+    socket.onMessage((text) => {
+      const frame = JSON.parse(String(text));
+      if (frame.type !== "hello") return;
+      const welcome = { type: "welcome", token: frame.test ? "tester" : null, conversation: null };
+      const expired = { type: "rejected", code: "test_link_expired", message: "Expired.", retry_in_ms: null };
+      socket.send(JSON.stringify(hellos.push(frame) === 2 ? expired : welcome));
+    }),
+  );
+  await visitor.goto(`${host.url}/?q=1#pagehand-test=s3cret`);
+  await visitor.connected();
+  expect(page.url()).toBe(`${host.url}/?q=1`);
+  await visitor.reload();
+  await expect(visitor.status).toHaveText("This test link has expired.");
+  await expect(page.getByText("Testing the draft flow")).toBeVisible();
+
+  await page.getByRole("button", { name: "End test" }).click();
+  await expect
+    .poll(() => hellos.map(({ test, token }) => [test, token]))
+    .toEqual([
+      ["s3cret", undefined],
+      ["s3cret", undefined],
+      [undefined, Object.values(own)[0]],
+    ]);
+  expect(await visitor.stored()).toEqual(own);
+});

@@ -1,0 +1,118 @@
+// Playwright makes every page believe that it is focused and visible, and turns the back/forward cache off.
+
+import { htmlPage } from "../support/host";
+import { expect, test } from "../support/visitor";
+
+test.use({
+  launchOptions: [
+    ({ launchOptions }, use) => use({ ...launchOptions, ignoreDefaultArgs: ["--disable-back-forward-cache"] }),
+    { scope: "worker" },
+  ],
+});
+
+test("of three tabs, one a duplicate, only the last focused runs a call", async ({
+  visitor,
+  page,
+  newTab,
+  context,
+}) => {
+  await visitor.goto();
+  const conversation = await visitor.converse();
+  const second = await newTab();
+  await second.goto();
+  const [copy] = await Promise.all([context.waitForEvent("page"), page.evaluate(() => void open(location.href))]);
+  const duplicate = await newTab(copy);
+  await expect(duplicate.panel).toBeVisible();
+  const tabs = [visitor, second, duplicate];
+  for (const [n, tab] of tabs.entries()) {
+    await tab.connected();
+    await tab.declareCounters();
+    await tab.page.evaluate((n) => pagehand.defineFunction({ name: `tab${n}`, description: "d" }, () => n), n);
+  }
+
+  for (const [round, n] of [0, 2, 1, 0].entries()) {
+    await tabs[n].page.evaluate(() => dispatchEvent(new Event("focus")));
+    await expect.poll(() => conversation.functionNames()).toContain(`tab${n}`);
+    await conversation.call("count");
+    for (const tab of tabs) await expect(tab.cards.nth(round)).toContainText("Done");
+    expect(await visitor.runs()).toBe(round + 1);
+  }
+  expect([visitor, second].map((tab) => tab.sent("result").length)).toEqual([2, 1]);
+});
+
+test("a tab that was open before the chat began joins it when focused", async ({ visitor, newTab }) => {
+  const earlier = await newTab();
+  await earlier.goto();
+  await visitor.goto();
+  await visitor.converse("Hello");
+  await earlier.page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(earlier.bubbles).toHaveText(["Hello"]);
+});
+
+test("reading in one tab clears the badge in another", async ({ visitor, newTab }) => {
+  await visitor.goto();
+  const conversation = await visitor.converse();
+  await visitor.push("do", "chat:close");
+  const second = await newTab();
+  await second.goto();
+  await conversation.say("One");
+  await conversation.say("Two");
+  await expect(second.launcher).toHaveText("2");
+  await visitor.launcher.click();
+  await expect(second.launcher).toHaveText("");
+});
+
+test("a page restored from the back/forward cache is a new page with the same functions", async ({
+  visitor,
+  page,
+  host,
+}) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  await page.evaluate(() => {
+    const handler = () => window.restored;
+    pagehand.defineFunction({ name: "restored", description: "d", handler });
+    addEventListener("pageshow", ({ persisted }) => {
+      window.restored = persisted;
+      finish("stale");
+    });
+  });
+  const call = conversation.call("slow", {}, { timeout_s: 300 });
+  await expect.poll(() => visitor.runs()).toBe(1);
+
+  await page.goto(host.serve("/away", htmlPage("")));
+  expect((await call).error.code).toBe("page_closed");
+  await conversation.say("While away");
+  await page.evaluate(() => history.back());
+
+  await expect.poll(() => conversation.functionNames()).toContain("restored");
+  expect((await conversation.call("restored")).result).toBe(true);
+  expect((await conversation.call("count")).result).toBe(2);
+  expect((await conversation.calls()).at(-1).status).toBe("interrupted");
+  const { items } = await conversation.get("/pages");
+  expect(items).toEqual([expect.objectContaining({ id: expect.not.stringContaining(visitor.sent("hello")[0].page) })]);
+});
+
+test("a frozen tab does not run a call that expired meanwhile, and works once it thaws", async ({
+  visitor,
+  page,
+  context,
+}) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  // A paused debugger stops tasks and timers as freezing does, while frames queue up behind it.
+  const devtools = await context.newCDPSession(page);
+  await devtools.send("Debugger.enable");
+  const paused = new Promise((resolve) => devtools.once("Debugger.paused", resolve));
+  const frozen = page.evaluate("debugger");
+  await paused;
+
+  expect((await conversation.call("count", {}, { timeout_s: 1 })).status).toBe("timeout");
+  await devtools.send("Debugger.resume");
+  await frozen;
+
+  await expect(visitor.cards).toContainText("May have run");
+  expect((await conversation.call("count")).result).toBe(1);
+});
