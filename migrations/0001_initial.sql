@@ -1,11 +1,25 @@
 -- Times are Unix milliseconds. Columns that hold a list or an object hold its JSON text.
 
+-- One row. Its id keeps apart installations that share a NATS.
+CREATE TABLE installation (
+    id TEXT PRIMARY KEY
+);
+
+-- The servers that are running. Work that names a node which is not here has been abandoned.
+CREATE TABLE nodes (
+    id TEXT PRIMARY KEY,
+    beat BIGINT NOT NULL
+);
+
 CREATE TABLE sites (
     key TEXT PRIMARY KEY,
     name TEXT NOT NULL,
     origins TEXT NOT NULL,
     appearance TEXT NOT NULL,
-    identity_secret TEXT NOT NULL
+    pinned_only BIGINT NOT NULL DEFAULT 0,
+    identity_secret TEXT NOT NULL,
+    -- Still accepted, so that a new secret can be rolled out without downtime.
+    previous_identity_secret TEXT
 );
 
 -- A removed member keeps their row, so that the audit log goes on naming them.
@@ -169,6 +183,35 @@ CREATE INDEX deliveries_by_destination ON deliveries (destination, id);
 CREATE INDEX deliveries_by_visitor ON deliveries (visitor_id);
 CREATE INDEX deliveries_by_conversation ON deliveries (conversation_id);
 
+CREATE TABLE seen_functions (
+    site_key TEXT NOT NULL REFERENCES sites,
+    name TEXT NOT NULL,
+    manifest TEXT,
+    takes_argument BIGINT NOT NULL DEFAULT 0,
+    ever_sensitive BIGINT NOT NULL DEFAULT 0,
+    dropped TEXT,
+    first_seen_at BIGINT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (site_key, name)
+);
+
+CREATE TABLE policies (
+    site_key TEXT NOT NULL REFERENCES sites,
+    name TEXT NOT NULL,
+    policy TEXT NOT NULL,
+    PRIMARY KEY (site_key, name)
+);
+
+CREATE TABLE admin_events (
+    id TEXT PRIMARY KEY,
+    -- Null for the command line.
+    member_id TEXT REFERENCES members,
+    token_id TEXT,
+    action TEXT NOT NULL,
+    details TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+
 -- The audit log. Ids sort by age, so they also serve filters by time.
 CREATE TABLE calls (
     id TEXT PRIMARY KEY,
@@ -185,7 +228,10 @@ CREATE TABLE calls (
     run_id TEXT,
     flow_version BIGINT,
     idempotency_key TEXT,
+    node_id TEXT NOT NULL,
+    page_id TEXT,
     page_url TEXT,
+    approval TEXT,
     consented_at BIGINT,
     status TEXT NOT NULL,
     result TEXT,
@@ -194,5 +240,5 @@ CREATE TABLE calls (
     duration_ms BIGINT
 );
 CREATE INDEX calls_by_conversation ON calls (conversation_id, id);
-CREATE INDEX calls_pending ON calls (id) WHERE status = 'pending';
+CREATE INDEX calls_pending ON calls (visitor_id) WHERE status = 'pending';
 CREATE UNIQUE INDEX calls_by_idempotency_key ON calls (member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;

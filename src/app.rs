@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{broker::Broker, calls::Calls, config::Config, db::Db, pages::Pages, throttle::Throttles};
+use crate::{
+    broker::Broker, calls::Calls, config::Config, db::Db, pages::Pages, protocol::NodeId, throttle::Throttles,
+};
 
 pub type App = Arc<Services>;
 
@@ -12,6 +14,7 @@ pub struct Services {
     pub config: Config,
     /// An origin, with no trailing slash.
     pub public_url: String,
+    pub node: NodeId,
     pub db: Db,
     pub broker: Broker,
     pub pages: Pages,

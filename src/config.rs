@@ -5,6 +5,8 @@ use std::{net::SocketAddr, num::NonZeroU32};
 use ipnet::IpNet;
 use url::Url;
 
+use crate::broker::NatsUrl;
+
 #[derive(Clone, clap::Args)]
 pub struct Config {
     /// The address to listen on
@@ -14,6 +16,10 @@ pub struct Config {
     /// The URL at which browsers reach this server [default: http:// and the listen address]
     #[arg(long, value_name = "URL", value_parser = parse_public_url)]
     pub public_url: Option<String>,
+
+    /// The NATS servers through which several nodes on one PostgreSQL database talk
+    #[arg(long, value_name = "URL", value_delimiter = ',')]
+    pub nats: Vec<NatsUrl>,
 
     /// A reverse proxy whose X-Forwarded-For header is believed, as an address or a network
     #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = parse_network)]

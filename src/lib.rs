@@ -5,6 +5,8 @@ pub mod cli;
 
 mod server;
 
+mod membership;
+
 mod http;
 mod socket;
 
@@ -26,6 +28,8 @@ mod search;
 mod pages;
 
 mod accounts;
+
+mod nodes;
 
 mod broker;
 mod db;

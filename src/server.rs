@@ -9,13 +9,14 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     app::{App, Services},
     broker::Broker,
-    calls::{self, Calls},
+    calls::Calls,
     config::Config,
     conversations::triage,
     db::{DatabaseUrl, Db, ServerLock},
     error::{Error, Result},
-    http,
+    http, membership, nodes,
     pages::Pages,
+    protocol::NodeId,
     throttle::Throttles,
 };
 
@@ -40,14 +41,16 @@ impl Server {
         let db = Db::open(database, broker.clone()).await?;
         let lock = ServerLock::acquire(database.path())?;
         let (listener, address) = listen(config.listen)?;
-        let abandoned = db.write(calls::log::end_abandoned).await?;
-        if abandoned > 0 {
-            tracing::warn!(abandoned, "ended the calls that the last server left pending");
+        let node = NodeId::generate();
+        if !config.nats.is_empty() {
+            broker.join_cluster(&config.nats, &db.write(nodes::installation).await?, &node).await?;
         }
-        let pages = Pages::new(broker.clone());
+        let pages = Pages::start(broker.clone()).await?;
+        let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), node.clone()).await?;
         let app = Arc::new(Services {
             public_url: config.public_url.clone().unwrap_or_else(|| local_url(address)),
-            calls: Calls::new(db.clone(), broker.clone(), pages.clone()),
+            node,
+            calls,
             throttles: Throttles::new(&config),
             sockets: Default::default(),
             closing: CancellationToken::new(),
@@ -56,6 +59,7 @@ impl Server {
             broker,
             pages,
         });
+        membership::enter(&app).await?;
         Ok(Self { app, address, listener, stop, _lock: lock })
     }
 
@@ -66,6 +70,7 @@ impl Server {
         let service = http::router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
         let serve = axum::serve(listener, service).with_graceful_shutdown(app.closing.clone().cancelled_owned());
         let serving = tokio::spawn(serve.into_future());
+        let beating = tokio::spawn(membership::keep(app.clone()));
         tracing::info!(address = %self.address, "serving");
         tokio::select! {
             () = stop.received() => {}
@@ -79,6 +84,8 @@ impl Server {
         app.closing.cancel();
         app.sockets.close();
         let _ = tokio::time::timeout(FAREWELL, async { tokio::join!(serving, app.sockets.wait()) }).await;
+        beating.abort();
+        membership::leave(&app).await;
         Ok(())
     }
 }

@@ -7,17 +7,21 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 use crate::{
     config::Config,
     error::{Error, Kind, Result},
-    protocol::VisitorId,
+    protocol::{SiteKey, VisitorId},
 };
 
 const SIGN_INS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(30).unwrap();
 const SIGN_INS_PER_ACCOUNT: NonZeroU32 = NonZeroU32::new(10).unwrap();
+const CATALOGUE_WRITES_PER_SET: NonZeroU32 = NonZeroU32::new(12).unwrap();
+const CATALOGUE_WRITES_PER_SITE: NonZeroU32 = NonZeroU32::new(60).unwrap();
 
 pub struct Throttles {
     pub frames: Throttle<VisitorId>,
     pub new_visitors: Throttle<IpAddr>,
     pub sign_ins_by_address: Throttle<IpAddr>,
     pub sign_ins_by_account: Throttle<String>,
+    catalogue_by_set: Throttle<(SiteKey, [u8; 32])>,
+    catalogue_by_site: Throttle<SiteKey>,
 }
 
 impl Throttles {
@@ -32,6 +36,11 @@ impl Throttles {
                 Quota::per_minute(new_visitors_per_minute),
                 format!("One address may bring {new_visitors_per_minute} new visitors a minute."),
             ),
+            catalogue_by_set: Throttle::new(
+                Quota::per_hour(CATALOGUE_WRITES_PER_SET).allow_burst(NonZeroU32::MIN),
+                String::new(),
+            ),
+            catalogue_by_site: Throttle::new(Quota::per_minute(CATALOGUE_WRITES_PER_SITE), String::new()),
             sign_ins_by_address: Throttle::new(
                 Quota::per_minute(SIGN_INS_PER_ADDRESS),
                 "Too many attempts to sign in from this address. Wait a minute.".into(),
@@ -43,7 +52,16 @@ impl Throttles {
         }
     }
 
+    /// Whether to write this set of functions to the site's catalogue. Nearly every page declares one that just was.
+    pub fn worth_cataloguing(&self, site: &SiteKey, functions: [u8; 32]) -> bool {
+        self.catalogue_by_set
+            .check(&(site.clone(), functions))
+            .and_then(|()| self.catalogue_by_site.check(site))
+            .is_ok()
+    }
+
     pub fn forget_idle(&self) {
+        self.catalogue_by_set.forget_idle();
         self.frames.forget_idle();
         self.new_visitors.forget_idle();
         self.sign_ins_by_address.forget_idle();

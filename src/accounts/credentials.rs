@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{members, secret};
+use super::{admin_log, members, secret};
 use crate::{
     broker::{Notice, Topic},
     db::{Conditions, Row, Tx},
@@ -127,7 +127,7 @@ pub struct CreatedToken {
     pub token: String,
 }
 
-pub fn create_token(tx: &Tx, member: &Member, name: &str) -> Result<CreatedToken> {
+pub fn create_token(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str) -> Result<CreatedToken> {
     let name = required_text("token's name", name, 100)?;
     let details = Token { id: TokenId::generate(), name, member: member.summary(), created_at: Timestamp::now() };
     let token = secret::generate("pht");
@@ -135,6 +135,7 @@ pub fn create_token(tx: &Tx, member: &Member, name: &str) -> Result<CreatedToken
         "INSERT INTO tokens (id, secret_hash, member_id, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
         &[&details.id, &secret::hash(&token), &member.id, &details.name, &details.created_at],
     )?;
+    admin_log::record(tx, by, "token.created", &details)?;
     Ok(CreatedToken { details, token })
 }
 
@@ -151,11 +152,12 @@ pub fn list_tokens(tx: &Tx, viewer: Option<&Member>) -> Result<Vec<Token>> {
     tx.all(&sql, &conditions.params, read_token)
 }
 
-pub fn revoke_token(tx: &Tx, viewer: Option<&Member>, id: &TokenId) -> Result<Token> {
-    let token = list_tokens(tx, viewer)?.into_iter().find(|token| token.id == *id);
+pub fn revoke_token(tx: &Tx, by: Option<&Actor>, id: &TokenId) -> Result<Token> {
+    let token = list_tokens(tx, by.map(|actor| &actor.member))?.into_iter().find(|token| token.id == *id);
     let token = token.ok_or_else(|| Error::not_found("token"))?;
     tx.execute("DELETE FROM tokens WHERE id = ?1", &[id])?;
     tx.publish(Topic::Team, Notice::AccessChanged);
+    admin_log::record(tx, by, "token.revoked", &token)?;
     Ok(token)
 }
 

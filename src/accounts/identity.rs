@@ -2,8 +2,9 @@
 
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
+use super::{admin_log, credentials::Actor, secret, sites};
 use crate::{
     db::Tx,
     error::{Error, Kind, Result},
@@ -24,9 +25,15 @@ pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
     if jwt.len() > limits::PAGE_DATA_BYTES {
         return Err(invalid(&format!("it is longer than {} bytes", limits::PAGE_DATA_BYTES)));
     }
-    let secret: String =
-        tx.one("SELECT identity_secret FROM sites WHERE key = ?1", &[site], |row| row.get("identity_secret"))?;
-    let claims = decode(jwt, &secret).map_err(|error| match error.kind() {
+    let (current, previous): (String, Option<String>) =
+        tx.one("SELECT * FROM sites WHERE key = ?1", &[site], |row| {
+            Ok((row.get("identity_secret")?, row.get("previous_identity_secret")?))
+        })?;
+    let claims = match (decode(jwt, &current), previous) {
+        (Err(error), Some(previous)) if matches!(error.kind(), ErrorKind::InvalidSignature) => decode(jwt, &previous),
+        (decoded, _) => decoded,
+    };
+    let claims = claims.map_err(|error| match error.kind() {
         ErrorKind::ExpiredSignature => {
             Error::new(Kind::Unauthenticated, "user_token_expired", "The user token has expired. Set a fresh one.")
         }
@@ -42,6 +49,26 @@ pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
         return Err(invalid(&format!("\"sub\" must have 1 to {USER_ID_CHARS} characters")));
     }
     Ok(User { id: claims.sub, name: claims.name, email: claims.email, data: claims.data.unwrap_or_default() })
+}
+
+pub(super) fn generate_secret() -> String {
+    secret::generate("phi")
+}
+
+/// Returns a new secret. The current one goes on working until it is retired, or the secret is rotated again.
+pub fn rotate_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<String> {
+    let (site, secret) = (sites::get(tx, site)?.key, generate_secret());
+    tx.execute(
+        "UPDATE sites SET previous_identity_secret = identity_secret, identity_secret = ?2 WHERE key = ?1",
+        &[&site, &secret],
+    )?;
+    admin_log::record(tx, Some(by), "identity_secret.rotated", json!({"site": site}))?;
+    Ok(secret)
+}
+
+pub fn retire_previous_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<()> {
+    tx.execute("UPDATE sites SET previous_identity_secret = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
+    admin_log::record(tx, Some(by), "identity_secret.retired", json!({"site": site}))
 }
 
 fn decode(jwt: &str, secret: &str) -> jsonwebtoken::errors::Result<Claims> {

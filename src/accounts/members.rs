@@ -1,6 +1,13 @@
 //! The support team. Once it has an admin, it always has one.
 
-use super::{credentials, passwords::PasswordHash, sites};
+use serde_json::json;
+
+use super::{
+    admin_log,
+    credentials::{self, Actor},
+    passwords::PasswordHash,
+    sites,
+};
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Row, Tx},
@@ -27,7 +34,7 @@ pub struct MemberChanges {
     pub password: Option<PasswordHash>,
 }
 
-pub fn create(tx: &Tx, new: NewMember) -> Result<Member> {
+pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
     let email = normalize_email(&new.email);
     let well_formed = email.len() <= 254
         && !email.contains(|c: char| c.is_whitespace() || c.is_control())
@@ -44,12 +51,14 @@ pub fn create(tx: &Tx, new: NewMember) -> Result<Member> {
         "INSERT INTO members (id, email, name, role, sites, password_hash) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
         &[&member.id, &member.email, &member.name, &member.role, &Json(&member.sites), &new.password.map(|h| h.0)],
     )?;
+    admin_log::record(tx, by, "member.added", &member)?;
     Ok(member)
 }
 
 /// A new password ends the member's sessions.
-pub fn update(tx: &Tx, id: &MemberId, changes: MemberChanges) -> Result<Member> {
+pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges) -> Result<Member> {
     let before = get(tx, id)?;
+    let described = changes.name.is_some() || changes.role.is_some() || changes.sites.is_some();
     let member = Member {
         name: changes.name.unwrap_or(before.name),
         role: changes.role.unwrap_or(before.role),
@@ -64,17 +73,22 @@ pub fn update(tx: &Tx, id: &MemberId, changes: MemberChanges) -> Result<Member> 
     if let Some(password) = changes.password {
         tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
         credentials::end_sessions(tx, id)?;
+        admin_log::record(tx, by, "password.changed", json!({"id": id, "email": member.email}))?;
+    }
+    if described {
+        admin_log::record(tx, by, "member.updated", &member)?;
     }
     access_changed(tx, before.role)?;
     Ok(member)
 }
 
 /// Ends their sessions and tokens at once.
-pub fn remove(tx: &Tx, id: &MemberId) -> Result<Member> {
+pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     let member = get(tx, id)?;
     tx.execute("UPDATE members SET removed_at = ?2, password_hash = NULL WHERE id = ?1", &[id, &Timestamp::now()])?;
     tx.execute("DELETE FROM tokens WHERE member_id = ?1", &[id])?;
     credentials::end_sessions(tx, id)?;
+    admin_log::record(tx, by, "member.removed", &member)?;
     access_changed(tx, member.role)?;
     Ok(member)
 }
@@ -112,6 +126,10 @@ pub const SUMMARY_COLUMNS: &str = "m.id AS member_id, m.name AS member_name, m.e
 
 pub fn read_summary(row: &Row) -> Result<MemberSummary> {
     Ok(MemberSummary { id: row.get("member_id")?, name: row.get("member_name")?, email: row.get("member_email")? })
+}
+
+pub fn read_optional_summary(row: &Row) -> Result<Option<MemberSummary>> {
+    row.get::<Option<MemberId>>("member_id")?.map(|_| read_summary(row)).transpose()
 }
 
 pub(super) fn read(row: &Row) -> Result<Member> {

@@ -1,5 +1,6 @@
 //! Sites, members and visitors, and how each proves who they are.
 
+pub mod admin_log;
 pub mod credentials;
 pub mod identity;
 pub mod members;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{origins, secret};
+use super::{admin_log, credentials::Actor, identity, origins};
 use crate::{
     db::{Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
@@ -33,40 +33,57 @@ pub struct SiteChanges {
     pub name: Option<String>,
     pub origins: Option<Vec<String>>,
     pub appearance: Option<Appearance>,
+    pub pinned_only: Option<bool>,
 }
 
-pub fn create(tx: &Tx, new: NewSite) -> Result<CreatedSite> {
+pub fn create(tx: &Tx, by: Option<&Actor>, new: NewSite) -> Result<CreatedSite> {
     let appearance =
         Appearance { title: new.name.clone(), color: "#4f46e5".into(), greeting: "Hello! How can we help?".into() };
-    let site = checked(Site { key: SiteKey::generate(), name: new.name, origins: new.origins, appearance })?;
-    let identity_secret = secret::generate("phi");
+    let site = checked(Site {
+        key: SiteKey::generate(),
+        name: new.name,
+        origins: new.origins,
+        appearance,
+        pinned_only: false,
+        rotating_secret: false,
+    })?;
+    let identity_secret = identity::generate_secret();
     tx.execute(
         "INSERT INTO sites (key, name, origins, appearance, identity_secret) VALUES (?1, ?2, ?3, ?4, ?5)",
         &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance), &identity_secret],
     )?;
+    admin_log::record(tx, by, "site.added", &site)?;
     Ok(CreatedSite { site, identity_secret })
 }
 
-pub fn update(tx: &Tx, key: &SiteKey, changes: SiteChanges) -> Result<Site> {
+pub fn update(tx: &Tx, by: Option<&Actor>, key: &SiteKey, changes: SiteChanges) -> Result<Site> {
     let site = get(tx, key)?;
     let site = checked(Site {
-        key: site.key,
         name: changes.name.unwrap_or(site.name),
         origins: changes.origins.unwrap_or(site.origins),
         appearance: changes.appearance.unwrap_or(site.appearance),
+        pinned_only: changes.pinned_only.unwrap_or(site.pinned_only),
+        ..site
     })?;
     tx.execute(
-        "UPDATE sites SET name = ?2, origins = ?3, appearance = ?4 WHERE key = ?1",
-        &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance)],
+        "UPDATE sites SET name = ?2, origins = ?3, appearance = ?4, pinned_only = ?5 WHERE key = ?1",
+        &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance), &site.pinned_only],
     )?;
+    admin_log::record(tx, by, "site.updated", &site)?;
     Ok(site)
 }
 
+/// The site, if it is one of the member's.
+pub fn get_for(tx: &Tx, member: &Member, key: &SiteKey) -> Result<Site> {
+    if member.has_site(key) { get(tx, key) } else { Err(unknown(key)) }
+}
+
 pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
-    tx.optional("SELECT * FROM sites WHERE key = ?1", &[key], read)?.ok_or_else(|| {
-        let key = limits::cut(&key.0, 64);
-        Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {key:?}."))
-    })
+    tx.optional("SELECT * FROM sites WHERE key = ?1", &[key], read)?.ok_or_else(|| unknown(key))
+}
+
+fn unknown(key: &SiteKey) -> Error {
+    Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {:?}.", limits::cut(&key.0, 64)))
 }
 
 pub fn require_access(tx: &Tx, member: &Member, key: &SiteKey) -> Result<()> {
@@ -94,6 +111,8 @@ fn read(row: &Row) -> Result<Site> {
         name: row.get("name")?,
         origins: row.json("origins")?,
         appearance: row.json("appearance")?,
+        pinned_only: row.get("pinned_only")?,
+        rotating_secret: row.get::<Option<String>>("previous_identity_secret")?.is_some(),
     })
 }
 
@@ -110,9 +129,9 @@ fn checked(site: Site) -> Result<Site> {
         return Err(Error::invalid(format!("The greeting may have at most {GREETING_CHARS} characters.")));
     }
     Ok(Site {
-        key: site.key,
         name,
         origins: site.origins.iter().map(|origin| origins::normalize(origin)).collect::<Result<_>>()?,
         appearance: Appearance { title: required_text("widget's title", &title, NAME_CHARS)?, color, greeting },
+        ..site
     })
 }

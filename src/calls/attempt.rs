@@ -2,48 +2,60 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::{
     sync::oneshot,
-    time::{Instant, sleep, sleep_until, timeout},
+    time::{Instant, sleep, timeout},
 };
 
 use super::{
-    CallRequest, Caller, Calls, Finished, Target, log,
-    outcome::{self, Failure, Outcome},
+    CallRequest, Caller, Calls, Finished, Target, arguments,
+    log::{self, Filing},
+    outcome::{Failure, Outcome},
+    policy::Rules,
 };
 use crate::{
     broker::Topic,
     conversations::{self, Standing},
     db::Tx,
     error::{Error, Kind, Result},
-    pages::{Function, Reply, Request, Slot, Step},
-    protocol::{Call, CallErrorCode as Code, CallId, CallStatus, FieldError, Timestamp, limits, wire_name},
+    pages::{Function, Line, catalogue},
+    protocol::{Approval, Call, CallErrorCode as Code, CallId, CallStatus, PageId, Timestamp, limits},
 };
 
-const CONFIRMATION_WAIT: Duration = Duration::from_secs(60);
 const STORE_RETRY: Duration = Duration::from_secs(1);
 
+type Reply = Option<oneshot::Sender<Result<Finished>>>;
+
 pub(super) struct Attempt {
-    calls: Calls,
-    request: Arc<CallRequest>,
-    call: Call,
+    pub calls: Calls,
+    pub request: Arc<CallRequest>,
+    /// In full, even if it is sensitive.
+    pub call: Call,
+    /// Whether the visitor sees it.
+    pub reached_page: bool,
     began: Instant,
     sensitive: bool,
 }
 
 /// The page and the manifest that a call is bound to. It is never rerouted.
-struct Binding {
-    slot: Slot,
-    function: Arc<Function>,
-    version: u32,
+pub(super) struct Binding {
+    pub line: Line,
+    pub declared: Arc<Function>,
+    /// With the site's policy applied.
+    pub function: Arc<Function>,
+    pub version: u32,
+    page: PageId,
 }
 
 enum Recorded {
     Pending {
         seq: i64,
     },
-    Refused(Failure),
+    Refused {
+        failure: Failure,
+        sensitive: bool,
+    },
     /// An earlier request had the same idempotency key.
     Earlier(Box<Call>),
 }
@@ -57,38 +69,39 @@ impl Attempt {
         }
     }
 
-    async fn follow(
-        calls: Calls,
-        request: Arc<CallRequest>,
-        reply: &mut Option<oneshot::Sender<Result<Finished>>>,
-    ) -> Result<Finished> {
+    async fn follow(calls: Calls, request: Arc<CallRequest>, reply: &mut Reply) -> Result<Finished> {
         let asked = request.clone();
-        let (conversation, earlier) =
-            calls.db.read(move |tx| Ok((standing(tx, &asked)?, earlier_call(tx, &asked)?))).await?;
-        let mut attempt = Self::new(calls, request, &conversation);
+        let read = move |tx: &Tx| {
+            let conversation = standing(tx, &asked)?;
+            Ok((Rules::read(tx, &conversation.site, &asked.name)?, earlier_call(tx, &asked)?, conversation))
+        };
+        let (rules, earlier, conversation) = calls.db.read(read).await?;
+        let mut attempt = Self::new(calls, request, &conversation, rules.sensitive());
         if let Some(earlier) = earlier {
             return attempt.await_earlier(earlier).await;
         }
-        let binding = attempt.bind(&conversation).await;
-        let (seq, mut binding) = match (attempt.record(binding.as_ref().err().cloned()).await?, binding) {
-            (Recorded::Earlier(earlier), _) => return attempt.await_earlier(*earlier).await,
+        let binding = attempt.bind(&conversation, &rules).await;
+        let page = binding.as_ref().map(|binding| binding.page.clone()).map_err(Failure::clone);
+        let (seq, mut binding) = match (attempt.record(page).await?, binding) {
             (Recorded::Pending { seq }, Ok(binding)) => (seq, binding),
-            (Recorded::Refused(failure), _) | (_, Err(failure)) => {
-                if failure.error.code == Code::NotAllowed && attempt.request.caller.must_join(&conversation) {
-                    return Err(Error::new(Kind::Forbidden, "not_joined", failure.error.message));
-                }
-                attempt.conclude(Err(failure));
+            (Recorded::Pending { .. }, Err(_)) => unreachable!("a call without a page is recorded as refused"),
+            (Recorded::Earlier(earlier), _) => return attempt.await_earlier(*earlier).await,
+            (Recorded::Refused { failure, .. }, _) if attempt.request.caller.must_join(&conversation) => {
+                return Err(Error::new(Kind::Forbidden, "not_joined", failure.error.message));
+            }
+            (Recorded::Refused { failure, sensitive }, _) => {
+                attempt.sensitive = sensitive;
+                conclude(&mut attempt.call, Err(failure), attempt.began);
                 return Ok(attempt.finished());
             }
         };
         let outcome = attempt.deliver(&mut binding, seq).await;
-        binding.slot.stop_asking();
-        attempt.conclude(outcome);
+        conclude(&mut attempt.call, outcome, attempt.began);
         attempt.store_outcome(seq, reply).await?;
         Ok(attempt.finished())
     }
 
-    fn new(calls: Calls, request: Arc<CallRequest>, conversation: &Standing) -> Self {
+    fn new(calls: Calls, request: Arc<CallRequest>, conversation: &Standing, sensitive: bool) -> Self {
         let (actor, run) = match &request.caller {
             Caller::Member(actor) => (Some(actor), None),
             Caller::Run(run) => (None, Some(run)),
@@ -100,13 +113,18 @@ impl Attempt {
             visitor: conversation.reach.visitor.clone(),
             user: conversation.user.clone(),
             name: request.name.clone(),
-            arguments: if oversize(&request.arguments).is_some() { Value::Null } else { request.arguments.clone() },
+            arguments: if arguments::oversize(&request.arguments).is_some() {
+                Value::Null
+            } else {
+                request.arguments.clone()
+            },
             caller: request.caller.kind(),
             member: actor.map(|actor| actor.member.summary()),
             token: actor.and_then(|actor| actor.token.clone()),
             run: run.map(|run| run.run.clone()),
             flow_version: run.and_then(|run| run.flow_version),
             page_url: None,
+            approval: None,
             consented_at: None,
             status: CallStatus::Pending,
             result: Value::Null,
@@ -114,11 +132,12 @@ impl Attempt {
             created_at: Timestamp::now(),
             duration_ms: None,
         };
-        Self { calls, request, call, began: Instant::now(), sensitive: false }
+        let sensitive = sensitive || run.is_some_and(|run| run.sensitive);
+        Self { calls, request, call, reached_page: false, began: Instant::now(), sensitive }
     }
 
     /// Authorises, looks up and validates.
-    async fn bind(&mut self, conversation: &Standing) -> Result<Binding, Failure> {
+    async fn bind(&mut self, conversation: &Standing, rules: &Rules) -> Result<Binding, Failure> {
         let request = self.request.clone();
         request.caller.authorize(conversation)?;
         let named = match &request.target {
@@ -126,120 +145,75 @@ impl Attempt {
             Target::Page(id) => Some(id),
             Target::Nowhere => return Err(Failure::no_page()),
         };
-        let page = tokio::select! {
+        let (page, functions) = tokio::select! {
             biased;
             () = request.cancel.cancelled() => return Err(Failure::cancelled_unsent()),
             page = self.calls.pages.find(&conversation.reach, named) => page.ok_or_else(Failure::no_page)?,
         };
-        self.call.page_url = Some(page.describe(true).url);
+        let line = Line::open(&self.calls.pages, page.key.clone());
+        self.call.page_url = Some(page.url.to_string());
 
-        let (functions, version) = page.functions();
-        let function = functions.get(&request.name).cloned().ok_or_else(|| {
+        let declared = functions.get(&request.name).cloned().ok_or_else(|| {
             Failure::refused(
                 Code::UnknownFunction,
                 format!("The page has not declared a function named {:?}.", request.name),
             )
         })?;
-        self.sensitive |= function.manifest.sensitive;
-        if !function.manifest.callers.contains(&self.call.caller) {
-            let caller = wire_name(&self.call.caller);
-            return Err(Failure::refused(
-                Code::NotAllowed,
-                format!("This function's callers do not include \"{caller}\"."),
-            ));
-        }
-        validate(&function, &request.arguments).await?;
+        self.sensitive |= declared.manifest.sensitive;
+        let function = rules.admit(&declared, &request.caller)?;
+        arguments::validate(&function, &request.arguments).await?;
 
-        let slot = page.reserve(&self.call.id).ok_or_else(|| {
-            Failure::refused(
-                Code::Busy,
-                format!("The page already has {} pending calls.", limits::PENDING_CALLS_PER_PAGE),
-            )
-        })?;
-        Ok(Binding { slot, function, version })
+        self.call.approval =
+            rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
+        self.reached_page = self.call.approval.is_none();
+        Ok(Binding { line, declared, function, version: page.version, page: page.key.id })
     }
 
     /// Authorises again inside the transaction, since someone may have joined, left or resolved meanwhile.
-    async fn record(&self, refusal: Option<Failure>) -> Result<Recorded> {
-        let (request, mut call, sensitive, began) =
-            (self.request.clone(), self.call.clone(), self.sensitive, self.began);
+    async fn record(&self, page: Result<PageId, Failure>) -> Result<Recorded> {
+        let (request, mut call, node) = (self.request.clone(), self.call.clone(), self.calls.node.clone());
+        let Self { mut sensitive, began, reached_page, .. } = *self;
         let record = move |tx: &Tx| {
             if let Some(earlier) = earlier_call(tx, &request)? {
                 return Ok(Recorded::Earlier(Box::new(earlier)));
             }
             let conversation = standing(tx, &request)?;
-            let refusal = refusal.or_else(|| request.caller.authorize(&conversation).err());
-            if let Some(refusal) = &refusal {
+            let page = match request.caller.authorize(&conversation).and(page) {
+                Ok(page) if log::count_pending(tx, &call.visitor, &page)? >= limits::PENDING_CALLS_PER_PAGE => {
+                    Err(Failure::busy())
+                }
+                page => page,
+            };
+            if let Err(refusal) = &page {
                 conclude(&mut call, Err(refusal.clone()), began);
+                call.approval = None;
+                sensitive = sensitive || catalogue::ever_sensitive(tx, &call.site, &call.name)?;
             }
-            // After a 403 the member joins, and may then try again with the same key.
-            let key = request.idempotency_key.as_deref().filter(|_| !request.caller.must_join(&conversation));
-            let stored = if sensitive { log::masked(&call) } else { call };
-            let seq = log::insert(tx, &stored, request.caller.author(), refusal.is_none(), key)?;
-            Ok(refusal.map_or(Recorded::Pending { seq }, Recorded::Refused))
+            let filing = Filing {
+                author: request.caller.author(),
+                node: &node,
+                page: page.as_ref().ok(),
+                reaches_page: reached_page && page.is_ok(),
+                // After a 403 the member joins, and may then try again with the same key.
+                idempotency_key: request
+                    .idempotency_key
+                    .as_deref()
+                    .filter(|_| !request.caller.must_join(&conversation)),
+            };
+            let seq = log::insert(tx, &if sensitive { log::masked(&call) } else { call }, filing)?;
+            Ok(page.map_or_else(|failure| Recorded::Refused { failure, sensitive }, |_| Recorded::Pending { seq }))
         };
-        self.calls.db.write(record).await
-    }
-
-    async fn deliver(&mut self, binding: &mut Binding, seq: i64) -> Outcome {
-        if binding.function.manifest.confirm {
-            match self.ask(binding, Step::Confirm, CONFIRMATION_WAIT).await? {
-                Some(Reply::Consent { allowed: true }) => self.store_consent(seq).await?,
-                Some(Reply::Consent { .. }) => return Err(Failure::refused(Code::Declined, "The visitor declined.")),
-                Some(Reply::Outcome(outcome)) => return outcome::from_page(outcome),
-                None => return Err(Failure::refused(Code::Declined, "The visitor did not answer within 60 s.")),
-            }
-        }
-        match self.ask(binding, Step::Run, self.request.timeout).await? {
-            Some(Reply::Outcome(outcome)) => outcome::from_page(outcome),
-            _ => Err(Failure::timeout(self.request.timeout)),
-        }
-    }
-
-    /// None when the page has not replied in time.
-    async fn ask(&self, binding: &mut Binding, step: Step, wait: Duration) -> Result<Option<Reply>, Failure> {
-        let CallRequest { caller, cancel, arguments, .. } = &*self.request;
-        if cancel.is_cancelled() || self.calls.stopped.is_cancelled() {
-            return Err(Failure::cancelled_unsent());
-        }
-        let deadline = Instant::now() + wait;
-        let request = Request {
-            step,
-            name: self.call.name.clone(),
-            arguments: if binding.function.schema.is_some() { arguments.clone() } else { json!({}) },
-            caller: caller.kind(),
-            caller_name: caller.name().to_owned(),
-            version: binding.version,
-            deadline,
-        };
-        let reply = binding.slot.ask(request).ok_or_else(Failure::no_page)?;
-        tokio::select! {
-            biased;
-            reply = reply => reply.map(Some).map_err(|_| Failure::page_closed()),
-            () = sleep_until(deadline) => Ok(None),
-            () = cancel.cancelled() => Err(if step == Step::Run { Failure::cancelled() } else { Failure::cancelled_unsent() }),
-            () = self.calls.stopped.cancelled() => Err(Failure::server_restarted()),
-        }
-    }
-
-    /// The consent is on disk before the handler is asked to run, and the caller must still be allowed by then.
-    async fn store_consent(&mut self, seq: i64) -> Result<(), Failure> {
-        self.call.consented_at = Some(Timestamp::now());
-        let (request, stored) = (self.request.clone(), self.stored());
-        let store = move |tx: &Tx| {
-            log::update(tx, &stored, seq, true)?;
-            Ok(request.caller.authorize(&conversations::standing(tx, &request.conversation)?))
-        };
-        self.calls.db.write(store).await.unwrap_or_else(|_| Err(Failure::cancelled_unsent()))
+        self.calls.db.write_for(&self.call.visitor, record).await
     }
 
     /// Keeps trying while the database is unavailable, but tells the caller after the first failure.
-    async fn store_outcome(&mut self, seq: i64, reply: &mut Option<oneshot::Sender<Result<Finished>>>) -> Result<()> {
+    async fn store_outcome(&mut self, seq: i64, reply: &mut Reply) -> Result<()> {
         loop {
-            let stored = self.stored();
-            let store =
-                move |tx: &Tx| (!log::update(tx, &stored, seq, true)?).then(|| log::get(tx, &stored.id)).transpose();
-            match self.calls.db.write(store).await {
+            let (stored, reached_page) = (self.stored(), self.reached_page);
+            let store = move |tx: &Tx| {
+                (!log::update(tx, &stored, seq, reached_page)?).then(|| log::get(tx, &stored.id)).transpose()
+            };
+            match self.calls.db.write_for(&self.call.visitor, store).await {
                 Ok(None) => return Ok(()),
                 Ok(Some(first)) => {
                     self.call = first;
@@ -249,9 +223,9 @@ impl Attempt {
                     return Err(error);
                 }
                 Err(error) => {
+                    let id = &self.call.id;
                     let message = format!(
-                        "The database is unavailable, so the outcome of {} cannot be told yet. The handler may have run.",
-                        self.call.id
+                        "The database is unavailable, so the outcome of {id} cannot be told yet. The handler may have run."
                     );
                     if let Some(reply) = reply.take() {
                         let _ = reply.send(Err(Error { message, ..error }));
@@ -270,25 +244,12 @@ impl Attempt {
             let message = "This idempotency key was already used for a different call.";
             return Err(Error::new(Kind::Conflict, "idempotency_key_reused", message));
         }
-        let mut changes = self.calls.broker.subscribe(Topic::Conversation(earlier.conversation));
-        loop {
-            let id = earlier.id.clone();
-            let call = self.calls.db.read(move |tx| log::get(tx, &id)).await?;
-            if call.status != CallStatus::Pending {
-                return Ok(Finished { call, sensitive });
-            }
-            if self.calls.stopped.is_cancelled() {
-                return Err(Error::shutting_down());
-            }
-            let _ = timeout(STORE_RETRY, changes.next()).await;
-        }
+        let ended = self.calls.watch(&earlier, |call| call.status != CallStatus::Pending);
+        let call = self.calls.stopped.run_until_cancelled(ended).await.ok_or_else(Error::shutting_down)??;
+        Ok(Finished { call, sensitive })
     }
 
-    fn conclude(&mut self, outcome: Outcome) {
-        conclude(&mut self.call, outcome, self.began);
-    }
-
-    fn stored(&self) -> Call {
+    pub(super) fn stored(&self) -> Call {
         if self.sensitive { log::masked(&self.call) } else { self.call.clone() }
     }
 
@@ -296,6 +257,21 @@ impl Attempt {
         let Call { id, conversation, caller, status, duration_ms, .. } = &self.call;
         tracing::debug!(call = %id, %conversation, ?caller, ?status, duration_ms, "call ended");
         Finished { call: self.call, sensitive: self.sensitive }
+    }
+}
+
+impl Calls {
+    /// The stored call, once it is `ready`.
+    pub(super) async fn watch(&self, call: &Call, ready: fn(&Call) -> bool) -> Result<Call> {
+        let mut changes = self.broker.subscribe(Topic::Conversation(call.conversation.clone()));
+        loop {
+            let id = call.id.clone();
+            let call = self.db.read(move |tx| log::get(tx, &id)).await?;
+            if ready(&call) {
+                return Ok(call);
+            }
+            let _ = timeout(STORE_RETRY, changes.next()).await;
+        }
     }
 }
 
@@ -307,7 +283,7 @@ fn conclude(call: &mut Call, outcome: Outcome, began: Instant) {
     }
 }
 
-fn standing(tx: &Tx, request: &CallRequest) -> Result<Standing> {
+pub(super) fn standing(tx: &Tx, request: &CallRequest) -> Result<Standing> {
     match request.caller.member() {
         Some(member) => conversations::standing_for(tx, member, &request.conversation),
         None => conversations::standing(tx, &request.conversation),
@@ -319,23 +295,4 @@ fn earlier_call(tx: &Tx, request: &CallRequest) -> Result<Option<Call>> {
         (Some(member), Some(key)) => log::find_by_key(tx, &member.id, key),
         _ => Ok(None),
     }
-}
-
-async fn validate(function: &Function, arguments: &Value) -> Result<(), Failure> {
-    let problem =
-        oversize(arguments).or_else(|| (!arguments.is_object()).then(|| "They must be a JSON object.".into()));
-    let fields = match (problem, &function.schema) {
-        (Some(message), _) => vec![FieldError { path: String::new(), message }],
-        (None, Some(schema)) => schema.check(arguments).await,
-        (None, None) => Vec::new(),
-    };
-    if fields.is_empty() { Ok(()) } else { Err(Failure::invalid_arguments(fields)) }
-}
-
-fn oversize(arguments: &Value) -> Option<String> {
-    let bytes = arguments.to_string().len();
-    if bytes > limits::ARGUMENTS_BYTES {
-        return Some(format!("They have {bytes} bytes of JSON, and the limit is {}.", limits::ARGUMENTS_BYTES));
-    }
-    limits::too_deep(arguments).then(|| format!("They are nested more than {} levels deep.", limits::JSON_LEVELS))
 }

@@ -27,6 +27,10 @@ pub struct RunCaller {
     pub name: String,
     pub run: RunId,
     pub flow_version: Option<i64>,
+    /// The declared names that it may call. Empty allows all.
+    pub allowed_functions: Vec<String>,
+    /// Masks the record even if the page is gone, or does not call the function sensitive.
+    pub sensitive: bool,
 }
 
 impl Caller {

@@ -35,6 +35,8 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("page_url", |call| call.page_url.as_deref().map(as_text)),
     ("function", |call| Some(as_text(&call.name))),
     ("arguments", |call| json(&call.arguments)),
+    ("approved_by", |call| decided_by(call, true)),
+    ("declined_by", |call| decided_by(call, false)),
     ("consented_at", |call| call.consented_at.map(|time| time.to_string())),
     ("status", |call| Some(wire_name(&call.status))),
     ("result", |call| json(&call.result)),
@@ -84,6 +86,11 @@ fn write_csv(calls: &[Call], first: bool) -> csv::Result<Vec<u8>> {
     writer.flush()?;
     drop(writer);
     Ok(bytes)
+}
+
+fn decided_by(call: &Call, approved: bool) -> Option<String> {
+    let decision = call.approval.as_ref()?.decision.as_ref()?;
+    (decision.approved == approved).then(|| as_text(&decision.member.email))
 }
 
 fn json(value: &Value) -> Option<String> {

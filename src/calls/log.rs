@@ -1,6 +1,6 @@
 //! The audit log. A call is written once as it begins, and its first final status is its last.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::IntoParams;
 
@@ -32,15 +32,27 @@ pub fn masked(call: &Call) -> Call {
     call
 }
 
+/// What is stored with a call, but is no part of its record.
+pub(super) struct Filing<'a> {
+    pub author: Author,
+    /// The node that owns it.
+    pub node: &'a NodeId,
+    pub page: Option<&'a PageId>,
+    pub reaches_page: bool,
+    pub idempotency_key: Option<&'a str>,
+}
+
 /// Returns the `seq` of the call's entry in the thread.
-pub(super) fn insert(tx: &Tx, call: &Call, author: Author, reaches_page: bool, key: Option<&str>) -> Result<i64> {
+pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
+    let Filing { author, node, page, reaches_page, idempotency_key } = filing;
     let entry = NewEntry { run: call.run.clone(), ..NewEntry::new(author, Content::Call { call, reaches_page }) };
     let seq = entries::append(tx, &call.conversation, entry)?.seq;
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
-                            created_at, duration_ms)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
+                            created_at, duration_ms, node_id, page_id, approval)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
+                 ?21, ?22)",
         &[
             &call.id,
             &call.site,
@@ -55,12 +67,15 @@ pub(super) fn insert(tx: &Tx, call: &Call, author: Author, reaches_page: bool, k
             &call.token,
             &call.run,
             &call.flow_version,
-            &key,
+            &idempotency_key,
             &call.page_url,
             &call.status,
             &call.error.as_ref().map(Json),
             &call.created_at,
             &call.duration_ms,
+            node,
+            &page,
+            &call.approval.as_ref().map(Json),
         ],
     )?;
     Ok(seq)
@@ -69,7 +84,7 @@ pub(super) fn insert(tx: &Tx, call: &Call, author: Author, reaches_page: bool, k
 /// Stores how far a pending call has come. False if it already had a final status, which then stays.
 pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Result<bool> {
     let changed = tx.execute(
-        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6
+        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6, approval = ?7
          WHERE id = ?1 AND status = 'pending'",
         &[
             &call.id,
@@ -78,6 +93,7 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
             &call.error.as_ref().map(Json),
             &call.duration_ms,
             &call.consented_at,
+            &call.approval.as_ref().map(Json),
         ],
     )? > 0;
     if changed {
@@ -86,10 +102,10 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
     Ok(changed)
 }
 
-/// Ends the calls that a server left pending when it died. Returns how many there were.
+/// Ends the pending calls of nodes that have gone. Returns how many there were.
 pub fn end_abandoned(tx: &Tx) -> Result<usize> {
-    let sql = select("WHERE c.status = 'pending'");
-    let abandoned = tx.all(&sql, &[], |row| Ok((read(row)?, row.get("entry_seq")?)))?;
+    let sql = select("WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT id FROM nodes)");
+    let abandoned = tx.all(&sql, &[], read_with_seq)?;
     for (call, seq) in &abandoned {
         let Failure { status, error } = Failure::server_restarted();
         let shown = entries::shown_to_visitor(tx, &call.conversation, *seq)?;
@@ -102,11 +118,33 @@ pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {
     tx.one(&select("WHERE c.id = ?1"), &[id], read)
 }
 
+/// The call, and the `seq` of its entry.
+pub(super) fn find(tx: &Tx, id: &CallId) -> Result<Option<(Call, i64)>> {
+    tx.optional(&select("WHERE c.id = ?1"), &[id], read_with_seq)
+}
+
+pub fn is_pending(tx: &Tx, visitor: &VisitorId, id: &CallId) -> Result<bool> {
+    tx.exists("SELECT 1 FROM calls WHERE id = ?1 AND visitor_id = ?2 AND status = 'pending'", &[id, visitor])
+}
+
+pub(super) fn count_pending(tx: &Tx, visitor: &VisitorId, page: &PageId) -> Result<usize> {
+    let sql = "SELECT COUNT(*) AS n FROM calls WHERE status = 'pending' AND visitor_id = ?1 AND page_id = ?2";
+    Ok(tx.one(sql, &[visitor, page], |row| row.get::<i64>("n"))? as usize)
+}
+
+/// Oldest first.
+pub(super) fn pending_with_approval(tx: &Tx) -> Result<Vec<Call>> {
+    // Sorted here: an ORDER BY would tempt the planner away from the small index of pending calls.
+    let mut calls = tx.all(&select("WHERE c.status = 'pending' AND c.approval IS NOT NULL"), &[], read)?;
+    calls.sort_by(|a, b| a.id.cmp(&b.id));
+    Ok(calls)
+}
+
 pub(super) fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<Option<Call>> {
     tx.optional(&select("WHERE c.member_id = ?1 AND c.idempotency_key = ?2"), &[member, &idempotency_key], read)
 }
 
-#[derive(Clone, Deserialize, IntoParams)]
+#[derive(Clone, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Filter {
     pub site: Option<SiteKey>,
@@ -153,8 +191,11 @@ fn select(rest: &str) -> String {
     )
 }
 
+fn read_with_seq(row: &Row) -> Result<(Call, i64)> {
+    Ok((read(row)?, row.get("entry_seq")?))
+}
+
 fn read(row: &Row) -> Result<Call> {
-    let by_member = row.get::<Option<MemberId>>("member_id")?.is_some();
     Ok(Call {
         id: row.get("id")?,
         site: row.get("site_key")?,
@@ -164,11 +205,12 @@ fn read(row: &Row) -> Result<Call> {
         name: row.get("name")?,
         arguments: row.json::<Value>("arguments")?,
         caller: row.get("caller")?,
-        member: by_member.then(|| members::read_summary(row)).transpose()?,
+        member: members::read_optional_summary(row)?,
         token: row.get("token_id")?,
         run: row.get("run_id")?,
         flow_version: row.get("flow_version")?,
         page_url: row.get("page_url")?,
+        approval: row.json("approval")?,
         consented_at: row.get("consented_at")?,
         status: row.get("status")?,
         result: row.json("result")?,

@@ -3,11 +3,15 @@
 //! A call is on disk before it is sent, and its outcome is on disk before anyone hears of it. It runs in a task of its
 //! own, so it reaches a final status even when its caller stops listening.
 
+pub mod approvals;
+mod arguments;
 mod attempt;
 mod caller;
+mod delivery;
 pub mod export;
 pub mod log;
 mod outcome;
+pub mod policy;
 
 use std::time::Duration;
 
@@ -20,10 +24,10 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use crate::{
     broker::Broker,
     conversations::Standing,
-    db::Db,
+    db::{Db, Tx},
     error::{Error, Result},
     pages::Pages,
-    protocol::{Call, ConversationId, Manifest, PageId, limits},
+    protocol::{Call, CallId, CallerKind, ConversationId, Manifest, Member, NodeId, PageId, limits},
 };
 
 const IDEMPOTENCY_KEY_CHARS: usize = 255;
@@ -35,6 +39,8 @@ pub struct Calls {
     db: Db,
     broker: Broker,
     pages: Pages,
+    node: NodeId,
+    unmasked: approvals::Unmasked,
     tasks: TaskTracker,
     stopped: CancellationToken,
 }
@@ -69,14 +75,44 @@ pub struct Finished {
 }
 
 impl Calls {
-    pub fn new(db: Db, broker: Broker, pages: Pages) -> Self {
-        Self { db, broker, pages, tasks: TaskTracker::new(), stopped: CancellationToken::new() }
+    pub async fn start(db: Db, broker: Broker, pages: Pages, node: NodeId) -> Result<Self> {
+        let unmasked = approvals::Unmasked::default();
+        if let Some(cluster) = broker.cluster() {
+            let unmasked = unmasked.clone();
+            cluster.answer("arguments", move |call: CallId| unmasked.get(&call)).await?;
+        }
+        Ok(Self { db, broker, pages, node, unmasked, tasks: TaskTracker::new(), stopped: CancellationToken::new() })
     }
 
-    /// What callers see of the active page's functions. None without a page; waits while the visitor is between two.
+    /// The active page's functions, with the site's policy applied. None without a page; waits while the visitor is
+    /// between two.
     pub async fn functions(&self, conversation: &Standing) -> Result<Option<Vec<Manifest>>> {
-        let Some(page) = self.pages.find(&conversation.reach, None).await else { return Ok(None) };
-        Ok(Some(page.functions().0.list.iter().map(|function| function.manifest.clone()).collect()))
+        self.functions_for(conversation, None).await
+    }
+
+    /// The same, where a function that is kept for other members has neither `member` nor `api` among its callers.
+    pub async fn functions_for(
+        &self,
+        conversation: &Standing,
+        member: Option<&Member>,
+    ) -> Result<Option<Vec<Manifest>>> {
+        let Some((_, functions)) = self.pages.find(&conversation.reach, None).await else { return Ok(None) };
+        let (site, member) = (conversation.site.clone(), member.map(|member| member.id.clone()));
+        let offer = move |tx: &Tx| {
+            let mut offered = Vec::new();
+            for declared in &functions.list {
+                let rules = policy::Rules::read(tx, &site, &declared.manifest.name)?;
+                let Ok(mut manifest) = rules.apply(declared).map(|function| function.manifest.clone()) else {
+                    continue;
+                };
+                if member.as_ref().is_some_and(|member| !rules.allows_member(member)) {
+                    manifest.callers.retain(|caller| matches!(caller, CallerKind::Ai | CallerKind::Flow));
+                }
+                offered.push(manifest);
+            }
+            Ok(Some(offered))
+        };
+        self.db.read(offer).await
     }
 
     /// Whatever the page does is a status, not an error. An error means that the request was malformed, that a member
@@ -102,12 +138,7 @@ impl Calls {
 
 impl CallRequest {
     fn check(&self) -> Result<()> {
-        if !(1..=limits::FUNCTION_NAME_CHARS).contains(&self.name.chars().count()) {
-            return Err(Error::invalid(format!(
-                "A function's name has 1 to {} characters.",
-                limits::FUNCTION_NAME_CHARS
-            )));
-        }
+        check_name(&self.name)?;
         if self.timeout.is_zero() || self.timeout > limits::LONGEST_HANDLER_WAIT {
             let most = limits::LONGEST_HANDLER_WAIT.as_secs();
             return Err(Error::invalid(format!("timeout_s must be above 0 and at most {most}.")));
@@ -117,5 +148,12 @@ impl CallRequest {
             return Err(Error::invalid(format!("An idempotency key has 1 to {IDEMPOTENCY_KEY_CHARS} characters.")));
         }
         Ok(())
+    }
+}
+
+fn check_name(name: &str) -> Result<()> {
+    match (1..=limits::FUNCTION_NAME_CHARS).contains(&name.chars().count()) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("A function's name has 1 to {} characters.", limits::FUNCTION_NAME_CHARS))),
     }
 }

@@ -29,6 +29,10 @@ impl Failure {
         Self::refused(Code::NoPage, "The visitor has no page open that this conversation can reach.")
     }
 
+    pub fn busy() -> Self {
+        Self::refused(Code::Busy, format!("The page already has {} pending calls.", limits::PENDING_CALLS_PER_PAGE))
+    }
+
     pub fn cancelled_unsent() -> Self {
         Self::refused(Code::Cancelled, "The call was cancelled before it was sent.")
     }
@@ -65,33 +69,29 @@ impl Failure {
     }
 }
 
-/// Holds what the page claims to the limits, which the widget's own checks cannot be trusted to have done.
 pub fn from_page(outcome: PageOutcome) -> Outcome {
     let error = |code, message: String| {
         Failure::new(CallStatus::Error, code, limits::cut(&message, limits::ERROR_MESSAGE_CHARS))
     };
-    let too_large = |bytes: u64| {
-        let most = limits::RESULT_BYTES;
-        error(
-            Code::ResultTooLarge,
-            format!("The handler ran, but its result has {bytes} bytes of JSON. The limit is {most}."),
-        )
-    };
     let not_serializable = |cause: String| {
         error(Code::ResultNotSerializable, format!("The handler ran, but its result cannot be sent as JSON: {cause}"))
     };
-    match outcome {
-        PageOutcome::Returned { json } if json.len() > limits::RESULT_BYTES => Err(too_large(json.len() as u64)),
-        PageOutcome::Returned { json } => limits::parse_json(&json).map_err(not_serializable),
-        PageOutcome::TooLarge { bytes } => Err(too_large(bytes)),
-        PageOutcome::NotSerializable { message } => Err(not_serializable(message)),
-        PageOutcome::Threw { message } if message.trim().is_empty() => {
-            Err(error(Code::HandlerThrew, "The handler ran, and threw without a message.".into()))
+    Err(match outcome {
+        PageOutcome::Returned { json } => return limits::parse_json(&json).map_err(not_serializable),
+        PageOutcome::NotSerializable { message } => not_serializable(message),
+        PageOutcome::TooLarge { bytes } => {
+            let most = limits::RESULT_BYTES;
+            error(
+                Code::ResultTooLarge,
+                format!("The handler ran, but its result has {bytes} bytes of JSON. The limit is {most}."),
+            )
         }
-        PageOutcome::Threw { message } => Err(error(Code::HandlerThrew, message)),
-        PageOutcome::Withdrawn => Err(Failure::refused(
-            Code::UnknownFunction,
-            "The page removed or changed the function before it could run.",
-        )),
-    }
+        PageOutcome::Threw { message } if message.trim().is_empty() => {
+            error(Code::HandlerThrew, "The handler ran, and threw without a message.".into())
+        }
+        PageOutcome::Threw { message } => error(Code::HandlerThrew, message),
+        PageOutcome::Withdrawn => {
+            Failure::refused(Code::UnknownFunction, "The page removed or changed the function before it could run.")
+        }
+    })
 }

@@ -59,7 +59,7 @@ impl SiteCommand {
         match self {
             Self::Add { name, origin, options } => {
                 let new = NewSite { name, origins: origin };
-                let created = options.database.open().await?.write(|tx| sites::create(tx, new)).await?;
+                let created = options.database.open().await?.write(|tx| sites::create(tx, None, new)).await?;
                 options.print(&created, |created| {
                     format!("Key:             {}\nIdentity secret: {}", created.site.key, created.identity_secret)
                 })
@@ -133,18 +133,19 @@ impl MemberCommand {
                 let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().to_owned());
                 let sites = site.iter().map(|key| key.as_str().into()).collect();
                 let new = NewMember { email, name, role, sites, password: Some(password.read().await?) };
-                options.print(&options.database.open().await?.write(|tx| members::create(tx, new)).await?, line)
+                options.print(&options.database.open().await?.write(|tx| members::create(tx, None, new)).await?, line)
             }
             Self::Password { email, password, options } => {
                 let changes = MemberChanges { password: Some(password.read().await?), ..Default::default() };
                 let db = options.database.open().await?;
-                let member = db.write(move |tx| members::update(tx, &members::get_by_email(tx, &email)?.id, changes));
+                let member =
+                    db.write(move |tx| members::update(tx, None, &members::get_by_email(tx, &email)?.id, changes));
                 options.print(&member.await?, line)
             }
             Self::Remove { email, options } => {
                 let db = options.database.open().await?;
                 let member = db.write(move |tx| {
-                    let member = members::remove(tx, &members::get_by_email(tx, &email)?.id)?;
+                    let member = members::remove(tx, None, &members::get_by_email(tx, &email)?.id)?;
                     team::leave_unreachable(tx, &member, true).map(|()| member)
                 });
                 options.print(&member.await?, |member| format!("Removed {}.", member.email))
@@ -182,7 +183,7 @@ impl TokenCommand {
             Self::Add { email, name, options } => {
                 let db = options.database.open().await?;
                 let created =
-                    db.write(move |tx| credentials::create_token(tx, &members::get_by_email(tx, &email)?, &name));
+                    db.write(move |tx| credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name));
                 options.print(&created.await?, |created| created.token.clone())
             }
             Self::Revoke { id, options } => {

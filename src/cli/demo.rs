@@ -80,26 +80,28 @@ fn prepare(tx: &Tx, storefront: SocketAddr) -> Result<(SiteKey, String)> {
         }
         None => {
             let (email, name) = (ADMIN_EMAIL.into(), "Demo Admin".into());
-            members::create(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password: None })?
+            members::create(tx, None, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password: None })?
         }
     };
     let origin = format!("http://{storefront}");
     let site = match sites::list(tx)?.into_iter().next() {
         Some(site) if site.origins.contains(&origin) => site,
-        Some(site) => sites::update(tx, &site.key, SiteChanges { origins: Some(vec![origin]), ..Default::default() })?,
+        Some(site) => {
+            sites::update(tx, None, &site.key, SiteChanges { origins: Some(vec![origin]), ..Default::default() })?
+        }
         None => create_site(tx, origin)?,
     };
     Ok((site.key, credentials::create_link(tx, Some(&admin.id))?))
 }
 
 fn create_site(tx: &Tx, origin: String) -> Result<Site> {
-    let key = sites::create(tx, NewSite { name: SITE_NAME.into(), origins: vec![origin] })?.site.key;
+    let key = sites::create(tx, None, NewSite { name: SITE_NAME.into(), origins: vec![origin] })?.site.key;
     let appearance = Appearance {
         title: format!("{SITE_NAME} support"),
         color: "#2f5249".into(),
         greeting: "Hello! Ask us about your cart or an order.".into(),
     };
-    sites::update(tx, &key, SiteChanges { appearance: Some(appearance), ..Default::default() })
+    sites::update(tx, None, &key, SiteChanges { appearance: Some(appearance), ..Default::default() })
 }
 
 fn storefront_file(uri: &Uri, request: &HeaderMap, pagehand_url: &str, site: &SiteKey) -> Result<Response> {

@@ -8,7 +8,7 @@ use crate::{
     protocol::*,
 };
 
-pub fn get(tx: &Tx, pages: &Pages, id: &ConversationId) -> Result<Conversation> {
+pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
     let sql = format!(
         "SELECT c.*, {}, {} FROM conversations c JOIN visitors v ON v.id = c.visitor_id
          LEFT JOIN members m ON m.id = c.assignee_id WHERE c.id = ?1",
@@ -16,7 +16,6 @@ pub fn get(tx: &Tx, pages: &Pages, id: &ConversationId) -> Result<Conversation> 
         members::SUMMARY_COLUMNS,
     );
     let conversation = tx.optional(&sql, &[id], |row| {
-        let reach = Reach { visitor: row.get("visitor_id")?, browsers: row.json("browsers")? };
         let assigned = row.get::<Option<MemberId>>("assignee_id")?.is_some();
         Ok(Conversation {
             members: joined(tx, id)?,
@@ -27,7 +26,8 @@ pub fn get(tx: &Tx, pages: &Pages, id: &ConversationId) -> Result<Conversation> 
             assignee: assigned.then(|| members::read_summary(row)).transpose()?,
             with_ai: row.get("with_ai")?,
             visitor: visitors::read(row)?,
-            online: !pages.connected(&reach).is_empty(),
+            online: false,
+            browsers: row.json("browsers")?,
             preview: row.json("preview")?,
             found: None,
             unread: 0,
@@ -41,8 +41,8 @@ pub fn get(tx: &Tx, pages: &Pages, id: &ConversationId) -> Result<Conversation> 
 }
 
 /// With what the member has not read yet.
-pub fn get_for(tx: &Tx, pages: &Pages, member: &MemberId, id: &ConversationId) -> Result<Conversation> {
-    let mut conversation = get(tx, pages, id)?;
+pub fn get_for(tx: &Tx, member: &MemberId, id: &ConversationId) -> Result<Conversation> {
+    let mut conversation = get(tx, id)?;
     if conversation.status != ConversationStatus::Resolved {
         conversation.unread = tx.one(
             "SELECT COUNT(*) AS unread FROM entries
@@ -53,6 +53,13 @@ pub fn get_for(tx: &Tx, pages: &Pages, member: &MemberId, id: &ConversationId) -
         )?;
     }
     Ok(conversation)
+}
+
+/// Fills in `online`, which the database does not know.
+pub async fn with_presence(pages: &Pages, conversations: &mut [Conversation]) {
+    let reach = |one: &Conversation| Reach { visitor: one.visitor.id.clone(), browsers: one.browsers.clone() };
+    let online = pages.online(&conversations.iter().map(reach).collect::<Vec<_>>()).await;
+    conversations.iter_mut().zip(online).for_each(|(conversation, online)| conversation.online = online);
 }
 
 /// The mark never moves back, nor past the end of the thread.

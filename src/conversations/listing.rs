@@ -12,7 +12,7 @@ use super::{
 use crate::{
     db::{Conditions, Tx},
     error::{Error, Result},
-    pages::Pages,
+    
     protocol::*,
     search::Query,
 };
@@ -92,13 +92,13 @@ pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> 
 
 pub fn list(
     tx: &Tx,
-    pages: &Pages,
+    
     member: &Member,
     filter: &Filter,
     cursor: Option<&str>,
     limit: usize,
 ) -> Result<List<Conversation>> {
-    let listing = Listing { tx, pages, member, filter };
+    let listing = Listing { tx, member, filter };
     match filter.q.as_deref().filter(|text| !text.trim().is_empty()) {
         Some(text) => listing.search(&Query::new(text)?, cursor, limit),
         None => listing.browse(cursor, limit),
@@ -151,7 +151,7 @@ impl Place {
 
 struct Listing<'a> {
     tx: &'a Tx<'a>,
-    pages: &'a Pages,
+    
     member: &'a Member,
     filter: &'a Filter,
 }
@@ -246,6 +246,6 @@ impl Listing<'_> {
     }
 
     fn get(&self, id: &ConversationId) -> Result<Conversation> {
-        inbox::get_for(self.tx, self.pages, &self.member.id, id)
+        inbox::get_for(self.tx,  &self.member.id, id)
     }
 }

@@ -20,6 +20,7 @@ pub use value::{Column, Json, Param};
 use crate::{
     broker::{Broker, Notice, Topic},
     error::{Error, Result},
+    protocol::VisitorId,
 };
 
 #[derive(Debug, Clone)]
@@ -61,6 +62,16 @@ impl Db {
 
     /// Runs `work` alone and atomically, and returns once its changes are on disk. An error undoes them.
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        self.0.write(work).await
+    }
+
+    /// Like [`Self::write`], for work that touches only this visitor's conversations and calls. It may run beside such
+    /// work for other visitors.
+    pub async fn write_for<T: Send + 'static>(
+        &self,
+        _visitor: &VisitorId,
+        work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         self.0.write(work).await
     }
 }

@@ -80,6 +80,9 @@ store!(bool as Integer, |flag| i64::from(*flag), |number| Some(number != 0));
 store!(Timestamp as Integer, |time| time.0, |ms| Some(Timestamp(ms)));
 store!(String as Text, |text| text.into(), |text| Some(text.into_owned()));
 store!(
+    NodeId,
+    AdminEventId,
+    PageId,
     SiteKey,
     MemberId,
     TokenId,

@@ -17,7 +17,7 @@ use super::{
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::credentials::Actor,
+    accounts::{admin_log, credentials::Actor},
     app::App,
     calls::{CallRequest, Caller, Target, export::Format, log},
     conversations::standing_for,
@@ -43,8 +43,9 @@ async fn list_functions(
     actor: Actor,
     Path(id): Path<ConversationId>,
 ) -> Result<Json<List<Manifest>>> {
-    let conversation = app.db.read(move |tx| standing_for(tx, &actor.member, &id)).await?;
-    Ok(Json(List::complete(app.calls.functions(&conversation).await?.unwrap_or_default())))
+    let member = actor.member.clone();
+    let conversation = app.db.read(move |tx| standing_for(tx, &member, &id)).await?;
+    Ok(Json(List::complete(app.calls.functions_for(&conversation, Some(&actor.member)).await?.unwrap_or_default())))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -121,6 +122,8 @@ async fn export_calls(
     Query(Export { format }): Query<Export>,
     Query(filter): Query<log::Filter>,
 ) -> Result<Response> {
+    let (actor, details) = (admin.clone(), json!({"format": format.extension(), "filter": filter}));
+    app.db.write(move |tx| admin_log::record(tx, Some(&actor), "calls.exported", details)).await?;
     // The state is the next stretch's cursor, and None after the last. A failure cuts the download off.
     let stretches = stream::try_unfold(Some(None), move |next: Option<Option<CallId>>| {
         let (db, member, filter) = (app.db.clone(), admin.member.clone(), filter.clone());

@@ -42,11 +42,11 @@ async fn list_conversations(
     Query(filter): Query<listing::Filter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Conversation>>> {
-    let (pages, limit) = (app.pages.clone(), paging.limit()?);
-    app.db
-        .read(move |tx| listing::list(tx, &pages, &actor.member, &filter, paging.cursor.as_deref(), limit))
-        .await
-        .map(Json)
+    let limit = paging.limit()?;
+    let mut list =
+        app.db.read(move |tx| listing::list(tx, &actor.member, &filter, paging.cursor.as_deref(), limit)).await?;
+    inbox::with_presence(&app.pages, &mut list.items).await;
+    Ok(Json(list))
 }
 
 /// Get a conversation
@@ -57,11 +57,13 @@ async fn get_conversation(
     actor: Actor,
     Path(id): Path<ConversationId>,
 ) -> Result<Json<Conversation>> {
-    let pages = app.pages.clone();
-    app.db
-        .read(move |tx| inbox::get_for(tx, &pages, &actor.member.id, &standing_for(tx, &actor.member, &id)?.id))
-        .await
-        .map(Json)
+    let read = move |tx: &Tx| inbox::get_for(tx, &actor.member.id, &standing_for(tx, &actor.member, &id)?.id);
+    present(&app, app.db.read(read).await?).await
+}
+
+async fn present(app: &App, mut conversation: Conversation) -> Result<Json<Conversation>> {
+    inbox::with_presence(&app.pages, std::slice::from_mut(&mut conversation)).await;
+    Ok(Json(conversation))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -101,7 +103,7 @@ async fn list_entries(
     params(("id" = ConversationId, Path)), responses((status = OK, body = List<Page>)))]
 async fn list_pages(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<List<Page>>> {
     let conversation = app.db.read(move |tx| standing_for(tx, &actor.member, &id)).await?;
-    let pages = app.pages.connected(&conversation.reach);
+    let pages = app.pages.connected(&conversation.reach).await;
     Ok(Json(List::complete(pages.iter().enumerate().map(|(index, page)| page.describe(index == 0)).collect())))
 }
 
@@ -136,12 +138,11 @@ pub(super) async fn change(
     id: ConversationId,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
-    let pages = app.pages.clone();
     let change = move |tx: &Tx| {
         action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
-        inbox::get_for(tx, &pages, &actor.member.id, &id)
+        inbox::get_for(tx, &actor.member.id, &id)
     };
-    app.db.write(change).await.map(Json)
+    present(app, app.db.write(change).await?).await
 }
 
 #[derive(Deserialize, ToSchema)]

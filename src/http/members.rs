@@ -52,11 +52,15 @@ struct NewMember {
 ///
 /// Admins only.
 #[utoipa::path(post, path = "/members", tag = "Members", responses((status = OK, body = Member)))]
-async fn create_member(State(app): State<App>, _: Admin, Json(body): Json<NewMember>) -> Result<Json<Member>> {
+async fn create_member(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Json(body): Json<NewMember>,
+) -> Result<Json<Member>> {
     let NewMember { email, name, role, password, sites } = body;
     let password = Some(passwords::hash(password).await?);
     let new = members::NewMember { email, name, role, sites: sites.unwrap_or_default(), password };
-    app.db.write(|tx| members::create(tx, new)).await.map(Json)
+    app.db.write(move |tx| members::create(tx, Some(&admin), new)).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -76,7 +80,7 @@ struct MemberChanges {
     params(("id" = MemberId, Path)), responses((status = OK, body = Member)))]
 async fn update_member(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(id): Path<MemberId>,
     Json(MemberChanges { name, role, sites, password }): Json<MemberChanges>,
 ) -> Result<Json<Member>> {
@@ -85,7 +89,7 @@ async fn update_member(
         None => None,
     };
     let update = move |tx: &Tx| {
-        let member = members::update(tx, &id, members::MemberChanges { name, role, sites, password })?;
+        let member = members::update(tx, Some(&admin), &id, members::MemberChanges { name, role, sites, password })?;
         team::leave_unreachable(tx, &member, false)?;
         Ok(Json(member))
     };
@@ -97,7 +101,7 @@ async fn update_member(
 /// Admins only. Ends their sessions and tokens at once. The audit log goes on naming them.
 #[utoipa::path(delete, path = "/members/{id}", tag = "Members",
     params(("id" = MemberId, Path)), responses((status = NO_CONTENT)))]
-async fn remove_member(State(app): State<App>, _: Admin, Path(id): Path<MemberId>) -> Result<StatusCode> {
-    app.db.write(move |tx| team::leave_unreachable(tx, &members::remove(tx, &id)?, true)).await?;
+async fn remove_member(State(app): State<App>, Admin(admin): Admin, Path(id): Path<MemberId>) -> Result<StatusCode> {
+    app.db.write(move |tx| team::leave_unreachable(tx, &members::remove(tx, Some(&admin), &id)?, true)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,5 +1,6 @@
 //! The HTTP door. Handlers parse, authorise, call a feature and reply; their annotations make the OpenAPI document.
 
+mod admin_log;
 pub mod assets;
 mod auth;
 mod calls;
@@ -9,6 +10,7 @@ mod inbox;
 mod knowledge;
 mod members;
 mod openapi;
+mod policies;
 mod problem;
 mod session;
 mod sites;
@@ -38,9 +40,11 @@ fn api() -> OpenApiRouter<App> {
         .merge(inbox::routes())
         .merge(knowledge::routes())
         .merge(calls::routes())
+        .merge(policies::routes())
         .merge(sites::routes())
         .merge(members::routes())
         .merge(tokens::routes())
+        .merge(admin_log::routes())
 }
 
 pub fn router(app: App) -> Router {

@@ -110,9 +110,9 @@ async fn change_password(
     Json(body): Json<PasswordChange>,
 ) -> Result<SignedIn> {
     let wrong = Error::new(Kind::Forbidden, "wrong_password", "The current password is wrong.");
-    let member = check_password(&app, address, actor.member.email, body.current).await?.ok_or(wrong)?;
+    let member = check_password(&app, address, actor.member.email.clone(), body.current).await?.ok_or(wrong)?;
     let changes = MemberChanges { password: Some(passwords::hash(body.new).await?), ..Default::default() };
-    start_session(&app, move |tx| members::update(tx, &member.id, changes)).await
+    start_session(&app, move |tx| members::update(tx, Some(&actor), &member.id, changes)).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -137,7 +137,7 @@ async fn set_up(
     let password = Some(passwords::hash(password).await?);
     start_session(&app, move |tx| {
         credentials::redeem_setup_link(tx, &secret)?;
-        members::create(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
+        members::create(tx, None, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
     })
     .await
 }

@@ -1,8 +1,10 @@
 use axum::{
     extract::State,
-    http::{HeaderMap, header},
+    http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
 };
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -13,6 +15,7 @@ use super::{
 use crate::{
     accounts::{
         credentials::Actor,
+        identity,
         sites::{self, CreatedSite, NewSite, SiteChanges},
     },
     app::App,
@@ -22,7 +25,11 @@ use crate::{
 };
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(list_sites, create_site)).routes(routes!(update_site))
+    OpenApiRouter::new()
+        .routes(routes!(list_sites, create_site))
+        .routes(routes!(update_site))
+        .routes(routes!(rotate_identity_secret))
+        .routes(routes!(retire_identity_secret))
 }
 
 /// List my sites
@@ -37,8 +44,12 @@ async fn list_sites(State(app): State<App>, actor: Actor, Query(paging): Query<P
 ///
 /// Admins only.
 #[utoipa::path(post, path = "/sites", tag = "Sites", responses((status = OK, body = CreatedSite)))]
-async fn create_site(State(app): State<App>, _: Admin, Json(new): Json<NewSite>) -> Result<Json<CreatedSite>> {
-    app.db.write(|tx| sites::create(tx, new)).await.map(Json)
+async fn create_site(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Json(new): Json<NewSite>,
+) -> Result<Json<CreatedSite>> {
+    app.db.write(move |tx| sites::create(tx, Some(&admin), new)).await.map(Json)
 }
 
 /// Change a site
@@ -48,11 +59,45 @@ async fn create_site(State(app): State<App>, _: Admin, Json(new): Json<NewSite>)
     params(("key" = SiteKey, Path)), responses((status = OK, body = Site)))]
 async fn update_site(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(changes): Json<SiteChanges>,
 ) -> Result<Json<Site>> {
-    app.db.write(move |tx| sites::update(tx, &key, changes)).await.map(Json)
+    app.db.write(move |tx| sites::update(tx, Some(&admin), &key, changes)).await.map(Json)
+}
+
+#[derive(Serialize, ToSchema)]
+struct IdentitySecret {
+    /// It is shown only now.
+    identity_secret: String,
+}
+
+/// Rotate a site's identity secret
+///
+/// Admins only. The one before it is still accepted, until it is retired.
+#[utoipa::path(post, path = "/sites/{key}/identity-secret", tag = "Sites", params(("key" = SiteKey, Path)),
+    responses((status = OK, body = IdentitySecret)))]
+async fn rotate_identity_secret(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+) -> Result<Json<IdentitySecret>> {
+    let identity_secret = app.db.write(move |tx| identity::rotate_secret(tx, &admin, &key)).await?;
+    Ok(Json(IdentitySecret { identity_secret }))
+}
+
+/// Stop accepting a site's previous identity secret
+///
+/// Admins only.
+#[utoipa::path(delete, path = "/sites/{key}/identity-secret/previous", tag = "Sites", params(("key" = SiteKey, Path)),
+    responses((status = NO_CONTENT)))]
+async fn retire_identity_secret(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+) -> Result<StatusCode> {
+    app.db.write(move |tx| identity::retire_previous_secret(tx, &admin, &key)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// What the widget needs to draw its launcher. Any origin may read the answer, so that it can report a refusal.

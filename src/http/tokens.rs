@@ -33,13 +33,13 @@ struct NewToken {
 /// Create a token that acts as me
 #[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
 async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
-    app.db.write(move |tx| credentials::create_token(tx, &actor.member, &new.name)).await.map(Json)
+    app.db.write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name)).await.map(Json)
 }
 
 /// Revoke a token
 #[utoipa::path(delete, path = "/tokens/{id}", tag = "Tokens",
     params(("id" = TokenId, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_token(State(app): State<App>, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
-    app.db.write(move |tx| credentials::revoke_token(tx, Some(&actor.member), &id)).await?;
+    app.db.write(move |tx| credentials::revoke_token(tx, Some(&actor), &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

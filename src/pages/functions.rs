@@ -6,6 +6,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -15,30 +16,35 @@ use crate::{
     protocol::{CallerKind, Declaration, Declarations, Dropped, Manifest, limits},
 };
 
-static SHARED: LazyLock<Mutex<HashMap<[u8; 32], Weak<Functions>>>> = LazyLock::new(Default::default);
+pub type Hash = [u8; 32];
 
+static SHARED: LazyLock<Mutex<HashMap<Hash, Weak<Functions>>>> = LazyLock::new(Default::default);
+/// Keeps a few sets of other nodes' pages alive, which nothing on this node holds between calls.
+static COPIES: LazyLock<Cache<Hash, Arc<Functions>>> = LazyLock::new(|| Cache::new(64));
+
+#[derive(Clone)]
 pub struct Function {
     pub manifest: Manifest,
     /// None when it takes no arguments.
     pub schema: Option<Arc<Schema>>,
+    pub(super) takes_argument: bool,
 }
 
 #[derive(Default)]
 pub struct Functions {
-    hash: [u8; 32],
+    pub hash: Hash,
     pub list: Vec<Arc<Function>>,
-    /// What the server dropped.
+    /// By the server.
     pub dropped: Vec<Dropped>,
+    pub(super) dropped_by_page: Vec<Dropped>,
 }
 
 impl Functions {
     /// Fails as a whole only past the size limit. Anything else costs just the declaration that is at fault.
     pub async fn read(declarations: Declarations) -> Result<Arc<Self>> {
-        let declared = declarations.functions;
-        let text = serde_json::to_vec(&declared).map_err(Error::internal)?;
-        let hash: [u8; 32] = Sha256::digest(&text).into();
-        let known = SHARED.lock().get(&hash).and_then(Weak::upgrade);
-        if let Some(known) = known {
+        let Declarations { functions: declared, dropped, .. } = declarations;
+        let hash = Sha256::digest(serde_json::to_vec(&(&declared, &dropped)).map_err(Error::internal)?).into();
+        if let Some(known) = Self::known(&hash) {
             return Ok(known);
         }
         let bytes: usize = declared.iter().take(limits::FUNCTIONS_PER_PAGE).map(manifest_bytes).sum();
@@ -50,9 +56,8 @@ impl Functions {
         }
         let share = move || {
             // Pages that reconnect together all miss above, and then queue here.
-            let known = SHARED.lock().get(&hash).and_then(Weak::upgrade);
-            known.unwrap_or_else(|| {
-                let functions = Arc::new(Self::sort_out(hash, declared));
+            Self::known(&hash).unwrap_or_else(|| {
+                let functions = Arc::new(Self::sort_out(hash, declared, dropped));
                 SHARED.lock().insert(hash, Arc::downgrade(&functions));
                 functions
             })
@@ -60,11 +65,28 @@ impl Functions {
         schema::off_async_threads(share).await.ok_or_else(|| Error::internal("reading declarations panicked"))
     }
 
-    fn sort_out(hash: [u8; 32], declared: Vec<Declaration>) -> Self {
+    pub(super) fn known(hash: &Hash) -> Option<Arc<Self>> {
+        if *hash == Hash::default() {
+            return Some(Arc::default());
+        }
+        let shared = SHARED.lock().get(hash).and_then(Weak::upgrade);
+        shared.or_else(|| COPIES.get(hash))
+    }
+
+    /// The functions of a page on another node.
+    pub(super) async fn copy(hash: Hash, manifests: Vec<Manifest>) -> Option<Arc<Self>> {
+        let read = move || manifests.into_iter().filter_map(|one| Function::new(one).ok().map(Arc::new)).collect();
+        let list = schema::off_async_threads(read).await?;
+        let copy = Arc::new(Self { hash, list, dropped: Vec::new(), dropped_by_page: Vec::new() });
+        COPIES.insert(hash, copy.clone());
+        Some(copy)
+    }
+
+    fn sort_out(hash: Hash, declared: Vec<Declaration>, dropped_by_page: Vec<Dropped>) -> Self {
         let (mut list, mut dropped) = (Vec::<Arc<Function>>::new(), Vec::new());
         // Beyond twice the limit, even naming the extras would be unbounded work.
         for (index, declaration) in declared.into_iter().take(limits::FUNCTIONS_PER_PAGE * 2).enumerate() {
-            let name = limits::cut(&declaration.name, limits::FUNCTION_NAME_CHARS);
+            let name = declaration.name.clone();
             let function = match index < limits::FUNCTIONS_PER_PAGE {
                 true => Function::read(declaration),
                 false => Err(format!("a page may have only {} functions", limits::FUNCTIONS_PER_PAGE)),
@@ -74,10 +96,15 @@ impl Functions {
                     list.retain(|earlier| earlier.manifest.name != name);
                     list.push(Arc::new(function));
                 }
-                Err(reason) => dropped.push(Dropped { name, reason }),
+                Err(reason) => dropped.push(bounded(Dropped { name, reason })),
             }
         }
-        Self { hash, list, dropped }
+        let dropped_by_page = dropped_by_page.into_iter().take(limits::FUNCTIONS_PER_PAGE).map(bounded).collect();
+        Self { hash, list, dropped, dropped_by_page }
+    }
+
+    pub(super) fn manifests(&self) -> Vec<Manifest> {
+        self.list.iter().map(|function| function.manifest.clone()).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<Function>> {
@@ -96,7 +123,8 @@ impl Drop for Functions {
 
 impl Function {
     fn read(declaration: Declaration) -> Result<Self, String> {
-        let Declaration { name, description, parameters, callers, read_only, sensitive, confirm, .. } = declaration;
+        let Declaration { name, description, parameters, callers, read_only, sensitive, confirm, takes_argument } =
+            declaration;
         if !(1..=limits::FUNCTION_NAME_CHARS).contains(&name.chars().count()) {
             return Err(format!("a name must have 1 to {} characters", limits::FUNCTION_NAME_CHARS));
         }
@@ -109,15 +137,20 @@ impl Function {
             .map_err(|cause| format!("its parameters cannot be read as JSON: {cause}"))?;
         let every_caller = [CallerKind::Member, CallerKind::Api, CallerKind::Ai, CallerKind::Flow];
         let callers = every_caller.into_iter().filter(|caller| callers.contains(caller)).collect();
-        Self::new(Manifest { name, description, parameters, callers, read_only, sensitive, confirm })
+        let function = Self::new(Manifest { name, description, parameters, callers, read_only, sensitive, confirm })?;
+        Ok(Self { takes_argument, ..function })
     }
 
     pub fn new(mut manifest: Manifest) -> Result<Self, String> {
         let schema = manifest.parameters.take().map_or(Ok(None), Schema::new);
         let schema = schema.map_err(|reason| format!("its schema was refused, because {reason}"))?;
         manifest.parameters = schema.as_ref().map(|schema| schema.source().clone());
-        Ok(Self { manifest, schema: schema.map(Arc::new) })
+        Ok(Self { manifest, schema: schema.map(Arc::new), takes_argument: false })
     }
+}
+
+fn bounded(dropped: Dropped) -> Dropped {
+    Dropped { name: limits::cut(&dropped.name, limits::FUNCTION_NAME_CHARS), reason: limits::cut(&dropped.reason, 500) }
 }
 
 /// Never more than the widget counts for `{name, description, parameters}`, so that what it accepts is accepted here.

@@ -1,33 +1,34 @@
-//! The pages that are connected to this server, and their functions. All of it lives in memory only.
-//!
-//! The registry holds pages weakly. A page stays in it while its socket's task or one of its pending calls holds it.
+//! The pages that are connected, and their functions. They live only in the memory of the node that holds their socket,
+//! and the other nodes ask it.
 
+pub mod catalogue;
 mod functions;
-mod page;
+mod line;
+mod live;
+mod presence;
 mod schema;
 
 use std::{
-    cmp::Reverse,
     collections::HashMap,
-    sync::{Arc, Weak},
-    time::Duration,
+    slice,
+    sync::Arc,
+    time::{Duration, SystemTime},
 };
 
+use functions::Hash;
 pub use functions::{Function, Functions};
-pub use page::{LivePage, Outbox, Reply, Request, Slot, Step};
+pub use line::{Closed, Line};
+pub use live::LivePage;
 use parking_lot::Mutex;
-use tokio::time::{Instant, timeout_at};
+pub use presence::{GRACE, Presence};
+use presence::{Holder, NAVIGATION_WAIT};
+use tokio::time::timeout;
 
 use crate::{
-    broker::{Broker, Notice, Topic},
+    broker::{Broker, Topic},
     error::{Error, Kind, Result},
-    protocol::{PageId, VisitorId, limits},
+    protocol::{Manifest, PageId, PageKey, VisitorId, limits},
 };
-
-/// How long a visitor whose page has left is waited for.
-pub const GRACE: Duration = Duration::from_secs(3);
-/// How long a page that has begun to load another is given to do so. The load may have been cancelled.
-const NAVIGATION_WAIT: Duration = Duration::from_secs(5);
 
 /// The pages that a conversation may reach: the visitor's, in the browsers that were used in it.
 #[derive(Debug, Clone)]
@@ -36,115 +37,147 @@ pub struct Reach {
     pub browsers: Vec<VisitorId>,
 }
 
+impl Reach {
+    fn includes(&self, page: &PageKey) -> bool {
+        page.visitor == self.visitor && self.browsers.contains(&page.browser)
+    }
+}
+
+type Entry = Arc<Mutex<Presence>>;
+
 #[derive(Clone)]
 pub struct Pages {
-    by_visitor: Arc<Mutex<HashMap<VisitorId, Vec<Weak<LivePage>>>>>,
+    /// An entry for each socket, kept for [`GRACE`] after it has gone.
+    by_visitor: Arc<Mutex<HashMap<VisitorId, Vec<Entry>>>>,
     broker: Broker,
 }
 
 impl Pages {
-    pub fn new(broker: Broker) -> Self {
-        Self { by_visitor: Arc::default(), broker }
-    }
-
-    /// Finds the page that is coming back, or adds it. Ids are the page's own choice, so they count per browser.
-    pub fn enter(&self, visitor: &VisitorId, browser: &VisitorId, id: PageId) -> Result<Arc<LivePage>> {
-        // Outlives the lock, since dropping a page takes it.
-        let known: Vec<_>;
-        let mut by_visitor = self.by_visitor.lock();
-        let pages = by_visitor.entry(visitor.clone()).or_insert_with(|| Vec::with_capacity(1));
-        known = pages.iter().filter_map(Weak::upgrade).collect();
-        if let Some(page) =
-            known.iter().find(|page| page.id == id && page.browser == *browser && !page.state.lock().closed)
-        {
-            return Ok(page.clone());
+    pub async fn start(broker: Broker) -> Result<Self> {
+        let pages = Self { by_visitor: Arc::default(), broker };
+        if let Some(cluster) = pages.broker.cluster() {
+            let here = pages.clone();
+            cluster.answer("pages", move |visitors: Vec<VisitorId>| here.held_here(&visitors)).await?;
+            let here = pages.clone();
+            cluster.answer("online", move |visitors: Vec<VisitorId>| here.connected_here(&visitors)).await?;
+            cluster.answer("manifests", |hash: Hash| Some(Functions::known(&hash)?.manifests())).await?;
         }
-        if known.iter().filter(|page| page.state.lock().connected()).count() >= limits::PAGES_PER_VISITOR {
-            let message = format!("A visitor may have {} pages connected at once.", limits::PAGES_PER_VISITOR);
-            return Err(Error::new(Kind::RateLimited { retry_in: Duration::from_secs(30) }, "too_many_pages", message));
-        }
-        let page = Arc::new(LivePage {
-            id,
-            visitor: visitor.clone(),
-            browser: browser.clone(),
-            registry: self.clone(),
-            state: Mutex::new(page::State::new()),
-        });
-        pages.push(Arc::downgrade(&page));
-        Ok(page)
+        Ok(pages)
     }
 
     /// The connected pages, starting with the active one.
-    pub fn connected(&self, reach: &Reach) -> Vec<Arc<LivePage>> {
-        let mut pages = self.within(reach);
-        pages.retain(|page| page.state.lock().connected());
-        pages
+    pub async fn connected(&self, reach: &Reach) -> Vec<Presence> {
+        self.within(reach).await.into_iter().filter(Presence::connected).collect()
     }
 
-    /// The page that a call binds to: the named one, or else the active one. Waits while the visitor is between pages.
-    pub async fn find(&self, reach: &Reach, named: Option<&PageId>) -> Option<Arc<LivePage>> {
+    /// For each of `reaches`, whether it has a page connected.
+    pub async fn online(&self, reaches: &[Reach]) -> Vec<bool> {
+        let visitors: Vec<_> = reaches.iter().map(|reach| reach.visitor.clone()).collect();
+        let mut pages = self.connected_here(&visitors);
+        if let Some(cluster) = self.broker.cluster() {
+            let answers = cluster.ask_others::<Vec<PageKey>>("online", &visitors).await;
+            pages.extend(answers.into_iter().flat_map(|(_, pages)| pages));
+        }
+        reaches.iter().map(|reach| pages.iter().any(|page| reach.includes(page))).collect()
+    }
+
+    /// The page that a call binds to, which is the named one or else the active one, and its functions.
+    /// Waits while the visitor is between pages.
+    pub async fn find(&self, reach: &Reach, named: Option<&PageId>) -> Option<(Presence, Arc<Functions>)> {
         let mut arrivals = None;
         // A page could otherwise keep a caller waiting by leaving again and again.
-        let latest = Instant::now() + NAVIGATION_WAIT + GRACE;
+        let latest = SystemTime::now() + NAVIGATION_WAIT + GRACE;
         loop {
-            let (page, wait_until) = self.choose(reach, named);
-            let Some(until) = wait_until.map(|until| until.min(latest)).filter(|until| *until > Instant::now()) else {
-                return page;
-            };
-            match &mut arrivals {
+            let (page, wait_until) = presence::choose(self.within(reach).await, named);
+            let wait = wait_until.and_then(|until| until.min(latest).duration_since(SystemTime::now()).ok());
+            match (wait, &mut arrivals) {
+                (None, _) => {
+                    let page = page?;
+                    match self.functions(&page).await {
+                        Some(functions) => return Some((page, functions)),
+                        // The page has declared others in the moment between the two questions.
+                        None if SystemTime::now() < latest => {}
+                        None => return None,
+                    }
+                }
                 // Look once more after subscribing, for a page that arrived in between.
-                None => arrivals = Some(self.broker.subscribe(Topic::Visitor(reach.visitor.clone()))),
-                Some(arrivals) => drop(timeout_at(until, arrivals.next()).await),
+                (Some(_), None) => arrivals = Some(self.broker.subscribe(Topic::Visitor(reach.visitor.clone()))),
+                (Some(wait), Some(arrivals)) => drop(timeout(wait, arrivals.next()).await),
             }
         }
     }
 
-    /// The best page for now, and until when a better one may come.
-    fn choose(&self, reach: &Reach, named: Option<&PageId>) -> (Option<Arc<LivePage>>, Option<Instant>) {
-        let mut pages = self.within(reach);
-        pages.retain(|page| named.is_none_or(|id| page.id == *id && !page.state.lock().closed));
-        let Some(best) = pages.iter().find(|page| page.state.lock().connected()) else {
-            return (None, pages.iter().filter_map(|page| page.state.lock().left_at).max().map(|left| left + GRACE));
-        };
-        let (leaving_since, left_at) = {
-            let last_focused = pages[0].state.lock();
-            (last_focused.leaving_since.filter(|_| named.is_none()), last_focused.left_at)
-        };
-        let Some(since) = leaving_since else { return (Some(best.clone()), None) };
-        let arrived = |page: &&Arc<LivePage>| {
-            let state = page.state.lock();
-            state.connected() && state.connected_at > since
-        };
-        match pages.iter().find(arrived) {
-            Some(successor) => (Some(successor.clone()), None),
-            None => (Some(best.clone()), Some(left_at.map_or(since + NAVIGATION_WAIT, |left| left + GRACE))),
+    /// Fails if the visitor has too many other pages connected to this node.
+    pub fn check_room(&self, key: &PageKey) -> Result<()> {
+        if self.connected_here(slice::from_ref(&key.visitor)).iter().filter(|other| *other != key).count()
+            < limits::PAGES_PER_VISITOR
+        {
+            return Ok(());
+        }
+        let message = format!("A visitor may have {} pages connected at once.", limits::PAGES_PER_VISITOR);
+        Err(Error::new(Kind::RateLimited { retry_in: Duration::from_secs(30) }, "too_many_pages", message))
+    }
+
+    async fn functions(&self, page: &Presence) -> Option<Arc<Functions>> {
+        match &page.holder {
+            Holder::Here(functions) => Some(functions.clone()),
+            Holder::Node(node) => match Functions::known(&page.functions_hash) {
+                Some(functions) => Some(functions),
+                None => {
+                    let ask =
+                        self.broker.cluster()?.ask::<Option<Vec<Manifest>>>(node, "manifests", &page.functions_hash);
+                    Functions::copy(page.functions_hash, Box::pin(ask).await??).await
+                }
+            },
         }
     }
 
-    /// Last focused first, those that have just left included.
-    fn within(&self, reach: &Reach) -> Vec<Arc<LivePage>> {
-        let mut pages = self.of_visitor(&reach.visitor);
-        pages.retain(|page| reach.browsers.contains(&page.browser));
-        pages.sort_by_cached_key(|page| {
-            let state = page.state.lock();
-            Reverse((state.focused_at, state.connected_at))
-        });
+    async fn has_closed(&self, key: &PageKey) -> bool {
+        let reach = Reach { visitor: key.visitor.clone(), browsers: vec![key.browser.clone()] };
+        self.within(&reach).await.iter().any(|page| page.key == *key && page.closed)
+    }
+
+    /// Ranked, those that have just left included.
+    async fn within(&self, reach: &Reach) -> Vec<Presence> {
+        let visitors = slice::from_ref(&reach.visitor);
+        let mut pages = self.held_here(visitors);
+        if let Some(cluster) = self.broker.cluster() {
+            for (node, held) in Box::pin(cluster.ask_others::<Vec<Presence>>("pages", &visitors)).await {
+                pages.extend(held.into_iter().map(|page| Presence { holder: Holder::Node(node.clone()), ..page }));
+            }
+        }
+        pages.retain(|page| reach.includes(&page.key));
+        presence::rank(&mut pages);
         pages
     }
 
-    fn of_visitor(&self, visitor: &VisitorId) -> Vec<Arc<LivePage>> {
-        self.by_visitor.lock().get(visitor).into_iter().flatten().filter_map(Weak::upgrade).collect()
+    fn held_here(&self, visitors: &[VisitorId]) -> Vec<Presence> {
+        let by_visitor = self.by_visitor.lock();
+        visitors
+            .iter()
+            .filter_map(|visitor| by_visitor.get(visitor))
+            .flatten()
+            .map(|page| page.lock().clone())
+            .collect()
     }
 
-    fn announce(&self, visitor: &VisitorId) {
-        self.broker.publish(&Topic::Visitor(visitor.clone()), Notice::Arrived);
+    fn connected_here(&self, visitors: &[VisitorId]) -> Vec<PageKey> {
+        self.held_here(visitors).into_iter().filter(Presence::connected).map(|page| page.key).collect()
     }
 
-    fn forget_dropped(&self, visitor: &VisitorId) {
+    fn add(&self, visitor: &VisitorId, entry: &Entry) {
         let mut by_visitor = self.by_visitor.lock();
-        let Some(pages) = by_visitor.get_mut(visitor) else { return };
-        pages.retain(|page| page.strong_count() > 0);
-        if pages.is_empty() {
+        let entries = by_visitor.entry(visitor.clone()).or_insert_with(|| Vec::with_capacity(1));
+        if !entries.iter().any(|known| Arc::ptr_eq(known, entry)) {
+            entries.push(entry.clone());
+        }
+    }
+
+    fn remove(&self, visitor: &VisitorId, entry: &Entry) {
+        let mut by_visitor = self.by_visitor.lock();
+        let Some(entries) = by_visitor.get_mut(visitor) else { return };
+        entries.retain(|known| !Arc::ptr_eq(known, entry));
+        if entries.is_empty() {
             by_visitor.remove(visitor);
         }
     }

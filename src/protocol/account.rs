@@ -11,6 +11,10 @@ pub struct Site {
     /// Where the widget may run. The subdomain or the port may be `*`.
     pub origins: Vec<String>,
     pub appearance: Appearance,
+    /// Only functions that an admin has pinned can be seen or called.
+    pub pinned_only: bool,
+    /// Whether the identity secret before the current one is still accepted.
+    pub rotating_secret: bool,
 }
 
 /// How a site's widget looks. It is public.

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{CallId, ConversationId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId};
+use super::{CallId, ConversationId, MemberId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId};
 
 /// What a page says of one of its functions. The visitor can forge all of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -87,6 +87,22 @@ pub struct FieldError {
     pub message: String,
 }
 
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Approval {
+    /// Who may decide.
+    pub approvers: Vec<MemberId>,
+    /// Null until one of them has.
+    #[schema(required)]
+    pub decision: Option<Decision>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct Decision {
+    pub approved: bool,
+    pub member: MemberSummary,
+    pub at: Timestamp,
+}
+
 /// One invocation of a function, which is also its audit record.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Call {
@@ -113,6 +129,9 @@ pub struct Call {
     /// Without query or fragment. Null when the call was bound to no page.
     #[schema(required)]
     pub page_url: Option<String>,
+    /// Null unless the site's policy asked for one.
+    #[schema(required)]
+    pub approval: Option<Approval>,
     /// When the visitor allowed it, if they were asked.
     #[schema(required)]
     pub consented_at: Option<Timestamp>,

@@ -21,7 +21,7 @@ pub enum FromConsole {
     Pong,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ToConsole {
     /// The first frame, and sent again whenever frames may have been lost: read everything anew.

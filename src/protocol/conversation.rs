@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor};
+use super::{Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Conversation {
@@ -19,6 +19,9 @@ pub struct Conversation {
     pub visitor: Visitor,
     /// Whether the visitor has a page connected that this conversation can reach.
     pub online: bool,
+    /// In which the visitor has acted.
+    #[serde(skip)]
+    pub browsers: Vec<VisitorId>,
     /// The members who have joined.
     pub members: Vec<MemberSummary>,
     /// The start of the latest message.

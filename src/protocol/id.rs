@@ -31,6 +31,7 @@ macro_rules! ids {
             }
 
             /// Sorts after every id generated before `time`, and before all the others.
+            #[allow(dead_code, reason = "only some kinds are looked up by time")]
             pub fn first_at(time: Timestamp) -> Self {
                 Self(format!("{}_{:012x}", $prefix, time.0.max(0)).into())
             }
@@ -49,5 +50,7 @@ ids! {
     ArticleId "art",
     CannedReplyId "can",
     RunId "run",
+    NodeId "node",
+    AdminEventId "adm",
     PageId,
 }

@@ -10,6 +10,7 @@ mod conversation;
 mod delivery;
 mod id;
 pub mod limits;
+mod page;
 mod time;
 mod widget;
 
@@ -19,6 +20,7 @@ pub use console::*;
 pub use conversation::*;
 pub use delivery::*;
 pub use id::*;
+pub use page::*;
 pub use time::Timestamp;
 pub use widget::*;
 

@@ -142,7 +142,7 @@ pub struct Dropped {
     pub reason: String,
 }
 
-#[derive(Debug, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum PageOutcome {
     /// `json` is the JSON text of the value.
@@ -162,7 +162,7 @@ pub enum PageOutcome {
     Withdrawn,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ToPage {
     /// `token` is present when the page must store a new one. With no `conversation`, the thread is empty.
@@ -194,7 +194,7 @@ pub enum ToPage {
     Ping,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Rejection {
     BadHello,
@@ -211,7 +211,7 @@ pub enum Rejection {
     TokenReplaced,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct Invocation {
     pub id: CallId,
     pub name: String,
@@ -226,7 +226,7 @@ pub struct Invocation {
 }
 
 /// One item in a thread, as the visitor sees it.
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct VisitorEntry {
     /// The visitor's own count, in which private entries leave no gap.
     pub seq: i64,
@@ -243,7 +243,7 @@ pub struct VisitorEntry {
     pub created_at: Timestamp,
 }
 
-#[derive(Debug, Clone, Serialize, ToSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct VisitorCall {
     pub id: CallId,
     pub name: String,

@@ -3,6 +3,7 @@
 pub mod console;
 mod hello;
 pub mod page;
+mod page_frames;
 
 use std::time::Duration;
 

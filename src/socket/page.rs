@@ -1,43 +1,37 @@
-//! A page's socket. A page speaks only for its visitor, and none of its frames names a conversation or starts a call.
+//! A page's socket: its beginning and end, and what the server sends on it.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use axum::extract::ws::WebSocket;
-use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
 pub use super::hello::Peer;
-use super::{Gone, Heard, Wire, hello};
+use super::{Gone, Heard, Wire, hello, page_frames::problem};
 use crate::{
-    accounts::visitors,
     app::App,
     broker::{Notice, Subscription, Topic},
-    conversations::{
-        entries::Content,
-        visitor::{self, Speaker},
-    },
+    conversations::visitor::{self, Speaker},
     db::Tx,
-    error::{Error, Result, required_text},
-    pages::{self, Functions, LivePage, Outbox, Reply},
+    error::{Error, Result},
+    pages::{self, LivePage},
     protocol::*,
     threads,
 };
 
 const HELLO_WAIT: Duration = Duration::from_secs(10);
 
-struct Connection {
-    app: App,
-    wire: Wire,
-    speaker: Speaker,
-    page: Arc<LivePage>,
-    outbox: Outbox,
+pub(super) struct Connection {
+    pub app: App,
+    pub wire: Wire,
+    pub speaker: Speaker,
+    pub page: LivePage,
     notices: Subscription,
     /// How far this page has been sent its thread.
     cursor: Option<Cursor>,
 }
 
-/// Why a frame was not carried out.
-enum Fault {
+/// Why something was not carried out.
+pub(super) enum Fault {
     Refused(Error),
     Gone,
 }
@@ -54,7 +48,7 @@ impl From<Gone> for Fault {
     }
 }
 
-/// The boxes keep the state of rare steps out of the task, which every idle visitor pays for.
+/// The boxes keep the state of each step out of the task, which every idle visitor pays for.
 pub async fn serve(app: App, socket: WebSocket, peer: Peer) {
     let Some(mut connection) = Box::pin(Connection::open(app, Wire::new(socket), peer)).await else { return };
     while connection.step().await.is_ok() {}
@@ -70,10 +64,12 @@ impl Connection {
                 _ => return Err(Error::invalid("The first frame must be hello, within 10 seconds.")),
             };
             let (speaker, token) = hello::admit(&app, &peer, &hello).await?;
-            let page = app.pages.enter(&speaker.visitor, &speaker.browser, hello.page.clone())?;
-            Ok((hello, speaker, token, page))
+            let key =
+                PageKey { visitor: speaker.visitor.clone(), browser: speaker.browser.clone(), id: hello.page.clone() };
+            app.pages.check_room(&key)?;
+            Ok((hello, speaker, token, key))
         };
-        let (hello, speaker, token, page) = match admitted.await {
+        let (hello, speaker, token, key) = match admitted.await {
             Ok(admitted) => admitted,
             Err(error) => {
                 tracing::debug!(code = error.code, "rejected a page");
@@ -83,20 +79,21 @@ impl Connection {
             }
         };
         let Hello { location, focused_ms_ago, stamp, cursor, declarations, .. } = *hello;
-        // Callers find the page only once it is attached, so they never see it without its functions.
+        let page = LivePage::new(&app.pages, key, stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
         page.locate(&location);
-        let declared = declare(&page, declarations).await;
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
-        let outbox = page.attach(stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
-        let mut connection = Box::new(Self { app, wire, speaker, page, outbox, notices, cursor });
-        if connection.welcome(token, declared).await.is_err() {
+        let mut connection = Box::new(Self { app, wire, speaker, page, notices, cursor });
+        if connection.welcome(token, declarations).await.is_err() {
             connection.end().await;
             return None;
         }
         Some(connection)
     }
 
-    async fn welcome(&mut self, token: Option<String>, declared: Result<Option<ToPage>>) -> Result<(), Fault> {
+    async fn welcome(&mut self, token: Option<String>, declarations: Declarations) -> Result<(), Fault> {
+        // Declared first, so that no caller ever finds the page without its functions.
+        let declared = self.declare(declarations).await;
+        self.page.arrive();
         let visitor = self.speaker.visitor.clone();
         let current = self.app.db.read(move |tx| visitor::current(tx, &visitor)).await?;
         self.wire
@@ -120,14 +117,13 @@ impl Connection {
     async fn step(&mut self) -> Result<(), Gone> {
         let done = tokio::select! {
             biased;
-            () = self.app.closing.cancelled() => return Err(Gone),
-            // Before the outbox, so that a call's card is in the thread by the time it runs.
             notice = self.notices.next() => Box::pin(self.relay(&notice)).await,
-            frame = self.outbox.recv() => return Box::pin(self.wire.send(&frame.ok_or(Gone)?)).await,
             heard = self.wire.listen() => match heard? {
-                Heard::Frame(frame) => return Box::pin(self.answer(frame)).await,
+                Heard::Frame(frame) if !self.app.closing.is_cancelled() => return Box::pin(self.answer(frame)).await,
+                Heard::Frame(_) => return Err(Gone),
                 Heard::Heartbeat => Box::pin(self.beat()).await,
             },
+            () = self.app.closing.cancelled() => return Err(Gone),
         };
         match done {
             // The next heartbeat catches up.
@@ -136,12 +132,12 @@ impl Connection {
         }
     }
 
-    async fn end(mut self: Box<Self>) {
-        self.page.detach(&mut self.outbox);
+    async fn end(self: Box<Self>) {
+        self.page.disconnect();
         self.tell_presence();
         let Self { app, wire, page: _page, notices, .. } = *self;
         drop(notices);
-        // Holding the page keeps it in the registry, where callers see that it has only just left.
+        // Holding the page lets callers see that it has only just left.
         tokio::join!(wire.close(), app.closing.run_until_cancelled(sleep(pages::GRACE)));
     }
 
@@ -163,6 +159,16 @@ impl Connection {
             }
             Notice::Lost => self.catch_up().await?,
             Notice::Page(frame) => self.wire.send(frame).await?,
+            Notice::Ask { page, request } if *page == self.page.key => {
+                if let Some(frame) = self.page.ask(request) {
+                    self.wire.send(&frame).await?;
+                }
+            }
+            Notice::Settled { page, call } if *page == self.page.key => {
+                self.page.settle(call);
+                self.wire.send(&ToPage::Settled { call: call.clone() }).await?;
+            }
+            Notice::Arrived { page, at } if self.page.is_replaced_by(page, *at) => return Err(Fault::Gone),
             Notice::Revoked { browser, code } if *browser == self.speaker.browser => {
                 self.page.close();
                 let message = "This browser's token no longer works.".into();
@@ -174,7 +180,7 @@ impl Connection {
         Ok(())
     }
 
-    async fn catch_up(&mut self) -> Result<(), Fault> {
+    pub(super) async fn catch_up(&mut self) -> Result<(), Fault> {
         loop {
             let (visitor, cursor) = (self.speaker.visitor.clone(), self.cursor.clone());
             let read = move |tx: &Tx| match visitor::current(tx, &visitor)? {
@@ -191,149 +197,13 @@ impl Connection {
         self.wire.send(&ToPage::Entries { cursor, entries }).await
     }
 
-    async fn answer(&mut self, frame: Result<FromPage>) -> Result<(), Gone> {
-        let client_id = match &frame {
-            Ok(FromPage::Message { client_id, .. } | FromPage::Event { client_id, .. }) => {
-                Some(limits::cut(client_id, 200))
-            }
-            _ => None,
-        };
-        let free = matches!(
-            frame,
-            Ok(FromPage::Result { .. }
-                | FromPage::Consent { .. }
-                | FromPage::Pong { .. }
-                | FromPage::Bye
-                | FromPage::Reset)
-        );
-        let allowed = if free { Ok(()) } else { self.app.throttles.frames.check(&self.speaker.visitor) };
-        let done = match allowed.and(frame) {
-            Ok(frame) => self.carry_out(frame).await,
-            Err(error) => Err(error.into()),
-        };
-        match done {
-            Ok(()) => Ok(()),
-            Err(Fault::Refused(error)) => self.wire.send(&problem(error, client_id)).await,
-            Err(Fault::Gone) => Err(Gone),
-        }
-    }
-
-    async fn carry_out(&mut self, frame: FromPage) -> Result<(), Fault> {
-        match frame {
-            FromPage::Hello(_) => return Err(Error::invalid("A socket takes only one hello.").into()),
-            FromPage::Declare(declarations) => {
-                if let Some(dropped) = declare(&self.page, declarations).await? {
-                    self.wire.send(&dropped).await?;
-                }
-                self.tell_presence();
-            }
-            FromPage::Location(location) => {
-                self.page.locate(&location);
-                self.tell_presence();
-            }
-            FromPage::Focus => {
-                self.page.focus();
-                self.tell_presence();
-            }
-            FromPage::Message { client_id, text } => {
-                self.act(Content::Message { text, buttons: Vec::new() }, client_id).await?;
-            }
-            FromPage::Event { client_id, name, data } => {
-                let name = required_text("event's name", &name, limits::FUNCTION_NAME_CHARS)?;
-                self.act(Content::Event(Event::Page { name, data: page_data("An event's data", &data)? }), client_id)
-                    .await?;
-            }
-            FromPage::UserData { data } => self.set_user_data(&data).await?,
-            FromPage::Typing => {
-                self.tell_team(|conversation| ToConsole::Typing { conversation, author: Author::VISITOR })
-            }
-            FromPage::Read { seq } => {
-                let visitor = self.speaker.visitor.clone();
-                self.app.db.write(move |tx| visitor::mark_read(tx, &visitor, seq)).await?;
-            }
-            FromPage::Consent { call, allowed } => self.reply(call, Reply::Consent { allowed }).await?,
-            FromPage::Result { call, outcome } => self.reply(call, Reply::Outcome(outcome)).await?,
-            FromPage::Pong { stamp } => self.page.stamp(stamp),
-            FromPage::Leaving => self.page.begin_leaving(),
-            FromPage::Bye => {
-                self.page.close();
-                return Err(Fault::Gone);
-            }
-            FromPage::Reset => {
-                self.page.close();
-                self.reset().await?;
-                return Err(Fault::Gone);
-            }
-            FromPage::Open | FromPage::Unknown => {}
-        }
-        Ok(())
-    }
-
-    async fn act(&mut self, content: Content<'static>, client_id: String) -> Result<(), Fault> {
-        let (speaker, id) = (self.speaker.clone(), client_id.clone());
-        self.app.db.write(move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
-        self.wire.send(&ToPage::Accepted { client_id }).await?;
-        // A page event shows the visitor nothing, so no notice would tell this page of a conversation that it began.
-        self.catch_up().await?;
-        self.tell_presence();
-        Ok(())
-    }
-
-    async fn reply(&mut self, call: CallId, reply: Reply) -> Result<(), Gone> {
-        if self.page.reply(&call, reply) { Ok(()) } else { self.wire.send(&ToPage::Settled { call }).await }
-    }
-
-    async fn set_user_data(&mut self, json: &str) -> Result<()> {
-        let Value::Object(data) = page_data("user:data", json)? else {
-            return Err(Error::invalid("user:data must be an object."));
-        };
-        let visitor = self.speaker.visitor.clone();
-        self.app.db.write(move |tx| visitors::set_unverified(tx, &visitor, &data)).await?;
-        self.tell_team(|conversation| ToConsole::Changed { conversation });
-        Ok(())
-    }
-
-    async fn reset(&mut self) -> Result<()> {
-        let Speaker { visitor, browser, .. } = self.speaker.clone();
-        let reset = move |tx: &Tx| {
-            for listener in [visitor, browser.clone()] {
-                tx.publish(
-                    Topic::Visitor(listener),
-                    Notice::Revoked { browser: browser.clone(), code: Rejection::Forgotten },
-                );
-            }
-            visitors::revoke_token(tx, &browser)
-        };
-        self.app.db.write(reset).await
-    }
-
-    fn tell_presence(&self) {
+    pub(super) fn tell_presence(&self) {
         self.tell_team(|conversation| ToConsole::Presence { conversation });
     }
 
-    fn tell_team(&self, frame: impl FnOnce(ConversationId) -> ToConsole) {
+    pub(super) fn tell_team(&self, frame: impl FnOnce(ConversationId) -> ToConsole) {
         if let Some(cursor) = &self.cursor {
             self.app.broker.tell_team(&self.speaker.site, frame(cursor.conversation.clone()));
         }
     }
-}
-
-/// Returns the frame that names what was dropped, if anything was.
-async fn declare(page: &LivePage, declarations: Declarations) -> Result<Option<ToPage>> {
-    let version = declarations.version;
-    let functions = Functions::read(declarations).await?;
-    let dropped = (!functions.dropped.is_empty()).then(|| ToPage::Dropped { functions: functions.dropped.clone() });
-    page.declare(functions, version);
-    Ok(dropped)
-}
-
-fn page_data(what: &str, json: &str) -> Result<Value> {
-    if json.len() > limits::PAGE_DATA_BYTES {
-        return Err(Error::too_large(format!("{what} may have at most {} bytes of JSON.", limits::PAGE_DATA_BYTES)));
-    }
-    limits::parse_json(json).map_err(|cause| Error::invalid(format!("{what} cannot be read as JSON: {cause}.")))
-}
-
-fn problem(error: Error, client_id: Option<String>) -> ToPage {
-    ToPage::Problem { code: error.code.into(), retry_in_ms: error.retry_in_ms(), message: error.message, client_id }
 }

@@ -6,3 +6,4 @@ mod calls;
 mod inbox;
 mod knowledge;
 mod search;
+mod policy;

@@ -1,0 +1,60 @@
+//! Who changed policy, roles, tokens or secrets, and who exported or erased. Write to it in the change's transaction.
+
+use serde::Serialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{credentials::Actor, members};
+use crate::{
+    db::{Conditions, Json, Tx},
+    error::Result,
+    protocol::{AdminEventId, List, MemberSummary, Timestamp, TokenId},
+};
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct AdminEvent {
+    pub id: AdminEventId,
+    /// Null for the command line.
+    #[schema(required)]
+    pub member: Option<MemberSummary>,
+    #[schema(required)]
+    pub token: Option<TokenId>,
+    /// What was done, as in `member.updated`.
+    pub action: String,
+    /// To what, and how.
+    pub details: Value,
+    pub created_at: Timestamp,
+}
+
+/// `actor` is None on the command line. `details` must hold no secret, and nothing that a visitor wrote.
+pub fn record(tx: &Tx, actor: Option<&Actor>, action: &str, details: impl Serialize) -> Result<()> {
+    let (member, token) = (actor.map(|actor| &actor.member.id), actor.and_then(|actor| actor.token.as_ref()));
+    tx.execute(
+        "INSERT INTO admin_events (id, member_id, token_id, action, details, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&AdminEventId::generate(), &member, &token, &action, &Json(details), &Timestamp::now()],
+    )
+    .map(drop)
+}
+
+/// Newest first.
+pub fn list(tx: &Tx, cursor: Option<String>, limit: usize) -> Result<List<AdminEvent>> {
+    let mut conditions = Conditions::default();
+    conditions.require_if_some("e.id < ?", &cursor);
+    let sql = format!(
+        "SELECT e.*, m.name AS member_name, m.email AS member_email
+         FROM admin_events e LEFT JOIN members m ON m.id = e.member_id {} ORDER BY e.id DESC LIMIT {}",
+        conditions.sql(),
+        limit + 1
+    );
+    let events = tx.all(&sql, &conditions.params, |row| {
+        Ok(AdminEvent {
+            id: row.get("id")?,
+            member: members::read_optional_summary(row)?,
+            token: row.get("token_id")?,
+            action: row.get("action")?,
+            details: row.json("details")?,
+            created_at: row.get("created_at")?,
+        })
+    })?;
+    Ok(List::cut(events, limit, |last| last.id.to_string()))
+}

@@ -1,0 +1,53 @@
+//! What can be announced, and to whom.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::*;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub enum Topic {
+    /// Heard by the visitor's pages, and by whatever waits for one of them.
+    Visitor(VisitorId),
+    /// What this page says. Heard by its pending calls.
+    Page(PageKey),
+    /// Heard by the outbox's workers.
+    Deliveries,
+    /// Heard by every console.
+    Team,
+    /// Heard by whatever waits on this conversation.
+    Conversation(ConversationId),
+    /// Heard by whatever takes over the work of a node that has gone.
+    Nodes,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Notice {
+    /// On a visitor's topic: an entry that they may see is new or changed.
+    Entry { cursor: Cursor, entry: Box<VisitorEntry> },
+    /// On a visitor's topic: a passing frame for all their pages.
+    Page(ToPage),
+    /// On a visitor's topic: the pages of this browser must disconnect, because its token no longer works.
+    Revoked { browser: VisitorId, code: Rejection },
+    /// On a visitor's topic: a call asks something of one page.
+    Ask { page: PageKey, request: Box<PageRequest> },
+    /// On a visitor's topic: a call that asked something of this page has its final status.
+    Settled { page: PageKey, call: CallId },
+    /// On a visitor's topic and a page's: the page has connected, and may have missed what was sent before.
+    Arrived { page: PageKey, at: SystemTime },
+    /// On a page's topic: its answer to an `Ask`.
+    Reply { call: CallId, reply: PageReply },
+    /// On a page's topic: it is gone for good.
+    Closed,
+    /// On the team's topic: a frame for the members who have this site.
+    Console { site: SiteKey, frame: ToConsole },
+    /// On the team's topic: someone's session, role or sites changed.
+    AccessChanged,
+    /// On a conversation's topic: it or its entries changed. On a worker's: there is work.
+    Changed,
+    /// On the nodes' topic: one has come or gone.
+    NodesChanged,
+    /// Stands in for the notices that this subscriber missed.
+    Lost,
+}

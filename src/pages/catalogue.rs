@@ -1,0 +1,79 @@
+//! The functions that a site's pages have been seen to declare. It informs admins, and never makes anything callable.
+//!
+//! Any visitor can forge entries, so it is bounded, and the names seen longest ago give way.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Functions;
+use crate::{
+    db::{Json, Tx},
+    error::Result,
+    protocol::{Manifest, SiteKey, Timestamp},
+};
+
+const NAMES_PER_SITE: i64 = 200;
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SeenFunction {
+    pub name: String,
+    /// As last declared. Null if it has only ever been dropped.
+    #[schema(required)]
+    pub manifest: Option<Manifest>,
+    /// Whether its handler takes an argument.
+    pub takes_argument: bool,
+    /// Why its latest declaration was dropped, if it was.
+    #[schema(required)]
+    pub dropped: Option<String>,
+    /// To within a few minutes.
+    pub seen_at: Timestamp,
+}
+
+pub fn record(tx: &Tx, site: &SiteKey, functions: &Functions) -> Result<()> {
+    let now = Timestamp::now();
+    for function in &functions.list {
+        let Manifest { name, sensitive, .. } = &function.manifest;
+        tx.execute(
+            "INSERT INTO seen_functions (site_key, name, manifest, takes_argument, ever_sensitive, first_seen_at, seen_at)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+             ON CONFLICT (site_key, name) DO UPDATE SET manifest = ?3, takes_argument = ?4, dropped = NULL, seen_at = ?6,
+                 ever_sensitive = seen_functions.ever_sensitive | ?5",
+            &[site, name, &Json(&function.manifest), &function.takes_argument, sensitive, &now],
+        )?;
+    }
+    for dropped in functions.dropped.iter().chain(&functions.dropped_by_page) {
+        tx.execute(
+            "INSERT INTO seen_functions (site_key, name, dropped, first_seen_at, seen_at) VALUES (?1, ?2, ?3, ?4, ?4)
+             ON CONFLICT (site_key, name) DO UPDATE SET dropped = ?3, seen_at = ?4",
+            &[site, &dropped.name, &dropped.reason, &now],
+        )?;
+    }
+    // Sensitive names are counted apart, and the first ones stay: a flood must not make the server forget to mask one.
+    for (sensitive, order) in [(false, "seen_at DESC"), (true, "first_seen_at")] {
+        tx.execute(
+            &format!(
+                "DELETE FROM seen_functions WHERE site_key = ?1 AND ever_sensitive = ?2 AND name NOT IN
+                     (SELECT name FROM seen_functions WHERE site_key = ?1 AND ever_sensitive = ?2 ORDER BY {order} LIMIT ?3)"
+            ),
+            &[site, &sensitive, &NAMES_PER_SITE],
+        )?;
+    }
+    Ok(())
+}
+
+pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<SeenFunction>> {
+    tx.all("SELECT * FROM seen_functions WHERE site_key = ?1 ORDER BY name", &[site], |row| {
+        Ok(SeenFunction {
+            name: row.get("name")?,
+            manifest: row.json("manifest")?,
+            takes_argument: row.get("takes_argument")?,
+            dropped: row.get("dropped")?,
+            seen_at: row.get("seen_at")?,
+        })
+    })
+}
+
+/// For a call that is refused before it finds a manifest, whose arguments may need masking all the same.
+pub fn ever_sensitive(tx: &Tx, site: &SiteKey, name: &str) -> Result<bool> {
+    tx.exists("SELECT 1 FROM seen_functions WHERE site_key = ?1 AND name = ?2 AND ever_sensitive = 1", &[site, &name])
+}

@@ -1,0 +1,52 @@
+//! What a call and a page's socket tell each other. They may be on different nodes.
+
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{CallId, CallerKind, PageId, PageOutcome, VisitorId};
+
+/// A page's id is its own choice, so it counts only together with what the server has verified.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PageKey {
+    pub visitor: VisitorId,
+    /// The browser's own anonymous visitor, who differs from `visitor` on a verified user's page.
+    pub browser: VisitorId,
+    pub id: PageId,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PageRequest {
+    pub call: CallId,
+    pub step: Step,
+    pub name: String,
+    pub arguments: Value,
+    pub caller: CallerKind,
+    pub caller_name: String,
+    /// Of the page's declarations.
+    pub version: u32,
+    pub deadline: SystemTime,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Step {
+    Confirm,
+    Run,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum PageReply {
+    Consent { allowed: bool },
+    Outcome(PageOutcome),
+}
+
+impl PageReply {
+    pub fn answers(&self, step: Step) -> bool {
+        match self {
+            Self::Outcome(PageOutcome::Withdrawn) => true,
+            Self::Outcome(_) => step == Step::Run,
+            Self::Consent { .. } => step == Step::Confirm,
+        }
+    }
+}

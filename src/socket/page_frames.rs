@@ -1,0 +1,173 @@
+//! What each of a page's frames does. A page speaks only for its visitor: none names a conversation or starts a call.
+
+use serde_json::Value;
+
+use super::{
+    Gone,
+    page::{Connection, Fault},
+};
+use crate::{
+    accounts::visitors,
+    broker::{Notice, Topic},
+    calls::log,
+    conversations::{
+        entries::Content,
+        visitor::{self, Speaker},
+    },
+    db::Tx,
+    error::{Error, Result, required_text},
+    pages::{Functions, catalogue},
+    protocol::*,
+};
+
+impl Connection {
+    pub(super) async fn answer(&mut self, frame: Result<FromPage>) -> Result<(), Gone> {
+        let client_id = match &frame {
+            Ok(FromPage::Message { client_id, .. } | FromPage::Event { client_id, .. }) => {
+                Some(limits::cut(client_id, 200))
+            }
+            _ => None,
+        };
+        let free = matches!(
+            frame,
+            Ok(FromPage::Result { .. }
+                | FromPage::Consent { .. }
+                | FromPage::Pong { .. }
+                | FromPage::Bye
+                | FromPage::Reset)
+        );
+        let allowed = if free { Ok(()) } else { self.app.throttles.frames.check(&self.speaker.visitor) };
+        let done = match allowed.and(frame) {
+            Ok(frame) => self.carry_out(frame).await,
+            Err(error) => Err(error.into()),
+        };
+        match done {
+            Ok(()) => Ok(()),
+            Err(Fault::Refused(error)) => self.wire.send(&problem(error, client_id)).await,
+            Err(Fault::Gone) => Err(Gone),
+        }
+    }
+
+    async fn carry_out(&mut self, frame: FromPage) -> Result<(), Fault> {
+        match frame {
+            FromPage::Hello(_) => return Err(Error::invalid("A socket takes only one hello.").into()),
+            FromPage::Declare(declarations) => {
+                if let Some(dropped) = self.declare(declarations).await? {
+                    self.wire.send(&dropped).await?;
+                }
+                self.tell_presence();
+            }
+            FromPage::Location(location) => {
+                self.page.locate(&location);
+                self.tell_presence();
+            }
+            FromPage::Focus => {
+                self.page.focus();
+                self.tell_presence();
+            }
+            FromPage::Message { client_id, text } => {
+                self.act(Content::Message { text, buttons: Vec::new() }, client_id).await?;
+            }
+            FromPage::Event { client_id, name, data } => {
+                let name = required_text("event's name", &name, limits::FUNCTION_NAME_CHARS)?;
+                self.act(Content::Event(Event::Page { name, data: page_data("An event's data", &data)? }), client_id)
+                    .await?;
+            }
+            FromPage::UserData { data } => self.set_user_data(&data).await?,
+            FromPage::Typing => {
+                self.tell_team(|conversation| ToConsole::Typing { conversation, author: Author::VISITOR })
+            }
+            FromPage::Read { seq } => {
+                let visitor = self.speaker.visitor.clone();
+                self.app.db.write(move |tx| visitor::mark_read(tx, &visitor, seq)).await?;
+            }
+            FromPage::Consent { call, allowed } => self.reply(call, PageReply::Consent { allowed }).await?,
+            FromPage::Result { call, outcome } => self.reply(call, PageReply::Outcome(outcome)).await?,
+            FromPage::Pong { stamp } => self.page.stamp(stamp),
+            FromPage::Leaving => self.page.begin_leaving(),
+            FromPage::Bye => {
+                self.page.close();
+                return Err(Fault::Gone);
+            }
+            FromPage::Reset => {
+                self.page.close();
+                self.reset().await?;
+                return Err(Fault::Gone);
+            }
+            FromPage::Open | FromPage::Unknown => {}
+        }
+        Ok(())
+    }
+
+    async fn act(&mut self, content: Content<'static>, client_id: String) -> Result<(), Fault> {
+        let (speaker, id) = (self.speaker.clone(), client_id.clone());
+        self.app.db.write(move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
+        self.wire.send(&ToPage::Accepted { client_id }).await?;
+        // A page event shows the visitor nothing, so no notice would tell this page of a conversation that it began.
+        self.catch_up().await?;
+        self.tell_presence();
+        Ok(())
+    }
+
+    /// Returns the frame that names what was dropped, if anything was.
+    pub(super) async fn declare(&mut self, declarations: Declarations) -> Result<Option<ToPage>> {
+        let version = declarations.version;
+        let functions = Functions::read(declarations).await?;
+        self.page.declare(functions.clone(), version);
+        let dropped = (!functions.dropped.is_empty()).then(|| ToPage::Dropped { functions: functions.dropped.clone() });
+        let site = self.speaker.site.clone();
+        if self.app.throttles.worth_cataloguing(&site, functions.hash) {
+            // The catalogue is only advice, and the failure has been logged.
+            let _ = self.app.db.write(move |tx| catalogue::record(tx, &site, &functions)).await;
+        }
+        Ok(dropped)
+    }
+
+    async fn reply(&mut self, call: CallId, reply: PageReply) -> Result<(), Fault> {
+        if self.page.reply(&call, reply) {
+            return Ok(());
+        }
+        // It answers what an earlier socket was asked. If that call has ended since, nobody else will say so.
+        self.app.throttles.frames.check(&self.speaker.visitor)?;
+        let (visitor, id) = (self.speaker.visitor.clone(), call.clone());
+        if !self.app.db.read(move |tx| log::is_pending(tx, &visitor, &id)).await? {
+            self.wire.send(&ToPage::Settled { call }).await?;
+        }
+        Ok(())
+    }
+
+    async fn set_user_data(&mut self, json: &str) -> Result<()> {
+        let Value::Object(data) = page_data("user:data", json)? else {
+            return Err(Error::invalid("user:data must be an object."));
+        };
+        let visitor = self.speaker.visitor.clone();
+        self.app.db.write(move |tx| visitors::set_unverified(tx, &visitor, &data)).await?;
+        self.tell_team(|conversation| ToConsole::Changed { conversation });
+        Ok(())
+    }
+
+    async fn reset(&mut self) -> Result<()> {
+        let Speaker { visitor, browser, .. } = self.speaker.clone();
+        let reset = move |tx: &Tx| {
+            for listener in [visitor, browser.clone()] {
+                tx.publish(
+                    Topic::Visitor(listener),
+                    Notice::Revoked { browser: browser.clone(), code: Rejection::Forgotten },
+                );
+            }
+            visitors::revoke_token(tx, &browser)
+        };
+        self.app.db.write(reset).await
+    }
+}
+
+fn page_data(what: &str, json: &str) -> Result<Value> {
+    if json.len() > limits::PAGE_DATA_BYTES {
+        return Err(Error::too_large(format!("{what} may have at most {} bytes of JSON.", limits::PAGE_DATA_BYTES)));
+    }
+    limits::parse_json(json).map_err(|cause| Error::invalid(format!("{what} cannot be read as JSON: {cause}.")))
+}
+
+pub(super) fn problem(error: Error, client_id: Option<String>) -> ToPage {
+    ToPage::Problem { code: error.code.into(), retry_in_ms: error.retry_in_ms(), message: error.message, client_id }
+}
