@@ -17,9 +17,18 @@ CREATE TABLE sites (
     origins TEXT NOT NULL,
     appearance TEXT NOT NULL,
     pinned_only BIGINT NOT NULL DEFAULT 0,
+    -- When its members were last mailed about unanswered chats.
+    alerted_at BIGINT NOT NULL DEFAULT 0,
     identity_secret TEXT NOT NULL,
     -- Still accepted, so that a new secret can be rolled out without downtime.
     previous_identity_secret TEXT
+);
+
+CREATE TABLE site_settings (
+    site_key TEXT NOT NULL REFERENCES sites,
+    name TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (site_key, name)
 );
 
 -- A removed member keeps their row, so that the audit log goes on naming them.
@@ -30,6 +39,11 @@ CREATE TABLE members (
     role TEXT NOT NULL,
     sites TEXT NOT NULL,
     password_hash TEXT,
+    reset_asked_at BIGINT NOT NULL DEFAULT 0,
+    away BIGINT NOT NULL DEFAULT 0,
+    mail_unanswered BIGINT NOT NULL DEFAULT 1,
+    -- The latest heartbeat of one of their consoles.
+    seen_at BIGINT,
     removed_at BIGINT
 );
 CREATE UNIQUE INDEX members_by_email ON members (email) WHERE removed_at IS NULL;
@@ -44,6 +58,12 @@ CREATE TABLE sessions (
 CREATE TABLE links (
     secret_hash TEXT PRIMARY KEY,
     member_id TEXT REFERENCES members,
+    expires_at BIGINT NOT NULL
+);
+
+CREATE TABLE password_links (
+    secret_hash TEXT PRIMARY KEY,
+    member_id TEXT NOT NULL REFERENCES members,
     expires_at BIGINT NOT NULL
 );
 
@@ -66,6 +86,14 @@ CREATE TABLE visitors (
 );
 CREATE UNIQUE INDEX visitors_by_user ON visitors (site_key, user_id) WHERE user_id IS NOT NULL;
 
+CREATE TABLE passes (
+    secret_hash TEXT PRIMARY KEY,
+    visitor_id TEXT NOT NULL REFERENCES visitors ON DELETE CASCADE,
+    token_hash TEXT,
+    expires_at BIGINT NOT NULL
+);
+CREATE INDEX passes_by_expiry ON passes (expires_at);
+
 CREATE TABLE conversations (
     id TEXT PRIMARY KEY,
     site_key TEXT NOT NULL REFERENCES sites,
@@ -81,6 +109,10 @@ CREATE TABLE conversations (
     snoozed_until BIGINT,
     assignee_id TEXT REFERENCES members,
     with_ai BIGINT NOT NULL DEFAULT 0,
+    -- From a flow's asking for a person until one answers.
+    wants_person BIGINT NOT NULL DEFAULT 0,
+    -- The waiting_since that the team was last mailed about.
+    alerted_for BIGINT NOT NULL DEFAULT 0,
     created_at BIGINT NOT NULL,
     last_activity_at BIGINT NOT NULL,
     visitor_acted_at BIGINT NOT NULL
@@ -89,6 +121,7 @@ CREATE INDEX conversations_by_activity ON conversations (status, last_activity_a
 CREATE INDEX conversations_by_visitor ON conversations (visitor_id, status);
 CREATE INDEX conversations_by_assignee ON conversations (assignee_id, status, with_ai);
 CREATE INDEX conversations_waiting ON conversations (status, waiting_since, id) WHERE waiting_since IS NOT NULL;
+CREATE INDEX conversations_unalerted ON conversations (waiting_since) WHERE waiting_since <> alerted_for;
 CREATE INDEX conversations_snoozed ON conversations (snoozed_until) WHERE snoozed_until IS NOT NULL;
 
 -- How far each member has read.
@@ -153,6 +186,7 @@ CREATE TABLE entries (
     author_name TEXT,
     text TEXT,
     buttons TEXT,
+    attachments TEXT,
     event TEXT,
     call_id TEXT,
     run_id TEXT,
@@ -163,6 +197,50 @@ CREATE TABLE entries (
 CREATE INDEX entries_by_revision ON entries (conversation_id, revision);
 CREATE UNIQUE INDEX entries_by_client_id ON entries (conversation_id, author_kind, client_id)
     WHERE client_id IS NOT NULL;
+
+-- The uploader is a visitor or a member. A file has either a conversation or a delete_at.
+CREATE TABLE attachments (
+    id TEXT PRIMARY KEY,
+    conversation_id TEXT REFERENCES conversations,
+    uploader TEXT NOT NULL,
+    by_visitor BIGINT NOT NULL,
+    name TEXT NOT NULL,
+    media_type TEXT NOT NULL,
+    bytes BIGINT NOT NULL,
+    delete_at BIGINT
+);
+CREATE INDEX attachments_by_conversation ON attachments (conversation_id);
+CREATE INDEX attachments_to_delete ON attachments (delete_at) WHERE delete_at IS NOT NULL;
+
+-- mailed_seq is in the visitor's count. The wait for the next mail runs from replied_at.
+CREATE TABLE reply_addresses (
+    conversation_id TEXT PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+    address TEXT NOT NULL,
+    language TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    replied_at BIGINT,
+    mailed_seq BIGINT NOT NULL,
+    mailed_at BIGINT
+);
+CREATE INDEX reply_addresses_due ON reply_addresses (replied_at) WHERE replied_at IS NOT NULL;
+
+-- One row for each mail to a visitor. A mailbox is the hash of an address.
+CREATE TABLE mailings (
+    secret_hash TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    mailbox TEXT NOT NULL,
+    language TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    sent_at BIGINT NOT NULL
+);
+CREATE INDEX mailings_by_mailbox ON mailings (mailbox, sent_at);
+CREATE INDEX mailings_by_age ON mailings (sent_at);
+
+CREATE TABLE unsubscribed (
+    site_key TEXT NOT NULL REFERENCES sites,
+    mailbox TEXT NOT NULL,
+    PRIMARY KEY (site_key, mailbox)
+);
 
 -- The outbox. due_at is the next try or the end of a lease, and null once the delivery is no longer pending.
 CREATE TABLE deliveries (

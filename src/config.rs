@@ -5,7 +5,7 @@ use std::{net::SocketAddr, num::NonZeroU32};
 use ipnet::IpNet;
 use url::Url;
 
-use crate::broker::NatsUrl;
+use crate::{broker::NatsUrl, deliveries::mail::MailSettings, files::FileSettings};
 
 #[derive(Clone, clap::Args)]
 pub struct Config {
@@ -36,6 +36,12 @@ pub struct Config {
     /// How many new visitors one address may bring each minute
     #[arg(long, value_name = "N", default_value = "120")]
     pub new_visitors_per_minute: NonZeroU32,
+
+    #[command(flatten)]
+    pub files: FileSettings,
+
+    #[command(flatten)]
+    pub mail: MailSettings,
 }
 
 fn parse_public_url(text: &str) -> Result<String, &'static str> {

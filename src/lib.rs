@@ -16,6 +16,8 @@ mod throttle;
 
 mod deliveries;
 
+mod files;
+mod outlook;
 mod threads;
 
 mod calls;
@@ -26,6 +28,8 @@ mod knowledge;
 mod search;
 
 mod pages;
+
+mod languages;
 
 mod accounts;
 

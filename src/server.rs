@@ -13,8 +13,12 @@ use crate::{
     config::Config,
     conversations::triage,
     db::{DatabaseUrl, Db, ServerLock},
+    deliveries::{
+        mail::{self, Smtp},
+        worker,
+    },
     error::{Error, Result},
-    http, membership, nodes,
+files::Files, http, membership, nodes,
     pages::Pages,
     protocol::NodeId,
     throttle::Throttles,
@@ -47,8 +51,11 @@ impl Server {
         }
         let pages = Pages::start(broker.clone()).await?;
         let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), node.clone()).await?;
+        let public_url = config.public_url.clone().unwrap_or_else(|| local_url(address));
         let app = Arc::new(Services {
-            public_url: config.public_url.clone().unwrap_or_else(|| local_url(address)),
+            files: Files::open(&config.files)?,
+            smtp: Smtp::new(&config.mail, &db, &public_url)?,
+            public_url,
             node,
             calls,
             throttles: Throttles::new(&config),
@@ -76,6 +83,8 @@ impl Server {
             () = stop.received() => {}
             () = keep_house(&app) => {}
             _ = triage::wake_when_due(&app.db) => {}
+            () = send_mail(&app) => {}
+            () = app.files.sweep(&app.db) => {}
         }
 
         tracing::info!("shutting down");
@@ -96,6 +105,14 @@ async fn keep_house(app: &App) {
         minutes.tick().await;
         app.throttles.forget_idle();
     }
+}
+
+async fn send_mail(app: &App) {
+    let Some(smtp) = app.smtp.clone() else { return std::future::pending().await };
+    tokio::join!(
+        mail::write_when_due(&app.db, &app.config.mail, &app.public_url),
+        worker::work(smtp, app.db.clone(), app.broker.clone()),
+    );
 }
 
 pub fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {

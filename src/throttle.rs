@@ -14,10 +14,12 @@ const SIGN_INS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(30).unwrap();
 const SIGN_INS_PER_ACCOUNT: NonZeroU32 = NonZeroU32::new(10).unwrap();
 const CATALOGUE_WRITES_PER_SET: NonZeroU32 = NonZeroU32::new(12).unwrap();
 const CATALOGUE_WRITES_PER_SITE: NonZeroU32 = NonZeroU32::new(60).unwrap();
+const UPLOADS_PER_HOUR: NonZeroU32 = NonZeroU32::new(120).unwrap();
 
 pub struct Throttles {
     pub frames: Throttle<VisitorId>,
     pub new_visitors: Throttle<IpAddr>,
+    pub uploads: Throttle<IpAddr>,
     pub sign_ins_by_address: Throttle<IpAddr>,
     pub sign_ins_by_account: Throttle<String>,
     catalogue_by_set: Throttle<(SiteKey, [u8; 32])>,
@@ -41,6 +43,10 @@ impl Throttles {
                 String::new(),
             ),
             catalogue_by_site: Throttle::new(Quota::per_minute(CATALOGUE_WRITES_PER_SITE), String::new()),
+            uploads: Throttle::new(
+                Quota::per_hour(UPLOADS_PER_HOUR),
+                format!("Visitors at one address may upload {UPLOADS_PER_HOUR} files an hour."),
+            ),
             sign_ins_by_address: Throttle::new(
                 Quota::per_minute(SIGN_INS_PER_ADDRESS),
                 "Too many attempts to sign in from this address. Wait a minute.".into(),
@@ -64,6 +70,7 @@ impl Throttles {
         self.catalogue_by_set.forget_idle();
         self.frames.forget_idle();
         self.new_visitors.forget_idle();
+        self.uploads.forget_idle();
         self.sign_ins_by_address.forget_idle();
         self.sign_ins_by_account.forget_idle();
     }

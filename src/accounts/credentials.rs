@@ -82,6 +82,7 @@ pub fn end_session(tx: &Tx, session: &str) -> Result<()> {
 pub(super) fn end_sessions(tx: &Tx, member: &MemberId) -> Result<()> {
     tx.execute("DELETE FROM sessions WHERE member_id = ?1", &[member])?;
     tx.execute("DELETE FROM links WHERE member_id = ?1", &[member])?;
+    tx.execute("DELETE FROM password_links WHERE member_id = ?1", &[member])?;
     Ok(())
 }
 
@@ -115,7 +116,7 @@ fn redeem(tx: &Tx, link: &str) -> Result<Option<Option<MemberId>>> {
     )
 }
 
-fn link_expired() -> Error {
+pub(super) fn link_expired() -> Error {
     Error::new(Kind::Forbidden, "link_expired", "This link has expired or was already used. Ask for a new one.")
 }
 

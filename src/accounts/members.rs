@@ -45,7 +45,16 @@ pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
     if find_by_email(tx, &email)?.is_some() {
         return Err(Error::new(Kind::Conflict, "email_taken", format!("{email} is already a member.")));
     }
-    let member = Member { id: MemberId::generate(), name: new.name, email, role: new.role, sites: new.sites };
+    let member = Member {
+        id: MemberId::generate(),
+        name: new.name,
+        email,
+        role: new.role,
+        sites: new.sites,
+        has_password: new.password.is_some(),
+        away: false,
+        mail_unanswered: true,
+    };
     let member = checked(tx, member)?;
     tx.execute(
         "INSERT INTO members (id, email, name, role, sites, password_hash) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
@@ -63,6 +72,7 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
         name: changes.name.unwrap_or(before.name),
         role: changes.role.unwrap_or(before.role),
         sites: changes.sites.unwrap_or(before.sites),
+        has_password: before.has_password || changes.password.is_some(),
         ..before
     };
     let member = checked(tx, member)?;
@@ -80,6 +90,16 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
     }
     access_changed(tx, before.role)?;
     Ok(member)
+}
+
+pub fn set_preferences(tx: &Tx, id: &MemberId, away: Option<bool>, mail_unanswered: Option<bool>) -> Result<Member> {
+    tx.execute(
+        "UPDATE members SET away = COALESCE(?2, away), mail_unanswered = COALESCE(?3, mail_unanswered) WHERE id = ?1",
+        &[id, &away, &mail_unanswered],
+    )?;
+    // Makes their other consoles read it anew.
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    get(tx, id)
 }
 
 /// Ends their sessions and tokens at once.
@@ -139,6 +159,9 @@ pub(super) fn read(row: &Row) -> Result<Member> {
         email: row.get("email")?,
         role: row.get("role")?,
         sites: row.json("sites")?,
+        has_password: row.get::<Option<String>>("password_hash")?.is_some(),
+        away: row.get("away")?,
+        mail_unanswered: row.get("mail_unanswered")?,
     })
 }
 

@@ -1,4 +1,4 @@
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::ToSchema;
 
 use super::{admin_log, credentials::Actor, identity, origins};
@@ -103,6 +103,29 @@ pub fn get_for_origin(tx: &Tx, key: &SiteKey, origin: &str) -> Result<Site> {
 
 pub fn list(tx: &Tx) -> Result<Vec<Site>> {
     tx.all("SELECT * FROM sites ORDER BY key", &[], read)
+}
+
+/// A part of a site's settings that one feature owns. A site that has not set it has the default.
+pub trait Setting: Default + Serialize + DeserializeOwned + Send + 'static {
+    const NAME: &'static str;
+
+    fn check(&self) -> Result<()>;
+}
+
+pub fn setting<T: Setting>(tx: &Tx, key: &SiteKey) -> Result<T> {
+    let sql = "SELECT value FROM site_settings WHERE site_key = ?1 AND name = ?2";
+    Ok(tx.optional(sql, &[key, &T::NAME], |row| row.json("value"))?.unwrap_or_default())
+}
+
+pub fn save_setting<T: Setting>(tx: &Tx, key: &SiteKey, setting: &T) -> Result<()> {
+    get(tx, key)?;
+    setting.check()?;
+    tx.execute(
+        "INSERT INTO site_settings (site_key, name, value) VALUES (?1, ?2, ?3)
+         ON CONFLICT (site_key, name) DO UPDATE SET value = excluded.value",
+        &[key, &T::NAME, &Json(setting)],
+    )
+    .map(drop)
 }
 
 fn read(row: &Row) -> Result<Site> {

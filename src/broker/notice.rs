@@ -28,6 +28,8 @@ pub enum Notice {
     Entry { cursor: Cursor, entry: Box<VisitorEntry> },
     /// On a visitor's topic: a passing frame for all their pages.
     Page(ToPage),
+    /// On a visitor's topic: what they may expect has changed, with no entry that they can see.
+    OutlookChanged,
     /// On a visitor's topic: the pages of this browser must disconnect, because its token no longer works.
     Revoked { browser: VisitorId, code: Rejection },
     /// On a visitor's topic: a call asks something of one page.

@@ -1,6 +1,6 @@
 //! Adding to a thread, and reading it back.
 
-use super::announce;
+use super::{announce, attachments};
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Row, Tx},
@@ -23,6 +23,7 @@ pub enum Content<'a> {
     Message {
         text: String,
         buttons: Vec<String>,
+        attachments: Vec<Attachment>,
     },
     Note(String),
     Event(Event),
@@ -43,7 +44,8 @@ impl Content<'_> {
     /// Checks what a person or a program wrote.
     pub fn check(&self) -> Result<()> {
         let (Self::Message { text, .. } | Self::Note(text)) = self else { return Ok(()) };
-        if text.trim().is_empty() {
+        let has_files = matches!(self, Self::Message { attachments, .. } if !attachments.is_empty());
+        if text.trim().is_empty() && !has_files {
             return Err(Error::invalid("A message cannot be empty."));
         }
         if text.chars().count() > limits::MESSAGE_CHARS {
@@ -79,6 +81,7 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         author: new.author,
         text: None,
         buttons: Vec::new(),
+        attachments: Vec::new(),
         call: None,
         event: None,
         run: new.run,
@@ -86,15 +89,18 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         created_at: Timestamp::now(),
     };
     match new.content {
-        Content::Message { text, buttons } => (entry.text, entry.buttons) = (Some(text), buttons),
+        Content::Message { text, buttons, attachments } => {
+            attachments::bind(tx, conversation, &attachments)?;
+            (entry.text, entry.buttons, entry.attachments) = (Some(text), buttons, attachments);
+        }
         Content::Note(text) => (entry.kind, entry.text) = (EntryKind::Note, Some(text)),
         Content::Event(event) => (entry.kind, entry.event) = (EntryKind::Event, Some(event)),
         Content::Call { call, .. } => (entry.kind, entry.call) = (EntryKind::Call, Some(call.clone())),
     }
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                              author_name, text, buttons, event, call_id, run_id, client_id, created_at)
-         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+                              author_name, text, buttons, event, call_id, run_id, client_id, created_at, attachments)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
         &[
             conversation,
             &entry.seq,
@@ -109,6 +115,7 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
             &entry.run,
             &entry.client_id,
             &entry.created_at,
+            &(!entry.attachments.is_empty()).then_some(Json(&entry.attachments)),
         ],
     )?;
     update_summary(tx, conversation, &entry)?;
@@ -185,6 +192,7 @@ pub fn for_visitor(entry: &Entry, visitor_seq: i64) -> VisitorEntry {
         author: entry.author.clone(),
         text: entry.text.clone(),
         buttons: entry.buttons.clone(),
+        attachments: entry.attachments.clone(),
         call: entry.call.as_ref().map(VisitorCall::from),
         event: entry.event.clone(),
         client_id: entry.client_id.clone().filter(|_| entry.author.kind == AuthorKind::Visitor),
@@ -200,6 +208,7 @@ fn read(row: &Row) -> Result<StoredEntry> {
         author: Author { kind: row.get("author_kind")?, name: row.get("author_name")? },
         text: row.get("text")?,
         buttons: row.json::<Option<_>>("buttons")?.unwrap_or_default(),
+        attachments: row.json::<Option<_>>("attachments")?.unwrap_or_default(),
         call: None,
         event: row.json("event")?,
         run: row.get("run_id")?,
@@ -214,24 +223,33 @@ fn read(row: &Row) -> Result<StoredEntry> {
     })
 }
 
-/// Keeps what the conversation list shows.
+/// Keeps what the conversation list shows. A visitor who wants a person goes on waiting while a flow answers them.
 fn update_summary(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Result<()> {
     let text = entry.text.as_deref().filter(|_| entry.kind == EntryKind::Message);
-    let waits = match (text, &entry.event) {
-        (Some(_), _) => entry.author.kind == AuthorKind::Visitor,
-        (_, Some(Event::HandedOff { .. } | Event::Woke)) => true,
-        (_, Some(Event::Resolved | Event::Snoozed { .. })) => false,
+    let (waits, wants_person) = match (text, entry.author.kind, &entry.event) {
+        (Some(_), AuthorKind::Member | AuthorKind::Api, _) => (false, Some(false)),
+        (_, _, Some(Event::Resolved | Event::Snoozed { .. })) => (false, Some(false)),
+        (_, _, Some(Event::Woke)) => (true, None),
+        (Some(_), author, _) => (author == AuthorKind::Visitor, None),
+        _ if asks_for_person(entry) => (true, Some(true)),
         _ => return Ok(()),
     };
-    let preview =
-        text.map(|text| Json(Preview { author: entry.author.clone(), text: limits::cut(text, PREVIEW_CHARS) }));
+    let preview = text.map(|text| {
+        let file = entry.attachments.first().filter(|_| text.trim().is_empty());
+        let text = file.map_or(text, |file| &file.name);
+        Json(Preview { author: entry.author.clone(), text: limits::cut(text, PREVIEW_CHARS) })
+    });
     tx.execute(
-        "UPDATE conversations SET preview = COALESCE(?2, preview),
-             waiting_since = CASE WHEN ?3 = 1 THEN COALESCE(waiting_since, ?4) END
+        "UPDATE conversations SET preview = COALESCE(?2, preview), wants_person = COALESCE(?5, wants_person),
+             waiting_since = CASE WHEN ?3 = 1 OR COALESCE(?5, wants_person) = 1 THEN COALESCE(waiting_since, ?4) END
          WHERE id = ?1",
-        &[conversation, &preview, &waits, &entry.created_at],
+        &[conversation, &preview, &waits, &entry.created_at, &wants_person],
     )
     .map(drop)
+}
+
+fn asks_for_person(entry: &Entry) -> bool {
+    matches!(entry.event, Some(Event::HandedOff { .. } | Event::HandoffPostponed { .. }))
 }
 
 struct Revision {
@@ -266,6 +284,8 @@ impl Revision {
                 Topic::Visitor(self.visitor),
                 Notice::Entry { cursor, entry: Box::new(for_visitor(entry, seq)) },
             );
+        } else if asks_for_person(entry) {
+            tx.publish(Topic::Visitor(self.visitor), Notice::OutlookChanged);
         }
         announce(tx, self.site, conversation);
     }

@@ -3,10 +3,12 @@
 //! Every change takes the next revision from the conversation's row, inside its transaction, so a reader who keeps the
 //! last revision that they saw can always catch up. Visitors count their own, so what is private leaves no gap.
 
+pub mod attachments;
 pub mod canned;
 pub mod entries;
 pub mod inbox;
 pub mod listing;
+pub mod reply_address;
 pub mod team;
 pub mod triage;
 pub mod visitor;

@@ -101,6 +101,7 @@ pub fn write(
         tx.execute(&format!("UPDATE conversations SET {REOPEN} WHERE id = ?1"), &[&conversation.id])?;
         conversation.status = ConversationStatus::Open;
         join(tx, &conversation, actor)?;
+        super::reply_address::note_reply(tx, &conversation.id)?;
     }
     let entry = entries::append(tx, &conversation.id, NewEntry { client_id, ..NewEntry::new(author, content) })?;
     inbox::mark_read(tx, &actor.member.id, &conversation.id, entry.seq)?;

@@ -84,6 +84,7 @@ store!(
     AdminEventId,
     PageId,
     SiteKey,
+    AttachmentId,
     MemberId,
     TokenId,
     DeliveryId,

@@ -9,12 +9,13 @@ use crate::{
     app::App,
     conversations::{
         Standing,
+        attachments::uploaded_by,
         entries::{After, Content},
         inbox, listing, standing_for, team,
     },
     db::Tx,
     error::{Error, Result},
-    protocol::{Conversation, ConversationId, Entry, List, Page},
+    protocol::{AttachmentId, Conversation, ConversationId, Entry, List, Page},
     threads,
 };
 
@@ -149,6 +150,9 @@ pub(super) async fn change(
 #[serde(deny_unknown_fields)]
 struct NewMessage {
     text: String,
+    /// Files that I have uploaded. With any, the text may be empty. A note takes none.
+    #[serde(default)]
+    attachments: Vec<AttachmentId>,
     /// Private to members.
     note: Option<bool>,
     /// Any unique text of up to 64 characters. A retry with the same one makes no second entry.
@@ -164,11 +168,16 @@ async fn send_message(
     State(app): State<App>,
     actor: Actor,
     Path(id): Path<ConversationId>,
-    Json(NewMessage { text, note, client_id }): Json<NewMessage>,
+    Json(NewMessage { text, attachments, note, client_id }): Json<NewMessage>,
 ) -> Result<Json<Entry>> {
-    let content = if note == Some(true) { Content::Note(text) } else { Content::Message { text, buttons: Vec::new() } };
-    app.db
-        .write(move |tx| team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, client_id))
-        .await
-        .map(Json)
+    let write = move |tx: &Tx| {
+        let attachments = uploaded_by(tx, &actor.member.id.0, &attachments)?;
+        let content = match note {
+            Some(true) if attachments.is_empty() => Content::Note(text),
+            Some(true) => return Err(Error::invalid("A note cannot have attachments.")),
+            _ => Content::Message { text, buttons: Vec::new(), attachments },
+        };
+        team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, client_id)
+    };
+    app.db.write(write).await.map(Json)
 }

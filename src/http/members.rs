@@ -44,7 +44,8 @@ struct NewMember {
     email: String,
     name: String,
     role: Role,
-    password: String,
+    /// Leave it out to invite them with a password link.
+    password: Option<String>,
     sites: Option<Vec<SiteKey>>,
 }
 
@@ -58,7 +59,7 @@ async fn create_member(
     Json(body): Json<NewMember>,
 ) -> Result<Json<Member>> {
     let NewMember { email, name, role, password, sites } = body;
-    let password = Some(passwords::hash(password).await?);
+    let password = hash_if_given(password).await?;
     let new = members::NewMember { email, name, role, sites: sites.unwrap_or_default(), password };
     app.db.write(move |tx| members::create(tx, Some(&admin), new)).await.map(Json)
 }
@@ -84,10 +85,7 @@ async fn update_member(
     Path(id): Path<MemberId>,
     Json(MemberChanges { name, role, sites, password }): Json<MemberChanges>,
 ) -> Result<Json<Member>> {
-    let password = match password {
-        Some(password) => Some(passwords::hash(password).await?),
-        None => None,
-    };
+    let password = hash_if_given(password).await?;
     let update = move |tx: &Tx| {
         let member = members::update(tx, Some(&admin), &id, members::MemberChanges { name, role, sites, password })?;
         team::leave_unreachable(tx, &member, false)?;
@@ -104,4 +102,9 @@ async fn update_member(
 async fn remove_member(State(app): State<App>, Admin(admin): Admin, Path(id): Path<MemberId>) -> Result<StatusCode> {
     app.db.write(move |tx| team::leave_unreachable(tx, &members::remove(tx, Some(&admin), &id)?, true)).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+async fn hash_if_given(password: Option<String>) -> Result<Option<passwords::PasswordHash>> {
+    let Some(password) = password else { return Ok(None) };
+    passwords::hash(password).await.map(Some)
 }

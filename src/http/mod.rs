@@ -2,17 +2,21 @@
 
 mod admin_log;
 pub mod assets;
+mod attachments;
 mod auth;
 mod calls;
 mod conversations;
 mod extract;
 mod inbox;
 mod knowledge;
+mod mail;
 mod members;
 mod openapi;
 mod policies;
+mod password_links;
 mod problem;
 mod session;
+mod site_settings;
 mod sites;
 mod sockets;
 mod tokens;
@@ -39,10 +43,14 @@ fn api() -> OpenApiRouter<App> {
         .merge(conversations::routes())
         .merge(inbox::routes())
         .merge(knowledge::routes())
+        .merge(attachments::routes())
+        .merge(mail::routes())
         .merge(calls::routes())
         .merge(policies::routes())
         .merge(sites::routes())
+        .merge(site_settings::routes())
         .merge(members::routes())
+        .merge(password_links::routes())
         .merge(tokens::routes())
         .merge(admin_log::routes())
 }
@@ -63,7 +71,9 @@ pub fn router(app: App) -> Router {
         .route("/api/{*rest}", any(async || Error::not_found("route")))
         .route("/healthz", get(async || "ok"))
         .route("/socket", get(sockets::page))
-        .route("/widget/sites/{key}", get(sites::appearance))
+        .route("/widget/sites/{key}", get(sites::widget_setup))
+        .merge(attachments::widget_routes())
+        .merge(mail::link_routes())
         .merge(assets::routes())
         .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
         .layer(CatchPanicLayer::custom(|_| Error::internal("a handler panicked").into_response()))

@@ -15,7 +15,7 @@ use crate::{calls::export, protocol::*};
     info(title = "Pagehand"),
     servers((url = "/api/v1")),
     security(("token" = [])),
-    components(schemas(Problem, FromPage, ToPage, FromConsole, ToConsole, export::Format))
+    components(schemas(Problem, super::sites::WidgetSetup, FromPage, ToPage, FromConsole, ToConsole, export::Format))
 )]
 struct Base;
 

@@ -26,26 +26,51 @@ use crate::{
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
-        .routes(routes!(get_session, sign_in, sign_out))
+        .routes(routes!(get_session, sign_in, set_preferences, sign_out))
         .routes(routes!(sign_in_by_link))
         .routes(routes!(change_password))
         .routes(routes!(set_up))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Session {
+pub struct Session {
     member: Member,
     /// Where browsers reach this server.
     public_url: String,
+    /// Whether this server sends e-mail.
+    mail: bool,
+    /// The size of the largest attachment. 0 if they are turned off.
+    attachment_bytes: usize,
+}
+
+impl Session {
+    fn of(app: &App, member: Member) -> Json<Self> {
+        let (mail, attachment_bytes) = (app.config.mail.is_on(), app.config.files.attachment_bytes());
+        Json(Self { member, public_url: app.public_url.clone(), mail, attachment_bytes })
+    }
 }
 
 type SetCookie = [(HeaderName, String); 1];
-type SignedIn = (SetCookie, Json<Session>);
+pub type SignedIn = (SetCookie, Json<Session>);
 
 /// Who am I?
 #[utoipa::path(get, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
 async fn get_session(State(app): State<App>, actor: Actor) -> Json<Session> {
-    Json(Session { member: actor.member, public_url: app.public_url.clone() })
+    Session::of(&app, actor.member)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Preferences {
+    away: Option<bool>,
+    mail_unanswered: Option<bool>,
+}
+
+/// Set my availability, or what I am mailed
+#[utoipa::path(patch, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
+async fn set_preferences(State(app): State<App>, actor: Actor, Json(body): Json<Preferences>) -> Result<Json<Session>> {
+    let set = move |tx: &Tx| members::set_preferences(tx, &actor.member.id, body.away, body.mail_unanswered);
+    Ok(Session::of(&app, app.db.write(set).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -154,7 +179,10 @@ async fn check_password(app: &App, address: ClientAddress, email: String, passwo
     Ok(member.filter(|_| right))
 }
 
-async fn start_session(app: &App, identify: impl FnOnce(&Tx) -> Result<Member> + Send + 'static) -> Result<SignedIn> {
+pub async fn start_session(
+    app: &App,
+    identify: impl FnOnce(&Tx) -> Result<Member> + Send + 'static,
+) -> Result<SignedIn> {
     let start = |tx: &Tx| {
         let member = identify(tx)?;
         Ok((credentials::start_session(tx, &member.id)?, member))
@@ -162,7 +190,7 @@ async fn start_session(app: &App, identify: impl FnOnce(&Tx) -> Result<Member> +
     let (session, member) = app.db.write(start).await?;
     tracing::info!(member = %member.id, "signed in");
     let cookie = set_cookie(app, &session, SESSION_LIFETIME.as_secs());
-    Ok((cookie, Json(Session { member, public_url: app.public_url.clone() })))
+    Ok((cookie, Session::of(app, member)))
 }
 
 fn set_cookie(app: &App, session: &str, max_age_s: u64) -> SetCookie {

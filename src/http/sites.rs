@@ -3,7 +3,7 @@ use axum::{
     http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -21,7 +21,8 @@ use crate::{
     app::App,
     db::Tx,
     error::Result,
-    protocol::{List, Site, SiteKey},
+    languages::{Language, Wording},
+    protocol::{Appearance, List, Site, SiteKey},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -100,11 +101,42 @@ async fn retire_identity_secret(
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// What the widget needs to draw its launcher. Any origin may read the answer, so that it can report a refusal.
-pub async fn appearance(State(app): State<App>, Path(key): Path<SiteKey>, headers: HeaderMap) -> impl IntoResponse {
+/// What the widget needs to draw itself.
+#[derive(Serialize, ToSchema)]
+pub struct WidgetSetup {
+    #[serde(flatten)]
+    appearance: Appearance,
+    language: Language,
+    /// The size of the largest attachment. 0 if they are turned off.
+    attachment_bytes: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Wanted {
+    /// Language tags with commas between them, the best first.
+    #[serde(default)]
+    languages: String,
+}
+
+/// Any origin may read the answer, so that it can report a refusal.
+pub async fn widget_setup(
+    State(app): State<App>,
+    Path(key): Path<SiteKey>,
+    Query(wanted): Query<Wanted>,
+    headers: HeaderMap,
+) -> impl IntoResponse {
     // A browser names no origin when the page has the server's own.
     let origin =
         Some(text(&headers, header::ORIGIN)).filter(|origin| !origin.is_empty()).unwrap_or(&app.public_url).to_owned();
-    let appearance = app.db.read(move |tx: &Tx| Ok(sites::get_for_origin(tx, &key, &origin)?.appearance)).await;
-    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], appearance.map(Json))
+    let attachment_bytes = app.config.files.attachment_bytes();
+    let read = move |tx: &Tx| {
+        let Appearance { title, color, greeting } = sites::get_for_origin(tx, &key, &origin)?.appearance;
+        let mut language = sites::setting::<Wording>(tx, &key)?.choose(wanted.languages.split(',').take(20));
+        language.strings.retain(|key, _| !key.starts_with("mail."));
+        let mut reworded = |key, text| language.strings.remove(key).unwrap_or(text);
+        let appearance =
+            Appearance { title: reworded("title", title), color, greeting: reworded("greeting", greeting) };
+        Ok(Json(WidgetSetup { appearance, language, attachment_bytes }))
+    };
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], app.db.read(read).await)
 }

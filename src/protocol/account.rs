@@ -42,6 +42,12 @@ pub struct Member {
     pub role: Role,
     /// The sites given to them. An admin has every site, whatever stands here.
     pub sites: Vec<SiteKey>,
+    /// False until they have accepted their invitation.
+    pub has_password: bool,
+    /// They have said that they cannot take chats.
+    pub away: bool,
+    /// Whether they are mailed when a chat stays unanswered.
+    pub mail_unanswered: bool,
 }
 
 impl Member {

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId};
+use super::{Attachment, Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Conversation {
@@ -81,6 +81,8 @@ pub struct Entry {
     pub text: Option<String>,
     /// Answers that the visitor may press instead of typing.
     pub buttons: Vec<String>,
+    /// With these, a message's text may be empty.
+    pub attachments: Vec<Attachment>,
     #[schema(required)]
     pub call: Option<Call>,
     #[schema(required)]
@@ -159,6 +161,10 @@ pub enum Event {
     Woke,
     /// The flow passed the conversation to a person. Members only.
     HandedOff {
+        reason: String,
+    },
+    /// The flow wanted a person when none was available, and carries on. Members only.
+    HandoffPostponed {
         reason: String,
     },
     /// The page's `event:send`. Members only.

@@ -41,6 +41,7 @@ macro_rules! ids {
 
 ids! {
     SiteKey "site",
+    AttachmentId "att",
     MemberId "mem",
     TokenId "tok",
     DeliveryId "msg",

@@ -4,6 +4,8 @@
 //! fields and frames that they do not know, because cached widgets outlive deploys.
 
 mod account;
+mod attachment;
+mod availability;
 mod call;
 mod console;
 mod conversation;
@@ -15,6 +17,8 @@ mod time;
 mod widget;
 
 pub use account::*;
+pub use attachment::*;
+pub use availability::*;
 pub use call::*;
 pub use console::*;
 pub use conversation::*;

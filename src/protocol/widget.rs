@@ -8,8 +8,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind, Event, PageId, SiteKey,
-    Timestamp,
+    Attachment, AttachmentId, Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind,
+    Event, Outlook, PageId, SiteKey, Timestamp,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -30,6 +30,17 @@ pub enum FromPage {
     Message {
         client_id: String,
         text: String,
+        /// Files from `POST /widget/attachments`.
+        #[serde(default)]
+        attachments: Vec<AttachmentId>,
+    },
+    /// Asks for a `pass`.
+    Pass,
+    /// Where to mail unread replies, or null for nowhere. Answered by `outlook`, or by the problem `email_refused`.
+    Email {
+        address: Option<String>,
+        language: String,
+        origin: String,
     },
     /// `event:send`, answered like `message`. `data` is JSON text.
     Event {
@@ -174,6 +185,10 @@ pub enum ToPage {
     Entries { cursor: Cursor, entries: Vec<VisitorEntry> },
     /// The visitor has seen the thread up to this `seq`, in some tab. Sent before the first `entries` too.
     Read { conversation: ConversationId, seq: i64 },
+    /// Sent after `open`, and again whenever it changes.
+    Outlook { outlook: Outlook },
+    /// The bearer token for `/widget/attachments`. It lasts 2 minutes.
+    Pass { pass: String },
     /// The `message` or `event` is stored.
     Accepted { client_id: String },
     /// Show it for 5 seconds, or until that author's next message.
@@ -236,6 +251,7 @@ pub struct VisitorEntry {
     pub text: Option<String>,
     /// Answers to offer while this is the latest message. Pressing one sends its text as a message.
     pub buttons: Vec<String>,
+    pub attachments: Vec<Attachment>,
     pub call: Option<VisitorCall>,
     pub event: Option<Event>,
     /// Only on the visitor's own messages.

@@ -4,7 +4,10 @@ use axum::extract::ws::WebSocket;
 
 use super::{Gone, Heard, Wire};
 use crate::{
-    accounts::credentials::{self, Actor, Credential},
+    accounts::{
+        availability,
+        credentials::{self, Actor, Credential},
+    },
     app::App,
     broker::{Notice, Topic},
     conversations,
@@ -24,6 +27,7 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
         app.db.read(move |tx| credentials::authenticate(tx, &credential)).await.map_err(|_| Gone)
     };
     let mut actor = authenticate().await?;
+    mark_present(app, &actor).await;
     wire.send(&ToConsole::Resync).await?;
     loop {
         tokio::select! {
@@ -44,10 +48,20 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
                 Heard::Heartbeat => {
                     // Sessions expire, and the command line changes members, without any notice.
                     actor = authenticate().await?;
+                    mark_present(app, &actor).await;
                     wire.send(&ToConsole::Ping).await?;
                 }
             },
         }
+    }
+}
+
+/// A program that listens with a token is not a person at their desk.
+async fn mark_present(app: &App, actor: &Actor) {
+    if actor.token.is_none() {
+        let member = actor.member.id.clone();
+        // The next heartbeat tries again.
+        let _ = app.db.write(move |tx| availability::mark_present(tx, &member)).await;
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     conversations::visitor::{self, Speaker},
     db::Tx,
     error::{Error, Result},
-    pages::{self, LivePage},
+    outlook, pages::{self, LivePage},
     protocol::*,
     threads,
 };
@@ -28,6 +28,8 @@ pub(super) struct Connection {
     notices: Subscription,
     /// How far this page has been sent its thread.
     cursor: Option<Cursor>,
+    /// What this page was last told to expect. None until its chat has been opened.
+    outlook: Option<Box<Outlook>>,
 }
 
 /// Why something was not carried out.
@@ -82,7 +84,7 @@ impl Connection {
         let page = LivePage::new(&app.pages, key, stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
         page.locate(&location);
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
-        let mut connection = Box::new(Self { app, wire, speaker, page, notices, cursor });
+        let mut connection = Box::new(Self { app, wire, speaker, page, notices, cursor, outlook: None });
         if connection.welcome(token, declarations).await.is_err() {
             connection.end().await;
             return None;
@@ -143,6 +145,7 @@ impl Connection {
 
     async fn beat(&mut self) -> Result<(), Fault> {
         self.wire.send(&ToPage::Ping).await?;
+        self.update_outlook(false).await?;
         self.catch_up().await
     }
 
@@ -156,7 +159,11 @@ impl Connection {
                     }
                     _ => self.catch_up().await?,
                 }
+                if entry.kind != EntryKind::Call {
+                    self.update_outlook(false).await?;
+                }
             }
+            Notice::OutlookChanged => self.update_outlook(false).await?,
             Notice::Lost => self.catch_up().await?,
             Notice::Page(frame) => self.wire.send(frame).await?,
             Notice::Ask { page, request } if *page == self.page.key => {
@@ -190,6 +197,18 @@ impl Connection {
             let Some((cursor, entries)) = self.app.db.read(read).await? else { return Ok(()) };
             self.send_entries(cursor, entries).await?;
         }
+    }
+
+    /// Unless the page has `asked`, it is told only of changes to an outlook that it has.
+    pub(super) async fn update_outlook(&mut self, asked: bool) -> Result<(), Fault> {
+        if asked || self.outlook.is_some() {
+            let (speaker, mail_is_on) = (self.speaker.clone(), self.app.config.mail.is_on());
+            let outlook = self.app.db.read(move |tx| outlook::of(tx, &speaker, mail_is_on)).await?;
+            if self.outlook.replace(Box::new(outlook.clone())).as_deref() != Some(&outlook) || asked {
+                self.wire.send(&ToPage::Outlook { outlook }).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn send_entries(&mut self, cursor: Cursor, entries: Vec<VisitorEntry>) -> Result<(), Gone> {

@@ -7,14 +7,14 @@ use super::{
     page::{Connection, Fault},
 };
 use crate::{
-    accounts::visitors,
+    accounts::{passes, visitors},
     broker::{Notice, Topic},
     calls::log,
     conversations::{
-        entries::Content,
+        attachments::uploaded_by, entries::Content, reply_address,
         visitor::{self, Speaker},
     },
-    db::Tx,
+    db::Tx, deliveries::mail::replies,
     error::{Error, Result, required_text},
     pages::{Functions, catalogue},
     protocol::*,
@@ -65,9 +65,16 @@ impl Connection {
                 self.page.focus();
                 self.tell_presence();
             }
-            FromPage::Message { client_id, text } => {
-                self.act(Content::Message { text, buttons: Vec::new() }, client_id).await?;
+            FromPage::Message { client_id, text, attachments } => {
+                let attachments = self.uploaded(attachments).await?;
+                self.act(Content::Message { text, buttons: Vec::new(), attachments }, client_id).await?;
             }
+            FromPage::Pass => {
+                let Speaker { visitor, browser, .. } = self.speaker.clone();
+                let pass = self.app.db.write(move |tx| passes::issue(tx, &visitor, &browser)).await?;
+                self.wire.send(&ToPage::Pass { pass }).await?;
+            }
+            FromPage::Email { address, language, origin } => self.set_email(address, language, origin).await?,
             FromPage::Event { client_id, name, data } => {
                 let name = required_text("event's name", &name, limits::FUNCTION_NAME_CHARS)?;
                 self.act(Content::Event(Event::Page { name, data: page_data("An event's data", &data)? }), client_id)
@@ -94,7 +101,8 @@ impl Connection {
                 self.reset().await?;
                 return Err(Fault::Gone);
             }
-            FromPage::Open | FromPage::Unknown => {}
+            FromPage::Open => self.update_outlook(true).await?,
+FromPage::Unknown => {}
         }
         Ok(())
     }
@@ -107,6 +115,27 @@ impl Connection {
         self.catch_up().await?;
         self.tell_presence();
         Ok(())
+    }
+
+    async fn uploaded(&mut self, ids: Vec<AttachmentId>) -> Result<Vec<Attachment>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let visitor = self.speaker.visitor.clone();
+        self.app.db.read(move |tx| uploaded_by(tx, &visitor.0, &ids)).await
+    }
+
+    async fn set_email(&mut self, address: Option<String>, language: String, origin: String) -> Result<(), Fault> {
+        if !self.app.config.mail.is_on() {
+            return Err(Error::invalid("This server sends no e-mail.").into());
+        }
+        let speaker = self.speaker.clone();
+        let set = move |tx: &Tx| match address {
+            Some(address) => replies::request(tx, &speaker, &address, &language, &origin),
+            None => reply_address::set(tx, &speaker, None),
+        };
+        self.app.db.write(set).await?;
+        self.update_outlook(true).await
     }
 
     /// Returns the frame that names what was dropped, if anything was.

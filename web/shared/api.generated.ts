@@ -4,6 +4,43 @@
  */
 
 export interface paths {
+    "/attachments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Upload a file
+         * @description The body is the file itself. Name its id in a reply's `attachments` within a day.
+         */
+        post: operations["upload_attachment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/attachments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file */
+        get: operations["download_attachment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/calls": {
         parameters: {
             query?: never;
@@ -253,6 +290,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/reply-address": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the address that the visitor left
+         * @description Null if they left none. Nobody has checked that it is theirs.
+         */
+        get: operations["get_reply_address"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/resolve": {
         parameters: {
             query?: never;
@@ -327,6 +384,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/languages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the built-in strings
+         * @description Admins only. By language tag and key.
+         */
+        get: operations["list_languages"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/members": {
         parameters: {
             query?: never;
@@ -375,6 +452,87 @@ export interface paths {
         patch: operations["update_member"];
         trace?: never;
     };
+    "/members/{id}/password-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Invite a member, or let them reset their password
+         * @description Admins only. The link works once: for 7 days if the member has no password yet, and otherwise for an hour.
+         */
+        post: operations["create_password_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password-link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Choose a password, and sign in
+         * @description Ends the member's other sessions and links.
+         */
+        post: operations["choose_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password-link/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Whose password link is this?
+         * @description Does not use it up.
+         */
+        post: operations["check_password_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password-reset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Can a password be reset by e-mail? */
+        get: operations["get_reset_offer"];
+        put?: never;
+        /**
+         * Ask for a password link by e-mail
+         * @description The answer is the same whether or not the address is a member's.
+         */
+        post: operations["request_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/session": {
         parameters: {
             query?: never;
@@ -391,7 +549,8 @@ export interface paths {
         delete: operations["sign_out"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Set my availability, or what I am mailed */
+        patch: operations["set_preferences"];
         trace?: never;
     };
     "/session/link": {
@@ -591,6 +750,54 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/hours": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's hours
+         * @description Admins only.
+         */
+        get: operations["get_hours"];
+        /**
+         * Set a site's hours
+         * @description Admins only.
+         */
+        put: operations["set_hours"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/mail": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get how a site mails its visitors
+         * @description Admins only.
+         */
+        get: operations["get_site_mail"];
+        /**
+         * Set how a site mails its visitors
+         * @description Admins only.
+         */
+        put: operations["set_site_mail"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/members": {
         parameters: {
             query?: never;
@@ -621,6 +828,30 @@ export interface paths {
          */
         get: operations["search_passages"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/wording": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's own words
+         * @description Admins only.
+         */
+        get: operations["get_wording"];
+        /**
+         * Set a site's own words
+         * @description Admins only.
+         */
+        put: operations["set_wording"];
         post?: never;
         delete?: never;
         options?: never;
@@ -701,6 +932,17 @@ export interface components {
         Assignment: {
             member?: components["schemas"]["MemberId"] | null;
         };
+        /** @description A file that was sent with a message. */
+        Attachment: {
+            id: components["schemas"]["AttachmentId"];
+            /** @description As its sender named it, without a path or invisible characters. */
+            name: string;
+            /** @description Read from the file's first bytes: a PNG, JPEG, GIF or WebP image, or else `application/octet-stream`. */
+            media_type: string;
+            /** Format: int64 */
+            bytes: number;
+        };
+        AttachmentId: string;
         Author: {
             kind: components["schemas"]["AuthorKind"];
             /** @description The display name. Null for the visitor and the system. */
@@ -708,6 +950,12 @@ export interface components {
         };
         /** @enum {string} */
         AuthorKind: "visitor" | "member" | "api" | "ai" | "flow" | "system";
+        /** @description Whether a person can answer on a site. */
+        Availability: {
+            /** @description It is within the site's hours, and one of its members has the console open and is not away. */
+            available: boolean;
+            back_at: components["schemas"]["Timestamp"] | null;
+        };
         /** @description One invocation of a function, which is also its audit record. */
         Call: {
             id: components["schemas"]["CallId"];
@@ -762,6 +1010,10 @@ export interface components {
             text: string;
         };
         CannedReplyId: string;
+        ChosenPassword: {
+            secret: string;
+            password: string;
+        };
         Conversation: {
             id: components["schemas"]["ConversationId"];
             site: components["schemas"]["SiteKey"];
@@ -866,6 +1118,8 @@ export interface components {
             text: string | null;
             /** @description Answers that the visitor may press instead of typing. */
             buttons: string[];
+            /** @description With these, a message's text may be empty. */
+            attachments: components["schemas"]["Attachment"][];
             call: components["schemas"]["Call"] | null;
             event: components["schemas"]["Event"] | null;
             run: components["schemas"]["RunId"] | null;
@@ -904,6 +1158,10 @@ export interface components {
             /** @enum {string} */
             type: "handed_off";
         } | {
+            reason: string;
+            /** @enum {string} */
+            type: "handoff_postponed";
+        } | {
             name: string;
             data: unknown;
             /** @enum {string} */
@@ -916,6 +1174,11 @@ export interface components {
             path: string;
             message: string;
         };
+        /**
+         * Format: binary
+         * @description A file's bytes.
+         */
+        FileBody: string;
         Found: {
             /** Format: int64 */
             seq: number;
@@ -954,8 +1217,19 @@ export interface components {
         } | {
             client_id: string;
             text: string;
+            /** @description Files from `POST /widget/attachments`. */
+            attachments?: components["schemas"]["AttachmentId"][];
             /** @enum {string} */
             type: "message";
+        } | {
+            /** @enum {string} */
+            type: "pass";
+        } | {
+            address?: string | null;
+            language: string;
+            origin: string;
+            /** @enum {string} */
+            type: "email";
         } | {
             client_id: string;
             name: string;
@@ -1028,6 +1302,12 @@ export interface components {
             cursor?: components["schemas"]["Cursor"] | null;
             declarations: components["schemas"]["Declarations"];
         };
+        /** @description When a site's team works. */
+        Hours: {
+            /** @description An IANA name, such as `Europe/Berlin`. */
+            time_zone: string;
+            periods: components["schemas"]["Period"][];
+        };
         Invocation: {
             id: components["schemas"]["CallId"];
             name: string;
@@ -1046,6 +1326,23 @@ export interface components {
             stamp: number;
             /** Format: int64 */
             expires_in_ms: number;
+        };
+        /** @description Every string, in one language. */
+        Language: {
+            tag: string;
+            right_to_left: boolean;
+            strings: {
+                [key: string]: string;
+            };
+        };
+        LinkHolder: {
+            name: string;
+            email: string;
+            /** @description False for an invitation. */
+            has_password: boolean;
+        };
+        LinkSecret: {
+            secret: string;
         };
         /** @description One stretch of a longer list. */
         List_ArticleSummary: {
@@ -1155,6 +1452,8 @@ export interface components {
                 text: string | null;
                 /** @description Answers that the visitor may press instead of typing. */
                 buttons: string[];
+                /** @description With these, a message's text may be empty. */
+                attachments: components["schemas"]["Attachment"][];
                 call: components["schemas"]["Call"] | null;
                 event: components["schemas"]["Event"] | null;
                 run: components["schemas"]["RunId"] | null;
@@ -1194,6 +1493,12 @@ export interface components {
                 role: components["schemas"]["Role"];
                 /** @description The sites given to them. An admin has every site, whatever stands here. */
                 sites: components["schemas"]["SiteKey"][];
+                /** @description False until they have accepted their invitation. */
+                has_password: boolean;
+                /** @description They have said that they cannot take chats. */
+                away: boolean;
+                /** @description Whether they are mailed when a chat stays unanswered. */
+                mail_unanswered: boolean;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -1282,6 +1587,12 @@ export interface components {
             role: components["schemas"]["Role"];
             /** @description The sites given to them. An admin has every site, whatever stands here. */
             sites: components["schemas"]["SiteKey"][];
+            /** @description False until they have accepted their invitation. */
+            has_password: boolean;
+            /** @description They have said that they cannot take chats. */
+            away: boolean;
+            /** @description Whether they are mailed when a chat stays unanswered. */
+            mail_unanswered: boolean;
         };
         MemberChanges: {
             name?: string | null;
@@ -1309,15 +1620,21 @@ export interface components {
             timeout_s?: number | null;
             page?: components["schemas"]["PageId"] | null;
         };
+        NewHours: {
+            hours?: components["schemas"]["Hours"] | null;
+        };
         NewMember: {
             email: string;
             name: string;
             role: components["schemas"]["Role"];
-            password: string;
+            /** @description Leave it out to invite them with a password link. */
+            password?: string | null;
             sites?: components["schemas"]["SiteKey"][] | null;
         };
         NewMessage: {
             text: string;
+            /** @description Files that I have uploaded. With any, the text may be empty. A note takes none. */
+            attachments?: components["schemas"]["AttachmentId"][];
             /** @description Private to members. */
             note?: boolean | null;
             /** @description Any unique text of up to 64 characters. A retry with the same one makes no second entry. */
@@ -1329,6 +1646,16 @@ export interface components {
         };
         NewToken: {
             name: string;
+        };
+        /** @description What a visitor may expect. */
+        Outlook: {
+            team: components["schemas"]["Availability"];
+            /** @description Whether their next answer must come from a person, and not from a flow. */
+            needs_person: boolean;
+            /** @description Whether to offer replies by e-mail. Never on a server that cannot send any. */
+            offer_email: boolean;
+            /** @description The address that they gave for this conversation. */
+            email?: string | null;
         };
         /** @description A connected document load in one of a visitor's tabs. */
         Page: {
@@ -1371,6 +1698,24 @@ export interface components {
             current: string;
             new: string;
         };
+        PasswordLink: {
+            /** @description It is shown only now. */
+            url: string;
+            expires_at: components["schemas"]["Timestamp"];
+            /** @description Whether a link is on its way to the member by e-mail too. */
+            mailed: boolean;
+        };
+        Period: {
+            day: components["schemas"]["Weekday"];
+            /** @description As `09:00`. */
+            from: string;
+            /** @description A time that is not after `from` is on the next day, so `00:00` to `00:00` is the whole day. */
+            to: string;
+        };
+        Preferences: {
+            away?: boolean | null;
+            mail_unanswered?: boolean | null;
+        };
         Preview: {
             author: components["schemas"]["Author"];
             text: string;
@@ -1391,6 +1736,19 @@ export interface components {
         };
         /** @enum {string} */
         Rejection: "bad_hello" | "unknown_site" | "origin_not_allowed" | "rate_limited" | "unavailable" | "user_token_expired" | "user_token_invalid" | "test_link_expired" | "forgotten" | "token_replaced";
+        ReplyAddress: {
+            address: string;
+            mailed_at: components["schemas"]["Timestamp"] | null;
+        };
+        ReplyAddressStatus: components["schemas"]["ReplyAddress"] & {
+            unsubscribed: boolean;
+        };
+        ResetOffer: {
+            by_mail: boolean;
+        };
+        ResetRequest: {
+            email: string;
+        };
         /** @enum {string} */
         Role: "admin" | "member";
         RunId: string;
@@ -1398,6 +1756,10 @@ export interface components {
             member: components["schemas"]["Member"];
             /** @description Where browsers reach this server. */
             public_url: string;
+            /** @description Whether this server sends e-mail. */
+            mail: boolean;
+            /** @description The size of the largest attachment. 0 if they are turned off. */
+            attachment_bytes: number;
         };
         SetUp: {
             /** @description From the link that a first start prints. */
@@ -1425,7 +1787,20 @@ export interface components {
             origins?: string[] | null;
             appearance?: components["schemas"]["Appearance"] | null;
         };
+        SiteHours: {
+            hours: components["schemas"]["Hours"] | null;
+            now: components["schemas"]["Availability"];
+        };
         SiteKey: string;
+        /** @description How a site writes to its visitors. */
+        SiteMail: {
+            /** @description Where a visitor's answer by e-mail goes. The server's own address if null. */
+            reply_to?: string | null;
+            /** @description A page with the widget, for the link back. If null, the home page of the origin that the visitor was on. */
+            return_url?: string | null;
+            /** @description Whether to quote replies that were sent with an API token. Leave it off if an AI writes any of them. */
+            quote_api_replies?: boolean;
+        };
         Snooze: {
             until: components["schemas"]["Timestamp"];
         };
@@ -1489,6 +1864,14 @@ export interface components {
             seq: number;
             /** @enum {string} */
             type: "read";
+        } | {
+            outlook: components["schemas"]["Outlook"];
+            /** @enum {string} */
+            type: "outlook";
+        } | {
+            pass: string;
+            /** @enum {string} */
+            type: "pass";
         } | {
             client_id: string;
             /** @enum {string} */
@@ -1576,6 +1959,7 @@ export interface components {
             text?: string | null;
             /** @description Answers to offer while this is the latest message. Pressing one sends its text as a message. */
             buttons: string[];
+            attachments: components["schemas"]["Attachment"][];
             call?: components["schemas"]["VisitorCall"] | null;
             event?: components["schemas"]["Event"] | null;
             /** @description Only on the visitor's own messages. */
@@ -1583,6 +1967,25 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         VisitorId: string;
+        /** @enum {string} */
+        Weekday: "monday" | "tuesday" | "wednesday" | "thursday" | "friday" | "saturday" | "sunday";
+        /** @description What the widget needs to draw itself. */
+        WidgetSetup: components["schemas"]["Appearance"] & {
+            language: components["schemas"]["Language"];
+            /** @description The size of the largest attachment. 0 if they are turned off. */
+            attachment_bytes: number;
+        };
+        /** @description A site's own words. */
+        Wording: {
+            /** @description The language for a visitor whose own is not there. English if null. */
+            fallback?: string | null;
+            /** @description Texts by language tag and key. `title` and `greeting` are keys too. */
+            overrides: {
+                [key: string]: {
+                    [key: string]: string;
+                };
+            };
+        };
     };
     responses: never;
     parameters: never;
@@ -1592,6 +1995,71 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    upload_attachment: {
+        parameters: {
+            query: {
+                /** @description The file's name. */
+                name: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": components["schemas"]["FileBody"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Attachment"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    download_attachment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["AttachmentId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": components["schemas"]["FileBody"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_calls: {
         parameters: {
             query?: {
@@ -2050,6 +2518,36 @@ export interface operations {
             };
         };
     };
+    get_reply_address: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReplyAddressStatus"] | null;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     resolve: {
         parameters: {
             query?: never;
@@ -2161,6 +2659,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Counts"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_languages: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: {
+                            [key: string]: string;
+                        };
+                    };
                 };
             };
             /** @description The request failed. */
@@ -2301,6 +2831,158 @@ export interface operations {
             };
         };
     };
+    create_password_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["MemberId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PasswordLink"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_password: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ChosenPassword"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_password_link: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LinkSecret"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LinkHolder"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_reset_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResetOffer"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    request_reset: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ResetRequest"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: never;
@@ -2375,6 +3057,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_preferences: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Preferences"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
             };
             /** @description The request failed. */
             default: {
@@ -2918,6 +3632,134 @@ export interface operations {
             };
         };
     };
+    get_hours: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteHours"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_hours: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewHours"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteHours"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_site_mail: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteMail"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_site_mail: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SiteMail"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteMail"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_site_members: {
         parameters: {
             query?: {
@@ -2972,6 +3814,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Passage"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_wording: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wording"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_wording: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Wording"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wording"];
                 };
             };
             /** @description The request failed. */

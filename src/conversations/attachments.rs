@@ -1,0 +1,119 @@
+//! Who uploaded which file, and which conversation it belongs to. `crate::files` keeps the bytes.
+//!
+//! A row is written before its object and deleted after it, so no object is ever left without one. Until a file is sent
+//! with a message, only its uploader can read it, and it has a `delete_at`.
+
+use std::time::Duration;
+
+use crate::{
+    db::{Row, Tx},
+    error::{Error, Kind, Result},
+    protocol::{Attachment, AttachmentId, ConversationId, Timestamp, VisitorId, limits},
+};
+
+const DAY: Duration = Duration::from_hours(24);
+/// Outlasts any upload, so that a file is not swept while its object is still being written.
+const UPLOAD_GRACE: Duration = Duration::from_mins(5);
+
+/// `uploader` is a visitor's id or a member's.
+pub fn record(tx: &Tx, uploader: &str, by_visitor: bool, file: &Attachment) -> Result<()> {
+    let now = Timestamp::now();
+    tx.execute(
+        "INSERT INTO attachments (id, uploader, by_visitor, name, media_type, bytes, delete_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
+        &[&file.id, &uploader, &by_visitor, &file.name, &file.media_type, &file.bytes, &(now + DAY)],
+    )
+    .map(drop)
+}
+
+/// Anyone can be a visitor, so what they store is bounded: for each of them, and for all together.
+pub fn check_allowance(tx: &Tx, visitor: &VisitorId, bytes: i64, daily_bytes_for_all: i64) -> Result<()> {
+    let (all_bytes, own_files): (i64, i64) = tx.one(
+        "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) AS bytes, COUNT(CASE WHEN uploader = ?2 THEN 1 END) AS own
+         FROM attachments WHERE id > ?1 AND by_visitor = 1",
+        &[&AttachmentId::first_at(Timestamp::now() - DAY), visitor],
+        |row| Ok((row.get("bytes")?, row.get("own")?)),
+    )?;
+    let refusal = if own_files >= limits::VISITOR_FILES_PER_DAY {
+        format!("A visitor may upload {} files a day.", limits::VISITOR_FILES_PER_DAY)
+    } else if all_bytes + bytes > daily_bytes_for_all {
+        tracing::warn!("visitors have used up --visitor-uploads-mb-per-day");
+        "This server takes no more files from visitors today.".into()
+    } else {
+        return Ok(());
+    };
+    Err(Error::new(Kind::RateLimited { retry_in: Duration::from_hours(1) }, "rate_limited", refusal))
+}
+
+/// The files that a message names. They may have been sent already, since the message may be a retry.
+pub fn uploaded_by(tx: &Tx, uploader: &str, ids: &[AttachmentId]) -> Result<Vec<Attachment>> {
+    if ids.len() > limits::FILES_PER_MESSAGE {
+        return Err(Error::too_large(format!("A message may have at most {} files.", limits::FILES_PER_MESSAGE)));
+    }
+    let find = |id: &AttachmentId| {
+        tx.optional("SELECT * FROM attachments WHERE id = ?1 AND uploader = ?2", &[id, &uploader], read)?
+            .ok_or_else(not_sendable)
+    };
+    ids.iter().map(find).collect()
+}
+
+pub(super) fn bind(tx: &Tx, conversation: &ConversationId, files: &[Attachment]) -> Result<()> {
+    for file in files {
+        let sql = "UPDATE attachments SET conversation_id = ?2, delete_at = NULL WHERE id = ?1 AND delete_at > ?3";
+        if tx.execute(sql, &[&file.id, conversation, &Timestamp::now()])? == 0 {
+            return Err(not_sendable());
+        }
+    }
+    Ok(())
+}
+
+fn not_sendable() -> Error {
+    Error::invalid("A file can be sent once, by whoever uploaded it, within a day. Upload it again.")
+}
+
+/// The file, if it is in a conversation that `may_read` allows, or is the reader's own and not yet sent.
+pub fn get(
+    tx: &Tx,
+    id: &AttachmentId,
+    reader: &str,
+    may_read: impl FnOnce(&super::Standing) -> bool,
+) -> Result<Attachment> {
+    let found = tx.optional("SELECT * FROM attachments WHERE id = ?1", &[id], |row| {
+        Ok((read(row)?, row.get::<String>("uploader")?, row.get::<Option<ConversationId>>("conversation_id")?))
+    })?;
+    match found {
+        Some((file, _, Some(conversation))) if may_read(&super::standing(tx, &conversation)?) => Ok(file),
+        Some((file, uploader, None)) if uploader == reader => Ok(file),
+        _ => Err(Error::not_found("file")),
+    }
+}
+
+const DISCARD: &str = "UPDATE attachments SET conversation_id = NULL, uploader = '', name = ''";
+
+/// Makes the conversation's files unreadable at once. The next sweep deletes their objects.
+pub fn discard(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    tx.execute(&format!("{DISCARD}, delete_at = 0 WHERE conversation_id = ?1"), &[conversation]).map(drop)
+}
+
+/// Does the same for what someone uploaded and never sent.
+pub fn discard_unsent(tx: &Tx, uploader: &str) -> Result<()> {
+    let sql = format!("{DISCARD}, delete_at = ?2 WHERE delete_at IS NOT NULL AND uploader = ?1");
+    tx.execute(&sql, &[&uploader, &(Timestamp::now() + UPLOAD_GRACE)]).map(drop)
+}
+
+pub fn due_for_deletion(tx: &Tx) -> Result<Vec<AttachmentId>> {
+    tx.all("SELECT id FROM attachments WHERE delete_at < ?1 LIMIT 200", &[&Timestamp::now()], |row| row.get("id"))
+}
+
+pub fn forget(tx: &Tx, id: &AttachmentId) -> Result<()> {
+    tx.execute("DELETE FROM attachments WHERE id = ?1", &[id]).map(drop)
+}
+
+fn read(row: &Row) -> Result<Attachment> {
+    Ok(Attachment {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        media_type: row.get("media_type")?,
+        bytes: row.get("bytes")?,
+    })
+}

@@ -1,0 +1,57 @@
+//! Where a visitor wants the replies that they do not see. Nobody has proved that the address is theirs.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{announce, visitor::Speaker};
+use crate::{
+    broker::{Notice, Topic},
+    db::Tx,
+    error::{Error, Result},
+    protocol::{ConversationId, Timestamp},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct ReplyAddress {
+    pub address: String,
+    /// When replies were last handed to the outbox for it.
+    #[schema(required)]
+    pub mailed_at: Option<Timestamp>,
+}
+
+pub struct NewReplyAddress {
+    pub address: String,
+    /// The widget's language, and the origin of its page.
+    pub language: String,
+    pub origin: String,
+}
+
+/// For the visitor's current conversation. Only later replies are mailed. Without an address, none are.
+pub fn set(tx: &Tx, speaker: &Speaker, new: Option<NewReplyAddress>) -> Result<()> {
+    let current = super::visitor::current(tx, &speaker.visitor)?
+        .ok_or_else(|| Error::invalid("Write a message before giving an e-mail address."))?;
+    match new {
+        Some(new) => tx.execute(
+            "INSERT INTO reply_addresses (conversation_id, address, language, origin, mailed_seq)
+             VALUES (?1, ?2, ?3, ?4, ?5)
+             ON CONFLICT (conversation_id) DO UPDATE SET address = ?2, language = ?3, origin = ?4",
+            &[&current.id, &new.address, &new.language, &new.origin, &current.visitor_revision],
+        ),
+        None => tx.execute("DELETE FROM reply_addresses WHERE conversation_id = ?1", &[&current.id]),
+    }?;
+    tx.publish(Topic::Visitor(speaker.visitor.clone()), Notice::OutlookChanged);
+    announce(tx, speaker.site.clone(), &current.id);
+    Ok(())
+}
+
+pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress>> {
+    tx.optional("SELECT * FROM reply_addresses WHERE conversation_id = ?1", &[conversation], |row| {
+        Ok(ReplyAddress { address: row.get("address")?, mailed_at: row.get("mailed_at")? })
+    })
+}
+
+/// Starts the wait after which a reply is mailed, unless an earlier one already has.
+pub(super) fn note_reply(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let sql = "UPDATE reply_addresses SET replied_at = COALESCE(replied_at, ?2) WHERE conversation_id = ?1";
+    tx.execute(sql, &[conversation, &Timestamp::now()]).map(drop)
+}

@@ -1,0 +1,115 @@
+//! One shape for every mail, as plain text and as HTML.
+
+use minijinja::HtmlEscape;
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::Member;
+
+const BUTTON: &str = "display:inline-block;padding:10px 18px;border:0;border-radius:8px;background:#1f2430;color:#fff;\
+    font:inherit;font-weight:600;text-decoration:none;cursor:pointer";
+
+#[derive(Serialize, Deserialize)]
+pub struct Letter {
+    pub to: String,
+    /// The name beside the server's address.
+    pub sender: String,
+    pub reply_to: Option<String>,
+    pub subject: String,
+    pub passages: Vec<Passage>,
+    pub action: Link,
+    pub small_print: Vec<String>,
+    pub unsubscribe: Option<Link>,
+    pub language: String,
+    pub right_to_left: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Passage {
+    pub heading: Option<String>,
+    pub text: String,
+    pub url: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Link {
+    pub label: String,
+    pub url: String,
+}
+
+impl Letter {
+    pub fn to_member(to: &Member, subject: String, passages: Vec<Passage>, action: Link, small_print: &str) -> Self {
+        Self {
+            to: to.email.clone(),
+            sender: "Pagehand".into(),
+            reply_to: None,
+            subject,
+            passages,
+            action,
+            small_print: vec![small_print.into()],
+            unsubscribe: None,
+            language: "en".into(),
+            right_to_left: false,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        let link = |link: &Link| format!("{}:\n{}", link.label, link.url);
+        let passage = |passage: &Passage| {
+            let heading = passage.heading.as_ref().map(|heading| format!("{heading}:"));
+            Vec::from_iter([heading, Some(passage.text.clone()), passage.url.clone()].into_iter().flatten()).join("\n")
+        };
+        let mut parts: Vec<_> = self.passages.iter().map(passage).collect();
+        parts.extend([link(&self.action), self.small_print.join("\n")]);
+        parts.extend(self.unsubscribe.as_ref().map(link));
+        parts.join("\n\n") + "\n"
+    }
+
+    pub fn html(&self) -> String {
+        let mut body = String::new();
+        for Passage { heading, text, url } in &self.passages {
+            if let Some(heading) = heading {
+                body += &format!("<div style=\"font-size:13px;font-weight:600\">{}</div>", HtmlEscape(heading));
+            }
+            let text = match url {
+                Some(url) => anchor(text, url, "color:inherit"),
+                None => HtmlEscape(text).to_string().replace('\n', "<br>"),
+            };
+            body += &format!("<p dir=\"auto\" style=\"margin:0 0 16px\">{text}</p>");
+        }
+        let mut small_print: Vec<_> = self.small_print.iter().map(|line| HtmlEscape(line).to_string()).collect();
+        small_print.extend(self.unsubscribe.iter().map(|link| anchor(&link.label, &link.url, "color:inherit")));
+        body += &format!(
+            "<p style=\"margin:24px 0\">{}</p><p style=\"margin:0;font-size:13px;color:#5b6272\">{}</p>",
+            anchor(&self.action.label, &self.action.url, BUTTON),
+            small_print.join("<br>")
+        );
+        document(&self.language, self.right_to_left, &self.subject, &body)
+    }
+}
+
+/// A web page in the look of a mail: a sentence, and a button that posts to `action`.
+pub fn page(language: &crate::languages::Language, title: &str, text: &str, button: &str, action: &str) -> String {
+    let [text, button, action] = [text, button, action].map(HtmlEscape);
+    let form = format!(
+        "<p>{text}</p><form method=\"post\" action=\"{action}\"><button style=\"{BUTTON}\">{button}</button></form>"
+    );
+    document(&language.tag, language.right_to_left, title, &form)
+}
+
+fn anchor(label: &str, url: &str, style: &str) -> String {
+    format!("<a href=\"{}\" style=\"{style}\">{}</a>", HtmlEscape(url), HtmlEscape(label))
+}
+
+/// Styles stand on the elements, since many mail programs drop style sheets, and `<html>` with its direction.
+fn document(language: &str, right_to_left: bool, title: &str, body: &str) -> String {
+    let (language, title) = (HtmlEscape(language), HtmlEscape(title));
+    let direction = if right_to_left { "rtl" } else { "ltr" };
+    format!(
+        "<!doctype html><html lang=\"{language}\"><head><meta charset=\"utf-8\">\
+         <meta name=\"viewport\" content=\"width=device-width\"><title>{title}</title></head>\
+         <body style=\"margin:0;padding:24px 12px;background:#f4f5f7\">\
+         <div role=\"main\" dir=\"{direction}\" style=\"max-width:520px;margin:auto;padding:28px;border-radius:12px;\
+         background:#fff;color:#1f2430;font:15px/1.5 system-ui,sans-serif;overflow-wrap:anywhere\">\
+         <h1 style=\"margin:0 0 20px;font-size:19px\">{title}</h1>{body}</div></body></html>"
+    )
+}

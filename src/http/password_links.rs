@@ -1,0 +1,147 @@
+//! Invitations and password resets. Both are a link at which a member chooses a password.
+
+use axum::{extract::State, http::StatusCode};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::{Admin, FromConsole},
+    extract::{ClientAddress, Json, Path},
+    session::{Session, SignedIn, start_session},
+};
+use crate::{
+    accounts::{members, password_links, passwords},
+    app::App,
+    db::Tx,
+    deliveries::mail,
+    error::{Error, Kind, Result},
+    protocol::{MemberId, Timestamp},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(create_password_link))
+        .routes(routes!(get_reset_offer, request_reset))
+        .routes(routes!(check_password_link))
+        .routes(routes!(choose_password))
+}
+
+#[derive(Serialize, ToSchema)]
+struct PasswordLink {
+    /// It is shown only now.
+    url: String,
+    expires_at: Timestamp,
+    /// Whether a link is on its way to the member by e-mail too.
+    mailed: bool,
+}
+
+/// Invite a member, or let them reset their password
+///
+/// Admins only. The link works once: for 7 days if the member has no password yet, and otherwise for an hour.
+#[utoipa::path(post, path = "/members/{id}/password-link", tag = "Members",
+    params(("id" = MemberId, Path)), responses((status = OK, body = PasswordLink)))]
+async fn create_password_link(
+    State(app): State<App>,
+    _: Admin,
+    Path(id): Path<MemberId>,
+) -> Result<Json<PasswordLink>> {
+    let (public_url, mailed) = (app.public_url.clone(), app.config.mail.is_on());
+    let create = move |tx: &Tx| {
+        let link = password_links::create(tx, &members::get(tx, &id)?, &public_url)?;
+        if mailed {
+            mail::send_password_link(tx, &id)?;
+        }
+        Ok(Json(PasswordLink { url: link.url, expires_at: link.expires_at, mailed }))
+    };
+    app.db.write(create).await
+}
+
+#[derive(Serialize, ToSchema)]
+struct ResetOffer {
+    by_mail: bool,
+}
+
+/// Can a password be reset by e-mail?
+#[utoipa::path(get, path = "/password-reset", tag = "Session", security(()), responses((status = OK, body = ResetOffer)))]
+async fn get_reset_offer(State(app): State<App>) -> Json<ResetOffer> {
+    Json(ResetOffer { by_mail: app.config.mail.is_on() })
+}
+
+#[derive(Deserialize, ToSchema)]
+struct ResetRequest {
+    email: String,
+}
+
+/// Ask for a password link by e-mail
+///
+/// The answer is the same whether or not the address is a member's.
+#[utoipa::path(post, path = "/password-reset", tag = "Session", security(()), responses((status = NO_CONTENT)))]
+async fn request_reset(
+    State(app): State<App>,
+    _: FromConsole,
+    ClientAddress(address): ClientAddress,
+    Json(ResetRequest { email }): Json<ResetRequest>,
+) -> Result<StatusCode> {
+    if !app.config.mail.is_on() {
+        return Err(Error::new(Kind::Conflict, "no_mail", "This server sends no e-mail. Ask an admin for a link."));
+    }
+    app.throttles.sign_ins_by_address.check(&address)?;
+    let request = move |tx: &Tx| match members::find_by_email(tx, &email)? {
+        Some((member, _)) if password_links::admit_reset_request(tx, &member.id)? => {
+            mail::send_password_link(tx, &member.id)
+        }
+        _ => Ok(()),
+    };
+    app.db.write(request).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+struct LinkSecret {
+    secret: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct LinkHolder {
+    name: String,
+    email: String,
+    /// False for an invitation.
+    has_password: bool,
+}
+
+/// Whose password link is this?
+///
+/// Does not use it up.
+#[utoipa::path(post, path = "/password-link/check", tag = "Session", security(()),
+    responses((status = OK, body = LinkHolder)))]
+async fn check_password_link(
+    State(app): State<App>,
+    ClientAddress(address): ClientAddress,
+    Json(LinkSecret { secret }): Json<LinkSecret>,
+) -> Result<Json<LinkHolder>> {
+    app.throttles.sign_ins_by_address.check(&address)?;
+    let member = app.db.read(move |tx| password_links::holder(tx, &secret)).await?;
+    Ok(Json(LinkHolder { name: member.name, email: member.email, has_password: member.has_password }))
+}
+
+#[derive(Deserialize, ToSchema)]
+struct ChosenPassword {
+    secret: String,
+    password: String,
+}
+
+/// Choose a password, and sign in
+///
+/// Ends the member's other sessions and links.
+#[utoipa::path(post, path = "/password-link", tag = "Session", security(()), responses((status = OK, body = Session)))]
+async fn choose_password(
+    State(app): State<App>,
+    _: FromConsole,
+    ClientAddress(address): ClientAddress,
+    Json(ChosenPassword { secret, password }): Json<ChosenPassword>,
+) -> Result<SignedIn> {
+    app.throttles.sign_ins_by_address.check(&address)?;
+    let password = passwords::hash(password).await?;
+    start_session(&app, move |tx| password_links::redeem(tx, &secret, password)).await
+}

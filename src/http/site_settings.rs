@@ -1,0 +1,135 @@
+//! A site's hours, mail and wording.
+
+use std::collections::BTreeMap;
+
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::Admin,
+    extract::{Json, Path},
+};
+use crate::{
+    accounts::{
+        availability,
+        sites::{self, Setting},
+    },
+    app::App,
+    db::Tx,
+    deliveries::mail::replies::SiteMail,
+    error::Result,
+    languages::{self, Wording},
+    protocol::{Availability, Hours, SiteKey},
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(get_hours, set_hours))
+        .routes(routes!(get_site_mail, set_site_mail))
+        .routes(routes!(get_wording, set_wording))
+        .routes(routes!(list_languages))
+}
+
+async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>> {
+    app.db.read(move |tx| sites::setting(tx, &sites::get(tx, &key)?.key)).await.map(Json)
+}
+
+async fn save<T: Setting>(app: &App, key: SiteKey, setting: T) -> Result<Json<T>> {
+    app.db.write(move |tx| sites::save_setting(tx, &key, &setting).map(|()| Json(setting))).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewHours {
+    /// Null for a team that keeps no hours.
+    hours: Option<Hours>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct SiteHours {
+    #[schema(required)]
+    hours: Option<Hours>,
+    now: Availability,
+}
+
+/// Get a site's hours
+///
+/// Admins only.
+#[utoipa::path(get, path = "/sites/{key}/hours", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = SiteHours)))]
+async fn get_hours(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<SiteHours>> {
+    let Json(hours) = read(&app, key.clone()).await?;
+    app.db.read(move |tx: &Tx| Ok(Json(SiteHours { hours, now: availability::of_site(tx, &key)? }))).await
+}
+
+/// Set a site's hours
+///
+/// Admins only.
+#[utoipa::path(put, path = "/sites/{key}/hours", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = SiteHours)))]
+async fn set_hours(
+    State(app): State<App>,
+    admin: Admin,
+    Path(key): Path<SiteKey>,
+    Json(NewHours { hours }): Json<NewHours>,
+) -> Result<Json<SiteHours>> {
+    save(&app, key.clone(), hours).await?;
+    get_hours(State(app), admin, Path(key)).await
+}
+
+/// Get how a site mails its visitors
+///
+/// Admins only.
+#[utoipa::path(get, path = "/sites/{key}/mail", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = SiteMail)))]
+async fn get_site_mail(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<SiteMail>> {
+    read(&app, key).await
+}
+
+/// Set how a site mails its visitors
+///
+/// Admins only.
+#[utoipa::path(put, path = "/sites/{key}/mail", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = SiteMail)))]
+async fn set_site_mail(
+    State(app): State<App>,
+    _: Admin,
+    Path(key): Path<SiteKey>,
+    Json(mail): Json<SiteMail>,
+) -> Result<Json<SiteMail>> {
+    save(&app, key, mail).await
+}
+
+/// Get a site's own words
+///
+/// Admins only.
+#[utoipa::path(get, path = "/sites/{key}/wording", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = Wording)))]
+async fn get_wording(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<Wording>> {
+    read(&app, key).await
+}
+
+/// Set a site's own words
+///
+/// Admins only.
+#[utoipa::path(put, path = "/sites/{key}/wording", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = Wording)))]
+async fn set_wording(
+    State(app): State<App>,
+    _: Admin,
+    Path(key): Path<SiteKey>,
+    Json(wording): Json<Wording>,
+) -> Result<Json<Wording>> {
+    save(&app, key, wording).await
+}
+
+/// List the built-in strings
+///
+/// Admins only. By language tag and key.
+#[utoipa::path(get, path = "/languages", tag = "Sites",
+    responses((status = OK, body = BTreeMap<String, BTreeMap<String, String>>)))]
+async fn list_languages(_: Admin) -> Json<&'static BTreeMap<&'static str, languages::Strings>> {
+    Json(&languages::BUILT_IN)
+}
