@@ -320,3 +320,66 @@ CREATE TABLE calls (
 CREATE INDEX calls_by_conversation ON calls (conversation_id, id);
 CREATE INDEX calls_pending ON calls (visitor_id) WHERE status = 'pending';
 CREATE UNIQUE INDEX calls_by_idempotency_key ON calls (member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
+
+CREATE TABLE flow_drafts (
+    site_key TEXT PRIMARY KEY REFERENCES sites,
+    flow TEXT NOT NULL,
+    revision BIGINT NOT NULL
+);
+
+CREATE TABLE flow_versions (
+    site_key TEXT NOT NULL REFERENCES sites,
+    version BIGINT NOT NULL,
+    flow TEXT NOT NULL,
+    member_id TEXT REFERENCES members,
+    published_at BIGINT NOT NULL,
+    PRIMARY KEY (site_key, version)
+);
+
+-- How far the flow has read in each conversation.
+CREATE TABLE flow_cursors (
+    conversation_id TEXT PRIMARY KEY REFERENCES conversations,
+    seq BIGINT NOT NULL,
+    greeted BIGINT NOT NULL,
+    handed_off BIGINT NOT NULL
+);
+
+-- node, input_seq and variables say where the run stood when it last took one of the visitor's entries.
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    conversation_id TEXT NOT NULL REFERENCES conversations,
+    flow_version BIGINT NOT NULL,
+    status TEXT NOT NULL,
+    node TEXT NOT NULL,
+    input_seq BIGINT NOT NULL,
+    variables TEXT NOT NULL DEFAULT '{}',
+    -- The server that runs it.
+    owner TEXT NOT NULL,
+    -- Whether it may be run again from there after a crash.
+    repeatable BIGINT NOT NULL DEFAULT 1,
+    error TEXT,
+    input_tokens BIGINT NOT NULL DEFAULT 0,
+    output_tokens BIGINT NOT NULL DEFAULT 0,
+    created_at BIGINT NOT NULL,
+    ended_at BIGINT
+);
+CREATE INDEX runs_by_site ON runs (site_key, id);
+CREATE INDEX runs_by_conversation ON runs (conversation_id, id);
+CREATE INDEX runs_running ON runs (conversation_id) WHERE status = 'running';
+
+CREATE TABLE run_steps (
+    run_id TEXT NOT NULL REFERENCES runs,
+    position BIGINT NOT NULL,
+    input_seq BIGINT NOT NULL,
+    step TEXT NOT NULL,
+    PRIMARY KEY (run_id, position)
+);
+
+-- Today's model requests. A spender is a site or a visitor; day counts from 1970.
+CREATE TABLE model_usage (
+    day BIGINT NOT NULL,
+    spender TEXT NOT NULL,
+    requests BIGINT NOT NULL,
+    PRIMARY KEY (day, spender)
+);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-broker::Broker, calls::Calls, config::Config, db::Db, deliveries::mail::Smtp, files::Files, pages::Pages, protocol::NodeId, throttle::Throttles,
+broker::Broker, calls::Calls, config::Config, db::Db, deliveries::mail::Smtp, files::Files, flows::Flows, pages::Pages, protocol::NodeId, throttle::Throttles,
 };
 
 pub type App = Arc<Services>;
@@ -21,6 +21,7 @@ pub struct Services {
     pub calls: Calls,
     pub files: Files,
     pub smtp: Option<Smtp>,
+    pub flows: Arc<Flows>,
     pub throttles: Throttles,
     /// The open sockets, which close when `closing` is cancelled.
     pub sockets: TaskTracker,

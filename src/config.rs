@@ -5,7 +5,12 @@ use std::{net::SocketAddr, num::NonZeroU32};
 use ipnet::IpNet;
 use url::Url;
 
-use crate::{broker::NatsUrl, deliveries::mail::MailSettings, files::FileSettings};
+use crate::{
+    agent::{Model, ModelName},
+    broker::NatsUrl, deliveries::mail::MailSettings, error::Error, files::FileSettings,
+    flows::{Caps, Resources},
+    outbound::Outbound,
+};
 
 #[derive(Clone, clap::Args)]
 pub struct Config {
@@ -42,6 +47,65 @@ pub struct Config {
 
     #[command(flatten)]
     pub mail: MailSettings,
+
+    #[command(flatten)]
+    pub flows: FlowConfig,
+}
+
+#[derive(Clone, clap::Args)]
+pub struct FlowConfig {
+    /// The AI agent's model. PROVIDER is openai, anthropic, gemini or openai-compatible
+    #[arg(long, value_name = "PROVIDER:NAME")]
+    model: Option<ModelName>,
+
+    /// Where the model is served, as in http://127.0.0.1:11434/v1 [default: the provider's own API]
+    #[arg(long, value_name = "URL")]
+    model_url: Option<Url>,
+
+    /// The model's API key [default: the provider's usual variable, such as OPENAI_API_KEY]
+    #[arg(long, value_name = "KEY")]
+    model_key: Option<String>,
+
+    /// How many model requests one visitor may cause in a day
+    #[arg(long, value_name = "N", default_value = "200")]
+    model_requests_per_visitor: u32,
+
+    /// How many model requests one site may cause in a day
+    #[arg(long, value_name = "N", default_value = "5000")]
+    model_requests_per_site: u32,
+
+    /// A secret that a flow's HTTP requests can use, as {{ secrets.NAME }}. In a variable, write one on each line
+    #[arg(long, value_name = "NAME=VALUE", value_delimiter = '\n')]
+    secret: Vec<String>,
+
+    /// A private or loopback address or network that the server's HTTP requests may reach
+    #[arg(long, value_name = "CIDR", value_delimiter = ',', value_parser = parse_network)]
+    allow_network: Vec<IpNet>,
+}
+
+impl FlowConfig {
+    pub fn resources(&self) -> Result<Resources, Error> {
+        if self.model.is_none() && self.model_url.is_some() {
+            return Err(Error::invalid("--model-url needs --model PROVIDER:NAME, as in openai-compatible:NAME."));
+        }
+        let model = self.model.clone().map(|name| Model::new(name, self.model_url.as_ref(), self.model_key.clone()));
+        let secrets = self.secret.iter().filter(|line| !line.trim().is_empty()).map(|line| parse_secret(line));
+        Ok(Resources {
+            model: model.transpose().map_err(|cause| Error::invalid(format!("Cannot use the model: {cause}.")))?,
+            caps: Caps { per_visitor: self.model_requests_per_visitor, per_site: self.model_requests_per_site },
+            secrets: secrets.collect::<Result<_, _>>()?,
+            outbound: Outbound::new(self.allow_network.clone()),
+        })
+    }
+}
+
+/// Not left to clap, whose error would print the secret.
+fn parse_secret(text: &str) -> Result<(String, String), Error> {
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    match text.trim().split_once('=') {
+        Some((name, value)) if is_name(name) && !value.is_empty() => Ok((name.to_owned(), value.to_owned())),
+        _ => Err(Error::invalid("Write --secret as NAME=VALUE, with only letters, digits and _ in the name.")),
+    }
 }
 
 fn parse_public_url(text: &str) -> Result<String, &'static str> {

@@ -16,6 +16,10 @@ mod throttle;
 
 mod deliveries;
 
+mod flows;
+
+mod agent;
+
 mod files;
 mod outlook;
 mod threads;
@@ -38,4 +42,5 @@ mod nodes;
 mod broker;
 mod db;
 mod error;
+mod outbound;
 mod protocol;

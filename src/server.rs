@@ -18,7 +18,7 @@ use crate::{
         worker,
     },
     error::{Error, Result},
-files::Files, http, membership, nodes,
+files::Files, flows::Flows, http, membership, nodes,
     pages::Pages,
     protocol::NodeId,
     throttle::Throttles,
@@ -41,6 +41,7 @@ impl Server {
     /// Requests queue from here on, and are answered by [`Self::run`].
     pub async fn bind(config: Config, database: &DatabaseUrl) -> Result<Self> {
         let stop = StopSignal::listen().map_err(Error::internal)?;
+        let resources = config.flows.resources()?;
         let broker = Broker::default();
         let db = Db::open(database, broker.clone()).await?;
         let lock = ServerLock::acquire(database.path())?;
@@ -53,7 +54,8 @@ impl Server {
         let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), node.clone()).await?;
         let public_url = config.public_url.clone().unwrap_or_else(|| local_url(address));
         let app = Arc::new(Services {
-            files: Files::open(&config.files)?,
+            flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), node.clone()),
+files: Files::open(&config.files)?,
             smtp: Smtp::new(&config.mail, &db, &public_url)?,
             public_url,
             node,
@@ -85,6 +87,7 @@ impl Server {
             _ = triage::wake_when_due(&app.db) => {}
             () = send_mail(&app) => {}
             () = app.files.sweep(&app.db) => {}
+            _ = app.flows.clone().work() => {}
         }
 
         tracing::info!("shutting down");

@@ -54,7 +54,7 @@ impl Broker {
     }
 
     pub fn subscribe(&self, topic: Topic) -> Subscription {
-        let capacity = if topic == Topic::Team { 1024 } else { 128 };
+        let capacity = if matches!(topic, Topic::Team | Topic::Turns) { 1024 } else { 128 };
         let (sender, queue) = mpsc::channel(capacity);
         let lost = Arc::new(AtomicBool::new(false));
         let mut topics = self.0.topics.lock();

@@ -18,6 +18,8 @@ pub enum Topic {
     Team,
     /// Heard by whatever waits on this conversation.
     Conversation(ConversationId),
+    /// Heard by whatever answers visitors.
+    Turns,
     /// Heard by whatever takes over the work of a node that has gone.
     Nodes,
 }
@@ -48,7 +50,9 @@ pub enum Notice {
     AccessChanged,
     /// On a conversation's topic: it or its entries changed. On a worker's: there is work.
     Changed,
-    /// On the nodes' topic: one has come or gone.
+    /// On the topic of turns: the visitor acted here, or a member joined, left or resolved.
+    Turn(ConversationId),
+/// On the nodes' topic: one has come or gone.
     NodesChanged,
     /// Stands in for the notices that this subscriber missed.
     Lost,

@@ -19,6 +19,7 @@ use crate::{
     config::Config,
     db::{DatabaseUrl, Tx},
     error::{Error, Result},
+    flows::versions,
     http::assets,
     protocol::{Appearance, Role, Site, SiteKey},
     server::{self, Server},
@@ -26,6 +27,8 @@ use crate::{
 
 const ADMIN_EMAIL: &str = "admin@demo.invalid";
 const SITE_NAME: &str = "Slow Kiln";
+const AI_FLOW: &str = include_str!("../../examples/flows/ai.json");
+const BUTTON_FLOW: &str = include_str!("../../examples/flows/buttons.json");
 
 #[derive(Embed)]
 #[folder = "examples/storefront"]
@@ -55,6 +58,8 @@ impl Demo {
         let (listener, address) =
             server::listen(next_port).or_else(|_| server::listen(SocketAddr::new(next_port.ip(), 0)))?;
         let (site, link) = server.app.db.write(move |tx| prepare(tx, address)).await?;
+        let (has_model, key) = (server.app.flows.resources.model.is_some(), site.clone());
+        server.app.db.write(move |tx| publish_flow(tx, &key, if has_model { AI_FLOW } else { BUTTON_FLOW })).await?;
 
         let pagehand_url = server.app.public_url.clone();
         println!("Storefront: http://{address}/");
@@ -64,6 +69,13 @@ impl Demo {
             "The console link works once, within an hour. The data is in {}.",
             self.demo_database.path().display()
         );
+        match has_model {
+            true => println!("Until you answer, the AI agent does. Ask it what is in your cart."),
+            false => println!(
+                "Until you answer, a flow of buttons does. For an AI agent, add --model PROVIDER:NAME, where \
+                 PROVIDER is openai, anthropic, gemini or openai-compatible."
+            ),
+        }
 
         let storefront = get(async move |uri, headers| storefront_file(&uri, &headers, &pagehand_url, &site));
         tokio::spawn(axum::serve(listener, Router::new().fallback(storefront)).into_future());
@@ -102,6 +114,16 @@ fn create_site(tx: &Tx, origin: String) -> Result<Site> {
         greeting: "Hello! Ask us about your cart or an order.".into(),
     };
     sites::update(tx, None, &key, SiteChanges { appearance: Some(appearance), ..Default::default() })
+}
+
+/// Leaves a flow of the user's own in place.
+fn publish_flow(tx: &Tx, site: &SiteKey, flow: &str) -> Result<()> {
+    let ours = [AI_FLOW, BUTTON_FLOW].map(|flow| serde_json::from_str(flow).ok());
+    let published = versions::published_source(tx, site)?;
+    if published.is_none() || ours.contains(&published) {
+        versions::publish_file(tx, site, flow)?;
+    }
+    Ok(())
 }
 
 fn storefront_file(uri: &Uri, request: &HeaderMap, pagehand_url: &str, site: &SiteKey) -> Result<Response> {

@@ -2,6 +2,7 @@
 
 mod admin;
 mod demo;
+mod flow;
 mod serve;
 mod sources;
 
@@ -58,6 +59,9 @@ enum Command {
     /// Manage API tokens
     #[command(subcommand)]
     Token(admin::TokenCommand),
+    /// Manage the flows that answer visitors
+    #[command(subcommand)]
+    Flow(flow::FlowCommand),
     /// Print the HTTP API's OpenAPI document
     Openapi,
 }
@@ -90,6 +94,7 @@ pub async fn run() -> Result<(), impl std::error::Error> {
         Command::Site(command) => command.run().await,
         Command::Member(command) => command.run().await,
         Command::Token(command) => command.run().await,
+        Command::Flow(command) => command.run().await,
         Command::Openapi => print_json(&http::openapi_document()),
     }
 }
@@ -97,6 +102,8 @@ pub async fn run() -> Result<(), impl std::error::Error> {
 fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
     let filter =
         EnvFilter::try_new(filter).map_err(|cause| Error::invalid(format!("--log cannot be read: {cause}.")))?;
+    // The model client logs providers' answers, which can quote a message or the key. Flows log their own failures.
+    let filter = filter.add_directive("genai=off".parse().map_err(Error::internal)?);
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     match format {
         LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),

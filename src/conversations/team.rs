@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     accounts::credentials::Actor,
+    broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
     protocol::{ConversationId, ConversationStatus, Entry, Event, Member},
@@ -109,5 +110,6 @@ pub fn write(
 }
 
 fn record(tx: &Tx, conversation: &ConversationId, actor: &Actor, event: Event) -> Result<()> {
+    tx.publish(Topic::Turns, Notice::Turn(conversation.clone()));
     entries::append(tx, conversation, NewEntry::new(actor.author(), Content::Event(event))).map(drop)
 }

@@ -78,6 +78,7 @@ pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<Strin
         &[&id, &writes],
     )?;
     entries::append(tx, &id, NewEntry { client_id, ..NewEntry::new(Author::VISITOR, content) })?;
+    tx.publish(Topic::Turns, Notice::Turn(id.clone()));
     Ok(id)
 }
 

@@ -104,7 +104,8 @@ store!(
     EntryKind,
     AuthorKind,
     CallerKind,
-    CallStatus as Text,
+    CallStatus,
+    RunStatus as Text,
     |variant| wire_name(variant).into(),
     |text| serde_json::from_value(text.into()).ok()
 );

@@ -10,6 +10,7 @@ mod extract;
 mod inbox;
 mod knowledge;
 mod mail;
+mod flows;
 mod members;
 mod openapi;
 mod policies;
@@ -47,6 +48,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(mail::routes())
         .merge(calls::routes())
         .merge(policies::routes())
+        .merge(flows::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())
         .merge(members::routes())

@@ -101,7 +101,7 @@ impl Connection {
                 self.reset().await?;
                 return Err(Fault::Gone);
             }
-            FromPage::Open => self.update_outlook(true).await?,
+            FromPage::Open => { self.update_outlook(true).await?; self.app.flows.greet(self.speaker.clone()).await?; }
 FromPage::Unknown => {}
         }
         Ok(())

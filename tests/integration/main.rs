@@ -7,3 +7,4 @@ mod inbox;
 mod knowledge;
 mod search;
 mod policy;
+mod flows;

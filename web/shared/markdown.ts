@@ -11,7 +11,7 @@ const DEEPEST_LIST = 6;
 // Each span ends at the next character that could open its like, so no stretch of text is scanned twice by one rule.
 const SPAN = new RegExp(
   [
-    /\\([\\`*_[\]|#>-])/,
+    /\\([\\`*_[\]|#>+.)-])/,
     /`([^`]+)`/,
     /!?\[([^[\]]*)\]\(([^\s()[\]]+(?:\([^\s()[\]]*\)[^\s()[\]]*)?)\)/,
     /(https?:\/\/[^\s<>]*[^\s<>.,:;!?'")\]*])/,

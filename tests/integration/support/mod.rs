@@ -1,4 +1,5 @@
 mod api;
+pub mod model;
 mod page;
 mod server;
 mod socket;

@@ -1,0 +1,145 @@
+//! The conversation so far, as messages that the strictest provider takes: the visitor speaks first and last, roles
+//! alternate, and every call is followed by its result.
+
+use genai::chat::{ChatMessage, ChatRole, ContentPart, ToolCall, ToolResponse};
+use serde_json::{Value, json};
+
+use super::{Provider, ToolNames};
+
+/// Gemini's stand-in for the signature of a call that it did not just make.
+const UNSIGNED: &str = "skip_thought_signature_validator";
+
+#[derive(Debug, Clone)]
+pub enum Turn {
+    Visitor(String),
+    Assistant(String),
+    /// A call and its result are one turn, so that nothing can part them.
+    Call {
+        function: String,
+        arguments: Value,
+        result: String,
+    },
+}
+
+impl Turn {
+    fn chars(&self) -> usize {
+        match self {
+            Self::Visitor(text) | Self::Assistant(text) => text.chars().count(),
+            Self::Call { function, arguments, result } => {
+                [function, &arguments.to_string(), result].iter().map(|text| text.chars().count()).sum()
+            }
+        }
+    }
+}
+
+/// Keeps the latest turns that fit, and the last one whatever its size.
+pub(super) fn trim(mut turns: Vec<Turn>, budget_chars: usize) -> Vec<Turn> {
+    let mut spent = 0;
+    let fitting = turns.iter().rev().take_while(|turn| {
+        spent += turn.chars();
+        spent <= budget_chars
+    });
+    let kept = fitting.count().max(1);
+    turns.split_off(turns.len().saturating_sub(kept))
+}
+
+pub(super) fn messages(turns: &[Turn], names: &ToolNames, provider: Provider) -> Vec<ChatMessage> {
+    let mut messages = Vec::new();
+    if !matches!(turns.first(), Some(Turn::Visitor(_))) {
+        push_text(&mut messages, ChatRole::User, "[The chat is open.]");
+    }
+    for (index, turn) in turns.iter().enumerate() {
+        match turn {
+            Turn::Visitor(text) => {
+                if messages.last().is_some_and(|last| last.role == ChatRole::Tool) {
+                    push_text(&mut messages, ChatRole::Assistant, "…");
+                }
+                push_text(&mut messages, ChatRole::User, text);
+            }
+            Turn::Assistant(text) => push_text(&mut messages, ChatRole::Assistant, text),
+            Turn::Call { function, arguments, result } => {
+                let call = ToolCall {
+                    // Nine letters and digits, which is all that Mistral takes.
+                    call_id: format!("past{index:05}"),
+                    fn_name: names.recall(function),
+                    fn_arguments: if arguments.is_object() { arguments.clone() } else { json!({}) },
+                    thought_signatures: (provider == Provider::Gemini).then(|| vec![UNSIGNED.into()]),
+                };
+                let response = ToolResponse::from_tool_call(&call, result);
+                match messages.last_mut() {
+                    Some(last) if last.role == ChatRole::Assistant => last.content.push(call),
+                    _ => messages.push(vec![call].into()),
+                }
+                messages.push(response.into());
+            }
+        }
+    }
+    messages
+}
+
+/// Retells calls as text. They go on the visitor's side, so that the model does not take to writing such lines.
+pub(super) fn without_calls(messages: Vec<ChatMessage>) -> Vec<ChatMessage> {
+    let mut retold = Vec::new();
+    for message in messages {
+        for part in message.content {
+            let (role, text) = match part {
+                ContentPart::Text(text) => (message.role.clone(), text),
+                ContentPart::ToolCall(call) => {
+                    (ChatRole::User, format!("[You called {} with {}]", call.fn_name, call.fn_arguments))
+                }
+                ContentPart::ToolResponse(response) => (ChatRole::User, format!("[Result: {}]", response.content)),
+                _ => continue,
+            };
+            push_text(&mut retold, role, &text);
+        }
+    }
+    retold
+}
+
+fn push_text(messages: &mut Vec<ChatMessage>, role: ChatRole, text: &str) {
+    match messages.last_mut() {
+        Some(last) if last.role == role => {
+            last.content = format!("{}\n\n{text}", last.content.first_text().unwrap_or_default()).into();
+        }
+        _ => messages.push(ChatMessage::new(role, text)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn turn() -> impl Strategy<Value = Turn> {
+        prop_oneof![
+            "[a-z]{1,40}".prop_map(Turn::Visitor),
+            "[a-z]{1,40}".prop_map(Turn::Assistant),
+            "[a-z]{1,40}".prop_map(|result| Turn::Call { function: "f".into(), arguments: json!("[masked]"), result }),
+        ]
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn any_history_fits_its_budget_with_every_call_beside_its_result(
+            mut turns in prop::collection::vec(turn(), 0..30),
+            budget in 0..600_usize,
+        ) {
+            turns.push(Turn::Visitor("question".into()));
+            let turns = trim(turns, budget);
+            prop_assert!(turns.len() == 1 || turns.iter().map(Turn::chars).sum::<usize>() <= budget);
+
+            let messages = messages(&turns, &ToolNames::new(Provider::OpenAi), Provider::OpenAi);
+            prop_assert_eq!(&messages[0].role, &ChatRole::User);
+            prop_assert!(messages.last().unwrap().content.first_text().unwrap().ends_with("question"));
+            for pair in messages.windows(2) {
+                let calls: Vec<_> = pair[0].content.tool_calls().iter().map(|call| &call.call_id).collect();
+                let results: Vec<_> = pair[1].content.tool_responses().iter().map(|result| &result.call_id).collect();
+                prop_assert_eq!(calls, results);
+                prop_assert!((pair[0].role == ChatRole::Assistant) != (pair[1].role == ChatRole::Assistant));
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! The names under which a model sees a page's functions.
+
+use std::collections::HashMap;
+
+use super::{Provider, ToolId};
+
+const NAME_CHARS: usize = 64;
+
+/// Names handed out so far. Each keeps its tool, even after the page has withdrawn it.
+pub struct ToolNames {
+    provider: Provider,
+    names: HashMap<ToolId, String>,
+    tools: HashMap<String, ToolId>,
+}
+
+impl ToolNames {
+    pub fn new(provider: Provider) -> Self {
+        Self { provider, names: HashMap::new(), tools: HashMap::new() }
+    }
+
+    /// A declared name in lower case, with `_` for all but ASCII letters, digits, `_` and `-`, cut to 64.
+    pub fn normalise(declared: &str) -> String {
+        let keep = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+        declared.to_lowercase().chars().map(keep).take(NAME_CHARS).collect()
+    }
+
+    /// Assign the built-in tools first, so that they get their own names.
+    pub fn assign(&mut self, tool: &ToolId) -> String {
+        if let Some(name) = self.names.get(tool) {
+            return name.clone();
+        }
+        let wanted = self.wanted(tool);
+        let mut name = wanted.clone();
+        let mut number = 1;
+        while self.tools.contains_key(&name) {
+            number += 1;
+            let suffix = format!("_{number}");
+            name = format!("{}{suffix}", &wanted[..wanted.len().min(NAME_CHARS - suffix.len())]);
+        }
+        self.names.insert(tool.clone(), name.clone());
+        self.tools.insert(name.clone(), tool.clone());
+        name
+    }
+
+    /// The name for a call in an earlier run. It reserves nothing: the function may be long gone.
+    pub(super) fn recall(&self, function: &str) -> String {
+        let tool = ToolId::Function(function.to_owned());
+        self.names.get(&tool).cloned().unwrap_or_else(|| self.wanted(&tool))
+    }
+
+    /// A name that the model made up may be one that its provider refuses to be sent back.
+    pub(super) fn replayable(&self, called: &str) -> String {
+        if self.tools.contains_key(called) { called.to_owned() } else { self.recall(called) }
+    }
+
+    pub(super) fn tool(&self, name: &str) -> Option<&ToolId> {
+        self.tools.get(name)
+    }
+
+    fn wanted(&self, tool: &ToolId) -> String {
+        let mut name = match tool {
+            ToolId::Builtin(name) => return (*name).to_owned(),
+            ToolId::Function(declared) => Self::normalise(declared),
+        };
+        let starts_badly = name.starts_with(|c: char| c.is_ascii_digit() || c == '-');
+        if name.is_empty() || (starts_badly && self.provider == Provider::Gemini) {
+            name.insert(0, '_');
+            name.truncate(NAME_CHARS);
+        }
+        name
+    }
+}
+
+/// Whether `name` says less than `declared` does, beyond case and spaces.
+pub(super) fn loses_meaning(declared: &str, name: &str) -> bool {
+    declared.to_lowercase().replace(' ', "_") != name
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    fn assign_all(provider: Provider, declared: &[&str]) -> Vec<String> {
+        let mut names = ToolNames::new(provider);
+        names.assign(&ToolId::Builtin("handoff"));
+        declared.iter().map(|name| names.assign(&ToolId::Function((*name).into()))).collect()
+    }
+
+    #[test]
+    fn names_that_collapse_are_numbered_in_order() {
+        let names = assign_all(Provider::OpenAi, &["Get Cart", "get cart", "GET.CART", "Handoff", "Корзина"]);
+        assert_eq!(names, ["get_cart", "get_cart_2", "get_cart_3", "handoff_2", "_______"]);
+    }
+
+    #[test]
+    fn only_gemini_gets_a_prefix_before_a_digit() {
+        assert_eq!(assign_all(Provider::Anthropic, &["3D view"]), ["3d_view"]);
+        assert_eq!(assign_all(Provider::Gemini, &["3D view"]), ["_3d_view"]);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn names_are_valid_unique_and_stable(
+            declared in prop::collection::vec("\\PC{1,128}|[aA _2-]{1,4}|x{62,66}(_2)?|(?i)handoff", 1..48),
+            provider in prop::sample::select(Provider::ALL.to_vec()),
+        ) {
+            let tools: Vec<_> = declared.into_iter().map(ToolId::Function).collect();
+            let mut names = ToolNames::new(provider);
+            names.assign(&ToolId::Builtin("handoff"));
+            let given: Vec<_> = tools.iter().map(|tool| names.assign(tool)).collect();
+
+            prop_assert_eq!(given.iter().collect::<HashSet<_>>().len(), tools.iter().collect::<HashSet<_>>().len());
+            for (tool, name) in tools.iter().zip(&given).rev() {
+                prop_assert!((1..=64).contains(&name.len()) && name != "handoff");
+                prop_assert!(name.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-')));
+                prop_assert!(provider != Provider::Gemini || matches!(name.as_bytes()[0], b'a'..=b'z' | b'_'));
+                prop_assert_eq!(&names.assign(tool), name);
+                prop_assert_eq!(names.tool(name), Some(tool));
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! A run's dealings with the visitor's page.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::context::{Context, Stop};
+use crate::{
+    calls::{CallRequest, Caller, Finished, RunCaller, Target},
+    conversations,
+    protocol::{Call, CallErrorCode, CallerKind, Manifest},
+};
+
+#[derive(Default)]
+pub struct Browser {
+    /// Set by the first `no_page` or `timeout`, so that the visitor is kept waiting only once.
+    given_up: bool,
+    last_seen: Option<SeenPage>,
+}
+
+pub struct SeenPage {
+    pub url: String,
+    pub functions: Vec<Manifest>,
+}
+
+pub struct Invocation<'a> {
+    pub caller: CallerKind,
+    pub name: &'a str,
+    pub arguments: Value,
+    pub timeout_s: u64,
+    /// Empty allows all.
+    pub allowed_functions: &'a [String],
+}
+
+impl Context<'_> {
+    /// The active page, or else the last one that this run saw. Waits while the visitor is between two pages.
+    pub async fn look_at_page(&mut self) -> Result<Option<&SeenPage>, Stop> {
+        if !self.browser.given_up {
+            let id = self.run.conversation.clone();
+            let conversation = self.engine.db.read(move |tx| conversations::standing(tx, &id)).await?;
+            let functions = self.cancel.run_until_cancelled(self.engine.calls.functions(&conversation)).await;
+            if let Some(functions) = functions.ok_or(Stop::TakenOver)?? {
+                let url =
+                    self.engine.pages.connected(&conversation.reach).await.first().map(|page| page.url.to_string());
+                self.browser.last_seen = Some(SeenPage { url: url.unwrap_or_default(), functions });
+            }
+            // Signing in, which a function may have done, gives the conversation another visitor.
+            self.run.visitor = conversation.reach.visitor;
+        }
+        Ok(self.browser.last_seen.as_ref())
+    }
+
+    /// Returns the call in full. If it is sensitive, so is the current node from then on.
+    pub async fn call(&mut self, invocation: Invocation<'_>) -> Result<Call, Stop> {
+        self.begin_acting().await?;
+        let Invocation { caller, name, arguments, timeout_s, allowed_functions } = invocation;
+        let mut seen = self.browser.last_seen.iter().flat_map(|page| &page.functions);
+        let caller = RunCaller {
+            kind: caller,
+            name: self.flow.display_name.clone(),
+            run: self.run.id.clone(),
+            flow_version: Some(self.run.flow_version),
+            allowed_functions: allowed_functions.to_vec(),
+            sensitive: seen.any(|function| function.name == name && function.sensitive)
+                || (caller == CallerKind::Flow && self.sensitive),
+        };
+        let request = CallRequest {
+            conversation: self.run.conversation.clone(),
+            caller: Caller::Run(caller),
+            name: name.to_owned(),
+            arguments,
+            timeout: Duration::from_secs(timeout_s),
+            target: if self.browser.given_up { Target::Nowhere } else { Target::ActivePage },
+            idempotency_key: None,
+            cancel: self.cancel.clone(),
+        };
+        let Finished { call, sensitive } = self.engine.calls.call(request).await?;
+        self.sensitive |= sensitive;
+        self.step.calls.push(call.id.clone());
+        match call.error.as_ref().map(|error| error.code) {
+            Some(CallErrorCode::NoPage | CallErrorCode::Timeout) => self.browser.given_up = true,
+            Some(CallErrorCode::Cancelled) => return Err(Stop::TakenOver),
+            _ => {}
+        }
+        Ok(call)
+    }
+}

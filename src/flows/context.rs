@@ -1,0 +1,173 @@
+//! What a node can do while it runs.
+
+use std::mem;
+
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Flows,
+    browser::Browser,
+    graph::{Flow, Node},
+    queue,
+    runs::{self, Checkpoint},
+    template::{self, Place},
+    variables::Variables,
+};
+use crate::{
+    agent::Failure,
+    broker::{Notice, Topic},
+    calls::log::MASKED,
+    conversations::entries::Content,
+    db::Tx,
+    error::{Error, Result},
+    protocol::{AuthorKind, Timestamp, ToConsole, ToPage, TraceStep, limits},
+};
+
+/// Why a run goes no further.
+pub enum Stop {
+    /// A member joined, or resolved the conversation.
+    TakenOver,
+    /// With the reason, for the team.
+    HandOff(String),
+    /// With the cause, in words for the operator.
+    Failed(String),
+    /// The database failed, so nothing more can be said or recorded.
+    Storage(Error),
+}
+
+impl Stop {
+    pub fn in_setting(field: &'static str) -> impl Fn(String) -> Self {
+        move |cause| Self::Failed(format!("`{field}` could not be filled in: {cause}."))
+    }
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Storage(error)
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure.to_string())
+    }
+}
+
+pub struct Context<'a> {
+    pub engine: &'a Flows,
+    pub flow: &'a Flow,
+    pub run: Checkpoint,
+    /// Fires when a member takes over.
+    pub cancel: &'a CancellationToken,
+    pub variables: Variables,
+    pub browser: Browser,
+    pub node: &'a Node,
+    /// The trace of the current node.
+    pub step: TraceStep,
+    /// Whether the current node has seen a sensitive function's data. All that it gives is then sensitive too.
+    pub sensitive: bool,
+    /// Finished steps, which ride along with the run's next write.
+    pub unsaved: Vec<TraceStep>,
+}
+
+pub fn new_step(node: &Node) -> TraceStep {
+    TraceStep {
+        node: node.id.clone(),
+        node_type: node.node_type.clone(),
+        started_at: Timestamp::now(),
+        duration_ms: 0,
+        input: Value::Null,
+        output: Value::Null,
+        port: None,
+        error: None,
+        messages: Vec::new(),
+        calls: Vec::new(),
+        model_requests: Vec::new(),
+    }
+}
+
+impl<'a> Context<'a> {
+    pub fn enter(&mut self, node: &'a Node) {
+        (self.node, self.step) = (node, new_step(node));
+        self.sensitive = self.variables.any_sensitive(&node.reads);
+    }
+
+    pub fn leave(&mut self, port: Option<String>) {
+        let mut step = TraceStep { port, ..self.step.clone() };
+        step.duration_ms = Timestamp::now().0 - step.started_at.0;
+        for value in [&mut step.input, &mut step.output] {
+            if self.sensitive && !value.is_null() {
+                *value = MASKED.into();
+            } else if limits::too_deep(value) {
+                *value = "[too deeply nested to keep]".into();
+            }
+        }
+        self.unsaved.push(step);
+    }
+
+    pub fn render(&self, field: &'static str, source: &str, place: Place) -> Result<String, Stop> {
+        template::render(source, place, self.variables.values()).map_err(Stop::in_setting(field))
+    }
+
+    pub fn output(&mut self, save_as: Option<&str>, value: Value) {
+        if let Some(name) = save_as {
+            self.variables.set(name, value.clone(), self.sensitive);
+        }
+        self.step.output = value;
+    }
+
+    /// For a node that leaves by its `error` port.
+    pub fn output_error(&mut self, code: &str, message: &str) {
+        let error = json!({ "code": code, "message": message });
+        self.variables.set("error", error.clone(), self.sensitive);
+        self.step.output["error"] = error;
+    }
+
+    /// Does `work` only if no member has taken over, in one transaction with that check.
+    pub async fn write<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&Tx, &Checkpoint) -> Result<T> + Send + 'static,
+    ) -> Result<T, Stop> {
+        let (run, steps) = (self.run.clone(), mem::take(&mut self.unsaved));
+        let done = self.engine.db.write(move |tx| {
+            runs::add_steps(tx, &run, &steps)?;
+            queue::may_go_on(tx, &run)?.then(|| work(tx, &run)).transpose()
+        });
+        done.await?.ok_or(Stop::TakenOver)
+    }
+
+    /// Comes before anything that must not happen twice. From here on, a restart does not run the flow again.
+    pub async fn begin_acting(&mut self) -> Result<(), Stop> {
+        self.write(|tx, run| runs::mark_unrepeatable(tx, &run.id)).await
+    }
+
+    /// Says nothing if `text` is blank.
+    pub async fn say(&mut self, author: AuthorKind, text: &str, buttons: &[String]) -> Result<(), Stop> {
+        if !text.trim().is_empty() {
+            let author = self.flow.author(author);
+            let message =
+                Content::Message { text: limits::cut(text, limits::MESSAGE_CHARS), buttons: buttons.to_vec(), attachments: Vec::new() };
+            let seq = self.write(move |tx, run| runs::append(tx, run, author, message)).await?;
+            self.step.messages.push(seq);
+        }
+        Ok(())
+    }
+
+    pub fn show_typing(&self) {
+        let (conversation, author) = (self.run.conversation.clone(), self.flow.author(AuthorKind::Ai));
+        self.show(ToPage::Typing { author: author.clone() }, ToConsole::Typing { conversation, author });
+    }
+
+    pub fn show_partial(&self, text: &str) {
+        let (conversation, author) = (self.run.conversation.clone(), self.flow.author(AuthorKind::Ai));
+        let text = limits::cut(text, limits::MESSAGE_CHARS);
+        let to_page = ToPage::Partial { author: author.clone(), text: text.clone() };
+        self.show(to_page, ToConsole::Partial { conversation, author, text });
+    }
+
+    fn show(&self, to_page: ToPage, to_console: ToConsole) {
+        self.engine.broker.publish(&Topic::Visitor(self.run.visitor.clone()), Notice::Page(to_page));
+        self.engine.broker.tell_team(&self.run.site, to_console);
+    }
+}

@@ -1,0 +1,86 @@
+//! Talking to a flow through the API, as a visitor who has no browser.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Flows, queue, runs, versions};
+use crate::{
+    accounts::visitors,
+    broker::Topic,
+    conversations::{
+        self,
+        entries::Content,
+        visitor::{self, Speaker},
+    },
+    db::Tx,
+    error::{Error, Kind, Result},
+    protocol::{ConversationId, RunId, SiteKey},
+};
+
+/// Stands where a conversation lists its browsers. No page has this id, so no call can reach one.
+const NO_BROWSER: &str = "api";
+
+#[derive(Serialize, ToSchema)]
+pub struct FlowReply {
+    pub conversation: ConversationId,
+    /// The flow's messages in Markdown, with a blank line between them. Empty while a person has the conversation.
+    pub reply: String,
+    /// The answers that its last message offers.
+    pub buttons: Vec<String>,
+    /// The last run that the message set off.
+    #[schema(required)]
+    pub run: Option<RunId>,
+}
+
+impl Flows {
+    /// Sends a message, and waits until the flow has answered it.
+    pub async fn converse(
+        &self,
+        site: SiteKey,
+        conversation: Option<ConversationId>,
+        text: String,
+    ) -> Result<FlowReply> {
+        let (id, seq) = self.db.write(move |tx| send(tx, site, conversation, text)).await?;
+        let mut changes = self.broker.subscribe(Topic::Conversation(id.clone()));
+        loop {
+            let id = id.clone();
+            let reply =
+                self.db.read(move |tx| queue::is_answered(tx, &id, seq)?.then(|| reply(tx, id, seq)).transpose());
+            if let Some(reply) = reply.await? {
+                return Ok(reply);
+            }
+            changes.next().await;
+        }
+    }
+}
+
+/// Returns the message's conversation and `seq`.
+fn send(tx: &Tx, site: SiteKey, conversation: Option<ConversationId>, text: String) -> Result<(ConversationId, i64)> {
+    if versions::latest(tx, &site)?.is_none() {
+        return Err(Error::new(Kind::Conflict, "no_flow", "This site has no published flow."));
+    }
+    let visitor = match conversation {
+        None => visitors::create_browser(tx, &site)?.0,
+        // Otherwise a token could speak as a real visitor, and have the flow reach into their browser.
+        Some(id) => Some(conversations::standing(tx, &id)?)
+            .filter(|conversation| conversation.site == site && conversation.reach.browsers == [NO_BROWSER.into()])
+            .map(|conversation| conversation.reach.visitor)
+            .ok_or_else(|| Error::not_found("conversation that this route created"))?,
+    };
+    let speaker = Speaker { site, visitor, browser: NO_BROWSER.into() };
+    let id = visitor::act(tx, &speaker, Content::Message { text, buttons: Vec::new(), attachments: Vec::new() }, None)?;
+    let seq = tx.one("SELECT revision FROM conversations WHERE id = ?1", &[&id], |row| row.get("revision"))?;
+    Ok((id, seq))
+}
+
+fn reply(tx: &Tx, conversation: ConversationId, input_seq: i64) -> Result<FlowReply> {
+    let steps = runs::steps_for_input(tx, &conversation, input_seq)?;
+    let said = steps.iter().flat_map(|(_, step)| &step.messages);
+    let messages = said.map(|seq| queue::entry_at(tx, &conversation, *seq)).collect::<Result<Vec<_>>>()?;
+    Ok(FlowReply {
+        conversation,
+        reply: messages.iter().filter_map(|message| message.text.as_deref()).collect::<Vec<_>>().join("\n\n"),
+        buttons: messages.last().map(|last| last.buttons.clone()).unwrap_or_default(),
+        run: steps.last().map(|(run, _)| run.clone()),
+    })
+}

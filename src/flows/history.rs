@@ -1,0 +1,59 @@
+//! What the model knows of a conversation. It is read from the thread, so a crash cannot leave it half written, and
+//! what the audit log masks is masked here too.
+
+use serde_json::Value;
+
+use crate::{
+    agent::Turn,
+    conversations::entries::After,
+    db::Tx,
+    error::Result,
+    protocol::{AuthorKind, Call, CallStatus, CallerKind, ConversationId, Entry, EntryKind, Event, wire_name},
+    threads,
+};
+
+const LOOK_BACK_REVISIONS: i64 = 500;
+
+/// Ends with the visitor's entry at `input_seq`. What they sent after it is for later runs.
+pub fn turns(tx: &Tx, conversation: &ConversationId, input_seq: i64) -> Result<Vec<Turn>> {
+    let from = After::Seq(input_seq - LOOK_BACK_REVISIONS);
+    let mut entries = threads::for_members(tx, conversation, from, 2 * LOOK_BACK_REVISIONS as usize)?;
+    entries.retain(|entry| entry.author.kind != AuthorKind::Visitor || entry.seq <= input_seq);
+    entries.sort_by_key(|entry| entry.seq == input_seq);
+    Ok(entries.into_iter().filter_map(turn).collect())
+}
+
+fn turn(entry: Entry) -> Option<Turn> {
+    match (entry.kind, entry.author.kind) {
+        (EntryKind::Note, _) => None,
+        (EntryKind::Message, AuthorKind::Visitor) => entry.text.map(Turn::Visitor),
+        (EntryKind::Message, AuthorKind::Member | AuthorKind::Api) => {
+            Some(Turn::Assistant(format!("[A person on the support team wrote:] {}", entry.text?)))
+        }
+        (EntryKind::Message, _) => entry.text.map(Turn::Assistant),
+        (EntryKind::Call, _) => {
+            let call = entry.call.filter(|call| call.caller == CallerKind::Ai)?;
+            Some(Turn::Call { result: describe_outcome(&call), function: call.name, arguments: call.arguments })
+        }
+        (EntryKind::Event, _) => match entry.event? {
+            Event::Started => Some(Turn::Visitor("[The visitor opened the chat.]".into())),
+            Event::Page { name, data } => Some(Turn::Visitor(format!("[The page sent the event {name:?}: {data}]"))),
+            _ => None,
+        },
+    }
+}
+
+/// Always says whether the handler ran, which decides whether trying again is safe.
+pub fn describe_outcome(call: &Call) -> String {
+    let consequence = match call.status {
+        CallStatus::Ok if call.result == Value::Null || call.result == "" => {
+            return "The function ran, and returned nothing.".into();
+        }
+        CallStatus::Ok => return call.result.to_string(),
+        CallStatus::Error => "The function ran.",
+        CallStatus::Refused => "The function did not run.",
+        CallStatus::Pending | CallStatus::Timeout | CallStatus::Interrupted => "The function may or may not have run.",
+    };
+    let Some(error) = &call.error else { return format!("Error: no result came back. {consequence}") };
+    format!("Error ({}): {}\n{consequence}", wire_name(&error.code), error.message)
+}

@@ -1,0 +1,98 @@
+//! Flows: graphs that answer a site's visitors.
+//!
+//! The thread is the queue. Each conversation has a cursor into it (`queue`), and one worker at a time takes the
+//! visitor's next entry and runs the flow on it (`worker`, `execute`). Everything that a run writes goes through its
+//! `context`, which checks in the same transaction that no member has taken over.
+
+mod browser;
+mod context;
+mod escape;
+mod execute;
+mod graph;
+pub mod headless;
+mod history;
+mod nodes;
+mod queue;
+pub mod runs;
+mod spending;
+mod template;
+mod validate;
+mod variables;
+pub mod versions;
+mod wiring;
+mod worker;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+pub use graph::SCHEMA;
+use parking_lot::Mutex;
+pub use spending::Caps;
+use tokio::sync::watch;
+
+use self::{nodes::Trigger, queue::Claimant, versions::Library};
+use crate::{
+    agent::Model,
+    broker::Broker,
+    calls::Calls,
+    conversations::{
+        entries::Content,
+        visitor::{self, Speaker},
+    },
+    db::Db,
+    error::Result,
+    outbound::Outbound,
+    pages::Pages,
+    protocol::{ConversationId, Event, FlowProblem, NodeId},
+};
+
+/// What the operator gives flows.
+pub struct Resources {
+    pub model: Option<Model>,
+    pub caps: Caps,
+    pub secrets: BTreeMap<String, String>,
+    pub outbound: Outbound,
+}
+
+pub struct Flows {
+    pub resources: Resources,
+    db: Db,
+    broker: Broker,
+    pages: Pages,
+    calls: Calls,
+    claimant: Claimant,
+    /// The conversations that have a worker, each with the way to tell it that something happened.
+    workers: Mutex<HashMap<ConversationId, watch::Sender<()>>>,
+}
+
+impl Flows {
+    /// Nothing runs until [`Flows::work`] does.
+    pub fn new(resources: Resources, db: Db, broker: Broker, pages: Pages, calls: Calls, node: NodeId) -> Arc<Self> {
+        let claimant = Claimant { node, library: Library::default() };
+        Arc::new(Self { resources, db, broker, pages, calls, claimant, workers: Mutex::default() })
+    }
+
+    /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.
+    pub async fn greet(&self, speaker: Speaker) -> Result<()> {
+        let (library, site) = (self.claimant.library.clone(), speaker.site.clone());
+        let published = self.db.read(move |tx| library.published(tx, &site)).await?;
+        if published.is_none_or(|(_, flow)| flow.start(Trigger::ConversationStarted, None).is_none()) {
+            return Ok(());
+        }
+        self.db
+            .write(move |tx| {
+                if visitor::current(tx, &speaker.visitor)?.is_none_or(|current| current.over) {
+                    visitor::act(tx, &speaker, Content::Event(Event::Started), None)?;
+                }
+                Ok(())
+            })
+            .await
+    }
+}
+
+/// All that keeps `flow` from being published.
+pub fn problems(flow: &serde_json::Value) -> Vec<FlowProblem> {
+    validate::parse(flow).err().unwrap_or_default()
+}

@@ -1,0 +1,38 @@
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Context, Exit};
+
+/// Begins a run. A flow may have one for each trigger.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// What begins the run: the chat being opened for the first time, a visitor's message, or the page's `event:send`.
+    pub on: Trigger,
+    /// For `page_event`: the event's name. Without one, every event that no other start names.
+    #[schemars(length(min = 1))]
+    pub event: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    ConversationStarted,
+    Message,
+    PageEvent,
+}
+
+impl Start {
+    pub fn check(&self, problem: &mut impl FnMut(&str, String)) {
+        if self.event.is_some() && self.on != Trigger::PageEvent {
+            problem("event", "`event` applies only when `on` is `page_event`.".into());
+        }
+    }
+
+    pub fn run(&self, context: &mut Context) -> Exit {
+        let values = context.variables.values();
+        context.step.output = json!({ "message": values.get("message"), "event": values.get("event") });
+        Exit::Next
+    }
+}

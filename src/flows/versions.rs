@@ -1,0 +1,152 @@
+//! A site's draft, and its published versions, which never change. The latest version answers visitors.
+
+use std::sync::Arc;
+
+use quick_cache::sync::Cache;
+use serde_json::{Value, json};
+
+use super::{graph::Flow, problems, validate};
+use crate::{
+    accounts::{members, sites},
+    db::{Json, Row, Tx},
+    error::{Error, Kind, Result},
+    protocol::{FlowDraft, FlowProblem, FlowVersion, List, MemberSummary, SiteKey, Timestamp, limits},
+};
+
+/// Published flows, parsed once.
+#[derive(Clone)]
+pub(super) struct Library(Arc<Cache<(SiteKey, i64), Arc<Flow>>>);
+
+impl Default for Library {
+    fn default() -> Self {
+        Self(Arc::new(Cache::new(256)))
+    }
+}
+
+impl Library {
+    pub fn get(&self, tx: &Tx, site: &SiteKey, version: i64) -> Result<Arc<Flow>> {
+        self.0.get_or_insert_with(&(site.clone(), version), || {
+            let flow = validate::parse(&source(tx, site, version)?);
+            flow.map(Arc::new).map_err(|problems| Error::internal(refusal(&problems)))
+        })
+    }
+
+    pub fn published(&self, tx: &Tx, site: &SiteKey) -> Result<Option<(i64, Arc<Flow>)>> {
+        latest(tx, site)?.map(|version| Ok((version, self.get(tx, site, version)?))).transpose()
+    }
+}
+
+pub(super) fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+    tx.one("SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1", &[site], |row| row.get("version"))
+}
+
+pub fn source(tx: &Tx, site: &SiteKey, version: i64) -> Result<Value> {
+    let sql = "SELECT flow FROM flow_versions WHERE site_key = ?1 AND version = ?2";
+    tx.optional(sql, &[site, &version], |row| row.json("flow"))?.ok_or_else(|| Error::not_found("flow version"))
+}
+
+pub fn published_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
+    latest(tx, site)?.map(|version| source(tx, site, version)).transpose()
+}
+
+/// The draft and its revision.
+fn stored_draft(tx: &Tx, site: &SiteKey) -> Result<(Value, i64)> {
+    sites::get(tx, site)?;
+    let sql = "SELECT flow, revision FROM flow_drafts WHERE site_key = ?1";
+    let draft = tx.optional(sql, &[site], |row| Ok((row.json("flow")?, row.get("revision")?)))?;
+    Ok(draft.unwrap_or_else(|| (json!({ "version": 1, "nodes": [], "edges": [] }), 0)))
+}
+
+fn draft_at(tx: &Tx, site: &SiteKey, expected_revision: i64) -> Result<Value> {
+    let (flow, revision) = stored_draft(tx, site)?;
+    if revision != expected_revision {
+        let message =
+            format!("Someone else has changed the draft, which is now at revision {revision}. Load it again.");
+        return Err(Error::new(Kind::Conflict, "draft_changed", message));
+    }
+    Ok(flow)
+}
+
+pub fn draft(tx: &Tx, site: &SiteKey) -> Result<FlowDraft> {
+    let (flow, revision) = stored_draft(tx, site)?;
+    Ok(FlowDraft {
+        problems: problems(&flow),
+        published_version: latest(tx, site)?,
+        is_published: published_source(tx, site)?.as_ref() == Some(&flow),
+        flow,
+        revision,
+    })
+}
+
+/// `revision` is the one that `flow` was edited from.
+pub fn save_draft(tx: &Tx, site: &SiteKey, flow: &Value, revision: i64) -> Result<()> {
+    draft_at(tx, site, revision)?;
+    if limits::too_deep(flow) {
+        return Err(Error::invalid(format!("A flow's JSON may be nested {} levels deep.", limits::JSON_LEVELS)));
+    }
+    tx.execute(
+        "INSERT INTO flow_drafts (site_key, flow, revision) VALUES (?1, ?2, ?3)
+         ON CONFLICT (site_key) DO UPDATE SET flow = excluded.flow, revision = excluded.revision",
+        &[site, &Json(flow), &(revision + 1)],
+    )
+    .map(drop)
+}
+
+/// `revision` is the one that the admin is looking at.
+pub fn publish_draft(tx: &Tx, site: &SiteKey, revision: i64, by: &MemberSummary) -> Result<FlowVersion> {
+    publish(tx, site, &draft_at(tx, site, revision)?, Some(by))
+}
+
+/// Publishes a flow from outside the editor. The draft follows it, unless it holds unpublished work.
+pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> {
+    let flow: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| Error::invalid(format!("The flow is not JSON: {error}.")))?;
+    let (draft, revision) = stored_draft(tx, site)?;
+    if draft != flow && (revision == 0 || published_source(tx, site)? == Some(draft)) {
+        save_draft(tx, site, &flow, revision)?;
+    }
+    publish(tx, site, &flow, None)
+}
+
+/// Publishing what is already published makes no new version.
+fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&MemberSummary>) -> Result<FlowVersion> {
+    validate::parse(flow).map_err(|problems| refusal(&problems))?;
+    if published_source(tx, site)?.as_ref() != Some(flow) {
+        let version = latest(tx, site)?.unwrap_or(0) + 1;
+        tx.execute(
+            "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)",
+            &[site, &version, &Json(flow), &by.map(|member| &member.id), &Timestamp::now()],
+        )?;
+    }
+    Ok(list(tx, site, None, 1)?.items.remove(0))
+}
+
+/// Newest first.
+pub fn list(tx: &Tx, site: &SiteKey, cursor: Option<&str>, limit: usize) -> Result<List<FlowVersion>> {
+    sites::get(tx, site)?;
+    let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| Error::bad_cursor())?;
+    let sql = format!(
+        "SELECT f.version, f.published_at, {} FROM flow_versions f LEFT JOIN members m ON m.id = f.member_id
+         WHERE f.site_key = ?1 AND f.version < ?2 ORDER BY f.version DESC LIMIT ?3",
+        members::SUMMARY_COLUMNS
+    );
+    let versions = tx.all(&sql, &[site, &before, &(limit as i64 + 1)], read)?;
+    Ok(List::cut(versions, limit, |last| last.version.to_string()))
+}
+
+fn read(row: &Row) -> Result<FlowVersion> {
+    let by_member = row.get::<Option<String>>("member_id")?.is_some();
+    Ok(FlowVersion {
+        version: row.get("version")?,
+        published_by: by_member.then(|| members::read_summary(row)).transpose()?,
+        published_at: row.get("published_at")?,
+    })
+}
+
+fn refusal(problems: &[FlowProblem]) -> Error {
+    let lines = problems.iter().map(|FlowProblem { node, message, .. }| match node {
+        Some(node) => format!("\n- Node `{node}`: {message}"),
+        None => format!("\n- {message}"),
+    });
+    Error::new(Kind::Invalid, "invalid_flow", format!("The flow is invalid:{}", lines.collect::<String>()))
+}

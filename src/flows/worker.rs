@@ -1,0 +1,142 @@
+//! Gives each conversation with something to answer one worker on this server. Among servers, the first to claim wins.
+//!
+//! Notices only make workers look sooner. What there is to do is always read from the database.
+
+use std::{convert::Infallible, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use futures_util::FutureExt;
+use tokio::{
+    sync::watch,
+    task::JoinSet,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{Flows, execute::execute, queue, versions};
+use crate::{
+    broker::{Notice, Topic},
+    conversations,
+    error::{Error, Result},
+    protocol::ConversationId,
+};
+
+/// How long work from before a restart waits for the visitor's page to reconnect.
+const RECONNECT_WAIT: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+impl Flows {
+    /// Answers visitors until it is dropped. Runs that it leaves unfinished are recovered once this server has gone.
+    pub async fn work(self: Arc<Self>) -> Infallible {
+        let (mut turns, mut nodes) = (self.broker.subscribe(Topic::Turns), self.broker.subscribe(Topic::Nodes));
+        let mut tasks = JoinSet::new();
+        let mut notice = Arc::new(Notice::NodesChanged);
+        loop {
+            match &*notice {
+                Notice::Turn(id) => self.wake(&mut tasks, id.clone(), false),
+                other => {
+                    let after_restart = matches!(other, Notice::NodesChanged);
+                    self.unfinished().await.into_iter().for_each(|id| self.wake(&mut tasks, id, after_restart));
+                }
+            }
+            while tasks.try_join_next().is_some() {}
+            notice = tokio::select! {
+                notice = turns.next() => notice,
+                notice = nodes.next() => notice,
+            };
+        }
+    }
+
+    async fn unfinished(&self) -> Vec<ConversationId> {
+        loop {
+            match self.db.read(queue::unfinished).await {
+                Ok(conversations) => return conversations,
+                Err(_) => sleep(RETRY_PAUSE).await,
+            }
+        }
+    }
+
+    fn wake(self: &Arc<Self>, tasks: &mut JoinSet<()>, id: ConversationId, after_restart: bool) {
+        let mut workers = self.workers.lock();
+        if let Some(worker) = workers.get(&id) {
+            return worker.send_replace(());
+        }
+        let (sender, wakes) = watch::channel(());
+        workers.insert(id.clone(), sender);
+        tasks.spawn(Worker { flows: self.clone(), id, wakes }.work(after_restart));
+    }
+}
+
+struct Worker {
+    flows: Arc<Flows>,
+    id: ConversationId,
+    wakes: watch::Receiver<()>,
+}
+
+impl Worker {
+    async fn work(mut self, after_restart: bool) {
+        if after_restart {
+            let _ = timeout(RECONNECT_WAIT, self.wait_for_page()).await;
+        }
+        let mut failed_before = false;
+        loop {
+            self.wakes.mark_unchanged();
+            let turn = AssertUnwindSafe(self.take_turn()).catch_unwind().await;
+            match turn.unwrap_or_else(|_| Err(Error::internal("a run panicked"))) {
+                Ok(true) => failed_before = false,
+                // The next claim recovers the run. Only an unavailable database is worth more than one try.
+                Err(error) if error.retry_in_ms().is_some() || !failed_before => {
+                    failed_before = true;
+                    sleep(RETRY_PAUSE).await;
+                }
+                Ok(false) | Err(_) if self.retire() => return,
+                Ok(false) | Err(_) => {}
+            }
+        }
+    }
+
+    /// False if it was woken since it last looked.
+    fn retire(&self) -> bool {
+        let mut workers = self.flows.workers.lock();
+        !self.wakes.has_changed().unwrap_or(false) && workers.remove(&self.id).is_some()
+    }
+
+    /// False if there was nothing to do.
+    async fn take_turn(&mut self) -> Result<bool> {
+        let (flows, id) = (self.flows.clone(), self.id.clone());
+        // A site without a flow pays no write for it.
+        if flows.db.read(move |tx| versions::latest(tx, &conversations::standing(tx, &id)?.site)).await?.is_none() {
+            return Ok(false);
+        }
+        let (claimant, id) = (flows.claimant.clone(), self.id.clone());
+        let Some(claim) = flows.db.write(move |tx| queue::claim(tx, &claimant, &id)).await? else { return Ok(false) };
+        let cancel = CancellationToken::new();
+        tokio::select! {
+            never = self.cancel_on_takeover(claim.run.input_seq, &cancel) => match never {},
+            done = execute(&flows, claim, &cancel) => done.map(|()| true),
+        }
+    }
+
+    async fn cancel_on_takeover(&mut self, input_seq: i64, cancel: &CancellationToken) -> Infallible {
+        while self.wakes.changed().await.is_ok() {
+            let id = self.id.clone();
+            if let Ok(Some(_)) = self.flows.db.read(move |tx| queue::latest_takeover(tx, &id, input_seq)).await {
+                cancel.cancel();
+            }
+        }
+        std::future::pending().await
+    }
+
+    /// Also ends when the conversation moves on without one.
+    async fn wait_for_page(&mut self) -> Result<()> {
+        let id = self.id.clone();
+        let reach = self.flows.db.read(move |tx| conversations::standing(tx, &id)).await?.reach;
+        let mut arrivals = self.flows.broker.subscribe(Topic::Visitor(reach.visitor.clone()));
+        while self.flows.pages.connected(&reach).await.is_empty() {
+            tokio::select! {
+                _ = arrivals.next() => {}
+                _ = self.wakes.changed() => break,
+            }
+        }
+        Ok(())
+    }
+}

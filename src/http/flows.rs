@@ -1,0 +1,241 @@
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::Admin,
+    extract::{Json, Paging, Path, Query},
+};
+use crate::{
+    accounts::{credentials::Actor, sites},
+    app::App,
+    conversations,
+    db::Tx,
+    error::{Error, Result},
+    flows::{
+        self,
+        headless::FlowReply,
+        runs::{self, Of},
+        versions,
+    },
+    protocol::*,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(get_flow_schema))
+        .routes(routes!(get_flow_resources))
+        .routes(routes!(validate_flow))
+        .routes(routes!(get_draft, save_draft))
+        .routes(routes!(list_flow_versions, publish_draft))
+        .routes(routes!(get_flow_version))
+        .routes(routes!(list_site_runs, run_flow))
+        .routes(routes!(list_conversation_runs))
+        .routes(routes!(get_trace))
+}
+
+/// Get the JSON Schema of a flow
+///
+/// Each type of node is in `$defs`, under its name. Needs no token.
+#[utoipa::path(get, path = "/flows/schema", tag = "Flows", security(()),
+    responses((status = OK, body = HashMap<String, Value>)))]
+async fn get_flow_schema() -> Json<&'static Value> {
+    Json(&flows::SCHEMA)
+}
+
+#[derive(Serialize, ToSchema)]
+struct FlowResources {
+    /// As `PROVIDER:NAME`. Without one, an `ai_agent` node fails.
+    #[schema(required)]
+    model: Option<String>,
+    /// The names of the secrets that an `http_request` node can read.
+    secrets: Vec<String>,
+}
+
+/// Get what this server gives flows
+///
+/// Admins only.
+#[utoipa::path(get, path = "/flows/resources", tag = "Flows", responses((status = OK, body = FlowResources)))]
+async fn get_flow_resources(State(app): State<App>, _: Admin) -> Json<FlowResources> {
+    let flows::Resources { model, secrets, .. } = &app.flows.resources;
+    let model = model.as_ref().map(|model| model.name().to_string());
+    Json(FlowResources { model, secrets: secrets.keys().cloned().collect() })
+}
+
+#[derive(Serialize, ToSchema)]
+struct FlowValidation {
+    problems: Vec<FlowProblem>,
+}
+
+/// Check a flow without saving it
+///
+/// Admins only.
+#[utoipa::path(post, path = "/flows/validate", tag = "Flows", request_body = HashMap<String, Value>,
+    responses((status = OK, body = FlowValidation)))]
+async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Json<FlowValidation> {
+    Json(FlowValidation { problems: flows::problems(&flow) })
+}
+
+/// Get a site's draft flow
+///
+/// Admins only.
+#[utoipa::path(get, path = "/sites/{key}/flow", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = FlowDraft)))]
+async fn get_draft(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<FlowDraft>> {
+    app.db.read(move |tx| versions::draft(tx, &key)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct SaveDraft {
+    #[schema(value_type = HashMap<String, Value>)]
+    flow: Map<String, Value>,
+    /// The revision that it was edited from.
+    revision: i64,
+}
+
+/// Save a site's draft flow
+///
+/// Admins only. The flow may be invalid. Answers 409 `draft_changed` if someone else has saved since `revision`.
+#[utoipa::path(put, path = "/sites/{key}/flow", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = FlowDraft)))]
+async fn save_draft(
+    State(app): State<App>,
+    _: Admin,
+    Path(key): Path<SiteKey>,
+    Json(SaveDraft { flow, revision }): Json<SaveDraft>,
+) -> Result<Json<FlowDraft>> {
+    app.db
+        .write(move |tx| {
+            versions::save_draft(tx, &key, &flow.into(), revision).and_then(|()| versions::draft(tx, &key))
+        })
+        .await
+        .map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct PublishDraft {
+    /// The draft's revision.
+    revision: i64,
+}
+
+/// Publish a site's draft flow
+///
+/// Admins only. Refuses with `invalid_flow`, naming each node and cause, or with 409 `draft_changed`.
+#[utoipa::path(post, path = "/sites/{key}/flow/versions", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = FlowVersion)))]
+async fn publish_draft(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    Json(PublishDraft { revision }): Json<PublishDraft>,
+) -> Result<Json<FlowVersion>> {
+    app.db.write(move |tx| versions::publish_draft(tx, &key, revision, &admin.member.summary())).await.map(Json)
+}
+
+/// List a site's published flows
+///
+/// Admins only. Newest first; the first answers visitors.
+#[utoipa::path(get, path = "/sites/{key}/flow/versions", tag = "Flows",
+    params(("key" = SiteKey, Path), Paging), responses((status = OK, body = List<FlowVersion>)))]
+async fn list_flow_versions(
+    State(app): State<App>,
+    _: Admin,
+    Path(key): Path<SiteKey>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<FlowVersion>>> {
+    app.db.read(move |tx| versions::list(tx, &key, paging.cursor.as_deref(), paging.limit()?)).await.map(Json)
+}
+
+/// Get a published flow
+///
+/// Admins only. To restore it, save it as the draft.
+#[utoipa::path(get, path = "/sites/{key}/flow/versions/{version}", tag = "Flows",
+    params(("key" = SiteKey, Path), ("version" = i64, Path)), responses((status = OK, body = HashMap<String, Value>)))]
+async fn get_flow_version(
+    State(app): State<App>,
+    _: Admin,
+    Path((key, version)): Path<(SiteKey, i64)>,
+) -> Result<Json<Value>> {
+    app.db.read(move |tx| versions::source(tx, &key, version)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RunFlow {
+    text: String,
+    /// One that this route created. Without it, a new one begins.
+    conversation: Option<ConversationId>,
+}
+
+/// Send a message to a site's flow
+///
+/// Runs the published flow as a visitor who has no browser, and waits for its reply.
+#[utoipa::path(post, path = "/sites/{key}/runs", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = FlowReply)))]
+async fn run_flow(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Json(RunFlow { text, conversation }): Json<RunFlow>,
+) -> Result<Json<FlowReply>> {
+    let site = app.db.read(move |tx| site_of(tx, &actor, key)).await?;
+    let reply = app.closing.run_until_cancelled(app.flows.converse(site, conversation, text)).await;
+    reply.ok_or_else(Error::shutting_down)?.map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct RunFilter {
+    status: Option<RunStatus>,
+}
+
+/// List a site's runs
+///
+/// Newest first.
+#[utoipa::path(get, path = "/sites/{key}/runs", tag = "Flows",
+    params(("key" = SiteKey, Path), RunFilter, Paging), responses((status = OK, body = List<Run>)))]
+async fn list_site_runs(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Query(filter): Query<RunFilter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Run>>> {
+    let limit = paging.limit()?;
+    let list = move |tx: &Tx| runs::list(tx, &Of::Site(site_of(tx, &actor, key)?), filter.status, paging.cursor, limit);
+    app.db.read(list).await.map(Json)
+}
+
+/// List a conversation's runs
+///
+/// Newest first.
+#[utoipa::path(get, path = "/conversations/{id}/runs", tag = "Flows",
+    params(("id" = ConversationId, Path), Paging), responses((status = OK, body = List<Run>)))]
+async fn list_conversation_runs(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Run>>> {
+    let limit = paging.limit()?;
+    let list = move |tx: &Tx| {
+        let conversation = conversations::standing_for(tx, &actor.member, &id)?;
+        runs::list(tx, &Of::Conversation(conversation.id), None, paging.cursor, limit)
+    };
+    app.db.read(list).await.map(Json)
+}
+
+/// Get a run with its trace
+#[utoipa::path(get, path = "/runs/{id}", tag = "Flows",
+    params(("id" = RunId, Path)), responses((status = OK, body = Trace)))]
+async fn get_trace(State(app): State<App>, actor: Actor, Path(id): Path<RunId>) -> Result<Json<Trace>> {
+    app.db.read(move |tx| runs::trace(tx, &actor.member, &id)).await.map(Json)
+}
+
+fn site_of(tx: &Tx, actor: &Actor, key: SiteKey) -> Result<SiteKey> {
+    if actor.member.has_site(&key) { Ok(sites::get(tx, &key)?.key) } else { Err(Error::not_found("site")) }
+}

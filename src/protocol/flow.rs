@@ -1,0 +1,122 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::ToSchema;
+
+use super::{Call, CallId, ConversationId, MemberSummary, RunId, SiteKey, Timestamp};
+
+/// A site's flow as it is being edited. It may be invalid.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FlowDraft {
+    #[schema(value_type = HashMap<String, Value>)]
+    pub flow: Value,
+    /// Grows with every change. 0 until the first.
+    pub revision: i64,
+    /// What would keep it from being published.
+    pub problems: Vec<FlowProblem>,
+    /// The version that answers visitors.
+    #[schema(required)]
+    pub published_version: Option<i64>,
+    /// Whether the draft is the same as that version.
+    pub is_published: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
+pub struct FlowProblem {
+    /// The node's id. Null when the problem is with the flow as a whole.
+    #[schema(required)]
+    pub node: Option<String>,
+    /// The setting at fault.
+    #[schema(required)]
+    pub field: Option<String>,
+    pub message: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FlowVersion {
+    pub version: i64,
+    /// Null when it was published from the command line.
+    #[schema(required)]
+    pub published_by: Option<MemberSummary>,
+    pub published_at: Timestamp,
+}
+
+/// One execution of a flow.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Run {
+    pub id: RunId,
+    pub site: SiteKey,
+    pub conversation: ConversationId,
+    pub flow_version: i64,
+    pub status: RunStatus,
+    /// Why it failed, in words for the operator.
+    #[schema(required)]
+    pub error: Option<String>,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    pub created_at: Timestamp,
+    #[schema(required)]
+    pub ended_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum RunStatus {
+    Running,
+    /// At an `ask` node, for the visitor's answer.
+    Waiting,
+    Completed,
+    HandedOff,
+    /// The visitor was told, and the conversation went to a person.
+    Failed,
+    /// A member joined, the conversation was resolved, or another run asked a newer question.
+    Stopped,
+    /// The server stopped after the run had begun to act.
+    Interrupted,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Trace {
+    #[serde(flatten)]
+    pub run: Run,
+    /// The nodes that have ended, in order.
+    pub steps: Vec<TraceStep>,
+    /// The run's calls, oldest first.
+    pub calls: Vec<Call>,
+}
+
+/// One visit to a node. `input` and `output` are `[masked]` where they would show a sensitive function's data.
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct TraceStep {
+    pub node: String,
+    #[serde(rename = "type")]
+    pub node_type: String,
+    pub started_at: Timestamp,
+    pub duration_ms: i64,
+    /// The node's settings with their templates filled in.
+    pub input: Value,
+    pub output: Value,
+    /// The named port by which the run left.
+    #[schema(required)]
+    pub port: Option<String>,
+    /// Why the run failed here.
+    #[schema(required)]
+    pub error: Option<String>,
+    /// The `seq` of each message that it wrote.
+    pub messages: Vec<i64>,
+    pub calls: Vec<CallId>,
+    pub model_requests: Vec<ModelRequest>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct ModelRequest {
+    pub started_at: Timestamp,
+    pub duration_ms: i64,
+    /// The tools on offer, under the names that the model saw.
+    pub offered: Vec<String>,
+    /// The names that it called.
+    pub called: Vec<String>,
+    pub input_tokens: i64,
+    pub output_tokens: i64,
+    #[schema(required)]
+    pub error: Option<String>,
+}

@@ -1,0 +1,159 @@
+//! Drafts, versions, validation, and the settings that flows need.
+
+use super::*;
+
+fn greeting(text: &str) -> Value {
+    flow(json!({"hi": says(text)}), &["start > hi"])
+}
+
+/// Each problem, as `node.field: message`.
+async fn problems(server: &Server, flow: Value) -> Vec<String> {
+    let answer = server.admin.post("/flows/validate", flow).await;
+    let describe = |problem: &Value| {
+        let [node, field, message] = ["node", "field", "message"].map(|key| problem[key].as_str().unwrap_or_default());
+        format!("{node}.{field}: {message}")
+    };
+    answer["problems"].as_array().unwrap().iter().map(describe).collect()
+}
+
+#[tokio::test]
+async fn every_fault_is_reported_once_with_its_node_and_cause() {
+    let server = Server::start().await;
+    let node = |node: Value| flow(json!({"n": node}), &["start > n"]);
+    let (agent, tools) = (json!({"type": "ai_agent"}), json!({"type": "widget_tools"}));
+    let two = |edges: &[&str]| flow(json!({"a": says("A"), "b": says("B")}), edges);
+    let cases: Vec<(Value, &[&str])> = vec![
+        (json!([]), &[".: The flow is wrong"]),
+        (
+            json!({"version": 2, "nodes": [], "edges": [], "name": 1}),
+            &[".version: `version`", ".name: `name` is not", ".: The flow has no start"],
+        ),
+        (json!({"version": 1, "nodes": vec![json!({}); 201], "edges": []}), &[".nodes: `nodes` is wrong"]),
+        (node(json!({"type": "sms"})), &["n.type: \"sms\" is not a type of node. Use one of start, send_message"]),
+        (
+            node(json!({"type": "ask", "txt": "?", "save_as": "a b"})),
+            &["n.text: `text` is missing", "n.txt: `txt` is not a known", "n.save_as:"],
+        ),
+        (
+            node(json!({"type": "ask", "text": "?", "buttons": ["a", "A "], "save_as": "page"})),
+            &["n.buttons:", "n.save_as: `page` is a built-in"],
+        ),
+        (
+            node(json!({"type": "widget_function", "function": "f", "timeout_s": 301})),
+            &["n.timeout_s: `timeout_s` is wrong: it is greater than the maximum of 300"],
+        ),
+        (node(says("{{ oops")), &["n.text: `text` is wrong: syntax error"]),
+        (
+            node(says("{{ crat.total }} {{ secrets.KEY }}")),
+            &["n.text: `text` reads `crat`", "n.text: Only an http_request"],
+        ),
+        (
+            node(json!({"type": "condition", "if": "{{ message }}"})),
+            &["n.if: `if` is wrong: write the expression without"],
+        ),
+        (
+            node(json!({"type": "http_request", "url": "https://example.com{{ message }}"})),
+            &["n.url: `url` must begin"],
+        ),
+        (node(json!({"type": "http_request", "url": "file:///a", "headers": {"a b": ""}})), &["n.url:", "n.headers:"]),
+        (two(&["start > a"]), &["b.: No path leads"]),
+        (two(&["start > a", "a > b", "b > c"]), &["b.: An edge leads to `c`"]),
+        (two(&["start > a", "start > b"]), &["start.: Two edges leave"]),
+        (two(&["start > a", "a:ok > b"]), &["a.: The edge to `b` has the port `ok`, but needs no port"]),
+        (two(&["start > a", "a > b", "b > a"]), &["a.: This node is in a loop", "b.: This node is in a loop"]),
+        (flow(json!({"again": {"type": "start", "on": "message"}}), &[]), &["start.on: Another start node"]),
+        (flow(json!({"t": tools}), &[]), &["t.: This extension is attached to no"]),
+        (flow(json!({"a": agent, "t": tools}), &["start > a", "t > a"]), &["t.: An extension attaches"]),
+    ];
+    for (flow, expected) in cases {
+        let found = problems(&server, flow.clone()).await;
+        let all_found = expected.iter().all(|start| found.iter().any(|problem| problem.starts_with(start)));
+        assert!(all_found && found.len() == expected.len(), "{flow} gave {found:#?}");
+    }
+}
+
+#[tokio::test]
+async fn the_published_schema_is_current_and_takes_the_examples() {
+    let server = Server::start().await;
+    let schema = Api::anonymous(&server.url).get("/flows/schema").await;
+    let read = |text: &str| serde_json::from_str::<Value>(text).unwrap();
+    assert!(schema == read(include_str!("../../../docs/flow.schema.json")), "run scripts/generate");
+    for example in
+        [include_str!("../../../examples/flows/ai.json"), include_str!("../../../examples/flows/buttons.json")]
+    {
+        jsonschema::validate(&schema, &read(example)).unwrap();
+        assert_eq!(problems(&server, read(example)).await, [""; 0]);
+    }
+    assert!(!jsonschema::is_valid(&schema, &flow(json!({"a": {"type": "ask"}}), &[])));
+}
+
+#[tokio::test]
+async fn a_draft_may_be_invalid_answers_nobody_and_is_never_silently_overwritten() {
+    let server = serve(greeting("One"), &[]).await;
+    let (draft, versions) = (server.site_path("/flow"), server.site_path("/flow/versions"));
+    let save = async |text, revision| {
+        server.admin.send("PUT", &draft, json!({"flow": greeting(text), "revision": revision})).await
+    };
+    let publish = async |revision| server.admin.send("POST", &versions, json!({"revision": revision})).await;
+    assert_eq!(server.admin.get(&draft).await["is_published"], true);
+
+    let (_, saved) = save("", 1).await;
+    assert_eq!(
+        (&saved["revision"], &saved["problems"][0]["node"], &saved["is_published"]),
+        (&json!(2), &json!("hi"), &json!(false))
+    );
+    assert!(text(&publish(2).await.1["detail"]).contains("Node `hi`: `text` is empty"));
+    let (a, b) = tokio::join!(save("Two", 2), save("Two", 2));
+    assert_eq!((a.0.min(b.0), a.0.max(b.0), publish(2).await.0), (200, 409, 409));
+    assert_eq!(server.run("Hello").await["reply"], "One");
+
+    assert_eq!(publish(3).await.1["published_by"]["email"], ADMIN_EMAIL);
+    assert_eq!(publish(3).await.1["version"], 2, "the same flow makes no new version");
+    assert_eq!(server.run("Hello").await["reply"], "Two");
+
+    save("Unpublished work", 3).await;
+    server.publish(greeting("Three")).await;
+    assert_eq!(server.admin.get(&draft).await["flow"], greeting("Unpublished work"));
+    assert_eq!(column(&server.admin.items(&format!("{versions}?limit=2")).await, "/version"), json!([3, 2, 1]));
+    assert_eq!(server.admin.get(&format!("{versions}/1")).await, greeting("One"));
+
+    let member = server.member("Member", &[&server.site]).await;
+    assert_eq!(member.send("PUT", &draft, json!({"flow": {}, "revision": 4})).await.0, 403);
+    assert_eq!(member.send("POST", &versions, json!({"revision": 4})).await.0, 403);
+}
+
+#[tokio::test]
+async fn a_file_with_a_bom_publishes_and_a_bad_one_changes_nothing() {
+    let server = Server::start().await;
+    let publish = async |contents: String| {
+        std::fs::write(server.file("a.json"), contents).unwrap();
+        let output =
+            server.command().args(["flow", "publish", "a.json", "--site", &server.site]).output().await.unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert!(publish(format!("\u{feff}{:#}", greeting("Hi")).replace('\n', "\r\n")).await.0);
+    for (contents, cause) in [("{".into(), "not JSON"), (greeting("{% if %}").to_string(), "Node `hi`")] {
+        let (succeeded, told) = publish(contents).await;
+        assert!(!succeeded && told.contains(cause), "{told}");
+    }
+    assert_eq!(server.admin.get(&server.site_path("/flow")).await["flow"], greeting("Hi"));
+    assert_eq!(server.run("Hello").await["reply"], "Hi");
+}
+
+#[tokio::test]
+async fn a_model_or_secret_that_cannot_work_is_refused_at_start() {
+    let folder = tempfile::TempDir::new().unwrap();
+    for (flags, cause) in [
+        ("--model gpt-5", "PROVIDER:NAME"),
+        ("--model anthropic:claude", "Set ANTHROPIC_API_KEY or PAGEHAND_MODEL_KEY"),
+        ("--model openai-compatible:qwen", "needs --model-url"),
+        ("--model openai-compatible:qwen --model-url localhost:1", "must start with http"),
+        ("--secret hunter2", "NAME=VALUE"),
+    ] {
+        let mut command = pagehand();
+        command.current_dir(&folder).args(["serve", "--listen", "127.0.0.1:0"]).args(flags.split(' '));
+        let output = tokio::time::timeout(PATIENCE, command.output()).await.unwrap().unwrap();
+        let told = String::from_utf8(output.stderr).unwrap();
+        assert!(!output.status.success() && told.contains(cause) && !told.contains("hunter2"), "{flags}: {told}");
+    }
+}
