@@ -17,6 +17,7 @@ CREATE TABLE sites (
     origins TEXT NOT NULL,
     appearance TEXT NOT NULL,
     pinned_only BIGINT NOT NULL DEFAULT 0,
+    journaled BIGINT NOT NULL DEFAULT 0,
     -- When its members were last mailed about unanswered chats.
     alerted_at BIGINT NOT NULL DEFAULT 0,
     identity_secret TEXT NOT NULL,
@@ -67,13 +68,20 @@ CREATE TABLE password_links (
     expires_at BIGINT NOT NULL
 );
 
+-- A conversation's token has a conversation and an expiry, and as its parent the token that asked for it, if one did.
 CREATE TABLE tokens (
     id TEXT PRIMARY KEY,
     secret_hash TEXT NOT NULL UNIQUE,
     member_id TEXT NOT NULL REFERENCES members,
     name TEXT NOT NULL,
+    scopes TEXT NOT NULL,
+    conversation_id TEXT,
+    parent_id TEXT REFERENCES tokens ON DELETE CASCADE,
+    expires_at BIGINT,
     created_at BIGINT NOT NULL
 );
+CREATE INDEX tokens_by_parent ON tokens (parent_id);
+CREATE INDEX tokens_by_expiry ON tokens (expires_at);
 
 -- Either one browser, known by its token, or one verified user, who may use several browsers.
 CREATE TABLE visitors (
@@ -241,6 +249,28 @@ CREATE TABLE unsubscribed (
     mailbox TEXT NOT NULL,
     PRIMARY KEY (site_key, mailbox)
 );
+
+-- The entries of journaled sites that have not yet been turned into deliveries.
+CREATE TABLE journal (
+    conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
+    seq BIGINT NOT NULL,
+    created_at BIGINT NOT NULL,
+    PRIMARY KEY (conversation_id, seq)
+);
+CREATE INDEX journal_by_age ON journal (created_at, seq);
+
+CREATE TABLE webhooks (
+    id TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites ON DELETE CASCADE,
+    url TEXT NOT NULL,
+    events TEXT NOT NULL,
+    enabled BIGINT NOT NULL,
+    secret TEXT NOT NULL,
+    old_secret TEXT,
+    old_secret_expires_at BIGINT,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX webhooks_by_site ON webhooks (site_key);
 
 -- The outbox. due_at is the next try or the end of a lease, and null once the delivery is no longer pending.
 CREATE TABLE deliveries (

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use metrics_exporter_prometheus::PrometheusHandle;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
@@ -23,6 +24,7 @@ pub struct Services {
     pub smtp: Option<Smtp>,
     pub flows: Arc<Flows>,
     pub throttles: Throttles,
+    pub metrics: PrometheusHandle,
     /// The open sockets, which close when `closing` is cancelled.
     pub sockets: TaskTracker,
     pub closing: CancellationToken,

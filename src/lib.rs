@@ -8,6 +8,7 @@ mod server;
 mod membership;
 
 mod http;
+mod mcp;
 mod socket;
 
 mod app;
@@ -44,3 +45,4 @@ mod db;
 mod error;
 mod outbound;
 mod protocol;
+mod telemetry;

@@ -13,14 +13,12 @@ use crate::{
     config::Config,
     conversations::triage,
     db::{DatabaseUrl, Db, ServerLock},
-    deliveries::{
-        mail::{self, Smtp},
-        worker,
-    },
+deliveries::{mail::{self, Smtp}, webhooks, worker},
     error::{Error, Result},
 files::Files, flows::Flows, http, membership, nodes,
     pages::Pages,
     protocol::NodeId,
+    telemetry,
     throttle::Throttles,
 };
 
@@ -61,6 +59,7 @@ files: Files::open(&config.files)?,
             node,
             calls,
             throttles: Throttles::new(&config),
+            metrics: telemetry::install()?,
             sockets: Default::default(),
             closing: CancellationToken::new(),
             config,
@@ -83,6 +82,7 @@ files: Files::open(&config.files)?,
         tracing::info!(address = %self.address, "serving");
         tokio::select! {
             () = stop.received() => {}
+            () = webhooks::work(app.config.flows.outbound(), app.db.clone(), app.broker.clone()) => {}
             () = keep_house(&app) => {}
             _ = triage::wake_when_due(&app.db) => {}
             () = send_mail(&app) => {}
@@ -107,6 +107,7 @@ async fn keep_house(app: &App) {
     loop {
         minutes.tick().await;
         app.throttles.forget_idle();
+        app.metrics.run_upkeep();
     }
 }
 

@@ -36,6 +36,6 @@ pub fn for_visitor(tx: &Tx, current: &Current, cursor: Option<&Cursor>) -> Resul
     Ok(Some((Cursor { conversation: current.id.clone(), revision }, entries.collect::<Result<_>>()?)))
 }
 
-fn with_call(tx: &Tx, stored: StoredEntry) -> Result<Entry> {
+pub fn with_call(tx: &Tx, stored: StoredEntry) -> Result<Entry> {
     Ok(Entry { call: stored.call.map(|id| log::get(tx, &id)).transpose()?, ..stored.entry })
 }

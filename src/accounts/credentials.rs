@@ -6,12 +6,12 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{admin_log, members, secret};
+use super::{admin_log, grants::{self, Grant}, members, secret};
 use crate::{
     broker::{Notice, Topic},
-    db::{Conditions, Row, Tx},
+    db::{Conditions, Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
-    protocol::{Author, AuthorKind, Member, MemberId, Role, Timestamp, Token, TokenId},
+    protocol::{Author, AuthorKind, Member, MemberId, Role, Scope, Timestamp, Token, TokenId},
 };
 
 pub const SESSION_LIFETIME: Duration = Duration::from_hours(24 * 30);
@@ -38,28 +38,35 @@ pub enum Credential {
     Token(String),
 }
 
-pub fn authenticate(tx: &Tx, credential: &Credential) -> Result<Actor> {
-    let (actor, advice) = match credential {
+pub fn authenticate(tx: &Tx, credential: &Credential, needed: Scope) -> Result<Actor> {
+    let (actor, grant) = identify(tx, credential)?;
+    grant.require(needed).map(|()| actor)
+}
+
+/// For a door that checks the grant itself, request by request.
+pub fn identify(tx: &Tx, credential: &Credential) -> Result<(Actor, Grant)> {
+    let (found, advice) = match credential {
         Credential::Session(session) => (
             tx.optional(
                 "SELECT m.* FROM sessions s JOIN members m ON m.id = s.member_id
                  WHERE s.secret_hash = ?1 AND s.expires_at > ?2 AND m.removed_at IS NULL",
                 &[&secret::hash(session), &Timestamp::now()],
-                |row| Ok(Actor { member: members::read(row)?, token: None }),
+                |row| Ok((Actor { member: members::read(row)?, token: None }, Grant::all())),
             )?,
             "Your session has ended. Sign in again.",
         ),
         Credential::Token(token) => (
             tx.optional(
-                "SELECT m.*, t.id AS token_id FROM tokens t JOIN members m ON m.id = t.member_id
-                 WHERE t.secret_hash = ?1 AND m.removed_at IS NULL",
-                &[&secret::hash(token)],
-                |row| Ok(Actor { member: members::read(row)?, token: row.get("token_id")? }),
+                "SELECT m.*, t.id AS token_id, t.scopes, t.conversation_id
+                 FROM tokens t JOIN members m ON m.id = t.member_id
+                 WHERE t.secret_hash = ?1 AND (t.expires_at IS NULL OR t.expires_at > ?2) AND m.removed_at IS NULL",
+                &[&secret::hash(token), &Timestamp::now()],
+                |row| Ok((Actor { member: members::read(row)?, token: row.get("token_id")? }, Grant::read(row)?)),
             )?,
-            "This token is unknown or was revoked.",
+            "This token is unknown, has expired or was revoked.",
         ),
     };
-    actor.ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", advice))
+    found.ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", advice))
 }
 
 /// Returns the secret for the cookie.
@@ -128,13 +135,21 @@ pub struct CreatedToken {
     pub token: String,
 }
 
-pub fn create_token(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str) -> Result<CreatedToken> {
+pub fn create_token(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str, scopes: Vec<Scope>) -> Result<CreatedToken> {
     let name = required_text("token's name", name, 100)?;
-    let details = Token { id: TokenId::generate(), name, member: member.summary(), created_at: Timestamp::now() };
+    let scopes = grants::checked_scopes(scopes)?;
+    let details = Token {
+        id: TokenId::generate(),
+        name,
+        member: member.summary(),
+        scopes,
+        expires_at: None,
+        created_at: Timestamp::now(),
+    };
     let token = secret::generate("pht");
     tx.execute(
-        "INSERT INTO tokens (id, secret_hash, member_id, name, created_at) VALUES (?1, ?2, ?3, ?4, ?5)",
-        &[&details.id, &secret::hash(&token), &member.id, &details.name, &details.created_at],
+        "INSERT INTO tokens (id, secret_hash, member_id, name, scopes, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&details.id, &secret::hash(&token), &member.id, &details.name, &Json(&details.scopes), &details.created_at],
     )?;
     admin_log::record(tx, by, "token.created", &details)?;
     Ok(CreatedToken { details, token })
@@ -143,10 +158,13 @@ pub fn create_token(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str) ->
 /// The tokens that `viewer` may see and revoke: their own, or everyone's for an admin. `None` is the command line.
 pub fn list_tokens(tx: &Tx, viewer: Option<&Member>) -> Result<Vec<Token>> {
     let owner = viewer.filter(|viewer| viewer.role != Role::Admin).map(|viewer| &viewer.id);
+    let now = Timestamp::now();
     let mut conditions = Conditions::default();
+    conditions.require("(t.expires_at IS NULL OR t.expires_at > ?)", &[&now]);
     conditions.require_if_some("t.member_id = ?", &owner);
     let sql = format!(
-        "SELECT t.id, t.name, t.created_at, {} FROM tokens t JOIN members m ON m.id = t.member_id {} ORDER BY t.id",
+        "SELECT t.id, t.name, t.scopes, t.expires_at, t.created_at, {}
+         FROM tokens t JOIN members m ON m.id = t.member_id {} ORDER BY t.id",
         members::SUMMARY_COLUMNS,
         conditions.sql()
     );
@@ -167,6 +185,8 @@ fn read_token(row: &Row) -> Result<Token> {
         id: row.get("id")?,
         name: row.get("name")?,
         member: members::read_summary(row)?,
+        scopes: row.json("scopes")?,
+        expires_at: row.get("expires_at")?,
         created_at: row.get("created_at")?,
     })
 }

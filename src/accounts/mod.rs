@@ -4,6 +4,7 @@ pub mod admin_log;
 pub mod availability;
 pub mod credentials;
 mod hours;
+pub mod grants;
 pub mod identity;
 pub mod members;
 pub mod origins;

@@ -75,3 +75,7 @@ pub fn read(row: &Row) -> Result<Visitor> {
     };
     Ok(Visitor { id, label, user, unverified: row.json("unverified")? })
 }
+
+pub fn get(tx: &Tx, id: &VisitorId) -> Result<Visitor> {
+    tx.one(&format!("SELECT {COLUMNS} FROM visitors v WHERE v.id = ?1"), &[id], read)
+}

@@ -14,6 +14,8 @@ pub enum Topic {
     Page(PageKey),
     /// Heard by the outbox's workers.
     Deliveries,
+    /// Heard by whatever takes the journal's lines.
+    Journal,
     /// Heard by every console.
     Team,
     /// Heard by whatever waits on this conversation.

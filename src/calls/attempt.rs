@@ -20,7 +20,7 @@ use crate::{
     db::Tx,
     error::{Error, Kind, Result},
     pages::{Function, Line, catalogue},
-    protocol::{Approval, Call, CallErrorCode as Code, CallId, CallStatus, PageId, Timestamp, limits},
+    protocol::{Approval, Call, CallErrorCode as Code, CallId, CallStatus, PageId, Timestamp, limits},telemetry,
 };
 
 const STORE_RETRY: Duration = Duration::from_secs(1);
@@ -256,6 +256,7 @@ impl Attempt {
     fn finished(self) -> Finished {
         let Call { id, conversation, caller, status, duration_ms, .. } = &self.call;
         tracing::debug!(call = %id, %conversation, ?caller, ?status, duration_ms, "call ended");
+        telemetry::count_call(&self.call);
         Finished { call: self.call, sensitive: self.sensitive }
     }
 }

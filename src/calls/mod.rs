@@ -119,12 +119,16 @@ impl Calls {
     /// has not joined, or that the database is unavailable.
     pub async fn call(&self, request: CallRequest) -> Result<Finished> {
         request.check()?;
-        if self.tasks.is_closed() {
+        if self.is_shutting_down() {
             return Err(Error::shutting_down());
         }
         let (reply, finished) = oneshot::channel();
         self.tasks.spawn(Attempt::run(self.clone(), request, reply));
         finished.await.map_err(Error::internal)?
+    }
+
+    pub fn is_shutting_down(&self) -> bool {
+        self.tasks.is_closed()
     }
 
     /// Refuses new calls, gives running ones a moment, and ends the rest as `server_restarted`.

@@ -13,7 +13,7 @@ use crate::{
     },
     conversations::team,
     error::{Error, Result},
-    protocol::{Member, Role, Site, Token, wire_name},
+    protocol::{Member, Role, Scope, Site, Token, wire_name},
 };
 
 #[derive(Args)]
@@ -163,6 +163,9 @@ pub enum TokenCommand {
         /// What the token is for
         #[arg(long, default_value = "Command line")]
         name: String,
+        /// What it may do: all, conversations:read, conversations:write, functions:call, audit:read, flows:run or metrics:read
+        #[arg(long, value_name = "SCOPE", value_delimiter = ',', default_value = "all")]
+        scope: Vec<Scope>,
         #[command(flatten)]
         options: Options,
     },
@@ -180,10 +183,10 @@ pub enum TokenCommand {
 impl TokenCommand {
     pub async fn run(self) -> Result<()> {
         match self {
-            Self::Add { email, name, options } => {
+            Self::Add { email, name, scope, options } => {
                 let db = options.database.open().await?;
-                let created =
-                    db.write(move |tx| credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name));
+                let created = db
+                    .write(move |tx| credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name, scope));
                 options.print(&created.await?, |created| created.token.clone())
             }
             Self::Revoke { id, options } => {
@@ -192,7 +195,10 @@ impl TokenCommand {
                 options.print(&revoked.await?, |token| format!("Revoked {}.", token.id))
             }
             Self::List(options) => {
-                let line = |token: &Token| format!("{}\t{}\t{}", token.id, token.member.email, token.name);
+                let line = |token: &Token| {
+                    let scopes: Vec<_> = token.scopes.iter().map(wire_name).collect();
+                    format!("{}\t{}\t{}\t{}", token.id, token.member.email, token.name, scopes.join(","))
+                };
                 let tokens = options.database.open().await?.read(|tx| credentials::list_tokens(tx, None)).await?;
                 options.print_all(tokens, line)
             }

@@ -14,7 +14,7 @@ use tracing_subscriber::EnvFilter;
 use crate::{
     broker::Broker,
     config::Config,
-    db::{DatabaseUrl, Db},
+    db::{DatabaseUrl, Db, backup},
     error::{Error, Result},
     http,
 };
@@ -62,6 +62,12 @@ enum Command {
     /// Manage the flows that answer visitors
     #[command(subcommand)]
     Flow(flow::FlowCommand),
+    /// Copy the SQLite database to a new file, safely while a server runs
+    Backup {
+        file: PathBuf,
+        #[command(flatten)]
+        database: Database,
+    },
     /// Print the HTTP API's OpenAPI document
     Openapi,
 }
@@ -95,6 +101,7 @@ pub async fn run() -> Result<(), impl std::error::Error> {
         Command::Member(command) => command.run().await,
         Command::Token(command) => command.run().await,
         Command::Flow(command) => command.run().await,
+        Command::Backup { file, database } => backup::copy(database.url.path(), &file),
         Command::Openapi => print_json(&http::openapi_document()),
     }
 }

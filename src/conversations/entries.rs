@@ -1,6 +1,6 @@
 //! Adding to a thread, and reading it back.
 
-use super::{announce, attachments};
+use super::{announce, attachments, journal};
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Row, Tx},
@@ -123,7 +123,7 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         search::add(tx, conversation, Some(entry.seq), text)?;
     }
     let visitor_seq = next.visitor_revision;
-    next.publish(tx, conversation, &entry, visitor_seq);
+    next.publish(tx, conversation, &entry, visitor_seq)?;
     Ok(entry)
 }
 
@@ -137,8 +137,7 @@ pub fn revise_call(tx: &Tx, seq: i64, call: &Call, reaches_page: bool) -> Result
         read,
     )?;
     stored.entry.call = Some(call.clone());
-    next.publish(tx, &call.conversation, &stored.entry, stored.visitor_seq);
-    Ok(())
+    next.publish(tx, &call.conversation, &stored.entry, stored.visitor_seq)
 }
 
 pub fn shown_to_visitor(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
@@ -257,6 +256,7 @@ struct Revision {
     visitor: VisitorId,
     revision: i64,
     visitor_revision: Option<i64>,
+    journaled: bool,
 }
 
 impl Revision {
@@ -264,7 +264,8 @@ impl Revision {
         tx.one(
             "UPDATE conversations
              SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3
-             WHERE id = ?1 RETURNING site_key, visitor_id, revision, visitor_revision",
+             WHERE id = ?1 RETURNING site_key, visitor_id, revision, visitor_revision,
+                 (SELECT journaled FROM sites WHERE key = site_key) AS journaled",
             &[conversation, &shown_to_visitor, &Timestamp::now()],
             |row| {
                 Ok(Self {
@@ -272,12 +273,13 @@ impl Revision {
                     visitor: row.get("visitor_id")?,
                     revision: row.get("revision")?,
                     visitor_revision: shown_to_visitor.then_some(row.get("visitor_revision")?),
+                    journaled: row.get("journaled")?,
                 })
             },
         )
     }
 
-    fn publish(self, tx: &Tx, conversation: &ConversationId, entry: &Entry, visitor_seq: Option<i64>) {
+    fn publish(self, tx: &Tx, conversation: &ConversationId, entry: &Entry, visitor_seq: Option<i64>) -> Result<()> {
         if let Some((revision, seq)) = self.visitor_revision.zip(visitor_seq) {
             let cursor = Cursor { conversation: conversation.clone(), revision };
             tx.publish(
@@ -288,5 +290,6 @@ impl Revision {
             tx.publish(Topic::Visitor(self.visitor), Notice::OutlookChanged);
         }
         announce(tx, self.site, conversation);
+        if self.journaled { journal::write(tx, conversation, entry) } else { Ok(()) }
     }
 }

@@ -9,6 +9,7 @@ pub mod entries;
 pub mod inbox;
 pub mod listing;
 pub mod reply_address;
+pub mod journal;
 pub mod team;
 pub mod triage;
 pub mod visitor;

@@ -3,6 +3,7 @@
 //! Work is a synchronous closure that runs on a database thread, so a transaction of ten statements costs one
 //! hand-over, not ten, and can never be held across an `await`.
 
+pub mod backup;
 mod migrate;
 mod sqlite;
 mod value;

@@ -231,7 +231,7 @@ impl ServerLock {
 }
 
 /// The database holds conversations and secrets, so only its owner may read it.
-fn open_private(path: &Path) -> std::io::Result<File> {
+pub(super) fn open_private(path: &Path) -> std::io::Result<File> {
     let mut options = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

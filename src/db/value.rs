@@ -87,6 +87,7 @@ store!(
     AttachmentId,
     MemberId,
     TokenId,
+    WebhookId,
     DeliveryId,
     VisitorId,
     ConversationId,

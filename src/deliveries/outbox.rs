@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use crate::{
     broker::{Notice, Topic},
-    db::{Json, Row, Tx},
-    error::Result,
-    protocol::{ConversationId, Delivery, DeliveryId, DeliveryStatus, Timestamp, VisitorId, limits},
+    db::{Conditions, Json, Row, Tx},
+    error::{Error, Result},
+    protocol::{ConversationId, Delivery, DeliveryId, DeliveryStatus, List, Timestamp, VisitorId, limits},
 };
 
 /// How long one try may take.
@@ -57,6 +57,46 @@ pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> 
     )?;
     tx.publish(Topic::Deliveries, Notice::Changed);
     Ok(id)
+}
+
+pub fn get(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
+    tx.optional("SELECT * FROM deliveries WHERE id = ?1 AND destination = ?2", &[id, &destination], read)?
+        .ok_or_else(|| Error::not_found("delivery"))
+}
+
+/// Newest first.
+pub fn list(
+    tx: &Tx,
+    destination: &str,
+    status: Option<DeliveryStatus>,
+    cursor: Option<String>,
+    limit: usize,
+) -> Result<List<Delivery>> {
+    let mut conditions = Conditions::default();
+    conditions.require("destination = ?", &[&destination]);
+    conditions.require_if_some("status = ?", &status);
+    conditions.require_if_some("id < ?", &cursor);
+    let sql = format!("SELECT * FROM deliveries {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
+    Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
+}
+
+/// Makes it due now, with all its tries ahead of it.
+pub fn resend(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
+    tx.execute(
+        "UPDATE deliveries SET status = 'pending', attempts = 0, outcome = NULL, due_at = ?3
+         WHERE id = ?1 AND destination = ?2",
+        &[id, &destination, &Timestamp::now()],
+    )?;
+    tx.publish(Topic::Deliveries, Notice::Changed);
+    get(tx, destination, id)
+}
+
+pub fn forget(tx: &Tx, destination: &str) -> Result<()> {
+    tx.execute("DELETE FROM deliveries WHERE destination = ?1", &[&destination]).map(drop)
+}
+
+pub fn count_pending(tx: &Tx) -> Result<i64> {
+    tx.one("SELECT COUNT(*) AS pending FROM deliveries WHERE status = 'pending'", &[], |row| row.get("pending"))
 }
 
 /// Each destination that has something pending, with its earliest time. It steps through the index from one destination

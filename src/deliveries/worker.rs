@@ -13,6 +13,7 @@ use crate::{
     db::Db,
     error::Result,
     protocol::{Delivery, Timestamp},
+    telemetry,
 };
 
 const IN_FLIGHT_PER_DESTINATION: usize = 4;
@@ -86,6 +87,7 @@ impl<C: Courier> Worker<C> {
             let attempt = timeout(ATTEMPT_WAIT, courier.deliver(&delivery))
                 .await
                 .unwrap_or_else(|_| Attempt::TryAgain(format!("No answer came within {} s.", ATTEMPT_WAIT.as_secs())));
+            telemetry::count_delivery_attempt(C::CHANNEL, matches!(attempt, Attempt::Delivered(_)));
             if let Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome) = &attempt {
                 tracing::info!(delivery = %delivery.id, channel = C::CHANNEL, outcome, "a delivery did not succeed");
             }

@@ -1,11 +1,12 @@
 //! Who is asking: a bearer token, or the console's session cookie.
 
 use axum::{
-    extract::FromRequestParts,
+    extract::{FromRequestParts, MatchedPath},
     http::{HeaderMap, header, request::Parts},
 };
 use axum_extra::extract::CookieJar;
 
+use super::scopes;
 use crate::{
     accounts::credentials::{self, Actor, Credential},
     app::App,
@@ -48,12 +49,14 @@ pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
     scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
 }
 
+/// Every route that knows who is asking comes through here, and so has its scope checked.
 impl FromRequestParts<App> for Actor {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let credential = Credential::from_request_parts(parts, app).await?;
-        app.db.read(move |tx| credentials::authenticate(tx, &credential)).await
+        let needed = scopes::needed(&parts.method, parts.extensions.get().map_or("", MatchedPath::as_str));
+        app.db.read(move |tx| credentials::authenticate(tx, &credential, needed)).await
     }
 }
 

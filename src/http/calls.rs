@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use axum::{
     body::Body,
     extract::State,
@@ -81,9 +79,7 @@ async fn call_function(
         caller: Caller::Member(actor),
         name: body.name,
         arguments: body.arguments.unwrap_or_else(|| json!({})),
-        timeout: body
-            .timeout_s
-            .map_or(limits::DEFAULT_HANDLER_WAIT, |s| Duration::try_from_secs_f64(s).unwrap_or_default()),
+        timeout: limits::handler_wait(body.timeout_s),
         target: body.page.map_or(Target::ActivePage, Target::Page),
         idempotency_key: key.map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))?,
         cancel: Default::default(),

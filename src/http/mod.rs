@@ -15,12 +15,17 @@ mod members;
 mod openapi;
 mod policies;
 mod password_links;
+mod mcp;
+mod operations;
 mod problem;
+mod reference;
+mod scopes;
 mod session;
 mod site_settings;
 mod sites;
 mod sockets;
 mod tokens;
+mod webhooks;
 
 use std::time::Instant;
 
@@ -36,7 +41,9 @@ pub use openapi::document as openapi_document;
 use tower_http::catch_panic::CatchPanicLayer;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{app::App, error::Error, protocol::limits};
+use crate::{app::App, error::Error, protocol::limits, telemetry};
+
+const API_PREFIX: &str = "/api/v1";
 
 fn api() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -55,6 +62,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(password_links::routes())
         .merge(tokens::routes())
         .merge(admin_log::routes())
+        .merge(mcp::routes())
+        .merge(webhooks::routes())
 }
 
 pub fn router(app: App) -> Router {
@@ -69,13 +78,16 @@ pub fn router(app: App) -> Router {
             )
         });
     Router::new()
-        .nest("/api/v1", api)
+        .nest(API_PREFIX, api)
         .route("/api/{*rest}", any(async || Error::not_found("route")))
-        .route("/healthz", get(async || "ok"))
+        .route("/mcp", any(mcp::serve))
         .route("/socket", get(sockets::page))
         .route("/widget/sites/{key}", get(sites::widget_setup))
         .merge(attachments::widget_routes())
         .merge(mail::link_routes())
+        
+        .merge(operations::routes())
+        .merge(reference::routes())
         .merge(assets::routes())
         .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
         .layer(CatchPanicLayer::custom(|_| Error::internal("a handler panicked").into_response()))
@@ -91,6 +103,7 @@ async fn finish(request: Request, next: Next) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    telemetry::count_request(&method, route.as_ref().map(MatchedPath::as_str), response.status(), began.elapsed());
     tracing::debug!(
         %method,
         route = route.as_ref().map(MatchedPath::as_str),

@@ -1,12 +1,16 @@
+use axum::http::Method;
 use utoipa::{
     OpenApi,
     openapi::{
         self, Content, Ref, ResponseBuilder,
-        security::{Http, HttpAuthScheme, SecurityScheme},
+        security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme},
     },
 };
 
-use super::problem::{self, Problem};
+use super::{
+    problem::{self, Problem},
+    scopes,
+};
 use crate::{calls::export, protocol::*};
 
 /// Schemas that no route's body mentions are listed here, the sockets' frames among them.
@@ -15,7 +19,7 @@ use crate::{calls::export, protocol::*};
     info(title = "Pagehand"),
     servers((url = "/api/v1")),
     security(("token" = [])),
-    components(schemas(Problem, super::sites::WidgetSetup, FromPage, ToPage, FromConsole, ToConsole, export::Format))
+    components(schemas(Problem, super::sites::WidgetSetup, FromPage, ToPage, FromConsole, ToConsole, WebhookPayload, export::Format))
 )]
 struct Base;
 
@@ -27,11 +31,19 @@ pub fn document() -> openapi::OpenApi {
         .description("The request failed.")
         .content(problem::MEDIA_TYPE, Content::new(Some(Ref::from_schema_name("Problem"))))
         .build();
-    for path in document.paths.paths.values_mut() {
-        for operation in
-            [&mut path.get, &mut path.post, &mut path.put, &mut path.patch, &mut path.delete].into_iter().flatten()
-        {
+    for (route, path) in &mut document.paths.paths {
+        let operations = [
+            (Method::GET, &mut path.get),
+            (Method::POST, &mut path.post),
+            (Method::PUT, &mut path.put),
+            (Method::PATCH, &mut path.patch),
+            (Method::DELETE, &mut path.delete),
+        ];
+        for (method, operation) in operations {
+            let Some(operation) = operation else { continue };
             operation.responses.responses.insert("default".into(), failure.clone().into());
+            let scope = wire_name(&scopes::needed(&method, route));
+            operation.security.get_or_insert(vec![SecurityRequirement::new("token", [scope])]);
         }
     }
     document

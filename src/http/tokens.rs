@@ -8,7 +8,7 @@ use crate::{
     accounts::credentials::{self, Actor, CreatedToken},
     app::App,
     error::Result,
-    protocol::{List, Token, TokenId},
+    protocol::{List, Scope, Token, TokenId},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -28,12 +28,16 @@ async fn list_tokens(State(app): State<App>, actor: Actor, Query(paging): Query<
 #[serde(deny_unknown_fields)]
 struct NewToken {
     name: String,
+    /// `all` by default.
+    #[schema(min_items = 1)]
+    scopes: Option<Vec<Scope>>,
 }
 
 /// Create a token that acts as me
 #[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
 async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
-    app.db.write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name)).await.map(Json)
+    let scopes = new.scopes.unwrap_or(vec![Scope::All]);
+    app.db.write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes)).await.map(Json)
 }
 
 /// Revoke a token

@@ -72,7 +72,38 @@ pub struct Token {
     pub id: TokenId,
     pub name: String,
     pub member: MemberSummary,
+    pub scopes: Vec<Scope>,
+    /// Only a conversation's token expires.
+    #[schema(required)]
+    pub expires_at: Option<Timestamp>,
     pub created_at: Timestamp,
+}
+
+/// A part of what a token's member may do. `all` is everything, settings and other tokens included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub enum Scope {
+    #[serde(rename = "all")]
+    All,
+    #[serde(rename = "conversations:read")]
+    ConversationsRead,
+    #[serde(rename = "conversations:write")]
+    ConversationsWrite,
+    #[serde(rename = "functions:call")]
+    FunctionsCall,
+    #[serde(rename = "audit:read")]
+    AuditRead,
+    #[serde(rename = "flows:run")]
+    FlowsRun,
+    #[serde(rename = "metrics:read")]
+    MetricsRead,
+}
+
+impl std::str::FromStr for Scope {
+    type Err = serde_json::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        serde_json::from_value(name.into())
+    }
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{DeliveryId, Timestamp};
+use super::{ConversationId, DeliveryId, Entry, SiteKey, Timestamp, Visitor, WebhookId};
 
 /// Something that the server sends to another system, and how that has gone so far.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -28,4 +28,52 @@ pub enum DeliveryStatus {
     Pending,
     Delivered,
     Failed,
+}
+
+/// An address that is told what happens on a site.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct Webhook {
+    pub id: WebhookId,
+    pub site: SiteKey,
+    pub url: String,
+    pub events: Vec<WebhookEvent>,
+    /// An answer of 410 turns it off.
+    pub enabled: bool,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+pub enum WebhookEvent {
+    #[serde(rename = "conversation.created")]
+    ConversationCreated,
+    #[serde(rename = "conversation.joined")]
+    ConversationJoined,
+    #[serde(rename = "conversation.left")]
+    ConversationLeft,
+    #[serde(rename = "conversation.handed_off")]
+    ConversationHandedOff,
+    #[serde(rename = "conversation.resolved")]
+    ConversationResolved,
+    #[serde(rename = "message.created")]
+    MessageCreated,
+    #[serde(rename = "call.ended")]
+    CallEnded,
+}
+
+/// The body of a webhook's request.
+#[derive(Serialize, ToSchema)]
+pub struct WebhookPayload<'a> {
+    pub r#type: WebhookEvent,
+    /// When it happened.
+    pub timestamp: Timestamp,
+    pub data: WebhookData<'a>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct WebhookData<'a> {
+    pub site: &'a SiteKey,
+    pub conversation: &'a ConversationId,
+    pub visitor: &'a Visitor,
+    /// The entry that the event is about. For `conversation.created`, the first one.
+    pub entry: &'a Entry,
 }

@@ -44,6 +44,7 @@ ids! {
     AttachmentId "att",
     MemberId "mem",
     TokenId "tok",
+    WebhookId "hook",
     DeliveryId "msg",
     VisitorId "vis",
     ConversationId "con",

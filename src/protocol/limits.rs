@@ -29,6 +29,11 @@ pub const JSON_LEVELS: usize = 100;
 pub const DEFAULT_HANDLER_WAIT: Duration = Duration::from_secs(10);
 pub const LONGEST_HANDLER_WAIT: Duration = Duration::from_secs(300);
 
+/// From a request's `timeout_s`. What is no duration becomes zero, which the call path refuses.
+pub fn handler_wait(seconds: Option<f64>) -> Duration {
+    seconds.map_or(DEFAULT_HANDLER_WAIT, |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default())
+}
+
 /// Cuts text to `chars` characters, ending in an ellipsis where something is lost.
 pub fn cut(text: &str, chars: usize) -> String {
     match text.chars().nth(chars) {

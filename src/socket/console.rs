@@ -11,7 +11,7 @@ use crate::{
     app::App,
     broker::{Notice, Topic},
     conversations,
-    protocol::{ConversationId, FromConsole, ToConsole, ToPage},
+    protocol::{ConversationId, FromConsole, Scope, ToConsole, ToPage},
 };
 
 pub async fn serve(app: App, socket: WebSocket, credential: Credential) {
@@ -24,7 +24,7 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
     let mut notices = app.broker.subscribe(Topic::Team);
     let authenticate = || async {
         let credential = credential.clone();
-        app.db.read(move |tx| credentials::authenticate(tx, &credential)).await.map_err(|_| Gone)
+        app.db.read(move |tx| credentials::authenticate(tx, &credential, Scope::All)).await.map_err(|_| Gone)
     };
     let mut actor = authenticate().await?;
     mark_present(app, &actor).await;

@@ -8,3 +8,6 @@ mod knowledge;
 mod search;
 mod policy;
 mod flows;
+mod operations;
+mod scopes;
+mod webhooks;

@@ -1,0 +1,77 @@
+//! The way in to the MCP server, and the tokens that narrow it to one conversation.
+
+use std::time::Duration;
+
+use axum::{
+    extract::{Request, State},
+    http::header,
+    response::Response,
+};
+use serde::Deserialize;
+use utoipa::ToSchema;
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::{
+    auth::bearer_token,
+    extract::{Json, Path},
+};
+use crate::{
+    accounts::{
+        credentials::Actor,
+        grants::{self, ConversationToken},
+    },
+    app::App,
+    conversations::standing_for,
+    db::Tx,
+    error::{Error, Kind, Result},
+    mcp,
+    protocol::ConversationId,
+};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new().routes(routes!(create_conversation_token))
+}
+
+/// Takes no cookie, so no page can act through a member's browser.
+pub async fn serve(State(app): State<App>, request: Request) -> Result<Response> {
+    if request.headers().get_all(header::ORIGIN).iter().any(|origin| *origin != *app.public_url) {
+        return Err(Error::new(Kind::Forbidden, "origin_not_allowed", "Pages of other origins cannot use /mcp."));
+    }
+    let token = bearer_token(request.headers())
+        .ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", "Send Authorization: Bearer TOKEN."))?;
+    mcp::serve(app, token.to_owned(), request).await
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewConversationToken {
+    /// 900 by default.
+    #[schema(minimum = 1, maximum = 3600)]
+    expires_in_s: Option<u64>,
+}
+
+/// Create a token for one conversation
+///
+/// It works only at `/mcp`, where its tools are the functions of the visitor's active page. Calls are made as me, so I
+/// must have joined.
+#[utoipa::path(post, path = "/conversations/{id}/tokens", tag = "Tokens",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = ConversationToken)))]
+async fn create_conversation_token(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    Json(new): Json<NewConversationToken>,
+) -> Result<Json<ConversationToken>> {
+    let lifetime = new.expires_in_s.map_or(grants::DEFAULT_CONVERSATION_TOKEN_LIFETIME, Duration::from_secs);
+    let create = move |tx: &Tx| {
+        if !standing_for(tx, &actor.member, &id)?.joined.contains(&actor.member.id) {
+            return Err(Error::new(
+                Kind::Forbidden,
+                "not_joined",
+                "Join the conversation before asking for its token.",
+            ));
+        }
+        grants::create_conversation_token(tx, &actor, &id, lifetime)
+    };
+    app.db.write(create).await.map(Json)
+}

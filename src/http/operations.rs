@@ -1,0 +1,33 @@
+//! What a load balancer and a monitor ask.
+
+use std::time::Duration;
+
+use axum::{Router, extract::State, http::header, response::IntoResponse, routing::get};
+
+use super::auth::Admin;
+use crate::{
+    app::App,
+    deliveries::outbox,
+    error::{Error, Result},
+};
+
+const DATABASE_WAIT: Duration = Duration::from_secs(2);
+
+pub fn routes() -> Router<App> {
+    Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(ready)).route("/metrics", get(metrics))
+}
+
+/// Tries a write, though an empty one: a server that can only read can take no message.
+async fn ready(State(app): State<App>) -> Result<&'static str> {
+    if app.calls.is_shutting_down() {
+        return Err(Error::shutting_down());
+    }
+    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write(|_| Ok("ready")));
+    write.await.map_err(Error::database_unavailable)?
+}
+
+async fn metrics(State(app): State<App>, _: Admin) -> Result<impl IntoResponse> {
+    metrics::gauge!("pagehand_sockets").set(app.sockets.len() as f64);
+    metrics::gauge!("pagehand_deliveries_pending").set(app.db.read(outbox::count_pending).await? as f64);
+    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], app.metrics.render()))
+}

@@ -1,0 +1,62 @@
+//! The tools of a conversation's token: the functions of the visitor's active page.
+
+use rmcp::{
+    RoleServer,
+    model::{CallToolResult, Tool, ToolAnnotations},
+    service::RequestContext,
+};
+use serde_json::Value;
+
+use super::{Door, FunctionCall, object, outcome};
+use crate::{
+    agent::{ToolNames, simplify},
+    error::Result,
+    protocol::{CallErrorCode, ConversationId, Manifest, limits},
+};
+
+/// In a request's `_meta`, since the arguments are the page's.
+const IDEMPOTENCY_KEY: &str = "pagehand/idempotency_key";
+
+pub async fn list(door: &Door, conversation: &ConversationId) -> Result<Vec<Tool>> {
+    let describe = |(name, manifest): (String, Manifest)| {
+        // Clients hand schemas on to models, where one odd schema fails every tool. The copy also drops
+        // `x-mcp-header`, with which a page could have arguments put in headers.
+        let (schema, _) = simplify(manifest.parameters.as_ref());
+        Tool::new(name, manifest.description, object(schema))
+            .with_title(manifest.name)
+            .with_annotations(ToolAnnotations::new().read_only(manifest.read_only))
+    };
+    Ok(named_functions(door, conversation).await?.into_iter().map(describe).collect())
+}
+
+/// None if the page has no such tool.
+pub async fn call(
+    door: &Door,
+    conversation: &ConversationId,
+    tool: &str,
+    arguments: Value,
+    context: RequestContext<RoleServer>,
+) -> Result<Option<CallToolResult>> {
+    let listed = named_functions(door, conversation).await?.into_iter().find(|(name, _)| name == tool);
+    let (name, arguments) = match &listed {
+        Some((_, manifest)) => (manifest.name.clone(), simplify(manifest.parameters.as_ref()).1.restore(arguments)),
+        // The call path records the refusal, and knows whether the function or the whole page is gone.
+        None => (tool.to_owned(), arguments),
+    };
+    let request = FunctionCall {
+        conversation: conversation.clone(),
+        name,
+        arguments,
+        timeout: limits::DEFAULT_HANDLER_WAIT,
+        idempotency_key: context.meta.get(IDEMPOTENCY_KEY).and_then(Value::as_str).map(str::to_owned),
+    };
+    let call = door.call(request, context.ct).await?;
+    let unknown = call.error.as_ref().is_some_and(|error| error.code == CallErrorCode::UnknownFunction);
+    Ok((listed.is_some() || !unknown).then(|| outcome(&call)))
+}
+
+async fn named_functions(door: &Door, conversation: &ConversationId) -> Result<Vec<(String, Manifest)>> {
+    let functions = door.functions(conversation).await?;
+    let declared: Vec<_> = functions.iter().map(|function| function.name.as_str()).collect();
+    Ok(ToolNames::without_memory(&declared).into_iter().zip(functions).collect())
+}

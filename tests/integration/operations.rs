@@ -1,0 +1,108 @@
+//! What an operator relies on: readiness, metrics and backups.
+
+use std::fs;
+
+use crate::support::*;
+
+async fn get(api: &Api, server: &Server, path: &str) -> (u16, String) {
+    let response = api.request("GET", &format!("{}{path}", server.url)).send().await.unwrap();
+    (response.status().as_u16(), response.text().await.unwrap())
+}
+
+#[tokio::test]
+async fn a_server_that_cannot_write_is_alive_but_not_ready() {
+    let server = Server::start().await;
+    let anyone = Api::anonymous(&server.url);
+    assert_eq!(get(&anyone, &server, "/readyz").await.0, 200);
+    let other = rusqlite::Connection::open(server.file("pagehand.db")).unwrap();
+    other.busy_timeout(PATIENCE).unwrap();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(get(&anyone, &server, "/readyz").await.0, 503);
+    assert_eq!(get(&anyone, &server, "/healthz").await.0, 200);
+    drop(other);
+    eventually("it is ready again", async || (get(&anyone, &server, "/readyz").await.0 == 200).then_some(())).await;
+}
+
+#[tokio::test]
+async fn metrics_need_an_admin_and_hold_nothing_that_a_client_chose() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([function("get_cart", json!({}))])).await;
+    let pending = server.admin.call(&page, json!({"name": "get_cart"}));
+    page.answer(json!(1)).await;
+    pending.await.unwrap();
+    server.admin.call(&page, json!({"name": "made_up"})).await.unwrap();
+    server.admin.send("MADEUP", "/made_up", Value::Null).await;
+
+    assert_eq!(get(&Api::anonymous(&server.url), &server, "/metrics").await.0, 401);
+    assert_eq!(get(&server.member("Member", &[]).await, &server, "/metrics").await.0, 403);
+    let token = server.cli(&["token", "add", ADMIN_EMAIL, "--scope", "metrics:read"]).await;
+    let (status, metrics) = get(&Api::with_token(&server.url, &text(&token["token"])), &server, "/metrics").await;
+    assert_eq!(status, 200);
+    for line in [
+        r#"pagehand_calls_total{caller="api",status="ok"} 1"#,
+        r#"pagehand_calls_total{caller="api",status="refused"} 1"#,
+        r#"pagehand_http_requests_total{method="POST",route="/api/v1/conversations/{id}/calls",status="200"} 2"#,
+        r#"pagehand_call_duration_seconds_bucket{le="+Inf"} 2"#,
+        "pagehand_sockets 1",
+    ] {
+        assert!(metrics.lines().any(|found| found == line), "{line} is not in:\n{metrics}");
+    }
+    for chosen in ["made_up", "MADEUP", &page.conversation] {
+        assert!(!metrics.contains(chosen), "{chosen}");
+    }
+}
+
+#[tokio::test]
+async fn a_backup_taken_amid_writes_restores_to_one_moment() {
+    let mut server = Server::start().await;
+    let page = server.joined_visitor(json!([])).await;
+    let (admin, messages) = (server.admin.clone(), page.path("/messages"));
+    admin.post(&messages, json!({"text": "Before"})).await;
+    let backup = server.command().args(["backup", "copy.db"]).status();
+    let keep_writing = async {
+        loop {
+            admin.post(&messages, json!({"text": "During"})).await;
+        }
+    };
+    tokio::select! {
+        status = backup => assert!(status.unwrap().success()),
+        () = keep_writing => {}
+    }
+    admin.post(&messages, json!({"text": "After"})).await;
+
+    // The steps in docs/deployment.md.
+    server.kill().await;
+    for file in ["pagehand.db", "pagehand.db-wal", "pagehand.db-shm"] {
+        fs::remove_file(server.file(file)).unwrap();
+    }
+    fs::copy(server.file("copy.db"), server.file("pagehand.db")).unwrap();
+    server.restart().await;
+
+    let entries = admin.items(&page.path("/entries")).await;
+    let has = |wanted: &str| entries.iter().any(|entry| entry["text"] == wanted);
+    assert!(has("Before") && !has("After"));
+    assert_eq!(admin.get(&page.path("")).await["revision"], entries.len());
+    page.reconnect(&server).await.say("Still here").await;
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(server.file("copy.db")).unwrap()) & 0o777, 0o600);
+}
+
+#[tokio::test]
+async fn a_backup_that_fails_says_why_and_changes_no_file() {
+    let server = Server::start().await;
+    fs::write(server.file("taken.db"), "Not a database, and long enough to show it.").unwrap();
+    let files = || fs::read_dir(server.file("")).unwrap().count();
+    let before = files();
+    for (args, cause) in [
+        (["taken.db", "sqlite:pagehand.db"], "already exists"),
+        (["copy.db", "sqlite:missing.db"], "no database at missing.db"),
+        (["copy.db", "sqlite:taken.db"], "not a database"),
+        (["nowhere/copy.db", "sqlite:pagehand.db"], "nowhere/copy.db"),
+    ] {
+        let output = server.command().args(["backup", args[0], "--database", args[1]]).output().await.unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(!output.status.success() && said.contains(cause), "{args:?}: {said}");
+    }
+    assert_eq!(files(), before);
+    assert!(fs::read_to_string(server.file("taken.db")).unwrap().starts_with("Not a database"));
+}
