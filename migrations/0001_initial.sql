@@ -18,6 +18,7 @@ CREATE TABLE sites (
     appearance TEXT NOT NULL,
     pinned_only BIGINT NOT NULL DEFAULT 0,
     journaled BIGINT NOT NULL DEFAULT 0,
+    has_flow BIGINT NOT NULL DEFAULT 0,
     -- When its members were last mailed about unanswered chats.
     alerted_at BIGINT NOT NULL DEFAULT 0,
     identity_secret TEXT NOT NULL,
@@ -90,7 +91,8 @@ CREATE TABLE visitors (
     token_hash TEXT UNIQUE,
     user_id TEXT,
     verified TEXT,
-    unverified TEXT NOT NULL DEFAULT '{}'
+    unverified TEXT NOT NULL DEFAULT '{}',
+    blocked BIGINT NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX visitors_by_user ON visitors (site_key, user_id) WHERE user_id IS NOT NULL;
 
@@ -117,6 +119,8 @@ CREATE TABLE conversations (
     snoozed_until BIGINT,
     assignee_id TEXT REFERENCES members,
     with_ai BIGINT NOT NULL DEFAULT 0,
+    -- A test of the site's draft flow.
+    is_test BIGINT NOT NULL DEFAULT 0,
     -- From a flow's asking for a person until one answers.
     wants_person BIGINT NOT NULL DEFAULT 0,
     -- The waiting_since that the team was last mailed about.
@@ -303,6 +307,13 @@ CREATE TABLE seen_functions (
     PRIMARY KEY (site_key, name)
 );
 
+CREATE TABLE refused_origins (
+    site_key TEXT NOT NULL REFERENCES sites,
+    origin TEXT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    PRIMARY KEY (site_key, origin)
+);
+
 CREATE TABLE policies (
     site_key TEXT NOT NULL REFERENCES sites,
     name TEXT NOT NULL,
@@ -312,7 +323,7 @@ CREATE TABLE policies (
 
 CREATE TABLE admin_events (
     id TEXT PRIMARY KEY,
-    -- Null for the command line.
+    -- Null for the command line, and for the server itself.
     member_id TEXT REFERENCES members,
     token_id TEXT,
     action TEXT NOT NULL,
@@ -324,7 +335,8 @@ CREATE TABLE admin_events (
 CREATE TABLE calls (
     id TEXT PRIMARY KEY,
     site_key TEXT NOT NULL,
-    conversation_id TEXT NOT NULL REFERENCES conversations,
+    -- No foreign key: the record outlives an erased conversation.
+    conversation_id TEXT NOT NULL,
     entry_seq BIGINT NOT NULL,
     visitor_id TEXT NOT NULL,
     user_id TEXT,
@@ -337,6 +349,7 @@ CREATE TABLE calls (
     flow_version BIGINT,
     idempotency_key TEXT,
     node_id TEXT NOT NULL,
+    timeout_ms BIGINT NOT NULL,
     page_id TEXT,
     page_url TEXT,
     approval TEXT,
@@ -357,6 +370,7 @@ CREATE TABLE flow_drafts (
     revision BIGINT NOT NULL
 );
 
+-- A version below zero is the draft of that revision, kept for the tests that ran it.
 CREATE TABLE flow_versions (
     site_key TEXT NOT NULL REFERENCES sites,
     version BIGINT NOT NULL,
@@ -364,6 +378,13 @@ CREATE TABLE flow_versions (
     member_id TEXT REFERENCES members,
     published_at BIGINT NOT NULL,
     PRIMARY KEY (site_key, version)
+);
+
+CREATE TABLE test_links (
+    secret_hash TEXT PRIMARY KEY,
+    site_key TEXT NOT NULL REFERENCES sites,
+    visitor_id TEXT NOT NULL REFERENCES visitors ON DELETE CASCADE,
+    expires_at BIGINT NOT NULL
 );
 
 -- How far the flow has read in each conversation.

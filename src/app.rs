@@ -6,7 +6,8 @@ use metrics_exporter_prometheus::PrometheusHandle;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-broker::Broker, calls::Calls, config::Config, db::Db, deliveries::mail::Smtp, files::Files, flows::Flows, pages::Pages, protocol::NodeId, throttle::Throttles,
+    broker::Broker, calls::Calls, config::Config, db::Db, deliveries::mail::Smtp, files::Files, flows::Flows,
+    pages::Pages, protocol::NodeId, throttle::Throttles,
 };
 
 pub type App = Arc<Services>;

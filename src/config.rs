@@ -7,7 +7,10 @@ use url::Url;
 
 use crate::{
     agent::{Model, ModelName},
-    broker::NatsUrl, deliveries::mail::MailSettings, error::Error, files::FileSettings,
+    broker::NatsUrl,
+    deliveries::mail::MailSettings,
+    error::Error,
+    files::FileSettings,
     flows::{Caps, Resources},
     outbound::Outbound,
 };
@@ -94,8 +97,12 @@ impl FlowConfig {
             model: model.transpose().map_err(|cause| Error::invalid(format!("Cannot use the model: {cause}.")))?,
             caps: Caps { per_visitor: self.model_requests_per_visitor, per_site: self.model_requests_per_site },
             secrets: secrets.collect::<Result<_, _>>()?,
-            outbound: Outbound::new(self.allow_network.clone()),
+            outbound: self.outbound(),
         })
+    }
+
+    pub fn outbound(&self) -> Outbound {
+        Outbound::new(self.allow_network.clone())
     }
 }
 

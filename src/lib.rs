@@ -16,6 +16,8 @@ mod config;
 mod throttle;
 
 mod deliveries;
+mod doctor;
+mod privacy;
 
 mod flows;
 

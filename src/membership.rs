@@ -46,7 +46,7 @@ pub async fn leave(app: &App) {
 
 async fn beat(app: &App, silences: &mut Silences) -> Result<()> {
     let node = app.node.clone();
-    app.db.write(move |tx| nodes::beat(tx, &node)).await?;
+    app.db.write_for(&app.node.0, move |tx| nodes::beat(tx, &node)).await?;
     for dead in silences.observe(&look_around(app).await?) {
         tracing::warn!(node = %dead, "another node has gone silent");
         remove(app, dead).await?;

@@ -18,17 +18,19 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn of(tx: &Tx, speaker: &Speaker, mail_is_on: bool) -> Result<Outlook> {
     let team = availability::of_site(tx, &speaker.site)?;
-    let mut outlook = Outlook { team, needs_person: true, offer_email: false, email: None };
+    let has_flow = tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND has_flow = 1", &[&speaker.site])?;
+    let mut outlook = Outlook { team, needs_person: !has_flow, offer_email: false, email: None };
     let Some(current) = visitor::current(tx, &speaker.visitor)?.filter(|current| !current.over) else {
         return Ok(outlook);
     };
-    let (waiting_since, with_people): (Option<Timestamp>, bool) = tx.one(
-        "SELECT waiting_since, wants_person + (SELECT COUNT(*) FROM joins WHERE conversation_id = ?1) AS with_people
-         FROM conversations WHERE id = ?1",
-        &[&current.id],
-        |row| Ok((row.get("waiting_since")?, row.get("with_people")?)),
-    )?;
-    outlook.needs_person |= with_people;
+    if current.is_test {
+        return Ok(Outlook { needs_person: false, ..outlook });
+    }
+    let sql = "SELECT waiting_since, with_ai, wants_person FROM conversations WHERE id = ?1";
+    let (waiting_since, needs_person): (Option<Timestamp>, _) = tx.one(sql, &[&current.id], |row| {
+        Ok((row.get("waiting_since")?, row.get("wants_person")? || !row.get::<bool>("with_ai")?))
+    })?;
+    outlook.needs_person = needs_person;
     if mail_is_on {
         outlook.email = reply_address::get(tx, &current.id)?.map(|given| given.address);
         outlook.offer_email = outlook.needs_person

@@ -13,10 +13,16 @@ use crate::{
     config::Config,
     conversations::triage,
     db::{DatabaseUrl, Db, ServerLock},
-deliveries::{mail::{self, Smtp}, webhooks, worker},
+    deliveries::{
+        mail::{self, Smtp},
+        webhooks, worker,
+    },
     error::{Error, Result},
-files::Files, flows::Flows, http, membership, nodes,
+    files::Files,
+    flows::Flows,
+    http, membership, nodes,
     pages::Pages,
+    privacy,
     protocol::NodeId,
     telemetry,
     throttle::Throttles,
@@ -32,7 +38,7 @@ pub struct Server {
     pub address: SocketAddr,
     listener: TcpListener,
     stop: StopSignal,
-    _lock: ServerLock,
+    lock: ServerLock,
 }
 
 impl Server {
@@ -42,7 +48,7 @@ impl Server {
         let resources = config.flows.resources()?;
         let broker = Broker::default();
         let db = Db::open(database, broker.clone()).await?;
-        let lock = ServerLock::acquire(database.path())?;
+        let lock = ServerLock::acquire(database, !config.nats.is_empty()).await?;
         let (listener, address) = listen(config.listen)?;
         let node = NodeId::generate();
         if !config.nats.is_empty() {
@@ -53,7 +59,7 @@ impl Server {
         let public_url = config.public_url.clone().unwrap_or_else(|| local_url(address));
         let app = Arc::new(Services {
             flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), node.clone()),
-files: Files::open(&config.files)?,
+            files: Files::open(&config.files)?,
             smtp: Smtp::new(&config.mail, &db, &public_url)?,
             public_url,
             node,
@@ -68,12 +74,12 @@ files: Files::open(&config.files)?,
             pages,
         });
         membership::enter(&app).await?;
-        Ok(Self { app, address, listener, stop, _lock: lock })
+        Ok(Self { app, address, listener, stop, lock })
     }
 
     /// Serves until Ctrl-C or SIGTERM.
     pub async fn run(self) -> Result<()> {
-        let Self { app, listener, stop, .. } = self;
+        let Self { app, listener, stop, lock, .. } = self;
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let service = http::router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
         let serve = axum::serve(listener, service).with_graceful_shutdown(app.closing.clone().cancelled_owned());
@@ -82,6 +88,10 @@ files: Files::open(&config.files)?,
         tracing::info!(address = %self.address, "serving");
         tokio::select! {
             () = stop.received() => {}
+            () = lock.lost.cancelled() => {
+                return Err(Error::invalid("Another Pagehand server took the database while it was restarting."));
+            }
+            _ = privacy::retention::enforce(&app.db) => {}
             () = webhooks::work(app.config.flows.outbound(), app.db.clone(), app.broker.clone()) => {}
             () = keep_house(&app) => {}
             _ = triage::wake_when_due(&app.db) => {}

@@ -58,12 +58,9 @@ impl Throttles {
         }
     }
 
-    /// Whether to write this set of functions to the site's catalogue. Nearly every page declares one that just was.
-    pub fn worth_cataloguing(&self, site: &SiteKey, functions: [u8; 32]) -> bool {
-        self.catalogue_by_set
-            .check(&(site.clone(), functions))
-            .and_then(|()| self.catalogue_by_site.check(site))
-            .is_ok()
+    /// Whether to write what has this hash to the site's catalogue. Nearly every page declares what just was.
+    pub fn worth_cataloguing(&self, site: &SiteKey, hash: [u8; 32]) -> bool {
+        self.catalogue_by_set.check(&(site.clone(), hash)).and_then(|()| self.catalogue_by_site.check(site)).is_ok()
     }
 
     pub fn forget_idle(&self) {

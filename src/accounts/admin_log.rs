@@ -14,7 +14,7 @@ use crate::{
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AdminEvent {
     pub id: AdminEventId,
-    /// Null for the command line.
+    /// Null for the command line, and for the server itself.
     #[schema(required)]
     pub member: Option<MemberSummary>,
     #[schema(required)]

@@ -6,7 +6,11 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{admin_log, grants::{self, Grant}, members, secret};
+use super::{
+    admin_log,
+    grants::{self, Grant},
+    members, secret,
+};
 use crate::{
     broker::{Notice, Topic},
     db::{Conditions, Json, Row, Tx},
@@ -135,7 +139,13 @@ pub struct CreatedToken {
     pub token: String,
 }
 
-pub fn create_token(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str, scopes: Vec<Scope>) -> Result<CreatedToken> {
+pub fn create_token(
+    tx: &Tx,
+    by: Option<&Actor>,
+    member: &Member,
+    name: &str,
+    scopes: Vec<Scope>,
+) -> Result<CreatedToken> {
     let name = required_text("token's name", name, 100)?;
     let scopes = grants::checked_scopes(scopes)?;
     let details = Token {

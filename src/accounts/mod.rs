@@ -3,8 +3,8 @@
 pub mod admin_log;
 pub mod availability;
 pub mod credentials;
-mod hours;
 pub mod grants;
+mod hours;
 pub mod identity;
 pub mod members;
 pub mod origins;

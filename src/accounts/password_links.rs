@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{
-    credentials::link_expired,
+    credentials::{Actor, link_expired},
     members::{self, MemberChanges},
     passwords::PasswordHash,
     secret,
@@ -46,7 +46,13 @@ pub fn holder(tx: &Tx, link: &str) -> Result<Member> {
 
 /// Like any new password, this ends the member's sessions and all their links.
 pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<Member> {
-    members::update(tx, &holder(tx, link)?.id, MemberChanges { password: Some(password), ..Default::default() })
+    let member = Actor { member: holder(tx, link)?, token: None };
+    members::update(
+        tx,
+        Some(&member),
+        &member.member.id,
+        MemberChanges { password: Some(password), ..Default::default() },
+    )
 }
 
 /// Anyone can ask for a reset, so only one request in a while is honoured. True if this one is.

@@ -86,10 +86,6 @@ fn unknown(key: &SiteKey) -> Error {
     Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {:?}.", limits::cut(&key.0, 64)))
 }
 
-pub fn require_access(tx: &Tx, member: &Member, key: &SiteKey) -> Result<()> {
-    if member.has_site(key) { get(tx, key).map(drop) } else { Err(Error::not_found("site")) }
-}
-
 /// The site, if its widget may run on `origin`.
 pub fn get_for_origin(tx: &Tx, key: &SiteKey, origin: &str) -> Result<Site> {
     let site = get(tx, key)?;

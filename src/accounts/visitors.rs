@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use super::secret;
 use crate::{
     db::{Json, Row, Tx},
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     protocol::{SiteKey, User, Visitor, VisitorId, limits},
 };
 
@@ -55,13 +55,20 @@ pub fn set_unverified(tx: &Tx, visitor: &VisitorId, data: &Map<String, Value>) -
     tx.execute("UPDATE visitors SET unverified = ?2 WHERE id = ?1", &[visitor, &Json(data)]).map(drop)
 }
 
+pub fn require_unblocked(tx: &Tx, visitor: &VisitorId) -> Result<()> {
+    match tx.exists("SELECT 1 FROM visitors WHERE id = ?1 AND blocked = 1", &[visitor])? {
+        true => Err(Error::new(Kind::Forbidden, "blocked", "The support team has blocked this visitor.")),
+        false => Ok(()),
+    }
+}
+
 pub fn get(tx: &Tx, id: &VisitorId) -> Result<Visitor> {
     tx.optional(&format!("SELECT {COLUMNS} FROM visitors v WHERE v.id = ?1"), &[id], read)?
         .ok_or_else(|| Error::not_found("visitor"))
 }
 
 /// The columns that [`read`] needs, from `visitors` joined as `v`.
-pub const COLUMNS: &str = "v.id AS visitor_id, v.verified, v.unverified";
+pub const COLUMNS: &str = "v.id AS visitor_id, v.verified, v.unverified, v.blocked";
 
 pub fn read(row: &Row) -> Result<Visitor> {
     let id: VisitorId = row.get("visitor_id")?;
@@ -73,9 +80,5 @@ pub fn read(row: &Row) -> Result<Visitor> {
         }
         None => format!("Visitor {}", id.0[id.0.len() - 4..].to_uppercase()),
     };
-    Ok(Visitor { id, label, user, unverified: row.json("unverified")? })
-}
-
-pub fn get(tx: &Tx, id: &VisitorId) -> Result<Visitor> {
-    tx.one(&format!("SELECT {COLUMNS} FROM visitors v WHERE v.id = ?1"), &[id], read)
+    Ok(Visitor { id, label, user, unverified: row.json("unverified")?, blocked: row.get("blocked")? })
 }

@@ -24,6 +24,7 @@ pub use self::{
     model::{Model, Tokens},
     names::ToolNames,
     provider::{ModelName, Provider},
+    schema::simplify,
 };
 use self::{
     model::{Reply, Request},

@@ -24,6 +24,12 @@ impl ToolNames {
         declared.to_lowercase().chars().map(keep).take(NAME_CHARS).collect()
     }
 
+    /// For a caller that keeps no state: the same declarations get the same names, and each suits any provider.
+    pub fn without_memory(declared: &[&str]) -> Vec<String> {
+        let mut names = Self::new(Provider::Gemini);
+        declared.iter().map(|name| names.assign(&ToolId::Function((*name).to_owned()))).collect()
+    }
+
     /// Assign the built-in tools first, so that they get their own names.
     pub fn assign(&mut self, tool: &ToolId) -> String {
         if let Some(name) = self.names.get(tool) {

@@ -25,7 +25,7 @@ const HINTS: [&str; 8] =
 
 /// Stand-ins for property names, each with the name that the page declared.
 #[derive(Default)]
-pub(super) struct Aliases(HashMap<String, String>);
+pub struct Aliases(HashMap<String, String>);
 
 impl Aliases {
     fn name_for(&mut self, key: &str) -> String {
@@ -52,7 +52,7 @@ impl Aliases {
     }
 }
 
-pub(super) fn simplify(original: Option<&Value>) -> (Value, Aliases) {
+pub fn simplify(original: Option<&Value>) -> (Value, Aliases) {
     let root = original.unwrap_or(&Value::Null);
     let budget = 2 * root.to_string().len() + SPARE_BYTES;
     let mut copier = Copier { root, budget, open: Vec::new(), aliases: Aliases::default() };

@@ -34,8 +34,8 @@ pub enum Notice {
     Page(ToPage),
     /// On a visitor's topic: what they may expect has changed, with no entry that they can see.
     OutlookChanged,
-    /// On a visitor's topic: the pages of this browser must disconnect, because its token no longer works.
-    Revoked { browser: VisitorId, code: Rejection },
+    /// On a visitor's topic: the pages of this browser, or of all, must disconnect.
+    Revoked { browser: Option<VisitorId>, code: Rejection },
     /// On a visitor's topic: a call asks something of one page.
     Ask { page: PageKey, request: Box<PageRequest> },
     /// On a visitor's topic: a call that asked something of this page has its final status.
@@ -54,7 +54,7 @@ pub enum Notice {
     Changed,
     /// On the topic of turns: the visitor acted here, or a member joined, left or resolved.
     Turn(ConversationId),
-/// On the nodes' topic: one has come or gone.
+    /// On the nodes' topic: one has come or gone.
     NodesChanged,
     /// Stands in for the notices that this subscriber missed.
     Lost,

@@ -20,7 +20,8 @@ use crate::{
     db::Tx,
     error::{Error, Kind, Result},
     pages::{Function, Line, catalogue},
-    protocol::{Approval, Call, CallErrorCode as Code, CallId, CallStatus, PageId, Timestamp, limits},telemetry,
+    protocol::{Approval, Call, CallErrorCode as Code, CallId, CallStatus, PageId, Timestamp, limits},
+    telemetry,
 };
 
 const STORE_RETRY: Duration = Duration::from_secs(1);
@@ -75,14 +76,18 @@ impl Attempt {
             let conversation = standing(tx, &asked)?;
             Ok((Rules::read(tx, &conversation.site, &asked.name)?, earlier_call(tx, &asked)?, conversation))
         };
-        let (rules, earlier, conversation) = calls.db.read(read).await?;
+        let (rules, earlier, conversation) = calls.db.look_up(read).await?;
         let mut attempt = Self::new(calls, request, &conversation, rules.sensitive());
         if let Some(earlier) = earlier {
             return attempt.await_earlier(earlier).await;
         }
         let binding = attempt.bind(&conversation, &rules).await;
         let page = binding.as_ref().map(|binding| binding.page.clone()).map_err(Failure::clone);
-        let (seq, mut binding) = match (attempt.record(page).await?, binding) {
+        let recorded = match attempt.record(page).await {
+            Err(error) if error.kind == Kind::Unavailable => return Box::pin(attempt.withdraw(error, reply)).await,
+            recorded => recorded?,
+        };
+        let (seq, mut binding) = match (recorded, binding) {
             (Recorded::Pending { seq }, Ok(binding)) => (seq, binding),
             (Recorded::Pending { .. }, Err(_)) => unreachable!("a call without a page is recorded as refused"),
             (Recorded::Earlier(earlier), _) => return attempt.await_earlier(*earlier).await,
@@ -192,6 +197,7 @@ impl Attempt {
             let filing = Filing {
                 author: request.caller.author(),
                 node: &node,
+                timeout: request.timeout,
                 page: page.as_ref().ok(),
                 reaches_page: reached_page && page.is_ok(),
                 // After a 403 the member joins, and may then try again with the same key.
@@ -203,7 +209,25 @@ impl Attempt {
             let seq = log::insert(tx, &if sensitive { log::masked(&call) } else { call }, filing)?;
             Ok(page.map_or_else(|failure| Recorded::Refused { failure, sensitive }, |_| Recorded::Pending { seq }))
         };
-        self.calls.db.write_for(&self.call.visitor, record).await
+        self.calls.db.write_for(&self.call.visitor.0, record).await
+    }
+
+    /// A commit can succeed though its answer is lost. The call is never sent then, and must not stay pending.
+    async fn withdraw(mut self, error: Error, reply: &mut Reply) -> Result<Finished> {
+        if let Some(reply) = reply.take() {
+            let _ = reply.send(Err(error.clone()));
+        }
+        conclude(&mut self.call, Err(Failure::cancelled_unsent()), self.began);
+        while self.calls.stopped.run_until_cancelled(sleep(STORE_RETRY)).await.is_some() {
+            let (stored, shown) = (self.stored(), self.reached_page);
+            let end = move |tx: &Tx| {
+                log::find(tx, &stored.id)?.map(|(_, seq)| log::update(tx, &stored, seq, shown)).transpose()
+            };
+            if self.calls.db.write_for(&self.call.visitor.0, end).await.is_ok() {
+                break;
+            }
+        }
+        Err(error)
     }
 
     /// Keeps trying while the database is unavailable, but tells the caller after the first failure.
@@ -213,7 +237,7 @@ impl Attempt {
             let store = move |tx: &Tx| {
                 (!log::update(tx, &stored, seq, reached_page)?).then(|| log::get(tx, &stored.id)).transpose()
             };
-            match self.calls.db.write_for(&self.call.visitor, store).await {
+            match self.calls.db.write_for(&self.call.visitor.0, store).await {
                 Ok(None) => return Ok(()),
                 Ok(Some(first)) => {
                     self.call = first;

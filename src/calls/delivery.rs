@@ -80,7 +80,7 @@ impl Attempt {
         };
         self.calls
             .db
-            .write_for(&self.call.visitor, proceed)
+            .write_for(&self.call.visitor.0, proceed)
             .await
             .unwrap_or_else(|_| Err(Failure::cancelled_unsent()))?;
         self.reached_page = true;

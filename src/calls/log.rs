@@ -1,5 +1,7 @@
 //! The audit log. A call is written once as it begins, and its first final status is its last.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::IntoParams;
@@ -14,6 +16,7 @@ use crate::{
 };
 
 pub const MASKED: &str = "[masked]";
+const ERASED: &str = "[erased]";
 
 /// A call as it is kept, with what is sensitive taken out.
 pub fn masked(call: &Call) -> Call {
@@ -37,6 +40,7 @@ pub(super) struct Filing<'a> {
     pub author: Author,
     /// The node that owns it.
     pub node: &'a NodeId,
+    pub timeout: Duration,
     pub page: Option<&'a PageId>,
     pub reaches_page: bool,
     pub idempotency_key: Option<&'a str>,
@@ -44,15 +48,15 @@ pub(super) struct Filing<'a> {
 
 /// Returns the `seq` of the call's entry in the thread.
 pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
-    let Filing { author, node, page, reaches_page, idempotency_key } = filing;
+    let Filing { author, node, timeout, page, reaches_page, idempotency_key } = filing;
     let entry = NewEntry { run: call.run.clone(), ..NewEntry::new(author, Content::Call { call, reaches_page }) };
     let seq = entries::append(tx, &call.conversation, entry)?.seq;
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
-                            created_at, duration_ms, node_id, page_id, approval)
+                            created_at, duration_ms, node_id, page_id, approval, timeout_ms)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
-                 ?21, ?22)",
+                 ?21, ?22, ?23)",
         &[
             &call.id,
             &call.site,
@@ -76,6 +80,7 @@ pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
             node,
             &page,
             &call.approval.as_ref().map(Json),
+            &(timeout.as_millis() as i64),
         ],
     )?;
     Ok(seq)
@@ -112,6 +117,26 @@ pub fn end_abandoned(tx: &Tx) -> Result<usize> {
         update(tx, &Call { status, error: Some(error), ..call.clone() }, *seq, shown)?;
     }
     Ok(abandoned.len())
+}
+
+/// Keeps who ran what, when and how it ended, and nothing that could tell of the visitor.
+pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let sql = "SELECT id, status, error FROM calls WHERE conversation_id = ?1";
+    let read = |row: &Row| Ok((row.get::<CallId>("id")?, row.get("status")?, row.json::<Option<CallError>>("error")?));
+    for (id, mut status, mut error) in tx.all(sql, &[conversation], read)? {
+        if status == CallStatus::Pending {
+            let cancelled = Failure::cancelled();
+            (status, error) = (cancelled.status, Some(cancelled.error));
+        }
+        let error = error.map(|error| Json(CallError { code: error.code, message: ERASED.into(), fields: Vec::new() }));
+        tx.execute(
+            "UPDATE calls SET status = ?2, arguments = ?3, result = ?4, error = ?5, user_id = NULL, page_url = NULL,
+                 page_id = NULL, idempotency_key = NULL
+             WHERE id = ?1",
+            &[&id, &status, &Json(ERASED), &(status == CallStatus::Ok).then_some(Json(ERASED)), &error],
+        )?;
+    }
+    Ok(())
 }
 
 pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {

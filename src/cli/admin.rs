@@ -185,8 +185,9 @@ impl TokenCommand {
         match self {
             Self::Add { email, name, scope, options } => {
                 let db = options.database.open().await?;
-                let created = db
-                    .write(move |tx| credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name, scope));
+                let created = db.write(move |tx| {
+                    credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name, scope)
+                });
                 options.print(&created.await?, |created| created.token.clone())
             }
             Self::Revoke { id, options } => {

@@ -32,7 +32,7 @@ const BUTTON_FLOW: &str = include_str!("../../examples/flows/buttons.json");
 
 #[derive(Embed)]
 #[folder = "examples/storefront"]
-#[allow_missing = true]
+
 struct Storefront;
 
 #[derive(clap::Args)]
@@ -65,10 +65,7 @@ impl Demo {
         println!("Storefront: http://{address}/");
         println!("Console:    {pagehand_url}/sign-in#{link}");
         println!("\nWrite in the storefront's chat, answer in the console, then run get_cart in its sidebar.");
-        println!(
-            "The console link works once, within an hour. The data is in {}.",
-            self.demo_database.path().display()
-        );
+        println!("The console link works once, within an hour. The data is in {}.", self.demo_database);
         match has_model {
             true => println!("Until you answer, the AI agent does. Ask it what is in your cart."),
             false => println!(

@@ -14,7 +14,7 @@ use tracing_subscriber::EnvFilter;
 use crate::{
     broker::Broker,
     config::Config,
-    db::{DatabaseUrl, Db, backup},
+    db::{DatabaseUrl, Db, backup, copy},
     error::{Error, Result},
     http,
 };
@@ -68,13 +68,27 @@ enum Command {
         #[command(flatten)]
         database: Database,
     },
+    /// Move the data
+    #[command(subcommand)]
+    Db(DbCommand),
     /// Print the HTTP API's OpenAPI document
     Openapi,
 }
 
+#[derive(Subcommand)]
+enum DbCommand {
+    /// Copy a SQLite installation into an empty PostgreSQL database, and check the copy. Stop the server first
+    Copy {
+        #[arg(long, value_name = "URL", default_value = "sqlite:pagehand.db")]
+        from: DatabaseUrl,
+        #[arg(long, value_name = "URL")]
+        to: DatabaseUrl,
+    },
+}
+
 #[derive(Args)]
 struct Database {
-    /// Where the data is kept
+    /// Where the data is kept: sqlite:FILE, or postgres://USER:PASSWORD@HOST/DATABASE
     #[arg(long = "database", id = "database", value_name = "URL", default_value = "sqlite:pagehand.db")]
     url: DatabaseUrl,
 }
@@ -101,7 +115,11 @@ pub async fn run() -> Result<(), impl std::error::Error> {
         Command::Member(command) => command.run().await,
         Command::Token(command) => command.run().await,
         Command::Flow(command) => command.run().await,
-        Command::Backup { file, database } => backup::copy(database.url.path(), &file),
+        Command::Backup { file, database } => backup::copy(&database.url, &file),
+        Command::Db(DbCommand::Copy { from, to }) => {
+            println!("Copied {} rows, and read them back the same.", copy::to_postgres(&from, &to).await?);
+            Ok(())
+        }
         Command::Openapi => print_json(&http::openapi_document()),
     }
 }

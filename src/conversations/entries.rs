@@ -41,6 +41,10 @@ impl<'a> NewEntry<'a> {
 }
 
 impl Content<'_> {
+    pub fn text(text: String) -> Self {
+        Self::Message { text, buttons: Vec::new(), attachments: Vec::new() }
+    }
+
     /// Checks what a person or a program wrote.
     pub fn check(&self) -> Result<()> {
         let (Self::Message { text, .. } | Self::Note(text)) = self else { return Ok(()) };
@@ -265,7 +269,7 @@ impl Revision {
             "UPDATE conversations
              SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3
              WHERE id = ?1 RETURNING site_key, visitor_id, revision, visitor_revision,
-                 (SELECT journaled FROM sites WHERE key = site_key) AS journaled",
+                 (SELECT journaled FROM sites WHERE key = site_key AND is_test = 0) AS journaled",
             &[conversation, &shown_to_visitor, &Timestamp::now()],
             |row| {
                 Ok(Self {
@@ -273,7 +277,7 @@ impl Revision {
                     visitor: row.get("visitor_id")?,
                     revision: row.get("revision")?,
                     visitor_revision: shown_to_visitor.then_some(row.get("visitor_revision")?),
-                    journaled: row.get("journaled")?,
+                    journaled: row.get::<Option<bool>>("journaled")? == Some(true),
                 })
             },
         )

@@ -25,6 +25,7 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             snoozed_until: row.get("snoozed_until")?,
             assignee: assigned.then(|| members::read_summary(row)).transpose()?,
             with_ai: row.get("with_ai")?,
+            is_test: row.get("is_test")?,
             visitor: visitors::read(row)?,
             online: false,
             browsers: row.json("browsers")?,
@@ -60,6 +61,11 @@ pub async fn with_presence(pages: &Pages, conversations: &mut [Conversation]) {
     let reach = |one: &Conversation| Reach { visitor: one.visitor.id.clone(), browsers: one.browsers.clone() };
     let online = pages.online(&conversations.iter().map(reach).collect::<Vec<_>>()).await;
     conversations.iter_mut().zip(online).for_each(|(conversation, online)| conversation.online = online);
+}
+
+pub async fn present(pages: &Pages, mut conversation: Conversation) -> Conversation {
+    with_presence(pages, std::slice::from_mut(&mut conversation)).await;
+    conversation
 }
 
 /// The mark never moves back, nor past the end of the thread.

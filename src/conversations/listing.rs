@@ -12,7 +12,6 @@ use super::{
 use crate::{
     db::{Conditions, Tx},
     error::{Error, Result},
-    
     protocol::*,
     search::Query,
 };
@@ -92,7 +91,7 @@ pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> 
 
 pub fn list(
     tx: &Tx,
-    
+
     member: &Member,
     filter: &Filter,
     cursor: Option<&str>,
@@ -108,6 +107,7 @@ pub fn list(
 impl Filter {
     fn conditions<'a>(&'a self, member: &'a Member) -> Conditions<'a> {
         let mut conditions = Conditions::default();
+        conditions.require("c.is_test = 0", &[]);
         if member.role != Role::Admin {
             conditions.require_one_of("c.site_key", &member.sites);
         }
@@ -151,7 +151,7 @@ impl Place {
 
 struct Listing<'a> {
     tx: &'a Tx<'a>,
-    
+
     member: &'a Member,
     filter: &'a Filter,
 }
@@ -246,6 +246,6 @@ impl Listing<'_> {
     }
 
     fn get(&self, id: &ConversationId) -> Result<Conversation> {
-        inbox::get_for(self.tx,  &self.member.id, id)
+        inbox::get_for(self.tx, &self.member.id, id)
     }
 }

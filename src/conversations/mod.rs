@@ -7,9 +7,9 @@ pub mod attachments;
 pub mod canned;
 pub mod entries;
 pub mod inbox;
+pub mod journal;
 pub mod listing;
 pub mod reply_address;
-pub mod journal;
 pub mod team;
 pub mod triage;
 pub mod visitor;
@@ -19,7 +19,7 @@ use crate::{
     db::Tx,
     error::{Error, Result},
     pages::Reach,
-    protocol::{ConversationId, ConversationStatus, Member, MemberId, SiteKey, Timestamp, ToConsole},
+    protocol::{ConversationId, ConversationStatus, Member, MemberId, SiteKey, Timestamp, ToConsole, VisitorId},
 };
 
 /// What a message sets. A resolved conversation comes back unassigned, since its last assignee may have gone home.
@@ -37,12 +37,13 @@ pub struct Standing {
     pub user: Option<String>,
     pub visitor_acted_at: Timestamp,
     pub joined: Vec<MemberId>,
+    pub is_test: bool,
 }
 
 pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
     let joined = tx.all("SELECT member_id FROM joins WHERE conversation_id = ?1", &[id], |row| row.get("member_id"))?;
     let standing = tx.optional(
-        "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, v.user_id
+        "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, c.is_test, v.user_id
          FROM conversations c JOIN visitors v ON v.id = c.visitor_id WHERE c.id = ?1",
         &[id],
         |row| {
@@ -54,6 +55,7 @@ pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
                 user: row.get("user_id")?,
                 visitor_acted_at: row.get("visitor_acted_at")?,
                 joined: joined.clone(),
+                is_test: row.get("is_test")?,
             })
         },
     )?;
@@ -66,7 +68,22 @@ pub fn standing_for(tx: &Tx, member: &Member, id: &ConversationId) -> Result<Sta
     if member.has_site(&standing.site) { Ok(standing) } else { Err(Error::not_found("conversation")) }
 }
 
-fn announce(tx: &Tx, site: SiteKey, id: &ConversationId) {
+/// Oldest first.
+pub fn of_visitor(tx: &Tx, visitor: &VisitorId) -> Result<Vec<ConversationId>> {
+    tx.all("SELECT id FROM conversations WHERE visitor_id = ?1 ORDER BY id", &[visitor], |row| row.get("id"))
+}
+
+/// What higher features keep of it must go first.
+pub fn erase(tx: &Tx, id: &ConversationId) -> Result<()> {
+    announce(tx, standing(tx, id)?.site, id);
+    attachments::discard(tx, id)?;
+    for table in ["search_documents", "entries", "joins", "member_reads"] {
+        tx.execute(&format!("DELETE FROM {table} WHERE conversation_id = ?1"), &[id])?;
+    }
+    tx.execute("DELETE FROM conversations WHERE id = ?1", &[id]).map(drop)
+}
+
+pub fn announce(tx: &Tx, site: SiteKey, id: &ConversationId) {
     tx.publish(Topic::Team, Notice::Console { site, frame: ToConsole::Changed { conversation: id.clone() } });
     tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
 }

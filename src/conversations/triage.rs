@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     accounts::{credentials::Actor, members},
+    broker::{Notice, Topic},
     db::{Db, Tx},
     error::{Error, Kind, Result},
     protocol::{Author, ConversationId, ConversationStatus, Event, MemberId, Timestamp},
@@ -68,11 +69,12 @@ pub async fn wake_when_due(db: &Db) -> Infallible {
     }
 }
 
-/// Says whether the site's flow is looking after the visitor, so that no member needs to.
-pub fn set_with_ai(tx: &Tx, conversation: &Standing, with_ai: bool) -> Result<()> {
-    let sql = "UPDATE conversations SET with_ai = ?2 WHERE id = ?1 AND with_ai <> ?2";
-    if tx.execute(sql, &[&conversation.id, &with_ai])? > 0 {
+/// For when the site's flow has done all that it will.
+pub fn pass_to_team_if_waiting(tx: &Tx, conversation: &Standing) -> Result<()> {
+    let sql = "UPDATE conversations SET with_ai = 0 WHERE id = ?1 AND with_ai = 1 AND waiting_since IS NOT NULL";
+    if tx.execute(sql, &[&conversation.id])? > 0 {
         announce(tx, conversation.site.clone(), &conversation.id);
+        tx.publish(Topic::Visitor(conversation.reach.visitor.clone()), Notice::OutlookChanged);
     }
     Ok(())
 }

@@ -29,10 +29,12 @@ pub struct Speaker {
 /// The conversation that the widget shows.
 pub struct Current {
     pub id: ConversationId,
+    pub revision: i64,
     pub visitor_revision: i64,
     pub read_seq: i64,
     /// Whether the visitor's next message starts a new conversation.
     pub over: bool,
+    pub is_test: bool,
     browsers: Vec<VisitorId>,
 }
 
@@ -44,6 +46,8 @@ pub fn current(tx: &Tx, visitor: &VisitorId) -> Result<Option<Current>> {
         Ok(Current {
             id: row.get("id")?,
             visitor_revision: row.get("visitor_revision")?,
+            revision: row.get("revision")?,
+            is_test: row.get("is_test")?,
             read_seq: row.get("visitor_read_seq")?,
             over: resolved && row.get::<Timestamp>("last_activity_at")? + REOPENS_WITHIN < Timestamp::now(),
             browsers: row.json("browsers")?,
@@ -53,11 +57,12 @@ pub fn current(tx: &Tx, visitor: &VisitorId) -> Result<Option<Current>> {
 
 /// Adds the visitor's entry to their conversation, starting or reopening it. A retry adds nothing.
 pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<String>) -> Result<ConversationId> {
+    visitors::require_unblocked(tx, &speaker.visitor)?;
     let current = current(tx, &speaker.visitor)?;
     let now = Timestamp::now();
     let (id, mut browsers) = match current.filter(|current| !current.over) {
         Some(current) => (current.id, current.browsers),
-        None => (start(tx, speaker, now)?, Vec::new()),
+        None => (start(tx, &speaker.site, &speaker.visitor, false)?, Vec::new()),
     };
     if let Some(client_id) = &client_id
         && entries::find_sent(tx, &id, AuthorKind::Visitor, client_id)?.is_some()
@@ -67,8 +72,12 @@ pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<Strin
     browsers.retain(|browser| *browser != speaker.browser);
     browsers.insert(0, speaker.browser.clone());
     browsers.truncate(limits::PAGES_PER_VISITOR);
+    // Marked as the flow's at once, so that no console rings in the moment before the flow takes it.
     tx.execute(
-        "UPDATE conversations SET browsers = ?2, visitor_acted_at = ?3 WHERE id = ?1",
+        "UPDATE conversations SET browsers = ?2, visitor_acted_at = ?3,
+             with_ai = CASE WHEN wants_person = 1 OR EXISTS (SELECT 1 FROM joins WHERE conversation_id = ?1) THEN 0
+                 ELSE (SELECT has_flow FROM sites WHERE key = site_key) END
+         WHERE id = ?1",
         &[&id, &Json(browsers), &now],
     )?;
     // A page's event is no reason to end a snooze.
@@ -82,14 +91,19 @@ pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<Strin
     Ok(id)
 }
 
-fn start(tx: &Tx, speaker: &Speaker, now: Timestamp) -> Result<ConversationId> {
+pub fn start_test(tx: &Tx, site: &SiteKey, visitor: &VisitorId) -> Result<ConversationId> {
+    start(tx, site, visitor, true)
+}
+
+fn start(tx: &Tx, site: &SiteKey, visitor: &VisitorId, is_test: bool) -> Result<ConversationId> {
     let id = ConversationId::generate();
     tx.execute(
-        "INSERT INTO conversations (id, site_key, visitor_id, status, browsers, created_at, last_activity_at, visitor_acted_at)
-         VALUES (?1, ?2, ?3, 'open', '[]', ?4, ?4, ?4)",
-        &[&id, &speaker.site, &speaker.visitor, &now],
+        "INSERT INTO conversations (id, site_key, visitor_id, status, browsers, is_test, created_at, last_activity_at,
+                                    visitor_acted_at)
+         VALUES (?1, ?2, ?3, 'open', '[]', ?4, ?5, ?5, ?5)",
+        &[&id, site, visitor, &is_test, &Timestamp::now()],
     )?;
-    index_visitor(tx, &id, &speaker.visitor)?;
+    index_visitor(tx, &id, visitor)?;
     Ok(id)
 }
 

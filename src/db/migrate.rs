@@ -1,10 +1,17 @@
-use super::Tx;
+use super::{Dialect, Tx};
 use crate::error::{Error, Result};
 
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("../../migrations/0001_initial.sql"),
-    include_str!("../../migrations/0001_search.sqlite.sql")
-)];
+struct Migration {
+    both: &'static str,
+    sqlite: &'static str,
+    postgres: &'static str,
+}
+
+const MIGRATIONS: &[Migration] = &[Migration {
+    both: include_str!("../../migrations/0001_initial.sql"),
+    sqlite: include_str!("../../migrations/0001_search.sqlite.sql"),
+    postgres: include_str!("../../migrations/0001_search.postgres.sql"),
+}];
 
 pub fn run(tx: &Tx) -> Result<()> {
     tx.execute("CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)", &[])?;
@@ -15,8 +22,12 @@ pub fn run(tx: &Tx) -> Result<()> {
             MIGRATIONS.len()
         )));
     };
-    for (version, script) in (applied + 1..).zip(missing) {
-        tx.connection.execute_script(script)?;
+    for (version, Migration { both, sqlite, postgres }) in (applied + 1..).zip(missing) {
+        tx.driver.execute_script(&match tx.dialect() {
+            Dialect::Sqlite => format!("{both}{sqlite}"),
+            // Ids and cursors rely on text sorting by its bytes, whatever the database's locale is.
+            Dialect::Postgres => format!("{both}{postgres}").replace(" TEXT", " TEXT COLLATE \"C\""),
+        })?;
         tx.execute("INSERT INTO migrations (version) VALUES (?1)", &[&version])?;
     }
     Ok(())

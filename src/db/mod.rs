@@ -1,150 +1,120 @@
-//! The database seam. Features write plain, portable SQL against [`Tx`]; only `sqlite.rs` knows the driver.
+//! The database seam. Features write plain SQL that both databases take against [`Tx`]; only `sqlite.rs` and
+//! `postgres/` know a driver.
 //!
 //! Work is a synchronous closure that runs on a database thread, so a transaction of ten statements costs one
 //! hand-over, not ten, and can never be held across an `await`.
 
 pub mod backup;
+mod conditions;
+pub mod copy;
+mod location;
 mod migrate;
+mod postgres;
 mod sqlite;
+mod tx;
 mod value;
 
-use std::{
-    cell::RefCell,
-    path::{Path, PathBuf},
-    str::FromStr,
-    sync::Arc,
-};
+use std::sync::Arc;
 
-pub use sqlite::{Row, ServerLock};
+pub use conditions::Conditions;
+pub use location::DatabaseUrl;
+use tokio_util::sync::CancellationToken;
+pub use tx::{Dialect, Row, Tx};
 pub use value::{Column, Json, Param};
 
+use self::{
+    postgres::{Access, Postgres},
+    sqlite::Sqlite,
+};
 use crate::{
-    broker::{Broker, Notice, Topic},
+    broker::Broker,
     error::{Error, Result},
-    protocol::VisitorId,
 };
 
-#[derive(Debug, Clone)]
-pub struct DatabaseUrl(PathBuf);
-
-impl DatabaseUrl {
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-}
-
-impl FromStr for DatabaseUrl {
-    type Err = &'static str;
-
-    fn from_str(url: &str) -> Result<Self, Self::Err> {
-        match url.strip_prefix("sqlite:").map(|path| path.strip_prefix("//").unwrap_or(path)) {
-            Some("" | ":memory:") => Err("name a file, as in sqlite:pagehand.db"),
-            Some(path) => Ok(Self(path.into())),
-            None => Err("only SQLite is supported, as in sqlite:pagehand.db"),
-        }
-    }
-}
-
 #[derive(Clone)]
-pub struct Db(Arc<sqlite::Sqlite>);
+pub struct Db(Arc<Engine>);
+
+enum Engine {
+    Sqlite(Sqlite),
+    Postgres(Postgres),
+}
 
 impl Db {
-    /// Creates the database if it is missing, and brings its tables up to date.
+    /// Creates the tables, or brings them up to date. A SQLite file is created if it is missing.
     pub async fn open(url: &DatabaseUrl, broker: Broker) -> Result<Self> {
-        let db = Self(Arc::new(sqlite::Sqlite::open(url.path(), broker)?));
+        let db = Self(Arc::new(match url {
+            DatabaseUrl::Sqlite(path) => Engine::Sqlite(Sqlite::open(path, broker)?),
+            DatabaseUrl::Postgres(url) => Engine::Postgres(Postgres::open(url, broker).await?),
+        }));
         db.write(migrate::run).await?;
         Ok(db)
     }
 
     /// Runs `work` on one consistent snapshot, which holds every write that has returned.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        self.0.read(work).await
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.read(work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::Read, work).await,
+        }
     }
 
-    /// Runs `work` alone and atomically, and returns once its changes are on disk. An error undoes them.
+    /// Like [`Self::read`], for a few rows that are found by key. SQLite reads those sooner than a thread can be woken.
+    pub async fn look_up<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.read_here(work),
+            Engine::Postgres(postgres) => postgres.run(Access::Read, work).await,
+        }
+    }
+
+    /// Runs `work` alone and atomically, and returns once its changes are on disk. An error from `work` undoes them.
+    /// After an unavailable database, it is unknown whether they were kept.
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        self.0.write(work).await
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.write(work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::Write, work).await,
+        }
     }
 
-    /// Like [`Self::write`], for work that touches only this visitor's conversations and calls. It may run beside such
-    /// work for other visitors.
+    /// Like [`Self::write`], for work that touches only the rows of one owner, such as a visitor's conversations and
+    /// calls. On PostgreSQL it runs beside such work for other owners.
     pub async fn write_for<T: Send + 'static>(
         &self,
-        _visitor: &VisitorId,
+        owner: &str,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.0.write(work).await
-    }
-}
-
-/// One transaction. Statements number their parameters: `?1`, `?2`.
-pub struct Tx<'a> {
-    connection: sqlite::Handle<'a>,
-    notices: RefCell<Vec<(Topic, Notice)>>,
-}
-
-impl Tx<'_> {
-    /// Returns how many rows changed.
-    pub fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
-        self.connection.execute(sql, params)
-    }
-
-    pub fn all<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        let mut items = Vec::new();
-        self.connection.query(sql, params, &mut |row| read(row).map(|item| items.push(item)))?;
-        Ok(items)
-    }
-
-    pub fn optional<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
-        Ok(self.all(sql, params, read)?.pop())
-    }
-
-    pub fn one<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<T> {
-        self.optional(sql, params, read)?.ok_or_else(|| Error::internal(format_args!("no row for: {sql}")))
-    }
-
-    pub fn exists(&self, sql: &str, params: &[&dyn Param]) -> Result<bool> {
-        Ok(self.optional(sql, params, |_| Ok(()))?.is_some())
-    }
-
-    /// Publishes once the transaction is durable, in commit order, and not at all if it fails.
-    pub fn publish(&self, topic: Topic, notice: Notice) {
-        self.notices.borrow_mut().push((topic, notice));
-    }
-}
-
-/// A `WHERE` clause made of the filters that are in use, so that the planner can choose an index for them.
-#[derive(Default)]
-pub struct Conditions<'a> {
-    clauses: Vec<String>,
-    pub params: Vec<&'a dyn Param>,
-}
-
-impl<'a> Conditions<'a> {
-    /// Each `?` in `clause` takes the next of `params`.
-    pub fn require(&mut self, clause: &str, params: &[&'a dyn Param]) {
-        let mut parts = clause.split('?');
-        let mut numbered = parts.next().unwrap_or_default().to_owned();
-        for (part, param) in parts.zip(params) {
-            self.params.push(*param);
-            numbered += &format!("?{}{part}", self.params.len());
-        }
-        self.clauses.push(numbered);
-    }
-
-    pub fn require_if_some(&mut self, clause: &str, param: &'a Option<impl Param>) {
-        if let Some(param) = param {
-            self.require(clause, &[param]);
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.write(work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::write_for(owner), work).await,
         }
     }
 
-    pub fn require_one_of(&mut self, column: &str, values: &'a [impl Param]) {
-        let params: Vec<_> = values.iter().map(|value| value as &dyn Param).collect();
-        // NULL matches nothing, and keeps an empty list valid SQL.
-        self.require(&format!("{column} IN ({}NULL)", "?, ".repeat(values.len())), &params);
+    /// Drops the copies of deleted rows that SQLite's write-ahead log still holds. PostgreSQL vacuums by itself.
+    pub async fn scrub(&self) -> Result<()> {
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.empty_log().await,
+            Engine::Postgres(_) => Ok(()),
+        }
     }
+}
 
-    pub fn sql(&self) -> String {
-        if self.clauses.is_empty() { String::new() } else { format!("WHERE {}", self.clauses.join(" AND ")) }
+/// Keeps out a second server that would end this one's calls and miss its events.
+pub struct ServerLock {
+    /// Fires if such a server got in while PostgreSQL was restarting.
+    pub lost: CancellationToken,
+    _held: Box<dyn Send + Sync>,
+}
+
+impl ServerLock {
+    /// Servers that are `clustered` share it.
+    pub async fn acquire(url: &DatabaseUrl, clustered: bool) -> Result<Self> {
+        let lost = CancellationToken::new();
+        let held: Box<dyn Send + Sync> = match url {
+            DatabaseUrl::Sqlite(_) if clustered => {
+                return Err(Error::invalid("--nats needs a database that the nodes share: --database postgres://…"));
+            }
+            DatabaseUrl::Sqlite(path) => Box::new(sqlite::lock(path)?),
+            DatabaseUrl::Postgres(url) => Box::new(postgres::lock(url, clustered, lost.clone()).await?),
+        };
+        Ok(Self { lost, _held: held })
     }
 }

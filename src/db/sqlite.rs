@@ -5,8 +5,7 @@
 
 use std::{
     fs::{File, OpenOptions},
-    panic::{AssertUnwindSafe, catch_unwind},
-    path::Path,
+    path::{Path, PathBuf},
     sync::Arc,
     thread,
     time::Duration,
@@ -16,7 +15,11 @@ use parking_lot::Mutex;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use super::{Column, Param, Tx, value::Stored};
+use super::{
+    Dialect, Param, Row, Tx,
+    tx::{Columns, Driver},
+    value::Stored,
+};
 use crate::{
     broker::Broker,
     error::{Error, Result},
@@ -24,12 +27,19 @@ use crate::{
 
 const READERS: usize = 4;
 const LARGEST_BATCH: usize = 256;
+/// `secure_delete` overwrites what is erased.
+const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+    PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON";
+const READER: &str = "PRAGMA query_only = ON";
 
 /// Does the work, and returns whether to keep it and how to answer once the commit's outcome is known.
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (bool, Answer) + Send>;
 type Answer = Box<dyn FnOnce(Result<()>) + Send>;
 
 pub struct Sqlite {
+    path: PathBuf,
+    /// For the async threads, which never wait for one: there are as many as have read at once.
+    own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
     idle_readers: Arc<Semaphore>,
     jobs: mpsc::Sender<Job>,
@@ -42,22 +52,8 @@ impl Sqlite {
         if !path.exists() {
             open_private(path).map_err(|cause| cannot_open(path, cause))?;
         }
-        let connect = |pragmas: &str| {
-            let connection = Connection::open(path)?;
-            connection.busy_timeout(Duration::from_secs(5))?;
-            connection.set_prepared_statement_cache_capacity(128);
-            connection.execute_batch(pragmas)?;
-            Ok::<_, rusqlite::Error>(connection)
-        };
-        let writer = connect(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
-             PRAGMA temp_store = MEMORY",
-        )
-        .map_err(|cause| cannot_open(path, cause))?;
-        let readers = (0..READERS)
-            .map(|_| connect("PRAGMA query_only = ON"))
-            .collect::<Result<_, _>>()
-            .map_err(|cause| cannot_open(path, cause))?;
+        let writer = connect(path, WRITER)?;
+        let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
 
         let (jobs, mut queue) = mpsc::channel(4096);
         let thread = thread::spawn(move || {
@@ -67,6 +63,8 @@ impl Sqlite {
             }
         });
         Ok(Self {
+            path: path.to_owned(),
+            own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
             jobs,
@@ -79,9 +77,7 @@ impl Sqlite {
         let readers = self.readers.clone();
         let read = move || {
             let connection = readers.lock().pop().expect("a permit stands for an idle reader");
-            let handle = Handle(&connection);
-            let result = handle.execute("BEGIN", &[]).and_then(|_| attempt(work, &handle.tx()));
-            handle.roll_back();
+            let result = Handle(&connection).read(work);
             readers.lock().push(connection);
             drop(permit);
             result
@@ -89,10 +85,24 @@ impl Sqlite {
         tokio::task::spawn_blocking(read).await.map_err(Error::internal)?
     }
 
+    pub fn read_here<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let idle = self.own_readers.lock().pop();
+        let connection = idle.map_or_else(|| connect(&self.path, READER).map_err(Error::database_unavailable), Ok)?;
+        let result = Handle(&connection).read(work);
+        self.own_readers.lock().push(connection);
+        result
+    }
+
+    pub async fn empty_log(&self) -> Result<()> {
+        let path = self.path.clone();
+        let checkpoint = move || connect(&path, "PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(TRUNCATE)").map(drop);
+        tokio::task::spawn_blocking(checkpoint).await.map_err(Error::internal)?
+    }
+
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (reply, outcome) = oneshot::channel();
         let job: Job = Box::new(move |tx| {
-            let result = tx.and_then(|tx| attempt(work, tx));
+            let result = tx.and_then(|tx| tx.attempt(work));
             (result.is_ok(), Box::new(move |commit| drop(reply.send(commit.and(result)))))
         });
         self.jobs.send(job).await.map_err(Error::internal)?;
@@ -100,9 +110,14 @@ impl Sqlite {
     }
 }
 
-/// A panic in one piece of work must not take the connection with it.
-fn attempt<T>(work: impl FnOnce(&Tx) -> Result<T>, tx: &Tx) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(|| work(tx))).unwrap_or_else(|_| Err(Error::internal("database work panicked")))
+pub fn connect(path: &Path, setup: &str) -> Result<Connection> {
+    let connect = || {
+        let connection = Connection::open(path)?;
+        connection.busy_timeout(Duration::from_secs(5))?;
+        connection.set_prepared_statement_cache_capacity(128);
+        connection.execute_batch(setup).map(|()| connection)
+    };
+    connect().map_err(|cause: rusqlite::Error| cannot_open(path, cause))
 }
 
 fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>, broker: &Broker) {
@@ -110,7 +125,7 @@ fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>, broker: 
     let (mut answers, mut notices) = (Vec::new(), Vec::new());
     let mut state = run("BEGIN IMMEDIATE");
     for job in jobs {
-        let tx = connection.tx();
+        let tx = Tx::new(&connection);
         state = state.and_then(|()| run("SAVEPOINT job"));
         let (keep, answer) = job(state.clone().map(|()| &tx));
         answers.push(answer);
@@ -133,11 +148,13 @@ fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>, broker: 
 }
 
 #[derive(Clone, Copy)]
-pub struct Handle<'a>(&'a Connection);
+pub struct Handle<'a>(pub &'a Connection);
 
 impl<'a> Handle<'a> {
-    fn tx(self) -> Tx<'a> {
-        Tx { connection: self, notices: Default::default() }
+    fn read<T>(self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let result = self.execute("BEGIN", &[]).and_then(|_| Tx::new(&self).attempt(work));
+        self.roll_back();
+        result
     }
 
     fn roll_back(self) {
@@ -145,23 +162,6 @@ impl<'a> Handle<'a> {
             // A failure is logged, and the next transaction's failure to begin leads here again.
             let _ = self.execute("ROLLBACK", &[]);
         }
-    }
-
-    pub fn execute(self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
-        self.bind(sql, params)?.raw_execute().map_err(failure)
-    }
-
-    pub fn execute_script(self, sql: &str) -> Result<()> {
-        self.0.execute_batch(sql).map_err(failure)
-    }
-
-    pub fn query(self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
-        let mut statement = self.bind(sql, params)?;
-        let mut rows = statement.raw_query();
-        while let Some(row) = rows.next().map_err(failure)? {
-            visit(&Row(row))?;
-        }
-        Ok(())
     }
 
     fn bind(self, sql: &str, params: &[&dyn Param]) -> Result<CachedStatement<'a>> {
@@ -180,24 +180,37 @@ impl<'a> Handle<'a> {
     }
 }
 
-pub struct Row<'a>(&'a rusqlite::Row<'a>);
+impl Driver for Handle<'_> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Sqlite
+    }
 
-impl Row<'_> {
-    pub fn get<T: Column>(&self, column: &str) -> Result<T> {
-        let stored = match self.0.get_ref(column).map_err(failure)? {
+    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
+        self.bind(sql, params)?.raw_execute().map_err(failure)
+    }
+
+    fn execute_script(&self, sql: &str) -> Result<()> {
+        self.0.execute_batch(sql).map_err(failure)
+    }
+
+    fn query(&self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
+        let mut statement = self.bind(sql, params)?;
+        let mut rows = statement.raw_query();
+        while let Some(row) = rows.next().map_err(failure)? {
+            visit(&Row(row))?;
+        }
+        Ok(())
+    }
+}
+
+impl Columns for rusqlite::Row<'_> {
+    fn stored(&self, column: &str) -> Option<Stored<'_>> {
+        match self.get_ref(column).ok()? {
             ValueRef::Null => Some(Stored::Null),
             ValueRef::Integer(number) => Some(Stored::Integer(number)),
             ValueRef::Text(bytes) => Some(Stored::Text(String::from_utf8_lossy(bytes))),
             ValueRef::Real(_) | ValueRef::Blob(_) => None,
-        };
-        stored.and_then(T::load).ok_or_else(|| Error::internal(format_args!("unreadable value in column {column}")))
-    }
-
-    /// Reads JSON text. SQL's null reads as JSON's, so `T` may be an `Option`.
-    pub fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> Result<T> {
-        let text: Option<String> = self.get(column)?;
-        serde_json::from_str(text.as_deref().unwrap_or("null"))
-            .map_err(|_| Error::internal(format_args!("unreadable JSON in column {column}")))
+        }
     }
 }
 
@@ -211,23 +224,21 @@ fn failure(cause: rusqlite::Error) -> Error {
     }
 }
 
-/// Held by the one server that uses a file. A second would end the first one's calls and miss its events.
-pub struct ServerLock {
-    _file: File,
+/// It is held until the file is closed.
+pub fn lock(path: &Path) -> Result<File> {
+    // A file of its own, because closing any descriptor of the database would release SQLite's locks on it.
+    let mut name = path.canonicalize().map_err(|cause| cannot_open(path, cause))?.into_os_string();
+    name.push(".lock");
+    let file = open_private(name.as_ref()).map_err(|cause| cannot_open(path, cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(std::fs::TryLockError::WouldBlock) => Err(cannot_open(path, "another Pagehand server is using it")),
+        Err(cause) => Err(cannot_open(path, cause)),
+    }
 }
 
-impl ServerLock {
-    pub fn acquire(path: &Path) -> Result<Self> {
-        // A file of its own, because closing any descriptor of the database would release SQLite's locks on it.
-        let mut name = path.canonicalize().map_err(|cause| cannot_open(path, cause))?.into_os_string();
-        name.push(".lock");
-        let file = open_private(name.as_ref()).map_err(|cause| cannot_open(path, cause))?;
-        match file.try_lock() {
-            Ok(()) => Ok(Self { _file: file }),
-            Err(std::fs::TryLockError::WouldBlock) => Err(cannot_open(path, "another Pagehand server is using it")),
-            Err(cause) => Err(cannot_open(path, cause)),
-        }
-    }
+pub fn require_file(path: &Path) -> Result<()> {
+    if path.is_file() { Ok(()) } else { Err(Error::invalid(format!("There is no database at {}.", path.display()))) }
 }
 
 /// The database holds conversations and secrets, so only its owner may read it.

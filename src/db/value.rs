@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::protocol::*;
 
+#[derive(Debug, Clone, Hash)]
 pub enum Stored<'a> {
     Null,
     Integer(i64),
@@ -47,6 +48,22 @@ impl<T: Column> Column for Option<T> {
             Stored::Null => Some(None),
             stored => T::load(stored).map(Some),
         }
+    }
+}
+
+impl Param for Stored<'_> {
+    fn store(&self) -> Stored<'_> {
+        self.clone()
+    }
+}
+
+impl Column for Stored<'static> {
+    fn load(stored: Stored) -> Option<Self> {
+        Some(match stored {
+            Stored::Null => Self::Null,
+            Stored::Integer(number) => Self::Integer(number),
+            Stored::Text(text) => Self::Text(text.into_owned().into()),
+        })
     }
 }
 

@@ -15,14 +15,17 @@ use super::{
     variables::Variables,
 };
 use crate::{
+    accounts::availability,
     agent::Failure,
     broker::{Notice, Topic},
     calls::log::MASKED,
     conversations::entries::Content,
     db::Tx,
     error::{Error, Result},
-    protocol::{AuthorKind, Timestamp, ToConsole, ToPage, TraceStep, limits},
+    protocol::{AuthorKind, Availability, Event, Timestamp, ToConsole, ToPage, TraceStep, limits},
 };
+
+pub const REASON_CHARS: usize = 1_000;
 
 /// Why a run goes no further.
 pub enum Stop {
@@ -83,6 +86,7 @@ pub fn new_step(node: &Node) -> TraceStep {
         error: None,
         messages: Vec::new(),
         calls: Vec::new(),
+        sources: Vec::new(),
         model_requests: Vec::new(),
     }
 }
@@ -130,7 +134,7 @@ impl<'a> Context<'a> {
         work: impl FnOnce(&Tx, &Checkpoint) -> Result<T> + Send + 'static,
     ) -> Result<T, Stop> {
         let (run, steps) = (self.run.clone(), mem::take(&mut self.unsaved));
-        let done = self.engine.db.write(move |tx| {
+        let done = self.engine.db.write_for(&self.run.visitor.0, move |tx| {
             runs::add_steps(tx, &run, &steps)?;
             queue::may_go_on(tx, &run)?.then(|| work(tx, &run)).transpose()
         });
@@ -146,12 +150,28 @@ impl<'a> Context<'a> {
     pub async fn say(&mut self, author: AuthorKind, text: &str, buttons: &[String]) -> Result<(), Stop> {
         if !text.trim().is_empty() {
             let author = self.flow.author(author);
-            let message =
-                Content::Message { text: limits::cut(text, limits::MESSAGE_CHARS), buttons: buttons.to_vec(), attachments: Vec::new() };
+            let message = Content::Message {
+                text: limits::cut(text, limits::MESSAGE_CHARS),
+                buttons: buttons.to_vec(),
+                attachments: Vec::new(),
+            };
             let seq = self.write(move |tx, run| runs::append(tx, run, author, message)).await?;
             self.step.messages.push(seq);
         }
         Ok(())
+    }
+
+    /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
+    pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
+        let (author, reason) = (self.flow.author(AuthorKind::Flow), limits::cut(reason, REASON_CHARS));
+        self.write(move |tx, run| {
+            let team = availability::of_site(tx, &run.site)?;
+            if team.available {
+                return Ok(None);
+            }
+            runs::append(tx, run, author, Content::Event(Event::HandoffPostponed { reason })).map(|_| Some(team))
+        })
+        .await
     }
 
     pub fn show_typing(&self) {

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Flows,
     browser::Browser,
-    context::{Context, Stop, new_step},
+    context::{Context, REASON_CHARS, Stop, new_step},
     graph::Flow,
     nodes::{Exit, Settings},
     queue::{self, Claim},
@@ -21,8 +21,6 @@ use crate::{
     error::{Error, Result},
     protocol::{AuthorKind, Entry, Event, RunStatus, TraceStep, limits::cut},
 };
-
-const REASON_CHARS: usize = 1_000;
 
 enum Ending {
     Completed,
@@ -57,7 +55,7 @@ pub async fn execute(engine: &Flows, claim: Claim, cancel: &CancellationToken) -
     };
     let run = Checkpoint { node: context.node.id.clone(), variables: context.variables.for_storage(), ..context.run };
     let steps = context.unsaved;
-    engine.db.write(move |tx| finish(tx, &run, &flow, steps, ending)).await
+    engine.db.write_for(&run.visitor.clone().0, move |tx| finish(tx, &run, &flow, steps, ending)).await
 }
 
 /// Ends, because a valid flow has no loop without an `ask` node.
@@ -124,7 +122,7 @@ fn finish(tx: &Tx, run: &Checkpoint, flow: &Flow, mut steps: Vec<TraceStep>, end
         }
         Ending::Failed { cause } => {
             tracing::error!(site = %run.site, run = %run.id, node = run.node, "A flow failed. {cause}");
-            let apology = Content::Message { text: flow.failure_message.clone(), buttons: Vec::new(), attachments: Vec::new() };
+            let apology = Content::text(flow.failure_message.clone());
             let seq = runs::append(tx, run, author.clone(), apology)?;
             if let Some(step) = steps.last_mut() {
                 step.messages.push(seq);

@@ -14,7 +14,7 @@ use crate::{
     },
     db::Tx,
     error::{Error, Kind, Result},
-    protocol::{ConversationId, RunId, SiteKey},
+    protocol::{ConversationId, Event, RunId, SiteKey, VisitorId},
 };
 
 /// Stands where a conversation lists its browsers. No page has this id, so no call can reach one.
@@ -40,12 +40,30 @@ impl Flows {
         conversation: Option<ConversationId>,
         text: String,
     ) -> Result<FlowReply> {
-        let (id, seq) = self.db.write(move |tx| send(tx, site, conversation, text)).await?;
+        let speak = move |tx: &Tx| send(tx, site.clone(), api_visitor(tx, &site, conversation)?, Content::text(text));
+        self.await_reply(self.db.write(speak).await?).await
+    }
+
+    /// The same for a test of the draft. Without `text`, the visitor opens the chat.
+    pub async fn converse_in_test(&self, id: ConversationId, text: Option<String>) -> Result<FlowReply> {
+        let speak = move |tx: &Tx| {
+            let test = Some(conversations::standing(tx, &id)?).filter(|conversation| conversation.is_test);
+            let test = test.ok_or_else(|| Error::not_found("test"))?;
+            versions::freeze_draft(tx, &test.site)?;
+            send(tx, test.site, test.reach.visitor, text.map_or(Content::Event(Event::Started), Content::text))
+        };
+        self.await_reply(self.db.write(speak).await?).await
+    }
+
+    async fn await_reply(&self, (id, seq): (ConversationId, i64)) -> Result<FlowReply> {
         let mut changes = self.broker.subscribe(Topic::Conversation(id.clone()));
         loop {
             let id = id.clone();
-            let reply =
-                self.db.read(move |tx| queue::is_answered(tx, &id, seq)?.then(|| reply(tx, id, seq)).transpose());
+            let reply = self.db.read(move |tx| {
+                // Fails once the conversation has been erased.
+                conversations::standing(tx, &id)?;
+                queue::is_answered(tx, &id, seq)?.then(|| reply(tx, id, seq)).transpose()
+            });
             if let Some(reply) = reply.await? {
                 return Ok(reply);
             }
@@ -54,21 +72,21 @@ impl Flows {
     }
 }
 
-/// Returns the message's conversation and `seq`.
-fn send(tx: &Tx, site: SiteKey, conversation: Option<ConversationId>, text: String) -> Result<(ConversationId, i64)> {
-    if versions::latest(tx, &site)?.is_none() {
+fn api_visitor(tx: &Tx, site: &SiteKey, conversation: Option<ConversationId>) -> Result<VisitorId> {
+    if versions::latest(tx, site)?.is_none() {
         return Err(Error::new(Kind::Conflict, "no_flow", "This site has no published flow."));
     }
-    let visitor = match conversation {
-        None => visitors::create_browser(tx, &site)?.0,
-        // Otherwise a token could speak as a real visitor, and have the flow reach into their browser.
-        Some(id) => Some(conversations::standing(tx, &id)?)
-            .filter(|conversation| conversation.site == site && conversation.reach.browsers == [NO_BROWSER.into()])
-            .map(|conversation| conversation.reach.visitor)
-            .ok_or_else(|| Error::not_found("conversation that this route created"))?,
-    };
-    let speaker = Speaker { site, visitor, browser: NO_BROWSER.into() };
-    let id = visitor::act(tx, &speaker, Content::Message { text, buttons: Vec::new(), attachments: Vec::new() }, None)?;
+    let Some(id) = conversation else { return Ok(visitors::create_browser(tx, site)?.0) };
+    // Otherwise a token could speak as a real visitor, and have the flow reach into their browser.
+    Some(conversations::standing(tx, &id)?)
+        .filter(|found| found.site == *site && !found.is_test && found.reach.browsers == [NO_BROWSER.into()])
+        .map(|conversation| conversation.reach.visitor)
+        .ok_or_else(|| Error::not_found("conversation that this route created"))
+}
+
+/// Returns the entry's conversation and `seq`.
+fn send(tx: &Tx, site: SiteKey, visitor: VisitorId, content: Content) -> Result<(ConversationId, i64)> {
+    let id = visitor::act(tx, &Speaker { site, visitor, browser: NO_BROWSER.into() }, content, None)?;
     let seq = tx.one("SELECT revision FROM conversations WHERE id = ?1", &[&id], |row| row.get("revision"))?;
     Ok((id, seq))
 }

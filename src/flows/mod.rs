@@ -16,6 +16,7 @@ mod queue;
 pub mod runs;
 mod spending;
 mod template;
+pub mod testing;
 mod validate;
 mod variables;
 pub mod versions;
@@ -39,9 +40,9 @@ use crate::{
     calls::Calls,
     conversations::{
         entries::Content,
-        visitor::{self, Speaker},
+        visitor::{self, Current, Speaker},
     },
-    db::Db,
+    db::{Db, Tx},
     error::Result,
     outbound::Outbound,
     pages::Pages,
@@ -76,20 +77,29 @@ impl Flows {
 
     /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.
     pub async fn greet(&self, speaker: Speaker) -> Result<()> {
-        let (library, site) = (self.claimant.library.clone(), speaker.site.clone());
-        let published = self.db.read(move |tx| library.published(tx, &site)).await?;
-        if published.is_none_or(|(_, flow)| flow.start(Trigger::ConversationStarted, None).is_none()) {
+        let (library, asked) = (self.claimant.library.clone(), speaker.clone());
+        let speaks_first = move |tx: &Tx| {
+            let current = visitor::current(tx, &asked.visitor)?;
+            let flow = library.current(tx, &asked.site, current.as_ref().is_some_and(|current| current.is_test))?;
+            Ok(is_unbegun(current)
+                && flow.is_some_and(|(_, flow)| flow.start(Trigger::ConversationStarted, None).is_some()))
+        };
+        if !self.db.read(speaks_first).await? {
             return Ok(());
         }
         self.db
             .write(move |tx| {
-                if visitor::current(tx, &speaker.visitor)?.is_none_or(|current| current.over) {
+                if is_unbegun(visitor::current(tx, &speaker.visitor)?) {
                     visitor::act(tx, &speaker, Content::Event(Event::Started), None)?;
                 }
                 Ok(())
             })
             .await
     }
+}
+
+fn is_unbegun(current: Option<Current>) -> bool {
+    current.is_none_or(|current| current.over || current.revision == 0)
 }
 
 /// All that keeps `flow` from being published.

@@ -7,13 +7,14 @@ use super::{
     graph::{Flow, Node},
     nodes::Trigger,
     runs::{self, Checkpoint},
-    versions::Library,
+    versions::{self, Library},
 };
 use crate::{
     broker::{Notice, Topic},
     conversations::{
         self, Standing,
         entries::{self, After, Content},
+        triage,
     },
     db::{Json, Tx},
     error::{Error, Result},
@@ -68,6 +69,9 @@ pub fn claim(tx: &Tx, claimant: &Claimant, id: &ConversationId) -> Result<Option
         }
     }
     cursor.save(tx, id)?;
+    if claim.is_none() {
+        triage::pass_to_team_if_waiting(tx, &conversation)?;
+    }
     tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
     Ok(claim)
 }
@@ -80,7 +84,7 @@ fn recover(tx: &Tx, Claimant { node, library }: &Claimant, conversation: &Standi
         let input = entry_at(tx, &conversation.id, run.input_seq)?;
         return Ok(Some(Claim { run: Checkpoint { owner: node.clone(), ..run }, flow, input }));
     }
-    let apology = Content::Message { text: flow.interrupted_message.clone(), buttons: Vec::new(), attachments: Vec::new() };
+    let apology = Content::text(flow.interrupted_message.clone());
     runs::append(tx, &run, flow.author(AuthorKind::Flow), apology)?;
     runs::end(tx, &run.id, RunStatus::Interrupted, Some("The server stopped, or lost its database, during this run."))?;
     Ok(None)
@@ -93,7 +97,12 @@ fn take(
     cursor: &mut Cursor,
     input: Entry,
 ) -> Result<Option<Claim>> {
-    let Some((version, flow)) = library.published(tx, &conversation.site)? else {
+    if conversation.is_test {
+        // A draft that is invalid for the moment leaves the test with the one before it.
+        versions::freeze_draft(tx, &conversation.site)
+            .or_else(|error| if error.code == "invalid_flow" { Ok(()) } else { Err(error) })?;
+    }
+    let Some((version, flow)) = library.current(tx, &conversation.site, conversation.is_test)? else {
         cursor.seq = input.seq;
         return Ok(None);
     };
@@ -144,9 +153,9 @@ pub fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
 fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Entry>> {
     let seq = tx.optional(
         "SELECT seq FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND author_kind = 'visitor'
-         AND created_at >= (SELECT published_at FROM flow_versions WHERE site_key = ?3 AND version = 1)
+         AND (?4 = 1 OR created_at >= (SELECT published_at FROM flow_versions WHERE site_key = ?3 AND version = 1))
          ORDER BY seq LIMIT 1",
-        &[&conversation.id, &after, &conversation.site],
+        &[&conversation.id, &after, &conversation.site, &conversation.is_test],
         |row| row.get("seq"),
     )?;
     seq.map(|seq| entry_at(tx, &conversation.id, seq)).transpose()
@@ -178,10 +187,12 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
     tx.all(
         "SELECT conversation_id AS id FROM runs WHERE status = 'running'
          UNION
+         SELECT id FROM conversations WHERE status = 'open' AND waiting_since IS NOT NULL AND with_ai = 1
+         UNION
          SELECT c.id FROM conversations c
          JOIN flow_versions f ON f.site_key = c.site_key AND f.version = 1
          LEFT JOIN flow_cursors k ON k.conversation_id = c.id
-         WHERE c.last_activity_at > ?1 AND EXISTS (
+         WHERE c.status IN ('open', 'snoozed') AND c.last_activity_at > ?1 AND EXISTS (
              SELECT 1 FROM entries e WHERE e.conversation_id = c.id AND e.seq > COALESCE(k.seq, 0)
              AND e.author_kind = 'visitor' AND e.created_at >= f.published_at)",
         &[&(Timestamp::now() - CATCH_UP)],

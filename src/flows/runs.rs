@@ -143,7 +143,8 @@ pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Resul
     for step in steps {
         tx.execute(
             "INSERT INTO run_steps (run_id, position, input_seq, step)
-             SELECT ?1, COALESCE(MAX(position), 0) + 1, ?2, ?3 FROM run_steps WHERE run_id = ?1",
+             SELECT ?1, COALESCE(MAX(position), 0) + 1, ?2, ?3 FROM run_steps WHERE run_id = ?1
+             HAVING EXISTS (SELECT 1 FROM runs WHERE id = ?1)",
             &[&run.id, &run.input_seq, &Json(step)],
         )?;
         for request in &step.model_requests {
@@ -170,6 +171,15 @@ pub(super) fn steps_for_input(
     )
 }
 
+pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    tx.execute(
+        "DELETE FROM run_steps WHERE run_id IN (SELECT id FROM runs WHERE conversation_id = ?1)",
+        &[conversation],
+    )?;
+    tx.execute("DELETE FROM runs WHERE conversation_id = ?1", &[conversation])?;
+    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[conversation]).map(drop)
+}
+
 pub enum Of {
     Site(SiteKey),
     Conversation(ConversationId),
@@ -179,7 +189,7 @@ pub enum Of {
 pub fn list(tx: &Tx, of: &Of, status: Option<RunStatus>, cursor: Option<String>, limit: usize) -> Result<List<Run>> {
     let mut conditions = Conditions::default();
     match of {
-        Of::Site(site) => conditions.require("site_key = ?", &[site]),
+        Of::Site(site) => conditions.require("site_key = ? AND flow_version > 0", &[site]),
         Of::Conversation(conversation) => conditions.require("conversation_id = ?", &[conversation]),
     }
     conditions.require_if_some("status = ?", &status);

@@ -14,25 +14,21 @@ pub struct Caps {
     pub per_site: u32,
 }
 
-/// Counts one request, or says which cap forbids it.
+/// Counts one request, or says which cap forbids it. Checking and counting are one statement, so nodes cannot race.
 pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &VisitorId) -> Result<Result<(), String>> {
     let today = Timestamp::now().0 / DAY_MS;
     tx.execute("DELETE FROM model_usage WHERE day < ?1", &[&today])?;
-    let spenders = [("visitor", &*visitor.0, caps.per_visitor), ("site", &*site.0, caps.per_site)];
-    for (kind, spender, cap) in spenders {
-        let sql = "SELECT requests FROM model_usage WHERE day = ?1 AND spender = ?2";
-        if tx.optional(sql, &[&today, &spender], |row| row.get("requests"))?.unwrap_or(0) >= i64::from(cap) {
+    for (kind, spender, cap) in [("visitor", &*visitor.0, caps.per_visitor), ("site", &*site.0, caps.per_site)] {
+        let counted = tx.execute(
+            "INSERT INTO model_usage (day, spender, requests) SELECT ?1, ?2, 1 WHERE ?3 > 0
+             ON CONFLICT (day, spender) DO UPDATE SET requests = model_usage.requests + 1 WHERE model_usage.requests < ?3",
+            &[&today, &spender, &i64::from(cap)],
+        )?;
+        if counted == 0 {
             return Ok(Err(format!(
                 "This {kind} has had its {cap} model requests for today (--model-requests-per-{kind})."
             )));
         }
-    }
-    for (_, spender, _) in spenders {
-        tx.execute(
-            "INSERT INTO model_usage (day, spender, requests) VALUES (?1, ?2, 1)
-             ON CONFLICT (day, spender) DO UPDATE SET requests = model_usage.requests + 1",
-            &[&today, &spender],
-        )?;
     }
     Ok(Ok(()))
 }

@@ -8,7 +8,8 @@ use super::template::Values;
 use crate::calls::log::MASKED;
 
 /// The names that the engine sets. `secrets` exists for `http_request` alone.
-pub const BUILT_IN: [&str; 8] = ["message", "event", "error", "visitor", "page", "site", "conversation", "secrets"];
+pub const BUILT_IN: [&str; 9] =
+    ["message", "event", "error", "visitor", "page", "site", "conversation", "team", "secrets"];
 
 pub struct Variables {
     values: Values,

@@ -31,13 +31,40 @@ impl Library {
         })
     }
 
-    pub fn published(&self, tx: &Tx, site: &SiteKey) -> Result<Option<(i64, Arc<Flow>)>> {
-        latest(tx, site)?.map(|version| Ok((version, self.get(tx, site, version)?))).transpose()
+    /// The flow that a new run takes: the published one, or in a test the draft as it last was valid.
+    pub fn current(&self, tx: &Tx, site: &SiteKey, is_test: bool) -> Result<Option<(i64, Arc<Flow>)>> {
+        let version = if is_test { latest_frozen_draft(tx, site)? } else { latest(tx, site)? };
+        version.map(|version| Ok((version, self.get(tx, site, version)?))).transpose()
     }
 }
 
 pub(super) fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
-    tx.one("SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1", &[site], |row| row.get("version"))
+    let sql = "SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1 AND version > 0";
+    tx.one(sql, &[site], |row| row.get("version"))
+}
+
+fn latest_frozen_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+    let sql = "SELECT MIN(version) AS version FROM flow_versions WHERE site_key = ?1 AND version < 0";
+    tx.one(sql, &[site], |row| row.get("version"))
+}
+
+/// Keeps the draft as a version below zero, so that a test's run holds on to its flow like any other.
+pub(super) fn freeze_draft(tx: &Tx, site: &SiteKey) -> Result<()> {
+    let (flow, revision) = stored_draft(tx, site)?;
+    if latest_frozen_draft(tx, site)? != Some(-revision) {
+        validate::parse(&flow).map_err(|problems| refusal(&problems))?;
+        insert(tx, site, -revision, &flow, None)?;
+    }
+    Ok(())
+}
+
+fn insert(tx: &Tx, site: &SiteKey, version: i64, flow: &Value, by: Option<&MemberSummary>) -> Result<()> {
+    tx.execute(
+        "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT DO NOTHING",
+        &[site, &version, &Json(flow), &by.map(|member| &member.id), &Timestamp::now()],
+    )
+    .map(drop)
 }
 
 pub fn source(tx: &Tx, site: &SiteKey, version: i64) -> Result<Value> {
@@ -50,7 +77,7 @@ pub fn published_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
 }
 
 /// The draft and its revision.
-fn stored_draft(tx: &Tx, site: &SiteKey) -> Result<(Value, i64)> {
+pub fn stored_draft(tx: &Tx, site: &SiteKey) -> Result<(Value, i64)> {
     sites::get(tx, site)?;
     let sql = "SELECT flow, revision FROM flow_drafts WHERE site_key = ?1";
     let draft = tx.optional(sql, &[site], |row| Ok((row.json("flow")?, row.get("revision")?)))?;
@@ -112,11 +139,8 @@ pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> 
 fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&MemberSummary>) -> Result<FlowVersion> {
     validate::parse(flow).map_err(|problems| refusal(&problems))?;
     if published_source(tx, site)?.as_ref() != Some(flow) {
-        let version = latest(tx, site)?.unwrap_or(0) + 1;
-        tx.execute(
-            "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)",
-            &[site, &version, &Json(flow), &by.map(|member| &member.id), &Timestamp::now()],
-        )?;
+        insert(tx, site, latest(tx, site)?.unwrap_or(0) + 1, flow, by)?;
+        tx.execute("UPDATE sites SET has_flow = 1 WHERE key = ?1", &[site])?;
     }
     Ok(list(tx, site, None, 1)?.items.remove(0))
 }
@@ -127,7 +151,7 @@ pub fn list(tx: &Tx, site: &SiteKey, cursor: Option<&str>, limit: usize) -> Resu
     let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| Error::bad_cursor())?;
     let sql = format!(
         "SELECT f.version, f.published_at, {} FROM flow_versions f LEFT JOIN members m ON m.id = f.member_id
-         WHERE f.site_key = ?1 AND f.version < ?2 ORDER BY f.version DESC LIMIT ?3",
+         WHERE f.site_key = ?1 AND f.version > 0 AND f.version < ?2 ORDER BY f.version DESC LIMIT ?3",
         members::SUMMARY_COLUMNS
     );
     let versions = tx.all(&sql, &[site, &before, &(limit as i64 + 1)], read)?;

@@ -72,9 +72,7 @@ fn edge_fault<'a>(
     }
     let ports = from.settings.ports();
     let describe = |port: &Option<&str>| port.map_or("no port".into(), |port| format!("the port `{port}`"));
-    if ports.is_empty() {
-        Some("The run ends here, so no edge can leave this node.".into())
-    } else if !ports.contains(&port) {
+    if !ports.contains(&port) {
         let known: Vec<_> = ports.iter().map(describe).collect();
         Some(format!("The edge to `{}` has {}, but needs {}.", edge.to, describe(&port), known.join(" or ")))
     } else if to.is_some_and(|to| to.settings.is_extension() || matches!(to.settings, Settings::Start(_))) {

@@ -16,6 +16,7 @@ use super::{Flows, execute::execute, queue, versions};
 use crate::{
     broker::{Notice, Topic},
     conversations,
+    db::Tx,
     error::{Error, Result},
     protocol::ConversationId,
 };
@@ -103,12 +104,17 @@ impl Worker {
     /// False if there was nothing to do.
     async fn take_turn(&mut self) -> Result<bool> {
         let (flows, id) = (self.flows.clone(), self.id.clone());
+        let visitor_if_answered = move |tx: &Tx| {
+            let conversation = conversations::standing(tx, &id)?;
+            Ok((conversation.is_test || versions::latest(tx, &conversation.site)?.is_some())
+                .then_some(conversation.reach.visitor))
+        };
         // A site without a flow pays no write for it.
-        if flows.db.read(move |tx| versions::latest(tx, &conversations::standing(tx, &id)?.site)).await?.is_none() {
-            return Ok(false);
-        }
+        let Some(visitor) = flows.db.look_up(visitor_if_answered).await? else { return Ok(false) };
         let (claimant, id) = (flows.claimant.clone(), self.id.clone());
-        let Some(claim) = flows.db.write(move |tx| queue::claim(tx, &claimant, &id)).await? else { return Ok(false) };
+        let Some(claim) = flows.db.write_for(&visitor.0, move |tx| queue::claim(tx, &claimant, &id)).await? else {
+            return Ok(false);
+        };
         let cancel = CancellationToken::new();
         tokio::select! {
             never = self.cancel_on_takeover(claim.run.input_seq, &cancel) => match never {},

@@ -22,12 +22,14 @@ const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
 
 #[derive(Embed)]
 #[folder = "web/dist"]
-#[allow_missing = true]
+
 struct Built;
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/widget.js", get(async |headers| script("widget.js", &headers)))
+        .route("/webmcp.js", get(async |headers| script("webmcp.js", &headers)))
+        .route("/functions.js", get(async |headers| script("functions.js", &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())

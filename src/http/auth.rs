@@ -56,7 +56,7 @@ impl FromRequestParts<App> for Actor {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let credential = Credential::from_request_parts(parts, app).await?;
         let needed = scopes::needed(&parts.method, parts.extensions.get().map_or("", MatchedPath::as_str));
-        app.db.read(move |tx| credentials::authenticate(tx, &credential, needed)).await
+        app.db.look_up(move |tx| credentials::authenticate(tx, &credential, needed)).await
     }
 }
 

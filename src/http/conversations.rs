@@ -59,12 +59,7 @@ async fn get_conversation(
     Path(id): Path<ConversationId>,
 ) -> Result<Json<Conversation>> {
     let read = move |tx: &Tx| inbox::get_for(tx, &actor.member.id, &standing_for(tx, &actor.member, &id)?.id);
-    present(&app, app.db.read(read).await?).await
-}
-
-async fn present(app: &App, mut conversation: Conversation) -> Result<Json<Conversation>> {
-    inbox::with_presence(&app.pages, std::slice::from_mut(&mut conversation)).await;
-    Ok(Json(conversation))
+    Ok(Json(inbox::present(&app.pages, app.db.read(read).await?).await))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -143,7 +138,7 @@ pub(super) async fn change(
         action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
         inbox::get_for(tx, &actor.member.id, &id)
     };
-    present(app, app.db.write(change).await?).await
+    Ok(Json(inbox::present(&app.pages, app.db.write(change).await?).await))
 }
 
 #[derive(Deserialize, ToSchema)]

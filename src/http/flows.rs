@@ -18,6 +18,7 @@ use crate::{
         self,
         headless::FlowReply,
         runs::{self, Of},
+        testing::{self, FlowTest},
         versions,
     },
     protocol::*,
@@ -32,6 +33,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(list_flow_versions, publish_draft))
         .routes(routes!(get_flow_version))
         .routes(routes!(list_site_runs, run_flow))
+        .routes(routes!(begin_test))
+        .routes(routes!(run_test))
         .routes(routes!(list_conversation_runs))
         .routes(routes!(get_trace))
 }
@@ -182,8 +185,39 @@ async fn run_flow(
     Path(key): Path<SiteKey>,
     Json(RunFlow { text, conversation }): Json<RunFlow>,
 ) -> Result<Json<FlowReply>> {
-    let site = app.db.read(move |tx| site_of(tx, &actor, key)).await?;
+    let site = app.db.read(move |tx| sites::get_for(tx, &actor.member, &key)).await?.key;
     let reply = app.closing.run_until_cancelled(app.flows.converse(site, conversation, text)).await;
+    reply.ok_or_else(Error::shutting_down)?.map(Json)
+}
+
+/// Begin a test of a site's draft flow
+///
+/// Admins only. Refuses with `invalid_flow`. The test's conversation stays out of the inbox and the statistics.
+#[utoipa::path(post, path = "/sites/{key}/flow/tests", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = FlowTest)))]
+async fn begin_test(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<FlowTest>> {
+    app.db.write(move |tx| testing::begin(tx, &key)).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct RunTest {
+    /// Without it, the visitor opens the chat.
+    text: Option<String>,
+}
+
+/// Send a message in a test
+///
+/// Admins only. Runs the draft as it now stands, as a visitor who has no browser, and waits for its reply.
+#[utoipa::path(post, path = "/conversations/{id}/test-runs", tag = "Flows",
+    params(("id" = ConversationId, Path)), responses((status = OK, body = FlowReply)))]
+async fn run_test(
+    State(app): State<App>,
+    _: Admin,
+    Path(id): Path<ConversationId>,
+    Json(RunTest { text }): Json<RunTest>,
+) -> Result<Json<FlowReply>> {
+    let reply = app.closing.run_until_cancelled(app.flows.converse_in_test(id, text)).await;
     reply.ok_or_else(Error::shutting_down)?.map(Json)
 }
 
@@ -206,7 +240,9 @@ async fn list_site_runs(
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Run>>> {
     let limit = paging.limit()?;
-    let list = move |tx: &Tx| runs::list(tx, &Of::Site(site_of(tx, &actor, key)?), filter.status, paging.cursor, limit);
+    let list = move |tx: &Tx| {
+        runs::list(tx, &Of::Site(sites::get_for(tx, &actor.member, &key)?.key), filter.status, paging.cursor, limit)
+    };
     app.db.read(list).await.map(Json)
 }
 
@@ -234,8 +270,4 @@ async fn list_conversation_runs(
     params(("id" = RunId, Path)), responses((status = OK, body = Trace)))]
 async fn get_trace(State(app): State<App>, actor: Actor, Path(id): Path<RunId>) -> Result<Json<Trace>> {
     app.db.read(move |tx| runs::trace(tx, &actor.member, &id)).await.map(Json)
-}
-
-fn site_of(tx: &Tx, actor: &Actor, key: SiteKey) -> Result<SiteKey> {
-    if actor.member.has_site(&key) { Ok(sites::get(tx, &key)?.key) } else { Err(Error::not_found("site")) }
 }

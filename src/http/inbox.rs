@@ -123,7 +123,7 @@ async fn list_site_members(
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<MemberSummary>>> {
     let read = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         Ok(members::list(tx)?.iter().filter(|member| member.has_site(&key)).map(Member::summary).collect())
     };
     paging.cut(app.db.read(read).await?, |member: &MemberSummary| member.id.to_string()).map(Json)
@@ -138,7 +138,7 @@ async fn list_canned_replies(
     Path(key): Path<SiteKey>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<CannedReply>>> {
-    let read = move |tx: &Tx| sites::require_access(tx, &actor.member, &key).and_then(|()| canned::list(tx, &key));
+    let read = move |tx: &Tx| sites::get_for(tx, &actor.member, &key).and_then(|_| canned::list(tx, &key));
     paging.cut(app.db.read(read).await?, |reply| reply.id.to_string()).map(Json)
 }
 
@@ -152,7 +152,7 @@ async fn create_canned_reply(
     Json(content): Json<CannedReplyContent>,
 ) -> Result<Json<CannedReply>> {
     let create = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         canned::save(tx, &key, None, content)
     };
     app.db.write(create).await.map(Json)
@@ -168,7 +168,7 @@ async fn update_canned_reply(
     Json(content): Json<CannedReplyContent>,
 ) -> Result<Json<CannedReply>> {
     let update = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         canned::save(tx, &key, Some(id), content)
     };
     app.db.write(update).await.map(Json)
@@ -183,7 +183,7 @@ async fn delete_canned_reply(
     Path((key, id)): Path<(SiteKey, CannedReplyId)>,
 ) -> Result<StatusCode> {
     let delete = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         canned::delete(tx, &key, &id)
     };
     app.db.write(delete).await?;

@@ -39,7 +39,7 @@ async fn list_articles(
     Path(key): Path<SiteKey>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<ArticleSummary>>> {
-    let read = move |tx: &Tx| sites::require_access(tx, &actor.member, &key).and_then(|()| knowledge::list(tx, &key));
+    let read = move |tx: &Tx| sites::get_for(tx, &actor.member, &key).and_then(|_| knowledge::list(tx, &key));
     paging.cut(app.db.read(read).await?, |article| article.id.to_string()).map(Json)
 }
 
@@ -94,7 +94,7 @@ async fn get_article(
     Path((key, id)): Path<(SiteKey, ArticleId)>,
 ) -> Result<Json<Article>> {
     let read = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         knowledge::get(tx, &key, &id)
     };
     app.db.read(read).await.map(Json)
@@ -147,7 +147,7 @@ async fn search_passages(
     Query(Question { q }): Query<Question>,
 ) -> Result<Json<List<Passage>>> {
     let search = move |tx: &Tx| {
-        sites::require_access(tx, &actor.member, &key)?;
+        sites::get_for(tx, &actor.member, &key)?;
         knowledge::search(tx, &key, &q, PASSAGES_FOUND)
     };
     app.db.read(search).await.map(List::complete).map(Json)

@@ -6,17 +6,19 @@ mod attachments;
 mod auth;
 mod calls;
 mod conversations;
+mod doctor;
 mod extract;
+mod flows;
 mod inbox;
 mod knowledge;
 mod mail;
-mod flows;
+mod mcp;
 mod members;
 mod openapi;
-mod policies;
-mod password_links;
-mod mcp;
 mod operations;
+mod password_links;
+mod policies;
+mod privacy;
 mod problem;
 mod reference;
 mod scopes;
@@ -55,6 +57,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(mail::routes())
         .merge(calls::routes())
         .merge(policies::routes())
+        .merge(doctor::routes())
+        .merge(privacy::routes())
         .merge(flows::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())
@@ -85,7 +89,6 @@ pub fn router(app: App) -> Router {
         .route("/widget/sites/{key}", get(sites::widget_setup))
         .merge(attachments::widget_routes())
         .merge(mail::link_routes())
-        
         .merge(operations::routes())
         .merge(reference::routes())
         .merge(assets::routes())

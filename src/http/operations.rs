@@ -8,7 +8,7 @@ use super::auth::Admin;
 use crate::{
     app::App,
     deliveries::outbox,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
 
 const DATABASE_WAIT: Duration = Duration::from_secs(2);
@@ -22,7 +22,10 @@ async fn ready(State(app): State<App>) -> Result<&'static str> {
     if app.calls.is_shutting_down() {
         return Err(Error::shutting_down());
     }
-    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write(|_| Ok("ready")));
+    if app.broker.cluster().is_some_and(|cluster| !cluster.connected()) {
+        return Err(Error::new(Kind::Unavailable, "unavailable", "NATS is unavailable."));
+    }
+    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write_for(&app.node.0, |_| Ok("ready")));
     write.await.map_err(Error::database_unavailable)?
 }
 

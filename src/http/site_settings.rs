@@ -32,7 +32,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(list_languages))
 }
 
-async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>> {
+pub(super) async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>> {
     app.db.read(move |tx| sites::setting(tx, &sites::get(tx, &key)?.key)).await.map(Json)
 }
 

@@ -4,6 +4,7 @@ use axum::{
     response::IntoResponse,
 };
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -22,6 +23,7 @@ use crate::{
     db::Tx,
     error::Result,
     languages::{Language, Wording},
+    pages::catalogue,
     protocol::{Appearance, List, Site, SiteKey},
 };
 
@@ -128,6 +130,7 @@ pub async fn widget_setup(
     // A browser names no origin when the page has the server's own.
     let origin =
         Some(text(&headers, header::ORIGIN)).filter(|origin| !origin.is_empty()).unwrap_or(&app.public_url).to_owned();
+    let (site, asked_from) = (key.clone(), origin.clone());
     let attachment_bytes = app.config.files.attachment_bytes();
     let read = move |tx: &Tx| {
         let Appearance { title, color, greeting } = sites::get_for_origin(tx, &key, &origin)?.appearance;
@@ -138,5 +141,12 @@ pub async fn widget_setup(
             Appearance { title: reworded("title", title), color, greeting: reworded("greeting", greeting) };
         Ok(Json(WidgetSetup { appearance, language, attachment_bytes }))
     };
-    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], app.db.read(read).await)
+    let setup = app.db.read(read).await;
+    if setup.as_ref().is_err_and(|error| error.code == "origin_not_allowed")
+        && app.throttles.worth_cataloguing(&site, Sha256::digest(&asked_from).into())
+    {
+        // It is only advice for the site's admins, and a failure has been logged.
+        let _ = app.db.write(move |tx| catalogue::record_refused_origin(tx, &site, &asked_from)).await;
+    }
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], setup)
 }

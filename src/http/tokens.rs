@@ -37,7 +37,10 @@ struct NewToken {
 #[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
 async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
     let scopes = new.scopes.unwrap_or(vec![Scope::All]);
-    app.db.write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes)).await.map(Json)
+    app.db
+        .write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes))
+        .await
+        .map(Json)
 }
 
 /// Revoke a token

@@ -78,7 +78,8 @@ impl Door {
     async fn functions(&self, conversation: &ConversationId) -> Result<Vec<Manifest>> {
         let (member, id) = (self.actor.member.clone(), conversation.clone());
         let conversation = self.app.db.read(move |tx| standing_for(tx, &member, &id)).await?;
-        let mut functions = self.app.calls.functions(&conversation).await?.unwrap_or_default();
+        let mut functions =
+            self.app.calls.functions_for(&conversation, Some(&self.actor.member)).await?.unwrap_or_default();
         functions.retain(|function| function.callers.contains(&CallerKind::Api));
         Ok(functions)
     }

@@ -11,7 +11,7 @@ use crate::{
     accounts::grants::Grant,
     conversations::{
         entries::{After, Content},
-        inbox, standing_for, team,
+        inbox, listing, standing_for, team,
     },
     db::Tx,
     error::{Error, Result},
@@ -99,6 +99,8 @@ struct ListConversations {
     status: Option<ConversationStatus>,
     /// A site's key.
     site: Option<String>,
+    /// Words that a message, a note or the visitor's name must have.
+    search: Option<String>,
     /// The `next_cursor` of the answer before, to read on.
     cursor: Option<String>,
 }
@@ -109,11 +111,12 @@ impl TeamTool for ListConversations {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
-        let (pages, member) = (door.app.pages.clone(), door.actor.member.clone());
-        let filter = inbox::Filter { status: self.status, site: self.site.as_deref().map(Into::into) };
-        let list =
-            move |tx: &Tx| inbox::list(tx, &pages, &member, &filter, self.cursor.as_deref(), CONVERSATIONS_AT_ONCE);
-        success(door.app.db.read(list).await?)
+        let (member, site) = (door.actor.member.clone(), self.site.as_deref().map(Into::into));
+        let filter = listing::Filter { status: self.status, site, q: self.search, ..Default::default() };
+        let list = move |tx: &Tx| listing::list(tx, &member, &filter, self.cursor.as_deref(), CONVERSATIONS_AT_ONCE);
+        let mut list = door.app.db.read(list).await?;
+        inbox::with_presence(&door.app.pages, &mut list.items).await;
+        success(list)
     }
 }
 
@@ -133,16 +136,18 @@ impl TeamTool for ReadConversation {
     const EFFECT: Effect = Effect::Reads;
 
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
-        let (pages, member) = (door.app.pages.clone(), door.actor.member.clone());
+        let member = door.actor.member.clone();
         let read = move |tx: &Tx| {
             let id = standing_for(tx, &member, &self.conversation.as_str().into())?.id;
             let mut entries =
                 threads::for_members(tx, &id, After::Seq(self.after_seq.unwrap_or(0)), ENTRIES_AT_ONCE + 1)?;
             let more = entries.len() > ENTRIES_AT_ONCE;
             entries.truncate(ENTRIES_AT_ONCE);
-            Ok(json!({"conversation": inbox::get(tx, &pages, &id)?, "entries": entries, "more": more}))
+            Ok((inbox::get(tx, &id)?, entries, more))
         };
-        success(door.app.db.read(read).await?)
+        let (conversation, entries, more) = door.app.db.read(read).await?;
+        let conversation = inbox::present(&door.app.pages, conversation).await;
+        success(json!({"conversation": conversation, "entries": entries, "more": more}))
     }
 }
 
@@ -161,12 +166,12 @@ impl TeamTool for JoinConversation {
     const EFFECT: Effect = Effect::Adds;
 
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
-        let (pages, actor, id) = (door.app.pages.clone(), door.actor.clone(), self.conversation.as_str().into());
+        let (actor, id) = (door.actor.clone(), self.conversation.as_str().into());
         let join = move |tx: &Tx| {
             team::join(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
-            inbox::get(tx, &pages, &id)
+            inbox::get(tx, &id)
         };
-        success(door.app.db.write(join).await?)
+        success(inbox::present(&door.app.pages, door.app.db.write(join).await?).await)
     }
 }
 
@@ -193,7 +198,7 @@ impl TeamTool for SendMessage {
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
         let Self { conversation, text, note, idempotency_key } = self;
         let (actor, id) = (door.actor.clone(), conversation.as_str().into());
-        let content = if note { Content::Note(text) } else { Content::Message { text, buttons: Vec::new() } };
+        let content = if note { Content::Note(text) } else { Content::text(text) };
         let write =
             move |tx: &Tx| team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, idempotency_key);
         success(door.app.db.write(write).await?)

@@ -2,28 +2,26 @@
 //!
 //! Any visitor can forge entries, so it is bounded, and the names seen longest ago give way.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use std::time::Duration;
 
 use super::Functions;
 use crate::{
     db::{Json, Tx},
     error::Result,
-    protocol::{Manifest, SiteKey, Timestamp},
+    protocol::{Manifest, SiteKey, Timestamp, limits},
 };
 
 const NAMES_PER_SITE: i64 = 200;
+const ORIGINS_PER_SITE: i64 = 10;
+const ORIGINS_KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
-#[derive(Debug, Serialize, ToSchema)]
 pub struct SeenFunction {
     pub name: String,
     /// As last declared. Null if it has only ever been dropped.
-    #[schema(required)]
     pub manifest: Option<Manifest>,
     /// Whether its handler takes an argument.
     pub takes_argument: bool,
     /// Why its latest declaration was dropped, if it was.
-    #[schema(required)]
     pub dropped: Option<String>,
     /// To within a few minutes.
     pub seen_at: Timestamp,
@@ -76,4 +74,24 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<SeenFunction>> {
 /// For a call that is refused before it finds a manifest, whose arguments may need masking all the same.
 pub fn ever_sensitive(tx: &Tx, site: &SiteKey, name: &str) -> Result<bool> {
     tx.exists("SELECT 1 FROM seen_functions WHERE site_key = ?1 AND name = ?2 AND ever_sensitive = 1", &[site, &name])
+}
+
+/// Notes that the widget was loaded where the site does not allow it.
+pub fn record_refused_origin(tx: &Tx, site: &SiteKey, origin: &str) -> Result<()> {
+    tx.execute(
+        "INSERT INTO refused_origins (site_key, origin, seen_at) VALUES (?1, ?2, ?3)
+         ON CONFLICT (site_key, origin) DO UPDATE SET seen_at = ?3",
+        &[site, &limits::cut(origin, 200), &Timestamp::now()],
+    )?;
+    tx.execute(
+        "DELETE FROM refused_origins WHERE site_key = ?1 AND origin NOT IN
+             (SELECT origin FROM refused_origins WHERE site_key = ?1 ORDER BY seen_at DESC LIMIT ?2)",
+        &[site, &ORIGINS_PER_SITE],
+    )
+    .map(drop)
+}
+
+pub fn refused_origins(tx: &Tx, site: &SiteKey) -> Result<Vec<String>> {
+    let sql = "SELECT origin FROM refused_origins WHERE site_key = ?1 AND seen_at > ?2 ORDER BY origin";
+    tx.all(sql, &[site, &(Timestamp::now() - ORIGINS_KEPT_FOR)], |row| row.get("origin"))
 }

@@ -117,6 +117,7 @@ pub struct Visitor {
     /// What the page sent as `user:data`. The visitor can forge it.
     #[schema(value_type = HashMap<String, Value>)]
     pub unverified: Map<String, Value>,
+    pub blocked: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]

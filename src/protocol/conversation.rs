@@ -2,7 +2,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{Attachment, Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId};
+use super::{
+    Attachment, Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId,
+};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Conversation {
@@ -16,6 +18,8 @@ pub struct Conversation {
     pub assignee: Option<MemberSummary>,
     /// Whether the site's flow is answering, so that no member needs to.
     pub with_ai: bool,
+    /// A test of the site's draft flow. No list includes it.
+    pub is_test: bool,
     pub visitor: Visitor,
     /// Whether the visitor has a page connected that this conversation can reach.
     pub online: bool,

@@ -46,6 +46,7 @@ pub struct Run {
     pub id: RunId,
     pub site: SiteKey,
     pub conversation: ConversationId,
+    /// Below zero in a test: the draft of that revision, which can be read like any version.
     pub flow_version: i64,
     pub status: RunStatus,
     /// Why it failed, in words for the operator.
@@ -104,6 +105,8 @@ pub struct TraceStep {
     /// The `seq` of each message that it wrote.
     pub messages: Vec<i64>,
     pub calls: Vec<CallId>,
+    /// The titles of the articles that its searches found.
+    pub sources: Vec<String>,
     pub model_requests: Vec<ModelRequest>,
 }
 

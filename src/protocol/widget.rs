@@ -220,7 +220,9 @@ pub enum Rejection {
     UserTokenExpired,
     UserTokenInvalid,
     TestLinkExpired,
-    /// Another tab reset the session: forget the visitor here too.
+    /// The support team has blocked this visitor.
+    Blocked,
+    /// Another tab reset the session, or the visitor was erased: forget them here too.
     Forgotten,
     /// Another tab signed the visitor in, which replaced the token: read the stored one and connect again.
     TokenReplaced,

@@ -8,7 +8,7 @@ pub mod words;
 use std::ops::RangeInclusive;
 
 use crate::{
-    db::Tx,
+    db::{Dialect, Tx},
     error::{Error, Result},
     protocol::{ConversationId, limits},
 };
@@ -43,13 +43,27 @@ impl Query {
         if self.0.is_empty() {
             return Ok(Vec::new());
         }
-        let terms = self.0.iter().map(|word| format!("\"{word}\"{}", if is_beginning(word) { "*" } else { "" }));
-        tx.all(
-            "SELECT d.id, d.conversation_id, d.seq FROM search_index i JOIN search_documents d ON d.id = i.rowid
-             WHERE search_index MATCH ?1 AND i.rowid < ?2 ORDER BY i.rowid DESC LIMIT ?3",
-            &[&terms.collect::<Vec<_>>().join(" "), &before, &(limit as i64)],
-            |row| Ok(Document { id: row.get("id")?, conversation: row.get("conversation_id")?, seq: row.get("seq")? }),
-        )
+        let spell = |quote: char, beginning: &str, and: &str| {
+            let term =
+                |word: &String| format!("{quote}{word}{quote}{}", if is_beginning(word) { beginning } else { "" });
+            self.0.iter().map(term).collect::<Vec<_>>().join(and)
+        };
+        let (sql, terms) = match tx.dialect() {
+            Dialect::Sqlite => (
+                "SELECT d.id, d.conversation_id, d.seq FROM search_index i JOIN search_documents d ON d.id = i.rowid
+                 WHERE search_index MATCH ?1 AND i.rowid < ?2 ORDER BY i.rowid DESC LIMIT ?3",
+                spell('"', "*", " "),
+            ),
+            Dialect::Postgres => (
+                "SELECT id, conversation_id, seq FROM search_documents
+                 WHERE array_to_tsvector(string_to_array(words, ' ')) @@ CAST(?1 AS tsquery) AND id < ?2
+                 ORDER BY id DESC LIMIT ?3",
+                spell('\'', ":*", " & "),
+            ),
+        };
+        tx.all(sql, &[&terms, &before, &(limit as i64)], |row| {
+            Ok(Document { id: row.get("id")?, conversation: row.get("conversation_id")?, seq: row.get("seq")? })
+        })
     }
 
     /// Whether the conversation has a matching document with an id of `from` or above.

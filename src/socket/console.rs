@@ -61,7 +61,7 @@ async fn mark_present(app: &App, actor: &Actor) {
     if actor.token.is_none() {
         let member = actor.member.id.clone();
         // The next heartbeat tries again.
-        let _ = app.db.write(move |tx| availability::mark_present(tx, &member)).await;
+        let _ = app.db.write_for(&actor.member.id.0, move |tx| availability::mark_present(tx, &member)).await;
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{
     conversations::visitor::{self, Speaker},
     db::Tx,
     error::{Error, Kind, Result},
+    flows::testing,
     protocol::{Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
 };
 
@@ -31,15 +32,21 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Op
     if !(1..=PAGE_ID_CHARS).contains(&hello.page.0.chars().count()) {
         return Err(Error::invalid(format!("A page id has 1 to {PAGE_ID_CHARS} characters.")));
     }
+    if let Some(link) = hello.test.clone() {
+        let (site, origin) = (hello.site.clone(), peer.origin.clone());
+        let tester = move |tx: &Tx| testing::speaker(tx, &sites::get_for_origin(tx, &site, &origin)?.key, &link);
+        return Ok((app.db.look_up(tester).await?, None));
+    }
     let (site, origin, token, jwt) =
         (hello.site.clone(), peer.origin.clone(), hello.token.clone(), hello.user_token.clone());
     let recognize = move |tx: &Tx| {
         sites::get_for_origin(tx, &site, &origin)?;
         let user = jwt.map(|jwt| identity::verify(tx, &site, &jwt)).transpose()?;
         let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
+        browser.iter().try_for_each(|browser| visitors::require_unblocked(tx, browser))?;
         Ok((browser, user))
     };
-    let (browser, user) = app.db.read(recognize).await?;
+    let (browser, user) = app.db.look_up(recognize).await?;
     match &browser {
         Some(browser) => app.throttles.frames.check(browser)?,
         None => app.throttles.new_visitors.check(&peer.address)?,
@@ -48,7 +55,12 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Op
     match (browser, user) {
         // The common case writes nothing, so reconnecting is cheap and works on a full disk.
         (Some(browser), None) => Ok((Speaker { site, visitor: browser.clone(), browser }, None)),
-        (browser, user) => app.db.write(move |tx| enrol(tx, site, browser, user)).await,
+        (browser, user) => {
+            // Only signing in moves conversations from one visitor to another.
+            let signs_in = user.is_some();
+            let enrol = move |tx: &Tx| enrol(tx, site, browser, user);
+            if signs_in { app.db.write(enrol).await } else { app.db.write_for(&hello.page.0, enrol).await }
+        }
     }
 }
 
@@ -58,10 +70,11 @@ fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>)
         None => visitors::create_browser(tx, &site).map(|(browser, token)| (browser, Some(token)))?,
     };
     let visitor = user.as_ref().map_or(Ok(browser.clone()), |user| visitors::save_user(tx, &site, user))?;
+    visitors::require_unblocked(tx, &visitor)?;
     let speaker = Speaker { site, visitor, browser };
     if user.is_some() && visitor::claim(tx, &speaker)? {
         token = Some(visitors::replace_token(tx, &speaker.browser)?);
-        let revoked = Notice::Revoked { browser: speaker.browser.clone(), code: Rejection::TokenReplaced };
+        let revoked = Notice::Revoked { browser: Some(speaker.browser.clone()), code: Rejection::TokenReplaced };
         tx.publish(Topic::Visitor(speaker.browser.clone()), revoked);
     }
     Ok((speaker, token))
@@ -73,6 +86,8 @@ pub fn rejection(error: &Error) -> ToPage {
         ("origin_not_allowed", _) => Rejection::OriginNotAllowed,
         ("user_token_expired", _) => Rejection::UserTokenExpired,
         ("user_token_invalid", _) => Rejection::UserTokenInvalid,
+        ("test_link_expired", _) => Rejection::TestLinkExpired,
+        ("blocked", _) => Rejection::Blocked,
         (_, Kind::RateLimited { .. }) => Rejection::RateLimited,
         (_, Kind::Unavailable | Kind::Internal) => Rejection::Unavailable,
         _ => Rejection::BadHello,

@@ -13,7 +13,8 @@ use crate::{
     conversations::visitor::{self, Speaker},
     db::Tx,
     error::{Error, Result},
-    outlook, pages::{self, LivePage},
+    outlook,
+    pages::{self, LivePage},
     protocol::*,
     threads,
 };
@@ -176,7 +177,9 @@ impl Connection {
                 self.wire.send(&ToPage::Settled { call: call.clone() }).await?;
             }
             Notice::Arrived { page, at } if self.page.is_replaced_by(page, *at) => return Err(Fault::Gone),
-            Notice::Revoked { browser, code } if *browser == self.speaker.browser => {
+            Notice::Revoked { browser, code }
+                if browser.as_ref().is_none_or(|browser| *browser == self.speaker.browser) =>
+            {
                 self.page.close();
                 let message = "This browser's token no longer works.".into();
                 self.wire.send(&ToPage::Rejected { code: *code, message, retry_in_ms: None }).await?;

@@ -11,10 +11,13 @@ use crate::{
     broker::{Notice, Topic},
     calls::log,
     conversations::{
-        attachments::uploaded_by, entries::Content, reply_address,
+        attachments::uploaded_by,
+        entries::Content,
+        reply_address,
         visitor::{self, Speaker},
     },
-    db::Tx, deliveries::mail::replies,
+    db::Tx,
+    deliveries::mail::replies,
     error::{Error, Result, required_text},
     pages::{Functions, catalogue},
     protocol::*,
@@ -86,7 +89,7 @@ impl Connection {
             }
             FromPage::Read { seq } => {
                 let visitor = self.speaker.visitor.clone();
-                self.app.db.write(move |tx| visitor::mark_read(tx, &visitor, seq)).await?;
+                self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitor::mark_read(tx, &visitor, seq)).await?;
             }
             FromPage::Consent { call, allowed } => self.reply(call, PageReply::Consent { allowed }).await?,
             FromPage::Result { call, outcome } => self.reply(call, PageReply::Outcome(outcome)).await?,
@@ -101,15 +104,18 @@ impl Connection {
                 self.reset().await?;
                 return Err(Fault::Gone);
             }
-            FromPage::Open => { self.update_outlook(true).await?; self.app.flows.greet(self.speaker.clone()).await?; }
-FromPage::Unknown => {}
+            FromPage::Open => {
+                self.update_outlook(true).await?;
+                self.app.flows.greet(self.speaker.clone()).await?;
+            }
+            FromPage::Unknown => {}
         }
         Ok(())
     }
 
     async fn act(&mut self, content: Content<'static>, client_id: String) -> Result<(), Fault> {
         let (speaker, id) = (self.speaker.clone(), client_id.clone());
-        self.app.db.write(move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
+        self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
         self.wire.send(&ToPage::Accepted { client_id }).await?;
         // A page event shows the visitor nothing, so no notice would tell this page of a conversation that it began.
         self.catch_up().await?;
@@ -181,7 +187,7 @@ FromPage::Unknown => {}
             for listener in [visitor, browser.clone()] {
                 tx.publish(
                     Topic::Visitor(listener),
-                    Notice::Revoked { browser: browser.clone(), code: Rejection::Forgotten },
+                    Notice::Revoked { browser: Some(browser.clone()), code: Rejection::Forgotten },
                 );
             }
             visitors::revoke_token(tx, &browser)

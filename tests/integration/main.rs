@@ -3,11 +3,11 @@
 mod support;
 
 mod calls;
+mod flows;
 mod inbox;
 mod knowledge;
-mod search;
-mod policy;
-mod flows;
 mod operations;
+mod policy;
 mod scopes;
+mod search;
 mod webhooks;

@@ -4,6 +4,46 @@
  */
 
 export interface paths {
+    "/admin-log": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the admin log
+         * @description Admins only. Newest first.
+         */
+        get: operations["list_admin_events"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/approvals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the calls that wait for my approval
+         * @description In the console only. Sensitive arguments are shown here, and nowhere else.
+         */
+        get: operations["list_approvals"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/attachments": {
         parameters: {
             query?: never;
@@ -75,6 +115,26 @@ export interface paths {
         get: operations["export_calls"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/calls/{id}/approval": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Approve or decline a call
+         * @description In the console only. It does not join the conversation.
+         */
+        post: operations["decide"];
         delete?: never;
         options?: never;
         head?: never;
@@ -330,6 +390,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a conversation's runs
+         * @description Newest first.
+         */
+        get: operations["list_conversation_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/snooze": {
         parameters: {
             query?: never;
@@ -350,6 +430,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/test-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a message in a test
+         * @description Admins only. Runs the draft as it now stands, as a visitor who has no browser, and waits for its reply.
+         */
+        post: operations["run_test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Create a token for one conversation
+         * @description It works only at `/mcp`, where its tools are the functions of the visitor's active page. Calls are made as me, so I
+         *     must have joined.
+         */
+        post: operations["create_conversation_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/wake": {
         parameters: {
             query?: never;
@@ -361,6 +482,66 @@ export interface paths {
         put?: never;
         /** End a snooze now */
         post: operations["wake"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/resources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what this server gives flows
+         * @description Admins only.
+         */
+        get: operations["get_flow_resources"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/schema": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the JSON Schema of a flow
+         * @description Each type of node is in `$defs`, under its name. Needs no token.
+         */
+        get: operations["get_flow_schema"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/flows/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check a flow without saving it
+         * @description Admins only.
+         */
+        post: operations["validate_flow"];
         delete?: never;
         options?: never;
         head?: never;
@@ -527,6 +708,23 @@ export interface paths {
          * @description The answer is the same whether or not the address is a member's.
          */
         post: operations["request_reset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a run with its trace */
+        get: operations["get_trace"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -750,6 +948,134 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/findings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the likely mistakes in a site's functions and flow
+         * @description Admins only.
+         */
+        get: operations["list_findings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/flow": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's draft flow
+         * @description Admins only.
+         */
+        get: operations["get_draft"];
+        /**
+         * Save a site's draft flow
+         * @description Admins only. The flow may be invalid. Answers 409 `draft_changed` if someone else has saved since `revision`.
+         */
+        put: operations["save_draft"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/flow/tests": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin a test of a site's draft flow
+         * @description Admins only. Refuses with `invalid_flow`. The test's conversation stays out of the inbox and the statistics.
+         */
+        post: operations["begin_test"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/flow/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a site's published flows
+         * @description Admins only. Newest first; the first answers visitors.
+         */
+        get: operations["list_flow_versions"];
+        put?: never;
+        /**
+         * Publish a site's draft flow
+         * @description Admins only. Refuses with `invalid_flow`, naming each node and cause, or with 409 `draft_changed`.
+         */
+        post: operations["publish_draft"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/flow/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a published flow
+         * @description Admins only. To restore it, save it as the draft.
+         */
+        get: operations["get_flow_version"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/functions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a site's functions, with their recent calls
+         * @description Admins only.
+         */
+        get: operations["report_functions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/hours": {
         parameters: {
             query?: never;
@@ -769,6 +1095,46 @@ export interface paths {
         put: operations["set_hours"];
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/identity-secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Rotate a site's identity secret
+         * @description Admins only. The one before it is still accepted, until it is retired.
+         */
+        post: operations["rotate_identity_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/identity-secret/previous": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Stop accepting a site's previous identity secret
+         * @description Admins only.
+         */
+        delete: operations["retire_identity_secret"];
         options?: never;
         head?: never;
         patch?: never;
@@ -829,6 +1195,99 @@ export interface paths {
         get: operations["search_passages"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/policies": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a site's function policies */
+        get: operations["list_policies"];
+        /**
+         * Set a function's policy
+         * @description Admins only. It replaces the one before, and `{}` removes it.
+         */
+        put: operations["set_policy"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/retention": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's retention period
+         * @description Admins only.
+         */
+        get: operations["get_retention"];
+        /**
+         * Set a site's retention period
+         * @description Admins only. What is older is erased within 10 minutes.
+         */
+        put: operations["set_retention"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a site's runs
+         * @description Newest first.
+         */
+        get: operations["list_site_runs"];
+        put?: never;
+        /**
+         * Send a message to a site's flow
+         * @description Runs the published flow as a visitor who has no browser, and waits for its reply.
+         */
+        post: operations["run_flow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a site's webhooks
+         * @description Admins only.
+         */
+        get: operations["list_webhooks"];
+        put?: never;
+        /**
+         * Add a webhook
+         * @description Admins only.
+         */
+        post: operations["create_webhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -897,10 +1356,187 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/visitors/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Erase a visitor
+         * @description Admins only. Deletes their conversations, files, traces and details for good. The audit log keeps who ran what,
+         *     without arguments or results.
+         */
+        delete: operations["erase_visitor"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/visitors/{id}/blocked": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Block or unblock a visitor
+         * @description Blocking disconnects them, and resolves their conversations.
+         */
+        put: operations["set_blocked"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/visitors/{id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export a visitor
+         * @description Admins only. Each line has a `type`, and its record under that name: `visitor`, then each `conversation` with its
+         *     `reply_address`, `entry`, `attachment` and `run` lines. Private notes are included.
+         */
+        get: operations["export_visitor"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a webhook
+         * @description Admins only. Its deliveries go with it.
+         */
+        delete: operations["delete_webhook"];
+        options?: never;
+        head?: never;
+        /**
+         * Change a webhook
+         * @description Admins only.
+         */
+        patch: operations["update_webhook"];
+        trace?: never;
+    };
+    "/webhooks/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a webhook's delivery log
+         * @description Admins only. Newest first.
+         */
+        get: operations["list_deliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/deliveries/{delivery}/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a delivery again
+         * @description Admins only. It keeps its id and its payload, and its tries start over.
+         */
+        post: operations["resend_delivery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/secret": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Replace a webhook's secret
+         * @description Admins only. For 24 hours, requests are signed with both the old secret and the new.
+         */
+        post: operations["rotate_webhook_secret"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test event
+         * @description Admins only. Its type is `webhook.test`.
+         */
+        post: operations["test_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        AdminEvent: {
+            id: components["schemas"]["AdminEventId"];
+            member: components["schemas"]["MemberSummary"] | null;
+            token: components["schemas"]["TokenId"] | null;
+            /** @description What was done, as in `member.updated`. */
+            action: string;
+            /** @description To what, and how. */
+            details: unknown;
+            created_at: components["schemas"]["Timestamp"];
+        };
+        AdminEventId: string;
         /** @description How a site's widget looks. It is public. */
         Appearance: {
             title: string;
@@ -908,6 +1544,11 @@ export interface components {
             color: string;
             /** @description Shown above an empty thread. May be empty. */
             greeting: string;
+        };
+        Approval: {
+            /** @description Who may decide. */
+            approvers: components["schemas"]["MemberId"][];
+            decision: components["schemas"]["Decision"] | null;
         };
         Article: components["schemas"]["ArticleSummary"] & {
             text: string;
@@ -956,6 +1597,9 @@ export interface components {
             available: boolean;
             back_at: components["schemas"]["Timestamp"] | null;
         };
+        Blocking: {
+            blocked: boolean;
+        };
         /** @description One invocation of a function, which is also its audit record. */
         Call: {
             id: components["schemas"]["CallId"];
@@ -974,6 +1618,7 @@ export interface components {
             flow_version: number | null;
             /** @description Without query or fragment. Null when the call was bound to no page. */
             page_url: string | null;
+            approval: components["schemas"]["Approval"] | null;
             consented_at: components["schemas"]["Timestamp"] | null;
             status: components["schemas"]["CallStatus"];
             /** @description What the browser claims that the handler returned. Null unless the status is `ok`. */
@@ -999,6 +1644,16 @@ export interface components {
         CallStatus: "pending" | "ok" | "error" | "refused" | "timeout" | "interrupted";
         /** @enum {string} */
         CallerKind: "member" | "api" | "ai" | "flow";
+        Callers: {
+            /** Format: int32 */
+            member: number;
+            /** Format: int32 */
+            api: number;
+            /** Format: int32 */
+            ai: number;
+            /** Format: int32 */
+            flow: number;
+        };
         CannedReply: {
             id: components["schemas"]["CannedReplyId"];
             name: string;
@@ -1022,6 +1677,8 @@ export interface components {
             assignee: components["schemas"]["MemberSummary"] | null;
             /** @description Whether the site's flow is answering, so that no member needs to. */
             with_ai: boolean;
+            /** @description A test of the site's draft flow. No list includes it. */
+            is_test: boolean;
             visitor: components["schemas"]["Visitor"];
             /** @description Whether the visitor has a page connected that this conversation can reach. */
             online: boolean;
@@ -1046,6 +1703,13 @@ export interface components {
         ConversationId: string;
         /** @enum {string} */
         ConversationStatus: "open" | "snoozed" | "resolved";
+        ConversationToken: {
+            /** @description What the audit log names as the calls' `token`. */
+            id: components["schemas"]["TokenId"];
+            /** @description The bearer token for `/mcp`. It is shown only now. */
+            token: string;
+            expires_at: components["schemas"]["Timestamp"];
+        };
         /** @description How many open conversations each view has, up to 1,000. */
         Counts: {
             /** Format: int64 */
@@ -1073,6 +1737,16 @@ export interface components {
              */
             revision: number;
         };
+        Day: {
+            /** @description When it began. */
+            day: components["schemas"]["Timestamp"];
+            outcomes: components["schemas"]["Outcomes"];
+        };
+        Decision: {
+            approved: boolean;
+            member: components["schemas"]["MemberSummary"];
+            at: components["schemas"]["Timestamp"];
+        };
         Declaration: {
             name: string;
             description?: string;
@@ -1095,6 +1769,21 @@ export interface components {
             /** @description What the page itself refused to declare, for the site's doctor. The server reads the first 32. */
             dropped?: components["schemas"]["Dropped"][];
         };
+        /** @description Something that the server sends to another system, and how that has gone so far. */
+        Delivery: {
+            id: components["schemas"]["DeliveryId"];
+            payload: unknown;
+            status: components["schemas"]["DeliveryStatus"];
+            /** Format: int64 */
+            attempts: number;
+            /** @description What the latest try came to. */
+            outcome: string | null;
+            due_at: components["schemas"]["Timestamp"] | null;
+            created_at: components["schemas"]["Timestamp"];
+        };
+        DeliveryId: string;
+        /** @enum {string} */
+        DeliveryStatus: "pending" | "delivered" | "failed";
         /** @description A declaration that broke a rule or a limit. */
         Dropped: {
             name: string;
@@ -1179,6 +1868,77 @@ export interface components {
          * @description A file's bytes.
          */
         FileBody: string;
+        Finding: {
+            code: components["schemas"]["FindingCode"];
+            /** @description The function's name, or for `origin_not_allowed` the origin. */
+            subject: string;
+            /** @description The id of the node that it concerns, in the draft or, if `in_draft` is false, in the published flow only. */
+            node: string | null;
+            in_draft: boolean;
+            message: string;
+            fix: string;
+            /** @description For `normalised_name`: the declared name to write instead. */
+            suggestion: string | null;
+        };
+        /** @enum {string} */
+        FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "names_collapse" | "caller_left_out" | "slow" | "dropped" | "origin_not_allowed";
+        /** @description A site's flow as it is being edited. It may be invalid. */
+        FlowDraft: {
+            flow: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: int64
+             * @description Grows with every change. 0 until the first.
+             */
+            revision: number;
+            /** @description What would keep it from being published. */
+            problems: components["schemas"]["FlowProblem"][];
+            /**
+             * Format: int64
+             * @description The version that answers visitors.
+             */
+            published_version: number | null;
+            /** @description Whether the draft is the same as that version. */
+            is_published: boolean;
+        };
+        FlowProblem: {
+            /** @description The node's id. Null when the problem is with the flow as a whole. */
+            node: string | null;
+            /** @description The setting at fault. */
+            field: string | null;
+            message: string;
+        };
+        FlowReply: {
+            conversation: components["schemas"]["ConversationId"];
+            /** @description The flow's messages in Markdown, with a blank line between them. Empty while a person has the conversation. */
+            reply: string;
+            /** @description The answers that its last message offers. */
+            buttons: string[];
+            run: components["schemas"]["RunId"] | null;
+        };
+        FlowResources: {
+            /** @description As `PROVIDER:NAME`. Without one, an `ai_agent` node fails. */
+            model: string | null;
+            /** @description The names of the secrets that an `http_request` node can read. */
+            secrets: string[];
+        };
+        FlowTest: {
+            conversation: components["schemas"]["ConversationId"];
+            /** @description Add it to the URL of any of the site's pages. That tab alone then talks to the draft. */
+            fragment: string;
+            /** @description When the fragment stops working. */
+            expires_at: components["schemas"]["Timestamp"];
+        };
+        FlowValidation: {
+            problems: components["schemas"]["FlowProblem"][];
+        };
+        FlowVersion: {
+            /** Format: int64 */
+            version: number;
+            published_by: components["schemas"]["MemberSummary"] | null;
+            published_at: components["schemas"]["Timestamp"];
+        };
         Found: {
             /** Format: int64 */
             seq: number;
@@ -1276,6 +2036,27 @@ export interface components {
             /** @enum {string} */
             type: "unknown";
         };
+        FunctionReport: {
+            name: string;
+            /** @description What a model sees it called, unless another name collapses into the same. */
+            model_name: string;
+            manifest: components["schemas"]["Manifest"] | null;
+            /** @description Why its latest declaration was dropped, if it was. */
+            dropped: string | null;
+            seen_at: components["schemas"]["Timestamp"] | null;
+            policy: components["schemas"]["Policy"];
+            /** @description The fields in which `manifest` differs from the policy's pin. */
+            drift: string[];
+            usage: components["schemas"]["Usage"];
+        };
+        FunctionsReport: {
+            /** @description Those that pages were seen to declare, and those that have a policy. */
+            functions: components["schemas"]["FunctionReport"][];
+            /** @description All of the site's calls, for each of the last 14 days in UTC. Tests of a draft are left out. */
+            days: components["schemas"]["Day"][];
+            /** @description Whether there were more calls in that time than the newest 20,000, which are counted. */
+            truncated: boolean;
+        };
         Hello: {
             /** Format: int32 */
             version: number;
@@ -1307,6 +2088,10 @@ export interface components {
             /** @description An IANA name, such as `Europe/Berlin`. */
             time_zone: string;
             periods: components["schemas"]["Period"][];
+        };
+        IdentitySecret: {
+            /** @description It is shown only now. */
+            identity_secret: string;
         };
         Invocation: {
             id: components["schemas"]["CallId"];
@@ -1345,6 +2130,21 @@ export interface components {
             secret: string;
         };
         /** @description One stretch of a longer list. */
+        List_AdminEvent: {
+            items: {
+                id: components["schemas"]["AdminEventId"];
+                member: components["schemas"]["MemberSummary"] | null;
+                token: components["schemas"]["TokenId"] | null;
+                /** @description What was done, as in `member.updated`. */
+                action: string;
+                /** @description To what, and how. */
+                details: unknown;
+                created_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_ArticleSummary: {
             items: {
                 id: components["schemas"]["ArticleId"];
@@ -1377,6 +2177,7 @@ export interface components {
                 flow_version: number | null;
                 /** @description Without query or fragment. Null when the call was bound to no page. */
                 page_url: string | null;
+                approval: components["schemas"]["Approval"] | null;
                 consented_at: components["schemas"]["Timestamp"] | null;
                 status: components["schemas"]["CallStatus"];
                 /** @description What the browser claims that the handler returned. Null unless the status is `ok`. */
@@ -1409,6 +2210,8 @@ export interface components {
                 assignee: components["schemas"]["MemberSummary"] | null;
                 /** @description Whether the site's flow is answering, so that no member needs to. */
                 with_ai: boolean;
+                /** @description A test of the site's draft flow. No list includes it. */
+                is_test: boolean;
                 visitor: components["schemas"]["Visitor"];
                 /** @description Whether the visitor has a page connected that this conversation can reach. */
                 online: boolean;
@@ -1429,6 +2232,22 @@ export interface components {
                 revision: number;
                 created_at: components["schemas"]["Timestamp"];
                 last_activity_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Delivery: {
+            items: {
+                id: components["schemas"]["DeliveryId"];
+                payload: unknown;
+                status: components["schemas"]["DeliveryStatus"];
+                /** Format: int64 */
+                attempts: number;
+                /** @description What the latest try came to. */
+                outcome: string | null;
+                due_at: components["schemas"]["Timestamp"] | null;
+                created_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -1460,6 +2279,34 @@ export interface components {
                 /** @description The id that its sender chose, so that a retry makes one entry. */
                 client_id: string | null;
                 created_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Finding: {
+            items: {
+                code: components["schemas"]["FindingCode"];
+                /** @description The function's name, or for `origin_not_allowed` the origin. */
+                subject: string;
+                /** @description The id of the node that it concerns, in the draft or, if `in_draft` is false, in the published flow only. */
+                node: string | null;
+                in_draft: boolean;
+                message: string;
+                fix: string;
+                /** @description For `normalised_name`: the declared name to write instead. */
+                suggestion: string | null;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_FlowVersion: {
+            items: {
+                /** Format: int64 */
+                version: number;
+                published_by: components["schemas"]["MemberSummary"] | null;
+                published_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -1514,6 +2361,15 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_NamedPolicy: {
+            items: {
+                name: string;
+                policy: components["schemas"]["Policy"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Page: {
             items: {
                 id: components["schemas"]["PageId"];
@@ -1538,6 +2394,30 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_Run: {
+            items: {
+                id: components["schemas"]["RunId"];
+                site: components["schemas"]["SiteKey"];
+                conversation: components["schemas"]["ConversationId"];
+                /**
+                 * Format: int64
+                 * @description Below zero in a test: the draft of that revision, which can be read like any version.
+                 */
+                flow_version: number;
+                status: components["schemas"]["RunStatus"];
+                /** @description Why it failed, in words for the operator. */
+                error: string | null;
+                /** Format: int64 */
+                input_tokens: number;
+                /** Format: int64 */
+                output_tokens: number;
+                created_at: components["schemas"]["Timestamp"];
+                ended_at: components["schemas"]["Timestamp"] | null;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Site: {
             items: {
                 key: components["schemas"]["SiteKey"];
@@ -1545,6 +2425,10 @@ export interface components {
                 /** @description Where the widget may run. The subdomain or the port may be `*`. */
                 origins: string[];
                 appearance: components["schemas"]["Appearance"];
+                /** @description Only functions that an admin has pinned can be seen or called. */
+                pinned_only: boolean;
+                /** @description Whether the identity secret before the current one is still accepted. */
+                rotating_secret: boolean;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -1555,6 +2439,22 @@ export interface components {
                 id: components["schemas"]["TokenId"];
                 name: string;
                 member: components["schemas"]["MemberSummary"];
+                scopes: components["schemas"]["Scope"][];
+                expires_at: components["schemas"]["Timestamp"] | null;
+                created_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Webhook: {
+            items: {
+                id: components["schemas"]["WebhookId"];
+                site: components["schemas"]["SiteKey"];
+                url: string;
+                events: components["schemas"]["WebhookEvent"][];
+                /** @description An answer of 410 turns it off. */
+                enabled: boolean;
                 created_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
@@ -1607,6 +2507,24 @@ export interface components {
             name: string;
             email: string;
         };
+        ModelRequest: {
+            started_at: components["schemas"]["Timestamp"];
+            /** Format: int64 */
+            duration_ms: number;
+            /** @description The tools on offer, under the names that the model saw. */
+            offered: string[];
+            /** @description The names that it called. */
+            called: string[];
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            error: string | null;
+        };
+        NamedPolicy: {
+            name: string;
+            policy: components["schemas"]["Policy"];
+        };
         NewCall: {
             /** @description As the page declared it. */
             name: string;
@@ -1619,6 +2537,16 @@ export interface components {
              */
             timeout_s?: number | null;
             page?: components["schemas"]["PageId"] | null;
+        };
+        NewConversationToken: {
+            /**
+             * Format: int64
+             * @description 900 by default.
+             */
+            expires_in_s?: number | null;
+        };
+        NewDecision: {
+            approved: boolean;
         };
         NewHours: {
             hours?: components["schemas"]["Hours"] | null;
@@ -1646,6 +2574,25 @@ export interface components {
         };
         NewToken: {
             name: string;
+            /** @description `all` by default. */
+            scopes?: components["schemas"]["Scope"][] | null;
+        };
+        NewWebhook: {
+            /** @example https://example.com/hooks/pagehand */
+            url: string;
+            events: components["schemas"]["WebhookEvent"][];
+        };
+        Outcomes: {
+            /** Format: int32 */
+            ok: number;
+            /** Format: int32 */
+            error: number;
+            /** Format: int32 */
+            refused: number;
+            /** Format: int32 */
+            timeout: number;
+            /** Format: int32 */
+            interrupted: number;
         };
         /** @description What a visitor may expect. */
         Outlook: {
@@ -1712,6 +2659,45 @@ export interface components {
             /** @description A time that is not after `from` is on the next day, so `00:00` to `00:00` is the whole day. */
             to: string;
         };
+        Policy: {
+            /**
+             * @description Nobody sees or calls it.
+             * @default false
+             */
+            off?: boolean;
+            /**
+             * @description Only these, of the callers that the page allows. Null means no further limit.
+             * @default null
+             */
+            callers?: components["schemas"]["CallerKind"][] | null;
+            /**
+             * @description Only these members, in the console or by their tokens. Null means any.
+             * @default null
+             */
+            members?: components["schemas"]["MemberId"][] | null;
+            /**
+             * @description The visitor is asked first.
+             * @default false
+             */
+            confirm?: boolean;
+            /**
+             * @description Arguments and result are never stored.
+             * @default false
+             */
+            sensitive?: boolean;
+            /**
+             * @description Unless one of these calls it in the console, it runs only when one of them approves there.
+             * @default null
+             */
+            approvers?: components["schemas"]["MemberId"][] | null;
+            /** @default null */
+            pinned?: components["schemas"]["Manifest"] | null;
+        };
+        PolicyChange: {
+            /** @description The function's declared name. It stands here, not in the path, because it may be any text. */
+            name: string;
+            policy: components["schemas"]["Policy"];
+        };
         Preferences: {
             away?: boolean | null;
             mail_unanswered?: boolean | null;
@@ -1730,12 +2716,19 @@ export interface components {
             /** @description A sentence to show. */
             detail: string;
         };
+        PublishDraft: {
+            /**
+             * Format: int64
+             * @description The draft's revision.
+             */
+            revision: number;
+        };
         ReadMark: {
             /** Format: int64 */
             seq: number;
         };
         /** @enum {string} */
-        Rejection: "bad_hello" | "unknown_site" | "origin_not_allowed" | "rate_limited" | "unavailable" | "user_token_expired" | "user_token_invalid" | "test_link_expired" | "forgotten" | "token_replaced";
+        Rejection: "bad_hello" | "unknown_site" | "origin_not_allowed" | "rate_limited" | "unavailable" | "user_token_expired" | "user_token_invalid" | "test_link_expired" | "blocked" | "forgotten" | "token_replaced";
         ReplyAddress: {
             address: string;
             mailed_at: components["schemas"]["Timestamp"] | null;
@@ -1749,9 +2742,61 @@ export interface components {
         ResetRequest: {
             email: string;
         };
+        Retention: {
+            /**
+             * Format: int32
+             * @description How long after its last activity a conversation is erased. Null keeps it for good.
+             */
+            days: number | null;
+        };
         /** @enum {string} */
         Role: "admin" | "member";
+        /** @description One execution of a flow. */
+        Run: {
+            id: components["schemas"]["RunId"];
+            site: components["schemas"]["SiteKey"];
+            conversation: components["schemas"]["ConversationId"];
+            /**
+             * Format: int64
+             * @description Below zero in a test: the draft of that revision, which can be read like any version.
+             */
+            flow_version: number;
+            status: components["schemas"]["RunStatus"];
+            /** @description Why it failed, in words for the operator. */
+            error: string | null;
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            created_at: components["schemas"]["Timestamp"];
+            ended_at: components["schemas"]["Timestamp"] | null;
+        };
+        RunFlow: {
+            text: string;
+            conversation?: components["schemas"]["ConversationId"] | null;
+        };
         RunId: string;
+        /** @enum {string} */
+        RunStatus: "running" | "waiting" | "completed" | "handed_off" | "failed" | "stopped" | "interrupted";
+        RunTest: {
+            /** @description Without it, the visitor opens the chat. */
+            text?: string | null;
+        };
+        SaveDraft: {
+            flow: {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: int64
+             * @description The revision that it was edited from.
+             */
+            revision: number;
+        };
+        /**
+         * @description A part of what a token's member may do. `all` is everything, settings and other tokens included.
+         * @enum {string}
+         */
+        Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "metrics:read";
         Session: {
             member: components["schemas"]["Member"];
             /** @description Where browsers reach this server. */
@@ -1781,11 +2826,16 @@ export interface components {
             /** @description Where the widget may run. The subdomain or the port may be `*`. */
             origins: string[];
             appearance: components["schemas"]["Appearance"];
+            /** @description Only functions that an admin has pinned can be seen or called. */
+            pinned_only: boolean;
+            /** @description Whether the identity secret before the current one is still accepted. */
+            rotating_secret: boolean;
         };
         SiteChanges: {
             name?: string | null;
             origins?: string[] | null;
             appearance?: components["schemas"]["Appearance"] | null;
+            pinned_only?: boolean | null;
         };
         SiteHours: {
             hours: components["schemas"]["Hours"] | null;
@@ -1915,9 +2965,53 @@ export interface components {
             id: components["schemas"]["TokenId"];
             name: string;
             member: components["schemas"]["MemberSummary"];
+            scopes: components["schemas"]["Scope"][];
+            expires_at: components["schemas"]["Timestamp"] | null;
             created_at: components["schemas"]["Timestamp"];
         };
         TokenId: string;
+        Trace: components["schemas"]["Run"] & {
+            /** @description The nodes that have ended, in order. */
+            steps: components["schemas"]["TraceStep"][];
+            /** @description The run's calls, oldest first. */
+            calls: components["schemas"]["Call"][];
+        };
+        /** @description One visit to a node. `input` and `output` are `[masked]` where they would show a sensitive function's data. */
+        TraceStep: {
+            node: string;
+            type: string;
+            started_at: components["schemas"]["Timestamp"];
+            /** Format: int64 */
+            duration_ms: number;
+            /** @description The node's settings with their templates filled in. */
+            input: unknown;
+            output: unknown;
+            /** @description The named port by which the run left. */
+            port: string | null;
+            /** @description Why the run failed here. */
+            error: string | null;
+            /** @description The `seq` of each message that it wrote. */
+            messages: number[];
+            calls: components["schemas"]["CallId"][];
+            /** @description The titles of the articles that its searches found. */
+            sources: string[];
+            model_requests: components["schemas"]["ModelRequest"][];
+        };
+        Usage: {
+            calls: number;
+            callers: components["schemas"]["Callers"];
+            outcomes: components["schemas"]["Outcomes"];
+            /**
+             * Format: int64
+             * @description Of the calls whose handler answered without a wait for a person.
+             */
+            p50_ms: number | null;
+            /** Format: int64 */
+            p95_ms: number | null;
+            /** @description How many of those took over 80% of their timeout. */
+            close_to_timeout: number;
+            days: components["schemas"]["Day"][];
+        };
         User: {
             /** @description The token's `sub`. */
             id: string;
@@ -1936,6 +3030,7 @@ export interface components {
             unverified: {
                 [key: string]: unknown;
             };
+            blocked: boolean;
         };
         VisitorCall: {
             id: components["schemas"]["CallId"];
@@ -1967,6 +3062,42 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         VisitorId: string;
+        /** @description An address that is told what happens on a site. */
+        Webhook: {
+            id: components["schemas"]["WebhookId"];
+            site: components["schemas"]["SiteKey"];
+            url: string;
+            events: components["schemas"]["WebhookEvent"][];
+            /** @description An answer of 410 turns it off. */
+            enabled: boolean;
+            created_at: components["schemas"]["Timestamp"];
+        };
+        WebhookChanges: {
+            url?: string | null;
+            events?: components["schemas"]["WebhookEvent"][] | null;
+            enabled?: boolean | null;
+        };
+        WebhookData: {
+            site: components["schemas"]["SiteKey"];
+            conversation: components["schemas"]["ConversationId"];
+            visitor: components["schemas"]["Visitor"];
+            /** @description The entry that the event is about. For `conversation.created`, the first one. */
+            entry: components["schemas"]["Entry"];
+        };
+        /** @enum {string} */
+        WebhookEvent: "conversation.created" | "conversation.joined" | "conversation.left" | "conversation.handed_off" | "conversation.resolved" | "message.created" | "call.ended";
+        WebhookId: string;
+        /** @description The body of a webhook's request. */
+        WebhookPayload: {
+            type: components["schemas"]["WebhookEvent"];
+            /** @description When it happened. */
+            timestamp: components["schemas"]["Timestamp"];
+            data: components["schemas"]["WebhookData"];
+        };
+        WebhookWithSecret: components["schemas"]["Webhook"] & {
+            /** @description Verifies its requests. It is shown only now. */
+            secret: string;
+        };
         /** @enum {string} */
         Weekday: "monday" | "tuesday" | "wednesday" | "thursday" | "friday" | "saturday" | "sunday";
         /** @description What the widget needs to draw itself. */
@@ -1995,6 +3126,67 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    list_admin_events: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_AdminEvent"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_approvals: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Call"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     upload_attachment: {
         parameters: {
             query: {
@@ -2139,6 +3331,40 @@ export interface operations {
                 content: {
                     "text/csv": string;
                     "application/x-ndjson": string;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    decide: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["CallId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDecision"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Call"];
                 };
             };
             /** @description The request failed. */
@@ -2578,6 +3804,41 @@ export interface operations {
             };
         };
     };
+    list_conversation_runs: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Run"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     snooze: {
         parameters: {
             query?: never;
@@ -2612,6 +3873,74 @@ export interface operations {
             };
         };
     };
+    run_test: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunTest"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_conversation_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewConversationToken"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationToken"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     wake: {
         parameters: {
             query?: never;
@@ -2629,6 +3958,98 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_resources: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowResources"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_schema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    validate_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": {
+                    [key: string]: unknown;
+                };
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowValidation"];
                 };
             };
             /** @description The request failed. */
@@ -2971,6 +4392,36 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_trace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["RunId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Trace"];
+                };
             };
             /** @description The request failed. */
             default: {
@@ -3632,6 +5083,262 @@ export interface operations {
             };
         };
     };
+    list_findings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Finding"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowDraft"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    save_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SaveDraft"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowDraft"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_test: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowTest"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_flow_versions: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_FlowVersion"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    publish_draft: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PublishDraft"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowVersion"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_flow_version: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                version: number;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    report_functions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FunctionsReport"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_hours: {
         parameters: {
             query?: never;
@@ -3684,6 +5391,64 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["SiteHours"];
                 };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rotate_identity_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdentitySecret"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    retire_identity_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The request failed. */
             default: {
@@ -3814,6 +5579,273 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Passage"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_policies: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_NamedPolicy"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_policy: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PolicyChange"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedPolicy"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_retention: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Retention"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_site_runs: {
+        parameters: {
+            query?: {
+                status?: components["schemas"]["RunStatus"];
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Run"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunFlow"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_webhooks: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Webhook"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookWithSecret"];
                 };
             };
             /** @description The request failed. */
@@ -3972,6 +6004,287 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    erase_visitor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["VisitorId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_blocked: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["VisitorId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Blocking"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Visitor"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_visitor: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["VisitorId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/x-ndjson": string;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WebhookChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_deliveries: {
+        parameters: {
+            query?: {
+                status?: components["schemas"]["DeliveryStatus"];
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Delivery"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    resend_delivery: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+                delivery: components["schemas"]["DeliveryId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rotate_webhook_secret: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookWithSecret"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_webhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
             };
             /** @description The request failed. */
             default: {

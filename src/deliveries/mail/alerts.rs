@@ -16,7 +16,8 @@ use crate::{
 /// Visitors set these mails off, so they keep this many waits apart.
 const WAITS_APART: u32 = 3;
 const LISTED: usize = 20;
-const UNANSWERED: &str = "waiting_since <= ?1 AND waiting_since <> alerted_for AND status = 'open'";
+const UNANSWERED: &str =
+    "waiting_since <= ?1 AND waiting_since <> alerted_for AND status = 'open' AND with_ai = 0 AND is_test = 0";
 
 pub fn due(tx: &Tx, wait: Duration) -> Result<Vec<SiteKey>> {
     let now = Timestamp::now();

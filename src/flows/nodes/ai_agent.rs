@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Context, Exit, Settings, Stop, VARIABLE_NAME, handoff_tool};
+use super::{Context, Exit, Settings, Stop, VARIABLE_NAME, handoff_tool, knowledge};
 use crate::{
     agent::{Agent, Attempt, Host, Offer, ToolId},
     flows::{history, spending, template::Place},
@@ -89,6 +89,7 @@ impl Host for AgentHost<'_, '_> {
             match extension {
                 Settings::WidgetTools(tools) => tools.add_to(&mut offer, self.context).await?,
                 Settings::HandoffTool(handoff) => offer.tools.push(handoff.tool()),
+                Settings::Knowledge(articles) => articles.add_to(&mut offer),
                 _ => {}
             }
         }
@@ -133,7 +134,10 @@ impl Host for AgentHost<'_, '_> {
                     return tools.call(self.context, name, arguments).await;
                 }
                 (Settings::HandoffTool(handoff), &handoff_tool::ID) => {
-                    return Err(handoff.call(self.context, &arguments).await);
+                    return handoff.call(self.context, &arguments).await;
+                }
+                (Settings::Knowledge(articles), &knowledge::ID) => {
+                    return articles.call(self.context, &arguments).await;
                 }
                 _ => {}
             }

@@ -5,7 +5,10 @@ use serde_json::json;
 use super::{Context, Exit, Stop};
 use crate::{flows::template::Place, protocol::AuthorKind};
 
-/// Passes the conversation to a person. The flow is silent until a member has joined and left, or resolved it.
+pub const UNAVAILABLE: &str = "unavailable";
+
+/// Passes the conversation to a person. The flow is silent until a member has joined and left, or resolved it. If
+/// nobody is available and the `unavailable` port has an edge, the team is told and the run carries on there.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Handoff {
@@ -32,6 +35,12 @@ impl Handoff {
         let text = context.render("text", &self.text, Place::Markdown)?;
         let reason = context.render("reason", &self.reason, Place::Plain)?;
         context.step.input = json!({ "text": text, "reason": reason });
+        if context.flow.next(context.node, Some(UNAVAILABLE)).is_some()
+            && let Some(team) = context.postpone_handoff(&reason).await?
+        {
+            context.output(Some("team"), json!(team));
+            return Ok(Exit::Port(UNAVAILABLE.into()));
+        }
         context.say(AuthorKind::Flow, &text, &[]).await?;
         Err(Stop::HandOff(reason))
     }

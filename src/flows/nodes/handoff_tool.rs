@@ -22,6 +22,9 @@ pub struct HandoffTool {
     #[serde(default = "default_text")]
     #[schemars(length(max = 10_000))]
     text: String,
+    /// When nobody is available, tell the team, and let the AI agent carry on instead of falling silent.
+    #[serde(default)]
+    carry_on_when_unavailable: bool,
 }
 
 fn default_description() -> String {
@@ -37,11 +40,19 @@ impl HandoffTool {
         Tool { id: ID, description: self.description.clone(), parameters: Some(parameters) }
     }
 
-    pub async fn call(&self, context: &mut Context<'_>, arguments: &Value) -> Stop {
+    /// Returns only if the AI agent is to carry on.
+    pub async fn call(&self, context: &mut Context<'_>, arguments: &Value) -> Result<String, Stop> {
         let reason = arguments["reason"].as_str().unwrap_or("The AI agent asked for a person.");
-        match context.say(AuthorKind::Flow, &self.text, &[]).await {
-            Ok(()) => Stop::HandOff(reason.to_owned()),
-            Err(stop) => stop,
+        if self.carry_on_when_unavailable
+            && let Some(team) = context.postpone_handoff(reason).await?
+        {
+            let back = team.back_at.map(|time| format!(" They are back at {time}.")).unwrap_or_default();
+            return Ok(format!(
+                "Nobody on the team is available now.{back} They have been told, and will answer here. Tell the \
+                 visitor so, and help as far as you can."
+            ));
         }
+        context.say(AuthorKind::Flow, &self.text, &[]).await?;
+        Err(Stop::HandOff(reason.to_owned()))
     }
 }

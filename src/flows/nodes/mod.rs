@@ -6,6 +6,7 @@ mod condition;
 mod handoff;
 mod handoff_tool;
 mod http_request;
+mod knowledge;
 mod send_message;
 mod start;
 mod widget_function;
@@ -37,6 +38,7 @@ pub enum Settings {
     Handoff(handoff::Handoff),
     WidgetTools(widget_tools::WidgetTools),
     HandoffTool(handoff_tool::HandoffTool),
+    Knowledge(knowledge::Knowledge),
 }
 
 /// How a run leaves a node.
@@ -51,7 +53,7 @@ pub enum Exit {
 impl Settings {
     /// An extension is no step of a run. It gives an AI agent tools.
     pub fn is_extension(&self) -> bool {
-        matches!(self, Self::WidgetTools(_) | Self::HandoffTool(_))
+        matches!(self, Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_))
     }
 
     /// The ports that an edge may leave by. `None` is an edge without one.
@@ -61,14 +63,15 @@ impl Settings {
             Self::Ask(ask) => ask.buttons.iter().map(|button| Some(button.as_str())).chain([None]).collect(),
             Self::Condition(_) => vec![Some("true"), Some("false")],
             Self::HttpRequest(_) | Self::WidgetFunction(_) => vec![Some(OK), Some(ERROR)],
-            Self::Handoff(_) | Self::WidgetTools(_) | Self::HandoffTool(_) => Vec::new(),
+            Self::Handoff(_) => vec![Some(handoff::UNAVAILABLE)],
+            Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => Vec::new(),
         }
     }
 
     /// Every setting that can read variables. Masking relies on this list being complete.
     pub fn sources(&self) -> Vec<(&'static str, Source<'_>)> {
         match self {
-            Self::Start(_) | Self::WidgetTools(_) | Self::HandoffTool(_) => Vec::new(),
+            Self::Start(_) | Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => Vec::new(),
             Self::SendMessage(node) => vec![("text", Source::Text(&node.text))],
             Self::Ask(node) => vec![("text", Source::Text(&node.text))],
             Self::Condition(node) => vec![("if", Source::Expression(&node.expression))],
@@ -101,7 +104,7 @@ impl Settings {
             Self::WidgetFunction(node) => node.run(context).await,
             Self::AiAgent(node) => node.run(context).await,
             Self::Handoff(node) => node.run(context).await,
-            Self::WidgetTools(_) | Self::HandoffTool(_) => {
+            Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => {
                 unreachable!("no edge of a valid flow leads to an extension")
             }
         }

@@ -1,0 +1,103 @@
+//! A transaction and its rows, the same on either database.
+
+use std::{
+    cell::RefCell,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
+
+use super::{Column, Param, value::Stored};
+use crate::{
+    broker::{Notice, Topic},
+    error::{Error, Result},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+pub(super) trait Driver {
+    fn dialect(&self) -> Dialect;
+    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize>;
+    fn execute_script(&self, sql: &str) -> Result<()>;
+    fn query(&self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()>;
+}
+
+pub(super) trait Columns {
+    /// None if there is no such column, or it holds a type that Pagehand does not store.
+    fn stored(&self, column: &str) -> Option<Stored<'_>>;
+}
+
+/// One transaction. Statements number their parameters: `?1`, `?2`.
+pub struct Tx<'a> {
+    pub(super) driver: &'a dyn Driver,
+    pub(super) notices: RefCell<Vec<(Topic, Notice)>>,
+}
+
+impl<'a> Tx<'a> {
+    pub(super) fn new(driver: &'a dyn Driver) -> Self {
+        Self { driver, notices: RefCell::default() }
+    }
+
+    /// A panic in one piece of work must not take the connection with it.
+    pub(super) fn attempt<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Err(Error::internal("database work panicked")))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.driver.dialect()
+    }
+
+    /// Returns how many rows changed.
+    pub fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
+        self.driver.execute(sql, params)
+    }
+
+    pub fn all<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        self.driver.query(sql, params, &mut |row| read(row).map(|item| items.push(item)))?;
+        Ok(items)
+    }
+
+    pub fn optional<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
+        let mut item = None;
+        self.driver.query(sql, params, &mut |row| read(row).map(|read| item = Some(read)))?;
+        Ok(item)
+    }
+
+    pub fn one<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<T> {
+        self.optional(sql, params, read)?.ok_or_else(|| Error::internal(format_args!("no row for: {sql}")))
+    }
+
+    pub fn exists(&self, sql: &str, params: &[&dyn Param]) -> Result<bool> {
+        Ok(self.optional(sql, params, |_| Ok(()))?.is_some())
+    }
+
+    /// Publishes once the transaction is durable, and not at all if it fails.
+    pub fn publish(&self, topic: Topic, notice: Notice) {
+        self.notices.borrow_mut().push((topic, notice));
+    }
+}
+
+pub struct Row<'a>(pub(super) &'a dyn Columns);
+
+impl Row<'_> {
+    pub fn get<T: Column>(&self, column: &str) -> Result<T> {
+        self.0.stored(column).and_then(T::load).ok_or_else(|| unreadable(column))
+    }
+
+    /// Reads JSON text. SQL's null reads as JSON's, so `T` may be an `Option`.
+    pub fn json<T: serde::de::DeserializeOwned>(&self, column: &str) -> Result<T> {
+        let value = match self.0.stored(column) {
+            Some(Stored::Text(text)) => serde_json::from_str(&text).ok(),
+            Some(Stored::Null) => serde_json::from_str("null").ok(),
+            _ => None,
+        };
+        value.ok_or_else(|| unreadable(column))
+    }
+}
+
+fn unreadable(column: &str) -> Error {
+    Error::internal(format_args!("unreadable value in column {column}"))
+}

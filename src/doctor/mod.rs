@@ -1,0 +1,90 @@
+//! A site's functions as its admins see them: what pages declare, how calls to them went, and what looks like a mistake.
+
+mod checks;
+mod usage;
+
+pub use checks::{Finding, examine};
+use serde::Serialize;
+use usage::{Day, Usage};
+use utoipa::ToSchema;
+
+use crate::{
+    agent::ToolNames,
+    calls::policy::{self, Policy},
+    db::Tx,
+    error::Result,
+    pages::catalogue,
+    protocol::{Manifest, SiteKey, Timestamp},
+};
+
+#[derive(Serialize, ToSchema)]
+pub struct FunctionsReport {
+    /// Those that pages were seen to declare, and those that have a policy.
+    functions: Vec<FunctionReport>,
+    /// All of the site's calls, for each of the last 14 days in UTC. Tests of a draft are left out.
+    days: Vec<Day>,
+    /// Whether there were more calls in that time than the newest 20,000, which are counted.
+    truncated: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct FunctionReport {
+    name: String,
+    /// What a model sees it called, unless another name collapses into the same.
+    model_name: String,
+    /// As a page last declared it. Any visitor can forge it.
+    #[schema(required)]
+    manifest: Option<Manifest>,
+    /// Why its latest declaration was dropped, if it was.
+    #[schema(required)]
+    dropped: Option<String>,
+    /// To within a few minutes. Null if no page has been seen to declare it.
+    #[schema(required)]
+    seen_at: Option<Timestamp>,
+    policy: Policy,
+    /// The fields in which `manifest` differs from the policy's pin.
+    drift: Vec<&'static str>,
+    usage: Usage,
+}
+
+pub fn report(tx: &Tx, site: &SiteKey) -> Result<FunctionsReport> {
+    let (mut seen, mut policies) = (catalogue::list(tx, site)?, policy::list(tx, site)?);
+    let calls = usage::recent_calls(tx, site)?;
+    let mut names: Vec<_> =
+        seen.iter().map(|one| &one.name).chain(policies.iter().map(|one| &one.name)).cloned().collect();
+    names.sort();
+    names.dedup();
+    let describe = |name: String| {
+        let seen = seen.extract_if(.., |one| one.name == name).next();
+        let policy = policies.extract_if(.., |one| one.name == name).next().map(|one| one.policy).unwrap_or_default();
+        let (manifest, dropped, seen_at) =
+            seen.map_or_else(Default::default, |seen| (seen.manifest, seen.dropped, Some(seen.seen_at)));
+        FunctionReport {
+            model_name: ToolNames::normalise(&name),
+            drift: policy.pinned.as_ref().zip(manifest.as_ref()).map_or_else(Vec::new, drift),
+            usage: Usage::of(calls.to(&name)),
+            name,
+            manifest,
+            dropped,
+            seen_at,
+            policy,
+        }
+    };
+    Ok(FunctionsReport {
+        functions: names.into_iter().map(describe).collect(),
+        days: usage::by_day(calls.all()),
+        truncated: calls.truncated,
+    })
+}
+
+fn drift((pinned, declared): (&Manifest, &Manifest)) -> Vec<&'static str> {
+    let differences = [
+        ("description", pinned.description != declared.description),
+        ("parameters", pinned.parameters != declared.parameters),
+        ("callers", pinned.callers != declared.callers),
+        ("read_only", pinned.read_only != declared.read_only),
+        ("sensitive", pinned.sensitive != declared.sensitive),
+        ("confirm", pinned.confirm != declared.confirm),
+    ];
+    differences.into_iter().filter_map(|(field, differs)| differs.then_some(field)).collect()
+}

@@ -1,0 +1,99 @@
+//! All that is stored about one visitor, as JSON Lines. It is read a stretch at a time, so its size costs no memory.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use futures_util::TryStreamExt;
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::mpsc;
+
+use crate::{
+    accounts::{admin_log, credentials::Actor, visitors},
+    conversations::{self, entries::After, inbox, reply_address},
+    db::{Db, Tx},
+    error::{Error, Result},
+    files::Files,
+    flows::runs::{self, Of},
+    protocol::{Attachment, ConversationId, Member, VisitorId, limits},
+    threads,
+};
+
+pub struct Export<'a> {
+    pub db: &'a Db,
+    pub files: &'a Files,
+    pub admin: Member,
+    pub lines: &'a mpsc::Sender<Result<String>>,
+}
+
+/// Comes first, so that no export goes unlogged.
+pub fn record(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
+    let site = super::site_of(tx, &admin.member, visitor)?;
+    admin_log::record(tx, Some(admin), "visitor.exported", json!({"site": site, "visitor": visitor}))
+}
+
+impl Export<'_> {
+    pub async fn visitor(&self, id: VisitorId) -> Result<()> {
+        let read = move |tx: &Tx| Ok((visitors::get(tx, &id)?, conversations::of_visitor(tx, &id)?));
+        let (visitor, conversations) = self.db.read(read).await?;
+        self.write("visitor", visitor).await?;
+        for id in conversations {
+            let wanted = id.clone();
+            let read = move |tx: &Tx| Ok((inbox::get(tx, &wanted)?, reply_address::get(tx, &wanted)?));
+            let (conversation, reply_address) = self.db.read(read).await?;
+            self.write("conversation", conversation).await?;
+            if let Some(address) = reply_address {
+                self.write("reply_address", address).await?;
+            }
+            self.entries(&id).await?;
+            self.runs(&id).await?;
+        }
+        Ok(())
+    }
+
+    async fn entries(&self, conversation: &ConversationId) -> Result<()> {
+        let mut after = 0;
+        loop {
+            let id = conversation.clone();
+            let read = move |tx: &Tx| threads::for_members(tx, &id, After::Seq(after), limits::LIST_ITEMS);
+            let entries = self.db.read(read).await?;
+            let Some(last) = entries.last() else { return Ok(()) };
+            after = last.seq;
+            for entry in &entries {
+                self.write("entry", entry).await?;
+                for file in &entry.attachments {
+                    self.attachment(file).await?;
+                }
+            }
+        }
+    }
+
+    async fn attachment(&self, file: &Attachment) -> Result<()> {
+        let parts: Vec<_> = self.files.get(&file.id).await?.try_collect().await.map_err(Error::internal)?;
+        self.write("attachment", json!({"id": file.id, "name": file.name, "base64": STANDARD.encode(parts.concat())}))
+            .await
+    }
+
+    async fn runs(&self, conversation: &ConversationId) -> Result<()> {
+        let mut cursor = None;
+        loop {
+            let (of, admin) = (Of::Conversation(conversation.clone()), self.admin.clone());
+            let read = move |tx: &Tx| {
+                let list = runs::list(tx, &of, None, cursor, 20)?;
+                let traces = list.items.iter().map(|run| runs::trace(tx, &admin, &run.id)).collect::<Result<Vec<_>>>();
+                Ok((traces?, list.next_cursor))
+            };
+            let (traces, next) = self.db.read(read).await?;
+            for trace in traces {
+                self.write("run", trace).await?;
+            }
+            cursor = next;
+            if cursor.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn write(&self, kind: &str, record: impl Serialize) -> Result<()> {
+        let line = format!("{}\n", json!({"type": kind, kind: record}));
+        self.lines.send(Ok(line)).await.map_err(|_| Error::invalid("The download was cancelled."))
+    }
+}

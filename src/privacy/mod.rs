@@ -1,0 +1,61 @@
+//! What a visitor can ask of a site, and a site of a visitor: export, erasure, retention and blocking.
+
+pub mod export;
+pub mod retention;
+
+use serde_json::json;
+
+use crate::{
+    accounts::{admin_log, credentials::Actor},
+    broker::{Notice, Topic},
+    calls,
+    conversations::{self, attachments, team},
+    db::Tx,
+    error::{Error, Result},
+    flows::runs,
+    protocol::{ConversationId, Member, Rejection, SiteKey, VisitorId},
+};
+
+/// Their pages forget them too. The audit log keeps who ran what, without the payloads.
+pub fn erase(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
+    let site = site_of(tx, &admin.member, visitor)?;
+    let conversations = conversations::of_visitor(tx, visitor)?;
+    conversations.iter().try_for_each(|conversation| erase_conversation(tx, conversation))?;
+    forget_visitor(tx, visitor)?;
+    let details = json!({"site": site, "visitor": visitor, "conversations": conversations.len()});
+    admin_log::record(tx, Some(admin), "visitor.erased", details)
+}
+
+/// Blocking disconnects the visitor's pages, and resolves their conversations.
+pub fn set_blocked(tx: &Tx, actor: &Actor, visitor: &VisitorId, blocked: bool) -> Result<()> {
+    let site = site_of(tx, &actor.member, visitor)?;
+    tx.execute("UPDATE visitors SET blocked = ?2 WHERE id = ?1", &[visitor, &blocked])?;
+    for id in conversations::of_visitor(tx, visitor)? {
+        if blocked {
+            team::resolve(tx, &conversations::standing(tx, &id)?, actor)?;
+        }
+        conversations::announce(tx, site.clone(), &id);
+    }
+    if blocked {
+        tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Blocked });
+    }
+    let action = if blocked { "visitor.blocked" } else { "visitor.unblocked" };
+    admin_log::record(tx, Some(actor), action, json!({"site": site, "visitor": visitor}))
+}
+
+fn erase_conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
+    calls::log::erase(tx, id)?;
+    runs::erase(tx, id)?;
+    conversations::erase(tx, id)
+}
+
+fn forget_visitor(tx: &Tx, visitor: &VisitorId) -> Result<()> {
+    attachments::discard_unsent(tx, &visitor.0)?;
+    tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
+    tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor]).map(drop)
+}
+
+fn site_of(tx: &Tx, member: &Member, visitor: &VisitorId) -> Result<SiteKey> {
+    let site = tx.optional("SELECT site_key FROM visitors WHERE id = ?1", &[visitor], |row| row.get("site_key"))?;
+    site.filter(|site| member.has_site(site)).ok_or_else(|| Error::not_found("visitor"))
+}
