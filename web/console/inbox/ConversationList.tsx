@@ -22,7 +22,7 @@ export function ConversationList({ selected }: { selected: string | undefined })
         <h1>Inbox</h1>
         <Segmented
           label="Status"
-          options={{ open: "Open", resolved: "Resolved" }}
+          options={{ open: "Open", snoozed: "Snoozed", resolved: "Resolved" }}
           value={filter.status}
           onChange={(status) => setFilter({ ...filter, status })}
         />

@@ -26,13 +26,13 @@ export function SettingsPage() {
           </Link>
         ))}
       </nav>
-      <div className="page" key={location}>
+      <div className="page" key={location.split("/", 4).join("/")}>
         <div className="settings-content">
           <Switch>
             {PAGES.map(({ path, component }) => (
               <Route key={path} path={path} component={component} />
             ))}
-            <Route path="/settings/sites/:key">{({ key }) => <SitePage siteKey={key} />}</Route>
+            <Route path="/settings/sites/:key/:tab?">{({ key, tab }) => <SitePage siteKey={key} tab={tab} />}</Route>
             <Redirect to="/settings/sites" replace />
           </Switch>
         </div>

@@ -1,24 +1,35 @@
 import { useQuery } from "@tanstack/react-query";
 import { Globe } from "lucide-react";
-import { Link } from "wouter";
+import type { ComponentType } from "react";
+import { Link, Redirect } from "wouter";
 import { sitesQuery } from "../api/accounts";
-import { cache } from "../api/cache";
-import { api, body } from "../api/client";
 import type { Site } from "../api/types";
-import { useIsAdmin, useSession } from "../session/session";
-import { Copyable } from "../ui/Copyable";
-import { Form, TextAreaField, TextField, text } from "../ui/Form";
+import { useIsAdmin } from "../session/session";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
-import { Section } from "./parts";
-import { readSiteFields, SiteFields } from "./siteFields";
+import { SiteGeneral } from "./SiteGeneral";
+import { SiteInstall } from "./SiteInstall";
 
-export function SitePage({ siteKey }: { siteKey: string }) {
+interface Tab {
+  /** It follows `/settings/sites/{key}/`. */
+  path: string;
+  label: string;
+  component: ComponentType<{ site: Site }>;
+  /** Otherwise only admins have it. */
+  forMembers?: boolean;
+}
+
+const TABS: Tab[] = [
+  { path: "install", label: "Install", component: SiteInstall, forMembers: true },
+  { path: "general", label: "General", component: SiteGeneral },
+];
+
+export function SitePage({ siteKey, tab = "install" }: { siteKey: string; tab?: string }) {
   return (
     <Loaded query={useQuery(sitesQuery)}>
       {(sites) => {
         const site = sites.find(({ key }) => key === siteKey);
-        if (site) return <SiteSettings site={site} />;
+        if (site) return <SiteTabs key={site.key} site={site} selected={tab} />;
         return (
           <Empty icon={Globe} title="You have no site with this key">
             <Link href="/settings/sites">See your sites</Link>
@@ -29,67 +40,23 @@ export function SitePage({ siteKey }: { siteKey: string }) {
   );
 }
 
-function snippet(publicUrl: string, key: string): string {
-  return `<script>
-  window.$connect = window.$connect || [];
-  window.flowWidget = window.flowWidget || { defineFunction: (...a) => $connect.push(["define", "function", a]) };
-</script>
-<script async src="${publicUrl.replace(/\/$/, "")}/widget.js" data-site="${key}"></script>`;
-}
-
-function SiteSettings({ site }: { site: Site }) {
-  const { public_url } = useSession();
+function SiteTabs({ site, selected }: { site: Site; selected: string }) {
   const isAdmin = useIsAdmin();
-  const { key, appearance } = site;
-
-  async function save(change: Partial<Omit<Site, "key">>) {
-    await body(api.PATCH("/sites/{key}", { params: { path: { key } }, body: change }));
-    await cache.invalidateQueries(sitesQuery);
-  }
-
-  function saveAppearance(form: FormData) {
-    return save({
-      appearance: {
-        ...appearance,
-        title: text(form, "title"),
-        color: text(form, "color"),
-        greeting: text(form, "greeting"),
-      },
-    });
-  }
-
+  const base = `/settings/sites/${site.key}`;
+  const tabs = TABS.filter(({ forMembers }) => isAdmin || forMembers);
+  const current = tabs.find(({ path }) => path === selected);
+  if (!current) return <Redirect to={base} replace />;
   return (
     <>
       <PageHeader title={site.name} lead={site.origins.join(", ")} />
-      <Section
-        title="Install"
-        lead="Put this on every page. The first script is needed only to declare functions before the widget loads."
-      >
-        <Copyable label="Snippet" text={snippet(public_url, key)} />
-      </Section>
-      {isAdmin && (
-        <>
-          <Section title="General" lead="The widget connects from these origins and no others.">
-            <Form action={(form) => save(readSiteFields(form))} submit="Save" done="Saved.">
-              <SiteFields site={site} />
-            </Form>
-          </Section>
-          <Section title="Appearance" lead="What visitors see when they open the chat.">
-            <Form action={saveAppearance} submit="Save" done="Saved.">
-              <div className="settings-pair">
-                <TextField label="Title" name="title" defaultValue={appearance.title} required />
-                <TextField label="Colour" name="color" type="color" defaultValue={appearance.color} />
-              </div>
-              <TextAreaField
-                label="Greeting"
-                name="greeting"
-                hint="Shown above an empty thread."
-                defaultValue={appearance.greeting}
-              />
-            </Form>
-          </Section>
-        </>
-      )}
+      <nav className="tabs" aria-label="Site settings">
+        {tabs.map(({ path, label }) => (
+          <Link key={path} href={`${base}/${path}`} aria-current={path === selected ? "page" : undefined}>
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <current.component site={site} />
     </>
   );
 }

@@ -1,0 +1,23 @@
+import type { Site } from "../api/types";
+import { useSession } from "../session/session";
+import { Copyable } from "../ui/Copyable";
+import { Section } from "./parts";
+
+function snippet(publicUrl: string, key: string): string {
+  return `<script>
+  window.$connect = window.$connect || [];
+  window.flowWidget = window.flowWidget || { defineFunction: (...a) => $connect.push(["define", "function", a]) };
+</script>
+<script async src="${publicUrl.replace(/\/$/, "")}/widget.js" data-site="${key}"></script>`;
+}
+
+export function SiteInstall({ site }: { site: Site }) {
+  return (
+    <Section
+      title="Install"
+      lead="Put this on every page. The first script is needed only to declare functions before the widget loads."
+    >
+      <Copyable label="Snippet" text={snippet(useSession().public_url, site.key)} />
+    </Section>
+  );
+}
