@@ -1,5 +1,6 @@
 // The embedded script. It takes over the page's command queue, and shows the chat once the page has loaded.
 
+import { loadAddons } from "./addons";
 import { fetchAppearance } from "./appearance";
 import { Chat } from "./chat";
 import { runCommand } from "./commands";
@@ -41,7 +42,8 @@ async function main() {
   const server = new URL(".", script.src);
   const chat = new Chat(server, site);
   installApi(chat);
-  const [appearance] = await Promise.all([fetchAppearance(server, site), pageParsed().then(() => chat.start())]);
+  const declared = Promise.all([pageParsed(), ...loadAddons(script, chat.registry)]);
+  const [appearance] = await Promise.all([fetchAppearance(server, site), declared.then(() => chat.start())]);
   if (!appearance) return;
   mount(chat, appearance);
   emit("ready");

@@ -1,0 +1,20 @@
+// The scripts that only some sites load. An attribute on the widget's tag asks for the script of its name.
+
+import { warn } from "./events";
+import type { Registry } from "./registry";
+
+export type AddonHost = { registry: Pick<Registry, "define">; warn: typeof warn; setting: string };
+
+/** Unlike a script element, `import()` inherits this script's CSP nonce and needs no Trusted Types policy. */
+export function loadAddons(script: HTMLScriptElement, registry: Registry) {
+  return ["webmcp", "functions"].map(async (name) => {
+    const setting = script.dataset[name];
+    if (setting === undefined) return;
+    try {
+      const addon = await import(/* @vite-ignore */ new URL(`${name}.js`, script.src).href);
+      await addon.start({ registry, warn, setting } satisfies AddonHost);
+    } catch (error) {
+      warn(`data-${name} is off: ${error}`);
+    }
+  });
+}
