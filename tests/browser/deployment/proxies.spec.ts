@@ -65,7 +65,9 @@ for (const [program, configure] of Object.entries(proxies)) {
       const conversation = await visitor.converse();
 
       const client = await connect((await conversation.post("/tokens", {})).token, url);
-      const changed = new Promise((resolve) => client.setNotificationHandler("notifications/tools/list_changed", resolve));
+      const changed = new Promise((resolve) =>
+        client.setNotificationHandler("notifications/tools/list_changed", resolve),
+      );
       await client.listen({ toolsListChanged: true });
       await changed;
       expect((await use(client, "count")).result).toBe(1);

@@ -10,7 +10,7 @@ for (const flavour of Object.keys(flavours)) {
       await visitor.goto();
       await visitor.page.evaluate(() => {
         const handler = (args) => args;
-        const properties = { id: { type: "string", "x-mcp-header": "Order" }, "größe": { type: "integer" }, any: true };
+        const properties = { id: { type: "string", "x-mcp-header": "Order" }, größe: { type: "integer" }, any: true };
         const parameters = { properties, required: ["id"] };
         pagehand.defineFunction({ name: "Get Order", description: "Finds one.", readOnly: true, parameters, handler });
         pagehand.defineFunction({ name: "staff", description: "For people.", callers: ["member"], handler });
@@ -40,7 +40,10 @@ for (const flavour of Object.keys(flavours)) {
   });
 }
 
-test("a listening client hears of new functions, and a stale name reaches none of them", async ({ connect, visitor }) => {
+test("a listening client hears of new functions, and a stale name reaches none of them", async ({
+  connect,
+  visitor,
+}) => {
   await visitor.goto();
   const declare = (name: string) =>
     visitor.page.evaluate((name) => {

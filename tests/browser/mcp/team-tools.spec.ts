@@ -6,7 +6,13 @@ for (const flavour of Object.keys(flavours)) {
   test.describe(flavour, () => {
     test.use({ flavour });
 
-    test("finds a conversation, joins it, replies and runs a function", async ({ connect, admin, api, site, visitor }) => {
+    test("finds a conversation, joins it, replies and runs a function", async ({
+      connect,
+      admin,
+      api,
+      site,
+      visitor,
+    }) => {
       await visitor.goto();
       await visitor.declareCounters();
       await visitor.page.evaluate(() =>
@@ -45,7 +51,8 @@ for (const flavour of Object.keys(flavours)) {
       expect(await visitor.runs()).toBe(1);
 
       await use(client, "send_message", { conversation, text: "A private note", note: true });
-      for (const _ of [1, 2]) await use(client, "send_message", { conversation, text: "It has shipped.", idempotency_key });
+      for (const _ of [1, 2])
+        await use(client, "send_message", { conversation, text: "It has shipped.", idempotency_key });
       await expect(visitor.bubbles).toHaveText(["Where is my order?", "It has shipped."]);
       expect((await api.get(`/calls?conversation=${conversation}`)).items).toMatchObject([
         { id: first.id, caller: "api", member: { email: admin.email }, token: expect.any(String) },

@@ -26,12 +26,14 @@ test("the specification's library verifies a message and a handoff", async ({ se
   await visitor.push("do", "message:send", [text]);
 
   const verified = () => receiver.requests.map(({ body, headers }) => new Webhook(secret).verify(body, headers));
-  await expect.poll(verified).toEqual(
-    expect.arrayContaining([
-      expect.objectContaining({ data: expect.objectContaining({ entry: expect.objectContaining({ text }) }) }),
-      expect.objectContaining({ type: "conversation.handed_off" }),
-    ]),
-  );
+  await expect
+    .poll(verified)
+    .toEqual(
+      expect.arrayContaining([
+        expect.objectContaining({ data: expect.objectContaining({ entry: expect.objectContaining({ text }) }) }),
+        expect.objectContaining({ type: "conversation.handed_off" }),
+      ]),
+    );
   const [{ body, headers }] = receiver.requests;
   expect(() => new Webhook(secret).verify(`${body} `, headers)).toThrow("No matching signature");
 });
