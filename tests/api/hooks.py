@@ -1,0 +1,108 @@
+"""Seeds the server that scripts/check-api started, and steers Schemathesis's requests to the seeded records."""
+
+import itertools
+import json
+import os
+from collections import defaultdict
+
+import requests
+import schemathesis
+
+URL = os.environ["CHECK_URL"]
+SITE = json.loads(os.environ["CHECK_SITE"])["key"]
+AUTHORIZATION = {"Authorization": f"Bearer {json.loads(os.environ['CHECK_TOKEN'])['token']}"}
+# The server itself, so that no webhook leaves it.
+WEBHOOK_URL = f"{URL}/healthz"
+
+serial = itertools.count()
+
+
+def api(method, path, body=None, **options):
+    response = requests.request(method, f"{URL}/api/v1{path}", json=body, headers=AUTHORIZATION, timeout=30, **options)
+    assert response.ok, f"Seeding with {method} {path} failed: {response.text}"
+    return response.json() if response.content else None
+
+
+def conversation():
+    return api("POST", f"/sites/{SITE}/runs", {"text": "Where is my order?"})["conversation"]
+
+
+def joined_conversation():
+    id = conversation()
+    api("POST", f"/conversations/{id}/join")
+    return id
+
+
+def webhook():
+    # A site may have only ten.
+    site = api("POST", "/sites", {"name": "Hooked", "origins": ["https://shop.example.com"]})["key"]
+    return api("POST", f"/sites/{site}/webhooks", {"url": WEBHOOK_URL, "events": ["call.ended"]})["id"]
+
+
+def member():
+    return api("POST", "/members", {"email": f"m{next(serial)}@example.com", "name": "M", "role": "member"})["id"]
+
+
+def delivery(case):
+    return api("POST", f"/webhooks/{seeded(case, 'webhooks')}/test")["id"]
+
+
+def call(case):
+    return api("POST", f"/conversations/{seeded(case, 'conversations')}/calls", {"name": "f", "arguments": {}})["id"]
+
+
+# How to make a record, by the path segment before its id.
+MAKERS = {
+    "articles": lambda _: api("POST", f"/sites/{SITE}/articles", {"title": "Returns", "text": "Within 30 days."})["id"],
+    "attachments": lambda _: api("POST", "/attachments?name=note.txt", data=b"A note")["id"],
+    "calls": call,
+    "canned-replies": lambda _: api("POST", f"/sites/{SITE}/canned-replies", {"name": f"r{next(serial)}", "text": "Hi"})["id"],
+    "conversations": lambda _: joined_conversation(),
+    "deliveries": delivery,
+    "members": lambda _: member(),
+    "runs": lambda _: api("GET", f"/conversations/{conversation()}/runs")["items"][0]["id"],
+    "sites": lambda _: SITE,
+    "tokens": lambda _: api("POST", "/tokens", {"name": "Spare"})["id"],
+    "versions": lambda _: 1,
+    "visitors": lambda _: api("GET", f"/conversations/{conversation()}")["visitor"]["id"],
+    "webhooks": lambda _: webhook(),
+}
+records = {}
+requests_made = defaultdict(itertools.count)
+
+
+def seeded(case, kind):
+    """Operations that write have records of their own, so one that deletes spoils nothing for the rest."""
+    key = (kind, "GET" if case.operation.method == "get" else case.operation.label)
+    if key not in records:
+        records[key] = MAKERS[kind](case)
+    return records[key]
+
+
+def pin_urls(value):
+    """No text is a URL without a colon."""
+    if isinstance(value, dict):
+        return {key: pin_urls(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [pin_urls(item) for item in value]
+    if isinstance(value, bytes):
+        return value.replace(b":", b"").replace(b"\\", b"")
+    return WEBHOOK_URL if isinstance(value, str) and ":" in value else value
+
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    case.headers.update(AUTHORIZATION)
+    if "/webhooks" in case.operation.path:
+        case.body = pin_urls(case.body)
+    # One request in four keeps its invented ids, unless they are the checker's own.
+    invented = next(requests_made[case.operation.label]) % 4 == 3
+    if invented and not any(str(value) in OWN_IDS for value in case.path_parameters.values()):
+        return
+    for kind, segment in itertools.pairwise(case.operation.path.split("/")):
+        if segment.startswith("{"):
+            case.path_parameters[segment.strip("{}")] = seeded(case, kind)
+
+
+[own_token] = api("GET", "/tokens")["items"]
+OWN_IDS = {own_token["id"], own_token["member"]["id"]}
