@@ -47,8 +47,8 @@ impl Server {
         let stop = StopSignal::listen().map_err(Error::internal)?;
         let resources = config.flows.resources()?;
         let broker = Broker::default();
-        let db = Db::open(database, broker.clone()).await?;
         let lock = ServerLock::acquire(database, !config.nats.is_empty()).await?;
+let db = Db::open(database, broker.clone()).await?;
         let (listener, address) = listen(config.listen)?;
         let node = NodeId::generate();
         if !config.nats.is_empty() {

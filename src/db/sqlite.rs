@@ -49,9 +49,7 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn open(path: &Path, broker: Broker) -> Result<Self> {
-        if !path.exists() {
-            open_private(path).map_err(|cause| cannot_open(path, cause))?;
-        }
+        create_if_missing(path)?;
         let writer = connect(path, WRITER)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
 
@@ -226,6 +224,7 @@ fn failure(cause: rusqlite::Error) -> Error {
 
 /// It is held until the file is closed.
 pub fn lock(path: &Path) -> Result<File> {
+create_if_missing(path)?;
     // A file of its own, because closing any descriptor of the database would release SQLite's locks on it.
     let mut name = path.canonicalize().map_err(|cause| cannot_open(path, cause))?.into_os_string();
     name.push(".lock");
@@ -235,6 +234,10 @@ pub fn lock(path: &Path) -> Result<File> {
         Err(std::fs::TryLockError::WouldBlock) => Err(cannot_open(path, "another Pagehand server is using it")),
         Err(cause) => Err(cannot_open(path, cause)),
     }
+}
+
+fn create_if_missing(path: &Path) -> Result<()> {
+    if path.exists() { Ok(()) } else { open_private(path).map(drop).map_err(|cause| cannot_open(path, cause)) }
 }
 
 pub fn require_file(path: &Path) -> Result<()> {

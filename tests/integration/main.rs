@@ -1,13 +1,24 @@
 //! Drives the real binary over real sockets. One test binary keeps the build short.
+//!
+//! With `PAGEHAND_TEST_DATABASE=postgres`, the servers use PostgreSQL instead of SQLite.
 
 mod support;
 
+mod accounts;
+mod attachments;
+mod bad_input;
 mod calls;
+mod cluster;
+mod conversations;
 mod flows;
+mod identity;
 mod inbox;
+mod isolation;
 mod knowledge;
 mod operations;
 mod policy;
+mod pressure;
+mod privacy;
 mod scopes;
 mod search;
 mod webhooks;

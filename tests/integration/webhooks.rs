@@ -160,13 +160,13 @@ async fn no_acknowledged_message_is_lost_in_a_crash() {
     let page = server.visitor(json!([])).await;
     let in_flight = receiver.await_requests(1).await.remove(0);
     // Holds the rest back in the journal.
-    server.sql("CREATE TRIGGER hold BEFORE INSERT ON deliveries BEGIN SELECT RAISE(ABORT, 'held'); END");
+    server.sql("ALTER TABLE deliveries RENAME TO held");
     for number in 0..70 {
         server.admin.post(&page.path("/messages"), json!({"text": number.to_string()})).await;
     }
     server.kill().await;
     receiver.answer(200);
-    server.sql("DROP TRIGGER hold; UPDATE deliveries SET due_at = due_at - 45000");
+    server.sql("ALTER TABLE held RENAME TO deliveries; UPDATE deliveries SET due_at = due_at - 45000");
     server.restart().await;
 
     let requests = receiver.await_requests(72).await;

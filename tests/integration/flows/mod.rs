@@ -1,7 +1,9 @@
 //! Flows and the AI agent.
 
 mod dialects;
+mod drafts;
 mod http_request;
+mod team;
 mod nodes;
 mod publishing;
 mod runs;
@@ -63,15 +65,6 @@ async fn serve_agent(dialect: Dialect) -> (Server, Model) {
 }
 
 impl Server {
-    fn site_path(&self, rest: &str) -> String {
-        format!("/sites/{}{rest}", self.site)
-    }
-
-    async fn publish(&self, flow: Value) {
-        std::fs::write(self.file("flow.json"), flow.to_string()).unwrap();
-        self.cli(&["flow", "publish", "flow.json", "--site", &self.site]).await;
-    }
-
     /// Writes to the flow through the API, in a new conversation.
     async fn run(&self, text: &str) -> Value {
         self.admin.post(&self.site_path("/runs"), json!({"text": text})).await

@@ -74,6 +74,23 @@ impl Api {
         }
     }
 
+    pub async fn upload(&self, name: &str, contents: &str) -> (u16, Value) {
+        self.upload_to("/attachments", name, contents).await
+    }
+
+    pub(super) async fn upload_to(&self, path: &str, name: &str, contents: &str) -> (u16, Value) {
+        let response = self.request("POST", path).query(&[("name", name)]).body(contents.to_owned()).send().await.unwrap();
+        (response.status().as_u16(), response.json().await.unwrap())
+    }
+
+    /// The console's socket, once it is listening.
+    pub async fn live(&self) -> Socket {
+        let headers = self.with_header("origin", self.base.trim_end_matches("/api/v1")).headers;
+        let mut socket = Socket::connect(&format!("{}/live", self.base), headers).await.unwrap();
+        socket.expect("resync").await;
+        socket
+    }
+
     /// Starts a call in the page's conversation, and leaves the test free to play the page.
     pub fn call(&self, page: &Page, body: Value) -> JoinHandle<Value> {
         let (api, path) = (self.clone(), page.path("/calls"));

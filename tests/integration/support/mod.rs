@@ -2,6 +2,7 @@ mod api;
 pub mod model;
 mod page;
 mod server;
+pub mod services;
 mod socket;
 
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 pub use api::Api;
 pub use page::{Page, function};
 pub use serde_json::{Value, json};
-pub use server::{ADMIN_EMAIL, ORIGIN, PASSWORD, Server, pagehand};
+pub use server::{ADMIN_EMAIL, ORIGIN, PASSWORD, Server};
 pub use socket::Socket;
 
 /// Only a failing test waits this long.

@@ -142,6 +142,46 @@ impl Page {
         assert!(!self.unread.iter().any(|frame| frame["type"] == "call"), "the page was called: {:?}", self.unread);
     }
 
+    async fn pass(&mut self, server: &Server) -> Api {
+        self.send(json!({"type": "pass"})).await;
+        Api::with_token(&server.url, &text(&self.expect("pass").await["pass"]))
+    }
+
+    /// Returns the attachment's id.
+    pub async fn send_file(&mut self, server: &Server, name: &str, contents: &str) -> String {
+        let (_, file) = self.pass(server).await.upload_to(&format!("{}/widget/attachments", server.url), name, contents).await;
+        self.send(json!({"type": "message", "client_id": unique(), "text": "", "attachments": [file["id"]]})).await;
+        self.expect("accepted").await;
+        text(&file["id"])
+    }
+
+    pub async fn download(&mut self, server: &Server, id: &str) -> reqwest::Response {
+        self.pass(server).await.request("GET", &format!("{}/widget/attachments/{id}", server.url)).send().await.unwrap()
+    }
+
+    /// A valid frame of every type that leaves the socket open.
+    pub fn one_of_each_frame(&self, call: &str) -> Vec<Value> {
+        let declared = function("f", json!({"parameters": {"properties": {"a": {"type": "string"}}}}));
+        vec![
+            self.hello.clone(),
+            json!({"type": "declare", "version": 2, "functions": [declared], "dropped": [{"name": "g", "reason": "r"}]}),
+            json!({"type": "location", "url": ORIGIN, "title": "Home"}),
+            json!({"type": "message", "client_id": "m", "text": "Hello", "attachments": []}),
+            json!({"type": "event", "client_id": "e", "name": "done", "data": "{}"}),
+            json!({"type": "user_data", "data": "{}"}),
+            json!({"type": "email", "address": "visitor@example.com", "language": "en", "origin": ORIGIN}),
+            json!({"type": "read", "seq": 1}),
+            json!({"type": "consent", "call": call, "allowed": true}),
+            json!({"type": "result", "call": call, "outcome": {"kind": "returned", "json": "1"}}),
+            json!({"type": "pong", "stamp": 2}),
+            json!({"type": "focus"}),
+            json!({"type": "open"}),
+            json!({"type": "pass"}),
+            json!({"type": "typing"}),
+            json!({"type": "leaving"}),
+        ]
+    }
+
     pub async fn bye(&mut self) {
         self.send(json!({"type": "bye"})).await;
         self.expect_close().await;

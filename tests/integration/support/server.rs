@@ -1,8 +1,9 @@
 use std::{
+    collections::HashMap,
     fs::{self, File},
     path::PathBuf,
     process::{ExitStatus, Stdio},
-    sync::Arc,
+    sync::{Arc, LazyLock},
 };
 
 use tempfile::TempDir;
@@ -12,16 +13,29 @@ use tokio::{
     time::timeout,
 };
 
-use super::*;
+use super::{services::{Postgres, run_sql}, *};
 
 pub const ORIGIN: &str = "https://shop.example.com";
 pub const ADMIN_EMAIL: &str = "admin@example.com";
 pub const PASSWORD: &str = "correct horse battery";
 
-/// The binary, with none of the developer's own settings.
-pub fn pagehand() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_pagehand"));
-    command.env_clear().kill_on_drop(true);
+const SQLITE: &str = "sqlite:pagehand.db";
+
+type Variables = HashMap<&'static str, String>;
+
+fn new_database() -> String {
+    static POSTGRES: LazyLock<Postgres> = LazyLock::new(Postgres::start);
+    match std::env::var("PAGEHAND_TEST_DATABASE").as_deref() {
+        Ok("postgres") => POSTGRES.create_database(),
+        _ => SQLITE.into(),
+    }
+}
+
+/// The binary, with none of the developer's own settings. Past a limit on file sizes, its writes fail as on a full disk.
+fn pagehand(folder: &TempDir, variables: &Variables) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", r#"trap "" XFSZ; exec "$0" "$@""#, env!("CARGO_BIN_EXE_pagehand")]);
+    command.env_clear().envs(variables).current_dir(folder.path()).kill_on_drop(true);
     command
 }
 
@@ -33,6 +47,8 @@ pub struct Server {
     /// Calls the API with the admin's token.
     pub admin: Api,
     pub stdout: Lines<BufReader<ChildStdout>>,
+    /// Those of its next start, and of its commands.
+    pub variables: Variables,
     process: Child,
     flags: Vec<String>,
     folder: Arc<TempDir>,
@@ -44,7 +60,16 @@ impl Server {
     }
 
     pub async fn start_with(flags: &[&str]) -> Self {
-        let mut server = Self::start_empty(flags).await;
+        Self::start_on(&new_database(), flags).await
+    }
+
+    /// For what concerns SQLite alone.
+    pub async fn start_on_sqlite(flags: &[&str]) -> Self {
+        Self::start_on(SQLITE, flags).await
+    }
+
+    pub async fn start_on(database: &str, flags: &[&str]) -> Self {
+        let mut server = Self::launch_new(database, flags).await;
         server.cli(&["member", "add", ADMIN_EMAIL, "--name", "Admin", "--role", "admin", "--password-stdin"]).await;
         let token = server.cli(&["token", "add", ADMIN_EMAIL]).await;
         server.admin = Api::with_token(&server.url, &text(&token["token"]));
@@ -55,15 +80,28 @@ impl Server {
 
     /// With no site and no admin.
     pub async fn start_empty(flags: &[&str]) -> Self {
-        let flags = flags.iter().map(ToString::to_string).collect();
-        Self::launch(Arc::new(TempDir::new().unwrap()), flags, "127.0.0.1:0").await.expect("the server starts")
+        Self::launch_new(&new_database(), flags).await
     }
 
-    async fn launch(folder: Arc<TempDir>, flags: Vec<String>, listen: &str) -> Option<Self> {
+    /// With the same database, settings, site and admin.
+    pub async fn another_node(&self) -> Self {
+        let node = Self::launch(self.folder.clone(), self.variables.clone(), self.flags.clone(), "127.0.0.1:0").await;
+        let mut node = node.expect("the node starts");
+        (node.site, node.admin.headers) = (self.site.clone(), self.admin.headers.clone());
+        node
+    }
+
+    async fn launch_new(database: &str, flags: &[&str]) -> Self {
+        let (folder, flags) = (Arc::new(TempDir::new().unwrap()), flags.iter().map(ToString::to_string).collect());
+        let variables = [("PAGEHAND_DATABASE", database.to_owned())].into();
+        Self::launch(folder, variables, flags, "127.0.0.1:0").await.expect("the server starts")
+    }
+
+    async fn launch(folder: Arc<TempDir>, variables: Variables, flags: Vec<String>, listen: &str) -> Option<Self> {
         let log = File::options().create(true).append(true).open(folder.path().join("log")).unwrap();
-        let mut command = pagehand();
-        command.current_dir(folder.path()).args(["serve", "--listen", listen, "--log", "pagehand=debug"]).args(&flags);
-        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut command = pagehand(&folder, &variables);
+        command.args(["serve", "--listen", listen, "--log", "pagehand=debug"]).args(&flags);
+let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut stdout = BufReader::new(process.stdout.take().unwrap()).lines();
         let Some(line) = timeout(PATIENCE, stdout.next_line()).await.unwrap().unwrap() else {
             eprintln!("{}", fs::read_to_string(folder.path().join("log")).unwrap());
@@ -71,7 +109,7 @@ impl Server {
         };
         let url = line.strip_prefix("Pagehand is listening on ").unwrap().to_owned();
         let (site, identity_secret) = Default::default();
-        Some(Self { admin: Api::anonymous(&url), url, site, identity_secret, stdout, process, flags, folder })
+        Some(Self { admin: Api::anonymous(&url), url, site, identity_secret, stdout, variables, process, flags, folder })
     }
 
     /// Runs an admin command beside the server, and returns what it prints for `--json`.
@@ -88,10 +126,25 @@ impl Server {
 
     /// The binary, in the folder that holds this server's database.
     pub fn command(&self) -> Command {
-        let mut command = pagehand();
-        command.current_dir(self.folder.path());
-        command
+        pagehand(&self.folder, &self.variables) }
+
+    /// What a command says that must fail.
+    pub async fn refusal(&self, args: &[&str]) -> String {
+        let output = timeout(PATIENCE, self.command().args(args).output()).await.unwrap().unwrap();
+        assert!(!output.status.success(), "pagehand {args:?} succeeded");
+        String::from_utf8(output.stderr).unwrap()
     }
+
+    pub fn site_path(&self, rest: &str) -> String {
+        format!("/sites/{}{rest}", self.site)
+    }
+
+    pub async fn publish(&self, flow: Value) {
+        std::fs::write(self.file("flow.json"), flow.to_string()).unwrap();
+        self.cli(&["flow", "publish", "flow.json", "--site", &self.site]).await;
+    }
+
+
 
     /// A member who is no admin, and has the given sites.
     pub async fn member(&self, name: &str, sites: &[&str]) -> Api {
@@ -119,7 +172,12 @@ impl Server {
         self.process.kill().await.unwrap();
     }
 
-    pub fn pid(&self) -> String {
+    /// Sets one of `prlimit`'s limits on the running process.
+    pub async fn limit(&self, limit: &str) {
+        assert!(Command::new("prlimit").args(["--pid", &self.pid(), limit]).status().await.unwrap().success());
+    }
+
+    fn pid(&self) -> String {
         self.process.id().unwrap().to_string()
     }
 
@@ -134,7 +192,7 @@ impl Server {
         self.kill().await;
         let listen = self.url.trim_start_matches("http://");
         // Another test's outgoing connection can hold the port for a moment.
-        let launch = async || Self::launch(self.folder.clone(), self.flags.clone(), listen).await;
+        let launch = async || Self::launch(self.folder.clone(), self.variables.clone(), self.flags.clone(), listen).await;
         let mut next = eventually("the server has started again", launch).await;
         std::mem::swap(&mut self.process, &mut next.process);
         std::mem::swap(&mut self.stdout, &mut next.stdout);
@@ -144,16 +202,25 @@ impl Server {
         self.folder.path().join(name)
     }
 
+    pub fn postgres_url(&self) -> Option<&str> {
+        Some(self.variables["PAGEHAND_DATABASE"].as_str()).filter(|url| *url != SQLITE)
+    }
+
     /// For what no route can do, such as making a row older.
     pub fn sql(&self, statements: &str) {
-        let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
+        if let Some(url) = self.postgres_url() { return drop(run_sql(url, statements)); }
+let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
         connection.busy_timeout(PATIENCE).unwrap();
         connection.execute_batch(statements).unwrap();
     }
 
-    /// Whether `needle` is anywhere in the database's files.
+    /// Whether `needle` is anywhere in SQLite's files, or in PostgreSQL's tables.
     pub fn has_stored(&self, needle: &str) -> bool {
-        let files = ["pagehand.db", "pagehand.db-wal"].map(|name| fs::read(self.file(name)).unwrap_or_default());
+        if let Some(url) = self.postgres_url() {
+            let tables = "SELECT query_to_xml('TABLE ' || tablename, true, false, '') FROM pg_tables WHERE schemaname = 'public'";
+            return run_sql(url, tables).iter().any(|table| table.contains(needle));
+        }
+let files = ["pagehand.db", "pagehand.db-wal"].map(|name| fs::read(self.file(name)).unwrap_or_default());
         files.iter().any(|bytes| String::from_utf8_lossy(bytes).contains(needle))
     }
 

@@ -1,0 +1,219 @@
+//! Several nodes on PostgreSQL and NATS.
+
+use tokio_util::sync::CancellationToken;
+
+use crate::support::{model::*, services::*, *};
+
+struct Cluster {
+    nodes: [Server; 3],
+    postgres: Postgres,
+    nats: Nats,
+}
+
+impl Cluster {
+    async fn start(flags: &[&str]) -> Self {
+        let (postgres, nats) = (Postgres::start(), Nats::start());
+        let first = Server::start_on(&postgres.create_database(), &[&["--nats", &nats.url], flags].concat()).await;
+        let (second, third) = (first.another_node().await, first.another_node().await);
+        Self { nodes: [first, second, third], postgres, nats }
+    }
+
+    async fn with_agent(flags: &[&str]) -> (Self, Model) {
+        let model = Model::start(Dialect::Chat).await;
+        let cluster = Self::start(&[&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY], flags].concat()).await;
+        cluster.nodes[0].publish(serde_json::from_str(include_str!("../../examples/flows/ai.json")).unwrap()).await;
+        (cluster, model)
+    }
+
+    async fn await_ready(&self) {
+        for node in &self.nodes {
+            let is_ready = async || node.admin.send("GET", &format!("{}/readyz", node.url), Value::Null).await.0 == 200;
+            eventually("the node is ready", async || is_ready().await.then_some(())).await;
+        }
+    }
+}
+
+fn cart() -> Value {
+    json!([function("get_cart", json!({"parameters": {"properties": {"id": {"type": "integer"}}}}))])
+}
+
+fn patient_call() -> Value {
+    json!({"name": "get_cart", "timeout_s": 60})
+}
+
+/// For a call whose node is about to go, so that no answer comes.
+fn abandon_call(node: &Server, page: &Page) {
+    tokio::spawn(node.admin.request("POST", &page.path("/calls")).json(&patient_call()).send());
+}
+
+async fn await_ending(api: &Api, call: &Value) -> String {
+    let ended = async || api.items("/calls").await.into_iter().find(|one| one["id"] == call["id"] && one["status"] != "pending");
+    ending(&eventually("the call has ended", ended).await)
+}
+
+#[tokio::test]
+async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
+    let cluster = Cluster::start(&[]).await;
+    let [a, b, c] = &cluster.nodes;
+    let member = c.member("Member", &[&c.site]).await;
+    let mut live = member.live().await;
+    let mut page = b.visitor(cart()).await;
+    live.expect_where("news of it", |frame| frame["conversation"] == page.conversation || frame["type"] == "resync").await;
+    assert_eq!(a.admin.post(&page.path("/join"), json!({})).await["online"], true);
+    assert_eq!(column(&a.admin.items(&page.path("/functions")).await, "/name"), json!(["get_cart"]));
+
+    let invalid = json!({"name": "get_cart", "arguments": {"id": "x"}});
+    assert_eq!(ending(&a.admin.post(&page.path("/calls"), invalid).await), "refused/invalid_arguments");
+    let once = |node: &Server| node.admin.with_header("idempotency-key", "one").call(&page, patient_call());
+    let (first, second) = (once(a), once(c));
+    page.answer(json!(["mug"])).await;
+    assert_eq!(first.await.unwrap(), second.await.unwrap());
+    page.expect_entry("the result", |entry| entry["call"]["result"] == json!(["mug"])).await;
+    live.expect_where("news of it", |frame| frame["conversation"] == page.conversation).await;
+    page.assert_no_call().await;
+
+    let id = text(&member.get("/session").await["member"]["id"]);
+    a.admin.expect("DELETE", &format!("/members/{id}"), Value::Null).await;
+    live.expect_close().await;
+    assert_eq!(member.send("GET", "/conversations", Value::Null).await.0, 401);
+}
+
+#[tokio::test]
+async fn a_node_that_dies_ends_only_its_own_calls() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    let (mut on_a, mut on_b) = (a.joined_visitor(cart()).await, b.joined_visitor(cart()).await);
+    abandon_call(a, &on_b);
+    let owned_by_a = on_b.expect("call").await;
+    let (to_a, to_b) = (c.admin.call(&on_a, patient_call()), c.admin.call(&on_b, patient_call()));
+    let (sent_to_a, sent_to_b) = (on_a.expect("call").await, on_b.expect("call").await);
+
+    a.kill().await;
+    assert_eq!(await_ending(&b.admin, &owned_by_a).await, "interrupted/server_restarted");
+    on_a.reconnect(b).await.give(&sent_to_a, json!("moved")).await;
+    on_b.give(&sent_to_b, json!("stayed")).await;
+    assert_eq!([&to_a.await.unwrap()["result"], &to_b.await.unwrap()["result"]], ["moved", "stayed"]);
+}
+
+#[tokio::test]
+async fn a_node_that_is_stopped_finishes_its_calls_first() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, _] = &mut cluster.nodes;
+    let mut page = b.joined_visitor(cart()).await;
+    let pending = a.admin.call(&page, patient_call());
+    let call = page.expect("call").await;
+    let (probe, ready) = (a.admin.clone(), format!("{}/readyz", a.url));
+    let answer_while_draining = async {
+        eventually("it is draining", async || (probe.send("GET", &ready, Value::Null).await.0 == 503).then_some(())).await;
+        page.give(&call, json!("in time")).await;
+    };
+    assert!(tokio::join!(a.terminate(), answer_while_draining).0.success());
+    assert_eq!(pending.await.unwrap()["result"], "in time");
+}
+
+#[tokio::test]
+async fn a_restart_of_nats_or_postgresql_loses_nothing() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, _] = &cluster.nodes;
+    let mut page = b.joined_visitor(cart()).await;
+
+    let pending = a.admin.call(&page, patient_call());
+    let call = page.expect("call").await;
+    cluster.nats.crash();
+    page.give(&call, json!("without NATS")).await;
+    a.admin.post(&page.path("/messages"), json!({"text": "Sent without NATS"})).await;
+    cluster.nats.resume();
+    assert_eq!(pending.await.unwrap()["result"], "without NATS");
+    page.expect_entry("the message", |entry| entry["text"] == "Sent without NATS").await;
+    cluster.await_ready().await;
+
+    abandon_call(a, &page);
+    let call = page.expect("call").await;
+    cluster.postgres.crash();
+    page.give(&call, json!("without PostgreSQL")).await;
+    assert_eq!(a.admin.send("POST", &page.path("/calls"), patient_call()).await.0, 503);
+    page.send(json!({"type": "message", "client_id": "held", "text": "Hello?"})).await;
+    assert_eq!(page.expect("problem").await["code"], "unavailable");
+    cluster.postgres.resume();
+    cluster.await_ready().await;
+    assert_eq!(await_ending(&b.admin, &call).await, "ok");
+    page.say("Hello again").await;
+    page.assert_no_call().await;
+    assert_eq!(a.admin.items("/calls").await.len(), 2);
+}
+
+#[tokio::test]
+async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
+    let (cluster, model) = Cluster::with_agent(&["--model-requests-per-site", "4"]).await;
+    let [a, b, c] = &cluster.nodes;
+    model.script([Reply::call("get_cart", json!({})), Reply::text("A mug."), Reply::text("Yes."), Reply::text("Yes.")]);
+    let mut page = b.visitor(cart()).await;
+    page.answer(json!(["mug"])).await;
+    page.expect_entry("the answer", |entry| entry["text"] == "A mug.").await;
+
+    let ask = async |node: &Server| node.admin.post(&node.site_path("/runs"), json!({"text": "Hi"})).await["reply"] == "Yes.";
+    let answered = futures_util::future::join_all([a, b, c, a, b, c].map(ask)).await;
+    assert_eq!((answered.iter().filter(|yes| **yes).count(), model.requests().len()), (2, 4));
+}
+
+#[tokio::test]
+async fn a_run_whose_node_died_is_taken_over_or_ended() {
+    let (mut cluster, model) = Cluster::with_agent(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    b.terminate().await;
+    c.terminate().await;
+    let never = CancellationToken::new();
+    model.script([Reply::call("get_cart", json!({})), Reply::held("Let me", &never), Reply::text("Second try.")]);
+    let mut acted = a.visitor(cart()).await;
+    let call = acted.expect("call").await;
+    let mut untouched = a.visitor(cart()).await;
+    untouched.expect("partial").await;
+    b.restart().await;
+    a.kill().await;
+
+    let (mut acted, mut untouched) = (acted.reconnect(b).await, untouched.reconnect(b).await);
+    untouched.expect_entry("the second try", |entry| entry["text"] == "Second try.").await;
+    acted.expect_entry("the apology", |entry| entry["text"].as_str().is_some_and(|text| text.contains("interrupted"))).await;
+    assert_eq!(await_ending(&b.admin, &call).await, "interrupted/server_restarted");
+    assert_eq!(b.admin.items("/calls").await.len(), 1);
+}
+
+#[tokio::test]
+async fn a_second_server_without_nats_is_refused() {
+    let (postgres, nats) = (Postgres::start(), Nats::start());
+    for (first, second) in [(&[][..], &[][..]), (&[], &["--nats", &nats.url]), (&["--nats", &nats.url], &[])] {
+        let server = Server::start_on(&postgres.create_database(), first).await;
+        let said = server.refusal(&[&["serve", "--listen", "127.0.0.1:0"], second].concat()).await;
+        assert!(said.contains("give every one of them the same --nats"), "{said}");
+    }
+}
+
+#[tokio::test]
+async fn a_sqlite_installation_moves_to_postgresql_whole() {
+    let (mut server, postgres) = (Server::start_on_sqlite(&[]).await, Postgres::start());
+    let mut page = server.joined_visitor(cart()).await;
+    for number in 0..210 {
+        server.admin.post(&page.path("/messages"), json!({"text": format!("Teapot \0 {number}")})).await;
+    }
+    let pending = server.admin.call(&page, patient_call());
+    page.answer(json!(["mug"])).await;
+    pending.await.unwrap();
+    let lists = [page.path("/entries"), "/calls".into(), "/sites".into(), "/members".into(), "/admin-log".into()];
+    let read_all = async |api: &Api| futures_util::future::join_all(lists.iter().map(|list| api.items(list))).await;
+    let before = read_all(&server.admin).await;
+
+    let url = postgres.create_database();
+    let copy = ["db", "copy", "--to", &url];
+    assert!(server.refusal(&copy).await.contains("another Pagehand server is using it"));
+    server.terminate().await;
+    assert!(server.command().args(copy).output().await.unwrap().status.success());
+    assert!(server.refusal(&copy).await.contains("already holds"));
+
+    server.variables.insert("PAGEHAND_DATABASE", url);
+    server.restart().await;
+    assert_eq!(read_all(&server.admin).await, before);
+    page.reconnect(&server).await.say("Kettle").await;
+    for word in ["teap", "kettle"] {
+        assert_eq!(server.admin.items(&format!("/conversations?q={word}")).await.len(), 1);
+    }
+}

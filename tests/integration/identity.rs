@@ -1,0 +1,80 @@
+//! Verified users, and whose history a page gets.
+
+use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
+
+use crate::support::*;
+
+fn sign(secret: &str, mut claims: Value) -> String {
+    claims.as_object_mut().unwrap().entry("exp").or_insert((get_current_timestamp() + 600).into());
+    jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(secret.as_bytes()).unwrap()).unwrap()
+}
+
+fn user(server: &Server, id: &str) -> String {
+    sign(&server.identity_secret, json!({"sub": id, "email": "shared@example.com"}))
+}
+
+#[tokio::test]
+async fn history_follows_the_user_and_not_the_browser() {
+    let server = Server::start().await;
+    let mut laptop = Page::open(&server, json!({"user_token": user(&server, "a")})).await;
+    laptop.say("From my laptop").await;
+    let declarations = json!({"version": 1, "functions": [function("get_cart", json!({}))]});
+    let mut phone = Page::open(&server, json!({"user_token": user(&server, "a"), "declarations": declarations})).await;
+    phone.expect_entry("the history", |entry| entry["text"] == "From my laptop").await;
+
+    // The phone was not used in this conversation, so nobody reaches into it.
+    server.admin.post(&laptop.path("/join"), json!({})).await;
+    let call = server.admin.post(&laptop.path("/calls"), json!({"name": "get_cart"})).await;
+    assert_eq!((ending(&call), &call["user"]), ("refused/unknown_function".into(), &json!("a")));
+    phone.assert_no_call().await;
+
+    for next_person in [Value::Null, user(&server, "b").into()] {
+        let page = Page::open(&server, json!({"token": laptop.hello["token"], "user_token": next_person})).await;
+        assert_eq!(page.conversation, "");
+    }
+}
+
+#[tokio::test]
+async fn signing_in_claims_an_anonymous_conversation_and_revokes_its_token() {
+    let server = Server::start().await;
+    let mut anonymous = server.visitor(json!([])).await;
+    anonymous.send(json!({"type": "user_data", "data": r#"{"name": "Forged"}"#})).await;
+    anonymous.round_trip().await;
+    let visitor = server.admin.get(&anonymous.path("")).await["visitor"].take();
+    assert_eq!((&visitor["user"], &visitor["unverified"]["name"]), (&Value::Null, &json!("Forged")));
+
+    let old_token = anonymous.hello["token"].clone();
+    let signed_in = Page::open(&server, json!({"token": old_token, "user_token": user(&server, "a")})).await;
+    assert_eq!(signed_in.conversation, anonymous.conversation);
+    assert_eq!(anonymous.expect("rejected").await["code"], "token_replaced");
+    assert_eq!(server.admin.get(&anonymous.path("")).await["visitor"]["user"]["id"], "a");
+    assert_eq!(Page::open(&server, json!({"token": old_token})).await.conversation, "");
+}
+
+#[tokio::test]
+async fn a_bad_user_token_is_refused_with_its_cause() {
+    let server = Server::start().await;
+    let secret = &server.identity_secret;
+    for (jwt, code, cause) in [
+        (sign(&"wrong".repeat(10), json!({"sub": "a"})), "user_token_invalid", "identity secret"),
+        (sign(secret, json!({"sub": "a", "exp": 1})), "user_token_expired", "expired"),
+        (sign(secret, json!({"sub": "a", "exp": null})), "user_token_invalid", "exp"),
+        (sign(secret, json!({"sub": 7})), "user_token_invalid", "sub"),
+        ("eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0.".into(), "user_token_invalid", "refused"),
+    ] {
+        let rejected = Page::rejection(&server, json!({"user_token": jwt})).await;
+        assert!(rejected["code"] == code && text(&rejected["message"]).contains(cause), "{rejected}");
+    }
+}
+
+#[tokio::test]
+async fn both_secrets_work_until_the_old_one_is_retired() {
+    let server = Server::start().await;
+    let path = format!("/sites/{}/identity-secret", server.site);
+    let new = sign(&text(&server.admin.post(&path, json!({})).await["identity_secret"]), json!({"sub": "a"}));
+    let mut with_old = Page::open(&server, json!({"user_token": user(&server, "a")})).await;
+    with_old.say("Hello").await;
+    server.admin.expect("DELETE", &format!("{path}/previous"), Value::Null).await;
+    assert_eq!(Page::open(&server, json!({"user_token": new})).await.conversation, with_old.conversation);
+    assert_eq!(Page::rejection(&server, json!({"user_token": user(&server, "a")})).await["code"], "user_token_invalid");
+}

@@ -1,0 +1,83 @@
+//! Floods, stalls and a full disk.
+
+use tokio::{io::AsyncReadExt, net::TcpStream};
+
+use crate::support::*;
+
+#[tokio::test]
+async fn a_flood_is_refused_frame_by_frame_and_results_still_pass() {
+    let server = Server::start_with(&["--frames-per-second", "1", "--frame-burst", "10"]).await;
+    let mut page = server.joined_visitor(json!([function("get_cart", json!({}))])).await;
+    for _ in 0..500 {
+        page.send(json!({"type": "typing"})).await;
+    }
+    let problem = page.expect("problem").await;
+    assert!(problem["code"] == "rate_limited" && problem["retry_in_ms"].is_u64(), "{problem}");
+    let pending = server.admin.call(&page, json!({"name": "get_cart"}));
+    page.answer(json!([])).await;
+    assert_eq!(ending(&pending.await.unwrap()), "ok");
+}
+
+#[tokio::test]
+async fn a_forwarded_address_counts_only_behind_a_configured_proxy() {
+    for (flags, expected) in [(&[][..], "rejected"), (&["--trusted-proxy", "127.0.0.1"], "welcome")] {
+        let server = Server::start_with(&[&["--new-visitors-per-minute", "1"], flags].concat()).await;
+        let first_frame = async |forwarded: &str| {
+            let headers = Api::anonymous("").with_header("origin", ORIGIN).with_header("x-forwarded-for", forwarded);
+            let mut socket = Socket::connect(&format!("{}/socket", server.url), headers.headers).await.unwrap();
+            socket.send(Page::hello(&server, json!({}))).await;
+            socket.expect_where("an answer", |_| true).await["type"].take()
+        };
+        assert_eq!(first_frame("192.0.2.1").await, "welcome");
+        assert_eq!(first_frame("192.0.2.2").await, expected);
+        assert_eq!(first_frame("192.0.2.3, 192.0.2.1").await, "rejected");
+    }
+}
+
+#[tokio::test]
+async fn connections_that_say_nothing_are_closed() {
+    let server = Server::start().await;
+    let mut silent = TcpStream::connect(server.url.trim_start_matches("http://")).await.unwrap();
+    let mut socket = Page::socket(&server, ORIGIN).await;
+    assert_eq!(socket.expect("rejected").await["code"], "bad_hello");
+    socket.expect_close().await;
+    tokio::time::timeout(PATIENCE, silent.read_to_end(&mut Vec::new())).await.unwrap().unwrap();
+}
+
+#[tokio::test]
+async fn a_reader_that_stalls_costs_bounded_memory_and_then_misses_nothing() {
+    let server = Server::start().await;
+    server.limit("--data=400000000").await;
+    let page = server.joined_visitor(json!([])).await;
+    // Far more than the socket's buffers and the broker's queue hold together.
+    for number in 0..400 {
+        server.admin.post(&page.path("/messages"), json!({"text": format!("{number} {}", "\u{1}".repeat(9_000))})).await;
+    }
+    let mut page = page.reconnect(&server).await;
+    for number in 0..400 {
+        let from_member = |entry: &Value| entry["kind"] == "message" && entry["author"]["kind"] == "api";
+        assert!(text(&page.expect_entry("a reply", from_member).await["text"]).starts_with(&format!("{number} ")));
+    }
+}
+
+#[tokio::test]
+async fn a_full_disk_refuses_new_work_runs_no_unrecorded_call_and_recovers() {
+    let server = Server::start_on_sqlite(&[]).await;
+    let mut page = server.joined_visitor(json!([function("pay", json!({}))])).await;
+    let (admin, path) = (server.admin.clone(), page.path("/calls"));
+    let running = tokio::spawn(async move { admin.send("POST", &path, json!({"name": "pay"})).await });
+    let call = page.expect("call").await;
+
+    server.limit("--fsize=0:").await;
+    page.give(&call, json!("paid")).await;
+    assert_eq!(running.await.unwrap().0, 503);
+    assert_eq!(server.admin.send("POST", &page.path("/calls"), json!({"name": "pay"})).await.0, 503);
+    page.send(json!({"type": "message", "client_id": "held", "text": "Hello?"})).await;
+    assert_eq!(page.expect("problem").await["code"], "unavailable");
+    page.assert_no_call().await;
+
+    server.limit("--fsize=unlimited:").await;
+    page.say("Hello again").await;
+    let ended = async || Some(server.admin.items("/calls").await).filter(|calls| calls[0]["status"] != "pending");
+    assert_eq!(column(&eventually("the outcome is stored", ended).await, "/result"), json!(["paid"]));
+}

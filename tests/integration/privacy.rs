@@ -1,0 +1,87 @@
+//! Export, erasure, retention and blocking.
+
+use crate::support::*;
+
+/// A visitor who has left `zq` words everywhere: details, a message, a file, a trace, a note and a call.
+async fn talkative_visitor(server: &Server) -> (Page, String) {
+    let flow = json!({"version": 1, "edges": [{"from": "start", "to": "echo"}], "nodes": [
+        {"id": "start", "type": "start", "on": "message"}, {"id": "echo", "type": "send_message", "text": "Re {{ message }}"}]});
+    server.publish(flow).await;
+    let mut page = server.visitor(json!([function("look_up", json!({"parameters": {"properties": {}}}))])).await;
+    page.send(json!({"type": "user_data", "data": r#"{"name": "zqname"}"#})).await;
+    page.say("zqmessage").await;
+    page.expect_entry("the flow's answer", |entry| entry["text"] == "Re zqmessage").await;
+    server.admin.post(&page.path("/join"), json!({})).await;
+    page.send_file(server, "zqfile.txt", "contents").await;
+    server.admin.post(&page.path("/messages"), json!({"text": "zqnote", "note": true})).await;
+    let pending = server.admin.call(&page, json!({"name": "look_up", "arguments": {"a": "zqargument"}}));
+    page.answer(json!("zqresult")).await;
+    let visitor = format!("/visitors/{}", text(&pending.await.unwrap()["visitor"]));
+    (page, visitor)
+}
+
+#[tokio::test]
+async fn an_export_holds_all_that_an_erasure_then_removes() {
+    let server = Server::start().await;
+    let (mut page, visitor) = talkative_visitor(&server).await;
+    let mut bystander = server.visitor(json!([])).await;
+    let member = server.member("Member", &[&server.site]).await;
+    assert_eq!(member.send("GET", &format!("{visitor}/export"), Value::Null).await.0, 403);
+    assert_eq!(member.send("DELETE", &visitor, Value::Null).await.0, 403);
+
+    let export = server.admin.request("GET", &format!("{visitor}/export")).send().await.unwrap().text().await.unwrap();
+    for part in ["zqname", "zqmessage", "zqnote", "zqargument", "zqresult", "Y29udGVudHM=", r#""type":"run""#] {
+        assert!(export.contains(part), "{part}");
+    }
+    assert!(!export.contains(&bystander.conversation) && server.has_stored("zqmessage"));
+
+    let running = server.admin.call(&page, json!({"name": "look_up", "arguments": {"a": "zqargument"}}));
+    page.expect("call").await;
+    server.admin.expect("DELETE", &visitor, Value::Null).await;
+    assert_eq!(ending(&running.await.unwrap()), "interrupted/cancelled");
+        assert_eq!(page.expect("rejected").await["code"], "forgotten");
+    assert_eq!(server.admin.send("GET", &page.path(""), Value::Null).await.0, 404);
+    assert!(server.admin.items("/conversations?q=zqmessage").await.is_empty());
+    let call = server.admin.items("/calls").await.pop().unwrap();
+    assert_eq!([&call["name"], &call["member"]["name"], &call["status"]], ["look_up", "Admin", "ok"]);
+    assert_eq!([&call["arguments"], &call["result"]], ["[erased]"; 2]);
+    let words = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult"];
+    let is_gone = || words.iter().all(|word| !server.has_stored(word));
+    let has_files = || std::fs::read_dir(server.file("pagehand-files")).unwrap().next().is_some();
+    eventually("nothing of theirs is left", async || (is_gone() && !has_files()).then_some(())).await;
+
+    bystander.say("Still here").await;
+    let actions = column(&server.admin.items("/admin-log").await[..2], "/action");
+    assert_eq!(actions, json!(["visitor.erased", "visitor.exported"]));
+}
+
+#[tokio::test]
+async fn retention_is_off_until_it_is_set_and_then_spares_what_is_recent() {
+    let mut server = Server::start().await;
+    let (page, _) = talkative_visitor(&server).await;
+    server.sql("UPDATE conversations SET last_activity_at = last_activity_at - 2678400000");
+    let recent = server.visitor(json!([])).await;
+    assert_eq!(server.admin.get(&server.site_path("/retention")).await, json!({"days": null}));
+    assert_eq!(server.admin.send("PUT", &server.site_path("/retention"), json!({"days": 0})).await.0, 400);
+    server.admin.expect("PUT", &server.site_path("/retention"), json!({"days": 30})).await;
+    server.restart().await;
+
+    let applied = async || server.admin.items("/admin-log").await.into_iter().find(|event| event["action"] == "retention.applied");
+    assert_eq!(eventually("the old one is erased", applied).await["details"]["conversations"], 1);
+    assert_eq!(column(&server.admin.items("/conversations").await, "/id"), json!([recent.conversation]));
+    assert_eq!(page.reconnect(&server).await.conversation, "");
+    eventually("its words are gone", async || (!server.has_stored("zqmessage") && !server.has_stored("zqname")).then_some(())).await;
+}
+
+#[tokio::test]
+async fn a_blocked_visitor_is_disconnected_and_kept_out_until_unblocked() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([])).await;
+    let path = format!("/visitors/{}/blocked", text(&server.admin.get(&page.path("")).await["visitor"]["id"]));
+    server.member("Member", &[&server.site]).await.expect("PUT", &path, json!({"blocked": true})).await;
+    assert_eq!(page.expect("rejected").await["code"], "blocked");
+    assert_eq!(server.admin.get(&page.path("")).await["status"], "resolved");
+    assert_eq!(Page::rejection(&server, page.hello.clone()).await["code"], "blocked");
+    server.admin.expect("PUT", &path, json!({"blocked": false})).await;
+    page.reconnect(&server).await.say("Sorry").await;
+}
