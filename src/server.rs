@@ -2,7 +2,6 @@
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::serve::ListenerExt;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::sync::CancellationToken;
 
@@ -48,7 +47,7 @@ impl Server {
         let resources = config.flows.resources()?;
         let broker = Broker::default();
         let lock = ServerLock::acquire(database, !config.nats.is_empty()).await?;
-let db = Db::open(database, broker.clone()).await?;
+        let db = Db::open(database, broker.clone()).await?;
         let (listener, address) = listen(config.listen)?;
         let node = NodeId::generate();
         if !config.nats.is_empty() {
@@ -80,10 +79,7 @@ let db = Db::open(database, broker.clone()).await?;
     /// Serves until Ctrl-C or SIGTERM.
     pub async fn run(self) -> Result<()> {
         let Self { app, listener, stop, lock, .. } = self;
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let service = http::router(app.clone()).into_make_service_with_connect_info::<SocketAddr>();
-        let serve = axum::serve(listener, service).with_graceful_shutdown(app.closing.clone().cancelled_owned());
-        let serving = tokio::spawn(serve.into_future());
+        let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.closing.clone()));
         let beating = tokio::spawn(membership::keep(app.clone()));
         tracing::info!(address = %self.address, "serving");
         tokio::select! {

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use sha2::{Digest, Sha256};
+
 use super::{Provider, ToolId};
 
 const NAME_CHARS: usize = 64;
@@ -24,10 +26,16 @@ impl ToolNames {
         declared.to_lowercase().chars().map(keep).take(NAME_CHARS).collect()
     }
 
-    /// For a caller that keeps no state: the same declarations get the same names, and each suits any provider.
+    /// For a caller that keeps no state. A name that would lose its meaning gets a hash of it instead of a number, so
+    /// that it cannot pass to another function while a client still holds it. Each suits any provider.
     pub fn without_memory(declared: &[&str]) -> Vec<String> {
         let mut names = Self::new(Provider::Gemini);
-        declared.iter().map(|name| names.assign(&ToolId::Function((*name).to_owned()))).collect()
+        let assign = |declared: &&str| {
+            let name = Self::normalise(declared);
+            let name = if loses_meaning(declared, &name) { with_hash(&name, declared) } else { (*declared).to_owned() };
+            names.assign(&ToolId::Function(name))
+        };
+        declared.iter().map(assign).collect()
     }
 
     /// Assign the built-in tools first, so that they get their own names.
@@ -75,6 +83,12 @@ impl ToolNames {
         }
         name
     }
+}
+
+/// A stand-in for `original` of at most 64 characters, which begins like `readable`.
+pub(super) fn with_hash(readable: &str, original: &str) -> String {
+    let hash: String = Sha256::digest(original)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{}_{hash}", readable.chars().take(NAME_CHARS - 10).collect::<String>())
 }
 
 /// Whether `name` says less than `declared` does, beyond case and spaces.

@@ -8,7 +8,8 @@ use std::collections::HashMap;
 
 use percent_encoding::percent_decode_str;
 use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
+
+use super::names::with_hash;
 
 type Schema = Map<String, Value>;
 
@@ -33,9 +34,7 @@ impl Aliases {
         if (1..=64).contains(&key.len()) && key.chars().all(allowed) {
             return key.to_owned();
         }
-        let readable: String = key.chars().map(|c| if allowed(c) { c } else { '_' }).take(55).collect();
-        let hash: String = Sha256::digest(key)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-        let alias = format!("{readable}_{hash}");
+        let alias = with_hash(&key.replace(|c| !allowed(c), "_"), key);
         self.0.insert(alias.clone(), key.to_owned());
         alias
     }

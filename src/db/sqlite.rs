@@ -224,7 +224,7 @@ fn failure(cause: rusqlite::Error) -> Error {
 
 /// It is held until the file is closed.
 pub fn lock(path: &Path) -> Result<File> {
-create_if_missing(path)?;
+    create_if_missing(path)?;
     // A file of its own, because closing any descriptor of the database would release SQLite's locks on it.
     let mut name = path.canonicalize().map_err(|cause| cannot_open(path, cause))?.into_os_string();
     name.push(".lock");

@@ -11,6 +11,7 @@ mod extract;
 mod flows;
 mod inbox;
 mod knowledge;
+pub mod listen;
 mod mail;
 mod mcp;
 mod members;

@@ -9,6 +9,8 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/conversations/{id}", ConversationsRead),
     (Method::GET, "/conversations/{id}/entries", ConversationsRead),
     (Method::GET, "/conversations/{id}/pages", ConversationsRead),
+    (Method::GET, "/attachments/{id}", ConversationsRead),
+    (Method::POST, "/attachments", ConversationsWrite),
     (Method::POST, "/conversations/{id}/join", ConversationsWrite),
     (Method::POST, "/conversations/{id}/leave", ConversationsWrite),
     (Method::POST, "/conversations/{id}/resolve", ConversationsWrite),

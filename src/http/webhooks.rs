@@ -51,11 +51,11 @@ async fn list_webhooks(
     params(("key" = SiteKey, Path)), responses((status = OK, body = WebhookWithSecret)))]
 async fn create_webhook(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(new): Json<NewWebhook>,
 ) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(move |tx| endpoints::create(tx, &key, new)).await.map(Json)
+    app.db.write(move |tx| endpoints::create(tx, &admin, &key, new)).await.map(Json)
 }
 
 /// Change a webhook
@@ -65,11 +65,11 @@ async fn create_webhook(
     params(("id" = WebhookId, Path)), responses((status = OK, body = Webhook)))]
 async fn update_webhook(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(id): Path<WebhookId>,
     Json(changes): Json<WebhookChanges>,
 ) -> Result<Json<Webhook>> {
-    app.db.write(move |tx| endpoints::update(tx, &id, changes)).await.map(Json)
+    app.db.write(move |tx| endpoints::update(tx, Some(&admin), &id, changes)).await.map(Json)
 }
 
 /// Delete a webhook
@@ -77,8 +77,8 @@ async fn update_webhook(
 /// Admins only. Its deliveries go with it.
 #[utoipa::path(delete, path = "/webhooks/{id}", tag = "Webhooks",
     params(("id" = WebhookId, Path)), responses((status = NO_CONTENT)))]
-async fn delete_webhook(State(app): State<App>, _: Admin, Path(id): Path<WebhookId>) -> Result<StatusCode> {
-    app.db.write(move |tx| endpoints::delete(tx, &id)).await?;
+async fn delete_webhook(State(app): State<App>, Admin(admin): Admin, Path(id): Path<WebhookId>) -> Result<StatusCode> {
+    app.db.write(move |tx| endpoints::delete(tx, &admin, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -89,10 +89,10 @@ async fn delete_webhook(State(app): State<App>, _: Admin, Path(id): Path<Webhook
     params(("id" = WebhookId, Path)), responses((status = OK, body = WebhookWithSecret)))]
 async fn rotate_webhook_secret(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(id): Path<WebhookId>,
 ) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(move |tx| endpoints::rotate_secret(tx, &id)).await.map(Json)
+    app.db.write(move |tx| endpoints::rotate_secret(tx, &admin, &id)).await.map(Json)
 }
 
 /// Send a test event

@@ -49,7 +49,10 @@ async fn a_session_is_an_httponly_cookie_that_other_sites_cannot_use() {
 async fn guessing_a_password_is_throttled_whatever_address_is_claimed() {
     let server = Server::start().await;
     let mut guesses = 0;
-    while sign_in(&browser(&server).with_header("x-forwarded-for", &format!("192.0.2.{guesses}")), ADMIN_EMAIL, "guess").await == 401 {
+    while sign_in(&browser(&server).with_header("x-forwarded-for", &format!("192.0.2.{guesses}")), ADMIN_EMAIL, "guess")
+        .await
+        == 401
+    {
         guesses += 1;
         assert!(guesses < 100, "it was never throttled");
     }
@@ -60,12 +63,13 @@ async fn guessing_a_password_is_throttled_whatever_address_is_claimed() {
 #[tokio::test]
 async fn an_invitation_works_once_and_a_new_password_ends_the_other_sessions() {
     let server = Server::start().await;
-    let invited = server.admin.post("/members", json!({"email": "new@example.com", "name": "New", "role": "member"})).await;
+    let invited =
+        server.admin.post("/members", json!({"email": "new@example.com", "name": "New", "role": "member"})).await;
     assert_eq!(sign_in(&browser(&server), "new@example.com", "").await, 401);
     let link = server.admin.post(&format!("/members/{}/password-link", text(&invited["id"])), json!({})).await;
     let choice = json!({"secret": text(&link["url"]).split_once('#').unwrap().1, "password": PASSWORD});
-    browser(&server).post("/password", choice.clone()).await;
-    assert_eq!(browser(&server).send("POST", "/password", choice).await.1["code"], "link_expired");
+    browser(&server).post("/password-link", choice.clone()).await;
+    assert_eq!(browser(&server).send("POST", "/password-link", choice).await.1["code"], "link_expired");
 
     let (here, elsewhere) =
         (Api::console(&server.url, "new@example.com").await, Api::console(&server.url, "new@example.com").await);

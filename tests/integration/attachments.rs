@@ -31,8 +31,11 @@ async fn a_file_goes_both_ways_and_cannot_run_as_a_page() {
 #[tokio::test]
 async fn a_file_past_the_limit_is_refused_and_one_never_sent_is_deleted() {
     let server = Server::start_with(&["--attachment-mb", "1"]).await;
-    let (status, problem) = server.admin.upload("big", &"x".repeat((1 << 20) + 1)).await;
-    assert_eq!((status, &problem["detail"]), (413, &json!("A file may have at most 1 MiB.")));
+    // It is refused for the length that it announces, before any of it has come.
+    let never = reqwest::Body::wrap_stream(futures_util::stream::pending::<std::io::Result<Vec<u8>>>());
+    let request = server.admin.request("POST", "/attachments?name=big").header("content-length", (1 << 20) + 1);
+    let problem: Value = request.body(never).send().await.unwrap().json().await.unwrap();
+    assert_eq!(problem["detail"], "A file may have at most 1 MiB.");
     let id = text(&server.admin.upload("fits", &"x".repeat(1 << 20)).await.1["id"]);
     let file = server.file(&format!("pagehand-files/{id}"));
     assert!(file.exists());

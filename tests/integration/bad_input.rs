@@ -56,7 +56,9 @@ fn any_value(random: &mut StdRng, depth: u32) -> Value {
     const TEXTS: [&str; 9] = ["", "a", "\0", "{", "{}", "null", r##"{"$ref":"#"}"##, "returned", "\u{202e}💥"];
     match random.random_range(0..if depth == 0 { 5 } else { 7 }) {
         0 => [json!(null), json!(true), json!(0.5)][random.random_range(0..3)].clone(),
-        1 => [json!(0), json!(-1), json!(i64::MIN), json!(i64::MAX), json!(u32::MAX)][random.random_range(0..5)].clone(),
+        1 => {
+            [json!(0), json!(-1), json!(i64::MIN), json!(i64::MAX), json!(u32::MAX)][random.random_range(0..5)].clone()
+        }
         2 | 3 => TEXTS[random.random_range(0..TEXTS.len())].into(),
         4 => "長".repeat(random.random_range(0..20_000)).into(),
         5 => (0..random.random_range(0..3)).map(|_| any_value(random, depth - 1)).collect(),
@@ -175,7 +177,8 @@ async fn a_bad_setting_names_its_cause_and_never_its_secret() {
 #[tokio::test]
 async fn a_flag_beats_a_variable_which_beats_the_file() {
     let server = Server::start_on_sqlite(&[]).await;
-    std::fs::write(server.file("settings.toml"), "\u{feff}# Saved on Windows\r\ndatabase = 'sqlite:file.db'\r\n").unwrap();
+    std::fs::write(server.file("settings.toml"), "\u{feff}# Saved on Windows\r\ndatabase = 'sqlite:file.db'\r\n")
+        .unwrap();
     for (variable, flag, used) in [(false, false, "file.db"), (true, false, "variable.db"), (true, true, "flag.db")] {
         let mut command = server.command();
         command.args(["site", "list", "--config", "settings.toml"]).env_remove("PAGEHAND_DATABASE");

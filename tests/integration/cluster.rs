@@ -20,7 +20,10 @@ impl Cluster {
 
     async fn with_agent(flags: &[&str]) -> (Self, Model) {
         let model = Model::start(Dialect::Chat).await;
-        let cluster = Self::start(&[&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY], flags].concat()).await;
+        let cluster = Self::start(
+            &[&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY], flags].concat(),
+        )
+        .await;
         cluster.nodes[0].publish(serde_json::from_str(include_str!("../../examples/flows/ai.json")).unwrap()).await;
         (cluster, model)
     }
@@ -47,7 +50,9 @@ fn abandon_call(node: &Server, page: &Page) {
 }
 
 async fn await_ending(api: &Api, call: &Value) -> String {
-    let ended = async || api.items("/calls").await.into_iter().find(|one| one["id"] == call["id"] && one["status"] != "pending");
+    let ended = async || {
+        api.items("/calls").await.into_iter().find(|one| one["id"] == call["id"] && one["status"] != "pending")
+    };
     ending(&eventually("the call has ended", ended).await)
 }
 
@@ -58,7 +63,8 @@ async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
     let member = c.member("Member", &[&c.site]).await;
     let mut live = member.live().await;
     let mut page = b.visitor(cart()).await;
-    live.expect_where("news of it", |frame| frame["conversation"] == page.conversation || frame["type"] == "resync").await;
+    live.expect_where("news of it", |frame| frame["conversation"] == page.conversation || frame["type"] == "resync")
+        .await;
     assert_eq!(a.admin.post(&page.path("/join"), json!({})).await["online"], true);
     assert_eq!(column(&a.admin.items(&page.path("/functions")).await, "/name"), json!(["get_cart"]));
 
@@ -104,7 +110,8 @@ async fn a_node_that_is_stopped_finishes_its_calls_first() {
     let call = page.expect("call").await;
     let (probe, ready) = (a.admin.clone(), format!("{}/readyz", a.url));
     let answer_while_draining = async {
-        eventually("it is draining", async || (probe.send("GET", &ready, Value::Null).await.0 == 503).then_some(())).await;
+        eventually("it is draining", async || (probe.send("GET", &ready, Value::Null).await.0 == 503).then_some(()))
+            .await;
         page.give(&call, json!("in time")).await;
     };
     assert!(tokio::join!(a.terminate(), answer_while_draining).0.success());
@@ -151,7 +158,8 @@ async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
     page.answer(json!(["mug"])).await;
     page.expect_entry("the answer", |entry| entry["text"] == "A mug.").await;
 
-    let ask = async |node: &Server| node.admin.post(&node.site_path("/runs"), json!({"text": "Hi"})).await["reply"] == "Yes.";
+    let ask =
+        async |node: &Server| node.admin.post(&node.site_path("/runs"), json!({"text": "Hi"})).await["reply"] == "Yes.";
     let answered = futures_util::future::join_all([a, b, c, a, b, c].map(ask)).await;
     assert_eq!((answered.iter().filter(|yes| **yes).count(), model.requests().len()), (2, 4));
 }
@@ -173,7 +181,9 @@ async fn a_run_whose_node_died_is_taken_over_or_ended() {
 
     let (mut acted, mut untouched) = (acted.reconnect(b).await, untouched.reconnect(b).await);
     untouched.expect_entry("the second try", |entry| entry["text"] == "Second try.").await;
-    acted.expect_entry("the apology", |entry| entry["text"].as_str().is_some_and(|text| text.contains("interrupted"))).await;
+    acted
+        .expect_entry("the apology", |entry| entry["text"].as_str().is_some_and(|text| text.contains("interrupted")))
+        .await;
     assert_eq!(await_ending(&b.admin, &call).await, "interrupted/server_restarted");
     assert_eq!(b.admin.items("/calls").await.len(), 1);
 }

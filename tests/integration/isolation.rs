@@ -64,7 +64,9 @@ async fn no_route_shows_or_changes_a_site_for_someone_who_lacks_it() {
     let (document, before) = (server.admin.get("/openapi.json").await, server.admin.get(&page.path("")).await);
 
     for (pattern, methods) in document["paths"].as_object().unwrap() {
-        let fill = |path: String, (part, id): &(&str, String)| path.replace(part, &format!("{}{id}", part.split('{').next().unwrap()));
+        let fill = |path: String, (part, id): &(&str, String)| {
+            path.replace(part, &format!("{}{id}", part.split('{').next().unwrap()))
+        };
         let path = ids.iter().fold(pattern.clone(), fill);
         assert!(!path.contains('{'), "furnish() has nothing for {pattern}");
         // Their own site's key does not open another site's article or reply either.

@@ -10,7 +10,8 @@ async fn get(api: &Api, server: &Server, path: &str) -> (u16, String) {
 }
 
 #[tokio::test]
-async fn a_server_that_cannot_write_is_alive_but_not_ready() { let server = Server::start_on_sqlite(&[]).await;
+async fn a_server_that_cannot_write_is_alive_but_not_ready() {
+    let server = Server::start_on_sqlite(&[]).await;
     let anyone = Api::anonymous(&server.url);
     assert_eq!(get(&anyone, &server, "/readyz").await.0, 200);
     let other = rusqlite::Connection::open(server.file("pagehand.db")).unwrap();
@@ -52,7 +53,8 @@ async fn metrics_need_an_admin_and_hold_nothing_that_a_client_chose() {
 }
 
 #[tokio::test]
-async fn a_backup_taken_amid_writes_restores_to_one_moment() { let mut server = Server::start_on_sqlite(&[]).await;
+async fn a_backup_taken_amid_writes_restores_to_one_moment() {
+    let mut server = Server::start_on_sqlite(&[]).await;
     let page = server.joined_visitor(json!([])).await;
     let (admin, messages) = (server.admin.clone(), page.path("/messages"));
     admin.post(&messages, json!({"text": "Before"})).await;
@@ -86,7 +88,8 @@ async fn a_backup_taken_amid_writes_restores_to_one_moment() { let mut server = 
 }
 
 #[tokio::test]
-async fn a_backup_that_fails_says_why_and_changes_no_file() { let server = Server::start_on_sqlite(&[]).await;
+async fn a_backup_that_fails_says_why_and_changes_no_file() {
+    let server = Server::start_on_sqlite(&[]).await;
     fs::write(server.file("taken.db"), "Not a database, and long enough to show it.").unwrap();
     let files = || fs::read_dir(server.file("")).unwrap().count();
     let before = files();

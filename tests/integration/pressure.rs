@@ -51,7 +51,10 @@ async fn a_reader_that_stalls_costs_bounded_memory_and_then_misses_nothing() {
     let page = server.joined_visitor(json!([])).await;
     // Far more than the socket's buffers and the broker's queue hold together.
     for number in 0..400 {
-        server.admin.post(&page.path("/messages"), json!({"text": format!("{number} {}", "\u{1}".repeat(9_000))})).await;
+        server
+            .admin
+            .post(&page.path("/messages"), json!({"text": format!("{number} {}", "\u{1}".repeat(9_000))}))
+            .await;
     }
     let mut page = page.reconnect(&server).await;
     for number in 0..400 {

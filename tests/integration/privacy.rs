@@ -39,7 +39,7 @@ async fn an_export_holds_all_that_an_erasure_then_removes() {
     page.expect("call").await;
     server.admin.expect("DELETE", &visitor, Value::Null).await;
     assert_eq!(ending(&running.await.unwrap()), "interrupted/cancelled");
-        assert_eq!(page.expect("rejected").await["code"], "forgotten");
+    assert_eq!(page.expect("rejected").await["code"], "forgotten");
     assert_eq!(server.admin.send("GET", &page.path(""), Value::Null).await.0, 404);
     assert!(server.admin.items("/conversations?q=zqmessage").await.is_empty());
     let call = server.admin.items("/calls").await.pop().unwrap();
@@ -66,11 +66,16 @@ async fn retention_is_off_until_it_is_set_and_then_spares_what_is_recent() {
     server.admin.expect("PUT", &server.site_path("/retention"), json!({"days": 30})).await;
     server.restart().await;
 
-    let applied = async || server.admin.items("/admin-log").await.into_iter().find(|event| event["action"] == "retention.applied");
+    let applied = async || {
+        server.admin.items("/admin-log").await.into_iter().find(|event| event["action"] == "retention.applied")
+    };
     assert_eq!(eventually("the old one is erased", applied).await["details"]["conversations"], 1);
     assert_eq!(column(&server.admin.items("/conversations").await, "/id"), json!([recent.conversation]));
     assert_eq!(page.reconnect(&server).await.conversation, "");
-    eventually("its words are gone", async || (!server.has_stored("zqmessage") && !server.has_stored("zqname")).then_some(())).await;
+    eventually("its words are gone", async || {
+        (!server.has_stored("zqmessage") && !server.has_stored("zqname")).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]

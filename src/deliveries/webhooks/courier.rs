@@ -41,7 +41,7 @@ impl Courier for Sender {
             Ok(status) if status.is_success() => Attempt::Delivered(status.to_string()),
             Ok(status @ StatusCode::GONE) => {
                 let off = WebhookChanges { enabled: Some(false), ..Default::default() };
-                match self.db.write(move |tx| endpoints::update(tx, &id, off)).await {
+                match self.db.write(move |tx| endpoints::update(tx, None, &id, off)).await {
                     Ok(_) => Attempt::GiveUp(format!("{status}, so the webhook was turned off.")),
                     Err(_) => Attempt::TryAgain(status.to_string()),
                 }

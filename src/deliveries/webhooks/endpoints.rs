@@ -10,7 +10,7 @@ use utoipa::ToSchema;
 
 use super::CHANNEL;
 use crate::{
-    accounts::sites,
+    accounts::{admin_log, credentials::Actor, sites},
     conversations::journal,
     db::{Json, Row, Tx},
     deliveries::outbox::{self, NewDelivery},
@@ -48,7 +48,7 @@ pub struct WebhookWithSecret {
     pub secret: String,
 }
 
-pub fn create(tx: &Tx, site: &SiteKey, new: NewWebhook) -> Result<WebhookWithSecret> {
+pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, new: NewWebhook) -> Result<WebhookWithSecret> {
     let site = sites::get(tx, site)?.key;
     let NewWebhook { url, events } = new;
     let webhook =
@@ -60,13 +60,14 @@ pub fn create(tx: &Tx, site: &SiteKey, new: NewWebhook) -> Result<WebhookWithSec
     let secret = generate_secret();
     tx.execute(
         "INSERT INTO webhooks (id, site_key, url, events, enabled, secret, created_at) VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6)",
-        &[&webhook.id, &webhook.site, &webhook.url, &Json(&webhook.events), &secret, &webhook.created_at],
-    )?;
+        &[&webhook.id, &webhook.site, &webhook.url, &Json(&webhook.events), &secret, &webhook.created_at], )?;
+    log(tx, Some(by), "webhook.added", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(WebhookWithSecret { webhook, secret })
 }
 
-pub fn update(tx: &Tx, id: &WebhookId, changes: WebhookChanges) -> Result<Webhook> {
+/// `by` is None when the receiver asked to be turned off.
+pub fn update(tx: &Tx, by: Option<&Actor>, id: &WebhookId, changes: WebhookChanges) -> Result<Webhook> {
     let old = get(tx, id)?;
     let webhook = checked(Webhook {
         url: changes.url.unwrap_or(old.url),
@@ -78,26 +79,35 @@ pub fn update(tx: &Tx, id: &WebhookId, changes: WebhookChanges) -> Result<Webhoo
         "UPDATE webhooks SET url = ?2, events = ?3, enabled = ?4 WHERE id = ?1",
         &[id, &webhook.url, &Json(&webhook.events), &webhook.enabled],
     )?;
+    log(tx, by, "webhook.updated", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(webhook)
 }
 
 /// Deletes its deliveries too, sent or not.
-pub fn delete(tx: &Tx, id: &WebhookId) -> Result<Webhook> {
+pub fn delete(tx: &Tx, by: &Actor, id: &WebhookId) -> Result<Webhook> {
     let webhook = get(tx, id)?;
     tx.execute("DELETE FROM webhooks WHERE id = ?1", &[id])?;
     outbox::forget(tx, &id.0)?;
+    log(tx, Some(by), "webhook.removed", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(webhook)
 }
 
-pub fn rotate_secret(tx: &Tx, id: &WebhookId) -> Result<WebhookWithSecret> {
+pub fn rotate_secret(tx: &Tx, by: &Actor, id: &WebhookId) -> Result<WebhookWithSecret> {
     let (webhook, secret) = (get(tx, id)?, generate_secret());
     tx.execute(
         "UPDATE webhooks SET old_secret = secret, old_secret_expires_at = ?3, secret = ?2 WHERE id = ?1",
         &[id, &secret, &(Timestamp::now() + ROTATION_OVERLAP)],
     )?;
+    log(tx, Some(by), "webhook.secret_rotated", &webhook)?;
     Ok(WebhookWithSecret { webhook, secret })
+}
+
+/// Names only the host, since a URL's path is often a secret.
+fn log(tx: &Tx, by: Option<&Actor>, action: &str, webhook: &Webhook) -> Result<()> {
+    let url = Url::parse(&webhook.url).map_err(Error::internal)?;
+    admin_log::record(tx, by, action, json!({"site": webhook.site, "id": webhook.id, "host": url.host_str()}))
 }
 
 pub fn send_test(tx: &Tx, id: &WebhookId) -> Result<Delivery> {

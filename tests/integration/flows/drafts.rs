@@ -77,10 +77,12 @@ async fn the_doctor_finds_each_common_mistake() {
     let answered = pending.await.unwrap();
     let elsewhere = Api::anonymous(&server.url).with_header("origin", "https://blog.example.com");
     elsewhere.send("GET", &format!("{}/widget/sites/{}", server.url, server.site), Value::Null).await;
-    save_draft(&server, agent_flow(json!({}), json!({"allowed_functions": ["get_cart", "typo", "refund", "bare"]}))).await;
+    save_draft(&server, agent_flow(json!({}), json!({"allowed_functions": ["get_cart", "typo", "refund", "bare"]})))
+        .await;
 
     let findings = server.admin.items(&server.site_path("/findings")).await;
-    let found: Vec<_> = findings.iter().map(|one| format!("{} {}", text(&one["code"]), text(&one["subject"]))).collect();
+    let found: Vec<_> =
+        findings.iter().map(|one| format!("{} {}", text(&one["code"]), text(&one["subject"]))).collect();
     let expected = [
         "origin_not_allowed https://blog.example.com",
         "normalised_name get_cart",
@@ -98,5 +100,8 @@ async fn the_doctor_finds_each_common_mistake() {
     let report = server.admin.get(&server.site_path("/functions")).await;
     let usage = &report["functions"][4]["usage"];
     assert_eq!([&usage["callers"]["api"], &usage["outcomes"]["ok"], &usage["outcomes"]["timeout"]], [2, 1, 1]);
-    assert_eq!((&usage["p95_ms"], &report["functions"][0]["model_name"]), (&answered["duration_ms"], &json!("get_cart")));
+    assert_eq!(
+        (&usage["p95_ms"], &report["functions"][0]["model_name"]),
+        (&answered["duration_ms"], &json!("get_cart"))
+    );
 }

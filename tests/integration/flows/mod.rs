@@ -3,10 +3,10 @@
 mod dialects;
 mod drafts;
 mod http_request;
-mod team;
 mod nodes;
 mod publishing;
 mod runs;
+mod team;
 mod widget_tools;
 
 use tokio_util::sync::CancellationToken;

@@ -4,7 +4,8 @@ use super::*;
 
 async fn expect_view(server: &Server, view: &str, page: &Page) {
     let path = format!("/conversations?view={view}");
-    let is_alone = async || (column(&server.admin.items(&path).await, "/id") == json!([page.conversation])).then_some(());
+    let is_alone =
+        async || (column(&server.admin.items(&path).await, "/id") == json!([page.conversation])).then_some(());
     eventually(&format!("it is in the view {view}"), is_alone).await;
 }
 
@@ -22,7 +23,8 @@ async fn a_conversation_is_with_the_ai_until_the_flow_leaves_the_visitor_waiting
 
 #[tokio::test]
 async fn a_handoff_with_nobody_available_carries_on_and_the_team_still_hears_of_it() {
-    let nodes = json!({"person": {"type": "handoff", "text": "One moment."}, "alone": says("Available: {{ team.available }}")});
+    let nodes =
+        json!({"person": {"type": "handoff", "text": "One moment."}, "alone": says("Available: {{ team.available }}")});
     let server = serve(flow(nodes, &["start > person", "person:unavailable > alone"]), &[]).await;
     let mut page = server.visitor(json!([])).await;
     assert!(text(&page.hear().await["text"]).eq_ignore_ascii_case("Available: false"));
@@ -40,9 +42,11 @@ async fn the_ai_agent_searches_articles_and_carries_on_when_nobody_is_available(
     let nodes = json!({"agent": {"type": "ai_agent"}, "articles": {"type": "knowledge"}, "person": person});
     let flow = flow(nodes, &["start > agent", "articles:extension > agent", "person:extension > agent"]);
     let (server, model) = serve_with_model(Dialect::Anthropic, flow, &[]).await;
-    let article = json!({"title": "Returns", "text": "Send it back within 30 days.", "url": "https://example.com/returns"});
+    let article =
+        json!({"title": "Returns", "text": "Send it back within 30 days.", "url": "https://example.com/returns"});
     server.admin.post(&server.site_path("/articles"), article).await;
-    let calls = Reply::call("search_knowledge", json!({"query": "return"})).and_call("handoff", json!({"reason": "A refund"}));
+    let calls =
+        Reply::call("search_knowledge", json!({"query": "return"})).and_call("handoff", json!({"reason": "A refund"}));
     model.script([calls, Reply::text("30 days.")]);
 
     let mut page = server.visitor(json!([])).await;
@@ -52,6 +56,8 @@ async fn the_ai_agent_searches_articles_and_carries_on_when_nobody_is_available(
     let request = model.requests().remove(1);
     let [found, postponed] = request.results()[..] else { panic!("{request:?}") };
     assert!(found.contains("within 30 days") && found.contains("https://example.com/returns"), "{found}");
-    assert!(postponed.starts_with("Nobody on the team is available") && request.system.contains("name it as your source"));
+    assert!(
+        postponed.starts_with("Nobody on the team is available") && request.system.contains("name it as your source")
+    );
     expect_view(&server, "waiting", &page).await;
 }

@@ -79,7 +79,8 @@ impl Api {
     }
 
     pub(super) async fn upload_to(&self, path: &str, name: &str, contents: &str) -> (u16, Value) {
-        let response = self.request("POST", path).query(&[("name", name)]).body(contents.to_owned()).send().await.unwrap();
+        let response =
+            self.request("POST", path).query(&[("name", name)]).body(contents.to_owned()).send().await.unwrap();
         (response.status().as_u16(), response.json().await.unwrap())
     }
 

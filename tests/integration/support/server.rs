@@ -13,7 +13,10 @@ use tokio::{
     time::timeout,
 };
 
-use super::{services::{Postgres, run_sql}, *};
+use super::{
+    services::{Postgres, run_sql},
+    *,
+};
 
 pub const ORIGIN: &str = "https://shop.example.com";
 pub const ADMIN_EMAIL: &str = "admin@example.com";
@@ -101,7 +104,7 @@ impl Server {
         let log = File::options().create(true).append(true).open(folder.path().join("log")).unwrap();
         let mut command = pagehand(&folder, &variables);
         command.args(["serve", "--listen", listen, "--log", "pagehand=debug"]).args(&flags);
-let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut stdout = BufReader::new(process.stdout.take().unwrap()).lines();
         let Some(line) = timeout(PATIENCE, stdout.next_line()).await.unwrap().unwrap() else {
             eprintln!("{}", fs::read_to_string(folder.path().join("log")).unwrap());
@@ -109,7 +112,17 @@ let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         };
         let url = line.strip_prefix("Pagehand is listening on ").unwrap().to_owned();
         let (site, identity_secret) = Default::default();
-        Some(Self { admin: Api::anonymous(&url), url, site, identity_secret, stdout, variables, process, flags, folder })
+        Some(Self {
+            admin: Api::anonymous(&url),
+            url,
+            site,
+            identity_secret,
+            stdout,
+            variables,
+            process,
+            flags,
+            folder,
+        })
     }
 
     /// Runs an admin command beside the server, and returns what it prints for `--json`.
@@ -126,7 +139,8 @@ let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
 
     /// The binary, in the folder that holds this server's database.
     pub fn command(&self) -> Command {
-        pagehand(&self.folder, &self.variables) }
+        pagehand(&self.folder, &self.variables)
+    }
 
     /// What a command says that must fail.
     pub async fn refusal(&self, args: &[&str]) -> String {
@@ -143,8 +157,6 @@ let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         std::fs::write(self.file("flow.json"), flow.to_string()).unwrap();
         self.cli(&["flow", "publish", "flow.json", "--site", &self.site]).await;
     }
-
-
 
     /// A member who is no admin, and has the given sites.
     pub async fn member(&self, name: &str, sites: &[&str]) -> Api {
@@ -192,7 +204,8 @@ let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         self.kill().await;
         let listen = self.url.trim_start_matches("http://");
         // Another test's outgoing connection can hold the port for a moment.
-        let launch = async || Self::launch(self.folder.clone(), self.variables.clone(), self.flags.clone(), listen).await;
+        let launch =
+            async || Self::launch(self.folder.clone(), self.variables.clone(), self.flags.clone(), listen).await;
         let mut next = eventually("the server has started again", launch).await;
         std::mem::swap(&mut self.process, &mut next.process);
         std::mem::swap(&mut self.stdout, &mut next.stdout);
@@ -208,8 +221,10 @@ let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
 
     /// For what no route can do, such as making a row older.
     pub fn sql(&self, statements: &str) {
-        if let Some(url) = self.postgres_url() { return drop(run_sql(url, statements)); }
-let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
+        if let Some(url) = self.postgres_url() {
+            return drop(run_sql(url, statements));
+        }
+        let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
         connection.busy_timeout(PATIENCE).unwrap();
         connection.execute_batch(statements).unwrap();
     }
@@ -220,7 +235,7 @@ let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
             let tables = "SELECT query_to_xml('TABLE ' || tablename, true, false, '') FROM pg_tables WHERE schemaname = 'public'";
             return run_sql(url, tables).iter().any(|table| table.contains(needle));
         }
-let files = ["pagehand.db", "pagehand.db-wal"].map(|name| fs::read(self.file(name)).unwrap_or_default());
+        let files = ["pagehand.db", "pagehand.db-wal"].map(|name| fs::read(self.file(name)).unwrap_or_default());
         files.iter().any(|bytes| String::from_utf8_lossy(bytes).contains(needle))
     }
 

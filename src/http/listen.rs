@@ -1,0 +1,53 @@
+//! Accepts connections. Unlike `axum::serve`, it closes those that never finish a request.
+
+use std::{net::SocketAddr, pin::pin, time::Duration};
+
+use axum::{Router, extract::ConnectInfo, serve::Listener};
+use hyper::{
+    server::conn::http1,
+    service::{Service, service_fn},
+};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::timeout,
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+const FIRST_BYTE_WAIT: Duration = Duration::from_secs(10);
+/// It includes the time between two requests, so it is longer than load balancers keep a connection idle.
+const HEADERS_WAIT: Duration = Duration::from_secs(125);
+const HEADERS_BYTES: usize = 64 * 1024;
+
+/// Returns once `closing` has fired and the requests under way are answered.
+pub async fn serve(mut listener: TcpListener, router: Router, closing: CancellationToken) {
+    let connections = TaskTracker::new();
+    while let Some((stream, peer)) = closing.run_until_cancelled(Listener::accept(&mut listener)).await {
+        connections.spawn(converse(stream, peer, router.clone(), closing.clone()));
+    }
+    drop(listener);
+    connections.close();
+    connections.wait().await;
+}
+
+async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, closing: CancellationToken) {
+    let Some(Ok(Ok(()))) = closing.run_until_cancelled(timeout(FIRST_BYTE_WAIT, stream.readable())).await else {
+        return;
+    };
+    let _ = stream.set_nodelay(true);
+    let router = TowerToHyperService::new(router);
+    let service = service_fn(move |mut request| {
+        request.extensions_mut().insert(ConnectInfo(peer));
+        router.call(request)
+    });
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEADERS_WAIT).max_buf_size(HEADERS_BYTES);
+    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
+    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
+        connection.as_mut().graceful_shutdown();
+        let _ = connection.await;
+    }
+}
