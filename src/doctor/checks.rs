@@ -12,7 +12,7 @@ use crate::{
     error::Result,
     flows::versions,
     pages::catalogue::{self, SeenFunction},
-    protocol::{CallerKind, SiteKey, wire_name},
+    protocol::{CallerKind, Manifest, SiteKey, wire_name},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -63,9 +63,10 @@ pub fn examine(tx: &Tx, site: &SiteKey) -> Result<Vec<Finding>> {
         findings.push(Finding::new(FindingCode::OriginNotAllowed, origin, message, fix));
     }
     let published = versions::published_source(tx, site)?.unwrap_or_default();
+    let manifests: Vec<_> = seen.iter().filter_map(|function| function.manifest.as_ref()).collect();
     for (flow, in_draft) in [(versions::stored_draft(tx, site)?.0, true), (published, false)] {
         for node in flow["nodes"].as_array().into_iter().flatten() {
-            for finding in check_node(node, &seen) {
+            for finding in check_node(node, &manifests) {
                 let finding = Finding { node: node["id"].as_str().map(str::to_owned), in_draft, ..finding };
                 if !findings.iter().any(|known| (&known.node, &known.message) == (&finding.node, &finding.message)) {
                     findings.push(finding);
@@ -78,6 +79,14 @@ pub fn examine(tx: &Tx, site: &SiteKey) -> Result<Vec<Finding>> {
         findings.extend(check_speed(&function.name, &Usage::of(calls.to(&function.name))));
     }
     Ok(findings)
+}
+
+/// For the browser console of a page that tests the draft. A name that it lacks may be on another page.
+pub fn advise_page(tx: &Tx, site: &SiteKey, manifests: &[&Manifest]) -> Result<Vec<String>> {
+    let (draft, _) = versions::stored_draft(tx, site)?;
+    let findings = draft["nodes"].as_array().into_iter().flatten().flat_map(|node| check_node(node, manifests));
+    let findings = findings.filter(|finding| finding.code != FindingCode::UnknownName);
+    Ok(findings.map(|finding| format!("{} {}", finding.message, finding.fix)).collect())
 }
 
 fn check_declaration(function: &SeenFunction, others: &[SeenFunction]) -> Vec<Finding> {
@@ -120,24 +129,26 @@ fn check_speed(name: &str, usage: &Usage) -> Option<Finding> {
 }
 
 /// Reads the node's JSON, not a parsed flow, so that a draft which is invalid elsewhere is checked too.
-fn check_node(node: &Value, seen: &[SeenFunction]) -> Vec<Finding> {
+fn check_node(node: &Value, manifests: &[&Manifest]) -> Vec<Finding> {
     let (caller, wanted) = match node["type"].as_str() {
         Some("widget_function") => (CallerKind::Flow, std::slice::from_ref(&node["function"])),
         Some("widget_tools") => (CallerKind::Ai, node["allowed_functions"].as_array().map_or(&[][..], Vec::as_slice)),
         _ => return Vec::new(),
     };
     let mut wanted: Vec<&str> = wanted.iter().filter_map(Value::as_str).filter(|name| !name.is_empty()).collect();
-    let manifests = || seen.iter().filter_map(|function| function.manifest.as_ref());
+
     // Leaving the AI out of some functions is by design. Leaving it out of all is the mistake.
-    if caller == CallerKind::Ai && wanted.is_empty() && manifests().all(|one| !one.callers.contains(&caller)) {
-        wanted.extend(manifests().map(|manifest| manifest.name.as_str()));
+    if caller == CallerKind::Ai && wanted.is_empty() && manifests.iter().all(|one| !one.callers.contains(&caller)) {
+        wanted.extend(manifests.iter().map(|manifest| manifest.name.as_str()));
     }
-    let check = |name: &str| match manifests().find(|manifest| manifest.name == name) {
+    let check = |name: &str| match manifests.iter().find(|manifest| manifest.name == name) {
         Some(manifest) => (!manifest.callers.contains(&caller)).then(|| caller_left_out(name, caller)),
-        None => Some(match manifests().find(|one| ToolNames::normalise(&one.name) == ToolNames::normalise(name)) {
-            Some(declared) => normalised_name(name, &declared.name),
-            None => unknown_name(name),
-        }),
+        None => {
+            Some(match manifests.iter().find(|one| ToolNames::normalise(&one.name) == ToolNames::normalise(name)) {
+                Some(declared) => normalised_name(name, &declared.name),
+                None => unknown_name(name),
+            })
+        }
     };
     wanted.into_iter().filter_map(check).collect()
 }

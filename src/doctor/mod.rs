@@ -3,7 +3,7 @@
 mod checks;
 mod usage;
 
-pub use checks::{Finding, examine};
+pub use checks::{Finding, advise_page, examine};
 use serde::Serialize;
 use usage::{Day, Usage};
 use utoipa::ToSchema;

@@ -26,6 +26,8 @@ pub(super) struct Connection {
     pub wire: Wire,
     pub speaker: Speaker,
     pub page: LivePage,
+    /// Whether it came by a "Test on my page" link.
+    pub is_test: bool,
     notices: Subscription,
     /// How far this page has been sent its thread.
     cursor: Option<Cursor>,
@@ -81,11 +83,12 @@ impl Connection {
                 return None;
             }
         };
-        let Hello { location, focused_ms_ago, stamp, cursor, declarations, .. } = *hello;
+        let Hello { location, focused_ms_ago, stamp, cursor, declarations, test, .. } = *hello;
         let page = LivePage::new(&app.pages, key, stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
         page.locate(&location);
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
-        let mut connection = Box::new(Self { app, wire, speaker, page, notices, cursor, outlook: None });
+        let is_test = test.is_some();
+        let mut connection = Box::new(Self { app, wire, speaker, page, is_test, notices, cursor, outlook: None });
         if connection.welcome(token, declarations).await.is_err() {
             connection.end().await;
             return None;
@@ -102,7 +105,7 @@ impl Connection {
         self.wire
             .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
             .await?;
-        if let Some(frame) = declared.unwrap_or_else(|error| Some(problem(error, None))) {
+        for frame in declared.unwrap_or_else(|error| vec![problem(error, None)]) {
             self.wire.send(&frame).await?;
         }
         let Some(current) = current else {

@@ -18,7 +18,8 @@ use crate::{
     },
     db::Tx,
     deliveries::mail::replies,
-    error::{Error, Result, required_text},
+    doctor,
+    error::{Error, Kind, Result, required_text},
     pages::{Functions, catalogue},
     protocol::*,
 };
@@ -55,8 +56,8 @@ impl Connection {
         match frame {
             FromPage::Hello(_) => return Err(Error::invalid("A socket takes only one hello.").into()),
             FromPage::Declare(declarations) => {
-                if let Some(dropped) = self.declare(declarations).await? {
-                    self.wire.send(&dropped).await?;
+                for warning in self.declare(declarations).await? {
+                    self.wire.send(&warning).await?;
                 }
                 self.tell_presence();
             }
@@ -144,18 +145,29 @@ impl Connection {
         self.update_outlook(true).await
     }
 
-    /// Returns the frame that names what was dropped, if anything was.
-    pub(super) async fn declare(&mut self, declarations: Declarations) -> Result<Option<ToPage>> {
+    /// Returns the frames for the browser's console: what was dropped and, in a test, the doctor's advice.
+    pub(super) async fn declare(&mut self, declarations: Declarations) -> Result<Vec<ToPage>> {
         let version = declarations.version;
         let functions = Functions::read(declarations).await?;
         self.page.declare(functions.clone(), version);
-        let dropped = (!functions.dropped.is_empty()).then(|| ToPage::Dropped { functions: functions.dropped.clone() });
+        let mut warnings = Vec::new();
+        if !functions.dropped.is_empty() {
+            warnings.push(ToPage::Dropped { functions: functions.dropped.clone() });
+        }
+        if self.is_test {
+            let (site, functions) = (self.speaker.site.clone(), functions.clone());
+            let advise = move |tx: &Tx| {
+                doctor::advise_page(tx, &site, &Vec::from_iter(functions.list.iter().map(|one| &one.manifest)))
+            };
+            let advice = self.app.db.read(advise).await?.into_iter();
+            warnings.extend(advice.map(|message| problem(Error::new(Kind::Invalid, "advice", message), None)));
+        }
         let site = self.speaker.site.clone();
         if self.app.throttles.worth_cataloguing(&site, functions.hash) {
             // The catalogue is only advice, and the failure has been logged.
             let _ = self.app.db.write(move |tx| catalogue::record(tx, &site, &functions)).await;
         }
-        Ok(dropped)
+        Ok(warnings)
     }
 
     async fn reply(&mut self, call: CallId, reply: PageReply) -> Result<(), Fault> {

@@ -1,4 +1,4 @@
-// Runs the real binary on a temporary SQLite database.
+// Runs the real binary on a temporary SQLite database, unless it is given another.
 
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -17,10 +17,15 @@ class Program {
   stdout = "";
   stderr = "";
   private readonly folder = mkdtempSync(join(tmpdir(), "pagehand-test-"));
-  readonly database = `sqlite:${join(this.folder, "pagehand.db")}`;
+  readonly database: string;
   private child?: ChildProcess;
 
-  constructor(private readonly env: Record<string, string> = {}) {}
+  constructor(
+    private readonly env: Record<string, string> = {},
+    database?: string,
+  ) {
+    this.database = database ?? `sqlite:${join(this.folder, "pagehand.db")}`;
+  }
 
   /** Starts the process, and waits until its output matches `ready`. */
   protected launch(args: string[], ready: RegExp) {

@@ -142,7 +142,7 @@ async fn a_file_with_a_bom_publishes_and_a_bad_one_changes_nothing() {
 
 #[tokio::test]
 async fn a_model_or_secret_that_cannot_work_is_refused_at_start() {
-    let folder = tempfile::TempDir::new().unwrap();
+    let server = Server::start_empty(&[]).await;
     for (flags, cause) in [
         ("--model gpt-5", "PROVIDER:NAME"),
         ("--model anthropic:claude", "Set ANTHROPIC_API_KEY or PAGEHAND_MODEL_KEY"),
@@ -150,10 +150,7 @@ async fn a_model_or_secret_that_cannot_work_is_refused_at_start() {
         ("--model openai-compatible:qwen --model-url localhost:1", "must start with http"),
         ("--secret hunter2", "NAME=VALUE"),
     ] {
-        let mut command = pagehand();
-        command.current_dir(&folder).args(["serve", "--listen", "127.0.0.1:0"]).args(flags.split(' '));
-        let output = tokio::time::timeout(PATIENCE, command.output()).await.unwrap().unwrap();
-        let told = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && told.contains(cause) && !told.contains("hunter2"), "{flags}: {told}");
+        let told = server.refusal(&Vec::from_iter(["serve"].into_iter().chain(flags.split(' ')))).await;
+        assert!(told.contains(cause) && !told.contains("hunter2"), "{flags}: {told}");
     }
 }

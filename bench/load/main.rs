@@ -1,0 +1,87 @@
+//! The load generator. `docs/benchmarks.md` says what each part measures, and how.
+
+mod calls;
+mod client;
+mod first_token;
+mod inbox;
+mod installation;
+mod relay;
+mod report;
+mod server;
+mod visitors;
+
+use std::{fs::File, io::Write, process::Command, time::Instant};
+
+use clap::{Parser, ValueEnum};
+use installation::Installation;
+use report::{Report, percentile};
+
+const SERVER_CORE: &str = "0";
+const GENERATOR_CORE: &str = "1";
+
+#[derive(Parser)]
+#[command(bin_name = "bench/run")]
+pub struct Options {
+    /// What to measure [default: all]
+    parts: Vec<Part>,
+    #[arg(long)]
+    json: bool,
+    #[arg(long, default_value = "10000")]
+    visitors: usize,
+    #[arg(long, default_value = "5")]
+    rounds: usize,
+    /// How long each load lasts
+    #[arg(long, default_value = "4")]
+    seconds: f64,
+    /// Cargo passes it.
+    #[arg(long, hide = true)]
+    bench: bool,
+    #[arg(long, hide = true)]
+    relay: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Calls,
+    Restart,
+    Growth,
+    FirstToken,
+    Inbox,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let options = Options::parse();
+    if options.relay {
+        return relay::serve().await;
+    }
+    let pin = Command::new("taskset").args(["-apc", GENERATOR_CORE, &std::process::id().to_string()]).output();
+    assert!(pin.expect("taskset is installed").status.success(), "the benchmark needs two cores");
+
+    let mut report = Report::default();
+    report.add("disk.fsync_ms", fsync_ms());
+    let installation = Installation::seed(options.visitors).await;
+    for part in if options.parts.is_empty() { Part::value_variants() } else { &options.parts } {
+        match part {
+            Part::Calls => calls::compare(&installation, &options, &mut report).await,
+            Part::Restart => calls::restart(&installation, &options, &mut report).await,
+            Part::Growth => calls::growth(&installation, &options, &mut report).await,
+            Part::FirstToken => first_token::measure(&installation, &options, &mut report).await,
+            Part::Inbox => inbox::measure(&installation, &options, &mut report).await,
+        }
+        report.add("disk.fsync_ms", fsync_ms());
+    }
+    if options.json { println!("{:#}", report.to_json()) } else { print!("{report}") }
+}
+
+/// The median, for appending 4 KiB in the folder that holds the databases.
+fn fsync_ms() -> f64 {
+    let folder = installation::scratch_folder();
+    let mut file = File::create(folder.path().join("probe")).unwrap();
+    let append = |_| {
+        let began = Instant::now();
+        file.write_all(&[1; 4096]).and_then(|()| file.sync_all()).unwrap();
+        report::ms_since(began)
+    };
+    percentile(&(0..200).map(append).collect::<Vec<_>>(), 50)
+}

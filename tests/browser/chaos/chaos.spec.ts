@@ -1,0 +1,101 @@
+// Real widgets call and chat through failing networks, reloads and `kill -9`. Each round has new visitors and one kill.
+// The seed fixes the faults and their order, though not what the processes are doing when they strike.
+
+import { Api } from "../support/api";
+import { expect, test } from "../support/fixtures";
+import { Server } from "../support/server";
+import { Dice } from "./dice";
+import { startServices } from "./services";
+import { type Stage, Subject } from "./subject";
+
+const SEED = process.env.CHAOS_SEED ?? "1";
+const ROUNDS = Number(process.env.CHAOS_ROUNDS ?? 3);
+/** Refused calls are not counted. */
+const CALLS_PER_ROUND = Number(process.env.CHAOS_CALLS_PER_ROUND ?? 300);
+const VISITORS = 5;
+const CALLERS_PER_VISITOR = 3;
+const FAULTS_PER_ROUND = 14;
+const EXCHANGES_PER_ROUND = 40;
+
+/** Some outlast a call's 1.5 seconds. */
+const faults: Record<string, (subject: Subject, ms: number) => void> = {
+  cut: ({ network }) => network.cut(),
+  stall: ({ network }, ms) => network.stall(ms),
+  silence: ({ network }, ms) => network.halfOpen(ms),
+  pageEndClosed: ({ network }, ms) => network.halfOpen(ms, "page"),
+  nodeEndClosed: ({ network }, ms) => network.halfOpen(ms, "node"),
+  reload: (subject) => subject.reload(),
+};
+
+async function playRound(round: number, nodes: Server[], stage: Stage, count: (what: string) => void) {
+  const [dice, workDice] = [new Dice(`${SEED} faults ${round}`), new Dice(`${SEED} work ${round}`)];
+  const subjects: Subject[] = [];
+  while (subjects.length < VISITORS) subjects.push(await new Subject(stage).arrive(`${round}-${subjects.length}`));
+
+  const events = Array.from({ length: CALLS_PER_ROUND }, (): (() => void)[] => []);
+  const plan = (event: () => void) => dice.pick(events).push(event);
+  for (let planned = 0; planned < FAULTS_PER_ROUND; planned++) {
+    const [fault, subject, ms] = [dice.pick(Object.keys(faults)), dice.pick(subjects), dice.below(2_500)];
+    plan(() => faults[fault](subject, ms));
+    count(`fault: ${fault}`);
+  }
+  for (let planned = 0; planned < EXCHANGES_PER_ROUND; planned++) {
+    const subject = dice.pick(subjects);
+    plan(() => subject.exchangeMessages());
+  }
+  const victim = dice.pick(nodes);
+  let restarted: Promise<unknown>;
+  plan(() => {
+    restarted = victim.kill().then(() => victim.start());
+    count("fault: kill");
+  });
+
+  async function keepCalling(subject: Subject) {
+    while (events.length) {
+      if (await subject.call({ ms: workDice.pick([0, 0, 0, 20, 100]), fail: workDice.below(10) === 0 })) {
+        for (const event of events.shift() ?? []) event();
+      } else {
+        const mayGoOn = async () => !events.length || (await subject.isCallable());
+        await expect.poll(mayGoOn, { timeout: 60_000, intervals: [100] }).toBe(true);
+      }
+    }
+  }
+  await Promise.all(subjects.flatMap((subject) => Array(CALLERS_PER_VISITOR).fill(subject).map(keepCalling)));
+  await restarted;
+
+  for (const { calls, messages } of await Promise.all(subjects.map((subject) => subject.judge()))) {
+    for (const { status, error } of calls) count(`call: ${status} ${error?.code ?? ""}`.trim());
+    for (const _ of messages) count("message");
+  }
+  await Promise.all(subjects.map((subject) => subject.leave()));
+}
+
+async function play(nodes: Server[], { browser, host }) {
+  const counts: Record<string, number> = {};
+  const count = (what: string) => {
+    counts[what] = (counts[what] ?? 0) + 1;
+  };
+  try {
+    await Promise.all(nodes.map((node) => node.start()));
+    const [{ token }, { key }] = [await nodes[0].addMember(), await nodes[0].addSite()];
+    const dice = new Dice(`${SEED} nodes`);
+    const pickNode = () => dice.pick(nodes).url;
+    const stage = { browser, host, site: key, pickNode, anyApi: () => new Api(pickNode(), token) };
+    for (let round = 0; round < ROUNDS; round++) await playRound(round, nodes, stage, count);
+  } finally {
+    await Promise.all(nodes.map((node) => node.dispose()));
+  }
+  console.log(Object.fromEntries(Object.entries(counts).sort()));
+  expect(counts["call: ok"]).toBeGreaterThan((ROUNDS * CALLS_PER_ROUND) / 2);
+  expect(counts["call: interrupted server_restarted"], "a kill struck calls in flight").toBeGreaterThan(0);
+}
+
+test.describe.configure({ timeout: ROUNDS * 120_000 });
+
+test("one node on SQLite keeps its promises", ({ browser, host }) => play([new Server()], { browser, host }));
+
+test("three nodes on PostgreSQL and NATS keep their promises", async ({ browser, host }) => {
+  const services = await startServices();
+  const nodes = [1, 2, 3].map(() => new Server({ PAGEHAND_NATS: services.nats }, services.database));
+  await play(nodes, { browser, host }).finally(services.stop);
+});
