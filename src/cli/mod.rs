@@ -129,7 +129,8 @@ fn start_logging(filter: &str, format: LogFormat) -> Result<()> {
         EnvFilter::try_new(filter).map_err(|cause| Error::invalid(format!("--log cannot be read: {cause}.")))?;
     // The model client logs providers' answers, which can quote a message or the key. Flows log their own failures.
     let filter = filter.add_directive("genai=off".parse().map_err(Error::internal)?);
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    // Reporting that the log cannot be written would panic, and on a full disk that is just when it cannot.
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
     match format {
         LogFormat::Text => log.with_ansi(std::io::stderr().is_terminal()).init(),
         LogFormat::Json => log.json().flatten_event(true).init(),

@@ -34,9 +34,8 @@ pub async fn serve(mut listener: TcpListener, router: Router, closing: Cancellat
 }
 
 async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, closing: CancellationToken) {
-    let Some(Ok(Ok(()))) = closing.run_until_cancelled(timeout(FIRST_BYTE_WAIT, stream.readable())).await else {
-        return;
-    };
+    let first_byte = async { timeout(FIRST_BYTE_WAIT, stream.peek(&mut [0])).await };
+    let Some(Ok(Ok(_))) = closing.run_until_cancelled(first_byte).await else { return };
     let _ = stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
     let service = service_fn(move |mut request| {

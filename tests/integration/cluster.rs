@@ -96,7 +96,8 @@ async fn a_node_that_dies_ends_only_its_own_calls() {
 
     a.kill().await;
     assert_eq!(await_ending(&b.admin, &owned_by_a).await, "interrupted/server_restarted");
-    on_a.reconnect(b).await.give(&sent_to_a, json!("moved")).await;
+    let mut moved = on_a.reconnect(b).await;
+    moved.give(&sent_to_a, json!("moved")).await;
     on_b.give(&sent_to_b, json!("stayed")).await;
     assert_eq!([&to_a.await.unwrap()["result"], &to_b.await.unwrap()["result"]], ["moved", "stayed"]);
 }

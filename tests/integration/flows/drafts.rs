@@ -44,6 +44,8 @@ async fn a_test_link_gives_one_page_the_draft_and_stays_out_of_the_inbox_and_the
     tester.say("Hi").await;
     tester.answer(json!(3)).await;
     tester.expect_reply("Cart: 3").await;
+    tester.declare(json!([function("get_cart", json!({"callers": ["member"]}))])).await;
+    assert!(text(&tester.expect("problem").await["message"]).contains("leave out \"flow\""));
     let mut visitor = server.visitor(json!([])).await;
     visitor.expect_reply("Published").await;
 
