@@ -3,6 +3,7 @@ import { Compass } from "lucide-react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { AuditPage } from "./audit/AuditPage";
 import { InboxPage } from "./inbox/InboxPage";
+import { ForgotPasswordPage, PasswordLinkPage } from "./session/PasswordPages";
 import { SetupPage } from "./session/SetupPage";
 import { SignInLinkPage, SignInPage } from "./session/SignInPage";
 import { SessionContext, sessionQuery } from "./session/session";
@@ -17,6 +18,8 @@ export function App() {
     <Switch>
       <Route path="/setup" component={SetupPage} />
       <Route path="/sign-in" component={SignInLinkPage} />
+      <Route path="/password" component={PasswordLinkPage} />
+      <Route path="/forgot-password" component={ForgotPasswordPage} />
       <Route component={Console} />
     </Switch>
   );

@@ -54,3 +54,8 @@ export const byCursor = {
 export function randomId(): string {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
+
+/** The options that send a file as it is. The generated types take a file's bytes to be a string. */
+export function fileBody(file: File, mediaType: string) {
+  return { body: "", bodySerializer: () => file, headers: { "Content-Type": mediaType } };
+}

@@ -2,24 +2,35 @@ import type { components } from "../../shared/api.generated";
 
 type Schemas = components["schemas"];
 
+export type Article = Schemas["Article"];
+export type ArticleSummary = Schemas["ArticleSummary"];
+export type Attachment = Schemas["Attachment"];
 export type Author = Schemas["Author"];
 export type Call = Schemas["Call"];
 export type CallerKind = Schemas["CallerKind"];
 export type CallStatus = Schemas["CallStatus"];
+export type CannedReply = Schemas["CannedReply"];
 export type Conversation = Schemas["Conversation"];
 export type ConversationStatus = Schemas["ConversationStatus"];
 export type Entry = Schemas["Entry"];
 export type FieldError = Schemas["FieldError"];
 export type FromConsole = Schemas["FromConsole"];
+export type Hours = Schemas["Hours"];
 export type Manifest = Schemas["Manifest"];
 export type Member = Schemas["Member"];
 export type Page = Schemas["Page"];
+export type Passage = Schemas["Passage"];
+export type PasswordLink = Schemas["PasswordLink"];
+export type Period = Schemas["Period"];
+export type Preferences = Schemas["Preferences"];
 export type Role = Schemas["Role"];
 export type Session = Schemas["Session"];
 export type Site = Schemas["Site"];
 export type ToConsole = Schemas["ToConsole"];
 export type Token = Schemas["Token"];
 export type Visitor = Schemas["Visitor"];
+export type Weekday = Schemas["Weekday"];
+export type Wording = Schemas["Wording"];
 
 export interface List<T> {
   items: T[];

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, use, useState } from "react";
 import { Button } from "../ui/Button";
 import { isObject, type JsonObject, own } from "../ui/json";
 
@@ -6,6 +6,9 @@ import { isObject, type JsonObject, own } from "../ui/json";
 const DEEPEST_TABLE = 4;
 const MOST_COLUMNS = 6;
 const FIRST_ROWS = 12;
+
+/** Within this, long tables start unfolded. */
+export const AllRows = createContext(false);
 
 /** Any JSON value as something to read: objects and lists become tables, and all text stays text. */
 export function Value({ value, depth = 0 }: { value: unknown; depth?: number }) {
@@ -95,7 +98,7 @@ interface TableProps<T> {
 }
 
 function Table<T>({ className, rows, head, children }: TableProps<T>) {
-  const [all, setAll] = useState(false);
+  const [all, setAll] = useState(use(AllRows));
   const shown = all ? rows : rows.slice(0, FIRST_ROWS);
   return (
     // A wide table scrolls sideways, and browsers make such a box reachable by keyboard.

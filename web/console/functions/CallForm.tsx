@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import { type SubmitEvent, useId, useRef, useState } from "react";
+import { type KeyboardEvent, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { refresh } from "../api/cache";
 import { api, body, isRefusal, randomId } from "../api/client";
@@ -20,6 +20,9 @@ interface CallFormProps {
   manifest: Manifest;
   /** Why the function cannot be run now, if it cannot. */
   obstacle: string | undefined;
+  /** Asks for the focus in the first field, or on Run, as soon as the function can be run. */
+  wantsFocus: boolean;
+  onFocused: () => void;
 }
 
 function reveal(outcome: HTMLElement | null) {
@@ -27,12 +30,18 @@ function reveal(outcome: HTMLElement | null) {
 }
 
 /** Its state belongs to one schema: give it a new key when that changes. */
-export function CallForm({ conversation, manifest, obstacle }: CallFormProps) {
+export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocused }: CallFormProps) {
   const [field] = useState(() => rootField(manifest.parameters ?? {}));
   const [draft, setDraft] = useState(() => blankDraft(field, true));
   const [errors, setErrors] = useState<FieldError[]>([]);
   const form = useRef<HTMLFormElement>(null);
   const obstacleId = useId();
+
+  useEffect(() => {
+    if (!wantsFocus || obstacle) return;
+    form.current?.querySelector<HTMLElement>("input, textarea, select, [type=submit]")?.focus();
+    onFocused();
+  }, [wantsFocus, obstacle, onFocused]);
 
   const call = useMutation({
     mutationFn: ({ key, values }: { key: string; values: JsonObject }) =>
@@ -69,9 +78,25 @@ export function CallForm({ conversation, manifest, obstacle }: CallFormProps) {
     call.mutate({ key: randomId(), values: value });
   }
 
+  function onKeyDown(event: KeyboardEvent<HTMLFormElement>) {
+    if (event.key === "Escape" && !event.nativeEvent.isComposing) (event.target as HTMLElement).blur();
+    if (event.key !== "Enter" || !(event.metaKey || event.ctrlKey)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    event.currentTarget.requestSubmit();
+  }
+
   const editing = { field, draft, onChange: edit, onErrors: showErrors };
   return (
-    <form ref={form} className="call-form" aria-label={manifest.name} noValidate autoComplete="off" onSubmit={run}>
+    <form
+      ref={form}
+      className="call-form"
+      aria-label={manifest.name}
+      noValidate
+      autoComplete="off"
+      onSubmit={run}
+      onKeyDownCapture={onKeyDown}
+    >
       {draft.kind === "group" && draft.values.size === 0 && <p className="hint">It takes no arguments.</p>}
       <RootView {...editing} errors={placeErrors(errors, draft)} />
       <div className="call-form-actions">

@@ -2,17 +2,60 @@ import "./functions.css";
 import { ChevronRight, Eye, EyeOff, Hand, SquareFunction } from "lucide-react";
 import { useState } from "react";
 import type { Conversation, Manifest } from "../api/types";
+import type { Command } from "../commands/commands";
+import { useCommands } from "../commands/commands";
 import { useSession } from "../session/session";
 import { Badge } from "../ui/Badge";
+import { Picker } from "../ui/Picker";
 import { Empty } from "../ui/states";
 import { CallForm } from "./CallForm";
 
 const FILTER_FROM = 7;
 
-export function FunctionList({ conversation, functions }: { conversation: Conversation; functions: Manifest[] }) {
+export interface FunctionListProps {
+  conversation: Conversation;
+  functions: Manifest[];
+  onJoin: () => void;
+  /** Brings the list into view where the window shows one pane at a time. */
+  onReveal: () => void;
+}
+
+export function FunctionList({ conversation, functions, onJoin, onReveal }: FunctionListProps) {
   const { member } = useSession();
   const [filter, setFilter] = useState("");
   const [picked, setPicked] = useState<Manifest>();
+  const [picking, setPicking] = useState(false);
+  const [wantsFocus, setWantsFocus] = useState(false);
+  const joined = conversation.members.some(({ id }) => id === member.id);
+
+  // A command only opens the form and moves there: a slip of the finger must not run anything.
+  const commands = functions
+    .filter(({ callers }) => callers.includes("member") && conversation.status !== "resolved")
+    .map(
+      (manifest): Command => ({
+        group: joined ? "Run a function" : "Join and run a function",
+        icon: SquareFunction,
+        label: manifest.name,
+        detail: manifest.description,
+        run() {
+          if (!joined) onJoin();
+          onReveal();
+          setFilter("");
+          setPicked(manifest);
+          setWantsFocus(true);
+        },
+      }),
+    );
+  useCommands([
+    ...commands,
+    commands.length > 0 && {
+      group: "Conversation",
+      label: "Run a function…",
+      icon: SquareFunction,
+      keys: "F",
+      run: () => setPicking(true),
+    },
+  ]);
 
   // The open function stays when its page goes, so that a reload costs the member neither input nor outcome.
   const declared = functions.find(({ name }) => name === picked?.name);
@@ -26,7 +69,7 @@ export function FunctionList({ conversation, functions }: { conversation: Conver
     if (!declared)
       return conversation.online ? "The visitor's page no longer offers this function." : "The visitor is offline.";
     if (!callers.includes("member")) return "The page does not let members run this function.";
-    if (!conversation.members.some(({ id }) => id === member.id)) return "Join the conversation to run functions.";
+    if (!joined) return "Join the conversation to run functions.";
     return undefined;
   }
 
@@ -75,6 +118,8 @@ export function FunctionList({ conversation, functions }: { conversation: Conver
                     conversation={conversation.id}
                     manifest={manifest}
                     obstacle={obstacleTo(manifest)}
+                    wantsFocus={wantsFocus}
+                    onFocused={() => setWantsFocus(false)}
                   />
                 </div>
               )}
@@ -82,6 +127,9 @@ export function FunctionList({ conversation, functions }: { conversation: Conver
           );
         })}
       </ul>
+      {picking && (
+        <Picker label="Functions" placeholder="Type a function…" choices={commands} onClose={() => setPicking(false)} />
+      )}
     </>
   );
 }

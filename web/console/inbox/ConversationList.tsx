@@ -1,113 +1,109 @@
+import "./list.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { CircleCheck, Inbox } from "lucide-react";
+import { ArrowDown, ArrowUp, Inbox, SearchX, ShieldAlert } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
+import { NotificationOffer } from "../alerts/NotificationOffer";
 import { sitesQuery } from "../api/accounts";
-import type { Conversation } from "../api/types";
+import { approvalsQuery } from "../calls/approvals";
+import { callerName } from "../calls/status";
+import { useCommands } from "../commands/commands";
 import { useIsAdmin } from "../session/session";
-import { Segmented } from "../ui/Segmented";
 import { Empty, Loaded, LoadMore } from "../ui/states";
-import { Age } from "../ui/time";
-import { authorName, VisitorAvatar } from "./people";
+import { useSettled } from "../ui/words";
+import { ConversationRow, linkTo } from "./ConversationRow";
+import { ListControls, useListFilter } from "./ListControls";
 import { conversationsQuery, type ListFilter } from "./queries";
 
 export function ConversationList({ selected }: { selected: string | undefined }) {
-  const [filter, setFilter] = useState<ListFilter>({ status: "open" });
+  const [{ order, ...chosen }] = useListFilter();
+  const [search, setSearch] = useState("");
+  const q = useSettled(search);
+  // A search looks everywhere, since the conversation that is wanted has usually been resolved.
+  const filter: ListFilter = q
+    ? { q, site: chosen.site }
+    : { ...chosen, order: chosen.status === "open" ? order : "activity" };
   const query = useInfiniteQuery(conversationsQuery(filter));
   const { data: sites } = useQuery(sitesQuery);
-  const severalSites = sites && sites.length > 1 ? sites : undefined;
+  const mixedSites = sites && sites.length > 1 && !filter.site ? sites : undefined;
+  // A conversation that moved between two reads is in both.
+  const items = query.data?.pages.flatMap(({ items }) => items) ?? [];
+  const conversations = [...new Map(items.toReversed().map((item) => [item.id, item])).values()].reverse();
+
+  const [, navigate] = useLocation();
+  function step(by: number) {
+    const index = conversations.findIndex(({ id }) => id === selected);
+    const next = conversations[index < 0 ? 0 : index + by];
+    if (next) navigate(linkTo(next));
+    else if (by > 0 && query.hasNextPage) query.fetchNextPage();
+  }
+  useCommands([
+    { group: "Inbox", label: "Next conversation", icon: ArrowDown, keys: "J", run: () => step(1) },
+    { group: "Inbox", label: "Previous conversation", icon: ArrowUp, keys: "K", run: () => step(-1) },
+  ]);
+
   return (
     <section className="conversations" aria-label="Conversations">
-      <header className="bar">
-        <h1>Inbox</h1>
-        <Segmented
-          label="Status"
-          options={{ open: "Open", snoozed: "Snoozed", resolved: "Resolved" }}
-          value={filter.status}
-          onChange={(status) => setFilter({ ...filter, status })}
-        />
-      </header>
-      {severalSites && (
-        <div className="conversations-filter">
-          <select
-            className="input"
-            aria-label="Site"
-            value={filter.site ?? ""}
-            onChange={(event) => setFilter({ ...filter, site: event.target.value || undefined })}
-          >
-            <option value="">All sites</option>
-            {severalSites.map(({ key, name }) => (
-              <option key={key} value={key}>
-                {name}
-              </option>
-            ))}
-          </select>
-        </div>
-      )}
-      <Loaded query={query}>
-        {({ pages }) => {
-          // A conversation that moved between two reads is in both.
-          const conversations = [
-            ...new Map(pages.flatMap(({ items }) => items).map((item) => [item.id, item])).values(),
-          ];
-          if (conversations.length === 0) return <NoConversations filter={filter} noSites={sites?.length === 0} />;
-          return (
-            <div className="conversations-scroll">
-              <ul>
-                {conversations.map((conversation) => (
-                  <Row
-                    key={conversation.id}
-                    conversation={conversation}
-                    site={severalSites?.find(({ key }) => key === conversation.site)?.name}
-                    selected={conversation.id === selected}
-                  />
-                ))}
-              </ul>
-              <LoadMore query={query} />
-            </div>
-          );
-        }}
-      </Loaded>
+      <ListControls search={search} onSearch={setSearch} />
+      <div className="conversations-scroll">
+        <Approvals />
+        <Loaded query={query}>
+          {() =>
+            conversations.length === 0 && !query.hasNextPage ? (
+              <NoConversations filter={filter} noSites={sites?.length === 0} />
+            ) : (
+              <>
+                <ul>
+                  {conversations.map((conversation) => (
+                    <ConversationRow
+                      key={conversation.id}
+                      conversation={conversation}
+                      site={mixedSites?.find(({ key }) => key === conversation.site)?.name}
+                      query={q}
+                      selected={conversation.id === selected}
+                    />
+                  ))}
+                </ul>
+                <LoadMore query={query} />
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+      <NotificationOffer />
     </section>
   );
 }
 
-function Row({ conversation, site, selected }: { conversation: Conversation; site?: string; selected: boolean }) {
-  const { id, visitor, preview, online, members, waiting_since, last_activity_at } = conversation;
-  const joined = members.length > 0 && `with ${members.map(({ name }) => name).join(", ")}`;
-  const details = [site, joined].filter(Boolean).join(" · ");
+/** These expire within minutes, so they stand above every view. */
+function Approvals() {
+  const calls = useQuery(approvalsQuery).data?.items ?? [];
+  if (calls.length === 0) return null;
   return (
-    <li>
-      <Link
-        href={`/inbox/${id}`}
-        className="conversation-row"
-        aria-current={selected || undefined}
-        data-waiting={waiting_since !== null}
-      >
-        <VisitorAvatar conversation={conversation} />
-        <strong className="truncate">{visitor.label}</strong>
-        <Age at={last_activity_at} />
-        <span className="conversation-preview truncate">
-          {preview && preview.author.kind !== "visitor" && `${authorName(preview.author, visitor)}: `}
-          {preview?.text ?? "No messages yet"}
-        </span>
-        {waiting_since && (
-          <span
-            className="dot"
-            data-tone="accent"
-            role="img"
-            aria-label="Waiting for an answer"
-            title="Waiting for an answer"
-          />
-        )}
-        {details && <span className="conversation-details truncate">{details}</span>}
-        {online && <span className="visually-hidden">Online</span>}
-      </Link>
-    </li>
+    <ul className="approvals" aria-label="Waiting for your approval">
+      {calls.map((call) => (
+        <li key={call.id}>
+          <Link href={`/inbox/${call.conversation}`}>
+            <ShieldAlert />
+            <strong className="truncate">
+              Approve <code>{call.name}</code>?
+            </strong>
+            <span className="truncate">Asked by {callerName(call)}</span>
+          </Link>
+        </li>
+      ))}
+    </ul>
   );
 }
 
-function NoConversations({ filter, noSites }: { filter: ListFilter; noSites: boolean }) {
+const NONE_IN_VIEW = {
+  mine: "None is assigned to you.",
+  unassigned: "None is unassigned.",
+  ai: "None is with the AI.",
+  waiting: "Nobody is waiting.",
+};
+
+function NoConversations({ filter: { q, status, view }, noSites }: { filter: ListFilter; noSites: boolean }) {
   const isAdmin = useIsAdmin();
   if (noSites) {
     return (
@@ -116,11 +112,16 @@ function NoConversations({ filter, noSites }: { filter: ListFilter; noSites: boo
       </Empty>
     );
   }
-  return filter.status === "open" ? (
-    <Empty icon={Inbox} title="No open conversations">
-      A conversation appears here as soon as a visitor writes.
+  if (q) {
+    return (
+      <Empty icon={SearchX} title="Nothing found">
+        No message, note or name has all of these words.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={Inbox} title={`No ${status} conversations${view ? " here" : ""}`}>
+      {view ? NONE_IN_VIEW[view] : status === "open" && "A conversation appears here as soon as a visitor writes."}
     </Empty>
-  ) : (
-    <Empty icon={CircleCheck} title="No resolved conversations" />
   );
 }

@@ -1,13 +1,27 @@
-import { Check, Lock, LogIn, LogOut, type LucideIcon, MessageSquare, Radio, UsersRound } from "lucide-react";
+import {
+  AlarmClock,
+  AlarmClockOff,
+  Check,
+  Lock,
+  LogIn,
+  LogOut,
+  type LucideIcon,
+  MessageSquare,
+  Radio,
+  UserRoundCheck,
+  UsersRound,
+} from "lucide-react";
 import { memo, useLayoutEffect, useRef } from "react";
+import { Link } from "wouter";
 import { renderMarkdown } from "../../shared/markdown";
 import type { Author, Entry, Visitor } from "../api/types";
 import { CallCard } from "../calls/CallCard";
 import { Value } from "../calls/Value";
+import { Attachments } from "../composer/Attachments";
+import type { Outgoing } from "../composer/drafts";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Time } from "../ui/time";
-import type { Outgoing } from "./drafts";
+import { formatTime, Time } from "../ui/time";
 import { authorName } from "./people";
 
 interface EntryProps {
@@ -15,22 +29,34 @@ interface EntryProps {
   visitor: Visitor;
   /** It follows a like entry by the same author, whose byline serves for both. */
   continues: boolean;
+  /** A search led here. */
+  found: boolean;
 }
 
-export const EntryView = memo(function EntryView({ entry, visitor, continues }: EntryProps) {
-  const { kind, author, text, call, event, buttons, created_at } = entry;
+export const EntryView = memo(function EntryView({ entry, visitor, continues, found }: EntryProps) {
+  const { kind, author, text, call, event, buttons, attachments, run, created_at } = entry;
   const name = authorName(author, visitor);
-  if (event) return <EventView event={event} name={name} at={created_at} />;
+  if (event) return <EventView event={event} name={name} at={created_at} run={run} />;
   return (
-    <div className="entry" data-side={author.kind === "visitor" ? "visitor" : "team"} data-continues={continues}>
+    <div
+      className="entry"
+      data-side={author.kind === "visitor" ? "visitor" : "team"}
+      data-continues={continues}
+      data-seq={entry.seq}
+      data-found={found}
+    >
       <p className={continues ? "visually-hidden" : "entry-byline"}>
         <strong className="truncate">{name}</strong>
         {author.kind === "ai" && <Badge tone="accent">AI</Badge>}
+        {author.kind === "flow" && <Badge>Flow</Badge>}
         {author.kind === "api" && <Badge>API</Badge>}
         {kind === "note" && <PrivateBadge />}
         <Time at={created_at} format="clock" />
+        {!continues && <TraceLink run={run} />}
       </p>
-      {call ? <CallCard call={call} /> : <Bubble author={author.kind} text={text ?? ""} note={kind === "note"} />}
+      {call && <CallCard call={call} />}
+      {text && <Bubble author={author.kind} text={text} note={kind === "note"} />}
+      <Attachments files={attachments} />
       {buttons.length > 0 && (
         <ul className="entry-buttons" aria-label="Answers offered to the visitor">
           {[...new Set(buttons)].map((button) => (
@@ -57,7 +83,8 @@ export function OutgoingView({
         {message.note && <PrivateBadge />}
         {message.failure ? "Not sent" : "Sending…"}
       </p>
-      <Bubble author="member" text={message.text} note={message.note} />
+      {message.text && <Bubble author="member" text={message.text} note={message.note} />}
+      <Attachments files={message.attachments} />
       {message.failure && (
         <div className="entry-failure">
           <span role="alert">{message.failure}</span>
@@ -70,6 +97,17 @@ export function OutgoingView({
         </div>
       )}
     </div>
+  );
+}
+
+function TraceLink({ run }: { run: string | null }) {
+  return (
+    run && (
+      <>
+        {" · "}
+        <Link href={`/runs/${run}`}>Trace</Link>
+      </>
+    )
   );
 }
 
@@ -109,6 +147,15 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [Check, `${name} resolved the conversation`];
     case "handed_off":
       return [UsersRound, `${name} handed the conversation to the team${event.reason && `: ${event.reason}`}`];
+    case "handoff_postponed":
+      return [UsersRound, `${name} wanted a person, but nobody was available${event.reason && `: ${event.reason}`}`];
+    case "assigned":
+      if (event.to === name) return [UserRoundCheck, `${name} took the conversation`];
+      return [UserRoundCheck, `${name} assigned the conversation to ${event.to ?? "nobody"}`];
+    case "snoozed":
+      return [AlarmClock, `${name} snoozed the conversation until ${formatTime(event.until, "plan")}`];
+    case "woke":
+      return [AlarmClockOff, "The snooze ended"];
     case "page":
       return [Radio, `The page sent the event “${event.name}”`];
     default:
@@ -117,12 +164,13 @@ function describe(event: Event, name: string): [LucideIcon, string] {
   }
 }
 
-function EventView({ event, name, at }: { event: Event; name: string; at: string }) {
+function EventView({ event, name, at, run }: { event: Event; name: string; at: string; run: string | null }) {
   const [Icon, sentence] = describe(event, name);
   return (
     <div className="event">
       <p>
         <Icon /> <bdi>{sentence}</bdi> · <Time at={at} format="clock" />
+        <TraceLink run={run} />
       </p>
       {event.type === "page" && event.data !== null && (
         <details>

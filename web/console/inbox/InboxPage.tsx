@@ -4,8 +4,10 @@ import { MessagesSquare } from "lucide-react";
 import { useState } from "react";
 import type { Conversation } from "../api/types";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { Keys } from "../ui/keys";
 import { Empty, Loaded } from "../ui/states";
 import { useTitle } from "../ui/title";
+import { useActions } from "./actions";
 import { ConversationHeader } from "./ConversationHeader";
 import { ConversationList } from "./ConversationList";
 import { conversationQuery, entriesQuery } from "./queries";
@@ -25,6 +27,9 @@ export function InboxPage({ selected }: { selected: string | undefined }) {
         ) : (
           <Empty icon={MessagesSquare} title="Pick a conversation">
             Read the thread, reply, and run the functions of the visitor's page.
+            <p className="inbox-tip">
+              <Keys keys="Mod+K" /> lists every command.
+            </p>
           </Empty>
         )}
       </div>
@@ -42,19 +47,23 @@ function SelectedConversation({ id }: { id: string }) {
 
 function ConversationView({ conversation }: { conversation: Conversation }) {
   const entries = useQuery(entriesQuery(conversation.id));
+  const actions = useActions(conversation.id);
   // Matters only where the window is too narrow for both.
   const [pane, setPane] = useState<"thread" | "sidebar">("thread");
   return (
     <div className="conversation" data-pane={pane}>
       <ConversationHeader
         conversation={conversation}
+        actions={actions}
         sidebarShown={pane === "sidebar"}
         onToggleSidebar={() => setPane(pane === "thread" ? "sidebar" : "thread")}
       />
       <section className="thread" aria-label="Thread">
-        <Loaded query={entries}>{(entries) => <Thread conversation={conversation} entries={entries} />}</Loaded>
+        <Loaded query={entries}>
+          {(entries) => <Thread conversation={conversation} entries={entries} onReveal={() => setPane("thread")} />}
+        </Loaded>
       </section>
-      <Sidebar conversation={conversation} />
+      <Sidebar conversation={conversation} onJoin={actions.join} onReveal={() => setPane("sidebar")} />
     </div>
   );
 }

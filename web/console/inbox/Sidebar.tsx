@@ -1,15 +1,18 @@
 import "./sidebar.css";
-import { useQuery } from "@tanstack/react-query";
-import { AppWindow, ShieldCheck, ShieldQuestion } from "lucide-react";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { AppWindow, Mail, ShieldCheck, ShieldQuestion } from "lucide-react";
 import { Link } from "wouter";
 import type { Conversation, Page, Visitor } from "../api/types";
 import { Value } from "../calls/Value";
-import { FunctionList } from "../functions/FunctionList";
+import { FunctionList, type FunctionListProps } from "../functions/FunctionList";
 import { Badge } from "../ui/Badge";
-import { Loaded } from "../ui/states";
-import { functionsQuery, pagesQuery } from "./queries";
+import { Loaded, LoadMore } from "../ui/states";
+import { Time } from "../ui/time";
+import { conversationsQuery, functionsQuery, pagesQuery, replyAddressQuery } from "./queries";
+import { VisitorMenu } from "./VisitorMenu";
 
-export function Sidebar({ conversation }: { conversation: Conversation }) {
+export function Sidebar(props: Omit<FunctionListProps, "functions">) {
+  const { conversation } = props;
   const pages = useQuery(pagesQuery(conversation.id));
   const functions = useQuery(functionsQuery(conversation.id));
   return (
@@ -21,18 +24,19 @@ export function Sidebar({ conversation }: { conversation: Conversation }) {
             <span className="dot" data-tone={conversation.online ? "success" : "neutral"} />
             {conversation.online ? "Online" : "Offline"}
           </p>
+          <VisitorMenu conversation={conversation} />
         </header>
         <Pages pages={pages.data?.items ?? []} />
         <Details visitor={conversation.visitor} />
+        <ReplyAddress conversation={conversation.id} />
+        <OtherConversations conversation={conversation} />
       </section>
       <section className="sidebar-section">
         <header>
           <h2>Functions</h2>
           <Link href={`/audit?conversation=${conversation.id}`}>Past calls</Link>
         </header>
-        <Loaded query={functions}>
-          {({ items }) => <FunctionList conversation={conversation} functions={items} />}
-        </Loaded>
+        <Loaded query={functions}>{({ items }) => <FunctionList {...props} functions={items} />}</Loaded>
       </section>
     </aside>
   );
@@ -103,5 +107,46 @@ function Details({ visitor: { user, unverified } }: { visitor: Visitor }) {
         </details>
       )}
     </>
+  );
+}
+
+function ReplyAddress({ conversation }: { conversation: string }) {
+  const { data } = useQuery(replyAddressQuery(conversation));
+  if (!data) return null;
+  return (
+    <div className="sidebar-page">
+      <Mail />
+      <p className="truncate" title={data.address}>
+        {data.address}
+      </p>
+      <p className="hint">
+        {data.unsubscribed ? "Unsubscribed, so replies are not mailed." : "Unverified. Missed replies are mailed here."}
+      </p>
+    </div>
+  );
+}
+
+function OtherConversations({ conversation }: { conversation: Conversation }) {
+  const query = useInfiniteQuery(conversationsQuery({ visitor: conversation.visitor.id }));
+  const others = query.data?.pages.flatMap(({ items }) => items).filter(({ id }) => id !== conversation.id) ?? [];
+  if (others.length === 0) return null;
+  const earlier = others.every(({ created_at }) => created_at < conversation.created_at);
+  return (
+    <details className="sidebar-details" open={others.length <= 3}>
+      <summary>
+        {others.length}
+        {query.hasNextPage && "+"} {earlier ? "earlier" : "other"} conversation{others.length > 1 && "s"}
+      </summary>
+      <ul className="sidebar-history">
+        {others.map(({ id, preview, created_at }) => (
+          <li key={id}>
+            <Link href={`/inbox/${id}`}>
+              <span className="truncate">{preview?.text || "No text"}</span> <Time at={created_at} format="day" />
+            </Link>
+          </li>
+        ))}
+      </ul>
+      <LoadMore query={query} />
+    </details>
   );
 }

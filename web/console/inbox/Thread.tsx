@@ -1,24 +1,34 @@
 import "./thread.css";
 import { ArrowDown } from "lucide-react";
 import { Fragment } from "react";
+import { useSearchParams } from "wouter";
 import type { Conversation, Entry } from "../api/types";
+import { Composer } from "../composer/Composer";
+import { useDraft, useOutbox } from "../composer/drafts";
 import { Button } from "../ui/Button";
 import { dayLabel } from "../ui/time";
 import { isSame, useActivity } from "./activity";
-import { Composer } from "./Composer";
-import { useDraft, useOutbox } from "./drafts";
 import { Bubble, EntryView, OutgoingView } from "./EntryView";
 import { useFollowEnd } from "./followEnd";
+import { useMarkRead } from "./looking";
 import { authorName } from "./people";
 
 const SAME_TURN_MS = 5 * 60_000;
 
-export function Thread({ conversation, entries }: { conversation: Conversation; entries: Entry[] }) {
+interface ThreadProps {
+  conversation: Conversation;
+  entries: Entry[];
+  onReveal: () => void;
+}
+
+export function Thread({ conversation, entries, onReveal }: ThreadProps) {
   const { id, visitor } = conversation;
   const { typing, partial } = useActivity(id, entries);
   const outbox = useOutbox(id, entries);
   const [, updateDraft] = useDraft(id);
-  const { scroller, atEnd, scrollToEnd } = useFollowEnd();
+  const found = Number(useSearchParams()[0].get("entry"));
+  const { scroller, atEnd, scrollToEnd } = useFollowEnd(`[data-seq="${found}"]`);
+  useMarkRead(conversation, entries, atEnd);
 
   return (
     <>
@@ -33,7 +43,12 @@ export function Thread({ conversation, entries }: { conversation: Conversation; 
               return (
                 <Fragment key={entry.seq}>
                   {newDay && <p className="thread-day">{day}</p>}
-                  <EntryView entry={entry} visitor={visitor} continues={!newDay && continuesTurn(previous, entry)} />
+                  <EntryView
+                    entry={entry}
+                    visitor={visitor}
+                    found={entry.seq === found}
+                    continues={!newDay && continuesTurn(previous, entry)}
+                  />
                 </Fragment>
               );
             })}
@@ -45,7 +60,8 @@ export function Thread({ conversation, entries }: { conversation: Conversation; 
               onRetry={() => outbox.send(message)}
               onEdit={() => {
                 outbox.discard(message);
-                updateDraft(({ text, note }) => ({
+                updateDraft(({ text, note, attachments }) => ({
+                  attachments: [...message.attachments, ...attachments],
                   text: [message.text, text].filter(Boolean).join("\n"),
                   // Text that was private stays private.
                   note: message.note || (note && text !== ""),
@@ -73,6 +89,7 @@ export function Thread({ conversation, entries }: { conversation: Conversation; 
         </p>
         <Composer
           conversation={conversation}
+          onReveal={onReveal}
           onSend={(message) => {
             outbox.send(message);
             scrollToEnd();
@@ -87,6 +104,7 @@ function continuesTurn(previous: Entry, entry: Entry): boolean {
   return (
     entry.kind !== "call" &&
     previous.kind === entry.kind &&
+    previous.run === entry.run &&
     isSame(previous.author, entry.author) &&
     Date.parse(entry.created_at) - Date.parse(previous.created_at) < SAME_TURN_MS
   );

@@ -1,11 +1,30 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
+import type { paths } from "../../shared/api.generated";
 import { cache } from "../api/cache";
-import { api, body, byCursor, MOST_ITEMS } from "../api/client";
-import type { ConversationStatus, Entry } from "../api/types";
+import { api, body, byCursor, MOST_ITEMS, readAll } from "../api/client";
+import type { Entry } from "../api/types";
 
-export interface ListFilter {
-  status: ConversationStatus;
-  site?: string;
+export type ListFilter = NonNullable<paths["/conversations"]["get"]["parameters"]["query"]>;
+
+export function countsQuery(site: string | undefined) {
+  return queryOptions({
+    queryKey: ["conversations", "counts", site],
+    queryFn: () => body(api.GET("/inbox", { params: { query: { site } } })),
+  });
+}
+
+export function replyAddressQuery(id: string) {
+  return queryOptions({
+    queryKey: ["conversation", id, "reply-address"],
+    queryFn: () => body(api.GET("/conversations/{id}/reply-address", { params: { path: { id } } })),
+  });
+}
+
+export function assigneesQuery(key: string) {
+  return queryOptions({
+    queryKey: ["members", key],
+    queryFn: () => readAll((query) => body(api.GET("/sites/{key}/members", { params: { path: { key }, query } }))),
+  });
 }
 
 export function conversationsQuery(filter: ListFilter) {

@@ -3,6 +3,18 @@ import { refresh } from "../api/cache";
 import type { ToConsole } from "../api/types";
 import { type ConnectionState, LiveSocket } from "./socket";
 
+const LIVE_KEYS = [
+  "session",
+  "sites",
+  "conversations",
+  "conversation",
+  "entries",
+  "pages",
+  "functions",
+  "waiting",
+  "approvals",
+];
+
 export const SocketContext = createContext<LiveSocket | null>(null);
 
 /** Keeps a socket open, and the cache fresh, for as long as the calling component is mounted. */
@@ -30,7 +42,7 @@ export function useConnection() {
 function readWhatChanged(frame: ToConsole) {
   switch (frame.type) {
     case "resync":
-      for (const key of ["session", "conversations", "conversation", "entries", "pages", "functions"]) refresh([key]);
+      for (const key of LIVE_KEYS) refresh([key]);
       break;
     case "changed":
     case "presence":
@@ -39,7 +51,8 @@ function readWhatChanged(frame: ToConsole) {
       // Resolving and reopening change which pages a conversation reaches.
       refresh(["pages", frame.conversation]);
       refresh(["functions", frame.conversation]);
-      if (frame.type === "changed") refresh(["entries", frame.conversation]);
+      if (frame.type === "presence") break;
+      for (const key of [["entries", frame.conversation], ["waiting"], ["approvals"]]) refresh(key);
       break;
   }
 }

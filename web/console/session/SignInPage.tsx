@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { Redirect } from "wouter";
+import { Link, Redirect } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, body } from "../api/client";
 import type { Session } from "../api/types";
@@ -17,12 +17,15 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
     onSignedIn?.();
   }
   return (
-    <Doorway title="Sign in to Pagehand" lead="Use the address and password that your admin gave you.">
+    <Doorway title="Sign in to Pagehand" lead="Your team's support chat.">
       {notice && <Notice tone="warning">{notice}</Notice>}
       <Form action={signIn} submit="Sign in">
         <TextField label="E-mail address" name="email" type="email" autoComplete="username" required autoFocus />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
       </Form>
+      <p className="doorway-links">
+        <Link href="/forgot-password">Forgot your password?</Link>
+      </p>
     </Doorway>
   );
 }

@@ -1,8 +1,8 @@
-import { queryOptions } from "@tanstack/react-query";
+import { queryOptions, useMutation } from "@tanstack/react-query";
 import { createContext, use } from "react";
 import { cache } from "../api/cache";
 import { api, body, isRefusal } from "../api/client";
-import type { Session } from "../api/types";
+import type { Preferences, Session } from "../api/types";
 
 /** Null when nobody is signed in. */
 export const sessionQuery = queryOptions({
@@ -31,4 +31,11 @@ export function useSession(): Session {
 
 export function useIsAdmin(): boolean {
   return useSession().member.role === "admin";
+}
+
+export function usePreferences() {
+  return useMutation({
+    mutationFn: (change: Preferences) => body(api.PATCH("/session", { body: change })),
+    onSuccess: (session) => cache.setQueryData(sessionQuery.queryKey, session),
+  });
 }

@@ -1,7 +1,11 @@
+import { chime, useDesktopNotifications, useSound } from "../alerts/signals";
 import { api, body } from "../api/client";
-import { useSession } from "../session/session";
-import { Form, NewPasswordField, TextField, text } from "../ui/Form";
+import { useSingleKeys } from "../commands/commands";
+import { usePreferences, useSession } from "../session/session";
+import { CheckField, Form, NewPasswordField, TextField, text } from "../ui/Form";
+import { Keys } from "../ui/keys";
 import { PageHeader } from "../ui/PageHeader";
+import { Failure } from "../ui/states";
 import { Section } from "./parts";
 
 function changePassword(form: FormData) {
@@ -10,15 +14,74 @@ function changePassword(form: FormData) {
 
 export function AccountPage() {
   const { member } = useSession();
+  const [singleKeys, setSingleKeys] = useSingleKeys();
   return (
     <>
       <PageHeader title="Your account" lead={`Signed in as ${member.name}, ${member.email}.`} />
-      <Section title="Password" lead="If you have forgotten yours, an admin can set a new one.">
+      <Alerts />
+      <Section
+        title="Keyboard"
+        lead={
+          <>
+            <Keys keys="Mod+K" /> lists every command with its shortcut.
+          </>
+        }
+      >
+        <CheckField
+          label="Single-key shortcuts"
+          hint="They work while you are not typing in a field. Turn them off if you use speech input."
+          checked={singleKeys}
+          onChange={({ target }) => setSingleKeys(() => target.checked)}
+        />
+      </Section>
+      <Section title="Password" lead="Changing it signs you out everywhere else.">
         <Form action={changePassword} submit="Change password" done="Your password is changed." clearWhenDone>
           <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
           <NewPasswordField label="New password" name="new" required />
         </Form>
       </Section>
     </>
+  );
+}
+
+function Alerts() {
+  const { member, mail } = useSession();
+  const [sound, setSound] = useSound();
+  const desktop = useDesktopNotifications();
+  const preferences = usePreferences();
+  return (
+    <Section title="Alerts" lead="For a visitor who waits for a person, and a call that waits for your approval.">
+      <CheckField
+        label="Play a sound"
+        hint="In this browser, unless you are looking at that conversation."
+        checked={sound}
+        onChange={({ target: { checked } }) => {
+          setSound(() => checked);
+          if (checked) chime();
+        }}
+      />
+      <CheckField
+        label="Show desktop notifications"
+        hint={
+          desktop.blocked
+            ? "This browser does not allow them here. They need HTTPS, and your permission in its site settings."
+            : "In this browser, while you are in another tab or program."
+        }
+        checked={desktop.on}
+        disabled={desktop.blocked}
+        onChange={({ target }) => desktop.turn(target.checked)}
+      />
+      {mail && (
+        <CheckField
+          label="E-mail me when a chat stays unanswered"
+          defaultChecked={member.mail_unanswered}
+          onChange={({ target }) => {
+            const onError = () => Object.assign(target, { checked: member.mail_unanswered });
+            preferences.mutate({ mail_unanswered: target.checked }, { onError });
+          }}
+        />
+      )}
+      <Failure error={preferences.error} />
+    </Section>
   );
 }

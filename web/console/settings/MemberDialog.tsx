@@ -4,30 +4,35 @@ import { cache, refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Member, Role, Site } from "../api/types";
 import { Dialog } from "../ui/Dialog";
-import { Form, NewPasswordField, SelectField, TextField, text } from "../ui/Form";
+import { Form, SelectField, TextField, text } from "../ui/Form";
 
-/** Edits a member, or adds one when none is given. */
-export function MemberDialog({ member, sites, onClose }: { member?: Member; sites: Site[]; onClose: () => void }) {
+interface MemberProps {
+  /** Without one, the dialog invites a new member. */
+  member?: Member;
+  sites: Site[];
+  onInvited: (member: Member) => void;
+  onClose: () => void;
+}
+
+export function MemberDialog({ member, sites, onInvited, onClose }: MemberProps) {
   const [role, setRole] = useState<Role>(member?.role ?? "member");
 
   async function save(form: FormData) {
     const values = { name: text(form, "name"), role, sites: form.getAll("sites").map(String) };
-    const password = text(form, "password");
     if (member) {
-      const change = { ...values, password: password || undefined };
-      await body(api.PATCH("/members/{id}", { params: { path: { id: member.id } }, body: change }));
+      await body(api.PATCH("/members/{id}", { params: { path: { id: member.id } }, body: values }));
       // Admins can edit themselves.
       refresh(["session"]);
     } else {
-      await body(api.POST("/members", { body: { ...values, email: text(form, "email"), password } }));
+      onInvited(await body(api.POST("/members", { body: { ...values, email: text(form, "email") } })));
     }
     await cache.invalidateQueries(membersQuery);
     onClose();
   }
 
   return (
-    <Dialog title={member ? `Edit ${member.name}` : "Add a member"} onClose={onClose}>
-      <Form action={save} submit={member ? "Save" : "Add member"} onCancel={onClose}>
+    <Dialog title={member ? `Edit ${member.name}` : "Invite a member"} onClose={onClose}>
+      <Form action={save} submit={member ? "Save" : "Invite"} onCancel={onClose}>
         <TextField
           label="Name"
           name="name"
@@ -36,18 +41,7 @@ export function MemberDialog({ member, sites, onClose }: { member?: Member; site
           autoComplete="off"
           required
         />
-        {member ? (
-          <NewPasswordField
-            label="New password"
-            name="password"
-            hint="At least 10 characters. Leave it empty to keep the current one."
-          />
-        ) : (
-          <>
-            <TextField label="E-mail address" name="email" type="email" autoComplete="off" required />
-            <NewPasswordField label="Password" name="password" required />
-          </>
-        )}
+        {!member && <TextField label="E-mail address" name="email" type="email" autoComplete="off" required />}
         <SelectField label="Role" value={role} onChange={(event) => setRole(event.target.value as Role)}>
           <option value="member">Member: chosen sites</option>
           <option value="admin">Admin: all sites and settings</option>
@@ -57,7 +51,12 @@ export function MemberDialog({ member, sites, onClose }: { member?: Member; site
           <div className="field">
             {sites.map(({ key, name }) => (
               <label key={key} className="check">
-                <input type="checkbox" name="sites" value={key} defaultChecked={member?.sites.includes(key)} />
+                <input
+                  type="checkbox"
+                  name="sites"
+                  value={key}
+                  defaultChecked={member ? member.sites.includes(key) : sites.length === 1}
+                />
                 {name}
               </label>
             ))}

@@ -1,5 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
-import { Pencil, Plus, Trash2 } from "lucide-react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link2, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { membersQuery, sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
@@ -11,8 +11,9 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
 import { PageHeader } from "../ui/PageHeader";
-import { Loaded } from "../ui/states";
+import { Failure, Loaded } from "../ui/states";
 import { MemberDialog } from "./MemberDialog";
+import { makePasswordLink, PasswordLinkDialog } from "./PasswordLinkDialog";
 
 export function MembersPage() {
   const isAdmin = useIsAdmin();
@@ -20,6 +21,7 @@ export function MembersPage() {
   const sites = useQuery(sitesQuery).data;
   const [editing, setEditing] = useState<Member | "new">();
   const [removing, setRemoving] = useState<Member>();
+  const link = useMutation({ mutationFn: makePasswordLink });
 
   async function remove({ id }: Member) {
     await body(api.DELETE("/members/{id}", { params: { path: { id } } }));
@@ -31,10 +33,11 @@ export function MembersPage() {
       <PageHeader title="Members" lead="Admins have every site. Members have the sites given to them.">
         {isAdmin && (
           <Button look="primary" icon={Plus} onClick={() => setEditing("new")}>
-            Add member
+            Invite member
           </Button>
         )}
       </PageHeader>
+      <Failure error={link.error} />
       <div className="card">
         <Loaded query={useQuery(membersQuery)}>
           {(members) => (
@@ -49,6 +52,8 @@ export function MembersPage() {
                     <span className="muted truncate">{member.email}</span>
                   </div>
                   <span className="muted wide-only">{describeSites(member)}</span>
+                  {!member.has_password && <Badge tone="warning">Invited</Badge>}
+                  {member.away && <Badge>Away</Badge>}
                   {member.role === "admin" ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>}
                   {isAdmin && (
                     <span className="settings-row-actions">
@@ -57,6 +62,12 @@ export function MembersPage() {
                         icon={Pencil}
                         aria-label={`Edit ${member.name}`}
                         onClick={() => setEditing(member)}
+                      />
+                      <Button
+                        look="quiet"
+                        icon={Link2}
+                        aria-label={`Make ${member.has_password ? "a password reset" : "an invitation"} link for ${member.name}`}
+                        onClick={() => link.mutate(member)}
                       />
                       <Button
                         look="quiet"
@@ -78,9 +89,11 @@ export function MembersPage() {
         <MemberDialog
           member={editing === "new" ? undefined : editing}
           sites={sites}
+          onInvited={link.mutate}
           onClose={() => setEditing(undefined)}
         />
       )}
+      {link.data && <PasswordLinkDialog {...link.data} onClose={link.reset} />}
       {removing && (
         <ConfirmDialog
           title={`Remove ${removing.name}?`}

@@ -8,7 +8,13 @@ import { useIsAdmin } from "../session/session";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { SiteGeneral } from "./SiteGeneral";
+import { SiteHours } from "./SiteHours";
 import { SiteInstall } from "./SiteInstall";
+import { SiteKnowledge } from "./SiteKnowledge";
+import { SiteMail } from "./SiteMail";
+import { SitePrivacy } from "./SitePrivacy";
+import { SiteReplies } from "./SiteReplies";
+import { SiteWording } from "./SiteWording";
 
 interface Tab {
   /** It follows `/settings/sites/{key}/`. */
@@ -22,6 +28,12 @@ interface Tab {
 const TABS: Tab[] = [
   { path: "install", label: "Install", component: SiteInstall, forMembers: true },
   { path: "general", label: "General", component: SiteGeneral },
+  { path: "hours", label: "Hours", component: SiteHours },
+  { path: "replies", label: "Replies", component: SiteReplies, forMembers: true },
+  { path: "knowledge", label: "Knowledge", component: SiteKnowledge },
+  { path: "wording", label: "Wording", component: SiteWording },
+  { path: "mail", label: "Mail", component: SiteMail },
+  { path: "privacy", label: "Privacy", component: SitePrivacy },
 ];
 
 export function SitePage({ siteKey, tab = "install" }: { siteKey: string; tab?: string }) {

@@ -1,3 +1,4 @@
+import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
@@ -14,6 +15,52 @@ export function Section({ title, lead, children }: { title: string; lead: ReactN
       </header>
       {children}
     </section>
+  );
+}
+
+interface ListSectionProps {
+  title: string;
+  lead: string;
+  actions: ReactNode;
+  children: ReactNode;
+}
+
+/** A section whose rows run from edge to edge. */
+export function ListSection({ title, lead, actions, children }: ListSectionProps) {
+  const id = useId();
+  return (
+    <section className="card" aria-labelledby={id}>
+      <header className="settings-list-header">
+        <div>
+          <h2 id={id}>{title}</h2>
+          <p className="muted">{lead}</p>
+        </div>
+        {actions}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+interface EditableRowProps {
+  name: string;
+  detail: string;
+  onEdit: () => void;
+  onDelete: () => void;
+}
+
+export function EditableRow({ name, detail, onEdit, onDelete }: EditableRowProps) {
+  return (
+    <li className="settings-row">
+      <div>
+        <strong className="truncate">{name}</strong>
+        <span className="muted truncate">{detail}</span>
+      </div>
+      <span className="settings-row-actions">
+        <Button look="quiet" icon={Pencil} aria-label={`Edit ${name}`} onClick={onEdit} />
+        <Button look="quiet" icon={Trash2} aria-label={`Delete ${name}`} onClick={onDelete} />
+      </span>
+    </li>
   );
 }
 

@@ -1,10 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
+import { Check, CircleDot, Coffee, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
 import { DropdownMenu as Menu } from "radix-ui";
-import { Link } from "wouter";
+import { Link, useLocation } from "wouter";
 import { api, body } from "../api/client";
-import { forgetDrafts } from "../inbox/drafts";
-import { switchSession, useSession } from "../session/session";
+import { useCommands } from "../commands/commands";
+import { forgetDrafts } from "../composer/drafts";
+import { switchSession, usePreferences, useSession } from "../session/session";
 import { Avatar } from "../ui/Avatar";
 import { Failure } from "../ui/states";
 import { useTheme } from "../ui/theme";
@@ -25,17 +26,49 @@ export function AccountMenu() {
       return switchSession(null);
     },
   });
+  const preferences = usePreferences();
+  const [, navigate] = useLocation();
+  const setAway = (away: boolean) => preferences.mutate({ away });
+  const group = "You";
+  useCommands([
+    { group: "Go to", label: "Your account", icon: UserRound, run: () => navigate("/settings/account") },
+    member.away
+      ? { group, label: "Set yourself available", icon: CircleDot, run: () => setAway(false) }
+      : { group, label: "Set yourself away", icon: Coffee, run: () => setAway(true) },
+    ...THEMES.filter(({ value }) => value !== theme).map(
+      ({ value, icon }) =>
+        ({
+          group,
+          label: `Use the ${value} theme`,
+          icon,
+          run: () => setTheme(() => value),
+        }) as const,
+    ),
+  ]);
   return (
     // A modal menu injects a <style>, which the content security policy forbids.
     <Menu.Root modal={false}>
       <Menu.Trigger className="rail-account" aria-label="Account menu">
-        <Avatar name={member.name} />
+        <Avatar name={member.name} online={!member.away} />
+        {member.away ? "Away" : "Available"}
       </Menu.Trigger>
       <Menu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
         <Menu.Label className="menu-label">
           <strong className="truncate">{member.name}</strong>
           <span className="muted truncate">{member.email}</span>
         </Menu.Label>
+        <Menu.Separator className="menu-separator" />
+        <Menu.CheckboxItem
+          className="menu-item"
+          checked={member.away}
+          onCheckedChange={setAway}
+          onSelect={(event) => event.preventDefault()}
+        >
+          <Coffee /> Away
+          <Menu.ItemIndicator className="menu-check">
+            <Check />
+          </Menu.ItemIndicator>
+        </Menu.CheckboxItem>
         <Menu.Separator className="menu-separator" />
         <Menu.RadioGroup value={theme}>
           {THEMES.map(({ value, label, icon: Icon }) => (
@@ -63,7 +96,7 @@ export function AccountMenu() {
         >
           <LogOut /> Sign out
         </Menu.Item>
-        <Failure error={signOut.error} />
+        <Failure error={signOut.error ?? preferences.error} />
       </Menu.Content>
     </Menu.Root>
   );

@@ -2,6 +2,9 @@ import "./shell.css";
 import { Inbox, type LucideIcon, ScrollText, Settings, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
+import { useAlerts } from "../alerts/alerts";
+import { useCommands } from "../commands/commands";
+import { Palette } from "../commands/Palette";
 import { SocketContext, useConnection } from "../live/live";
 import type { ConnectionState } from "../live/socket";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
@@ -22,7 +25,9 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
 
 export function Shell({ children }: { children: ReactNode }) {
   const { socket, state } = useConnection();
-  const [location] = useLocation();
+  const [location, navigate] = useLocation();
+  const waiting = useAlerts();
+  useCommands(SECTIONS.map(({ path, label, icon }) => ({ group: "Go to", label, icon, run: () => navigate(path) })));
   const section = SECTIONS.find(({ path }) => location.startsWith(path));
   return (
     <SocketContext value={socket}>
@@ -38,8 +43,15 @@ export function Shell({ children }: { children: ReactNode }) {
             >
               <Icon />
               {label}
+              {path === "/inbox" && waiting > 0 && (
+                <span className="count">
+                  {waiting > 99 ? "99+" : waiting}
+                  <span className="visually-hidden"> waiting</span>
+                </span>
+              )}
             </Link>
           ))}
+          <Palette />
           <p className="rail-connection" title="Connection to the server">
             <span className="dot" data-tone={state === "live" ? "success" : "warning"} />
             {CONNECTION_LABELS[state]}

@@ -10,15 +10,20 @@ interface DialogProps {
   children: ReactNode;
 }
 
-/** Open for as long as it is rendered. The browser traps the focus, and returns it on closing. */
-export function Dialog({ title, wide, onClose, children }: DialogProps) {
+/** Keeps a `<dialog>` open for as long as it is rendered. The browser traps the focus, and returns it on closing. */
+export function useModal() {
   const ref = useRef<HTMLDialogElement>(null);
-  const titleId = useId();
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
     return () => dialog?.close();
   }, []);
+  return ref;
+}
+
+export function Dialog({ title, wide, onClose, children }: DialogProps) {
+  const ref = useModal();
+  const titleId = useId();
   return (
     <dialog ref={ref} className={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onCancel={onClose}>
       <h2 id={titleId}>{title}</h2>

@@ -100,6 +100,25 @@ export function SelectField({ label, hint, ...rest }: Labelled & ComponentProps<
   );
 }
 
+export function CheckField({ label, hint, ...rest }: Labelled & ComponentProps<"input">) {
+  const id = useId();
+  return (
+    <div className="check">
+      <input type="checkbox" id={id} aria-describedby={hint && `${id}-hint`} {...rest} />
+      <div>
+        <label className="field-label" htmlFor={id}>
+          {label}
+        </label>
+        {hint && (
+          <p className="hint" id={`${id}-hint`}>
+            {hint}
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}
+
 export function NewPasswordField(props: Labelled & ComponentProps<"input">) {
   return (
     <TextField type="password" autoComplete="new-password" minLength={10} hint="At least 10 characters." {...props} />

@@ -3,13 +3,23 @@ import { useEffect, useState } from "react";
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
-const FORMATS = { clock, day, moment };
+const plan = new Intl.DateTimeFormat(undefined, {
+  weekday: "short",
+  day: "numeric",
+  month: "short",
+  hour: "numeric",
+  minute: "2-digit",
+});
+const FORMATS = { clock, day, moment, plan };
+
+export function formatTime(at: string | Date, format: keyof typeof FORMATS): string {
+  return FORMATS[format].format(new Date(at));
+}
 
 export function Time({ at, format }: { at: string; format: keyof typeof FORMATS }) {
-  const date = new Date(at);
   return (
-    <time dateTime={at} title={moment.format(date)}>
-      {FORMATS[format].format(date)}
+    <time dateTime={at} title={formatTime(at, "moment")}>
+      {formatTime(at, format)}
     </time>
   );
 }
@@ -22,7 +32,7 @@ export function Age({ at }: { at: string }) {
     return () => clearInterval(timer);
   }, []);
   return (
-    <time dateTime={at} title={moment.format(new Date(at))}>
+    <time dateTime={at} title={formatTime(at, "moment")}>
       {formatAge(Math.floor((now - Date.parse(at)) / 60_000))}
     </time>
   );

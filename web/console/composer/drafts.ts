@@ -1,13 +1,14 @@
 import { useEffect, useEffectEvent } from "react";
 import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
-import type { Entry } from "../api/types";
+import type { Attachment, Entry } from "../api/types";
 import { useSession } from "../session/session";
 import { forgetStored, useStored } from "../ui/stored";
 
 export interface Draft {
   text: string;
   note: boolean;
+  attachments: Attachment[];
 }
 
 /** A message that has left the composer and is not yet in the thread. */
@@ -17,11 +18,16 @@ export interface Outgoing extends Draft {
 }
 
 export function useDraft(conversation: string) {
-  return useStored<Draft>(`drafts.${useSession().member.id}.${conversation}`, { text: "", note: false });
+  return useStored<Draft>(`drafts.${useSession().member.id}.${conversation}`, {
+    text: "",
+    note: false,
+    attachments: [],
+  });
 }
 
-export function forgetDrafts() {
-  forgetStored("drafts.");
+/** All of them, or those under `MEMBER.CONVERSATION`. */
+export function forgetDrafts(under = "") {
+  forgetStored(`drafts.${under}`);
 }
 
 /** The ids that this page has sent. Any other message in an outbox was left by an earlier one. */
@@ -37,10 +43,11 @@ export function useOutbox(conversation: string, entries: Entry[]) {
     update((all) => all.map((message) => (message.client_id === id ? { ...message, failure } : message)));
   }
 
-  async function post({ text, note, client_id }: Outgoing) {
+  async function post({ text, note, attachments, client_id }: Outgoing) {
     try {
       const params = { path: { id: conversation } };
-      await body(api.POST("/conversations/{id}/messages", { params, body: { text, note, client_id } }));
+      const message = { text, note, attachments: attachments.map(({ id }) => id), client_id };
+      await body(api.POST("/conversations/{id}/messages", { params, body: message }));
       refresh(["entries", conversation]);
       refresh(["conversation", conversation]);
     } catch (error) {

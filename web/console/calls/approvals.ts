@@ -1,0 +1,13 @@
+import { queryOptions } from "@tanstack/react-query";
+import { api, body } from "../api/client";
+import type { Call } from "../api/types";
+
+/** The calls that wait for this member's approval. Only these have a sensitive call's real arguments. */
+export const approvalsQuery = queryOptions({
+  queryKey: ["approvals"],
+  queryFn: () => body(api.GET("/approvals")),
+});
+
+export function awaitsApproval({ status, approval }: Call): boolean {
+  return status === "pending" && approval?.decision === null;
+}

@@ -1,0 +1,183 @@
+import "./composer.css";
+import { LoaderCircle, Lock, Paperclip, Reply, Zap } from "lucide-react";
+import { type ClipboardEvent, type DragEvent, useRef, useState } from "react";
+import { flushSync } from "react-dom";
+import { randomId } from "../api/client";
+import type { Conversation } from "../api/types";
+import { useCommands } from "../commands/commands";
+import { useSocket } from "../live/live";
+import { useSession } from "../session/session";
+import { Button } from "../ui/Button";
+import { isPlainEnter } from "../ui/keys";
+import { Segmented } from "../ui/Segmented";
+import { DraftAttachment } from "./Attachments";
+import { type Outgoing, useDraft } from "./drafts";
+import { InsertPicker } from "./InsertPicker";
+import { useUploads } from "./uploads";
+
+const MESSAGE_CHARS = 10_000;
+const TYPING_EVERY_MS = 2_000;
+
+interface ComposerProps {
+  conversation: Conversation;
+  onSend: (message: Outgoing) => void;
+  /** Brings the composer into view where the window shows one pane at a time. */
+  onReveal: () => void;
+}
+
+export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
+  const [draft, update] = useDraft(conversation.id);
+  const { text, note } = draft;
+  // A reply's files wait while a note is written.
+  const attachments = note ? [] : draft.attachments;
+  const uploads = useUploads(conversation.id);
+  const { member } = useSession();
+  const socket = useSocket();
+  const input = useRef<HTMLTextAreaElement>(null);
+  const fileInput = useRef<HTMLInputElement>(null);
+  const lastTyping = useRef(0);
+  const [inserting, setInserting] = useState(false);
+  const excess = [...text].length - MESSAGE_CHARS;
+  const sendable = (text.trim() !== "" || attachments.length > 0) && excess <= 0 && uploads.underWay === 0;
+
+  function focus() {
+    flushSync(onReveal);
+    input.current?.focus();
+  }
+
+  function write(note: boolean) {
+    update((draft) => ({ ...draft, note }));
+    focus();
+  }
+
+  function type(typed: string) {
+    update((draft) => ({ ...draft, text: typed }));
+    if (typed === "/" && text === "") return setInserting(true);
+    // The visitor must not learn of a note, even that one is being written.
+    if (note || typed === "" || Date.now() - lastTyping.current < TYPING_EVERY_MS) return;
+    lastTyping.current = Date.now();
+    socket.send({ type: "typing", conversation: conversation.id });
+  }
+
+  function insert(piece: string) {
+    focus();
+    if (text === "/") input.current?.select();
+    // Unlike setting the value, this goes to the caret and can be undone.
+    document.execCommand("insertText", false, piece);
+  }
+
+  function send() {
+    if (!sendable) return;
+    onSend({ text: text.trim(), note, attachments, client_id: randomId() });
+    update((draft) => ({ text: "", note, attachments: note ? draft.attachments : [] }));
+    uploads.dismissProblems();
+    input.current?.focus();
+  }
+
+  function paste(event: ClipboardEvent) {
+    // Office programs put a picture of the copied text beside the text.
+    if (event.clipboardData.files.length === 0 || event.clipboardData.types.includes("text/rtf")) return;
+    event.preventDefault();
+    uploads.add(event.clipboardData.files);
+  }
+
+  function drag(event: DragEvent) {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    if (event.type === "drop") uploads.add(event.dataTransfer.files);
+  }
+
+  const chooseFiles = () => fileInput.current?.click();
+  const group = "Conversation";
+  useCommands([
+    { group, label: "Reply", icon: Reply, keys: "R", run: () => write(false) },
+    { group, label: "Write a private note", icon: Lock, keys: "N", run: () => write(true) },
+    { group, label: "Insert a canned reply or an article", icon: Zap, keys: "I", run: () => setInserting(true) },
+    uploads.offered && { group, label: "Attach files", icon: Paperclip, run: chooseFiles },
+  ]);
+
+  function hint(): string {
+    if (note) return "Only your team sees notes.";
+    if (conversation.status === "resolved") return "Replying reopens the conversation.";
+    if (conversation.with_ai) return "Replying takes over from the AI.";
+    if (!conversation.members.some(({ id }) => id === member.id)) return "Replying joins the conversation.";
+    return "Shift + Enter starts a new line.";
+  }
+
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the Attach button does what a drop does
+    <div className="composer" data-note={note} onDragOver={drag} onDrop={drag}>
+      <textarea
+        ref={input}
+        rows={2}
+        dir="auto"
+        aria-label={note ? "Private note" : "Reply"}
+        placeholder={note ? "Write a note for your team…" : "Write a reply, or type / to insert one…"}
+        value={text}
+        onChange={(event) => type(event.target.value)}
+        onPaste={paste}
+        onKeyDown={(event) => {
+          if (event.key === "Escape" && !event.nativeEvent.isComposing) event.currentTarget.blur();
+          if (!isPlainEnter(event)) return;
+          event.preventDefault();
+          send();
+        }}
+      />
+      {attachments.length + uploads.underWay > 0 && (
+        <ul className="attachments" aria-label="Files to send">
+          {attachments.map((file) => (
+            <DraftAttachment
+              key={file.id}
+              file={file}
+              onRemove={() =>
+                update((draft) => ({ ...draft, attachments: draft.attachments.filter(({ id }) => id !== file.id) }))
+              }
+            />
+          ))}
+          {uploads.underWay > 0 && (
+            <li className="attachment">
+              <LoaderCircle className="spin" /> Uploading…
+            </li>
+          )}
+        </ul>
+      )}
+      {(excess > 0 || uploads.problems.length > 0) && (
+        <p className="composer-problem" role="alert">
+          {excess > 0
+            ? `${excess.toLocaleString()} over the limit of ${MESSAGE_CHARS.toLocaleString()} characters.`
+            : uploads.problems.join(" ")}
+        </p>
+      )}
+      <div className="composer-actions">
+        <Segmented
+          label="Kind of message"
+          options={{ reply: "Reply", note: "Note" }}
+          value={note ? "note" : "reply"}
+          onChange={(kind) => write(kind === "note")}
+        />
+        <Button
+          look="quiet"
+          icon={Zap}
+          aria-label="Insert a canned reply or an article"
+          onClick={() => setInserting(true)}
+        />
+        {uploads.offered && <Button look="quiet" icon={Paperclip} aria-label="Attach files" onClick={chooseFiles} />}
+        <input
+          ref={fileInput}
+          type="file"
+          multiple
+          hidden
+          onChange={({ target }) => {
+            uploads.add(target.files);
+            target.value = "";
+          }}
+        />
+        <p className="hint truncate wide-only">{hint()}</p>
+        <Button look="primary" disabled={!sendable} onClick={send}>
+          {note ? "Add note" : "Send"}
+        </Button>
+      </div>
+      {inserting && <InsertPicker site={conversation.site} onInsert={insert} onClose={() => setInserting(false)} />}
+    </div>
+  );
+}

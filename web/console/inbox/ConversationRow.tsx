@@ -1,0 +1,94 @@
+import { AlarmClock, Hourglass, Sparkles } from "lucide-react";
+import { Link } from "wouter";
+import type { Conversation } from "../api/types";
+import { useDraft } from "../composer/drafts";
+import { useSession } from "../session/session";
+import { Age, formatTime } from "../ui/time";
+import { Marked } from "../ui/words";
+import { authorName, VisitorAvatar } from "./people";
+
+interface RowProps {
+  conversation: Conversation;
+  site: string | undefined;
+  query: string;
+  selected: boolean;
+}
+
+/** A search result leads to the entry that matched. */
+export function linkTo({ id, found }: Conversation): string {
+  return found ? `/inbox/${id}?entry=${found.seq}` : `/inbox/${id}`;
+}
+
+export function ConversationRow({ conversation, site, query, selected }: RowProps) {
+  const { id, status, visitor, online, assignee, with_ai, unread, snoozed_until } = conversation;
+  const self = useSession().member;
+  const [draft] = useDraft(id);
+  const line = conversation.found ?? conversation.preview;
+  const waitingSince = status === "open" && !with_ai && conversation.waiting_since;
+  const details = [
+    query && status === "resolved" && "Resolved",
+    site,
+    assignee && (assignee.id === self.id ? "You" : assignee.name),
+  ].filter(Boolean);
+  return (
+    <li ref={selected ? reveal : undefined}>
+      <Link
+        href={linkTo(conversation)}
+        className="conversation-row"
+        aria-current={selected || undefined}
+        data-unread={unread > 0}
+      >
+        <VisitorAvatar conversation={conversation} />
+        <strong className="truncate">
+          <Marked text={visitor.label} query={query} />
+        </strong>
+        {waitingSince ? (
+          <span className="conversation-age" data-waiting>
+            <Hourglass role="img" aria-label="Waiting for an answer" />
+            <Age at={waitingSince} />
+          </span>
+        ) : (
+          <span className="conversation-age">
+            <Age at={conversation.last_activity_at} />
+          </span>
+        )}
+        {draft.text && !selected && !query ? (
+          <span className="conversation-preview truncate">
+            <span className="conversation-draft">Draft:</span> {draft.text}
+          </span>
+        ) : (
+          <span className="conversation-preview truncate" data-found={query !== ""}>
+            {line && line.author.kind !== "visitor" && `${authorName(line.author, visitor)}: `}
+            <Marked text={line ? line.text || "Sent a file" : "No messages yet"} query={query} />
+          </span>
+        )}
+        {unread > 0 && (
+          <span className="count">
+            {unread}
+            <span className="visually-hidden"> unread</span>
+          </span>
+        )}
+        {(details.length > 0 || with_ai || snoozed_until) && (
+          <span className="conversation-details">
+            {with_ai && (
+              <span>
+                <Sparkles /> With the AI
+              </span>
+            )}
+            {snoozed_until && (
+              <span>
+                <AlarmClock /> {formatTime(snoozed_until, "plan")}
+              </span>
+            )}
+            <span className="truncate">{details.join(" · ")}</span>
+          </span>
+        )}
+        {online && <span className="visually-hidden">Online</span>}
+      </Link>
+    </li>
+  );
+}
+
+function reveal(row: HTMLElement | null) {
+  row?.scrollIntoView({ block: "nearest" });
+}

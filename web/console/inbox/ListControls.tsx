@@ -1,0 +1,137 @@
+import { useQuery } from "@tanstack/react-query";
+import { AlarmClock, ArrowDownWideNarrow, CircleCheck, Inbox, Search } from "lucide-react";
+import { useRef } from "react";
+import { sitesQuery } from "../api/accounts";
+import type { ConversationStatus } from "../api/types";
+import { type Command, useCommands } from "../commands/commands";
+import { Segmented } from "../ui/Segmented";
+import { useStored } from "../ui/stored";
+import { QUERY_CHARS } from "../ui/words";
+import { countsQuery, type ListFilter } from "./queries";
+
+const HIGHEST_COUNT = 1_000;
+const VIEWS = [
+  { view: undefined, label: "All", command: "Show all open conversations" },
+  { view: "mine", label: "Mine", command: "Show mine" },
+  { view: "unassigned", label: "Unassigned", command: "Show the unassigned" },
+  { view: "ai", label: "AI", command: "Show those with the AI" },
+] as const;
+
+type Filter = Pick<ListFilter, "view" | "site" | "order"> & { status: ConversationStatus };
+
+/** What the list shows. It is kept in the browser. */
+export function useListFilter(): [Filter, (change: Partial<Filter>) => void] {
+  const [filter, update] = useStored<Filter>("inbox.filter", { status: "open", order: "waiting" });
+  const sites = useQuery(sitesQuery).data;
+  // A site that was taken away would hide every conversation, with no control left to say so.
+  const site = sites && !sites.some(({ key }) => key === filter.site) ? undefined : filter.site;
+  return [{ ...filter, site }, (change) => update((filter) => ({ ...filter, ...change }))];
+}
+
+export function ListControls({ search, onSearch }: { search: string; onSearch: (text: string) => void }) {
+  const [filter, setFilter] = useListFilter();
+  const sites = useQuery(sitesQuery).data ?? [];
+  const counts = useQuery(countsQuery(filter.site)).data;
+  const searchBox = useRef<HTMLInputElement>(null);
+
+  function show(change: Partial<Filter>) {
+    onSearch("");
+    setFilter(change);
+  }
+
+  const group = "Inbox";
+  const byWait = filter.order === "waiting";
+  useCommands([
+    { group, label: "Search conversations", icon: Search, keys: "/", run: () => searchBox.current?.focus() },
+    ...VIEWS.map(
+      ({ view, command: label }, index): Command => ({
+        group,
+        label,
+        icon: Inbox,
+        keys: String(index + 1),
+        run: () => show({ status: "open", view }),
+      }),
+    ),
+    { group, label: "Show the snoozed", icon: AlarmClock, run: () => show({ status: "snoozed", view: undefined }) },
+    { group, label: "Show the resolved", icon: CircleCheck, run: () => show({ status: "resolved", view: undefined }) },
+    {
+      group,
+      label: byWait ? "Sort by latest activity" : "Sort by longest waiting",
+      icon: ArrowDownWideNarrow,
+      run: () => setFilter({ order: byWait ? "activity" : "waiting" }),
+    },
+  ]);
+
+  return (
+    <>
+      <header className="bar">
+        <h1>Inbox</h1>
+        {!search && (
+          <Segmented
+            label="Status"
+            options={{ open: "Open", snoozed: "Snoozed", resolved: "Resolved" }}
+            value={filter.status}
+            onChange={(status) => show({ status })}
+          />
+        )}
+      </header>
+      <div className="conversations-controls">
+        <search className="conversations-search">
+          <Search />
+          <input
+            ref={searchBox}
+            className="input"
+            type="search"
+            aria-label="Search conversations"
+            placeholder="Search"
+            maxLength={QUERY_CHARS}
+            value={search}
+            onChange={(event) => onSearch(event.target.value)}
+            onKeyDown={({ key, currentTarget }) => {
+              if (key === "Escape" && !search) currentTarget.blur();
+              if (key === "ArrowDown") document.querySelector<HTMLElement>(".conversation-row")?.focus();
+            }}
+          />
+        </search>
+        {!search && (
+          <fieldset className="conversations-views" aria-label="View">
+            {VIEWS.map(({ view, label }) => {
+              const count = view && filter.status === "open" ? (counts?.[view] ?? 0) : 0;
+              return (
+                <button key={label} type="button" aria-pressed={view === filter.view} onClick={() => show({ view })}>
+                  {label} {count > 0 && <span>{count < HIGHEST_COUNT ? count : "999+"}</span>}
+                </button>
+              );
+            })}
+          </fieldset>
+        )}
+        <div className="conversations-options">
+          {sites.length > 1 && (
+            <select
+              aria-label="Site"
+              value={filter.site ?? ""}
+              onChange={(event) => setFilter({ site: event.target.value || undefined })}
+            >
+              <option value="">All sites</option>
+              {sites.map(({ key, name }) => (
+                <option key={key} value={key}>
+                  {name}
+                </option>
+              ))}
+            </select>
+          )}
+          {!search && filter.status === "open" && (
+            <select
+              aria-label="Order"
+              value={filter.order}
+              onChange={(event) => setFilter({ order: event.target.value as Filter["order"] })}
+            >
+              <option value="waiting">Longest waiting first</option>
+              <option value="activity">Latest activity first</option>
+            </select>
+          )}
+        </div>
+      </div>
+    </>
+  );
+}
