@@ -12,6 +12,7 @@ for (const [name, colorScheme, viewport] of [
     page,
     open,
     site,
+    api,
     chat: { visitor, conversation },
   }) => {
     test.slow();
@@ -20,6 +21,10 @@ for (const [name, colorScheme, viewport] of [
     await expect.poll(() => conversation.functionNames()).toEqual(["get_cart"]);
     await conversation.call("get_cart");
     await conversation.post("/messages", { text: "A note", note: true });
+    await api.post(`/sites/${site.key}/canned-replies`, { name: "thanks", text: "Thank you" });
+    await api.post(`/sites/${site.key}/articles`, { title: "Returns", text: "Within 30 days." });
+    const hours = { time_zone: "UTC", periods: [{ day: "monday", from: "09:00", to: "17:00" }] };
+    await api.request("PUT", `/sites/${site.key}/hours`, { hours });
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(viewport);
 
@@ -28,7 +33,16 @@ for (const [name, colorScheme, viewport] of [
       [`/inbox/${conversation.id}`, "Mug"],
       [`/audit?site=${site.key}`, "get_cart"],
       ["/settings/sites", "Test shop"],
-      [`/settings/sites/${site.key}`, "Appearance"],
+      ...Object.entries({
+        install: "Copy",
+        general: "Appearance",
+        hours: "Monday",
+        replies: "Thank you",
+        knowledge: "Returns",
+        wording: "Fallback language",
+        mail: "Reply-To address",
+        privacy: "Days to keep",
+      }).map(([tab, loaded]) => [`/settings/sites/${site.key}/${tab}`, loaded]),
       ["/settings/members", "(you)"],
       ["/settings/tokens", "Revoke"],
       ["/settings/account", "Current password"],

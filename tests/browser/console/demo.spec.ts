@@ -1,4 +1,4 @@
-import { button, expect, pick, reply, run, test, thread, Visitor } from "./fixtures";
+import { button, expect, pick, reply, rows, run, test, thread, Visitor } from "./fixtures";
 
 test("a member reads the visitor's cart in the demo, and the record survives a restart", async ({
   page,
@@ -11,7 +11,7 @@ test("a member reads the visitor's cart in the demo, and the record survives a r
 
   await page.goto(demo.console);
   await expect(page).toHaveURL(`${demo.url}/inbox`);
-  await page.getByRole("link", { name: /Is my cart right\?/ }).click();
+  await rows(page).click();
   await reply(page, "Let me look.");
   await expect(visitor.thread).toContainText("Let me look.");
 
@@ -32,7 +32,7 @@ test("a member reads the visitor's cart in the demo, and the record survives a r
   await demo.start();
   await page.context().clearCookies();
   await page.goto(demo.console);
-  await page.getByRole("link", { name: /Let me look\./ }).click();
+  await rows(page).click();
   await expect(thread(page)).toContainText("Is my cart right?");
   await expect(thread(page).getByRole("cell", { name: product, exact: true })).toBeVisible();
   await expectInAuditLog();

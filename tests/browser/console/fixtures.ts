@@ -1,5 +1,6 @@
 // `page` is the console, and fails its test on any page error or breach of the content security policy.
 
+import { randomUUID } from "node:crypto";
 import type { Locator, Page } from "@playwright/test";
 import type { Conversation } from "../support/api";
 import { test as base, expect } from "../support/fixtures";
@@ -20,7 +21,7 @@ export class Visitor {
   }
 
   async say(text: string) {
-    if (!(await this.composer.isVisible())) await this.page.getByRole("button", { name: "Open chat" }).click();
+    if (!(await this.composer.isVisible())) await this.page.getByRole("button", { name: /^Open chat/ }).click();
     await this.composer.fill(text);
     await this.composer.press("Enter");
     await expect(this.thread).toContainText(text);
@@ -56,13 +57,42 @@ export async function signIn(page: Page, { email, password }) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
+export const list = (page: Page) => page.getByRole("region", { name: "Conversations" });
+export const rows = (page: Page) => page.locator(".conversation-row");
+export const composer = (page: Page) => page.getByRole("textbox", { name: "Reply" });
 export const thread = (page: Page) => page.getByRole("log");
 export const sidebar = (page: Page) => page.getByRole("complementary");
 export const button = (within: Page | Locator, name: string) => within.getByRole("button", { name, exact: true });
 
+export const live = (page: Page) => expect(page.getByTitle("Connection to the server")).toHaveText("Live");
+
 export async function reply(page: Page, text: string) {
-  await page.getByRole("textbox", { name: "Reply" }).fill(text);
+  await composer(page).fill(text);
   await page.keyboard.press("Enter");
+}
+
+/** Types into the picker that is open, and takes its first choice once that is `expected`. */
+export async function choose(page: Page, typed: string, expected = typed) {
+  await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
+  await page.keyboard.type(typed);
+  await expect(page.getByRole("dialog").getByRole("option", { selected: true })).toContainText(expected);
+  await page.keyboard.press("Enter");
+}
+
+export async function command(page: Page, label: string) {
+  await page.keyboard.press("ControlOrMeta+k");
+  await choose(page, label);
+}
+
+/** Collects a console's page errors, and its breaches of the content security policy. */
+async function watchFaults(page: Page, faults: string[]) {
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  await page.exposeFunction("reportViolation", (violation: string) => faults.push(violation));
+  await page.addInitScript(() => {
+    addEventListener("securitypolicyviolation", (event) =>
+      window.reportViolation(`${event.violatedDirective}: ${event.blockedURI}`),
+    );
+  });
 }
 
 /** Opens a function in the sidebar, and returns its form. */
@@ -83,9 +113,13 @@ export async function run(form: Locator) {
   return call;
 }
 
+type Colleague = { id: string; email: string; page: Page };
+
 type Fixtures = {
   /** Signs `page` in as the admin, and opens a path. */
   open: (path: string) => Promise<void>;
+  /** Adds a member who has this test's site and no other, and opens the inbox in a browser of their own. */
+  newMember: (name: string, prepare?: (page: Page) => Promise<unknown>) => Promise<Colleague>;
   newVisitor: () => Promise<Visitor>;
   /** A visitor who has written, in a conversation that the admin has joined and has open in `page`. */
   chat: { visitor: Visitor; conversation: Conversation };
@@ -94,13 +128,7 @@ type Fixtures = {
 export const test = base.extend<Fixtures, { cookies: { saved?: [] } }>({
   page: async ({ page }, use) => {
     const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(String(error.stack)));
-    await page.exposeFunction("reportViolation", (violation: string) => faults.push(violation));
-    await page.addInitScript(() => {
-      addEventListener("securitypolicyviolation", (event) =>
-        window.reportViolation(`${event.violatedDirective}: ${event.blockedURI}`),
-      );
-    });
+    await watchFaults(page, faults);
     await use(page);
     expect(faults).toEqual([]);
   },
@@ -116,8 +144,26 @@ export const test = base.extend<Fixtures, { cookies: { saved?: [] } }>({
     }
     await use(async (path) => {
       await page.goto(server.url + path);
-      await expect(page.getByTitle("Connection to the server")).toHaveText("Live");
+      await live(page);
     });
+  },
+  newMember: async ({ browser, server, site, api }, use) => {
+    const pages: Page[] = [];
+    const faults: string[] = [];
+    await use(async (name, prepare) => {
+      const account = { email: `${randomUUID()}@example.com`, password: "a long password" };
+      const { id } = await api.post("/members", { ...account, name, role: "member", sites: [site.key] });
+      const page = await (await browser.newContext()).newPage();
+      pages.push(page);
+      await watchFaults(page, faults);
+      await prepare?.(page);
+      await page.goto(server.url);
+      await signIn(page, account);
+      await live(page);
+      return { id, email: account.email, page };
+    });
+    await Promise.all(pages.map((page) => page.context().close()));
+    expect(faults).toEqual([]);
   },
   newVisitor: async ({ browser, server, site, host }, use) => {
     const url = host.serve("/shop", htmlPage(`<script>window.received = []</script>${snippet(server.url, site.key)}`));

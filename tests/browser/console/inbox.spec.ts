@@ -1,19 +1,20 @@
 import { createHmac } from "node:crypto";
-import { button, expect, pick, reply, sidebar, test, thread } from "./fixtures";
+import { button, expect, pick, reply, rows, sidebar, test, thread } from "./fixtures";
 
-test("the list follows new conversations, and joining, leaving and resolving", async ({ page, open, newVisitor }) => {
-  await open("/inbox");
+test("the list follows new conversations, and joining, leaving and resolving", async ({ newMember, newVisitor }) => {
+  const { page } = await newMember("Member One");
   const [first, second] = [await newVisitor(), await newVisitor()];
-  const rows = page.getByRole("region", { name: "Conversations" }).getByRole("link");
   await first.say("I was first");
-  await expect(rows.first()).toContainText("I was first");
   await second.say("I was second");
-  await expect(rows.first()).toContainText("I was second");
+  await expect(rows(page)).toHaveText([/I was first/, /I was second/]);
+  await page.getByLabel("Order").selectOption("Latest activity first");
+  await expect(rows(page)).toHaveText([/I was second/, /I was first/]);
   await first.say("First again");
-  await expect(rows.first()).toContainText("First again");
-  await expect(rows.first().getByLabel("Waiting for an answer")).toBeVisible();
+  await expect(rows(page)).toHaveText([/First again.*2 unread/, /I was second.*1 unread/]);
+  await expect(rows(page).getByLabel("Waiting for an answer")).toHaveCount(2);
 
-  await rows.first().click();
+  await rows(page).first().click();
+  await expect(rows(page).first()).not.toContainText("unread");
   await first.declare({ name: "ping" });
   const form = await pick(page, "ping");
   await expect(button(form, "Run")).toBeDisabled();
@@ -21,13 +22,13 @@ test("the list follows new conversations, and joining, leaving and resolving", a
   await button(page, "Join").click();
   await expect(button(form, "Run")).toBeEnabled();
   await button(page, "Leave").click();
-  await expect(thread(page)).toContainText("Demo Admin left");
+  await expect(thread(page)).toContainText("Member One left");
   await expect(button(form, "Run")).toBeDisabled();
 
   await button(page, "Resolve").click();
-  await expect(rows.filter({ hasText: "First again" })).toHaveCount(0);
+  await expect(rows(page).filter({ hasText: "First again" })).toHaveCount(0);
   await button(page, "Resolved").click();
-  await expect(rows.first()).toContainText("First again");
+  await expect(rows(page).first()).toContainText("First again");
   await reply(page, "One more thing");
   await expect(button(page, "Leave")).toBeVisible();
   await expect(first.thread).toContainText("One more thing");
@@ -111,7 +112,9 @@ test("each conversation keeps its own draft, and a note stays a note", async ({ 
   await button(page, "Note").click();
   await page.keyboard.type("Private thought");
   await (await newVisitor()).say("Another visitor");
+  await page.getByLabel("Order").selectOption("Latest activity first");
   await page.getByRole("link", { name: /Another visitor/ }).click();
+  await expect(rows(page).filter({ hasText: "Draft: Private thought" })).toBeVisible();
   await expect(page.getByRole("textbox", { name: "Reply" })).toHaveValue("");
 
   await page.goBack();

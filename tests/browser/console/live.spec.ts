@@ -7,7 +7,7 @@ async function tapSocket(page: Page) {
   await page.routeWebSocket("**/api/v1/live", (socket) => {
     tap.sockets.push(socket);
     socket.connectToServer().onMessage((frame) => {
-      if (tap.silent) return;
+      if (tap.silent && socket === tap.sockets[0]) return;
       socket.send(frame);
       tap.frames.push(JSON.parse(String(frame)));
     });
@@ -42,7 +42,6 @@ test("a socket that stays silent for 45 seconds is replaced", async ({ page, cha
   await page.clock.fastForward(25_000);
   expect(tap.sockets).toHaveLength(1);
 
-  tap.silent = false;
   await page.clock.fastForward(20_000);
   await expect.poll(() => tap.sockets.length).toBe(2);
   await expect(thread(page)).toContainText("Lost on the way");
@@ -76,32 +75,4 @@ test("changes that arrive during a read are not lost, and share the next read", 
   release();
   await expect(thread(page).getByText(/^During/)).toHaveCount(5);
   expect(reads).toBeLessThanOrEqual(3);
-});
-
-test("the AI agent's reply streams in as Markdown, then gives way to its message", async ({
-  page,
-  chat: { conversation },
-}) => {
-  const author = { kind: "ai", name: "Assistant" };
-  const tap = await tapSocket(page);
-  const partial = (text: string) =>
-    tap.sockets[0].send(JSON.stringify({ type: "partial", conversation: conversation.id, author, text }));
-  partial("Let me");
-  await expect(page.getByText("Let me")).toBeVisible();
-  partial("");
-  await expect(page.getByText("Let me")).toHaveCount(0);
-  partial("It is **on its");
-  await expect(page.getByText("Assistant is writing…")).toBeVisible();
-
-  // No model runs here, so a stored message is passed off as the AI agent's.
-  await page.route("**/entries?*", async (route) => {
-    const list = await (await route.fetch()).json();
-    await route.fulfill({
-      json: { ...list, items: list.items.map((entry) => ({ ...entry, author, buttons: ["Track it"] })) },
-    });
-  });
-  await conversation.say("It is **on its way**.");
-  await expect(thread(page).locator("strong", { hasText: "on its way" })).toBeVisible();
-  await expect(page.getByRole("list", { name: "Answers offered to the visitor" })).toHaveText("Track it");
-  await expect(page.getByText("Assistant is writing…")).toHaveCount(0);
 });

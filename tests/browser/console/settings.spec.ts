@@ -1,7 +1,7 @@
 import { expectAccessible } from "../support/accessibility";
 import { Api } from "../support/api";
 import { htmlPage } from "../support/host";
-import { button, expect, signIn, test } from "./fixtures";
+import { button, expect, live, signIn, test } from "./fixtures";
 
 test("a new site's copied snippet puts its widget on a page", async ({ page, open, host, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -18,6 +18,7 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   await expect(dialog.getByRole("group", { name: "Identity secret" })).toContainText(/\S{32}/);
   await button(dialog, "Done").click();
 
+  await page.getByRole("link", { name: "General" }).click();
   const appearance = page.getByRole("region", { name: "Appearance" });
   await appearance.getByLabel("Title").fill("Ask the baker");
   await appearance.getByLabel("Greeting").fill("Fresh bread daily");
@@ -28,6 +29,7 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   await button(general, "Save").click();
   await expect(page.getByRole("heading", { name: "Corner bakery" })).toBeVisible();
 
+  await page.getByRole("link", { name: "Install" }).click();
   await button(page, "Copy").click();
   await expect(button(page, "Copied")).toBeVisible();
   const url = host.serve("/", htmlPage(await page.evaluate(() => navigator.clipboard.readText())));
@@ -37,21 +39,52 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   await expect(shop.getByRole("dialog", { name: "Ask the baker" })).toContainText("Fresh bread daily");
 });
 
-test("an admin adds, edits and removes a member", async ({ page, open, api, server }) => {
+test("an admin invites, edits and removes a member, and lets them reset their password", async ({
+  page,
+  open,
+  api,
+  server,
+  browser,
+}) => {
   const site = await server.addSite({ name: "Florist" });
   const stored = async () => (await api.get("/members")).items.find(({ email }) => email === "new@example.com");
   await open("/settings/members");
-  await button(page, "Add member").click();
+  await button(page, "Invite member").click();
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("New Member");
   await dialog.getByLabel("E-mail address").fill("new@example.com");
-  await dialog.getByLabel("Password").fill("a long password");
   await dialog.getByLabel("Florist").check();
   await expectAccessible(page);
-  await button(dialog, "Add member").click();
+  await button(dialog, "Invite").click();
+  const invitation = await dialog.getByRole("group", { name: "Invitation link" }).locator("pre").innerText();
+  await button(dialog, "Done").click();
   const row = page.getByRole("listitem").filter({ hasText: "new@example.com" });
   await expect(row).toContainText("1 site");
-  expect(await stored()).toMatchObject({ role: "member", sites: [site.key] });
+  expect(await stored()).toMatchObject({ role: "member", sites: [site.key], has_password: false });
+  await expect(row).toContainText("Invited");
+
+  const guest = await browser.newPage();
+  async function choosePassword(link: string, heading: string, password: string) {
+    await guest.goto(link);
+    await expect(guest.getByRole("heading")).toHaveText(heading);
+    await expect(guest).toHaveURL(`${server.url}/password`);
+    await expectAccessible(guest);
+    await guest.getByLabel("Password").fill(password);
+    await button(guest, "Save and sign in").click();
+    await live(guest);
+  }
+  await choosePassword(invitation, "Welcome, New Member", "a long password");
+  await guest.goto(invitation);
+  await expect(guest.getByRole("heading")).toHaveText("This link does not work");
+  await guest.getByRole("link", { name: "Get a new link" }).click();
+  await expect(guest.getByText("This server sends no e-mail. Ask an admin for a link.")).toBeVisible();
+  await expectAccessible(guest);
+
+  await page.reload();
+  await button(row, "Make a password reset link for New Member").click();
+  const reset = await dialog.getByRole("group", { name: "Reset link" }).locator("pre").innerText();
+  await button(dialog, "Done").click();
+  await choosePassword(reset, "Choose a new password", "another long password");
 
   await button(row, "Edit New Member").click();
   await dialog.getByLabel("Role").selectOption("admin");
@@ -65,6 +98,8 @@ test("an admin adds, edits and removes a member", async ({ page, open, api, serv
   await button(dialog, "Remove member").click();
   await expect(row).toHaveCount(0);
   expect(await stored()).toBeUndefined();
+  await expect(button(guest, "Sign in")).toBeVisible();
+  await guest.close();
 });
 
 test("a token is shown once, and works until it is revoked", async ({ page, open, server }) => {
@@ -91,7 +126,7 @@ test("a member sees no admin's controls, and changes their own password", async 
   await api.post("/members", { ...account, name: "Plain Member", role: "member", sites: [site.key] });
   await page.goto(`${server.url}/settings/sites`);
   await signIn(page, account);
-  const adminControls = page.getByText(/^\s*(Add site|Add member|Save|Export CSV)$/);
+  const adminControls = page.getByText(/^\s*(Add site|Invite member|Save|Export CSV)$/);
 
   await expect(page.getByRole("listitem")).toHaveText([/Test shop/]);
   await expect(adminControls).toHaveCount(0);

@@ -80,10 +80,10 @@ function Approvals() {
   const calls = useQuery(approvalsQuery).data?.items ?? [];
   if (calls.length === 0) return null;
   return (
-    <ul className="approvals" aria-label="Waiting for your approval">
+    <ul aria-label="Waiting for your approval">
       {calls.map((call) => (
         <li key={call.id}>
-          <Link href={`/inbox/${call.conversation}`}>
+          <Link href={`/inbox/${call.conversation}`} className="approval">
             <ShieldAlert />
             <strong className="truncate">
               Approve <code>{call.name}</code>?

@@ -137,10 +137,10 @@ function OtherConversations({ conversation }: { conversation: Conversation }) {
         {others.length}
         {query.hasNextPage && "+"} {earlier ? "earlier" : "other"} conversation{others.length > 1 && "s"}
       </summary>
-      <ul className="sidebar-history">
+      <ul>
         {others.map(({ id, preview, created_at }) => (
           <li key={id}>
-            <Link href={`/inbox/${id}`}>
+            <Link href={`/inbox/${id}`} className="sidebar-conversation">
               <span className="truncate">{preview?.text || "No text"}</span> <Time at={created_at} format="day" />
             </Link>
           </li>
