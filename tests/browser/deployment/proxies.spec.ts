@@ -1,11 +1,11 @@
 // The files in deploy/, in the real programs. Only the addresses change, and TLS is left out.
 
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFile, writeFile } from "node:fs/promises";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { test, use } from "../mcp/clients";
+import { test as base, use } from "../mcp/clients";
 import { Api } from "../support/api";
 import { htmlPage, snippet } from "../support/host";
 import { expect, Visitor } from "../support/visitor";
@@ -13,8 +13,8 @@ import { expect, Visitor } from "../support/visitor";
 const example = (name: string) => readFile(join(import.meta.dirname, "../../../deploy", name), "utf8");
 
 const proxies = {
-  async nginx(folder: string, address: string, upstream: string) {
-    const site = (await example("nginx.conf"))
+  async nginx(folder: string, address: string, upstream: string, edit: (file: string) => string) {
+    const site = edit(await example("nginx.conf"))
       .replace("listen 443 ssl;", `listen ${address};`)
       .replaceAll(/^ *(ssl_|listen \[::\]).*$/gm, "")
       .replace("127.0.0.1:8080", upstream);
@@ -24,8 +24,8 @@ const proxies = {
     await writeFile(join(folder, "nginx.conf"), main);
     return ["-p", folder, "-c", "nginx.conf", "-e", "stderr"];
   },
-  async caddy(folder: string, address: string, upstream: string) {
-    const site = (await example("Caddyfile"))
+  async caddy(folder: string, address: string, upstream: string, edit: (file: string) => string) {
+    const site = edit(await example("Caddyfile"))
       .replace("chat.example.com {", `http://${address} {\nbind 127.0.0.1`)
       .replace("127.0.0.1:8080", upstream);
     await writeFile(join(folder, "Caddyfile"), `{\nadmin off\nauto_https off\nlog {\nlevel error\n}\n}\n${site}`);
@@ -42,18 +42,21 @@ async function freeAddress() {
   return `127.0.0.1:${port}`;
 }
 
-for (const [program, configure] of Object.entries(proxies)) {
-  test(`chat, calls and MCP's streams pass through ${program}`, async ({ startServer, connect, host, page }, info) => {
-    const address = await freeAddress();
-    const url = `http://${address}`;
-    const server = await startServer({ PAGEHAND_PUBLIC_URL: url, PAGEHAND_TRUSTED_PROXY: "127.0.0.1" });
-    const [admin, site] = [await server.addMember(), await server.addSite()];
-    const folder = info.outputPath();
-    const proxy = spawn(program, await configure(folder, address, new URL(server.url).host), {
-      env: { PATH: `${process.env.PATH}:/usr/sbin`, HOME: folder },
-      stdio: ["ignore", "ignore", "inherit"],
-    });
-    try {
+const test = base.extend({
+  /** Starts a server behind a proxy, and a conversation through it. */
+  behind: async ({ startServer, host, page }, use, info) => {
+    let proxy: ChildProcess | undefined;
+    await use(async (program: keyof typeof proxies, edit = (file: string) => file) => {
+      const address = await freeAddress();
+      const url = `http://${address}`;
+      const server = await startServer({ PAGEHAND_PUBLIC_URL: url, PAGEHAND_TRUSTED_PROXY: "127.0.0.1" });
+      const [admin, site] = [await server.addMember(), await server.addSite()];
+      const folder = info.outputPath();
+      proxy = spawn(program, await proxies[program](folder, address, new URL(server.url).host, edit), {
+        env: { PATH: `${process.env.PATH}:/usr/sbin`, HOME: folder },
+        stdio: ["ignore", "ignore", "inherit"],
+      });
+      await once(proxy, "spawn");
       await expect(async () => expect((await fetch(`${url}/readyz`)).status).toBe(200)).toPass();
       // The policy that docs/deployment.md gives, on top of one that forbids all else.
       const policy = `default-src 'none'; script-src ${url}; connect-src ${url} ws://${address}`;
@@ -62,18 +65,42 @@ for (const [program, configure] of Object.entries(proxies)) {
       const visitor = new Visitor(page, new Api(url, admin.token), site.key, home);
       await visitor.goto();
       await visitor.declareCounters();
-      const conversation = await visitor.converse();
+      return { url, admin, visitor, conversation: await visitor.converse() };
+    });
+    proxy?.kill("SIGKILL");
+  },
+});
 
-      const client = await connect((await conversation.post("/tokens", {})).token, url);
-      const changed = new Promise((resolve) =>
-        client.setNotificationHandler("notifications/tools/list_changed", resolve),
-      );
-      await client.listen({ toolsListChanged: true });
-      await changed;
-      expect((await use(client, "count")).result).toBe(1);
-      await expect(visitor.cards).toHaveCount(1);
-    } finally {
-      proxy.kill("SIGKILL");
-    }
+for (const program of Object.keys(proxies)) {
+  test(`chat, calls, files and MCP's streams pass through ${program}`, async ({ behind, connect }) => {
+    const { url, admin, visitor, conversation } = await behind(program);
+    const client = await connect((await conversation.post("/tokens", {})).token, url);
+    const changed = new Promise((resolve) =>
+      client.setNotificationHandler("notifications/tools/list_changed", resolve),
+    );
+    await client.listen({ toolsListChanged: true });
+    await changed;
+    expect((await use(client, "count")).result).toBe(1);
+    await expect(visitor.cards).toHaveCount(1);
+
+    const upload = await fetch(`${url}/api/v1/attachments?name=log.txt`, {
+      method: "POST",
+      headers: { authorization: `Bearer ${admin.token}` },
+      body: "line\n".repeat(1_000_000),
+    });
+    expect(upload.status).toBe(200);
   });
 }
+
+test("an idle chat keeps its socket past nginx's read timeout", async ({ behind }) => {
+  test.slow();
+  // Half of nginx's default, and still longer than the server's heartbeat.
+  const { visitor, conversation } = await behind("nginx", (file) => {
+    expect(file).toContain("proxy_read_timeout 12m");
+    return file.replace("proxy_read_timeout 12m", "proxy_read_timeout 30s");
+  });
+  // A request that stays silent shows when the timeout has passed. Its page says nothing until it is finished.
+  await expect(conversation.call("slow", {}, { timeout_s: 120 })).rejects.toThrow("504");
+  expect((await conversation.call("count")).result).toBe(2);
+  expect(visitor.sockets.map((socket) => socket.isClosed())).toEqual([false]);
+});
