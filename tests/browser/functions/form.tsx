@@ -19,7 +19,12 @@ function Form() {
           <option value="jp">Japan</option>
         </select>
       </label>
-      <input name="gift" type="checkbox" checked={state.gift} onChange={({ target }) => set({ gift: target.checked })} />
+      <input
+        name="gift"
+        type="checkbox"
+        checked={state.gift}
+        onChange={({ target }) => set({ gift: target.checked })}
+      />
       {["slow", "fast"].map((speed) => (
         <label key={speed}>
           <input type="radio" name="speed" checked={state.speed === speed} onChange={() => set({ speed })} /> {speed}

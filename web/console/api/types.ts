@@ -2,6 +2,7 @@ import type { components } from "../../shared/api.generated";
 
 type Schemas = components["schemas"];
 
+export type AdminEvent = Schemas["AdminEvent"];
 export type Article = Schemas["Article"];
 export type ArticleSummary = Schemas["ArticleSummary"];
 export type Attachment = Schemas["Attachment"];
@@ -12,6 +13,8 @@ export type CallStatus = Schemas["CallStatus"];
 export type CannedReply = Schemas["CannedReply"];
 export type Conversation = Schemas["Conversation"];
 export type ConversationStatus = Schemas["ConversationStatus"];
+export type Delivery = Schemas["Delivery"];
+export type DeliveryStatus = Schemas["DeliveryStatus"];
 export type Entry = Schemas["Entry"];
 export type FieldError = Schemas["FieldError"];
 export type FromConsole = Schemas["FromConsole"];
@@ -24,11 +27,14 @@ export type PasswordLink = Schemas["PasswordLink"];
 export type Period = Schemas["Period"];
 export type Preferences = Schemas["Preferences"];
 export type Role = Schemas["Role"];
+export type Scope = Schemas["Scope"];
 export type Session = Schemas["Session"];
 export type Site = Schemas["Site"];
 export type ToConsole = Schemas["ToConsole"];
 export type Token = Schemas["Token"];
 export type Visitor = Schemas["Visitor"];
+export type Webhook = Schemas["Webhook"];
+export type WebhookEvent = Schemas["WebhookEvent"];
 export type Weekday = Schemas["Weekday"];
 export type Wording = Schemas["Wording"];
 

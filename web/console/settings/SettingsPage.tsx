@@ -1,7 +1,9 @@
 import "./settings.css";
-import { Globe, KeyRound, UserRound, UsersRound } from "lucide-react";
+import { Globe, History, KeyRound, UserRound, UsersRound } from "lucide-react";
 import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { useIsAdmin } from "../session/session";
 import { AccountPage } from "./AccountPage";
+import { AdminLogPage } from "./AdminLogPage";
 import { MembersPage } from "./MembersPage";
 import { SitePage } from "./SitePage";
 import { SitesPage } from "./SitesPage";
@@ -11,16 +13,19 @@ const PAGES = [
   { path: "/settings/sites", label: "Sites", icon: Globe, component: SitesPage },
   { path: "/settings/members", label: "Members", icon: UsersRound, component: MembersPage },
   { path: "/settings/tokens", label: "Tokens", icon: KeyRound, component: TokensPage },
+  { path: "/settings/admin-log", label: "Admin log", icon: History, component: AdminLogPage, forAdmins: true },
   { path: "/settings/account", label: "Account", icon: UserRound, component: AccountPage },
 ];
 
 export function SettingsPage() {
   const [location] = useLocation();
+  const isAdmin = useIsAdmin();
+  const pages = PAGES.filter(({ forAdmins }) => isAdmin || !forAdmins);
   return (
     <div className="settings">
       <nav className="settings-nav" aria-label="Settings">
         <p className="wide-only">Settings</p>
-        {PAGES.map(({ path, label, icon: Icon }) => (
+        {pages.map(({ path, label, icon: Icon }) => (
           <Link key={path} href={path} aria-current={location.startsWith(path) ? "page" : undefined}>
             <Icon className="wide-only" /> {label}
           </Link>
@@ -29,7 +34,7 @@ export function SettingsPage() {
       <div className="page" key={location.split("/", 4).join("/")}>
         <div className="settings-content">
           <Switch>
-            {PAGES.map(({ path, component }) => (
+            {pages.map(({ path, component }) => (
               <Route key={path} path={path} component={component} />
             ))}
             <Route path="/settings/sites/:key/:tab?">{({ key, tab }) => <SitePage siteKey={key} tab={tab} />}</Route>

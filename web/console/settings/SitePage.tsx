@@ -9,12 +9,14 @@ import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { SiteGeneral } from "./SiteGeneral";
 import { SiteHours } from "./SiteHours";
+import { SiteIdentity } from "./SiteIdentity";
 import { SiteInstall } from "./SiteInstall";
 import { SiteKnowledge } from "./SiteKnowledge";
 import { SiteMail } from "./SiteMail";
 import { SitePrivacy } from "./SitePrivacy";
 import { SiteReplies } from "./SiteReplies";
 import { SiteWording } from "./SiteWording";
+import { SiteWebhooks } from "./webhooks/SiteWebhooks";
 
 interface Tab {
   /** It follows `/settings/sites/{key}/`. */
@@ -34,6 +36,8 @@ const TABS: Tab[] = [
   { path: "wording", label: "Wording", component: SiteWording },
   { path: "mail", label: "Mail", component: SiteMail },
   { path: "privacy", label: "Privacy", component: SitePrivacy },
+  { path: "identity", label: "Identity", component: SiteIdentity },
+  { path: "webhooks", label: "Webhooks", component: SiteWebhooks },
 ];
 
 export function SitePage({ siteKey, tab = "install" }: { siteKey: string; tab?: string }) {

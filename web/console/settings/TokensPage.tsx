@@ -4,15 +4,26 @@ import { useState } from "react";
 import { tokensQuery } from "../api/accounts";
 import { cache } from "../api/cache";
 import { api, body } from "../api/client";
-import type { Token } from "../api/types";
+import type { Scope, Token } from "../api/types";
 import { Avatar } from "../ui/Avatar";
+import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { ConfirmDialog, Dialog } from "../ui/Dialog";
-import { Form, TextField, text } from "../ui/Form";
+import { Form, SelectField, TextField, text } from "../ui/Form";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/time";
+import { Choices } from "./Choices";
 import { SecretDialog } from "./parts";
+
+const SCOPES: Record<Exclude<Scope, "all">, string> = {
+  "conversations:read": "List and read conversations, with their notes and calls.",
+  "conversations:write": "Join, leave, resolve, and write messages and notes.",
+  "functions:call": "List and call a page's functions.",
+  "audit:read": "Read the audit log. An admin's token can also export it.",
+  "flows:run": "Run a site's flow without a browser.",
+  "metrics:read": "Read /metrics. Only an admin's token can.",
+};
 
 export function TokensPage() {
   const [creating, setCreating] = useState(false);
@@ -25,7 +36,7 @@ export function TokensPage() {
 
   return (
     <>
-      <PageHeader title="Tokens" lead="A token lets a program use the API as the member who made it.">
+      <PageHeader title="Tokens" lead="A token lets a program use the API and MCP as the member who made it.">
         <Button look="primary" icon={Plus} onClick={() => setCreating(true)}>
           Create token
         </Button>
@@ -46,6 +57,19 @@ export function TokensPage() {
                       <strong className="truncate">{token.name}</strong>
                       <span className="muted truncate">
                         {token.member.name} · <Time at={token.created_at} format="day" />
+                        {token.expires_at && (
+                          <>
+                            {" "}
+                            · until <Time at={token.expires_at} format="clock" />
+                          </>
+                        )}
+                      </span>
+                      <span className="settings-wrap settings-scopes">
+                        {token.scopes.map((scope) => (
+                          <Badge key={scope} tone={scope === "all" ? "warning" : "neutral"}>
+                            {scope === "all" ? "Full access" : scope}
+                          </Badge>
+                        ))}
                       </span>
                     </div>
                     <Button small aria-label={`Revoke ${token.name}`} onClick={() => setRevoking(token)}>
@@ -75,9 +99,11 @@ export function TokensPage() {
 
 function CreateToken({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
+  const [access, setAccess] = useState("scopes");
 
   async function create(form: FormData) {
-    const { token } = await body(api.POST("/tokens", { body: { name: text(form, "name") } }));
+    const scopes = (access === "all" ? ["all"] : form.getAll("scopes")) as Scope[];
+    const { token } = await body(api.POST("/tokens", { body: { name: text(form, "name"), scopes } }));
     setSecret(token);
     await cache.invalidateQueries(tokensQuery);
   }
@@ -95,6 +121,13 @@ function CreateToken({ onClose }: { onClose: () => void }) {
           hint="Say what will use it, so that you know later what to revoke."
           required
         />
+        <SelectField label="Access" value={access} onChange={(event) => setAccess(event.target.value)}>
+          <option value="scopes">Chosen scopes</option>
+          <option value="all">Full access: all that I can do</option>
+        </SelectField>
+        {access === "scopes" && (
+          <Choices legend="Scopes" name="scopes" options={SCOPES} chosen={["conversations:read"]} />
+        )}
       </Form>
     </Dialog>
   );

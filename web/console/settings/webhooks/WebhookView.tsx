@@ -1,0 +1,85 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ArrowLeft, Pencil, Power, RotateCw, Send, Trash2 } from "lucide-react";
+import { useState } from "react";
+import { Link } from "wouter";
+import { cache } from "../../api/cache";
+import { api, body } from "../../api/client";
+import type { Webhook } from "../../api/types";
+import { Badge } from "../../ui/Badge";
+import { Button } from "../../ui/Button";
+import { ConfirmDialog } from "../../ui/Dialog";
+import { Failure, Notice } from "../../ui/states";
+import { Section } from "../parts";
+import { RotateDialog } from "../RotateDialog";
+import { DeliveryLog } from "./DeliveryLog";
+import { WATCH_MS, webhooksQuery } from "./queries";
+import { SECRET_USE, WebhookDialog } from "./WebhookDialog";
+
+export function WebhookView({ webhook, back }: { webhook: Webhook; back: string }) {
+  const { id, site, url, events, enabled } = webhook;
+  const params = { path: { id } };
+  const [asking, setAsking] = useState<"edit" | "rotate" | "delete">();
+  const close = () => setAsking(undefined);
+  // The receiver can turn it off at any moment.
+  useQuery({ ...webhooksQuery(site), refetchInterval: WATCH_MS });
+  const change = useMutation({
+    mutationFn: (request: () => Promise<unknown>) => request(),
+    onSettled: () => cache.invalidateQueries({ queryKey: ["webhooks"] }),
+  });
+  const sendTest = () => body(api.POST("/webhooks/{id}/test", { params }));
+  const toggle = () => body(api.PATCH("/webhooks/{id}", { params, body: { enabled: !enabled } }));
+  const rotate = async () => (await body(api.POST("/webhooks/{id}/secret", { params }))).secret;
+
+  async function remove() {
+    await body(api.DELETE("/webhooks/{id}", { params }));
+    await cache.invalidateQueries(webhooksQuery(site));
+  }
+
+  return (
+    <>
+      <div className="settings-toolbar">
+        <Link href={back} className="button quiet small">
+          <ArrowLeft /> All webhooks
+        </Link>
+      </div>
+      <Section title="Webhook" lead={<code className="settings-address">{url}</code>}>
+        <div className="settings-wrap">
+          {events.map((event) => (
+            <Badge key={event}>{event}</Badge>
+          ))}
+        </div>
+        {!enabled && <Notice tone="warning">It is off, and what happens meanwhile is not sent later.</Notice>}
+        <Failure error={change.error} />
+        <div className="settings-wrap">
+          <Button icon={Send} disabled={!enabled} onClick={() => change.mutate(sendTest)}>
+            Send test
+          </Button>
+          <Button icon={Pencil} onClick={() => setAsking("edit")}>
+            Edit
+          </Button>
+          <Button icon={Power} onClick={() => change.mutate(toggle)}>
+            {enabled ? "Turn off" : "Turn on"}
+          </Button>
+          <Button icon={RotateCw} onClick={() => setAsking("rotate")}>
+            Rotate secret
+          </Button>
+          <Button icon={Trash2} onClick={() => setAsking("delete")}>
+            Delete
+          </Button>
+        </div>
+      </Section>
+      <DeliveryLog webhook={webhook} />
+      {asking === "edit" && <WebhookDialog site={site} webhook={webhook} onClose={close} />}
+      {asking === "rotate" && (
+        <RotateDialog name="signing secret" use={SECRET_USE} rotate={rotate} onClose={close}>
+          For 24 hours, requests are signed with both the current secret and the new one.
+        </RotateDialog>
+      )}
+      {asking === "delete" && (
+        <ConfirmDialog title="Delete this webhook?" submit="Delete webhook" action={remove} onClose={close}>
+          Its deliveries are deleted too, including those that have not been sent yet.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
