@@ -66,7 +66,7 @@ function fingerprintOf<S extends Schema | undefined>(definition: PageFunction<S>
 function useRendered() {
   const [waiting] = useState(() => new Set<() => void>());
   const [turn, nextTurn] = useReducer((turn: number) => turn + 1, 0);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the clean-up must run at each turn, and on unmounting.
+  // A clean-up, because it must also run when the update unmounts the component.
   useEffect(
     () => () => {
       for (const release of waiting) release();
