@@ -5,6 +5,10 @@ services:
   pagehand:
     build: ..
     restart: unless-stopped
+    # Any other settings, such as PAGEHAND_MODEL and its key.
+    env_file:
+      - path: pagehand.env
+        required: false
     environment:
       PAGEHAND_PUBLIC_URL: https://${DOMAIN:?Set DOMAIN to the chat's host name}
       PAGEHAND_TRUSTED_PROXY: 172.30.80.0/24
