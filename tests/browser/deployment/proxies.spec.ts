@@ -43,9 +43,11 @@ async function freeAddress() {
 }
 
 const test = base.extend({
-  /** Starts a server behind a proxy, and a conversation through it. */
-  behind: async ({ startServer, host, page }, use, info) => {
+  /** Starts a server behind a proxy. `visit` begins a conversation through it. */
+  behind: async ({ startServer, host, browser }, use, info) => {
     let proxy: ChildProcess | undefined;
+    let log = "";
+    const visitors: Visitor[] = [];
     await use(async (program: keyof typeof proxies, edit = (file: string) => file) => {
       const address = await freeAddress();
       const url = `http://${address}`;
@@ -54,7 +56,9 @@ const test = base.extend({
       const folder = info.outputPath();
       proxy = spawn(program, await proxies[program](folder, address, new URL(server.url).host, edit), {
         env: { PATH: `${process.env.PATH}:/usr/sbin`, HOME: folder },
-        stdio: ["ignore", "ignore", "inherit"],
+      });
+      proxy.stderr.on("data", (chunk) => {
+        log += chunk;
       });
       await once(proxy, "spawn");
       await expect(async () => expect((await fetch(`${url}/readyz`)).status).toBe(200)).toPass();
@@ -62,18 +66,25 @@ const test = base.extend({
       const policy = `default-src 'none'; script-src ${url}; connect-src ${url} ws://${address}`;
       const script = snippet(url, site.key).replace(/^<script>.*?<\/script>/s, "");
       const home = host.serve("/", htmlPage(script), { "content-security-policy": policy });
-      const visitor = new Visitor(page, new Api(url, admin.token), site.key, home);
-      await visitor.goto();
-      await visitor.declareCounters();
-      return { url, admin, visitor, conversation: await visitor.converse() };
+      async function visit() {
+        const visitor = new Visitor(await browser.newPage(), new Api(url, admin.token), site.key, home);
+        visitors.push(visitor);
+        await visitor.goto();
+        await visitor.declareCounters();
+        return { visitor, conversation: await visitor.converse() };
+      }
+      return { url, admin, visit };
     });
     proxy?.kill("SIGKILL");
+    await Promise.all(visitors.map(({ page }) => page.close()));
+    if (info.status !== "passed") console.error(log);
   },
 });
 
 for (const program of Object.keys(proxies)) {
   test(`chat, calls, files and MCP's streams pass through ${program}`, async ({ behind, connect }) => {
-    const { url, admin, visitor, conversation } = await behind(program);
+    const { url, admin, visit } = await behind(program);
+    const { visitor, conversation } = await visit();
     const client = await connect((await conversation.post("/tokens", {})).token, url);
     const changed = new Promise((resolve) =>
       client.setNotificationHandler("notifications/tools/list_changed", resolve),
@@ -95,12 +106,14 @@ for (const program of Object.keys(proxies)) {
 test("an idle chat keeps its socket past nginx's read timeout", async ({ behind }) => {
   test.slow();
   // Half of nginx's default, and still longer than the server's heartbeat.
-  const { visitor, conversation } = await behind("nginx", (file) => {
+  const { visit } = await behind("nginx", (file) => {
     expect(file).toContain("proxy_read_timeout 12m");
     return file.replace("proxy_read_timeout 12m", "proxy_read_timeout 30s");
   });
-  // A request that stays silent shows when the timeout has passed. Its page says nothing until it is finished.
-  await expect(conversation.call("slow", {}, { timeout_s: 120 })).rejects.toThrow("504");
-  expect((await conversation.call("count")).result).toBe(2);
-  expect(visitor.sockets.map((socket) => socket.isClosed())).toEqual([false]);
+  const idle = await visit();
+  // A later request that stays silent shows when the timeout has passed.
+  const other = await visit();
+  await expect(other.conversation.call("slow", {}, { timeout_s: 120 })).rejects.toThrow("504");
+  expect((await idle.conversation.call("count")).result).toBe(1);
+  expect(idle.visitor.sockets.map((socket) => socket.isClosed())).toEqual([false]);
 });
