@@ -67,7 +67,12 @@ function SiteTabs({ site, selected }: { site: Site; selected: string }) {
       <PageHeader title={site.name} lead={site.origins.join(", ")} />
       <nav className="tabs" aria-label="Site settings">
         {tabs.map(({ path, label }) => (
-          <Link key={path} href={`${base}/${path}`} aria-current={path === selected ? "page" : undefined}>
+          <Link
+            key={path}
+            ref={path === selected ? reveal : undefined}
+            href={`${base}/${path}`}
+            aria-current={path === selected ? "page" : undefined}
+          >
             {label}
           </Link>
         ))}
@@ -75,4 +80,9 @@ function SiteTabs({ site, selected }: { site: Site; selected: string }) {
       <current.component site={site} />
     </>
   );
+}
+
+/** On a phone the tabs scroll sideways. */
+function reveal(tab: HTMLElement | null) {
+  tab?.scrollIntoView({ block: "nearest", inline: "center" });
 }

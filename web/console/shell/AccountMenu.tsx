@@ -48,10 +48,12 @@ export function AccountMenu() {
   return (
     // A modal menu injects a <style>, which the content security policy forbids.
     <Menu.Root modal={false}>
-      <Menu.Trigger className="rail-account" aria-label="Account menu">
-        <Avatar name={member.name} online={!member.away} />
+      <div className="rail-account">
+        <Menu.Trigger aria-label="Account menu">
+          <Avatar name={member.name} online={!member.away} />
+        </Menu.Trigger>
         {member.away ? "Away" : "Available"}
-      </Menu.Trigger>
+      </div>
       <Menu.Content className="menu" side="top" align="start" sideOffset={6} collisionPadding={8}>
         <Menu.Label className="menu-label">
           <strong className="truncate">{member.name}</strong>
