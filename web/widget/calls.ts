@@ -13,6 +13,9 @@ export type Answer = Frame<"result" | "consent">;
 
 type OpenCall = { controller: AbortController; prompt?: Prompt; answer?: Answer; timer?: number };
 
+/** The share of its time past which a handler is warned of, as by the server's doctor. */
+const CLOSE_TO_TIMEOUT = 0.8;
+
 const errorText = (error: unknown) => cut(describeError(error), ERROR_MESSAGE_CHARS);
 
 function outcomeOf(value: unknown): PageOutcome {
@@ -37,6 +40,17 @@ function sentenceFor({ confirm }: PageFunction, { name, arguments: args }: Invoc
 function mayRun({ manifest }: PageFunction, { name, arguments: args }: Invocation, prompt?: Prompt) {
   if (!prompt) return !manifest.confirm;
   return prompt.allowed && prompt.invocation.name === name && toJson(prompt.invocation.arguments) === toJson(args);
+}
+
+/** Call what it returns when the handler ends, or with the event that aborts it first. */
+function speedJudge(invocation: Invocation) {
+  const spareMs = msLeft(invocation) * (1 - CLOSE_TO_TIMEOUT);
+  return (aborted?: Event) => {
+    const leftMs = msLeft(invocation);
+    if (leftMs >= spareMs) return;
+    const what = aborted || leftMs <= 0 ? "timed out" : "came close to its timeout";
+    warn(`"${invocation.name}" ${what}. Return at once, and report the outcome later with event:send.`);
+  };
 }
 
 export class Calls {
@@ -92,12 +106,16 @@ export class Calls {
     this.anyRan = true;
     const { signal } = call.controller;
     call.timer = setTimeout(() => call.controller.abort(), msLeft(invocation));
+    const judgeSpeed = speedJudge(invocation);
+    signal.addEventListener("abort", judgeSpeed);
     let outcome: PageOutcome;
     try {
       outcome = outcomeOf(await target.handler(structuredClone(invocation.arguments), { callId: id, caller, signal }));
     } catch (error) {
       outcome = { kind: "threw", message: errorText(error) };
     }
+    signal.removeEventListener("abort", judgeSpeed);
+    if (!signal.aborted) judgeSpeed();
     this.#answer({ type: "result", call: id, outcome });
     const status = outcome.kind === "returned" ? "ok" : "error";
     emit("call", { id, name, arguments: invocation.arguments, caller, status });

@@ -3,8 +3,10 @@
 import { stopwatch } from "./clock";
 import { emit } from "./events";
 import { Identity, subjectOf } from "./identity";
-import type { Outgoing } from "./outbox";
+import { takeLink } from "./link";
+import { type Outgoing, toFrame } from "./outbox";
 import { watchPresence } from "./presence";
+import type { Attachment } from "./protocol";
 import { Registry } from "./registry";
 import { Session } from "./session";
 import { load, save } from "./storage";
@@ -15,7 +17,7 @@ const TYPING_EVERY_MS = 2_000;
 export type LauncherPosition = "left" | "right" | "hidden";
 
 /** What a full page load in the same tab carries over. */
-type TabState = { open: boolean; user?: string; draft: string; unsent: Outgoing[] };
+type TabState = { open: boolean; user?: string; draft: string; files: Attachment[]; unsent: Outgoing[] };
 
 function loadTabState(key: string): TabState | undefined {
   try {
@@ -39,6 +41,9 @@ export class Chat {
   readonly session;
   /** Called once for all the changes of one tick. */
   onChange = () => {};
+  onLocale = () => {};
+  /** From `set locale`. */
+  locale?: string;
   open = false;
   /** Whether the next drawing should move the focus into the chat. */
   wantsFocus = false;
@@ -48,6 +53,8 @@ export class Chat {
   #tabKey;
   /** Read before the page's commands can overwrite it, and applied once they have named the user. */
   #carried?: TabState;
+  /** Taken at once, before the page's router can change the address. */
+  #link = takeLink();
   #resets;
   /** False until the page's own scripts have run, and while the page is in the back/forward cache. */
   #live = false;
@@ -60,6 +67,7 @@ export class Chat {
     this.#tabKey = `pagehand:${site}:tab`;
     this.#carried = loadTabState(this.#tabKey);
     this.identity = new Identity(site);
+    if (this.#link?.test) this.identity.setTest(this.#link.test);
     this.session = new Session(server, site, this.identity, this.registry, {
       changed: () => this.changed(),
       resend: () => this.#resend(),
@@ -74,8 +82,14 @@ export class Chat {
 
   start() {
     this.#live = true;
-    if (this.identity.cameToTest) this.setOpen(true);
-    else if (this.#carried) this.#restoreTab(this.#carried);
+    if (this.#carried && !this.#link?.test) this.#restoreTab(this.#carried);
+    if (this.#link) this.setOpen(true);
+    // A link to the page that is already showing loads nothing.
+    addEventListener("hashchange", () => {
+      const link = takeLink();
+      if (link?.test) this.setTest(link.test);
+      if (link) this.setOpen(true);
+    });
     watchPresence(
       () => {
         this.session.send({ type: "focus" });
@@ -105,8 +119,22 @@ export class Chat {
     this.#connect();
   }
 
-  sendMessage(text: string, client_id = randomId()) {
-    this.session.outbox.add({ type: "message", client_id, text });
+  setLocale(locale?: string) {
+    if (locale === this.locale) return;
+    this.locale = locale;
+    this.onLocale();
+  }
+
+  sendDraft() {
+    const { files } = this.session;
+    this.sendMessage(this.draft.trim(), files.uploaded());
+    this.draft = "";
+    files.uploads = [];
+  }
+
+  sendMessage(text: string, attachments: Attachment[] = [], client_id = randomId()) {
+    this.session.outbox.add({ type: "message", client_id, text, attachments });
+    if (this.session.isShut()) this.session.outbox.failAll();
     this.#sinceTypingMs = () => Infinity;
     this.#engaged = true;
     this.#connect();
@@ -133,6 +161,7 @@ export class Chat {
     // An anonymous visitor who signs in is still the same person.
     if (before !== undefined) this.#clear();
     this.identity.userToken = jwt;
+    this.session.files.uploadAgain();
     this.#connect();
   }
 
@@ -142,9 +171,10 @@ export class Chat {
     this.#forget();
   }
 
-  endTest() {
+  /** Without a secret, ends the test. */
+  setTest(secret?: string) {
     this.session.leave({ type: "bye" });
-    this.identity.endTest();
+    this.identity.setTest(secret);
     this.#startOver();
   }
 
@@ -186,8 +216,8 @@ export class Chat {
     const { session } = this;
     this.#live = false;
     if (session.calls.anyRan) this.identity.restore();
-    this.#saveTab(this.draft, session.outbox.waiting());
-    session.leave(...(session.status === "online" ? session.outbox.waiting() : []), { type: "bye" });
+    this.#saveTab(this.draft, session.files.uploaded(), session.outbox.waiting());
+    session.leave(...(session.status === "online" ? session.outbox.waiting().map(toFrame) : []), { type: "bye" });
   }
 
   #forget() {
@@ -208,19 +238,22 @@ export class Chat {
   #clear() {
     this.session.thread.clear();
     this.session.outbox.clear();
+    this.session.files.uploads = [];
+    this.session.setEmail();
     this.identity.userData = undefined;
     this.draft = "";
   }
 
-  #saveTab(draft = "", unsent: Outgoing[] = []) {
+  #saveTab(draft = "", files: Attachment[] = [], unsent: Outgoing[] = []) {
     if (!this.#engaged) return;
-    const state: TabState = { open: this.open, user: subjectOf(this.identity.userToken), draft, unsent };
+    const state: TabState = { open: this.open, user: subjectOf(this.identity.userToken), draft, files, unsent };
     save("sessionStorage", this.#tabKey, JSON.stringify(state));
   }
 
-  #restoreTab({ open, user, draft, unsent }: TabState) {
+  #restoreTab({ open, user, draft, files, unsent }: TabState) {
     if (user === subjectOf(this.identity.userToken)) {
       this.draft = draft;
+      this.session.files.uploads = files.map((attachment) => ({ name: attachment.name, attachment }));
       for (const frame of unsent) this.session.outbox.add(frame);
       this.#engaged ||= unsent.length > 0;
     }

@@ -3,7 +3,7 @@
 import type { Chat } from "./chat";
 import { check } from "./declaration";
 import { type Listener, listen, warn } from "./events";
-import { EVENT_NAME_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES } from "./limits";
+import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES } from "./limits";
 import { byteLength, describeError, isObject, longerThan, toJson } from "./text";
 
 function checkedText(value: unknown, what: string, chars: number) {
@@ -48,6 +48,8 @@ function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) 
     case "set user:data":
       check(isObject(first), "it needs an object");
       return chat.session.setUserData(dataJson(first));
+    case "set locale":
+      return chat.setLocale(first === null ? undefined : checkedText(first, "a language tag", LOCALE_CHARS));
     case "set launcher":
       check(first === "left" || first === "right" || first === "hidden", "it needs left, right or hidden");
       chat.launcher = first;

@@ -87,11 +87,10 @@ export function advise(functions: Iterable<PageFunction>) {
   const offered = new Map<string, string>();
   for (const { manifest, handler, hasSchema } of functions) {
     const { name } = manifest;
-    if (!manifest.description) warn(`"${name}" has no description, so callers must guess what it does.`);
+    if (!manifest.description?.trim()) warn(`"${name}" has no description, so callers must guess what it does.`);
     if (handler.length === 1 && !hasSchema) {
       warn(`"${name}" takes an argument but has no object schema as its parameters, so it always gets {}.`);
     }
-    if (!manifest.callers.includes("ai")) continue;
     const seenAs = modelName(name);
     const other = offered.get(seenAs);
     if (other) warn(`"${name}" and "${other}" are both "${seenAs}" to a model. Rename one.`);

@@ -12,12 +12,6 @@ export function subjectOf(jwt?: string) {
   }
 }
 
-function takeTestSecret() {
-  const secret = location.hash.match(/^#pagehand-test=([^&]+)$/)?.[1];
-  if (secret) history.replaceState(history.state, "", location.href.split("#")[0]);
-  return secret;
-}
-
 export class Identity {
   /** The JWT of `user:token`. It is never stored. */
   userToken?: string;
@@ -25,8 +19,6 @@ export class Identity {
   userData?: string;
   /** The secret of a "Test on my page" link. While there is one, the browser's own token is left alone. */
   test?: string;
-  /** Whether this very page load came from that link. */
-  readonly cameToTest: boolean;
   #tokenKey;
   #testKey;
   #token?: string;
@@ -35,10 +27,7 @@ export class Identity {
   constructor(site: string) {
     this.#tokenKey = `pagehand:${site}`;
     this.#testKey = `pagehand:${site}:test`;
-    const secret = takeTestSecret();
-    this.cameToTest = Boolean(secret);
-    this.test = secret ?? load("sessionStorage", this.#testKey);
-    this.restore();
+    this.test = load("sessionStorage", this.#testKey);
   }
 
   /** Takes over a token that another tab has stored. */
@@ -68,8 +57,9 @@ export class Identity {
     this.#token = this.#lastStored = this.userToken = this.userData = undefined;
   }
 
-  endTest() {
-    this.test = undefined;
-    save("sessionStorage", this.#testKey);
+  /** Without a secret, ends the test. */
+  setTest(secret?: string) {
+    this.test = secret;
+    save("sessionStorage", this.#testKey, secret);
   }
 }

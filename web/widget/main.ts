@@ -1,10 +1,10 @@
 // The embedded script. It takes over the page's command queue, and shows the chat once the page has loaded.
 
 import { loadAddons } from "./addons";
-import { fetchAppearance } from "./appearance";
 import { Chat } from "./chat";
 import { runCommand } from "./commands";
 import { emit, warn } from "./events";
+import { fetchSetup } from "./setup";
 import { mount } from "./ui/mount";
 
 const globals = window as { pagehand?: unknown; $connect?: unknown };
@@ -33,7 +33,7 @@ function installApi(chat: Chat) {
   push(...queue.splice(0));
 }
 
-async function main() {
+function main() {
   if (globals.pagehand && globals.pagehand === globals.$connect) return;
   const script = document.currentScript as HTMLScriptElement | null;
   const site = script?.dataset.site;
@@ -43,10 +43,17 @@ async function main() {
   const chat = new Chat(server, site);
   installApi(chat);
   const declared = Promise.all([pageParsed(), ...loadAddons(script, chat.registry)]);
-  const [appearance] = await Promise.all([fetchAppearance(server, site), declared.then(() => chat.start())]);
-  if (!appearance) return;
-  mount(chat, appearance);
-  emit("ready");
+  const started = declared.then(() => chat.start());
+  let draw: ReturnType<typeof mount> | undefined;
+  chat.onLocale = async () => {
+    const { locale } = chat;
+    const [setup] = await Promise.all([fetchSetup(server, site, locale), started]);
+    if (!setup || locale !== chat.locale) return;
+    if (!draw) emit("ready");
+    draw ??= mount(chat);
+    draw(setup);
+  };
+  chat.onLocale();
 }
 
 main();

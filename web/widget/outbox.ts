@@ -3,19 +3,24 @@
 import { check } from "./declaration";
 import { warn } from "./events";
 import { UNSENT_ITEMS } from "./limits";
-import type { Frame } from "./protocol";
+import type { Attachment, Frame } from "./protocol";
 
-export type Outgoing = Frame<"message" | "event">;
+/** With whole attachments, to show while it is unsent. */
+export type Message = Omit<Frame<"message">, "attachments"> & { attachments: Attachment[] };
+export type Outgoing = Message | Frame<"event">;
 /** An accepted message stays until its entry arrives, so that it never leaves the screen. */
 type Unsent = Readonly<{ frame: Outgoing; state: "waiting" | "accepted" | "failed" }>;
-export type UnsentMessage = Unsent & { frame: Frame<"message"> };
+export type UnsentMessage = Unsent & { frame: Message };
+
+export const toFrame = (item: Outgoing) =>
+  item.type === "message" ? { ...item, attachments: item.attachments.map(({ id }) => id) } : item;
 
 export class Outbox {
   #items = new Map<string, Unsent>();
   #inFlight?: string;
   #send;
 
-  constructor(send: (frame: Outgoing) => void) {
+  constructor(send: (frame: Frame<"message" | "event">) => void) {
     this.#send = send;
   }
 
@@ -55,6 +60,10 @@ export class Outbox {
     return had;
   }
 
+  failAll() {
+    for (const { client_id } of this.waiting()) this.#finish(client_id, "failed");
+  }
+
   clear() {
     this.#items.clear();
   }
@@ -70,6 +79,6 @@ export class Outbox {
     const [next] = this.waiting();
     if (next?.client_id === this.#inFlight) return;
     this.#inFlight = next?.client_id;
-    if (next) this.#send(next);
+    if (next) this.#send(toFrame(next));
   }
 }

@@ -4,7 +4,7 @@ import type { components } from "../shared/api.generated";
 
 type Schemas = components["schemas"];
 
-export type Appearance = Schemas["Appearance"];
+export type Attachment = Schemas["Attachment"];
 export type Author = Schemas["Author"];
 export type CallerKind = Schemas["CallerKind"];
 export type Cursor = Schemas["Cursor"];
@@ -12,7 +12,10 @@ export type Declaration = Schemas["Declaration"];
 export type Declarations = Schemas["Declarations"];
 export type FromPage = Schemas["FromPage"];
 export type Invocation = Schemas["Invocation"];
+export type Language = Schemas["Language"];
+export type Outlook = Schemas["Outlook"];
 export type PageOutcome = Schemas["PageOutcome"];
+export type Setup = Schemas["WidgetSetup"];
 export type ToPage = Schemas["ToPage"];
 export type VisitorCall = Schemas["VisitorCall"];
 export type VisitorEntry = Schemas["VisitorEntry"];

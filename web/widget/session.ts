@@ -4,6 +4,7 @@ import { type Answer, Calls } from "./calls";
 import { takeStamp } from "./clock";
 import { backOffMs, Connection } from "./connection";
 import { emit, warn } from "./events";
+import { Files } from "./files";
 import { type Identity, subjectOf } from "./identity";
 import { Outbox } from "./outbox";
 import { currentLocation, focusedMsAgo } from "./presence";
@@ -28,6 +29,8 @@ export class Session {
   readonly thread = new Thread();
   readonly outbox = new Outbox((frame) => this.send(frame, frame.client_id));
   readonly calls;
+  readonly files;
+  emailRefused = false;
   #site;
   #identity;
   #registry;
@@ -40,6 +43,8 @@ export class Session {
   /** The token and user under which the thread on screen was read. */
   #reader?: string;
   #expectsHistory = false;
+  /** Until the server has answered it. */
+  #email?: Frame<"email">;
   #resendTimer?: number;
   /** Since the last ping. */
   #resends = 0;
@@ -51,6 +56,7 @@ export class Session {
     this.#registry = registry;
     this.#owner = owner;
     this.calls = new Calls(registry, (answer) => this.#sendAnswer(answer), owner.changed);
+    this.files = new Files(server, () => this.send({ type: "pass" }), owner.changed);
     this.#connection = new Connection(new URL("socket", server).href.replace("http", "ws"), {
       hello: () => this.#hello(),
       receive: (frame) => this.#receive(frame),
@@ -65,6 +71,11 @@ export class Session {
     addEventListener("beforeunload", this.#announceLeaving);
     this.#setStatus("connecting");
     this.#connection.open();
+  }
+
+  /** Whether the server has refused this page for good, so that nothing written would arrive. */
+  isShut() {
+    return this.status === "unavailable" || this.status === "testExpired";
   }
 
   send(frame: FromPage, key?: string) {
@@ -85,6 +96,13 @@ export class Session {
   setUserData(data?: string) {
     this.#identity.userData = data;
     if (data) this.send({ type: "user_data", data });
+  }
+
+  /** Without a frame, gives up on the last one. */
+  setEmail(frame?: Frame<"email">) {
+    this.#email = frame;
+    this.emailRefused = false;
+    if (frame) this.send(frame);
   }
 
   /** Takes a fresh token for the same user. The socket that is open needs none. */
@@ -112,6 +130,7 @@ export class Session {
   #setStatus(status: Status) {
     this.status = status;
     this.thread.partial = undefined;
+    this.files.dropPass();
     this.#owner.changed();
   }
 
@@ -157,6 +176,13 @@ export class Session {
         break;
       case "read":
         this.thread.markRead(frame.conversation, frame.seq);
+        break;
+      case "outlook":
+        this.thread.outlook = frame.outlook;
+        this.#email = undefined;
+        break;
+      case "pass":
+        this.files.setPass(frame.pass);
         break;
       case "accepted":
         this.outbox.accepted(frame.client_id);
@@ -206,6 +232,8 @@ export class Session {
     this.sync();
     if (document.hasFocus()) this.send({ type: "focus" });
     this.setUserData(this.#identity.userData);
+    this.setEmail(this.#email);
+    this.files.resend();
     this.calls.repeatAll();
     this.#owner.resend();
     this.outbox.resend();
@@ -229,12 +257,18 @@ export class Session {
       return this.#connection.retry();
     }
     if (typeof retry_in_ms === "number") return this.#connection.retry(retry_in_ms);
-    warn(message);
+    // Being blocked is no mistake of the site's.
+    if (code !== "blocked") warn(message);
+    this.leave();
+    this.outbox.failAll();
     this.#setStatus(code === "test_link_expired" ? "testExpired" : "unavailable");
   }
 
-  #refused({ message, client_id, retry_in_ms }: Frame<"problem">) {
-    if (typeof retry_in_ms !== "number") {
+  #refused({ code, message, client_id, retry_in_ms }: Frame<"problem">) {
+    if (code === "email_refused") {
+      this.#email = undefined;
+      this.emailRefused = true;
+    } else if (typeof retry_in_ms !== "number") {
       if (client_id) this.outbox.refused(client_id, message);
       else warn(message);
     } else if (client_id) {

@@ -1,6 +1,6 @@
 // What the visitor sees of the conversation. Entries are only ever shown: none of them starts a call.
 
-import type { Author, Cursor, Frame, VisitorEntry } from "./protocol";
+import type { Author, Cursor, Frame, Outlook, VisitorEntry } from "./protocol";
 
 const TYPING_MS = 5_000;
 
@@ -10,6 +10,7 @@ export class Thread {
   cursor?: Cursor;
   typing?: Author;
   partial?: Frame<"partial">;
+  outlook?: Outlook;
   /** From the conversations before this one, for as long as the page lives. */
   #earlier: VisitorEntry[] = [];
   #current = new Map<number, VisitorEntry>();
@@ -61,7 +62,7 @@ export class Thread {
   }
 
   clear() {
-    this.cursor = this.typing = this.partial = undefined;
+    this.cursor = this.typing = this.partial = this.outlook = undefined;
     this.#earlier = [];
     this.#current.clear();
   }

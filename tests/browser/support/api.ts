@@ -34,11 +34,16 @@ export class Api {
     return items.filter((conversation) => conversation.site === site);
   }
 
-  /** Waits for the conversation whose latest message is `text`, and joins it. */
+  /** Waits for the conversation that has a message with this text, and joins it. */
   async join(site: string, text: string) {
-    const find = async () => (await this.conversations(site)).find(({ preview }) => preview?.text === text);
+    const find = async () => {
+      for (const { id, preview } of await this.conversations(site)) {
+        // A flow may have answered already.
+        if (preview?.text === text || (await new Conversation(this, id).messages()).includes(text)) return id;
+      }
+    };
     await expect.poll(find).toBeDefined();
-    const conversation = new Conversation(this, (await find()).id);
+    const conversation = new Conversation(this, await find());
     await conversation.post("/join");
     return conversation;
   }

@@ -37,7 +37,15 @@ export class Tap {
 
   /** Delivers one more entry, by default in the current conversation. */
   deliverEntry(entry: object, cursor = this.latest("entries").cursor) {
-    const blank = { kind: "message", text: null, buttons: [], call: null, event: null, client_id: null };
+    const blank = {
+      kind: "message",
+      text: null,
+      buttons: [],
+      attachments: [],
+      call: null,
+      event: null,
+      client_id: null,
+    };
     const entries = [{ ...blank, created_at: new Date().toISOString(), ...entry }];
     this.deliver({ type: "entries", cursor, entries });
   }

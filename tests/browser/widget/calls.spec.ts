@@ -152,6 +152,17 @@ test("a reload during a handler interrupts the call, and the chat goes on", asyn
   expect(await visitor.runs()).toBe(1);
 });
 
+test("closing the tab during a handler interrupts the call", async ({ visitor, page }) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  const call = conversation.call("slow", {}, { timeout_s: 300 });
+  await expect.poll(() => visitor.runs()).toBe(1);
+
+  await page.close({ runBeforeUnload: true });
+  expect(await call).toMatchObject({ status: "interrupted", error: { code: "page_closed" } });
+});
+
 test("a timeout aborts the handler's signal, and its late result is not sent", async ({ visitor, page }) => {
   await visitor.goto();
   await visitor.declareCounters();
@@ -163,6 +174,23 @@ test("a timeout aborts the handler's signal, and its late result is not sent", a
   await page.evaluate(() => finish("late"));
   await conversation.call("count");
   await expect.poll(() => visitor.sent("result").map(({ outcome }) => outcome.json)).toEqual(["2"]);
+  expect(visitor.warnings).toEqual([expect.stringMatching(/"slow" timed out.*event:send/)]);
+});
+
+test("a handler that uses most of its time is named in the browser console", async ({ visitor, page }) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  await page.evaluate(() =>
+    pagehand.defineFunction({ name: "export", description: "d" }, () => {
+      const now = Date.now;
+      Date.now = () => now() + 250_000;
+    }),
+  );
+  const conversation = await visitor.converse();
+
+  for (const name of ["count", "export"])
+    expect((await conversation.call(name, {}, { timeout_s: 300 })).status).toBe("ok");
+  await expect.poll(() => visitor.warnings).toEqual([expect.stringMatching(/"export" came close.*event:send/)]);
 });
 
 test("a call runs a new handler of the same manifest, and none of a changed one", async ({ visitor, page }) => {

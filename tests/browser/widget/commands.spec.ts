@@ -133,6 +133,7 @@ test("a bad command is a warning that names the cause, and does nothing", async 
     [["set", "user:data", ["text"]], "needs an object"],
     [["set", "user:token", [42]], "needs a JWT"],
     [["set", "launcher", ["top"]], "left, right or hidden"],
+    [["set", "locale", [7]], "needs a language tag"],
     [["register", "function"], "array of functions"],
     [["on", "message", "text"], "needs a function"],
   ];

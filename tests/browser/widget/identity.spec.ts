@@ -183,35 +183,33 @@ test("a reset pushed before the page connects still revokes the token", async ({
   await copy.page.close();
 });
 
-test("a test link is kept out of the URL and away from the browser's own token", async ({ visitor, page, host }) => {
-  const hellos = [];
+test("a blocked visitor's calls end and they cannot write, until they are unblocked", async ({
+  visitor,
+  page,
+  api,
+}) => {
   await visitor.goto();
-  await visitor.converse("My own chat");
-  const own = await page.evaluate(() => ({ ...localStorage }));
-  // Stands in for the server, so that the test needs no draft flow.
-  await page.routeWebSocket(/socket$/, (socket) =>
-    socket.onMessage((text) => {
-      const frame = JSON.parse(String(text));
-      if (frame.type !== "hello") return;
-      const welcome = { type: "welcome", token: frame.test ? "tester" : null, conversation: null };
-      const expired = { type: "rejected", code: "test_link_expired", message: "Expired.", retry_in_ms: null };
-      socket.send(JSON.stringify(hellos.push(frame) === 2 ? expired : welcome));
-    }),
-  );
-  await visitor.goto(`${host.url}/?q=1#pagehand-test=s3cret`);
-  await visitor.connected();
-  expect(page.url()).toBe(`${host.url}/?q=1`);
-  await visitor.reload();
-  await expect(visitor.status).toHaveText("This test link has expired.");
-  await expect(page.getByText("Testing the draft flow")).toBeVisible();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse("Hello");
+  const { id } = (await conversation.get()).visitor;
+  const block = (blocked) => api.request("PUT", `/visitors/${id}/blocked`, { blocked });
+  const call = conversation.call("slow", {}, { timeout_s: 300 });
+  await expect.poll(() => visitor.runs()).toBe(1);
 
-  await page.getByRole("button", { name: "End test" }).click();
-  await expect
-    .poll(() => hellos.map(({ test, token }) => [test, token]))
-    .toEqual([
-      ["s3cret", undefined],
-      ["s3cret", undefined],
-      [undefined, Object.values(own)[0]],
-    ]);
-  expect(await visitor.stored()).toEqual(own);
+  await block(true);
+  expect((await call).status).toBe("interrupted");
+  await expect(visitor.status).toHaveText("The chat is unavailable.");
+  await expect(visitor.input).toBeHidden();
+  expect(await page.evaluate(() => signal.aborted)).toBe(true);
+  await visitor.reload();
+  await expect(visitor.status).toHaveText("The chat is unavailable.");
+  await visitor.push("do", "message:send", ["Still here"]);
+  await expect(page.getByText("Not sent.")).toBeVisible();
+  expect(visitor.sockets).toHaveLength(2);
+  expect(visitor.warnings).toEqual([]);
+
+  await block(false);
+  await visitor.reload();
+  await visitor.type("Sorry");
+  await expect.poll(() => conversation.messages()).toEqual(["Hello", "Sorry"]);
 });

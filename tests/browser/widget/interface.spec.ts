@@ -214,7 +214,7 @@ test.describe("on a phone", () => {
     await visitor.launcher.tap();
     await expect(visitor.panel).toBeFocused();
     await expectAccessible(page);
-    for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Tab");
+    for (let presses = 0; presses < 6; presses++) await page.keyboard.press("Tab");
     await expect(page.getByRole("button", { name: "Close chat" })).toBeFocused();
     await page.keyboard.press("Shift+Tab");
     await expect(page.getByRole("button", { name: "Send" })).toBeFocused();

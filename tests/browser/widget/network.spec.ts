@@ -160,7 +160,7 @@ test("under a tighter rate than the page expects, everything still arrives in or
 });
 
 test("a network failure at load only delays the launcher", async ({ visitor, page }) => {
-  await page.route("**/widget/sites/*", (route) => route.abort(), { times: 1 });
+  await page.route("**/widget/sites/**", (route) => route.abort(), { times: 1 });
   await visitor.goto();
   await expect(visitor.launcher).toBeVisible();
   expect(visitor.warnings).toEqual([expect.stringContaining("Cannot reach")]);

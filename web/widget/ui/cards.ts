@@ -3,7 +3,7 @@
 import type { Prompt } from "../calls";
 import type { VisitorCall } from "../protocol";
 import { button, element, icon } from "./dom";
-import { strings } from "./strings";
+import { lookUp, say } from "./language";
 import { hasContent, humanize, renderValue } from "./value";
 
 /** A value with more JSON than this starts folded. */
@@ -19,8 +19,9 @@ function section(label: string, value: unknown) {
 export function callCard(call: VisitorCall, callerName: string) {
   const { status } = call;
   const look = status === "timeout" || status === "interrupted" ? "unknown" : status;
-  const outcome = element("span", "outcome", strings.callStatus[status]);
-  const reason = strings.callError[call.error_code ?? ""] ?? call.error_message;
+  const outcome = element("span", "outcome", say(`callStatus.${look}`));
+  // The server's own messages are for callers, and in English.
+  const reason = call.error_code === "handler_threw" ? call.error_message : lookUp(`callError.${call.error_code}`);
   return element(
     "article",
     `card ${look}`,
@@ -32,17 +33,17 @@ export function callCard(call: VisitorCall, callerName: string) {
         "div",
         {},
         element("p", "title", element("strong", { dir: "auto" }, humanize(call.name)), outcome),
-        element("small", {}, strings.calledBy(callerName), element("code", {}, call.name)),
+        element("small", {}, `${say("calledBy", { name: callerName })} `, element("code", {}, call.name)),
       ),
     ),
-    section(strings.details, call.arguments),
-    section(strings.result, call.result),
+    section(say("details"), call.arguments),
+    section(say("result"), call.result),
     reason && element("p", { class: "section", dir: "auto" }, reason),
   );
 }
 
 export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: boolean) => void) {
-  const title = strings.asks(invocation.caller_name);
+  const title = say("asks", { name: invocation.caller_name });
   return element(
     "div",
     { class: "card prompt", role: "group", "aria-label": title },
@@ -53,7 +54,7 @@ export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: b
       element(
         "div",
         {},
-        element("strong", { dir: "auto" }, sentence || strings.question(humanize(invocation.name))),
+        element("strong", { dir: "auto" }, sentence || say("question", { action: humanize(invocation.name) })),
         element("small", {}, `${title}: `, element("code", {}, invocation.name)),
       ),
     ),
@@ -62,8 +63,8 @@ export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: b
     element(
       "div",
       "section actions",
-      button("choice", () => answer(false), strings.decline),
-      button("choice primary", () => answer(true), strings.allow),
+      button("choice", () => answer(false), say("decline")),
+      button("choice primary", () => answer(true), say("allow")),
     ),
   );
 }

@@ -1,10 +1,10 @@
 // Puts the launcher and the panel on the page, in a shadow root that neither takes nor leaks styles.
 
 import type { Chat } from "../chat";
-import type { Appearance } from "../protocol";
-import { button, element, icon, setAttributes, setText } from "./dom";
+import type { Setup } from "../protocol";
+import { button, element, icon, setAttributes, setChildren, setText } from "./dom";
+import { say, setLanguage } from "./language";
 import { panel } from "./panel";
-import { strings } from "./strings";
 import css from "./styles/index.css?inline";
 
 /** White where it has WCAG's contrast of 4.5. Wherever it has not, black has. */
@@ -29,32 +29,33 @@ function keepAttached(host: HTMLElement) {
   attach();
 }
 
-export function mount(chat: Chat, appearance: Appearance) {
+/** Returns what draws the chat, and draws it anew for another language. */
+export function mount(chat: Chat) {
   const host = document.createElement("pagehand-widget");
   const shadow = host.attachShadow({ mode: "open" });
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   shadow.adoptedStyleSheets = [sheet];
+  keepAttached(host);
 
-  const view = panel(chat, appearance);
   const badge = element("span", { class: "badge", "aria-hidden": "true" });
   const announcement = element("span", { class: "unseen", "aria-live": "polite" });
   const launcher = button("launcher", () => chat.setOpen(!chat.open, true), icon("chat"), icon("down"), badge);
-  const root = element("div", { class: "root", lang: "en" }, launcher, view.node, announcement);
-  root.style.setProperty("--accent", appearance.color);
-  root.style.setProperty("--on-accent", textColorOn(appearance.color));
-  shadow.append(root);
-  keepAttached(host);
-
+  const root = shadow.appendChild(element("div", "root"));
+  let view: ReturnType<typeof panel>;
   let opener: Element | null = null;
-  chat.onChange = () => {
+  for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, () => view.fit());
+
+  const hasFocus = () => view?.node.contains(shadow.activeElement);
+
+  function update() {
     const { open, unread } = chat;
-    const hadFocus = view.node.contains(shadow.activeElement);
-    const news = unread ? strings.unread(unread) : "";
+    const hadFocus = hasFocus();
+    const news = unread ? say(unread === 1 ? "unreadOne" : "unread", { count: unread }) : "";
     root.dataset.launcher = chat.launcher;
     setAttributes(launcher, {
       "aria-expanded": String(open),
-      "aria-label": news ? `${strings.openChat}, ${news}` : strings.openChat,
+      "aria-label": news ? `${say("openChat")}, ${news}` : say("openChat"),
     });
     setText(badge, unread > 9 ? "9+" : String(unread || ""));
     setText(announcement, news);
@@ -68,6 +69,19 @@ export function mount(chat: Chat, appearance: Appearance) {
       const pageOpened = opener instanceof HTMLElement && opener !== host && opener !== document.body;
       (pageOpened && opener?.isConnected ? (opener as HTMLElement) : launcher).focus();
     }
+  }
+
+  return (setup: Setup) => {
+    const { color, language } = setup;
+    const hadFocus = hasFocus();
+    setLanguage(language);
+    setAttributes(root, { lang: language.tag, dir: language.right_to_left ? "rtl" : "ltr" });
+    root.style.setProperty("--accent", color);
+    root.style.setProperty("--on-accent", textColorOn(color));
+    view = panel(chat, setup);
+    setChildren(root, [launcher, view.node, announcement]);
+    chat.onChange = update;
+    update();
+    if (hadFocus) view.focus();
   };
-  chat.onChange();
 }

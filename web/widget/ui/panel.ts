@@ -1,43 +1,43 @@
 // The open chat: header, thread and composer.
 
 import type { Chat } from "../chat";
-import type { Appearance } from "../protocol";
+import type { Setup } from "../protocol";
 import { composer, isComposing } from "./composer";
 import { button, element, icon, setText } from "./dom";
-import { strings } from "./strings";
+import { say } from "./language";
 import { threadView } from "./thread-view";
 
 /** Where the panel fills the screen. `styles/media.css` has the same query. */
 const PHONE = "(max-width: 480px), (max-height: 480px)";
 
 function keepTabInside(panel: HTMLElement, event: KeyboardEvent) {
-  const stops = [...panel.querySelectorAll("button")];
+  const stops = [...panel.querySelectorAll("button")].filter((stop) => stop.offsetParent);
   const [from, to] = event.shiftKey ? [stops[0], stops.at(-1)] : [stops.at(-1), stops[0]];
   if (event.target !== from && event.target !== panel) return;
   event.preventDefault();
   (event.target === panel ? stops[0] : to)?.focus();
 }
 
-export function panel(chat: Chat, { title, greeting }: Appearance) {
+export function panel(chat: Chat, { title, greeting, attachment_bytes }: Setup) {
   const phone = matchMedia(PHONE);
   const status = element("p", { class: "status", role: "status" });
   const banner = element(
     "p",
     "banner",
-    strings.testing,
-    button("link", () => chat.endTest(), strings.endTest),
+    say("testing"),
+    button("link", () => chat.setTest(), say("endTest")),
   );
   const thread = threadView(chat, greeting, focus);
-  const writing = composer(chat);
+  const writing = composer(chat, attachment_bytes);
   const node = element(
     "div",
-    { class: "panel", role: "dialog", "aria-label": title, tabindex: "-1" },
+    { class: "panel", role: "dialog", "aria-label": title, tabindex: "-1", "data-drop": say("file.drop") },
     element(
       "div",
       "header",
       element("span", "avatar", icon("chat")),
       element("div", {}, element("h2", { dir: "auto" }, title), status),
-      button({ class: "close", "aria-label": strings.closeChat }, () => chat.setOpen(false), icon("close")),
+      button({ class: "close", "aria-label": say("closeChat") }, () => chat.setOpen(false), icon("close")),
     ),
     banner,
     thread.node,
@@ -56,25 +56,26 @@ export function panel(chat: Chat, { title, greeting }: Appearance) {
   // The page cannot see that these come from a text field, and would take them for its shortcuts.
   for (const type of ["keydown", "keypress", "keyup"]) node.addEventListener(type, (event) => event.stopPropagation());
 
-  // An on-screen keyboard shrinks only the visual viewport.
-  const fit = () => {
+  writing.acceptDrops(node);
+
+  /** An on-screen keyboard shrinks only the visual viewport. */
+  function fit() {
     const viewport = visualViewport?.scale === 1 ? visualViewport : undefined;
     node.style.setProperty("--height", viewport ? `${viewport.height}px` : "100%");
     node.style.setProperty("--top", `${viewport?.offsetTop ?? 0}px`);
     node.setAttribute("aria-modal", String(phone.matches));
-  };
-  visualViewport?.addEventListener("resize", fit);
-  visualViewport?.addEventListener("scroll", fit);
+  }
   fit();
 
   function update() {
     node.hidden = !chat.open;
     banner.hidden = !chat.identity.test;
-    status.dataset.status = chat.session.status;
-    setText(status, strings.status[chat.session.status]);
+    const state = chat.session.status;
+    status.dataset.status = state;
+    setText(status, state === "idle" ? "" : say(`status.${state}`));
+    writing.update();
     thread.update();
-    if (chat.open) writing.update();
   }
 
-  return { node, update, focus };
+  return { node, update, focus, fit };
 }

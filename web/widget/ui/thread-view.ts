@@ -3,11 +3,14 @@
 import { renderMarkdown } from "../../shared/markdown";
 import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
+import type { Files } from "../files";
 import type { UnsentMessage } from "../outbox";
-import type { Author, Frame, VisitorEntry } from "../protocol";
+import type { Attachment, Author, Frame, VisitorEntry } from "../protocol";
+import { attachmentNode } from "./attachments";
 import { callCard, promptCard } from "./cards";
 import { button, element, memo, setChildren } from "./dom";
-import { strings } from "./strings";
+import { formatTime, say } from "./language";
+import { outlookView } from "./outlook";
 
 const NEAR_END_PX = 40;
 /** Messages of one author that are closer than this share a heading. */
@@ -16,17 +19,11 @@ const GROUP_MS = 300_000;
 const isAutomatic = ({ kind }: Author) => kind === "ai" || kind === "flow";
 
 function nameOf(author: Author) {
-  if (author.kind === "visitor") return strings.you;
-  return author.name ?? (isAutomatic(author) ? strings.assistant : strings.support);
+  if (author.kind === "visitor") return say("you");
+  return author.name ?? (isAutomatic(author) ? say("assistant") : say("support"));
 }
 
-function timeOf(timestamp: string) {
-  const date = new Date(timestamp);
-  const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], { timeStyle: "short", dateStyle: today ? undefined : "medium" });
-}
-
-function message(author: Author, text: string, note?: Node | string) {
+function message(author: Author, text: string, note?: Node | string, attachments: Node[] = []) {
   const markdown = isAutomatic(author);
   return element(
     "div",
@@ -35,23 +32,30 @@ function message(author: Author, text: string, note?: Node | string) {
       "div",
       "meta",
       element("b", {}, nameOf(author)),
-      author.kind === "ai" && element("span", "tag", strings.ai),
+      author.kind === "ai" && element("span", "tag", say("ai")),
       note,
     ),
-    element(
-      "div",
-      { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
-      markdown ? renderMarkdown(text) : text,
-    ),
+    text &&
+      element(
+        "div",
+        { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
+        markdown ? renderMarkdown(text) : text,
+      ),
+    ...attachments,
   );
 }
 
-function entryNode({ author, call, event, text, created_at }: VisitorEntry) {
+const attachmentNodes = (files: Files, list: Attachment[]) => list.map((file) => attachmentNode(files, file));
+
+function entryNode(files: Files, { kind, author, call, event, text, attachments, created_at }: VisitorEntry) {
   if (call) return callCard(call, nameOf(author));
-  if (text) return message(author, text, timeOf(created_at));
+  if (kind === "message") {
+    const time = formatTime(created_at, { month: "short", day: "numeric" });
+    return message(author, text ?? "", time, attachmentNodes(files, attachments));
+  }
   const type = event?.type;
-  if (type === "joined" || type === "left") return element("p", "event", strings[type](nameOf(author)));
-  return type === "resolved" ? element("p", "event", strings.resolved) : element("p", { hidden: "" });
+  if (type === "joined" || type === "left") return element("p", "event", say(type, { name: nameOf(author) }));
+  return type === "resolved" ? element("p", "event", say("resolved")) : element("p", { hidden: "" });
 }
 
 const continues = (entry: VisitorEntry, previous?: VisitorEntry) =>
@@ -62,13 +66,14 @@ const continues = (entry: VisitorEntry, previous?: VisitorEntry) =>
 
 /** `refocus` takes the focus from a button that is about to go. */
 export function threadView(chat: Chat, greeting: string, refocus: () => void) {
-  const { thread, outbox, calls } = chat.session;
-  const log = element("div", { role: "log", "aria-label": strings.conversation });
+  const { thread, outbox, calls, files } = chat.session;
+  const log = element("div", { role: "log", "aria-label": say("conversation") });
   // Outside the log, or a screen reader would read a streamed reply anew with every word.
   const tail = element("div");
   const prompts = element("div", { "aria-live": "assertive" });
   const content = element("div", "content", greeting && element("p", { class: "greeting", dir: "auto" }, greeting));
-  content.append(log, tail, prompts);
+  const outlook = outlookView(chat, refocus);
+  content.append(log, tail, outlook.node, prompts);
   const node = element("div", { class: "thread", tabindex: "0" }, content);
 
   let following = true;
@@ -86,17 +91,17 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   resizes.observe(node);
   resizes.observe(content);
 
-  const send = (text: string, id?: string) => {
-    chat.sendMessage(text, id);
+  const send = (...message: Parameters<Chat["sendMessage"]>) => {
+    chat.sendMessage(...message);
     refocus();
   };
-  const unsentNode = ({ frame: { text, client_id }, state }: UnsentMessage) => {
-    const retry = button("link", () => send(text, client_id), strings.retry);
-    const note = state === "failed" ? element("span", "failure", `${strings.notSent} `, retry) : strings.sending;
-    return message({ kind: "visitor", name: null }, text, note);
+  const unsentNode = ({ frame: { text, attachments, client_id }, state }: UnsentMessage) => {
+    const retry = button("link", () => send(text, attachments, client_id), say("retry"));
+    const note = state === "failed" ? element("span", "failure", `${say("notSent")} `, retry) : say("sending");
+    return message({ kind: "visitor", name: null }, text, note, attachmentNodes(files, attachments));
   };
   const nodeFor = {
-    entry: memo(entryNode),
+    entry: memo((entry: VisitorEntry) => entryNode(files, entry)),
     unsent: memo(unsentNode),
     partial: memo(({ author, text }: Frame<"partial">) => message(author, text)),
     choices: memo(({ buttons }: VisitorEntry) =>
@@ -133,10 +138,12 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     if (latest?.buttons.length && !unsent.length) rest.push(nodeFor.choices(latest));
     if (thread.partial) rest.push(nodeFor.partial(thread.partial));
     else if (thread.typing) {
-      typingLabel.textContent = strings.typing(nameOf(thread.typing));
+      typingLabel.textContent = say("typing", { name: nameOf(thread.typing) });
       rest.push(typing);
     }
     setChildren(tail, rest);
+    tail.classList.toggle("shut", chat.session.isShut());
+    outlook.update();
     setChildren(prompts, calls.prompts().map(nodeFor.prompt));
 
     // The visitor's own message, or a question for them, brings the end back into view.

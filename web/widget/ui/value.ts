@@ -2,7 +2,7 @@
 
 import { isObject } from "../text";
 import { element } from "./dom";
-import { strings } from "./strings";
+import { say } from "./language";
 
 const DEEPEST = 4;
 const MOST_COLUMNS = 4;
@@ -40,8 +40,8 @@ function renderList(items: unknown[], depth: number) {
 }
 
 export function renderValue(value: unknown, depth = 0): Node | string {
-  if (!hasContent(value)) return strings.none;
-  if (typeof value === "boolean") return value ? strings.yes : strings.no;
+  if (!hasContent(value)) return say("none");
+  if (typeof value === "boolean") return value ? say("yes") : say("no");
   if (typeof value !== "object") return String(value);
   if (depth >= DEEPEST) return JSON.stringify(value);
   if (Array.isArray(value)) return renderList(value, depth + 1);

@@ -1,10 +1,14 @@
+// The site's look, limits and words, which the server sends so that the script holds no language.
+
 import { backOffMs } from "./connection";
 import { warn } from "./events";
-import type { Appearance } from "./protocol";
+import type { Setup } from "./protocol";
 
 /** Keeps trying through outages. Gives nothing, after a warning, when the server refuses this site or origin. */
-export async function fetchAppearance(server: URL, site: string): Promise<Appearance | undefined> {
+export async function fetchSetup(server: URL, site: string, locale?: string): Promise<Setup | undefined> {
   const url = new URL(`widget/sites/${encodeURIComponent(site)}`, server);
+  const languages = [locale, document.documentElement.lang, ...navigator.languages];
+  url.searchParams.set("languages", languages.filter(Boolean).join());
   const fixes: Record<string, string> = {
     unknown_site: `there is no site "${site}". Copy the snippet from the site's settings in the console.`,
     origin_not_allowed: `${location.origin} is not allowed. Add it to the site's origins in the console.`,

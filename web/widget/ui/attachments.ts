@@ -1,0 +1,84 @@
+// Files in the thread, and those that wait in the composer.
+
+import type { Files, Upload } from "../files";
+import type { Attachment } from "../protocol";
+import { button, element, icon } from "./dom";
+import { formatSize, say } from "./language";
+
+/** Twice the widest that a picture is shown. */
+const PREVIEW_PX = 520;
+/** A browser may ask where to save before it reads the file. */
+const SAVE_MS = 60_000;
+
+const fileName = (name: string) => element("b", { dir: "auto" }, name);
+
+/** A canvas, because an `<img>` would need `img-src blob:` in the site's Content-Security-Policy. */
+async function preview(blob: Blob) {
+  const image = await createImageBitmap(blob);
+  const scale = Math.min(1, PREVIEW_PX / Math.max(image.width, image.height));
+  const canvas = element("canvas");
+  canvas.width = Math.ceil(image.width * scale);
+  canvas.height = Math.ceil(image.height * scale);
+  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, 0, 0, canvas.width, canvas.height);
+  image.close();
+  return canvas;
+}
+
+export function attachmentNode(files: Files, attachment: Attachment) {
+  const { name, bytes, media_type } = attachment;
+  const note = element("small", { "aria-live": "polite" }, formatSize(bytes));
+  const caption = element("span", "file", icon("file"), fileName(name), note);
+  const node = button({ class: "attachment", title: say("file.download", { name }) }, save, caption);
+
+  async function load(use: (blob: Blob) => unknown) {
+    try {
+      await use(await files.download(attachment));
+      note.textContent = formatSize(bytes);
+    } catch {
+      note.replaceChildren(element("span", "failure", say("file.notLoaded")));
+    }
+  }
+
+  function save() {
+    load((blob) => {
+      const href = URL.createObjectURL(blob);
+      // Never attached, so the page's router does not see the click.
+      element("a", { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), SAVE_MS);
+    });
+  }
+
+  if (media_type.startsWith("image/")) {
+    const observer = new IntersectionObserver((sightings) => {
+      if (!sightings.some(({ isIntersecting }) => isIntersecting)) return;
+      observer.disconnect();
+      load(async (blob) => node.prepend(await preview(blob)));
+    });
+    observer.observe(node);
+  }
+  return node;
+}
+
+/** `refocus` takes the focus from a button that is about to go. */
+export function uploadNode(files: Files, upload: Upload, refocus: () => void) {
+  const { name, file, attachment, failed } = upload;
+  const retry = () => {
+    if (file) files.upload(file, upload);
+    refocus();
+  };
+  const remove = () => {
+    files.replace(upload);
+    refocus();
+  };
+  return element(
+    "li",
+    "file",
+    icon(failed ? "error" : attachment ? "file" : "pending"),
+    failed ? element("span", "failure", say("file.notUploaded", { name })) : fileName(name),
+    attachment && element("small", {}, formatSize(attachment.bytes)),
+    failed && file && button("link", retry, say("retry")),
+    button({ class: "remove", "aria-label": say("file.remove", { name }) }, remove, icon("close")),
+  );
+}

@@ -1,0 +1,62 @@
+// When to expect an answer, and the offer to send it by e-mail.
+
+import type { Chat } from "../chat";
+import type { Outlook } from "../protocol";
+import { button, element, setChildren, setText } from "./dom";
+import { formatTime, languageTag, say } from "./language";
+
+function expectation({ available, back_at }: Outlook["team"]) {
+  if (available) return say("team.here");
+  return back_at ? say("team.back", { time: formatTime(back_at, { weekday: "long" }) }) : say("team.away");
+}
+
+/** `refocus` takes the focus from a control that is about to go. */
+export function outlookView({ session }: Chat, refocus: () => void) {
+  const setEmail = (address: string | null) =>
+    session.setEmail({ type: "email", address, language: languageTag(), origin: location.origin });
+  const team = element("p", "team");
+  const address = element("input", { id: "email", type: "email", autocomplete: "email", required: "", dir: "ltr" });
+  const problem = element("p", "failure");
+  const form = element(
+    "form",
+    {},
+    element("label", { for: "email" }, say("email.ask")),
+    element("div", {}, address, element("button", "choice primary", say("email.save"))),
+    problem,
+  );
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    setEmail(address.value);
+  });
+  const savedText = element("span");
+  const remove = button("link", () => setEmail(null), say("email.remove"));
+  const saved = element("p", {}, savedText, " ", remove);
+  const node = element("div", { class: "outlook", "aria-live": "polite" });
+
+  function update() {
+    const { thread } = session;
+    const outlook = session.isShut() ? undefined : thread.outlook;
+    const parts: HTMLElement[] = [];
+    const writer = thread.entries().findLast(({ kind }) => kind === "message")?.author.kind;
+    // Right after a person's answer, nobody wonders when one will come.
+    if (outlook?.needs_person && writer !== "member" && writer !== "api") {
+      setText(team, expectation(outlook.team));
+      team.classList.toggle("here", outlook.team.available);
+      parts.push(team);
+    }
+    if (outlook?.email) {
+      setText(savedText, say("email.saved", { address: outlook.email }));
+      parts.push(saved);
+    } else if (outlook?.offer_email) {
+      setText(problem, session.emailRefused ? say("email.refused") : "");
+      parts.push(form);
+    }
+    // The next visitor at this page must not find it.
+    if (!outlook) address.value = "";
+    const hadFocus = node.matches(":focus-within");
+    setChildren(node, parts);
+    if (hadFocus && !node.matches(":focus-within")) refocus();
+  }
+
+  return { node, update };
+}
