@@ -6,6 +6,8 @@ const HEADING = /^#{1,6} (.*)/;
 const FENCE = /^ *```/;
 const RULE = /^(?:-{3,}|\*{3,})$/;
 const TABLE_RULE = /^\|[-:| ]+$/;
+/** It ends before a sentence's punctuation, which in Japanese and Arabic no space need follow. */
+const URL_IN_TEXT = /(https?:\/\/[^\s<>،、。「」（）！？]*[^\s<>،、。「」（）！？.,:;!?'")\]*])/;
 const DEEPEST_LIST = 6;
 
 // Each span ends at the next character that could open its like, so no stretch of text is scanned twice by one rule.
@@ -14,7 +16,7 @@ const SPAN = new RegExp(
     /\\([\\`*_[\]|#>+.)-])/,
     /`([^`]+)`/,
     /!?\[([^[\]]*)\]\(([^\s()[\]]+(?:\([^\s()[\]]*\)[^\s()[\]]*)?)\)/,
-    /(https?:\/\/[^\s<>]*[^\s<>.,:;!?'")\]*])/,
+    URL_IN_TEXT,
     /\*\*([^\s*](?:[^*]|\*(?!\*))*)\*\*/,
     /\*([^\s*][^*]*)\*(?!\w)|\b_([^\s_][^_]*)_\b/,
   ]
@@ -35,6 +37,16 @@ function addLink(parent: ParentNode, href: string, label: string) {
   } else {
     parent.append(label);
   }
+}
+
+/** Text exactly as it was typed, with its addresses as links. */
+export function renderPlainText(text: string): DocumentFragment {
+  const fragment = document.createDocumentFragment();
+  for (const [index, part] of text.split(URL_IN_TEXT).entries()) {
+    if (index % 2) addLink(fragment, part, part);
+    else fragment.append(part);
+  }
+  return fragment;
 }
 
 function spans(text: string): DocumentFragment {

@@ -21,7 +21,8 @@ type TabState = { open: boolean; user?: string; draft: string; files: Attachment
 
 function loadTabState(key: string): TabState | undefined {
   try {
-    return JSON.parse(load("sessionStorage", key) ?? "");
+    // Another release of the widget may have written it.
+    return { open: false, draft: "", files: [], unsent: [], ...JSON.parse(load("sessionStorage", key) ?? "") };
   } catch {
     return undefined;
   }
@@ -51,8 +52,8 @@ export class Chat {
   draft = "";
   unread = 0;
   #tabKey;
-  /** Read before the page's commands can overwrite it, and applied once they have named the user. */
-  #carried?: TabState;
+  /** Whether the page has opened or closed the chat, which outranks how the page before left it. */
+  #openIsSet = false;
   /** Taken at once, before the page's router can change the address. */
   #link = takeLink();
   #resets;
@@ -65,7 +66,6 @@ export class Chat {
 
   constructor(server: URL, site: string) {
     this.#tabKey = `pagehand:${site}:tab`;
-    this.#carried = loadTabState(this.#tabKey);
     this.identity = new Identity(site);
     if (this.#link?.test) this.identity.setTest(this.#link.test);
     this.session = new Session(server, site, this.identity, this.registry, {
@@ -77,12 +77,15 @@ export class Chat {
     this.registry.onChange = () => this.session.sync();
     // Reaches the tabs that the server cannot: those offline, or without a socket.
     this.#resets = openChannel(`pagehand:${site}`);
-    this.#resets?.addEventListener("message", () => this.identity.test || this.#forget());
+    this.#resets?.addEventListener("message", () =>
+      this.identity.test ? this.identity.forgetToken() : this.#forget(),
+    );
   }
 
   start() {
+    // Not earlier: the page's commands must have named the user.
+    if (!this.#link?.test) this.#restoreTab();
     this.#live = true;
-    if (this.#carried && !this.#link?.test) this.#restoreTab(this.#carried);
     if (this.#link) this.setOpen(true);
     // A link to the page that is already showing loads nothing.
     addEventListener("hashchange", () => {
@@ -97,10 +100,12 @@ export class Chat {
       },
       () => this.session.sync(),
     );
-    document.addEventListener("visibilitychange", () => document.hidden || this.#connect());
+    // A tab that the browser discards gets no `pagehide`.
+    document.addEventListener("visibilitychange", () => (document.hidden ? this.#saveTab() : this.#connect()));
     addEventListener("online", () => this.#connect());
     addEventListener("pagehide", () => this.#hide());
-    addEventListener("pageshow", () => {
+    addEventListener("pageshow", ({ persisted }) => {
+      if (persisted) this.#restoreTab();
       this.#live = true;
       this.#connect();
     });
@@ -108,7 +113,7 @@ export class Chat {
   }
 
   setOpen(open: boolean, takeFocus = false) {
-    if (this.#carried) this.#carried.open = open;
+    this.#openIsSet = true;
     if (open === this.open) return;
     this.open = open;
     this.wantsFocus = open && takeFocus;
@@ -189,7 +194,7 @@ export class Chat {
   }
 
   #connect() {
-    this.#engaged ||= Boolean(this.identity.test ?? this.identity.token());
+    this.#engaged ||= Boolean(this.identity.token() ?? this.identity.test);
     if (this.#live && this.#engaged) this.session.connect();
     this.changed();
   }
@@ -214,9 +219,9 @@ export class Chat {
 
   #hide() {
     const { session } = this;
-    this.#live = false;
     if (session.calls.anyRan) this.identity.restore();
-    this.#saveTab(this.draft, session.files.uploaded(), session.outbox.waiting());
+    this.#saveTab();
+    this.#live = this.#openIsSet = false;
     session.leave(...(session.status === "online" ? session.outbox.waiting().map(toFrame) : []), { type: "bye" });
   }
 
@@ -229,7 +234,6 @@ export class Chat {
   #startOver() {
     this.#clear();
     this.#engaged = false;
-    this.#carried = undefined;
     this.setOpen(false);
     save("sessionStorage", this.#tabKey);
     this.#connect();
@@ -244,19 +248,28 @@ export class Chat {
     this.draft = "";
   }
 
-  #saveTab(draft = "", files: Attachment[] = [], unsent: Outgoing[] = []) {
-    if (!this.#engaged) return;
-    const state: TabState = { open: this.open, user: subjectOf(this.identity.userToken), draft, files, unsent };
+  #saveTab() {
+    if (!this.#live || !this.#engaged) return;
+    const state: TabState = {
+      open: this.open,
+      user: subjectOf(this.identity.userToken),
+      draft: this.draft,
+      files: this.session.files.uploaded(),
+      unsent: this.session.outbox.waiting(),
+    };
     save("sessionStorage", this.#tabKey, JSON.stringify(state));
   }
 
-  #restoreTab({ open, user, draft, files, unsent }: TabState) {
+  #restoreTab() {
+    const state = loadTabState(this.#tabKey);
+    if (!state) return;
+    const { open, user, draft, files, unsent } = state;
     if (user === subjectOf(this.identity.userToken)) {
       this.draft = draft;
       this.session.files.uploads = files.map((attachment) => ({ name: attachment.name, attachment }));
       for (const frame of unsent) this.session.outbox.add(frame);
       this.#engaged ||= unsent.length > 0;
     }
-    if (open) this.setOpen(true);
+    if (!this.#openIsSet) this.setOpen(open);
   }
 }

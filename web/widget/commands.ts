@@ -3,7 +3,7 @@
 import type { Chat } from "./chat";
 import { check } from "./declaration";
 import { type Listener, listen, warn } from "./events";
-import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES } from "./limits";
+import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES, UNSENT_ITEMS } from "./limits";
 import { byteLength, describeError, isObject, longerThan, toJson } from "./text";
 
 function checkedText(value: unknown, what: string, chars: number) {
@@ -16,6 +16,10 @@ function dataJson(data: unknown) {
   const json = toJson(data);
   check(byteLength(json) <= PAGE_DATA_BYTES, `its data is over ${PAGE_DATA_BYTES} bytes`);
   return json;
+}
+
+function checkRoom({ session }: Chat) {
+  check(session.outbox.waiting().length < UNSENT_ITEMS, `${UNSENT_ITEMS} messages and events are still unsent`);
 }
 
 function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) {
@@ -37,8 +41,10 @@ function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) 
     case "do chat:close":
       return chat.setOpen(false);
     case "do message:send":
+      checkRoom(chat);
       return chat.sendMessage(checkedText(first, "text", MESSAGE_CHARS));
     case "do event:send":
+      checkRoom(chat);
       return chat.sendEvent(checkedText(first, "a name", EVENT_NAME_CHARS), dataJson(second));
     case "do session:reset":
       return chat.reset();

@@ -17,7 +17,7 @@ export class Identity {
   userToken?: string;
   /** The JSON text of `user:data`. */
   userData?: string;
-  /** The secret of a "Test on my page" link. While there is one, the browser's own token is left alone. */
+  /** The secret of a "Test on my page" link. While there is one, the browser's own token is kept but not used. */
   test?: string;
   #tokenKey;
   #testKey;
@@ -32,14 +32,12 @@ export class Identity {
 
   /** Takes over a token that another tab has stored. */
   token() {
-    if (this.test) return undefined;
     const stored = load("localStorage", this.#tokenKey);
     if (stored && stored !== this.#lastStored) this.#token = this.#lastStored = stored;
-    return this.#token;
+    return this.test ? undefined : this.#token;
   }
 
   setToken(token: string) {
-    if (this.test) return;
     this.#token = token;
     save("localStorage", this.#tokenKey, token);
     this.#lastStored = load("localStorage", this.#tokenKey);
@@ -48,13 +46,18 @@ export class Identity {
   /** Puts back what a handler may have cleared. */
   restore() {
     if (this.test) save("sessionStorage", this.#testKey, this.test);
-    else if (this.#token && !load("localStorage", this.#tokenKey)) this.setToken(this.#token);
+    if (this.#token && !load("localStorage", this.#tokenKey)) this.setToken(this.#token);
   }
 
   forget() {
+    if (!this.test) this.forgetToken();
+    this.userToken = this.userData = undefined;
+  }
+
+  forgetToken() {
     // The tab that reset the session may have stored its next token already.
-    if (!this.test && load("localStorage", this.#tokenKey) === this.#lastStored) save("localStorage", this.#tokenKey);
-    this.#token = this.#lastStored = this.userToken = this.userData = undefined;
+    if (load("localStorage", this.#tokenKey) === this.#lastStored) save("localStorage", this.#tokenKey);
+    this.#token = this.#lastStored = undefined;
   }
 
   /** Without a secret, ends the test. */

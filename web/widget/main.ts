@@ -19,6 +19,12 @@ function pageParsed() {
   });
 }
 
+/** A page that the browser renders ahead of time may never be seen, and must take no call. */
+function pageShown() {
+  const { prerendering } = document as { prerendering?: boolean };
+  return prerendering && new Promise((resolve) => document.addEventListener("prerenderingchange", resolve));
+}
+
 function installApi(chat: Chat) {
   // The queue itself becomes the API, so a reference that the page took earlier keeps working.
   const queue: unknown[] = Array.isArray(globals.$connect) ? globals.$connect : [];
@@ -42,7 +48,7 @@ function main() {
   const server = new URL(".", script.src);
   const chat = new Chat(server, site);
   installApi(chat);
-  const declared = Promise.all([pageParsed(), ...loadAddons(script, chat.registry)]);
+  const declared = Promise.all([pageParsed(), pageShown(), ...loadAddons(script, chat.registry)]);
   const started = declared.then(() => chat.start());
   let draw: ReturnType<typeof mount> | undefined;
   chat.onLocale = async () => {

@@ -1,8 +1,6 @@
 // Messages and events until the server has stored them. They go one at a time, so a refusal cannot reorder them.
 
-import { check } from "./declaration";
 import { warn } from "./events";
-import { UNSENT_ITEMS } from "./limits";
 import type { Attachment, Frame } from "./protocol";
 
 /** With whole attachments, to show while it is unsent. */
@@ -34,7 +32,6 @@ export class Outbox {
 
   add(frame: Outgoing) {
     this.#items.delete(frame.client_id);
-    check(this.#items.size < UNSENT_ITEMS, `${UNSENT_ITEMS} messages and events are still unsent`);
     this.#items.set(frame.client_id, { frame, state: "waiting" });
     this.#sendNext();
   }

@@ -286,9 +286,11 @@ export class Session {
   }
 
   #applyEntries(frame: Frame<"entries">) {
-    for (const { seq, text, author, client_id, created_at } of this.thread.apply(frame)) {
+    for (const entry of this.thread.apply(frame)) {
+      const { seq, text, author, client_id, created_at } = entry;
       const ours = client_id && this.outbox.remove(client_id);
       const news = !this.#expectsHistory && seq > this.thread.readSeq();
+      if (news) this.thread.news = entry;
       if (ours || news) emit("message", { text: text ?? "", author: { ...author }, createdAt: created_at });
     }
     this.#expectsHistory = false;

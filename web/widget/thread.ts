@@ -11,6 +11,8 @@ export class Thread {
   typing?: Author;
   partial?: Frame<"partial">;
   outlook?: Outlook;
+  /** The latest message that arrived while this page was there to see it. */
+  news?: VisitorEntry;
   /** From the conversations before this one, for as long as the page lives. */
   #earlier: VisitorEntry[] = [];
   #current = new Map<number, VisitorEntry>();

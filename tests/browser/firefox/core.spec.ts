@@ -134,3 +134,29 @@ test("history follows a verified user, and a reset reaches every tab", async ({ 
     await expect.poll(() => tab.stored()).toEqual({});
   }
 });
+
+test("it works under a strict CSP, with a wrong clock and storage denied", async ({
+  visitor,
+  page,
+  host,
+  server,
+  site,
+}) => {
+  const hostile = `
+    Date.now = () => 0;
+    const get = () => { throw new DOMException("The operation is insecure.", "SecurityError") };
+    for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get });
+    window.violations = [];
+    addEventListener("securitypolicyviolation", ({ violatedDirective }) => violations.push(violatedDirective));
+    window.$connect = [["define", "function", [{ name: "violations", description: "d" }, () => violations]]];`;
+  host.serve("/hostile.js", hostile, { "content-type": "text/javascript" });
+  const policy = `default-src 'none'; img-src 'self'; script-src 'self' ${server.url}; connect-src ${server.url} ${server.url.replace("http", "ws")}`;
+  const html = `<script src="/hostile.js"></script><script async src="${server.url}/widget.js" data-site="${site.key}"></script>`;
+  await visitor.goto(host.serve("/strict", htmlPage(html), { "content-security-policy": policy }));
+  const conversation = await visitor.converse();
+
+  await expect(visitor.launcher).toHaveCSS("position", "fixed");
+  expect(await conversation.call("violations")).toMatchObject({ status: "ok", result: [] });
+  await page.keyboard.press("Escape");
+  await expect(visitor.launcher).toBeFocused();
+});

@@ -46,7 +46,7 @@ export class Visitor {
   }
 
   get bubbles() {
-    return this.page.locator("pagehand-widget .message:not(.typing) .bubble");
+    return this.page.locator("pagehand-widget .panel .message:not(.typing) .bubble");
   }
 
   get cards() {

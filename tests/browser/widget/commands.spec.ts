@@ -145,3 +145,15 @@ test("a bad command is a warning that names the cause, and does nothing", async 
   await expect.poll(() => visitor.warnings).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   expect(visitor.sockets).toEqual([]);
 });
+
+test("a page that has queued too many events is warned, and the visitor can still write", async ({ visitor, page }) => {
+  await visitor.goto();
+  await page.evaluate(() => {
+    for (let n = 0; n <= 500; n++) pagehand.push(["do", "event:send", ["tick", n]]);
+  });
+  await visitor.launcher.click();
+  await visitor.type("Hello");
+
+  await expect(visitor.bubbles).toHaveText(["Hello"]);
+  expect(visitor.warnings).toEqual([expect.stringContaining("500 messages and events are still unsent")]);
+});

@@ -95,3 +95,20 @@ test("an unanswered prompt closes at its deadline", async ({ visitor, page }) =>
   await call;
   expect(await page.evaluate(() => refunds)).toEqual([]);
 });
+
+test("a site's policy asks the visitor though the page does not, and masks what is sensitive", async ({
+  visitor,
+  api,
+  site,
+}) => {
+  const policy = { confirm: true, sensitive: true };
+  await api.request("PUT", `/sites/${site.key}/policies`, { name: "refund_order", policy });
+  const conversation = await converseWithRefund(visitor, "false");
+  const call = conversation.call("refund_order", { orderId: "A1042" });
+  await expect(promptOf(visitor)).toContainText("A1042");
+  await promptOf(visitor).getByRole("button", { name: "Allow" }).click();
+
+  expect(await call).toMatchObject({ status: "ok", result: 1 });
+  await expect(visitor.cards).toContainText(/Done.*\[masked\]/);
+  await expect(visitor.panel).not.toContainText("A1042");
+});

@@ -213,3 +213,14 @@ test("a blocked visitor's calls end and they cannot write, until they are unbloc
   await visitor.type("Sorry");
   await expect.poll(() => conversation.messages()).toEqual(["Hello", "Sorry"]);
 });
+
+test("an erased visitor's thread and token leave the browser, and they can start anew", async ({ visitor, api }) => {
+  await visitor.goto();
+  const before = await visitor.converse("Forget me");
+  await api.request("DELETE", `/visitors/${(await before.get()).visitor.id}`);
+
+  await expect(visitor.bubbles).toHaveCount(0);
+  expect(await visitor.stored()).toEqual({});
+  await visitor.converse("Hello again");
+  await expect(visitor.bubbles).toHaveText(["Hello again"]);
+});

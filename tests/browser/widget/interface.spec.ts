@@ -115,18 +115,41 @@ test("typing shows for a while, and a streamed reply gives way to its message", 
   await expect(visitor.bubbles).toHaveText(["Hello", "You have two mugs."]);
 });
 
-test("a button sends its text, and is offered only on the latest message", async ({ visitor, page }) => {
-  const tap = await Tap.on(page);
+test("an address in a message is a link, and the text around it stays as typed", async ({ visitor }) => {
+  const text = "See https://example.com/a_b_c?x=*1*, (https://example.com/b) https://example.com/c。次 javascript:x";
   await visitor.goto();
-  const conversation = await visitor.converse("Hello");
-  await expect(page.getByText("Demo Admin joined")).toBeVisible();
-  // Between the real entries 2 and 3.
-  tap.deliverEntry({ seq: 2.5, author: { kind: "flow", name: null }, text: "Pick one", buttons: ["Cart", "Orders"] });
-  await page.getByRole("button", { name: "Orders" }).click();
+  await (await visitor.converse()).say(text);
 
-  await expect(page.getByRole("log")).toContainText("Orders");
-  await expect(page.getByRole("button", { name: "Cart" })).toHaveCount(0);
-  expect(await conversation.messages()).toEqual(["Hello", "Orders"]);
+  await expect(visitor.bubbles.last()).toHaveText(text);
+  expect(await visitor.panel.getByRole("link").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    "https://example.com/a_b_c?x=*1*",
+    "https://example.com/b",
+    "https://example.com/c",
+  ]);
+});
+
+test("a reply to a closed chat shows beside the launcher, until it is dismissed or read", async ({ visitor, page }) => {
+  const preview = page.locator("pagehand-widget .preview");
+  await visitor.goto();
+  const conversation = await visitor.converse();
+  await visitor.push("do", "chat:close");
+  await conversation.say("One");
+  await expect(preview).toContainText(/Demo Admin.*One/);
+  await preview.getByRole("button", { name: "Dismiss" }).click();
+  await expect(preview).toBeHidden();
+  await expect(visitor.launcher).toBeFocused();
+
+  await conversation.say("Two");
+  await expect(preview).toBeVisible();
+  await visitor.reload();
+  await expect(visitor.launcher).toHaveText("2");
+  await expect(preview).toBeHidden();
+
+  await conversation.say("Three");
+  await preview.click();
+  await expect(visitor.input).toBeFocused();
+  await visitor.push("do", "chat:close");
+  await expect(preview).toBeHidden();
 });
 
 test("the thread follows new messages, unless the visitor has scrolled up", async ({ visitor, page }) => {

@@ -1,7 +1,7 @@
 // Playwright makes every page believe that it is focused and visible, and turns the back/forward cache off.
 
 import { htmlPage } from "../support/host";
-import { expect, test } from "../support/visitor";
+import { expect, signUserToken, test } from "../support/visitor";
 
 test.use({
   launchOptions: [
@@ -114,5 +114,74 @@ test("a frozen tab does not run a call that expired meanwhile, and works once it
   await frozen;
 
   await expect(visitor.cards).toContainText("May have run");
+  expect((await conversation.call("count")).result).toBe(1);
+});
+
+test("going back brings the chat as it was last left, and nothing of a user who signed out", async ({
+  visitor,
+  page,
+  host,
+  embed,
+  site,
+}) => {
+  // Playwright loses track of a restored page's contents, so this asks the page itself.
+  const shown = () =>
+    page.evaluate(() => {
+      const root = document.querySelector("pagehand-widget")?.shadowRoot;
+      const texts = [...(root?.querySelectorAll(".bubble") ?? [])].map(({ textContent }) => textContent);
+      return {
+        path: location.pathname,
+        restored: window.restored,
+        draft: root?.querySelector("textarea").value,
+        texts,
+      };
+    });
+  const goBack = () =>
+    Promise.all([page.waitForURL(host.url, { waitUntil: "commit" }), page.evaluate("history.back()")]);
+  const next = host.serve("/next", htmlPage(embed));
+  await page.addInitScript(() =>
+    addEventListener("pageshow", ({ persisted }) => Object.assign(window, { restored: persisted })),
+  );
+  await visitor.goto();
+  await visitor.launcher.click();
+  await visitor.input.fill("Sent on the next page");
+  await visitor.goto(next);
+  await visitor.input.press("Enter");
+  await visitor.input.fill("Half a thou");
+  await goBack();
+  await expect
+    .poll(shown)
+    .toEqual({ path: "/", restored: true, draft: "Half a thou", texts: ["Sent on the next page"] });
+
+  await visitor.push("set", "user:token", [signUserToken(site.identity_secret, { sub: "a" })]);
+  await page.evaluate((next) => location.assign(next), next);
+  await page.waitForURL(next);
+  await visitor.ready();
+  await visitor.push("do", "session:reset");
+  await goBack();
+  await expect.poll(shown).toMatchObject({ path: "/", draft: "", texts: [] });
+});
+
+test("a page that is rendered ahead of time connects only once it is shown", async ({ visitor, page }) => {
+  await visitor.goto();
+  const conversation = await visitor.converse("Hello");
+  // Chromium prerenders nothing while Playwright is attached.
+  await page.addInitScript(() => Object.defineProperty(document, "prerendering", { value: true }));
+  await Promise.all([page.waitForResponse(/widget\/sites/), page.reload()]);
+  await conversation.say("Hi");
+  expect(visitor.sockets).toHaveLength(1);
+
+  await page.evaluate(() => document.dispatchEvent(new Event("prerenderingchange")));
+  await expect(visitor.bubbles).toHaveText(["Hello", "Hi"]);
+});
+
+test("a navigation that never completes leaves the page callable", async ({ visitor, page, host }) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  const file = host.serve("/invoice", "Paid", { "content-disposition": "attachment" });
+  await Promise.all([page.waitForEvent("download"), page.evaluate((file) => location.assign(file), file)]);
+
+  await expect.poll(() => visitor.sent("leaving")).toHaveLength(1);
   expect((await conversation.call("count")).result).toBe(1);
 });

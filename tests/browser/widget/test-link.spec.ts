@@ -39,6 +39,12 @@ test("a test link runs the draft with the page's functions, in that tab alone", 
   await visitor.type("Go");
   await expect(visitor.bubbles).toHaveText(["Go", "The draft counted 1."]);
 
+  await page.evaluate(() =>
+    pagehand.defineFunction({ name: "count", description: "Clears storage." }, () => localStorage.clear() ?? "nothing"),
+  );
+  await visitor.type("Wipe");
+  await expect(visitor.bubbles.last()).toHaveText("The draft counted nothing.");
+
   const other = await newTab();
   await other.goto();
   await expect(other.bubbles).toHaveText(["My own chat"]);
@@ -48,7 +54,7 @@ test("a test link runs the draft with the page's functions, in that tab alone", 
   await page.goto(`${host.url}/?q=1${(await api.post(`${path}/tests`)).fragment}`);
   await expect(visitor.bubbles).toHaveCount(0);
   await visitor.type("Again");
-  await expect(visitor.bubbles).toHaveText(["Again", "The draft counted 2."]);
+  await expect(visitor.bubbles).toHaveText(["Again", "The draft counted nothing."]);
 
   await visitor.goto(`${host.url}/#/route#pagehand-test=phx_unknown`);
   await expect(visitor.status).toHaveText("This test link has expired.");

@@ -5,6 +5,7 @@ import type { Setup } from "../protocol";
 import { button, element, icon, setAttributes, setChildren, setText } from "./dom";
 import { say, setLanguage } from "./language";
 import { panel } from "./panel";
+import { preview } from "./preview";
 import css from "./styles/index.css?inline";
 
 /** White where it has WCAG's contrast of 4.5. Wherever it has not, black has. */
@@ -43,6 +44,7 @@ export function mount(chat: Chat) {
   const launcher = button("launcher", () => chat.setOpen(!chat.open, true), icon("chat"), icon("down"), badge);
   const root = shadow.appendChild(element("div", "root"));
   let view: ReturnType<typeof panel>;
+  let reply: ReturnType<typeof preview>;
   let opener: Element | null = null;
   for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, () => view.fit());
 
@@ -60,6 +62,7 @@ export function mount(chat: Chat) {
     setText(badge, unread > 9 ? "9+" : String(unread || ""));
     setText(announcement, news);
     view.update();
+    reply.update();
 
     if (chat.wantsFocus) {
       chat.wantsFocus = false;
@@ -79,7 +82,8 @@ export function mount(chat: Chat) {
     root.style.setProperty("--accent", color);
     root.style.setProperty("--on-accent", textColorOn(color));
     view = panel(chat, setup);
-    setChildren(root, [launcher, view.node, announcement]);
+    reply = preview(chat, () => launcher.focus());
+    setChildren(root, [launcher, reply.node, view.node, announcement]);
     chat.onChange = update;
     update();
     if (hadFocus) view.focus();

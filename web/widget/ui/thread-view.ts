@@ -1,49 +1,20 @@
 // The scrolling part of the panel. It stays at the latest entry unless the visitor has scrolled away.
 
-import { renderMarkdown } from "../../shared/markdown";
 import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
 import type { Files } from "../files";
 import type { UnsentMessage } from "../outbox";
-import type { Attachment, Author, Frame, VisitorEntry } from "../protocol";
+import type { Attachment, Frame, VisitorEntry } from "../protocol";
 import { attachmentNode } from "./attachments";
 import { callCard, promptCard } from "./cards";
 import { button, element, memo, setChildren } from "./dom";
 import { formatTime, say } from "./language";
+import { message, nameOf } from "./message";
 import { outlookView } from "./outlook";
 
 const NEAR_END_PX = 40;
 /** Messages of one author that are closer than this share a heading. */
 const GROUP_MS = 300_000;
-
-const isAutomatic = ({ kind }: Author) => kind === "ai" || kind === "flow";
-
-function nameOf(author: Author) {
-  if (author.kind === "visitor") return say("you");
-  return author.name ?? (isAutomatic(author) ? say("assistant") : say("support"));
-}
-
-function message(author: Author, text: string, note?: Node | string, attachments: Node[] = []) {
-  const markdown = isAutomatic(author);
-  return element(
-    "div",
-    author.kind === "visitor" ? "message own" : "message",
-    element(
-      "div",
-      "meta",
-      element("b", {}, nameOf(author)),
-      author.kind === "ai" && element("span", "tag", say("ai")),
-      note,
-    ),
-    text &&
-      element(
-        "div",
-        { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
-        markdown ? renderMarkdown(text) : text,
-      ),
-    ...attachments,
-  );
-}
 
 const attachmentNodes = (files: Files, list: Attachment[]) => list.map((file) => attachmentNode(files, file));
 

@@ -1,0 +1,35 @@
+// One message, under its author's name.
+
+import { renderMarkdown, renderPlainText } from "../../shared/markdown";
+import type { Author } from "../protocol";
+import { element } from "./dom";
+import { say } from "./language";
+
+const isAutomatic = ({ kind }: Author) => kind === "ai" || kind === "flow";
+
+export function nameOf(author: Author) {
+  if (author.kind === "visitor") return say("you");
+  return author.name ?? (isAutomatic(author) ? say("assistant") : say("support"));
+}
+
+export function message(author: Author, text: string, note?: Node | string, attachments: Node[] = []) {
+  const markdown = isAutomatic(author);
+  return element(
+    "div",
+    author.kind === "visitor" ? "message own" : "message",
+    element(
+      "div",
+      "meta",
+      element("b", {}, nameOf(author)),
+      author.kind === "ai" && element("span", "tag", say("ai")),
+      note,
+    ),
+    text &&
+      element(
+        "div",
+        { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
+        markdown ? renderMarkdown(text) : renderPlainText(text),
+      ),
+    ...attachments,
+  );
+}
