@@ -100,8 +100,7 @@ export class Chat {
       },
       () => this.session.sync(),
     );
-    // A tab that the browser discards gets no `pagehide`.
-    document.addEventListener("visibilitychange", () => (document.hidden ? this.#saveTab() : this.#connect()));
+    document.addEventListener("visibilitychange", () => document.hidden || this.#connect());
     addEventListener("online", () => this.#connect());
     addEventListener("pagehide", () => this.#hide());
     addEventListener("pageshow", ({ persisted }) => {
@@ -120,7 +119,6 @@ export class Chat {
     this.#engaged ||= open;
     if (open) this.session.send({ type: "open" });
     emit(open ? "chat:opened" : "chat:closed");
-    this.#saveTab();
     this.#connect();
   }
 
@@ -189,6 +187,8 @@ export class Chat {
     queueMicrotask(() => {
       this.#changePending = false;
       this.#countUnread();
+      // `pagehide` can come after the next page has started, and a discarded tab gets none.
+      this.#saveTab();
       this.onChange();
     });
   }

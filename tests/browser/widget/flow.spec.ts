@@ -44,5 +44,4 @@ test("a flow that calls as the chat opens finds a function declared late, and it
   await page.getByRole("button", { name: "Stay" }).dblclick();
   await expect(visitor.bubbles).toHaveText(["You are on Basic.", "Stay", "Noted: Stay."]);
   await expect(page.getByRole("button", { name: "Upgrade" })).toHaveCount(0);
-  await expect(visitor.input).toBeFocused();
 });

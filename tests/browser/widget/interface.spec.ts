@@ -116,13 +116,13 @@ test("typing shows for a while, and a streamed reply gives way to its message", 
 });
 
 test("an address in a message is a link, and the text around it stays as typed", async ({ visitor }) => {
-  const text = "See https://example.com/a_b_c?x=*1*, (https://example.com/b) https://example.com/c。次 javascript:x";
+  const text = "See https://example.com/a_b_c?x=*1*2, (https://example.com/b) https://example.com/c。次 javascript:x";
   await visitor.goto();
   await (await visitor.converse()).say(text);
 
   await expect(visitor.bubbles.last()).toHaveText(text);
   expect(await visitor.panel.getByRole("link").evaluateAll((links) => links.map(({ href }) => href))).toEqual([
-    "https://example.com/a_b_c?x=*1*",
+    "https://example.com/a_b_c?x=*1*2",
     "https://example.com/b",
     "https://example.com/c",
   ]);

@@ -2,9 +2,12 @@
 
 import type { Chat } from "../chat";
 import type { VisitorEntry } from "../protocol";
+import { cut } from "../text";
 import { button, element, icon, memo, setChildren } from "./dom";
 import { say } from "./language";
 import { message } from "./message";
+
+const EXCERPT_CHARS = 300;
 
 /** `refocus` takes the focus from a button that is about to go. */
 export function preview(chat: Chat, refocus: () => void) {
@@ -21,7 +24,7 @@ export function preview(chat: Chat, refocus: () => void) {
   const close = button({ class: "remove", "aria-label": say("dismiss") }, dismiss, icon("close"));
   const node = element("div", "preview", opener, close);
   const nodeFor = memo(({ author, text, attachments }: VisitorEntry) =>
-    message(author, text || attachments.map(({ name }) => name).join("\n")),
+    message(author, cut(text || attachments.map(({ name }) => name).join("\n"), EXCERPT_CHARS)),
   );
 
   function update() {
