@@ -21,7 +21,7 @@ use super::{
     value::Stored,
 };
 use crate::{
-    broker::Broker,
+    broker::{Broker, Notice, Topic},
     error::{Error, Result},
 };
 
@@ -29,7 +29,8 @@ const READERS: usize = 4;
 const LARGEST_BATCH: usize = 256;
 /// `secure_delete` overwrites what is erased.
 const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
-    PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON";
+    PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
+    PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000";
 const READER: &str = "PRAGMA query_only = ON";
 
 /// Does the work, and returns whether to keep it and how to answer once the commit's outcome is known.
@@ -54,10 +55,17 @@ impl Sqlite {
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
 
         let (jobs, mut queue) = mpsc::channel(4096);
+        // One hand-over for each batch, since waking the async threads for each job would let them interrupt the writer.
+        let (commits, mut to_announce) = mpsc::unbounded_channel::<Commit>();
+        tokio::spawn(async move {
+            while let Some(commit) = to_announce.recv().await {
+                commit.announce(&broker);
+            }
+        });
         let thread = thread::spawn(move || {
             let mut batch = Vec::new();
             while queue.blocking_recv_many(&mut batch, LARGEST_BATCH) > 0 {
-                commit_together(Handle(&writer), batch.drain(..), &broker);
+                let _ = commits.send(commit_together(Handle(&writer), batch.drain(..)));
             }
         });
         Ok(Self {
@@ -118,7 +126,22 @@ pub fn connect(path: &Path, setup: &str) -> Result<Connection> {
     connect().map_err(|cause: rusqlite::Error| cannot_open(path, cause))
 }
 
-fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>, broker: &Broker) {
+struct Commit {
+    state: Result<()>,
+    notices: Vec<(Topic, Notice)>,
+    answers: Vec<Answer>,
+}
+
+impl Commit {
+    fn announce(self, broker: &Broker) {
+        if self.state.is_ok() {
+            self.notices.into_iter().for_each(|(topic, notice)| broker.publish(&topic, notice));
+        }
+        self.answers.into_iter().for_each(|answer| answer(self.state.clone()));
+    }
+}
+
+fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>) -> Commit {
     let run = |sql| connection.execute(sql, &[]).map(drop);
     let (mut answers, mut notices) = (Vec::new(), Vec::new());
     let mut state = run("BEGIN IMMEDIATE");
@@ -138,11 +161,8 @@ fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>, broker: 
         state = state.and_then(|()| run("RELEASE job"));
     }
     state = state.and_then(|()| run("COMMIT"));
-    match state {
-        Ok(()) => notices.into_iter().for_each(|(topic, notice)| broker.publish(&topic, notice)),
-        Err(_) => connection.roll_back(),
-    }
-    answers.into_iter().for_each(|answer| answer(state.clone()));
+    connection.roll_back();
+    Commit { state, notices, answers }
 }
 
 #[derive(Clone, Copy)]

@@ -1,7 +1,7 @@
 //! Upgrades to the two WebSockets.
 
 use axum::{
-    extract::{State, WebSocketUpgrade},
+    extract::{Request, State},
     http::{HeaderMap, HeaderName, header},
     response::Response,
 };
@@ -14,36 +14,22 @@ use crate::{
     socket::{self, page::Peer},
 };
 
-pub async fn page(
-    State(app): State<App>,
-    ClientAddress(address): ClientAddress,
-    headers: HeaderMap,
-    upgrade: WebSocketUpgrade,
-) -> Response {
-    let peer = Peer { origin: text(&headers, header::ORIGIN).to_owned(), address };
-    socket::lean(upgrade).on_upgrade(async move |socket| {
-        // A task of its own lets the upgrade's larger one end.
-        app.sockets.spawn(socket::page::serve(app.clone(), socket, peer));
-    })
+pub async fn page(State(app): State<App>, ClientAddress(address): ClientAddress, request: Request) -> Result<Response> {
+    let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
+    socket::accept(request, move |socket| drop(app.sockets.spawn(socket::page::serve(app.clone(), socket, peer))))
 }
 
-pub async fn console(
-    State(app): State<App>,
-    _: Actor,
-    credential: Credential,
-    headers: HeaderMap,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response> {
+pub async fn console(State(app): State<App>, _: Actor, credential: Credential, request: Request) -> Result<Response> {
     // CORS does not cover sockets, so any page could otherwise listen in with the member's cookie.
-    let origin = text(&headers, header::ORIGIN);
+    let origin = text(request.headers(), header::ORIGIN);
     let own = origin == app.public_url
-        || origin.split_once("://").is_some_and(|(_, host)| host == text(&headers, header::HOST));
+        || origin.split_once("://").is_some_and(|(_, host)| host == text(request.headers(), header::HOST));
     if matches!(credential, Credential::Session(_)) && !own {
         return Err(Error::new(Kind::Forbidden, "csrf", "Only the console's own origin may open this socket."));
     }
-    Ok(socket::lean(upgrade).on_upgrade(async move |socket| {
+    socket::accept(request, move |socket| {
         app.sockets.spawn(socket::console::serve(app.clone(), socket, credential));
-    }))
+    })
 }
 
 pub fn text(headers: &HeaderMap, name: HeaderName) -> &str {

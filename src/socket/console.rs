@@ -1,8 +1,6 @@
 //! A console's socket. It hears only of its member's sites, and closes as soon as their credential ends.
 
-use axum::extract::ws::WebSocket;
-
-use super::{Gone, Heard, Wire};
+use super::{Gone, Heard, WebSocket, Wire};
 use crate::{
     accounts::{
         availability,

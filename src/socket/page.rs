@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use axum::extract::ws::WebSocket;
 use tokio::time::{sleep, timeout};
 
 pub use super::hello::Peer;
-use super::{Gone, Heard, Wire, hello, page_frames::problem};
+use super::{Gone, Heard, WebSocket, Wire, hello, page_frames::problem};
 use crate::{
     app::App,
     broker::{Notice, Subscription, Topic},
-    conversations::visitor::{self, Speaker},
+    conversations::visitor::{self, Current, Speaker},
     db::Tx,
     error::{Error, Result},
     outlook,
@@ -100,8 +99,7 @@ impl Connection {
         // Declared first, so that no caller ever finds the page without its functions.
         let declared = self.declare(declarations).await;
         self.page.arrive();
-        let visitor = self.speaker.visitor.clone();
-        let current = self.app.db.read(move |tx| visitor::current(tx, &visitor)).await?;
+        let current = self.current().await?;
         self.wire
             .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
             .await?;
@@ -113,9 +111,7 @@ impl Connection {
             return Ok(());
         };
         self.wire.send(&ToPage::Read { conversation: current.id.clone(), seq: current.read_seq }).await?;
-        if self.cursor != Some(Cursor { conversation: current.id, revision: current.visitor_revision }) {
-            self.catch_up().await?;
-        }
+        self.catch_up_with(current).await?;
         self.tell_presence();
         Ok(())
     }
@@ -150,7 +146,20 @@ impl Connection {
     async fn beat(&mut self) -> Result<(), Fault> {
         self.wire.send(&ToPage::Ping).await?;
         self.update_outlook(false).await?;
-        self.catch_up().await
+        match self.current().await? {
+            Some(current) => self.catch_up_with(current).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn current(&mut self) -> Result<Option<Current>> {
+        let visitor = self.speaker.visitor.clone();
+        self.app.db.look_up(move |tx| visitor::current(tx, &visitor)).await
+    }
+
+    async fn catch_up_with(&mut self, current: Current) -> Result<(), Fault> {
+        let latest = Cursor { conversation: current.id, revision: current.visitor_revision };
+        if self.cursor == Some(latest) { Ok(()) } else { self.catch_up().await }
     }
 
     async fn relay(&mut self, notice: &Notice) -> Result<(), Fault> {

@@ -3,6 +3,11 @@
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio_tungstenite::tungstenite::Message;
 
+use tungstenite::protocol::frame::{
+    Frame,
+    coding::{Data, OpCode},
+};
+
 use crate::support::*;
 
 async fn names(server: &Server, page: &Page) -> Value {
@@ -50,6 +55,37 @@ async fn a_bad_frame_is_answered_and_the_socket_lives_on() {
     page.send(json!({"type": "from_a_newer_widget", "more": 1})).await;
     page.say(&"é".repeat(10_000)).await;
     assert!(page.unread.iter().all(|frame| frame["type"] != "problem"));
+}
+
+#[tokio::test]
+async fn frames_arrive_whole_however_their_bytes_are_split() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    let encode = |mut frame: Frame| {
+        frame.header_mut().mask = Some([1, 2, 3, 4]);
+        let mut bytes = Vec::new();
+        frame.format(&mut bytes).map(|()| bytes).unwrap()
+    };
+    let message =
+        |id: usize, length| json!({"type": "message", "client_id": format!("m{id}"), "text": "x".repeat(length)});
+    let mut bytes = Vec::new();
+    for (id, length) in [1, 90, 200, 5_000, 9_000, 1].into_iter().enumerate() {
+        bytes.push(encode(Frame::message(message(id, length).to_string(), OpCode::Data(Data::Text), true)));
+        bytes.push(encode(Frame::ping("Still there?")));
+    }
+    let mut first = message(6, 300).to_string();
+    let rest = first.split_off(100);
+    bytes.push(encode(Frame::message(first, OpCode::Data(Data::Text), false)));
+    bytes.push(encode(Frame::message(rest, OpCode::Data(Data::Continue), true)));
+
+    for piece in bytes.concat().chunks(61) {
+        page.send_bytes(piece).await;
+        server.admin.get("/session").await;
+    }
+    for id in 0..7 {
+        assert_eq!(page.expect("accepted").await["client_id"], format!("m{id}"));
+    }
+    page.say("And on it goes").await;
 }
 
 fn any_value(random: &mut StdRng, depth: u32) -> Value {
