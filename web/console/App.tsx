@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Compass } from "lucide-react";
+import { lazy, Suspense } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { AuditPage } from "./audit/AuditPage";
 import { InboxPage } from "./inbox/InboxPage";
@@ -9,8 +10,12 @@ import { SignInLinkPage, SignInPage } from "./session/SignInPage";
 import { SessionContext, sessionQuery } from "./session/session";
 import { SettingsPage } from "./settings/SettingsPage";
 import { Shell } from "./shell/Shell";
-import { Empty, Loaded } from "./ui/states";
+import { Empty, Loaded, Loading } from "./ui/states";
 import { useAppliedTheme } from "./ui/theme";
+
+const FlowsPage = lazy(() => import("./flows/FlowsPage"));
+const RunPage = lazy(() => import("./flows/trace/RunPage"));
+const FunctionsPage = lazy(() => import("./catalogue/FunctionsPage"));
 
 export function App() {
   useAppliedTheme();
@@ -33,7 +38,9 @@ function Console() {
         session ? (
           <SessionContext key={session.member.id} value={session}>
             <Shell>
-              <Pages />
+              <Suspense fallback={<Loading />}>
+                <Pages />
+              </Suspense>
             </Shell>
           </SessionContext>
         ) : (
@@ -48,6 +55,9 @@ function Pages() {
   return (
     <Switch>
       <Route path="/inbox/:id?">{({ id }) => <InboxPage selected={id} />}</Route>
+      <Route path="/flows/:key?/:tab?">{({ key, tab }) => <FlowsPage siteKey={key} tab={tab} />}</Route>
+      <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+      <Route path="/functions/:key?">{({ key }) => <FunctionsPage siteKey={key} />}</Route>
       <Route path="/audit" component={AuditPage} />
       <Route path="/settings/*?" component={SettingsPage} />
       <Route path="/">

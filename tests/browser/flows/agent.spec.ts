@@ -1,3 +1,4 @@
+import { htmlPage, snippet } from "../support/host";
 import { expect, test } from "./fixtures";
 
 test("a reply streams into the widget as Markdown, with no image or markup of the model's", async ({
@@ -49,12 +50,77 @@ test("the AI agent carries one task across three full page loads", async ({ shop
     step = await model.next();
     expect(step.lastResult).toContain(result);
   }
-  step.write("All done.");
-  step.end();
+  step.answer("All done.");
 
   await expect(shopper.bubbles.last()).toHaveText("All done.");
   await expect(page.getByLabel("City")).toHaveValue("Oslo");
   const calls = (await api.get("/calls")).items;
   expect(calls.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
   expect(new Set(calls.map(({ run }) => run)).size).toBe(1);
+});
+
+test("the model is offered the page's functions as they stand at each step", async ({ shop, model, host, page }) => {
+  const { demo, api, key, shopper } = await shop(model.env);
+  await api.request("PATCH", `/sites/${key}`, { origins: [host.url] });
+  const site = (path: string, script: string) =>
+    host.serve(path, htmlPage(`${snippet(demo.url, key)}<script>${script}</script>`));
+  site("/loaded", `flowWidget.defineFunction({ name: "on_loaded", description: "D" }, () => "from the new page")`);
+  await shopper.goto(
+    site(
+      "/app",
+      `const route = new AbortController();
+       const define = (name, handler, signal) => flowWidget.defineFunction({ name, description: "D", handler, signal });
+       define("on_first_route", () => {}, route.signal);
+       define("load_page", () => location.assign("/loaded"));
+       define("change_route", () => {
+         history.pushState(null, "", "/second");
+         route.abort();
+         define("on_second_route", () => {});
+       });`,
+    ),
+  );
+  await shopper.launcher.click();
+  await shopper.type("Go on");
+
+  let step = await model.next();
+  const offered = () => step.offered.filter((name) => name !== "handoff").sort();
+  expect(offered()).toEqual(["change_route", "load_page", "on_first_route"]);
+  step.call("change_route");
+  step = await model.next();
+  expect(offered()).toEqual(["change_route", "load_page", "on_second_route"]);
+  step.call("load_page");
+  step = await model.next();
+  expect(offered()).toEqual(["on_loaded"]);
+  step.call("on_loaded");
+  step = await model.next();
+  expect(step.lastResult).toContain("from the new page");
+  await expect(page).toHaveURL(/loaded$/);
+});
+
+test("a member who joins silences a slow reply, and leaving hands back", async ({ shop, model }) => {
+  const { api, key, shopper } = await shop(model.env);
+  await shopper.type("Add a mug");
+  const slow = await model.next();
+  slow.write("Let me just");
+  await expect(shopper.panel).toContainText("Let me just");
+
+  const conversation = await api.join(key, "Add a mug");
+  slow.write(" talk over you.");
+  await slow.closed;
+  slow.call("add_to_cart", { product: "mug" });
+  await conversation.say("A person here.");
+  await shopper.type("Thanks");
+  await expect(shopper.bubbles).toContainText(["Add a mug", "A person here.", "Thanks"]);
+  await expect(shopper.panel).not.toContainText("Let me just");
+  await expect.poll(() => conversation.messages()).toContain("Thanks");
+
+  await conversation.post("/leave");
+  await shopper.type("Are you back?");
+  const next = await model.next();
+  expect(next.body.messages.at(-1).content).toContain("Are you back?");
+  next.answer("I am.");
+  await expect(shopper.bubbles.last()).toHaveText("I am.");
+  expect(await conversation.messages()).toEqual(["Add a mug", "A person here.", "Thanks", "Are you back?", "I am."]);
+  expect(await conversation.calls()).toEqual([]);
+  expect((await conversation.get("/runs")).items.map(({ status }) => status)).toContain("stopped");
 });

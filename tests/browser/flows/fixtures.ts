@@ -6,8 +6,8 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { test as base, expect } from "../console/fixtures";
 import { Api } from "../support/api";
-import { test as base, expect } from "../support/fixtures";
 import { Demo } from "../support/server";
 import { Visitor } from "../support/visitor";
 
@@ -15,11 +15,19 @@ export { expect };
 
 /** One request to the model, which stays open until the test ends it. */
 class Step {
+  /** Resolves when the server hangs up, or the reply ends. */
+  readonly closed: Promise<unknown>;
+
   constructor(
     readonly body,
     private readonly response: ServerResponse,
   ) {
+    this.closed = new Promise((resolve) => response.on("close", resolve));
     response.writeHead(200, { "content-type": "text/event-stream" });
+  }
+
+  get offered(): string[] {
+    return this.body.tools?.map((tool) => tool.function.name) ?? [];
   }
 
   tool(name: string) {
@@ -32,6 +40,11 @@ class Step {
 
   write(content: string) {
     this.send({ content });
+  }
+
+  answer(content: string) {
+    this.write(content);
+    this.end();
   }
 
   end() {
@@ -48,11 +61,15 @@ class Step {
   }
 }
 
+type Started = { demo: Demo; api: Api; key: string };
+
 type Fixtures = {
   /** `next` waits for the next request. */
   model: { env: Record<string, string>; next: () => Promise<Step> };
-  /** Starts the demo with these `PAGEHAND_*` variables, and opens the chat in its storefront. */
-  shop: (env?: Record<string, string>) => Promise<{ demo: Demo; api: Api; shopper: Visitor }>;
+  /** Starts the demo with these `PAGEHAND_*` variables. */
+  startDemo: (env?: Record<string, string>) => Promise<Started>;
+  /** The same, and opens the chat in its storefront. */
+  shop: (env?: Record<string, string>) => Promise<Started & { shopper: Visitor }>;
 };
 
 export const test = base.extend<Fixtures>({
@@ -69,17 +86,21 @@ export const test = base.extend<Fixtures>({
     server.close();
     server.closeAllConnections();
   },
-  shop: async ({ page }, use) => {
+  startDemo: async ({}, use) => {
     let demo: Demo | undefined;
     await use(async (env) => {
       demo = await new Demo(env).start();
       const api = new Api(demo.url, (await demo.addMember({ email: "tester@example.com" })).token);
-      const [{ key }] = (await api.get("/sites")).items;
-      const shopper = new Visitor(page, api, key, demo.storefront);
-      await shopper.goto();
-      await shopper.launcher.click();
-      return { demo, api, shopper };
+      return { demo, api, key: (await api.get("/sites")).items[0].key };
     });
     await demo?.dispose();
   },
+  shop: ({ page, startDemo }, use) =>
+    use(async (env) => {
+      const started = await startDemo(env);
+      const shopper = new Visitor(page, started.api, started.key, started.demo.storefront);
+      await shopper.goto();
+      await shopper.launcher.click();
+      return { ...started, shopper };
+    }),
 });

@@ -10,10 +10,9 @@ test.skip(models.length === 0, "Set LIVE_MODELS to PROVIDER:NAME, and LIVE_MODEL
 for (const model of models.length > 0 ? models : ["a real model"]) {
   test(`${model} reads the cart in the visitor's browser and answers from it`, async ({ shop }) => {
     test.setTimeout(660_000);
-    const { api, shopper } = await shop({ PAGEHAND_MODEL: model, ...(url && { PAGEHAND_MODEL_URL: url }) });
+    const { api, key, shopper } = await shop({ PAGEHAND_MODEL: model, ...(url && { PAGEHAND_MODEL_URL: url }) });
     await shopper.type("What's in my cart?");
 
-    const [{ key }] = (await api.get("/sites")).items;
     const latest = async () => (await api.get(`/sites/${key}/runs`)).items[0];
     await expect.poll(async () => (await latest())?.ended_at, { timeout: 600_000 }).toBeTruthy();
     const trace = await api.get(`/runs/${(await latest()).id}`);

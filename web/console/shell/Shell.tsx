@@ -1,5 +1,5 @@
 import "./shell.css";
-import { Inbox, type LucideIcon, ScrollText, Settings, WifiOff } from "lucide-react";
+import { Inbox, type LucideIcon, ScrollText, Settings, SquareFunction, WifiOff, Workflow } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useAlerts } from "../alerts/alerts";
@@ -7,12 +7,15 @@ import { useCommands } from "../commands/commands";
 import { Palette } from "../commands/Palette";
 import { SocketContext, useConnection } from "../live/live";
 import type { ConnectionState } from "../live/socket";
+import { useIsAdmin } from "../session/session";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import logo from "../ui/logo.svg";
 import { AccountMenu } from "./AccountMenu";
 
-const SECTIONS: { path: string; label: string; icon: LucideIcon }[] = [
+const SECTIONS: { path: string; label: string; icon: LucideIcon; forAdmins?: boolean }[] = [
   { path: "/inbox", label: "Inbox", icon: Inbox },
+  { path: "/flows", label: "Flow", icon: Workflow, forAdmins: true },
+  { path: "/functions", label: "Functions", icon: SquareFunction, forAdmins: true },
   { path: "/audit", label: "Audit", icon: ScrollText },
   { path: "/settings", label: "Settings", icon: Settings },
 ];
@@ -25,16 +28,18 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
 
 export function Shell({ children }: { children: ReactNode }) {
   const { socket, state } = useConnection();
+  const isAdmin = useIsAdmin();
+  const sections = SECTIONS.filter(({ forAdmins }) => isAdmin || !forAdmins);
   const [location, navigate] = useLocation();
   const waiting = useAlerts();
-  useCommands(SECTIONS.map(({ path, label, icon }) => ({ group: "Go to", label, icon, run: () => navigate(path) })));
+  useCommands(sections.map(({ path, label, icon }) => ({ group: "Go to", label, icon, run: () => navigate(path) })));
   const section = SECTIONS.find(({ path }) => location.startsWith(path));
   return (
     <SocketContext value={socket}>
       <div className="shell">
         <nav className="rail" aria-label="Main">
           <img className="rail-logo" src={logo} alt="Pagehand" width={30} height={30} />
-          {SECTIONS.map(({ path, label, icon: Icon }) => (
+          {sections.map(({ path, label, icon: Icon }) => (
             <Link
               key={path}
               href={path}

@@ -1,0 +1,37 @@
+import { queryOptions } from "@tanstack/react-query";
+import { cache } from "../api/cache";
+import { api, body } from "../api/client";
+import type { Policy } from "../api/types";
+
+/** No frame announces what a page has declared. */
+const LOOK_AGAIN_MS = 10_000;
+
+export function reportQuery(key: string) {
+  return queryOptions({
+    queryKey: ["site-functions", key],
+    queryFn: () => body(api.GET("/sites/{key}/functions", { params: { path: { key } } })),
+    refetchInterval: LOOK_AGAIN_MS,
+  });
+}
+
+export function findingsQuery(key: string) {
+  return queryOptions({
+    queryKey: ["findings", key],
+    queryFn: async () => (await body(api.GET("/sites/{key}/findings", { params: { path: { key } } }))).items,
+    refetchInterval: LOOK_AGAIN_MS,
+  });
+}
+
+/** The server replaces a policy whole, so the change goes onto its latest and not onto what this tab last read. */
+export async function changePolicy(key: string, name: string, change: Policy) {
+  const params = { path: { key } };
+  const { items } = await body(api.GET("/sites/{key}/policies", { params }));
+  const policy = { ...items.find((item) => item.name === name)?.policy, ...change };
+  await body(api.PUT("/sites/{key}/policies", { params, body: { name, policy } }));
+  await cache.invalidateQueries(reportQuery(key));
+}
+
+/** The name goes in the query, because it may be any text. */
+export function functionPath(key: string, name: string): string {
+  return `/functions/${key}?${new URLSearchParams({ name })}`;
+}

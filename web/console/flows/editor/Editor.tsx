@@ -1,0 +1,145 @@
+import "./editor.css";
+import { useQuery } from "@tanstack/react-query";
+import { ReactFlowProvider } from "@xyflow/react";
+import { Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { FlowDraft, Site } from "../../api/types";
+import { findingsQuery, reportQuery } from "../../catalogue/queries";
+import { Badge } from "../../ui/Badge";
+import { Button } from "../../ui/Button";
+import { Segmented } from "../../ui/Segmented";
+import { useTitle } from "../../ui/title";
+import { Canvas } from "../canvas/Canvas";
+import { type DraftState, useDraft } from "../model/draft";
+import { exportFlow } from "../model/file";
+import { listIssues } from "../model/issues";
+import { type FlowSchema, resourcesQuery, versionQuery } from "../queries";
+import { SettingsPanel } from "../settings/SettingsPanel";
+import { TestPanel } from "../testing/TestPanel";
+import { TestTrace } from "../testing/TestTrace";
+import { useTest } from "../testing/useTest";
+import { pathOf } from "../trace/path";
+import { Banners } from "./Banners";
+import { FileMenu } from "./FileMenu";
+import { History } from "./History";
+import { PublishDialog } from "./PublishDialog";
+import { Stage } from "./Stage";
+import { useShortcuts } from "./shortcuts";
+import { PANELS, useEditing } from "./useEditing";
+
+interface EditorProps {
+  site: Site;
+  initial: FlowDraft;
+  schema: FlowSchema;
+  /** The start of the page's bar. */
+  heading: ReactNode;
+}
+
+export function Editor({ site, initial, schema, heading }: EditorProps) {
+  useTitle("Flow");
+  const [draft, state] = useDraft(site.key, initial);
+  const { flow, stored } = state;
+  const editing = useEditing(draft);
+  const { panel } = editing;
+  const [publishing, setPublishing] = useState(false);
+
+  const functions = useQuery(reportQuery(site.key)).data?.functions ?? [];
+  const findings = useQuery(findingsQuery(site.key)).data ?? [];
+  const resources = useQuery(resourcesQuery).data;
+  const issues = listIssues(flow, { site, problems: stored.problems, findings, functions, resources });
+
+  const test = useTest(draft);
+  const path = test.trace && pathOf(flow, test.trace);
+
+  const [picked, pick] = useState<number>();
+  const version = panel === "history" ? picked : undefined;
+  const older = useQuery(versionQuery(site.key, version)).data;
+  useShortcuts(draft, editing, !older);
+
+  const isLive = stored.is_published && flow === state.saved;
+  return (
+    <div className="flow-editor">
+      <header className="bar flow-bar">
+        {heading}
+        <p className="flow-bar-state hint" role="status">
+          <span>{saveState(state)}</span>
+          <Standing version={stored.published_version} isLive={isLive} />
+        </p>
+        <FileMenu onReplace={(other) => editing.replace(() => other)} onExport={() => exportFlow(flow, site.name)} />
+        <Button className="wide-only" icon={Play} onClick={() => editing.setPanel("test")}>
+          Test run
+        </Button>
+        <Button look="primary" disabled={isLive || flow.nodes.length === 0} onClick={() => setPublishing(true)}>
+          Publish
+        </Button>
+      </header>
+      <Banners draft={draft} state={state} onExport={(flow) => exportFlow(flow, site.name)} />
+      <div className="flow-body">
+        <div className="flow-main">
+          <ReactFlowProvider key={older && version}>
+            {older ? (
+              <div className="flow-stage">
+                <div className="flow-stage-tools">
+                  <Button onClick={() => pick(undefined)}>Back to the draft</Button>
+                  <Badge tone="accent">Looking at version {version}</Badge>
+                </div>
+                <Canvas flow={older} selection={[]} onSelect={() => {}} />
+              </div>
+            ) : (
+              <Stage draft={draft} state={state} schema={schema} issues={issues} path={path} editing={editing} />
+            )}
+          </ReactFlowProvider>
+          {path && !older && <TestTrace test={test} path={path} editing={editing} />}
+        </div>
+        <section className="flow-panel" aria-label="Side panel">
+          <Segmented label="Panel" options={PANELS} value={panel} onChange={editing.setPanel} />
+          {panel === "settings" && (
+            <SettingsPanel
+              schema={schema}
+              issues={issues}
+              surroundings={{ site, flow, functions, secrets: resources?.secrets ?? [] }}
+              editing={editing}
+            />
+          )}
+          {panel === "test" && <TestPanel site={site} flow={flow} test={test} />}
+          {panel === "history" && (
+            <History
+              site={site.key}
+              draft={flow}
+              shown={version}
+              onShow={pick}
+              onRestore={(restored) => {
+                pick(undefined);
+                editing.replace(() => restored);
+              }}
+            />
+          )}
+        </section>
+      </div>
+      {publishing && (
+        <PublishDialog
+          draft={draft}
+          state={state}
+          issues={issues}
+          onOpen={editing.open}
+          onClose={() => setPublishing(false)}
+        />
+      )}
+    </div>
+  );
+}
+
+function saveState({ flow, saved, stored, theirs, failure }: DraftState): string {
+  if (theirs || failure) return "Not saved";
+  if (flow !== saved) return "Saving…";
+  return stored.revision > 0 ? "Saved" : "";
+}
+
+function Standing({ version, isLive }: { version: number | null; isLive: boolean }) {
+  if (version === null) return <Badge>Not published</Badge>;
+  return isLive ? (
+    <Badge tone="success">Version {version} is live</Badge>
+  ) : (
+    <Badge tone="warning">Unpublished changes</Badge>
+  );
+}

@@ -1,0 +1,73 @@
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { History as HistoryIcon } from "lucide-react";
+import { api, body, byCursor } from "../../api/client";
+import { Badge } from "../../ui/Badge";
+import { Button } from "../../ui/Button";
+import { Empty, Loaded, LoadMore } from "../../ui/states";
+import { Time } from "../../ui/time";
+import type { Flow } from "../model/flow";
+import { versionQuery } from "../queries";
+import { Changes } from "./Changes";
+
+interface HistoryProps {
+  site: string;
+  draft: Flow;
+  /** The version on the canvas. */
+  shown: number | undefined;
+  onShow: (version: number | undefined) => void;
+  onRestore: (flow: Flow) => void;
+}
+
+export function History(props: HistoryProps) {
+  const { site: key, shown, onShow } = props;
+  const query = useInfiniteQuery({
+    queryKey: ["flow-versions", key],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/sites/{key}/flow/versions", { params: { path: { key }, query: { limit: 50, cursor } } })),
+    ...byCursor,
+  });
+  return (
+    <Loaded query={query}>
+      {({ pages }) => {
+        const versions = pages.flatMap(({ items }) => items);
+        if (versions.length === 0) return <Empty icon={HistoryIcon} title="Nothing has been published yet" />;
+        return (
+          <div className="flow-history">
+            <ol aria-label="Versions">
+              {versions.map(({ version, published_at, published_by }, index) => (
+                <li key={version}>
+                  <button
+                    type="button"
+                    aria-expanded={version === shown}
+                    onClick={() => onShow(version === shown ? undefined : version)}
+                  >
+                    <strong>Version {version}</strong> {index === 0 && <Badge tone="success">Live</Badge>}
+                    <span className="hint">
+                      <Time at={published_at} format="moment" /> · {published_by?.name ?? "Command line"}
+                    </span>
+                  </button>
+                  {version === shown && <Restore {...props} version={version} />}
+                </li>
+              ))}
+            </ol>
+            <LoadMore query={query} />
+          </div>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Restore({ site, version, draft, onRestore }: HistoryProps & { version: number }) {
+  return (
+    <Loaded query={useQuery(versionQuery(site, version))}>
+      {(flow) => (
+        <div className="flow-restore">
+          <p className="hint">Restoring replaces the draft, and can be undone. Visitors get it once you publish.</p>
+          <Changes before={draft} after={flow} />
+          <Button onClick={() => onRestore(flow)}>Restore to the draft</Button>
+        </div>
+      )}
+    </Loaded>
+  );
+}

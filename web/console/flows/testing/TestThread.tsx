@@ -1,0 +1,65 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Entry } from "../../api/types";
+import { StatusBadge } from "../../calls/status";
+import { useActivity } from "../../inbox/activity";
+import { Bubble } from "../../inbox/EntryView";
+import { useFollowEnd } from "../../inbox/followEnd";
+import { entriesQuery } from "../../inbox/queries";
+import { Button } from "../../ui/Button";
+import { Failure } from "../../ui/states";
+import type { Test } from "./useTest";
+
+interface TestThreadProps {
+  test: Test;
+  conversation: string;
+  /** Without it, buttons are pressed in the page. */
+  onAnswer?: (text: string) => void;
+}
+
+export function TestThread({ test, conversation, onAnswer }: TestThreadProps) {
+  const { data: entries = [], error } = useQuery(entriesQuery(conversation));
+  const { scroller } = useFollowEnd(":scope > div > :last-child");
+  const { partial } = useActivity(conversation, entries);
+  const newest = test.runs[0];
+  const buttons = newest?.status === "waiting" ? entries.findLast(({ kind }) => kind === "message")?.buttons : [];
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <section className="flow-test-thread" role="log" aria-label="Test conversation" tabIndex={0} ref={scroller}>
+      <div>
+        {entries.map((entry) => (
+          <TestEntry key={entry.seq} entry={entry} onShow={test.showRun} />
+        ))}
+        {newest?.status === "running" &&
+          (partial ? <Bubble author="ai" text={partial.text} /> : <p className="hint">Running…</p>)}
+        <div className="flow-buttons">
+          {[...new Set(buttons)].map((button) => (
+            <Button key={button} small disabled={!onAnswer} onClick={() => onAnswer?.(button)}>
+              {button}
+            </Button>
+          ))}
+        </div>
+        {newest && !test.trace && (
+          <Button look="quiet" small onClick={() => test.showRun(newest.id)}>
+            Show the trace
+          </Button>
+        )}
+        <Failure error={error} />
+      </div>
+    </section>
+  );
+}
+
+function TestEntry({ entry, onShow }: { entry: Entry; onShow: (run: string) => void }) {
+  const { author, text, call, event } = entry;
+  if (call) {
+    return (
+      <button type="button" className="flow-test-call" onClick={() => call.run && onShow(call.run)}>
+        <code className="truncate">{call.name}</code> <StatusBadge status={call.status} />
+      </button>
+    );
+  }
+  if (event?.type === "page") return <p className="hint">The page sent the event “{event.name}”.</p>;
+  if (event?.type === "handed_off") return <p className="hint">Handed to the team: {event.reason}</p>;
+  if (event?.type === "handoff_postponed") return <p className="hint">Nobody is available: {event.reason}</p>;
+  return text !== null && <Bubble author={author.kind} text={text} />;
+}

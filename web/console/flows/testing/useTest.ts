@@ -1,0 +1,92 @@
+// A test of the draft: a conversation of its own, spoken in from the editor or from a tab of the real site.
+
+import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { refresh } from "../../api/cache";
+import { api, body } from "../../api/client";
+import { useFrames } from "../../live/live";
+import type { Draft } from "../model/draft";
+import { traceQuery } from "../queries";
+
+export const PLACES = { here: "Test here", page: "Test on my page" };
+
+/** A run may begin or end without writing anything, and then no frame announces it. */
+const LOOK_FOR_RUNS_MS = 2_000;
+
+interface Begun {
+  conversation: string;
+  /** What opens the site with this test in it. */
+  link?: { url: string; expires_at: string };
+}
+
+export type Test = ReturnType<typeof useTest>;
+
+export function useTest(draft: Draft) {
+  const [place, setPlace] = useState<keyof typeof PLACES>("here");
+  const [tests, setTests] = useState<Partial<Record<typeof place, Begun>>>({});
+  const id = tests[place]?.conversation;
+
+  const runs =
+    useQuery({
+      queryKey: ["conversation-runs", id],
+      queryFn: id ? () => readRuns(id) : skipToken,
+      refetchInterval: LOOK_FOR_RUNS_MS,
+    }).data ?? [];
+  // Choosing a run, or closing the trace, lasts until there is a newer one.
+  const [choice, setChoice] = useState<{ newest?: string; run?: string }>({});
+  const newest = runs[0]?.id;
+  const run = choice.newest === newest ? choice.run : newest;
+  const trace = useQuery(traceQuery(run)).data;
+
+  function readAgain(conversation: string) {
+    for (const key of ["entries", "conversation-runs"]) refresh([key, conversation]);
+    refresh(["trace"]);
+  }
+  useFrames((frame) => {
+    if (frame.type === "changed" && frame.conversation === id) readAgain(id);
+  });
+
+  function begin() {
+    return body(api.POST("/sites/{key}/flow/tests", { params: { path: { key: draft.site } } }));
+  }
+
+  /** Without text, the visitor opens the chat. */
+  const send = useMutation({
+    mutationFn: async (text: string | undefined) => {
+      await draft.save();
+      const { conversation } = tests.here ?? (await begin());
+      setTests((tests) => ({ ...tests, here: { conversation } }));
+      setChoice({});
+      await body(api.POST("/conversations/{id}/test-runs", { params: { path: { id: conversation } }, body: { text } }));
+      readAgain(conversation);
+    },
+  });
+
+  return {
+    place,
+    setPlace,
+    begun: tests[place],
+    runs,
+    trace,
+    send,
+    showRun: (run: string | undefined) => setChoice({ newest, run }),
+
+    /** Returns the link that opens `page` with a new test in it. */
+    async beginOn(page: URL): Promise<string> {
+      await draft.save();
+      const { conversation, fragment, expires_at } = await begin();
+      const url = new URL(fragment, page).href;
+      setTests((tests) => ({ ...tests, page: { conversation, link: { url, expires_at } } }));
+      return url;
+    },
+
+    end() {
+      send.reset();
+      setTests((tests) => ({ ...tests, [place]: undefined }));
+    },
+  };
+}
+
+async function readRuns(id: string) {
+  return (await body(api.GET("/conversations/{id}/runs", { params: { path: { id } } }))).items;
+}

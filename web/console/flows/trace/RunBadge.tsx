@@ -1,0 +1,21 @@
+import type { Run } from "../../api/types";
+import { Badge, type Tone } from "../../ui/Badge";
+
+export const RUN_STATUSES: Record<Run["status"], { label: string; tone: Tone }> = {
+  running: { label: "Running", tone: "accent" },
+  waiting: { label: "Waiting for an answer", tone: "accent" },
+  completed: { label: "Completed", tone: "success" },
+  handed_off: { label: "Handed off", tone: "neutral" },
+  failed: { label: "Failed", tone: "danger" },
+  stopped: { label: "Stopped", tone: "neutral" },
+  interrupted: { label: "Interrupted", tone: "warning" },
+};
+
+export function RunBadge({ status }: { status: Run["status"] }) {
+  return <Badge tone={RUN_STATUSES[status].tone}>{RUN_STATUSES[status].label}</Badge>;
+}
+
+export function tokens({ input_tokens, output_tokens }: { input_tokens: number; output_tokens: number }): string {
+  if (input_tokens + output_tokens === 0) return "";
+  return `${input_tokens.toLocaleString()} tokens in, ${output_tokens.toLocaleString()} out`;
+}

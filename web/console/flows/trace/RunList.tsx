@@ -1,0 +1,91 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Route as RouteIcon } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Link } from "wouter";
+import { api, body, byCursor } from "../../api/client";
+import type { Run, Site } from "../../api/types";
+import { Prose } from "../../catalogue/Prose";
+import { Empty, Loaded, LoadMore } from "../../ui/states";
+import { Time } from "../../ui/time";
+import { useTitle } from "../../ui/title";
+import { RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
+
+export function RunList({ site: { key }, heading }: { site: Site; heading: ReactNode }) {
+  useTitle("Runs");
+  const [status, setStatus] = useState<Run["status"]>();
+  const query = useInfiniteQuery({
+    queryKey: ["site-runs", key, status],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/sites/{key}/runs", { params: { path: { key }, query: { status, limit: 50, cursor } } })),
+    ...byCursor,
+  });
+  return (
+    <>
+      <header className="bar flow-bar">
+        {heading}
+        <select
+          className="input flow-runs-filter"
+          aria-label="Status"
+          value={status ?? ""}
+          onChange={(event) => setStatus((event.target.value || undefined) as Run["status"])}
+        >
+          <option value="">Any status</option>
+          {Object.entries(RUN_STATUSES).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </header>
+      <div className="page">
+        <div className="card">
+          <Loaded query={query}>
+            {({ pages }) => {
+              const runs = pages.flatMap(({ items }) => items);
+              if (runs.length > 0) return <RunTable runs={runs} />;
+              return (
+                <Empty icon={RouteIcon} title={status ? "No run has this status" : "No runs yet"}>
+                  Each answer of the published flow is a run. Tests are left out.
+                </Empty>
+              );
+            }}
+          </Loaded>
+        </div>
+        <LoadMore query={query} />
+      </div>
+    </>
+  );
+}
+
+function RunTable({ runs }: { runs: Run[] }) {
+  return (
+    <table className="table flow-runs" aria-label="Runs">
+      <thead>
+        <tr>
+          <th>Started</th>
+          <th>Status</th>
+          <th className="wide-only">Version</th>
+          <th className="wide-only">Details</th>
+        </tr>
+      </thead>
+      <tbody>
+        {runs.map((run) => (
+          <tr key={run.id}>
+            <td>
+              <Link href={`/runs/${run.id}`}>
+                <Time at={run.created_at} format="moment" />
+              </Link>
+            </td>
+            <td>
+              <RunBadge status={run.status} />
+            </td>
+            <td className="wide-only">{run.flow_version}</td>
+            <td className="wide-only muted truncate">
+              <Prose text={run.error ?? tokens(run)} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
