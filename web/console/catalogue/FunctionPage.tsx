@@ -13,7 +13,7 @@ import { Declaration } from "./Declaration";
 import { Findings } from "./Findings";
 import { PolicyForm } from "./PolicyForm";
 import { findingsQuery, reportQuery } from "./queries";
-import { Badges, CALLER_KINDS } from "./standing";
+import { Badges, CALLER_KINDS, mayCall } from "./standing";
 
 /** One function. Its name need not have been seen, so that a policy can come first. */
 export function FunctionPage({ site, name }: { site: Site; name: string }) {
@@ -39,7 +39,7 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
                   </h1>
                   {report && <Badges site={site} report={report} />}
                 </div>
-                <Sighting report={report} />
+                <Sighting site={site} report={report} />
               </div>
               <Link className="button" href={`/audit?${new URLSearchParams({ site: site.key, function: name })}`}>
                 <ScrollText /> See its calls
@@ -64,12 +64,12 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
   );
 }
 
-function Sighting({ report }: { report: FunctionReport | undefined }) {
+function Sighting({ site, report }: { site: Site; report: FunctionReport | undefined }) {
   if (!report?.seen_at) return <p className="muted">No page has been seen to declare it.</p>;
   return (
     <p className="muted">
       Last seen <Time at={report.seen_at} format="moment" />.{" "}
-      {report.manifest?.callers.includes("ai") && (
+      {mayCall(site, report, "ai") && (
         <>
           A model sees it as <code>{report.model_name}</code>.
         </>

@@ -5,7 +5,7 @@ import { CALLERS } from "../calls/status";
 import { formatDuration } from "../ui/time";
 import { OutcomesBar } from "./CallsChart";
 import { functionPath } from "./queries";
-import { Badges, CALLER_KINDS } from "./standing";
+import { Badges, CALLER_KINDS, mayCall } from "./standing";
 
 export function FunctionTable({ site, functions }: { site: Site; functions: FunctionReport[] }) {
   const [search, setSearch] = useState("");
@@ -68,7 +68,7 @@ function Row({ site, report, slowest }: { site: Site; report: FunctionReport; sl
         <p className="hint truncate">{(policy.pinned ?? manifest)?.description}</p>
       </td>
       <td className="wide-only">
-        {manifest?.callers.includes("ai") ? <code>{model_name}</code> : <span className="hint">Not offered</span>}
+        {mayCall(site, report, "ai") ? <code>{model_name}</code> : <span className="hint">Not offered</span>}
       </td>
       <td>
         {calls.toLocaleString()}

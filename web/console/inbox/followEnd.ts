@@ -6,14 +6,14 @@ const NEAR_END_PX = 48;
  * Keeps a scrolling element at its end as it or its first child changes size, unless the reader has scrolled up.
  * It starts at the descendant that `startAt` selects, if there is one.
  */
-export function useFollowEnd(startAt: string) {
+export function useFollowEnd(startAt?: string) {
   const scroller = useRef<HTMLElement>(null);
   const [atEnd, setAtEnd] = useState(true);
 
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!element?.firstElementChild) return;
-    const start = element.querySelector(startAt);
+    const start = startAt ? element.querySelector(startAt) : null;
     start?.scrollIntoView({ block: "center" });
     let following = !start;
     let lastTop = element.scrollTop;

@@ -105,6 +105,7 @@ export function withSetting<T extends object>(settings: T, name: string, value: 
 
 export function setSetting(flow: Flow, id: string, name: string, value: unknown): Flow {
   const nodes = flow.nodes.map((node) => (node.id === id ? withSetting(node, name, value) : node));
+  if (name === "on" && value !== "page_event") return setSetting({ ...flow, nodes }, id, "event", undefined);
   if (name !== "buttons") return { ...flow, nodes };
   // A button is a port, so its edge follows when it is reworded, and goes when it does.
   const [before, after] = [strings(findNode(flow, id)?.buttons), strings(value)];

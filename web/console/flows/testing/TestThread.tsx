@@ -18,7 +18,7 @@ interface TestThreadProps {
 
 export function TestThread({ test, conversation, onAnswer }: TestThreadProps) {
   const { data: entries = [], error } = useQuery(entriesQuery(conversation));
-  const { scroller } = useFollowEnd(":scope > div > :last-child");
+  const { scroller } = useFollowEnd();
   const { partial } = useActivity(conversation, entries);
   const newest = test.runs[0];
   const buttons = newest?.status === "waiting" ? entries.findLast(({ kind }) => kind === "message")?.buttons : [];
