@@ -93,6 +93,13 @@ test("edges are drawn by hand, and follow a renamed node or button", async ({ pa
   await editor.drag(port("menu"), editor.node("agent"));
   await expect.poll(edges).toEqual(["menu Yes agent", "start - menu", "tools extension agent"]);
 
+  const start = await editor.node("start").boundingBox();
+  const position = async () => (await api.get(`/sites/${site.key}/flow`)).flow.nodes[0].position;
+  await editor.drag(editor.node("start"), { x: start.x + 80, y: start.y + 200 });
+  await expect.poll(async () => (await position()).y).toBeGreaterThan(50);
+  await editor.press("Undo");
+  await expect.poll(position, "a drag is one edit").toEqual({ x: 0, y: 0 });
+
   const below = await editor.node("menu").boundingBox();
   await editor.drag(editor.node("menu").locator(".source").nth(1), { x: below.x, y: below.y + below.height + 70 });
   await expect(editor.dialog.getByRole("button", { name: /^Widget tools/ })).toHaveCount(0);

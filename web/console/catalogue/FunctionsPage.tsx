@@ -40,7 +40,7 @@ function Overview({ site, picker }: { site: Site; picker: ReactNode }) {
   const findings = useQuery(findingsQuery(site.key));
   return (
     <>
-      <PageHeader title="Functions" lead={`What the pages of ${site.name} declare, and how calls to it go.`}>
+      <PageHeader title="Functions" lead={`What the pages of ${site.name} declare, and how the calls go.`}>
         {picker}
         <Button icon={Plus} onClick={() => setNaming(true)}>
           Add a policy

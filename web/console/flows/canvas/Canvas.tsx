@@ -224,7 +224,7 @@ function useFit(key: unknown) {
   const frame = useRef<HTMLDivElement>(null);
   const view = useReactFlow();
   const fit = useEffectEvent(() => view.fitView(FIT));
-  // A new observer reports at once, which is how `key` takes effect.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a new observer reports at once, which is the point of `key`
   useEffect(() => {
     let waiting = 0;
     // React Flow learns of the new size in this same frame.

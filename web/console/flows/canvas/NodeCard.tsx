@@ -32,7 +32,7 @@ export function NodeCard({ id, data: { node, ports, issues, visit }, isConnectab
 
   const measure = useUpdateNodeInternals();
   const handles = ports.map(portHandle).join();
-  // A renamed port changes no size, so React Flow would not notice it.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a renamed port changes no size, so nothing else notices
   useEffect(() => measure(id), [id, handles]);
 
   const handle = (type: "source" | "target", position: Position, id: string) => (

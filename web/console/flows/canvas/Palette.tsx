@@ -90,7 +90,7 @@ export function Palette({ schema, anchor, onPick, onClose, onEscape }: PalettePr
                         </span>
                       )}
                       <span className="hint">
-                        <Prose text={help} />
+                        <Prose text={help.split(/(?<=\.)\s/)[0] ?? ""} />
                       </span>
                     </span>
                   </button>

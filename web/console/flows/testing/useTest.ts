@@ -44,6 +44,10 @@ export function useTest(draft: Draft) {
   }
   useFrames((frame) => {
     if (frame.type === "changed" && frame.conversation === id) readAgain(id);
+    // The test's page has come or gone, and may have declared something new.
+    if (frame.type === "presence" && frame.conversation === id) {
+      for (const key of ["site-functions", "findings"]) refresh([key, draft.site]);
+    }
   });
 
   function begin() {

@@ -6,9 +6,11 @@ import { api, body, byCursor } from "../../api/client";
 import type { Run, Site } from "../../api/types";
 import { Prose } from "../../catalogue/Prose";
 import { Empty, Loaded, LoadMore } from "../../ui/states";
-import { Time } from "../../ui/time";
+import { formatDuration, Time } from "../../ui/time";
 import { useTitle } from "../../ui/title";
 import { RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
+
+const LOOK_FOR_RUNS_MS = 10_000;
 
 export function RunList({ site: { key }, heading }: { site: Site; heading: ReactNode }) {
   useTitle("Runs");
@@ -17,6 +19,7 @@ export function RunList({ site: { key }, heading }: { site: Site; heading: React
     queryKey: ["site-runs", key, status],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/sites/{key}/runs", { params: { path: { key }, query: { status, limit: 50, cursor } } })),
+    refetchInterval: LOOK_FOR_RUNS_MS,
     ...byCursor,
   });
   return (
@@ -65,6 +68,7 @@ function RunTable({ runs }: { runs: Run[] }) {
           <th>Started</th>
           <th>Status</th>
           <th className="wide-only">Version</th>
+          <th className="wide-only">Took</th>
           <th className="wide-only">Details</th>
         </tr>
       </thead>
@@ -80,6 +84,9 @@ function RunTable({ runs }: { runs: Run[] }) {
               <RunBadge status={run.status} />
             </td>
             <td className="wide-only">{run.flow_version}</td>
+            <td className="wide-only">
+              {run.ended_at && formatDuration(Date.parse(run.ended_at) - Date.parse(run.created_at))}
+            </td>
             <td className="wide-only muted truncate">
               <Prose text={run.error ?? tokens(run)} />
             </td>

@@ -35,7 +35,7 @@ function RunView({ trace }: { trace: Trace }) {
     <div className="flow-run">
       <header className="bar flow-bar">
         <h1>{isTest ? "Test run of the draft" : `Run of version ${trace.flow_version}`}</h1>
-        <p className="flow-bar-state hint">
+        <p className="flow-run-time hint">
           <Time at={trace.created_at} format="moment" />
         </p>
         {!isTest && (

@@ -61,7 +61,7 @@ function extensionVisit(trace: Trace, step: TraceStep, type: string): Pick<Visit
     return called.includes("search_knowledge") ? { outcome: "ok", note: "Searched" } : undefined;
   if (type === "handoff_tool") return called.includes("handoff") ? { outcome: "ok", note: "Used" } : undefined;
   const [calls, failed] = [step.calls.length, failedCalls(trace, step)];
-  if (failed > 0) return { outcome: "failed", note: `${failed} of ${calls} failed` };
+  if (failed > 0) return { outcome: "failed", note: `${failed} failed` };
   return calls > 0 ? { outcome: "ok", note: calls === 1 ? "1 call" : `${calls} calls` } : undefined;
 }
 
