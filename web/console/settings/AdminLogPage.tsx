@@ -52,7 +52,11 @@ function Row({ event, sites }: { event: AdminEvent; sites: Site[] }) {
             </span>
           </div>
         </summary>
-        <Value value={{ action, by: member?.email, token, details }} />
+        <div>
+          <Value
+            value={{ action, ...(member && { by: member.email }), ...(token && { "by token": token }), details }}
+          />
+        </div>
       </details>
     </li>
   );

@@ -48,7 +48,7 @@ export function WebhookDialog({ site, webhook, onClose }: { site: string; webhoo
           name="url"
           type="url"
           placeholder="https://example.com/hooks/pagehand"
-          hint="A public address, unless the server was started with --allow-network."
+          hint="A private address needs the server's allow-network setting."
           defaultValue={webhook?.url}
           required
         />
