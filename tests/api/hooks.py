@@ -13,6 +13,17 @@ SITE = json.loads(os.environ["CHECK_SITE"])["key"]
 AUTHORIZATION = {"Authorization": f"Bearer {json.loads(os.environ['CHECK_TOKEN'])['token']}"}
 # The server itself, so that no webhook leaves it.
 WEBHOOK_URL = f"{URL}/healthz"
+CONSOLE = {"X-Pagehand-Console": "1"}
+ADMIN = {"email": "admin@example.com", "password": "correct horse battery"}
+SESSION = requests.post(f"{URL}/api/v1/session", json=ADMIN, headers=CONSOLE, timeout=30).cookies["pagehand_session"]
+# No token may use these.
+NEEDS_SESSION = {"GET /approvals", "POST /calls/{id}/approval"}
+# Invented bodies hardly ever pass these operations' checks, so each is sent one good body first.
+good_bodies = {
+    "POST /members": {"email": "new@example.com", "name": "New", "role": "member"},
+    "POST /session": ADMIN,
+    "POST /sites": {"name": "New", "origins": ["https://new.example.com"]},
+}
 
 serial = itertools.count()
 
@@ -92,7 +103,14 @@ def pin_urls(value):
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
-    case.headers.update(AUTHORIZATION)
+    case.headers.update(CONSOLE)
+    if case.operation.label in NEEDS_SESSION:
+        case.headers.pop("Authorization", None)
+        case.headers["Cookie"] = f"pagehand_session={SESSION}"
+    else:
+        case.headers.update(AUTHORIZATION)
+    if case.method.lower() == case.operation.method and case.operation.label in good_bodies:
+        case.body, case.media_type = good_bodies.pop(case.operation.label), "application/json"
     if "/webhooks" in case.operation.path:
         case.body = pin_urls(case.body)
     # One request in four keeps its invented ids, unless they are the checker's own.
