@@ -67,12 +67,13 @@ function useRendered() {
   const [waiting] = useState(() => new Set<() => void>());
   const [turn, nextTurn] = useReducer((turn: number) => turn + 1, 0);
   // A clean-up, because it must also run when the update unmounts the component.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it must run at each turn.
   useEffect(
     () => () => {
       for (const release of waiting) release();
       waiting.clear();
     },
-    [turn],
+    [turn, waiting],
   );
   return useCallback(
     () =>
