@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { signUserToken } from "../support/visitor";
 import { button, expect, pick, reply, rows, sidebar, test, thread } from "./fixtures";
 
 test("the list follows new conversations, and joining, leaving and resolving", async ({ newMember, newVisitor }) => {
@@ -54,20 +54,16 @@ test("the sidebar follows the visitor's page, functions and presence", async ({ 
   await expect(form.getByLabel("text")).toHaveValue("half typed");
 });
 
-test("what the site signed stands apart from what the page claims", async ({ page, open, newVisitor, site, api }) => {
-  const claims = {
-    sub: "user-7",
-    name: "Signed Name",
-    data: { plan: "gold" },
-    exp: Math.floor(Date.now() / 1000) + 600,
-  };
-  const signed = [{ alg: "HS256", typ: "JWT" }, claims]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
+test("the sidebar tells signed details from claimed ones, and links a user's conversations", async ({
+  page,
+  open,
+  newVisitor,
+  site,
+  api,
+}) => {
+  const token = signUserToken(site.identity_secret, { sub: "user-7", name: "Signed Name", data: { plan: "gold" } });
   const visitor = await newVisitor();
-  await visitor.push("set", "user:token", [
-    `${signed}.${createHmac("sha256", site.identity_secret).update(signed).digest("base64url")}`,
-  ]);
+  await visitor.push("set", "user:token", [token]);
   await visitor.push("set", "user:data", [{ name: "Claimed Name" }]);
   await visitor.say("Hello");
   await open(`/inbox/${(await api.join(site.key, "Hello")).id}`);
@@ -77,6 +73,13 @@ test("what the site signed stands apart from what the page claims", async ({ pag
   await expect(details("Unverified details")).toContainText("Claimed Name");
   await expect(details("Verified details")).not.toContainText("Claimed Name");
   await expect(page.getByRole("heading", { name: "Signed Name" })).toBeVisible();
+
+  const otherDevice = await newVisitor();
+  await otherDevice.say("Before signing in");
+  await otherDevice.push("set", "user:token", [token]);
+  await sidebar(page).getByRole("link", { name: "Before signing in" }).click();
+  await expect(sidebar(page)).toContainText(/1 earlier conversation.*Hello/);
+  await expect(thread(page)).toContainText("Before signing in");
 });
 
 test("typing shows both ways, and a note never reaches the visitor", async ({ page, chat: { visitor } }) => {

@@ -154,3 +154,47 @@ test("a member sees no admin's controls, and changes their own password", async 
   await signIn(page, { ...account, password: "another long password" });
   await expect(page.getByRole("heading", { name: "Your account" })).toBeVisible();
 });
+
+test("a site's hours and wording reach its widget", async ({ page, open, api, site, newVisitor }) => {
+  await open(`/settings/sites/${site.key}/hours`);
+  await expect(page.getByText("told that the team is online")).toBeVisible();
+  await page.getByLabel("Keep to set hours").check();
+  await page.getByLabel("Time zone").selectOption("Asia/Tokyo");
+  for (let left = 5; left > 0; left--) await button(page, "Remove").first().click();
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toHaveText("Give hours to at least one day.");
+
+  const name = new Date(Date.now() + 3 * 86_400_000).toLocaleDateString("en", { weekday: "long" });
+  const day = page.getByRole("group", { name });
+  await button(day, "Add hours").click();
+  await day.getByLabel("From").fill("10:30");
+  await button(page, "Save").click();
+  await expect(page.getByText("told that the team is away until")).toBeVisible();
+  expect((await api.get(`/sites/${site.key}/hours`)).hours).toEqual({
+    time_zone: "Asia/Tokyo",
+    periods: [{ day: name.toLowerCase(), from: "10:30", to: "17:00" }],
+  });
+
+  await page.getByRole("link", { name: "Wording" }).click();
+  await page.getByLabel("Find a string").fill("we are back");
+  await page.getByLabel("team.back").fill("Gone fishing until {when}.");
+  await button(page, "Save").click();
+  await expect(page.getByRole("alert")).toContainText("cannot use {when}");
+  await page.getByLabel("team.back").fill("Gone fishing until {time}.");
+  await button(page, "Add language").click();
+  await page.getByLabel("Language tag").fill("pt_br");
+  await page.keyboard.press("Enter");
+  await expect(page.getByLabel("Language to reword")).toHaveValue("pt-BR");
+  await expect(page.getByLabel("team.back")).toHaveAttribute("placeholder", /equip/);
+  await page.getByLabel("team.back").fill("Voltamos {time}.");
+  await button(page, "Save").click();
+  await expect(page.getByText("Saved.")).toBeVisible();
+  expect((await api.get(`/sites/${site.key}/wording`)).overrides).toEqual({
+    en: { "team.back": "Gone fishing until {time}." },
+    "pt-BR": { "team.back": "Voltamos {time}." },
+  });
+
+  const visitor = await newVisitor();
+  await visitor.say("Hello");
+  await expect(visitor.page.getByText("Gone fishing until")).toBeVisible();
+});

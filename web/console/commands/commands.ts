@@ -6,6 +6,7 @@ import { useStored } from "../ui/stored";
 
 /** In the order in which the palette lists them. */
 const GROUPS = [
+  "Write",
   "Conversation",
   "Run a function",
   "Join and run a function",

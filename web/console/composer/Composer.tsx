@@ -88,7 +88,7 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
   }
 
   const chooseFiles = () => fileInput.current?.click();
-  const group = "Conversation";
+  const group = "Write";
   useCommands([
     { group, label: "Reply", icon: Reply, keys: "R", run: () => write(false) },
     { group, label: "Write a private note", icon: Lock, keys: "N", run: () => write(true) },

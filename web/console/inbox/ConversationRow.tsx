@@ -28,7 +28,7 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
   const details = [
     query && status === "resolved" && "Resolved",
     site,
-    assignee && (assignee.id === self.id ? "You" : assignee.name),
+    assignee && `Assigned to ${assignee.id === self.id ? "you" : assignee.name}`,
   ].filter(Boolean);
   return (
     <li ref={selected ? reveal : undefined}>

@@ -1,10 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
+import type { ChangeEvent } from "react";
 import { cache } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Article } from "../api/types";
+import { useSession } from "../session/session";
 import { Dialog } from "../ui/Dialog";
-import { Form, TextAreaField, TextField, text } from "../ui/Form";
+import { Form, TextAreaField, TextField } from "../ui/Form";
 import { Loaded } from "../ui/states";
+import { useStored } from "../ui/stored";
+
+type Draft = Record<"title" | "text" | "url", string>;
 
 interface ArticleProps {
   siteKey: string;
@@ -26,7 +31,7 @@ function StoredArticle({ siteKey: key, id, onClose }: Required<ArticleProps>) {
   const query = useQuery({
     queryKey: ["article", id],
     queryFn: () => body(api.GET("/sites/{key}/articles/{id}", { params: { path: { key, id } } })),
-    // The form starts from the first text that it is given, which must not be an old one.
+    // An edit must not begin from an old text.
     gcTime: 0,
   });
   return (
@@ -35,35 +40,44 @@ function StoredArticle({ siteKey: key, id, onClose }: Required<ArticleProps>) {
 }
 
 function ArticleForm({ siteKey: key, article, onClose }: ArticleProps & { article?: Article }) {
-  async function save(form: FormData) {
-    const content = { title: text(form, "title"), text: text(form, "text"), url: text(form, "url") || null };
+  // Kept until it is saved or discarded, so that Escape or a reload costs no writing.
+  const [draft, setDraft] = useStored<Draft | null>(`drafts.${useSession().member.id}.${article?.id ?? key}`, null);
+  const shown = draft ?? { title: article?.title ?? "", text: article?.text ?? "", url: article?.url ?? "" };
+  const field = (name: keyof Draft) => ({
+    value: shown[name],
+    onChange: ({ target: { value } }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) =>
+      setDraft(() => ({ ...shown, [name]: value })),
+  });
+
+  function finish() {
+    setDraft(() => null);
+    onClose();
+  }
+
+  async function save() {
+    const content = { ...shown, url: shown.url || null };
     await body(
       article
         ? api.PUT("/sites/{key}/articles/{id}", { params: { path: { key, id: article.id } }, body: content })
         : api.POST("/sites/{key}/articles", { params: { path: { key } }, body: content }),
     );
     await cache.invalidateQueries({ queryKey: ["articles", key] });
-    onClose();
+    finish();
   }
+
   return (
-    <Form action={save} submit="Save" onCancel={onClose}>
-      <TextField label="Title" name="title" defaultValue={article?.title} autoComplete="off" required />
+    <Form action={save} submit="Save" onCancel={finish}>
+      <TextField label="Title" {...field("title")} autoComplete="off" required />
       <TextAreaField
         label="Text"
-        name="text"
         className="input settings-article"
         dir="auto"
         hint="Markdown or plain text. Searches find one passage at a time, so give each topic a heading."
-        defaultValue={article?.text}
+        {...field("text")}
         required
       />
-      <TextField
-        label="Link"
-        name="url"
-        type="url"
-        hint="Where visitors can read it, if anywhere."
-        defaultValue={article?.url ?? ""}
-      />
+      <TextField label="Link" type="url" hint="Where visitors can read it, if anywhere." {...field("url")} />
+      {draft && <p className="hint">Not saved yet. This browser keeps your changes until you save or cancel.</p>}
     </Form>
   );
 }

@@ -43,7 +43,7 @@ export function MembersPage() {
           {(members) => (
             <ul className="settings-list">
               {members.map((member) => (
-                <li key={member.id} className="settings-row">
+                <li key={member.id} className="settings-row settings-member">
                   <Avatar name={member.name} />
                   <div>
                     <strong className="truncate">
@@ -52,7 +52,7 @@ export function MembersPage() {
                     <span className="muted truncate">{member.email}</span>
                   </div>
                   <span className="muted wide-only">{describeSites(member)}</span>
-                  {!member.has_password && <Badge tone="warning">Invited</Badge>}
+                  {!member.has_password && member.id !== self.id && <Badge tone="warning">Invited</Badge>}
                   {member.away && <Badge>Away</Badge>}
                   {member.role === "admin" ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>}
                   {isAdmin && (
