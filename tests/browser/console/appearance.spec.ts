@@ -29,7 +29,7 @@ for (const [name, colorScheme, viewport] of [
     await page.setViewportSize(viewport);
 
     for (const [path, loaded] of [
-      ["/inbox", "Demo Admin"],
+      ["/inbox", "Visitor "],
       [`/inbox/${conversation.id}`, "Mug"],
       [`/audit?site=${site.key}`, "get_cart"],
       ["/settings/sites", "Test shop"],
