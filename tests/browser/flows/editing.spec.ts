@@ -248,3 +248,27 @@ test("a test run lights the path, and shows each node's input and output", async
   await editor.press("Open my page");
   await expect(editor.panel.getByRole("alert")).toContainText("The widget does not run on http://localhost:1.");
 });
+
+test("on a phone, a long flow opens on the linked node and keeps a new one in view", async ({
+  page,
+  open,
+  api,
+  site,
+}) => {
+  const steps = Array.from({ length: 198 }, (_, index) => ({ id: `n${index}`, type: "send_message", text: "Hi" }));
+  const nodes = [{ id: "start", type: "start", on: "message" }, ...steps];
+  const edges = nodes.slice(1).map(({ id }, index) => ({ from: nodes[index].id, to: id }));
+  await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges }, revision: 0 });
+  await page.setViewportSize({ width: 375, height: 740 });
+  await open(`/flows/${site.key}?node=n197`);
+  const editor = new Editor(page);
+  await expect(editor.node("n197")).toBeInViewport({ ratio: 1 });
+
+  await editor.press("Add the next step");
+  await editor.press(/^Condition/, editor.dialog);
+  await expect(editor.field("Condition")).toBeFocused();
+  await editor.page.getByRole("button", { name: "Add node" }).scrollIntoViewIfNeeded();
+  await expect(editor.node("condition")).toBeInViewport({ ratio: 1 });
+  expect((await editor.node("condition").boundingBox()).width).toBeGreaterThan(100);
+  expect(await page.locator(".flow-editor").evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+});

@@ -117,5 +117,8 @@ test("an admin builds an AI agent with page tools, tries it on the storefront, s
     await expectAccessible(page);
     await page.getByRole("link", { name: "Conversation" }).click();
     await expect(page.getByRole("log")).toContainText("It is on its way.");
+    await page.getByRole("log").getByRole("link", { name: "Trace" }).first().click();
+    await expect(page.getByRole("heading", { name: "Run of version 1" })).toBeVisible();
+    await expect(editor.node("person"), "it is drawn on the version that it ran").toBeVisible();
   });
 });

@@ -12,7 +12,7 @@ import {
   useReactFlow,
 } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { type DragEvent, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type DragEvent, useState } from "react";
 import { Button } from "../../ui/Button";
 import type { Draft } from "../model/draft";
 import {
@@ -33,12 +33,11 @@ import { nodeType } from "../model/nodeTypes";
 import { type Path, STEP_OUTCOMES } from "../trace/path";
 import { type CardNode, EXTENSIONS_HANDLE, handlePort, INPUT_HANDLE, NodeCard, portHandle } from "./NodeCard";
 import { DRAGGED_TYPE } from "./Palette";
+import { FIT, useFit } from "./useFit";
 import { detourY, Wire, type WireEdge } from "./Wire";
 
 const NODE_TYPES = { card: NodeCard };
 const EDGE_TYPES = { wire: Wire };
-// The top leaves room for the tools that float there.
-const FIT = { padding: { top: "64px", bottom: "28px", x: "36px" }, maxZoom: 1 } as const;
 
 // React Flow puts ids into selectors, and ours are any text.
 const toCanvas = encodeURIComponent;
@@ -51,7 +50,7 @@ interface CanvasProps {
   /** The ids of nodes and edges. */
   selection: string[];
   onSelect: (change: (selection: string[]) => string[]) => void;
-  /** The whole flow is brought into view whenever this changes. */
+  /** The flow is brought into view whenever this changes. */
   fitKey?: unknown;
   /** Without it, the canvas only shows. */
   editing?: {
@@ -65,7 +64,7 @@ interface CanvasProps {
 /** Draws a flow. It needs a `ReactFlowProvider` around it. */
 export function Canvas({ flow: resting, issues = [], path, selection, onSelect, fitKey, editing }: CanvasProps) {
   const view = useReactFlow();
-  const frame = useFit(fitKey);
+  const frame = useFit(fitKey, selection.length === 1 ? toCanvas(selection[0] ?? "") : undefined);
   const [sizes, setSizes] = useState(new Map<string, Dimensions>());
   // A drag becomes one edit when it ends.
   const [dragged, setDragged] = useState<Map<string, Point>>();
@@ -217,26 +216,4 @@ export function Canvas({ flow: resting, issues = [], path, selection, onSelect, 
       </ReactFlow>
     </div>
   );
-}
-
-/** Fits the flow when `key` changes, and when the returned element changes size. */
-function useFit(key: unknown) {
-  const frame = useRef<HTMLDivElement>(null);
-  const view = useReactFlow();
-  const fit = useEffectEvent(() => view.fitView(FIT));
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new observer reports at once, which is the point of `key`
-  useEffect(() => {
-    let waiting = 0;
-    // React Flow learns of the new size in this same frame.
-    const observer = new ResizeObserver(() => {
-      cancelAnimationFrame(waiting);
-      waiting = requestAnimationFrame(() => fit());
-    });
-    if (frame.current) observer.observe(frame.current);
-    return () => {
-      observer.disconnect();
-      cancelAnimationFrame(waiting);
-    };
-  }, [key]);
-  return frame;
 }

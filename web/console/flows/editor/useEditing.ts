@@ -69,9 +69,6 @@ export function useEditing(draft: Draft) {
       select([after]);
     },
 
-    tidy() {
-      edit(tidy);
-      fit();
-    },
+    tidy: () => replace(tidy),
   };
 }
