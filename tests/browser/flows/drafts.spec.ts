@@ -52,8 +52,13 @@ test("a file is imported whatever saved it, and a bad one leaves the draft alone
   api,
   site,
 }) => {
+  const undrawable = { nodes: "saved through the API" };
+  await api.request("PUT", `/sites/${site.key}/flow`, { flow: undrawable, revision: 0 });
   await open(`/flows/${site.key}`);
   const editor = new Editor(page);
+  await expect(page.getByText("The saved draft cannot be drawn")).toBeVisible();
+  expect(await downloaded(editor, editor.press("Export the earlier draft"))).toEqual(undrawable);
+
   const draft = async () => (await api.get(`/sites/${site.key}/flow`)).flow;
   const windows = (text: string) => `\ufeff${JSON.stringify(greeter(text), null, 2).replaceAll("\n", "\r\n")}\r\n`;
   for (const encoding of ["utf16le", "utf8"] as const) {
@@ -111,7 +116,7 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
   await one.press("Cancel");
   expect((await api.get(`/sites/${site.key}/flow`)).published_version).toBeNull();
   await expect(one.field("Text")).toHaveValue("Other's");
-  expect(await downloaded(one, one.press("Export mine"))).toEqual(greeter("One's"));
+  expect(await downloaded(one, one.press("Export the earlier draft"))).toEqual(greeter("One's"));
 
   await one.field("Text").fill("One's again");
   await one.saved();

@@ -271,4 +271,8 @@ test("on a phone, a long flow opens on the linked node and keeps a new one in vi
   await expect(editor.node("condition")).toBeInViewport({ ratio: 1 });
   expect((await editor.node("condition").boundingBox()).width).toBeGreaterThan(100);
   expect(await page.locator(".flow-editor").evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
+
+  await editor.press("Duplicate node");
+  await expect(page.getByText("Nothing was added. A flow may have 200 nodes")).toBeVisible();
+  await expect(editor.nodes).toHaveCount(200);
 });

@@ -3,19 +3,18 @@
 import { Button } from "../../ui/Button";
 import { Notice } from "../../ui/states";
 import { type Draft, type DraftState, drawable } from "../model/draft";
-import type { Flow } from "../model/flow";
 import { Changes } from "./Changes";
 
 interface BannersProps {
   draft: Draft;
   state: DraftState;
-  onExport: (flow: Flow) => void;
+  onExport: (flow: object) => void;
 }
 
 export function Banners({ draft, state: { flow, theirs, failure, notice, replaced }, onExport }: BannersProps) {
-  const exportButton = (flow: Flow) => (
+  const exportButton = (flow: object, label = "Export mine") => (
     <Button small onClick={() => onExport(flow)}>
-      Export mine
+      {label}
     </Button>
   );
   if (theirs) {
@@ -56,7 +55,7 @@ export function Banners({ draft, state: { flow, theirs, failure, notice, replace
           <Button small onClick={() => draft.dismissNotice()}>
             Dismiss
           </Button>
-          {replaced && exportButton(replaced)}
+          {replaced && exportButton(replaced, "Export the earlier draft")}
         </div>
       </Notice>
     )

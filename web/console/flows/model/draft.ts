@@ -5,7 +5,7 @@ import { refresh } from "../../api/cache";
 import { api, body, isRefusal } from "../../api/client";
 import type { FlowDraft } from "../../api/types";
 import { useSession } from "../../session/session";
-import type { Flow } from "./flow";
+import { type Flow, isTooLarge, TOO_LARGE } from "./flow";
 import { readFlow } from "./layout";
 
 const SAVE_AFTER_MS = 500;
@@ -26,25 +26,25 @@ export interface DraftState {
   theirs?: FlowDraft;
   failure?: Error;
   notice?: string;
-  /** What was on the screen until someone else's draft took its place. */
-  replaced?: Flow;
+  /** A draft that `flow` has taken the place of, and that would otherwise be lost. */
+  replaced?: object;
 }
 
 /** The API stores any object as a draft. */
-export function drawable(stored: FlowDraft): Pick<DraftState, "flow" | "notice"> {
+export function drawable(stored: FlowDraft): Pick<DraftState, "flow" | "notice" | "replaced"> {
   try {
     return { flow: readFlow(stored.flow) };
   } catch (error) {
     const notice = `The saved draft cannot be drawn, and an edit here replaces it. ${(error as Error).message}`;
-    return { flow: { version: 1, nodes: [], edges: [] }, notice };
+    return { flow: { version: 1, nodes: [], edges: [] }, notice, replaced: stored.flow };
   }
 }
 
 function opened(stored: FlowDraft, replaced?: Flow): DraftState {
-  const { flow, notice = replaced && "Someone else has changed this draft. You are looking at their version." } =
-    drawable(stored);
+  const notice = replaced && "Someone else has changed this draft. You are looking at their version.";
+  const drawn = { notice, replaced, ...drawable(stored) };
   // History ends here, or undo would take back someone else's work.
-  return { flow, saved: flow, stored, past: [], future: [], notice, replaced, theirs: undefined, failure: undefined };
+  return { ...drawn, saved: drawn.flow, stored, past: [], future: [], theirs: undefined, failure: undefined };
 }
 
 export function readDraft(key: string): Promise<FlowDraft> {
@@ -79,6 +79,10 @@ export class Draft {
     const { flow, past } = this.state;
     const next = change(flow);
     if (JSON.stringify(next) === JSON.stringify(flow)) return flow;
+    if (isTooLarge(next.nodes, next.edges)) {
+      this.#set({ notice: `Nothing was added. ${TOO_LARGE}`, replaced: undefined });
+      return flow;
+    }
     const continues = group && group === this.#lastEdit.group && Date.now() - this.#lastEdit.at < SAME_EDIT_MS;
     this.#show(next, continues ? past : [...past, flow].slice(-MOST_UNDOS), [], group);
     return next;

@@ -31,7 +31,7 @@ export function parse(text: string): unknown {
   }
 }
 
-export function exportFlow(flow: Flow, siteName: string) {
+export function exportFlow(flow: object, siteName: string) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([`${JSON.stringify(flow, null, 2)}\n`], { type: "application/json" }));
   link.download = `${[...(siteName.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []), "flow"].join("-")}.json`;

@@ -141,15 +141,18 @@ export function unusedId(flow: Flow, wanted: string): string {
 
 const MOST_NODES = 200;
 const MOST_EDGES = 1000;
+export const TOO_LARGE = `A flow may have ${MOST_NODES} nodes and ${MOST_EDGES} edges.`;
+
+export function isTooLarge(nodes: unknown[], edges: unknown[]): boolean {
+  return nodes.length > MOST_NODES || edges.length > MOST_EDGES;
+}
 
 /** Checks only what drawing needs, and throws the cause. The server judges the rest. Positions may be missing. */
 export function readGraph(json: unknown): Flow {
   if (!isObject(json) || !Array.isArray(json.nodes) || !Array.isArray(json.edges)) {
     throw new Error("A flow is an object with the lists `nodes` and `edges`.");
   }
-  if (json.nodes.length > MOST_NODES || json.edges.length > MOST_EDGES) {
-    throw new Error(`A flow may have ${MOST_NODES} nodes and ${MOST_EDGES} edges.`);
-  }
+  if (isTooLarge(json.nodes, json.edges)) throw new Error(TOO_LARGE);
   const ids = new Set<unknown>();
   for (const [index, node] of json.nodes.entries()) {
     if (!isObject(node) || !node.id || typeof node.id !== "string" || typeof node.type !== "string") {

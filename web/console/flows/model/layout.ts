@@ -63,10 +63,8 @@ function forwardGraph(flow: Flow, steps: FlowNode[]) {
     for (const port of portsOf(flow, node)) {
       const next = findNode(flow, edgeFrom(flow, node.id, port)?.to);
       if (!next || path.has(next) || isExtension(next)) continue;
-      // A heavy edge is kept short, so a node stands beside the first one that leads to it.
-      const weight = graph.hasNode(key(next)) ? 1 : 8;
       visit(next);
-      graph.setEdge(key(node), key(next), { weight });
+      graph.setEdge(key(node), key(next), {});
     }
     path.delete(node);
   }
