@@ -149,6 +149,7 @@ test("a pin holds against the page, and shows its drift", async ({
   site,
   chat: { visitor, conversation },
 }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
   const schema = (maximum: number) => ({ type: "object", properties: { amount: { type: "number", maximum } } });
   await visitor.declare({ name: "refund", description: "Refunds an order.", parameters: schema(50) });
   await visitor.declare({ name: "extra" });

@@ -211,6 +211,7 @@ test("forms offer the site's functions, and keep bad input out of the draft", as
 });
 
 test("a test run lights the path, and shows each node's input and output", async ({ page, open, api, site }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
   await open(`/flows/${site.key}`);
   const editor = new Editor(page);
   await editor.press(/^Order lookup/);
