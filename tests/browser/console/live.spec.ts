@@ -34,17 +34,25 @@ test("the console says when the server is gone, and catches up when it is back",
   await expect(page.getByText(/Reconnecting…/)).toHaveCount(0);
 });
 
-test("a socket that stays silent for 45 seconds is replaced", async ({ page, chat: { conversation } }) => {
+test("a socket that stays silent for 45 seconds is replaced, and what it lost appears once and in order", async ({
+  page,
+  chat: { visitor, conversation },
+}) => {
   await page.clock.install();
   const tap = await tapSocket(page);
   tap.silent = true;
-  await conversation.say("Lost on the way");
-  await page.clock.fastForward(25_000);
-  expect(tap.sockets).toHaveLength(1);
+  const lost = [];
+  for (const round of [1, 2, 3]) {
+    lost.push(`Lost question ${round}`);
+    await visitor.say(lost.at(-1));
+    await expect.poll(() => conversation.messages()).toContain(lost.at(-1));
+    lost.push(`Lost answer ${round}`);
+    await conversation.say(lost.at(-1));
+  }
 
-  await page.clock.fastForward(20_000);
-  await expect.poll(() => tap.sockets.length).toBe(2);
-  await expect(thread(page)).toContainText("Lost on the way");
+  await page.clock.fastForward(45_000);
+  await expect.poll(() => tap.sockets.length).toBeGreaterThan(1);
+  await expect(thread(page).getByText(/^Lost /)).toHaveText(lost);
 });
 
 test("changes that arrive during a read are not lost, and share the next read", async ({

@@ -136,7 +136,10 @@ test("a shift: two members, five visitors, an AI handoff and an answer by e-mail
     await expect(visitor.thread).toContainText("since Monday");
 
     const [run] = (await api.get(`/sites/${site.key}/runs`)).items;
-    await expect(thread(two).getByRole("link", { name: "Trace" }).last()).toHaveAttribute("href", `/runs/${run.id}`);
+    await thread(two).getByRole("link", { name: "Trace" }).last().click();
+    await expect(two).toHaveURL(new RegExp(`/runs/${run.id}$`));
+    await expect(two.getByRole("heading", { name: "Run of version 1" })).toBeVisible();
+    await two.goBack();
     await visitor.page.close();
   });
 
