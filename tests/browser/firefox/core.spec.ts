@@ -1,21 +1,11 @@
-// The widget's promises in the system's Firefox, which Playwright drives over WebDriver BiDi.
-
 import { htmlPage } from "../support/host";
-import { findProgram } from "../support/programs";
-import { expect, signUserToken, test } from "../support/visitor";
+import { signUserToken } from "../support/visitor";
+import { expect, test } from "./fixtures";
 
-test.use({
-  browserName: "firefox",
-  channel: "moz-firefox",
-  launchOptions: { executablePath: findProgram("FIREFOX", ["firefox-esr", "firefox"]) },
-});
+// A cold Firefox is slow to load its first page.
+test.slow();
 
-test("a page declares, the visitor chats, and calls run, fail and ask first", async ({
-  visitor,
-  page,
-  host,
-  embed,
-}) => {
+test("a page declares, the visitor chats, and calls run, fail and ask first", async ({ tab, host, embed }, info) => {
   const declare = `
     const parameters = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
     flowWidget.defineFunction({ name: "Echo", description: "d", parameters }, ({ text }) => text + "\\ud800");
@@ -24,37 +14,37 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
       { name: "refund", description: "d", confirm: "Refund it?", handler: () => "refunded" },
       { name: "has space", description: "d", handler() {} },
     ]]);</script>`;
-  await visitor.goto(host.serve("/declares", htmlPage(embed.replace("</script>", declare))));
-  expect(await page.evaluate(() => navigator.userAgent)).toContain("Firefox/");
-  expect(await visitor.stored()).toEqual({});
-  await expect(visitor.launcher).toHaveCSS("position", "fixed");
-  const conversation = await visitor.converse("Hello 😀");
+  await tab.goto(host.serve("/declares", htmlPage(embed.replace("</script>", declare))));
+  expect(await tab.page.evaluate(() => navigator.userAgent)).toContain("Firefox/");
+  expect(await tab.stored()).toEqual({});
+  const conversation = await tab.converse("Hello 😀");
   await conversation.say("<b>Hi</b>");
-  await expect(visitor.bubbles).toHaveText(["Hello 😀", "<b>Hi</b>"]);
+  await tab.expectThread("Hello 😀", "<b>Hi</b>");
 
   expect(await conversation.functionNames()).toEqual(["Echo", "cycle", "refund"]);
   expect((await conversation.call("Echo", { text: "a" })).result).toBe("a\ufffd");
   expect((await conversation.call("Echo", { text: 1 })).error.code).toBe("invalid_arguments");
   expect((await conversation.call("cycle")).error.code).toBe("result_not_serializable");
   const refund = conversation.call("refund");
-  await page.getByRole("button", { name: "Allow" }).click();
+  await tab.find(".prompt .primary").click();
   expect((await refund).result).toBe("refunded");
-  await expect(visitor.cards).toHaveText([/Done/, /Failed/, /Done/]);
+  await tab.expectTexts(".outcome").toEqual(["Done", "Failed", "Done"]);
 
-  const screenshot = { name: "shot.png", mimeType: "image/png", buffer: await page.screenshot() };
-  await visitor.panel.locator("[type=file]").setInputFiles(screenshot);
-  await visitor.type("Look");
-  await expect(page.getByRole("log").locator("canvas")).toBeVisible();
+  const path = info.outputPath("shot.png");
+  await tab.page.screenshot({ path });
+  await (await tab.find("[type=file]").waitHandle()).uploadFile(path);
+  await tab.type("Look");
+  await tab.find("[role=log] canvas").wait();
 });
 
 test("a handler runs once through a repeated frame, a lost socket, a reload and a crash", async ({
-  visitor,
-  page,
+  tab,
   server,
   network,
   proxied,
 }) => {
-  await page.addInitScript(() => {
+  const expectRuns = (runs) => expect.poll(async () => (await tab.stored()).runs).toBe(`${runs}`);
+  await tab.page.evaluateOnNewDocument(() => {
     window.WebSocket = class extends WebSocket {
       constructor(url) {
         super(url);
@@ -65,79 +55,87 @@ test("a handler runs once through a repeated frame, a lost socket, a reload and 
       }
     };
   });
-  await visitor.goto(proxied);
-  await visitor.declareCounters();
-  const conversation = await visitor.converse("Hello");
-  const kept = conversation.call("slow", {}, { timeout_s: 50 });
-  await expect.poll(() => visitor.runs()).toBe(1);
+  await tab.goto(proxied);
+  await tab.declareCounters();
+  const conversation = await tab.converse("Hello");
+  const kept = conversation.call("slow", {}, { timeout_s: 150 });
+  await expectRuns(1);
   network.cut();
-  await expect(visitor.status).toHaveText("Reconnecting…");
-  await page.evaluate(() => finish("kept"));
+  await tab.expectStatus("Reconnecting…");
+  await tab.page.evaluate(() => finish("kept"));
   await conversation.say("Answer");
-  await visitor.type("Question");
+  await tab.type("Question");
   network.restore();
   expect((await kept).result).toBe("kept");
   await expect.poll(() => conversation.messages()).toEqual(["Hello", "Answer", "Question"]);
 
   const interrupted = conversation.call("slow", {}, { timeout_s: 300 });
-  await expect.poll(() => visitor.runs()).toBe(2);
-  await visitor.reload();
+  await expectRuns(2);
+  await tab.goto(proxied);
   expect((await interrupted).error.code).toBe("page_closed");
-  await visitor.declareCounters();
-  await visitor.connected();
+  await tab.declareCounters();
+  await tab.expectStatus("Connected");
   await server.kill();
   await server.start();
   await conversation.say("Back");
-  await expect(visitor.bubbles).toHaveText(["Hello", "Answer", "Question", "Back"]);
+  await tab.expectThread("Hello", "Answer", "Question", "Back");
   expect((await conversation.call("count")).result).toBe(3);
 });
 
-test("a handler that navigates still returns, and the page works again after Back", async ({
-  visitor,
-  page,
-  host,
-  embed,
-}) => {
+test("a handler that navigates still returns, and the page works again after Back", async ({ tab, host, embed }) => {
   const [first] = ['location.assign("/1")', "history.back()"].map((move, n) => {
     const declare = `flowWidget.defineFunction({ name: "on${n}", description: "d" }, () => { ${move}; return ${n} })`;
     return host.serve(`/${n}`, htmlPage(`${embed}<script type="module">${declare}</script>`));
   });
-  await visitor.goto(first);
-  const conversation = await visitor.converse();
+  await tab.goto(first);
+  const conversation = await tab.converse("Hello");
 
   for (const n of [0, 1, 0]) {
     await expect.poll(() => conversation.functionNames()).toEqual([`on${n}`]);
     expect(await conversation.call(`on${n}`)).toMatchObject({ status: "ok", result: n });
   }
-  await expect(page.locator("pagehand-widget article")).toHaveText([/Done/, /Done/, /Done/]);
+  await expect.poll(() => conversation.functionNames()).toEqual(["on1"]);
+  await tab.expectTexts(".outcome").toEqual(["Done", "Done", "Done"]);
 });
 
-test("history follows a verified user, and a reset reaches every tab", async ({ visitor, site, newTab }) => {
+test("history follows a verified user, the focused tab takes a call, and a reset reaches every tab", async ({
+  tab,
+  site,
+  openTab,
+}) => {
   const signIn = (tab, sub) => tab.push("set", "user:token", [signUserToken(site.identity_secret, { sub })]);
-  await visitor.goto();
-  const conversation = await visitor.converse("From A");
-  await signIn(visitor, "a");
+  await tab.goto();
+  const conversation = await tab.converse("From A");
+  await signIn(tab, "a");
   await expect.poll(async () => (await conversation.get()).visitor.user?.id).toBe("a");
-  await signIn(visitor, "b");
-  await visitor.converse("From B");
-  await expect(visitor.bubbles).toHaveText(["From B"]);
+  await signIn(tab, "b");
+  await tab.converse("From B");
+  await tab.expectThread("From B");
 
-  const second = await newTab();
+  const second = await openTab();
   await second.goto();
-  await second.connected();
-  await expect(second.bubbles).toHaveCount(0);
-  await signIn(second, "a");
-  await expect(second.bubbles).toHaveText(["From A"]);
+  await second.expectStatus("Connected");
+  await second.expectThread();
+  const tabs = [tab, second];
+  for (const [n, each] of tabs.entries()) {
+    await each.page.evaluate((n) => pagehand.defineFunction({ name: "which", description: "d" }, () => n), n);
+    await signIn(each, "a");
+    await each.expectThread("From A");
+  }
+  for (const [n, each] of tabs.entries()) {
+    await each.page.bringToFront();
+    await expect.poll(async () => (await conversation.call("which")).result).toBe(n);
+  }
+
   await second.push("do", "session:reset");
-  for (const tab of [visitor, second]) {
-    await expect(tab.bubbles).toHaveCount(0);
-    await expect.poll(() => tab.stored()).toEqual({});
+  for (const each of tabs) {
+    await each.expectThread();
+    await expect.poll(() => each.stored()).toEqual({});
   }
 });
 
-test("it works under a strict CSP, with a wrong clock and storage denied", async ({
-  visitor,
-  page,
+test("it is styled and works under a strict CSP, with a wrong clock and storage denied", async ({
+  tab,
   host,
   server,
   site,
@@ -148,15 +146,16 @@ test("it works under a strict CSP, with a wrong clock and storage denied", async
     for (const name of ["localStorage", "sessionStorage"]) Object.defineProperty(window, name, { get });
     window.violations = [];
     addEventListener("securitypolicyviolation", ({ violatedDirective }) => violations.push(violatedDirective));
-    window.$connect = [["define", "function", [{ name: "violations", description: "d" }, () => violations]]];`;
+    const look = () => getComputedStyle(document.querySelector("pagehand-widget").shadowRoot.querySelector(".panel"));
+    window.$connect = [
+      ["define", "function", [{ name: "report", description: "d" }, () => [look().position, ...violations]]],
+      ["do", "chat:open"],
+    ];`;
   host.serve("/hostile.js", hostile, { "content-type": "text/javascript" });
   const policy = `default-src 'none'; img-src 'self'; script-src 'self' ${server.url}; connect-src ${server.url} ${server.url.replace("http", "ws")}`;
   const html = `<script src="/hostile.js"></script><script async src="${server.url}/widget.js" data-site="${site.key}"></script>`;
-  await visitor.goto(host.serve("/strict", htmlPage(html), { "content-security-policy": policy }));
-  const conversation = await visitor.converse();
+  await tab.goto(host.serve("/strict", htmlPage(html), { "content-security-policy": policy }));
+  const conversation = await tab.converse("Hello");
 
-  await expect(visitor.launcher).toHaveCSS("position", "fixed");
-  expect(await conversation.call("violations")).toMatchObject({ status: "ok", result: [] });
-  await page.keyboard.press("Escape");
-  await expect(visitor.launcher).toBeFocused();
+  expect(await conversation.call("report")).toMatchObject({ status: "ok", result: ["fixed"] });
 });

@@ -9,6 +9,23 @@ import { FaultyProxy } from "./proxy";
 
 export { expect };
 
+/** In the page: declares `count`, and `slow`, which waits for `finish(value)`. Both add to `runs`, which tabs share. */
+export function defineCounters() {
+  const count = () => {
+    localStorage.runs = Number(localStorage.runs ?? 0) + 1;
+    return Number(localStorage.runs);
+  };
+  const slow = (_, { signal }) => {
+    count();
+    window.signal = signal;
+    return new Promise((resolve) => {
+      window.finish = resolve;
+    });
+  };
+  pagehand.defineFunction({ name: "count", description: "Counts its runs.", handler: count });
+  pagehand.defineFunction({ name: "slow", description: "Waits to be finished.", handler: slow });
+}
+
 export class Visitor {
   readonly warnings: string[] = [];
   readonly errors: string[] = [];
@@ -92,23 +109,8 @@ export class Visitor {
     return this.api.join(this.site, text);
   }
 
-  /** Declares `count`, and `slow`, which waits for `finish(value)`. Both add to `runs`, which all tabs share. */
   declareCounters() {
-    return this.page.evaluate(() => {
-      const count = () => {
-        localStorage.runs = Number(localStorage.runs ?? 0) + 1;
-        return Number(localStorage.runs);
-      };
-      const slow = (_, { signal }) => {
-        count();
-        window.signal = signal;
-        return new Promise((resolve) => {
-          window.finish = resolve;
-        });
-      };
-      pagehand.defineFunction({ name: "count", description: "Counts its runs.", handler: count });
-      pagehand.defineFunction({ name: "slow", description: "Waits to be finished.", handler: slow });
-    });
+    return this.page.evaluate(defineCounters);
   }
 
   runs() {

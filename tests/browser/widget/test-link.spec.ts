@@ -66,3 +66,21 @@ test("a test link runs the draft with the page's functions, in that tab alone", 
   await expect(banner).toBeHidden();
   expect(await page.evaluate(() => ({ ...localStorage }))).toEqual(stored);
 });
+
+test("a test page's console names the function that the draft cannot call", async ({
+  visitor,
+  page,
+  host,
+  api,
+  site,
+}) => {
+  await api.request("PUT", `/sites/${site.key}/flow`, { flow, revision: 0 });
+  await visitor.goto(`${host.url}/${(await api.post(`/sites/${site.key}/flow/tests`)).fragment}`);
+  await visitor.connected();
+  await page.evaluate(() => pagehand.defineFunction({ name: "Count", description: "d" }, () => 1));
+  await expect.poll(() => visitor.warnings).toEqual([expect.stringMatching(/"count".*Write "Count" instead/)]);
+  await page.evaluate(() =>
+    pagehand.push(["register", "function", [{ name: "count", description: "d", handler() {} }]]),
+  );
+  await expect.poll(() => visitor.warnings.at(-1)).toMatch(/"count".*`callers` leave out "flow"/);
+});
