@@ -135,8 +135,9 @@ export class Calls {
     for (const id of this.#open.keys()) this.settle(id);
   }
 
-  repeatAll() {
-    for (const id of this.#open.keys()) this.#repeat(id);
+  /** What the server has yet to acknowledge. */
+  answers() {
+    return [...this.#open.values()].flatMap(({ answer }) => answer ?? []);
   }
 
   #begin(id: string) {

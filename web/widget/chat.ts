@@ -4,7 +4,7 @@ import { stopwatch } from "./clock";
 import { emit } from "./events";
 import { Identity, subjectOf } from "./identity";
 import { takeLink } from "./link";
-import { type Outgoing, toFrame } from "./outbox";
+import type { Outgoing } from "./outbox";
 import { watchPresence } from "./presence";
 import type { Attachment } from "./protocol";
 import { Registry } from "./registry";
@@ -222,7 +222,7 @@ export class Chat {
     if (session.calls.anyRan) this.identity.restore();
     this.#saveTab();
     this.#live = this.#openIsSet = false;
-    session.leave(...(session.status === "online" ? session.outbox.waiting().map(toFrame) : []), { type: "bye" });
+    session.unload();
   }
 
   #forget() {

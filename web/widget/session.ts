@@ -1,17 +1,19 @@
 // This page's standing with the server: says who and where it is, routes frames, and starts over for a new visitor.
 
 import { type Answer, Calls } from "./calls";
-import { takeStamp } from "./clock";
+import { stopwatch, takeStamp } from "./clock";
 import { backOffMs, Connection } from "./connection";
 import { emit, warn } from "./events";
 import { Files } from "./files";
 import { type Identity, subjectOf } from "./identity";
-import { Outbox } from "./outbox";
+import { Outbox, toFrame } from "./outbox";
 import { currentLocation, focusedMsAgo } from "./presence";
 import { type Declarations, type Frame, type FromPage, PROTOCOL_VERSION, type ToPage } from "./protocol";
 import { type Registry, warnDropped } from "./registry";
 import { randomId, toJson } from "./text";
 import { Thread } from "./thread";
+
+const LEAVING_MS = 3_000;
 
 export type Status = "idle" | "connecting" | "online" | "reconnecting" | "expired" | "testExpired" | "unavailable";
 
@@ -31,6 +33,7 @@ export class Session {
   readonly calls;
   readonly files;
   emailRefused = false;
+  #server;
   #site;
   #identity;
   #registry;
@@ -48,9 +51,14 @@ export class Session {
   #resendTimer?: number;
   /** Since the last ping. */
   #resends = 0;
-  #announceLeaving = () => this.send({ type: "leaving" });
+  #sinceLeavingMs = () => Infinity;
+  #announceLeaving = () => {
+    this.#sinceLeavingMs = stopwatch();
+    this.send({ type: "leaving" });
+  };
 
   constructor(server: URL, site: string, identity: Identity, registry: Registry, owner: Owner) {
+    this.#server = server;
     this.#site = site;
     this.#identity = identity;
     this.#registry = registry;
@@ -117,8 +125,21 @@ export class Session {
     const told = this.#connection.close(...last);
     this.calls.settleAll();
     this.#page = randomId();
+    this.#sinceLeavingMs = () => Infinity;
     this.#setStatus("idle");
     return told;
+  }
+
+  /** Leaves as the document goes, with what it has yet to send. */
+  unload() {
+    const { status } = this;
+    const results = this.calls.answers();
+    const hello = { ...this.#hello(), declarations: { version: 0, functions: [] } };
+    const told = this.leave(...(status === "online" ? this.outbox.waiting().map(toFrame) : []), { type: "bye" });
+    if (told || status === "idle") return;
+    // Firefox closes a page's sockets as soon as a navigation begins. A beacon that is too large is refused.
+    const url = new URL("widget/farewell", this.#server);
+    [results, []].some((frames) => navigator.sendBeacon(url, toJson([hello, ...frames, { type: "bye" }])));
   }
 
   /** Leaves, and makes the token stop working. */
@@ -231,10 +252,12 @@ export class Session {
   #resend() {
     this.sync();
     if (document.hasFocus()) this.send({ type: "focus" });
+    // A page that reconnects while the next one loads must not look as if it were staying.
+    if (this.#sinceLeavingMs() < LEAVING_MS) this.send({ type: "leaving" });
     this.setUserData(this.#identity.userData);
     this.setEmail(this.#email);
     this.files.resend();
-    this.calls.repeatAll();
+    for (const answer of this.calls.answers()) this.#sendAnswer(answer);
     this.#owner.resend();
     this.outbox.resend();
   }

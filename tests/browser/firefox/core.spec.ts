@@ -34,7 +34,7 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
   await tab.page.screenshot({ path });
   await (await tab.find("[type=file]").waitHandle()).uploadFile(path);
   await tab.type("Look");
-  await tab.find("[role=log] canvas").wait();
+  await tab.expectTexts("[role=log] canvas").toHaveLength(1);
 });
 
 test("a handler runs once through a repeated frame, a lost socket, a reload and a crash", async ({

@@ -85,7 +85,8 @@ export const test = base.extend<{ openTab: () => Promise<Tab>; tab: Tab }, { fir
     const errors: string[] = [];
     await use(async () => {
       const page = await context.newPage();
-      page.on("pageerror", (error) => errors.push(String(error)));
+      // Firefox reports a socket that cannot connect as an error of the page.
+      page.on("pageerror", (error) => String(error).includes("ws://") || errors.push(String(error)));
       return new Tab(page, api, site.key, host.serve("/", htmlPage(embed)));
     });
     await context.close();

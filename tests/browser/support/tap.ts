@@ -27,6 +27,10 @@ export class Tap {
     for (const type of types) this.heldTypes.add(type);
   }
 
+  close() {
+    return this.socket?.close();
+  }
+
   latest(type: string) {
     return this.received.findLast((frame) => frame.type === type);
   }

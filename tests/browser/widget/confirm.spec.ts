@@ -26,6 +26,7 @@ test("a prompt opens the chat, takes no focus, and runs the handler only on Allo
 
   await expect(promptOf(visitor)).toContainText(/Run “Refund order” on this page\?.*refund_order.*A1042/);
   await expect(promptOf(visitor).locator(":focus")).toHaveCount(0);
+  await expect(visitor.cards).toHaveCount(0);
   await expectAccessible(page);
   expect(await page.evaluate(() => refunds)).toEqual([]);
   await promptOf(visitor).getByRole("button", { name: "Allow" }).click();

@@ -44,4 +44,6 @@ test("a flow that calls as the chat opens finds a function declared late, and it
   await page.getByRole("button", { name: "Stay" }).dblclick();
   await expect(visitor.bubbles).toHaveText(["You are on Basic.", "Stay", "Noted: Stay."]);
   await expect(page.getByRole("button", { name: "Upgrade" })).toHaveCount(0);
+  await visitor.push("set", "locale", ["es"]);
+  await expect(visitor.cards).toContainText("Asistente");
 });

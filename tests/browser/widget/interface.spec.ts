@@ -216,6 +216,10 @@ test.describe("on a phone", () => {
     await conversation.say("Latest");
     await expect.poll(() => visitor.panel.boundingBox()).toEqual({ x: 0, y: 0, width: 375, height: 667 });
 
+    // Turned on its side, the lines wrap anew.
+    await page.setViewportSize({ width: 667, height: 375 });
+    await expect(page.getByText("Latest")).toBeInViewport({ ratio: 1 });
+
     // Android shrinks the page.
     await page.setViewportSize({ width: 375, height: 340 });
     await expect(page.getByText("Latest")).toBeInViewport({ ratio: 1 });

@@ -195,3 +195,29 @@ test("frames and fields from a newer server are ignored", async ({ visitor, page
 
   await expect(visitor.bubbles).toHaveText(["Hello", "Hi"]);
 });
+
+test("a page that goes while its socket is down still hands in its results, and ends its other calls", async ({
+  visitor,
+  page,
+}) => {
+  const tap = await Tap.on(page);
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  const unfinished = conversation.call("slow", {}, { timeout_s: 300 });
+  await expect.poll(() => visitor.runs()).toBe(1);
+  const finished = conversation.call("slow", {}, { timeout_s: 300 });
+  await expect.poll(() => visitor.runs()).toBe(2);
+  await page.evaluate(() => {
+    window.WebSocket = class {
+      close() {}
+    };
+  });
+  await tap.close();
+  await expect(visitor.status).toHaveText("Reconnecting…");
+  await page.evaluate(() => finish("kept"));
+  await page.goto("about:blank");
+
+  expect(await finished).toMatchObject({ status: "ok", result: "kept" });
+  expect((await unfinished).error.code).toBe("page_closed");
+});

@@ -79,6 +79,9 @@ test("every function of the storefront does what it says", async ({ shopper, pag
 });
 
 test("a shopper can order, and every page passes axe", async ({ shopper: _, page }) => {
+  await page.emulateMedia({ colorScheme: "dark" });
+  await expectAccessible(page);
+  await page.emulateMedia({ colorScheme: "light" });
   await expectAccessible(page);
   await page.getByRole("button", { name: "Add Bud vase to cart" }).click();
   await page.getByRole("link", { name: "Cart 4" }).click();

@@ -4,6 +4,7 @@ import type { Prompt } from "../calls";
 import type { VisitorCall } from "../protocol";
 import { button, element, icon } from "./dom";
 import { lookUp, say } from "./language";
+import { nameOf } from "./message";
 import { hasContent, humanize, renderValue } from "./value";
 
 /** A value with more JSON than this starts folded. */
@@ -43,7 +44,7 @@ export function callCard(call: VisitorCall, callerName: string) {
 }
 
 export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: boolean) => void) {
-  const title = say("asks", { name: invocation.caller_name });
+  const title = say("asks", { name: nameOf({ kind: invocation.caller, name: invocation.caller_name }) });
   return element(
     "div",
     { class: "card prompt", role: "group", "aria-label": title },

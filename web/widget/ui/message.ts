@@ -5,11 +5,15 @@ import type { Author } from "../protocol";
 import { element } from "./dom";
 import { say } from "./language";
 
+/** What the server calls a flow that has no name of its own. */
+const DEFAULT_FLOW_NAME = "Assistant";
+
 const isAutomatic = ({ kind }: Author) => kind === "ai" || kind === "flow";
 
 export function nameOf(author: Author) {
   if (author.kind === "visitor") return say("you");
-  return author.name ?? (isAutomatic(author) ? say("assistant") : say("support"));
+  if (!isAutomatic(author)) return author.name ?? say("support");
+  return author.name && author.name !== DEFAULT_FLOW_NAME ? author.name : say("assistant");
 }
 
 export function message(author: Author, text: string, note?: Node | string, attachments: Node[] = []) {

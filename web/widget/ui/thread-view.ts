@@ -49,13 +49,17 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
 
   let following = true;
   let lastTop = 0;
+  let lastRange = 0;
+  const range = () => node.scrollHeight - node.clientHeight;
   const follow = () => {
     if (following) node.scrollTop = node.scrollHeight;
     lastTop = node.scrollTop;
+    lastRange = range();
   };
   node.addEventListener("scroll", () => {
-    const atEnd = node.scrollHeight - node.scrollTop - node.clientHeight < NEAR_END_PX;
-    following = atEnd || (following && node.scrollTop >= lastTop);
+    // A change of size scrolls too, and that is not the visitor leaving the end.
+    const scrolledUp = node.scrollTop < lastTop && range() === lastRange;
+    following = range() - node.scrollTop < NEAR_END_PX || (following && !scrolledUp);
     lastTop = node.scrollTop;
   });
   const resizes = new ResizeObserver(follow);
@@ -95,7 +99,9 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   let demands = 0;
 
   function update() {
-    const entries = thread.entries();
+    const asked = calls.prompts();
+    // Nothing is running yet while the visitor is being asked.
+    const entries = thread.entries().filter(({ call }) => !asked.some(({ invocation }) => invocation.id === call?.id));
     const rows = entries.map((entry, index) => {
       const row = nodeFor.entry(entry);
       row.classList.toggle("continued", continues(entry, entries[index - 1]));
@@ -115,7 +121,7 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     setChildren(tail, rest);
     tail.classList.toggle("shut", chat.session.isShut());
     outlook.update();
-    setChildren(prompts, calls.prompts().map(nodeFor.prompt));
+    setChildren(prompts, asked.map(nodeFor.prompt));
 
     // The visitor's own message, or a question for them, brings the end back into view.
     const before = demands;
