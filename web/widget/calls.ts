@@ -116,7 +116,8 @@ export class Calls {
     }
     signal.removeEventListener("abort", judgeSpeed);
     if (!signal.aborted) judgeSpeed();
-    this.#answer({ type: "result", call: id, outcome });
+    // A throw that the deadline caused says nothing of what was done, so that call is left to time out.
+    if (!signal.aborted || outcome.kind !== "threw") this.#answer({ type: "result", call: id, outcome });
     const status = outcome.kind === "returned" ? "ok" : "error";
     emit("call", { id, name, arguments: invocation.arguments, caller, status });
   }

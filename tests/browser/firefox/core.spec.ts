@@ -1,4 +1,4 @@
-import { htmlPage } from "../support/host";
+import { htmlPage, strictPolicy } from "../support/host";
 import { signUserToken } from "../support/visitor";
 import { expect, test } from "./fixtures";
 
@@ -152,9 +152,8 @@ test("it is styled and works under a strict CSP, with a wrong clock and storage 
       ["do", "chat:open"],
     ];`;
   host.serve("/hostile.js", hostile, { "content-type": "text/javascript" });
-  const policy = `default-src 'none'; img-src 'self'; script-src 'self' ${server.url}; connect-src ${server.url} ${server.url.replace("http", "ws")}`;
   const html = `<script src="/hostile.js"></script><script async src="${server.url}/widget.js" data-site="${site.key}"></script>`;
-  await tab.goto(host.serve("/strict", htmlPage(html), { "content-security-policy": policy }));
+  await tab.goto(host.serve("/strict", htmlPage(html), strictPolicy(server.url, "img-src 'self'")));
   const conversation = await tab.converse("Hello");
 
   expect(await conversation.call("report")).toMatchObject({ status: "ok", result: ["fixed"] });

@@ -45,3 +45,10 @@ export function htmlPage(body: string, head = "") {
 <meta name="viewport" content="width=device-width, initial-scale=1"><title>Test shop</title>${head}</head>
 <body><main><h1>Test shop</h1></main>${body}</body></html>`;
 }
+
+/** The headers of a page that allows only what the manual asks for, and `more`. */
+export function strictPolicy(serverUrl: string, more = "") {
+  const allowed = `script-src 'self' ${serverUrl}; connect-src ${serverUrl} ${serverUrl.replace("http", "ws")}`;
+  const trustedTypes = "require-trusted-types-for 'script'; trusted-types 'none'";
+  return { "content-security-policy": `default-src 'none'; ${allowed}; ${trustedTypes}; ${more}` };
+}

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import { expectAccessible } from "../support/accessibility";
 import { Api } from "../support/api";
-import { htmlPage, snippet } from "../support/host";
+import { htmlPage, snippet, strictPolicy } from "../support/host";
 import { expect, signUserToken, test, Visitor } from "../support/visitor";
 
 const textFile = (name, bytes = 5) => ({ name, mimeType: "text/plain", buffer: Buffer.alloc(bytes, "x") });
@@ -31,13 +31,12 @@ test("files go both ways under a strict CSP: picked, pasted, dropped and downloa
   site,
   admin,
 }) => {
-  const policy = `default-src 'none'; script-src ${server.url}; connect-src ${server.url} ${server.url.replace("http", "ws")}; require-trusted-types-for 'script'`;
   const html = htmlPage(`<script async src="${server.url}/widget.js" data-site="${site.key}"></script>`);
   await page.addInitScript(() => {
     window.noticed = [];
     for (const type of ["securitypolicyviolation", "drop"]) addEventListener(type, () => noticed.push(type));
   });
-  await visitor.goto(host.serve("/strict", html, { "content-security-policy": policy }));
+  await visitor.goto(host.serve("/strict", html, strictPolicy(server.url)));
   const conversation = await visitor.converse("Hello");
   const picture = await page.screenshot({ clip: { x: 0, y: 0, width: 300, height: 100 }, caret: "initial" });
 

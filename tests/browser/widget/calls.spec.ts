@@ -177,6 +177,20 @@ test("a timeout aborts the handler's signal, and its late result is not sent", a
   expect(visitor.warnings).toEqual([expect.stringMatching(/"slow" timed out.*event:send/)]);
 });
 
+test("a handler that gives up at its deadline has timed out, not failed", async ({ visitor, page }) => {
+  await page.clock.install();
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = await visitor.converse();
+  const call = conversation.call("slow", {}, { timeout_s: 5 });
+  await expect.poll(() => visitor.runs()).toBe(1);
+  await page.evaluate(() => signal.addEventListener("abort", () => finish(Promise.reject(signal.reason))));
+  // The page's deadline always comes a little before the server's.
+  await page.clock.fastForward(5_000);
+
+  expect((await call).status).toBe("timeout");
+});
+
 test("a handler that uses most of its time is named in the browser console", async ({ visitor, page }) => {
   await visitor.goto();
   await visitor.declareCounters();

@@ -1,6 +1,6 @@
 // The widget is a guest on pages that it does not control.
 
-import { htmlPage } from "../support/host";
+import { htmlPage, strictPolicy } from "../support/host";
 import { expect, test } from "../support/visitor";
 
 test("until the chat is opened there is no cookie, storage or socket", async ({ visitor, page, context }) => {
@@ -39,13 +39,12 @@ test("included twice, it shows one launcher and runs a call once", async ({ visi
 });
 
 test("it is styled and works under a strict CSP with Trusted Types", async ({ visitor, page, host, server, site }) => {
-  const policy = `default-src 'none'; script-src ${server.url}; connect-src ${server.url} ${server.url.replace("http", "ws")}; require-trusted-types-for 'script'; trusted-types 'none'`;
   const html = htmlPage(`<script async src="${server.url}/widget.js" data-site="${site.key}"></script>`);
   await page.addInitScript(() => {
     window.violations = [];
     addEventListener("securitypolicyviolation", ({ violatedDirective }) => violations.push(violatedDirective));
   });
-  await visitor.goto(host.serve("/strict", html, { "content-security-policy": policy }));
+  await visitor.goto(host.serve("/strict", html, strictPolicy(server.url)));
   await visitor.declareCounters();
   const conversation = await visitor.converse();
   await conversation.call("count");
