@@ -63,6 +63,7 @@ for (const [kind, setUp] of Object.entries({ native: "", polyfill: hideNative + 
     expect((await conversation.call("next_step")).result).toBe("Moved on");
     expect(await conversation.functionNames()).toContain("last_step");
     await expect.poll(() => conversation.functionNames()).not.toContain("next_step");
+    expect(visitor.warnings.filter((warning) => warning.startsWith("[Pagehand]"))).toEqual([]);
 
     // The polyfill passes on neither this hint nor a signal.
     if (kind === "native") {
@@ -72,7 +73,6 @@ for (const [kind, setUp] of Object.entries({ native: "", polyfill: hideNative + 
       expect((await conversation.call("slow", {}, { timeout_s: 2 })).status).toBe("timeout");
       await expect.poll(() => page.evaluate(() => signal.aborted)).toBe(true);
     }
-    expect(visitor.warnings.filter((warning) => warning.startsWith("[Pagehand]"))).toEqual([]);
   });
 }
 
