@@ -56,7 +56,7 @@ export function ConversationHeader({ conversation, actions, sidebarShown, onTogg
       : { group, label: "Join", icon: LogIn, keys: "Shift+J", run: actions.join },
     { group, label: "Resolve", icon: Check, keys: "Shift+E", run: actions.resolve },
     { group, label: "Assign…", icon: UserRoundPlus, keys: "A", run: () => setDialog("assign") },
-    !mine && {
+    {
       group,
       label: "Assign to me",
       icon: UserRoundCheck,
