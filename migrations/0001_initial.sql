@@ -94,7 +94,7 @@ CREATE TABLE visitors (
     unverified TEXT NOT NULL DEFAULT '{}',
     blocked BIGINT NOT NULL DEFAULT 0
 );
-CREATE UNIQUE INDEX visitors_by_user ON visitors (site_key, user_id) WHERE user_id IS NOT NULL;
+CREATE UNIQUE INDEX visitors_by_user ON visitors (user_id, site_key) WHERE user_id IS NOT NULL;
 
 CREATE TABLE passes (
     secret_hash TEXT PRIMARY KEY,

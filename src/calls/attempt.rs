@@ -53,10 +53,7 @@ enum Recorded {
     Pending {
         seq: i64,
     },
-    Refused {
-        failure: Failure,
-        sensitive: bool,
-    },
+    Refused { call: Box<Call>, sensitive: bool },
     /// An earlier request had the same idempotency key.
     Earlier(Box<Call>),
 }
@@ -91,14 +88,11 @@ impl Attempt {
             (Recorded::Pending { seq }, Ok(binding)) => (seq, binding),
             (Recorded::Pending { .. }, Err(_)) => unreachable!("a call without a page is recorded as refused"),
             (Recorded::Earlier(earlier), _) => return attempt.await_earlier(*earlier).await,
-            (Recorded::Refused { failure, .. }, _) if attempt.request.caller.must_join(&conversation) => {
-                return Err(Error::new(Kind::Forbidden, "not_joined", failure.error.message));
+            (Recorded::Refused { call, .. }, _) if attempt.request.caller.must_join(&conversation) => {
+                let message = call.error.map(|error| error.message).unwrap_or_default();
+                return Err(Error::new(Kind::Forbidden, "not_joined", message));
             }
-            (Recorded::Refused { failure, sensitive }, _) => {
-                attempt.sensitive = sensitive;
-                conclude(&mut attempt.call, Err(failure), attempt.began);
-                return Ok(attempt.finished());
-            }
+            (Recorded::Refused { call, sensitive }, _) => return Ok(Self { call: *call, sensitive, ..attempt }.finished()),
         };
         let outcome = attempt.deliver(&mut binding, seq).await;
         conclude(&mut attempt.call, outcome, attempt.began);
@@ -206,8 +200,8 @@ impl Attempt {
                     .as_deref()
                     .filter(|_| !request.caller.must_join(&conversation)),
             };
-            let seq = log::insert(tx, &if sensitive { log::masked(&call) } else { call }, filing)?;
-            Ok(page.map_or_else(|failure| Recorded::Refused { failure, sensitive }, |_| Recorded::Pending { seq }))
+            let seq = log::insert(tx, sensitive.then(|| log::masked(&call)).as_ref().unwrap_or(&call), filing)?;
+            Ok(if page.is_ok() { Recorded::Pending { seq } } else { Recorded::Refused { call: Box::new(call), sensitive } })
         };
         self.calls.db.write_for(&self.call.visitor.0, record).await
     }

@@ -176,7 +176,7 @@ pub struct Filter {
     pub conversation: Option<ConversationId>,
     /// A member's id or e-mail address.
     pub member: Option<String>,
-    /// A verified user id, or a visitor's id.
+    /// A verified user id, or a visitor's id: the calls in that person's conversations.
     pub user: Option<String>,
     /// A declared name.
     pub function: Option<String>,
@@ -198,7 +198,14 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
     conditions.require_if_some("c.site_key = ?", &filter.site);
     conditions.require_if_some("c.conversation_id = ?", &filter.conversation);
     conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
-    conditions.require_if_some("? IN (c.user_id, c.visitor_id)", &filter.user);
+    if let Some(user) = &filter.user {
+        // By way of their conversations, since every call would pay for an index of its own.
+        conditions.require(
+            "c.conversation_id IN (SELECT id FROM conversations WHERE visitor_id IN
+                 (SELECT id FROM visitors WHERE id = ? OR user_id = ?))",
+            &[user, user],
+        );
+    }
     conditions.require_if_some("c.name = ?", &filter.function);
     conditions.require_if_some("c.status = ?", &filter.status);
     conditions.require_if_some("c.caller = ?", &filter.caller);
