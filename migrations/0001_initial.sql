@@ -18,7 +18,8 @@ CREATE TABLE sites (
     appearance TEXT NOT NULL,
     pinned_only BIGINT NOT NULL DEFAULT 0,
     journaled BIGINT NOT NULL DEFAULT 0,
-    has_flow BIGINT NOT NULL DEFAULT 0,
+    -- Since when a flow has been answering. Null while none is published.
+    flow_since BIGINT,
     -- When its members were last mailed about unanswered chats.
     alerted_at BIGINT NOT NULL DEFAULT 0,
     identity_secret TEXT NOT NULL,

@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn of(tx: &Tx, speaker: &Speaker, mail_is_on: bool) -> Result<Outlook> {
     let team = availability::of_site(tx, &speaker.site)?;
-    let has_flow = tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND has_flow = 1", &[&speaker.site])?;
+    let has_flow = tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND flow_since IS NOT NULL", &[&speaker.site])?;
     let mut outlook = Outlook { team, needs_person: !has_flow, offer_email: false, email: None };
     let Some(current) = visitor::current(tx, &speaker.visitor)?.filter(|current| !current.over) else {
         return Ok(outlook);

@@ -18,6 +18,10 @@ pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<Visit
     )
 }
 
+pub fn find_user(tx: &Tx, site: &SiteKey, user_id: &str) -> Result<Option<VisitorId>> {
+    tx.optional("SELECT id FROM visitors WHERE user_id = ?1 AND site_key = ?2", &[&user_id, site], |row| row.get("id"))
+}
+
 /// Returns the browser and its token.
 pub fn create_browser(tx: &Tx, site: &SiteKey) -> Result<(VisitorId, String)> {
     let id = VisitorId::generate();

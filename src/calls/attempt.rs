@@ -53,7 +53,10 @@ enum Recorded {
     Pending {
         seq: i64,
     },
-    Refused { call: Box<Call>, sensitive: bool },
+    Refused {
+        call: Box<Call>,
+        sensitive: bool,
+    },
     /// An earlier request had the same idempotency key.
     Earlier(Box<Call>),
 }
@@ -92,7 +95,9 @@ impl Attempt {
                 let message = call.error.map(|error| error.message).unwrap_or_default();
                 return Err(Error::new(Kind::Forbidden, "not_joined", message));
             }
-            (Recorded::Refused { call, sensitive }, _) => return Ok(Self { call: *call, sensitive, ..attempt }.finished()),
+            (Recorded::Refused { call, sensitive }, _) => {
+                return Ok(Self { call: *call, sensitive, ..attempt }.finished());
+            }
         };
         let outcome = attempt.deliver(&mut binding, seq).await;
         conclude(&mut attempt.call, outcome, attempt.began);
@@ -201,7 +206,11 @@ impl Attempt {
                     .filter(|_| !request.caller.must_join(&conversation)),
             };
             let seq = log::insert(tx, sensitive.then(|| log::masked(&call)).as_ref().unwrap_or(&call), filing)?;
-            Ok(if page.is_ok() { Recorded::Pending { seq } } else { Recorded::Refused { call: Box::new(call), sensitive } })
+            Ok(if page.is_ok() {
+                Recorded::Pending { seq }
+            } else {
+                Recorded::Refused { call: Box::new(call), sensitive }
+            })
         };
         self.calls.db.write_for(&self.call.visitor.0, record).await
     }

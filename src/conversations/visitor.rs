@@ -76,7 +76,7 @@ pub fn act(tx: &Tx, speaker: &Speaker, content: Content, client_id: Option<Strin
     tx.execute(
         "UPDATE conversations SET browsers = ?2, visitor_acted_at = ?3,
              with_ai = CASE WHEN wants_person = 1 OR EXISTS (SELECT 1 FROM joins WHERE conversation_id = ?1) THEN 0
-                 ELSE (SELECT has_flow FROM sites WHERE key = site_key) END
+                 ELSE (SELECT COUNT(flow_since) FROM sites WHERE key = site_key) END
          WHERE id = ?1",
         &[&id, &Json(browsers), &now],
     )?;

@@ -73,7 +73,7 @@ impl Flows {
 }
 
 fn api_visitor(tx: &Tx, site: &SiteKey, conversation: Option<ConversationId>) -> Result<VisitorId> {
-    if versions::latest(tx, site)?.is_none() {
+    if versions::published(tx, site)?.is_none() {
         return Err(Error::new(Kind::Conflict, "no_flow", "This site has no published flow."));
     }
     let Some(id) = conversation else { return Ok(visitors::create_browser(tx, site)?.0) };

@@ -149,11 +149,11 @@ pub fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
     Ok(runs::is_held(tx, run)? && latest_takeover(tx, &run.conversation, run.input_seq)?.is_none())
 }
 
-/// What was sent before the site had a flow is not for the flow to answer.
+/// What was sent while the site had no flow is not for the flow to answer.
 fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Entry>> {
     let seq = tx.optional(
         "SELECT seq FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND author_kind = 'visitor'
-         AND (?4 = 1 OR created_at >= (SELECT published_at FROM flow_versions WHERE site_key = ?3 AND version = 1))
+         AND (?4 = 1 OR created_at >= (SELECT flow_since FROM sites WHERE key = ?3))
          ORDER BY seq LIMIT 1",
         &[&conversation.id, &after, &conversation.site, &conversation.is_test],
         |row| row.get("seq"),
@@ -190,11 +190,11 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
          SELECT id FROM conversations WHERE status = 'open' AND waiting_since IS NOT NULL AND with_ai = 1
          UNION
          SELECT c.id FROM conversations c
-         JOIN flow_versions f ON f.site_key = c.site_key AND f.version = 1
+         JOIN sites s ON s.key = c.site_key AND s.flow_since IS NOT NULL
          LEFT JOIN flow_cursors k ON k.conversation_id = c.id
          WHERE c.status IN ('open', 'snoozed') AND c.last_activity_at > ?1 AND EXISTS (
              SELECT 1 FROM entries e WHERE e.conversation_id = c.id AND e.seq > COALESCE(k.seq, 0)
-             AND e.author_kind = 'visitor' AND e.created_at >= f.published_at)",
+             AND e.author_kind = 'visitor' AND e.created_at >= s.flow_since)",
         &[&(Timestamp::now() - CATCH_UP)],
         |row| row.get("id"),
     )

@@ -1,13 +1,15 @@
-//! A site's draft, and its published versions, which never change. The latest version answers visitors.
+//! A site's draft, and its published versions, which never change. The latest version answers visitors,
+//! unless it was unpublished.
 
 use std::sync::Arc;
 
 use quick_cache::sync::Cache;
 use serde_json::{Value, json};
 
-use super::{graph::Flow, problems, validate};
+use super::{graph::Flow, problems, runs, validate};
 use crate::{
     accounts::{members, sites},
+    conversations,
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
     protocol::{FlowDraft, FlowProblem, FlowVersion, List, MemberSummary, SiteKey, Timestamp, limits},
@@ -33,14 +35,31 @@ impl Library {
 
     /// The flow that a new run takes: the published one, or in a test the draft as it last was valid.
     pub fn current(&self, tx: &Tx, site: &SiteKey, is_test: bool) -> Result<Option<(i64, Arc<Flow>)>> {
-        let version = if is_test { latest_frozen_draft(tx, site)? } else { latest(tx, site)? };
+        let version = if is_test { latest_frozen_draft(tx, site)? } else { published(tx, site)? };
         version.map(|version| Ok((version, self.get(tx, site, version)?))).transpose()
     }
 }
 
-pub(super) fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
     let sql = "SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1 AND version > 0";
     tx.one(sql, &[site], |row| row.get("version"))
+}
+
+pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+    let is_on = tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND flow_since IS NOT NULL", &[site])?;
+    if is_on { latest(tx, site) } else { Ok(None) }
+}
+
+/// Stops the runs too, and passes the flow's conversations to the team.
+pub fn unpublish(tx: &Tx, site: &SiteKey) -> Result<()> {
+    tx.execute("UPDATE sites SET flow_since = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
+    let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND with_ai = 1 AND is_test = 0";
+    for id in tx.all(sql, &[site], |row| row.get("id"))? {
+        runs::stop_unfinished(tx, &id)?;
+        tx.execute("UPDATE conversations SET with_ai = 0 WHERE id = ?1", &[&id])?;
+        conversations::announce(tx, site.clone(), &id);
+    }
+    Ok(())
 }
 
 fn latest_frozen_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
@@ -73,6 +92,10 @@ pub fn source(tx: &Tx, site: &SiteKey, version: i64) -> Result<Value> {
 }
 
 pub fn published_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
+    published(tx, site)?.map(|version| source(tx, site, version)).transpose()
+}
+
+fn latest_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
     latest(tx, site)?.map(|version| source(tx, site, version)).transpose()
 }
 
@@ -98,7 +121,7 @@ pub fn draft(tx: &Tx, site: &SiteKey) -> Result<FlowDraft> {
     let (flow, revision) = stored_draft(tx, site)?;
     Ok(FlowDraft {
         problems: problems(&flow),
-        published_version: latest(tx, site)?,
+        published_version: published(tx, site)?,
         is_published: published_source(tx, site)?.as_ref() == Some(&flow),
         flow,
         revision,
@@ -129,7 +152,7 @@ pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> 
     let flow: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| Error::invalid(format!("The flow is not JSON: {error}.")))?;
     let (draft, revision) = stored_draft(tx, site)?;
-    if draft != flow && (revision == 0 || published_source(tx, site)? == Some(draft)) {
+    if draft != flow && (revision == 0 || latest_source(tx, site)? == Some(draft)) {
         save_draft(tx, site, &flow, revision)?;
     }
     publish(tx, site, &flow, None)
@@ -138,10 +161,10 @@ pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> 
 /// Publishing what is already published makes no new version.
 fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&MemberSummary>) -> Result<FlowVersion> {
     validate::parse(flow).map_err(|problems| refusal(&problems))?;
-    if published_source(tx, site)?.as_ref() != Some(flow) {
+    if latest_source(tx, site)?.as_ref() != Some(flow) {
         insert(tx, site, latest(tx, site)?.unwrap_or(0) + 1, flow, by)?;
-        tx.execute("UPDATE sites SET has_flow = 1 WHERE key = ?1", &[site])?;
     }
+    tx.execute("UPDATE sites SET flow_since = COALESCE(flow_since, ?2) WHERE key = ?1", &[site, &Timestamp::now()])?;
     Ok(list(tx, site, None, 1)?.items.remove(0))
 }
 

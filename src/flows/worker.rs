@@ -106,7 +106,7 @@ impl Worker {
         let (flows, id) = (self.flows.clone(), self.id.clone());
         let visitor_if_answered = move |tx: &Tx| {
             let conversation = conversations::standing(tx, &id)?;
-            Ok((conversation.is_test || versions::latest(tx, &conversation.site)?.is_some())
+            Ok((conversation.is_test || versions::published(tx, &conversation.site)?.is_some())
                 .then_some(conversation.reach.visitor))
         };
         // A site without a flow pays no write for it.

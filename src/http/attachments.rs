@@ -87,7 +87,8 @@ async fn upload_attachment(
 
 /// Download a file
 #[utoipa::path(get, path = "/attachments/{id}", tag = "Conversations", params(("id" = AttachmentId, Path)),
-    responses((status = OK, body = FileBody, content_type = "application/octet-stream")))]
+    responses((status = OK, content((FileBody = "application/octet-stream"), (FileBody = "image/png"),
+        (FileBody = "image/jpeg"), (FileBody = "image/gif"), (FileBody = "image/webp")))))]
 async fn download_attachment(State(app): State<App>, actor: Actor, Path(id): Path<AttachmentId>) -> Result<Response> {
     let member = actor.member;
     let find = move |tx: &Tx| attachments::get(tx, &id, &member.id.0, |place| member.has_site(&place.site));

@@ -1,4 +1,5 @@
 use axum::extract::State;
+use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
@@ -32,6 +33,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(get_draft, save_draft))
         .routes(routes!(list_flow_versions, publish_draft))
         .routes(routes!(get_flow_version))
+        .routes(routes!(unpublish_flow))
         .routes(routes!(list_site_runs, run_flow))
         .routes(routes!(begin_test))
         .routes(routes!(run_test))
@@ -139,9 +141,18 @@ async fn publish_draft(
     app.db.write(move |tx| versions::publish_draft(tx, &key, revision, &admin.member.summary())).await.map(Json)
 }
 
+/// Unpublish a site's flow
+///
+/// Admins only. Visitors then reach the team directly. The draft and the versions stay.
+#[utoipa::path(delete, path = "/sites/{key}/flow/published", tag = "Flows",
+    params(("key" = SiteKey, Path)), responses((status = NO_CONTENT)))]
+async fn unpublish_flow(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
+    app.db.write(move |tx| versions::unpublish(tx, &key)).await.map(|()| StatusCode::NO_CONTENT)
+}
+
 /// List a site's published flows
 ///
-/// Admins only. Newest first; the first answers visitors.
+/// Admins only. Newest first; the first answers visitors, unless it was unpublished.
 #[utoipa::path(get, path = "/sites/{key}/flow/versions", tag = "Flows",
     params(("key" = SiteKey, Path), Paging), responses((status = OK, body = List<FlowVersion>)))]
 async fn list_flow_versions(

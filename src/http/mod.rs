@@ -38,7 +38,7 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
-    routing::{any, get},
+    routing::{any, get, post},
 };
 pub use openapi::document as openapi_document;
 use tower_http::catch_panic::CatchPanicLayer;
@@ -87,6 +87,7 @@ pub fn router(app: App) -> Router {
         .route("/api/{*rest}", any(async || Error::not_found("route")))
         .route("/mcp", any(mcp::serve))
         .route("/socket", get(sockets::page))
+        .route("/widget/farewell", post(sockets::farewell))
         .route("/widget/sites/{key}", get(sites::widget_setup))
         .merge(attachments::widget_routes())
         .merge(mail::link_routes())

@@ -1,8 +1,8 @@
-//! Upgrades to the two WebSockets.
+//! Upgrades to the two WebSockets, and the beacon that stands in for a page's.
 
 use axum::{
     extract::{Request, State},
-    http::{HeaderMap, HeaderName, header},
+    http::{HeaderMap, HeaderName, StatusCode, header},
     response::Response,
 };
 
@@ -17,6 +17,12 @@ use crate::{
 pub async fn page(State(app): State<App>, ClientAddress(address): ClientAddress, request: Request) -> Result<Response> {
     let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
     socket::accept(request, move |socket| drop(app.sockets.spawn(socket::page::serve(app.clone(), socket, peer))))
+}
+
+/// A beacon's body is JSON under any content type, since only `text/plain` needs no preflight.
+pub async fn farewell(State(app): State<App>, body: String) -> Result<StatusCode> {
+    let frames = serde_json::from_str(&body).map_err(|_| Error::invalid("A farewell is a JSON array of frames."))?;
+    socket::farewell::hear(&app, frames).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 pub async fn console(State(app): State<App>, _: Actor, credential: Credential, request: Request) -> Result<Response> {

@@ -74,13 +74,6 @@ impl LivePage {
         self.presence.lock().left_at.get_or_insert_with(SystemTime::now);
     }
 
-    /// The page is gone for good, which its pending calls learn at once.
-    pub fn close(&self) {
-        self.presence.lock().closed = true;
-        self.disconnect();
-        self.tell_calls(Notice::Closed);
-    }
-
     pub fn declare(&self, functions: Arc<Functions>, version: u32) {
         let mut presence = self.presence.lock();
         (presence.version, presence.functions_hash) = (version, functions.hash);
@@ -111,7 +104,7 @@ impl LivePage {
     pub fn ask(&mut self, request: &PageRequest) -> Option<ToPage> {
         if let Some(asked) = self.asked.iter().find(|asked| asked.call == request.call && asked.step == request.step) {
             if let Some(reply) = asked.reply.clone() {
-                self.tell_calls(Notice::Reply { call: request.call.clone(), reply });
+                self.pages.pass_on(&self.key, request.call.clone(), reply);
             }
             return None;
         }
@@ -135,8 +128,7 @@ impl LivePage {
 
     /// Only calls that are bound to this page hear the reply. False if this socket was not asked for it.
     pub fn reply(&mut self, call: &CallId, reply: PageReply) -> bool {
-        let reply = bounded(reply);
-        self.tell_calls(Notice::Reply { call: call.clone(), reply: reply.clone() });
+        let reply = self.pages.pass_on(&self.key, call.clone(), reply);
         let Some(asked) = self.asked.iter_mut().find(|asked| asked.call == *call) else { return false };
         if reply.answers(asked.step) {
             asked.reply.get_or_insert(reply);
@@ -150,9 +142,26 @@ impl LivePage {
             self.asked = Vec::new();
         }
     }
+}
 
-    fn tell_calls(&self, notice: Notice) {
-        self.pages.broker.publish(&Topic::Page(self.key.clone()), notice);
+impl Pages {
+    /// Tells the calls that are bound to this page, on any node. Returns the reply as they got it.
+    pub fn pass_on(&self, page: &PageKey, call: CallId, reply: PageReply) -> PageReply {
+        let reply = bounded(reply);
+        self.broker.publish(&Topic::Page(page.clone()), Notice::Reply { call, reply: reply.clone() });
+        reply
+    }
+
+    /// The page is gone for good, which its pending calls learn at once.
+    pub fn close(&self, page: &PageKey) {
+        for entry in self.by_visitor.lock().get(&page.visitor).into_iter().flatten() {
+            let mut presence = entry.lock();
+            if presence.key == *page {
+                presence.closed = true;
+                presence.left_at.get_or_insert_with(SystemTime::now);
+            }
+        }
+        self.broker.publish(&Topic::Page(page.clone()), Notice::Closed);
     }
 }
 

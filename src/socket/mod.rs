@@ -1,6 +1,7 @@
 //! The two WebSockets: a page's and a console's. Both carry JSON text frames.
 
 pub mod console;
+pub mod farewell;
 mod hello;
 pub mod page;
 mod page_frames;

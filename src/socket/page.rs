@@ -192,7 +192,7 @@ impl Connection {
             Notice::Revoked { browser, code }
                 if browser.as_ref().is_none_or(|browser| *browser == self.speaker.browser) =>
             {
-                self.page.close();
+                self.app.pages.close(&self.page.key);
                 let message = "This browser's token no longer works.".into();
                 self.wire.send(&ToPage::Rejected { code: *code, message, retry_in_ms: None }).await?;
                 return Err(Fault::Gone);

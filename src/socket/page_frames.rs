@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     accounts::{passes, visitors},
+    app::App,
     broker::{Notice, Topic},
     calls::log,
     conversations::{
@@ -97,12 +98,12 @@ impl Connection {
             FromPage::Pong { stamp } => self.page.stamp(stamp),
             FromPage::Leaving => self.page.begin_leaving(),
             FromPage::Bye => {
-                self.page.close();
+                self.app.pages.close(&self.page.key);
                 return Err(Fault::Gone);
             }
             FromPage::Reset => {
-                self.page.close();
-                self.reset().await?;
+                self.app.pages.close(&self.page.key);
+                reset(&self.app, self.speaker.clone()).await?;
                 return Err(Fault::Gone);
             }
             FromPage::Open => {
@@ -192,20 +193,17 @@ impl Connection {
         self.tell_team(|conversation| ToConsole::Changed { conversation });
         Ok(())
     }
+}
 
-    async fn reset(&mut self) -> Result<()> {
-        let Speaker { visitor, browser, .. } = self.speaker.clone();
-        let reset = move |tx: &Tx| {
-            for listener in [visitor, browser.clone()] {
-                tx.publish(
-                    Topic::Visitor(listener),
-                    Notice::Revoked { browser: Some(browser.clone()), code: Rejection::Forgotten },
-                );
-            }
-            visitors::revoke_token(tx, &browser)
-        };
-        self.app.db.write(reset).await
-    }
+pub(super) async fn reset(app: &App, Speaker { visitor, browser, .. }: Speaker) -> Result<()> {
+    let reset = move |tx: &Tx| {
+        for listener in [visitor, browser.clone()] {
+            let revoked = Notice::Revoked { browser: Some(browser.clone()), code: Rejection::Forgotten };
+            tx.publish(Topic::Visitor(listener), revoked);
+        }
+        visitors::revoke_token(tx, &browser)
+    };
+    app.db.write(reset).await
 }
 
 fn page_data(what: &str, json: &str) -> Result<Value> {

@@ -300,3 +300,26 @@ async fn a_yes_that_comes_after_the_caller_left_runs_nothing() {
     assert_eq!(ending(&pending.await.unwrap()), "refused/not_allowed");
     page.assert_no_call().await;
 }
+
+#[tokio::test]
+async fn a_page_that_lost_its_socket_can_say_farewell_by_beacon() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([function("go", json!({}))])).await;
+    let patient = json!({"name": "go", "timeout_s": 60});
+    let answered = server.admin.call(&page, patient.clone());
+    let call = page.expect("call").await;
+    let unanswered = server.admin.call(&page, patient);
+    page.expect("call").await;
+
+    let say_farewell = async |hello: Value, json: &str| {
+        let result = json!({"type": "result", "call": call["id"], "outcome": {"kind": "returned", "json": json}});
+        let url = format!("{}/widget/farewell", server.url);
+        assert_eq!(Api::anonymous("").send("POST", &url, json!([hello, result, {"type": "bye"}])).await.0, 204);
+    };
+    let (hello, mut stranger) = (page.vanish(), server.visitor(json!([])).await.vanish());
+    stranger["page"] = hello["page"].clone();
+    say_farewell(stranger, "1").await;
+    say_farewell(hello, "2").await;
+    assert_eq!(answered.await.unwrap()["result"], 2);
+    assert_eq!(ending(&unanswered.await.unwrap()), "interrupted/page_closed");
+}

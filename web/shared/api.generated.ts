@@ -992,6 +992,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/flow/published": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Unpublish a site's flow
+         * @description Admins only. Visitors then reach the team directly. The draft and the versions stay.
+         */
+        delete: operations["unpublish_flow"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/flow/tests": {
         parameters: {
             query?: never;
@@ -1021,7 +1041,7 @@ export interface paths {
         };
         /**
          * List a site's published flows
-         * @description Admins only. Newest first; the first answers visitors.
+         * @description Admins only. Newest first; the first answers visitors, unless it was unpublished.
          */
         get: operations["list_flow_versions"];
         put?: never;
@@ -3239,6 +3259,10 @@ export interface operations {
                 };
                 content: {
                     "application/octet-stream": components["schemas"]["FileBody"];
+                    "image/png": components["schemas"]["FileBody"];
+                    "image/jpeg": components["schemas"]["FileBody"];
+                    "image/gif": components["schemas"]["FileBody"];
+                    "image/webp": components["schemas"]["FileBody"];
                 };
             };
             /** @description The request failed. */
@@ -3259,7 +3283,7 @@ export interface operations {
                 conversation?: components["schemas"]["ConversationId"];
                 /** @description A member's id or e-mail address. */
                 member?: string;
-                /** @description A verified user id, or a visitor's id. */
+                /** @description A verified user id, or a visitor's id: the calls in that person's conversations. */
                 user?: string;
                 /** @description A declared name. */
                 function?: string;
@@ -3307,7 +3331,7 @@ export interface operations {
                 conversation?: components["schemas"]["ConversationId"];
                 /** @description A member's id or e-mail address. */
                 member?: string;
-                /** @description A verified user id, or a visitor's id. */
+                /** @description A verified user id, or a visitor's id: the calls in that person's conversations. */
                 user?: string;
                 /** @description A declared name. */
                 function?: string;
@@ -5165,6 +5189,34 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["FlowDraft"];
                 };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    unpublish_flow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The request failed. */
             default: {

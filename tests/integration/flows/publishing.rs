@@ -154,3 +154,19 @@ async fn a_model_or_secret_that_cannot_work_is_refused_at_start() {
         assert!(told.contains(cause) && !told.contains("hunter2"), "{flags}: {told}");
     }
 }
+
+#[tokio::test]
+async fn an_unpublished_flow_leaves_visitors_to_the_team_and_never_answers_them_later() {
+    let server = serve(flow(json!({"echo": says("You said {{ message }}")}), &["start > echo"]), &[]).await;
+    server.admin.expect("DELETE", &server.site_path("/flow/published"), Value::Null).await;
+    let draft = server.admin.get(&server.site_path("/flow")).await;
+    assert_eq!((&draft["published_version"], &draft["is_published"]), (&Value::Null, &json!(false)));
+    let mut page = server.visitor(json!([])).await;
+    assert_eq!(server.admin.items("/conversations?view=waiting").await.len(), 1);
+
+    let version = server.admin.post(&server.site_path("/flow/versions"), json!({"revision": draft["revision"]})).await;
+    assert_eq!(version["version"], 1);
+    page.say("Anyone").await;
+    page.expect_reply("You said Anyone").await;
+    server.expect_runs(&["completed"]).await;
+}
