@@ -87,15 +87,6 @@ export class Connection {
     this.#drain();
   }
 
-  /** Sends frames on a socket of their own, once. */
-  sendApart(...frames: FromPage[]) {
-    const socket = new WebSocket(this.#url);
-    socket.onopen = () => {
-      for (const frame of frames) socket.send(toJson(frame));
-    };
-    setTimeout(() => socket.close(), ANSWER_MS);
-  }
-
   #expectFrame(withinMs: number) {
     this.#silentMs = stopwatch();
     clearTimeout(this.#timer);

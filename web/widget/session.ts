@@ -132,20 +132,24 @@ export class Session {
 
   /** Leaves as the document goes, with what it has yet to send. */
   unload() {
-    const { status } = this;
-    const results = this.calls.answers();
-    const hello = { ...this.#hello(), declarations: { version: 0, functions: [] } };
-    const told = this.leave(...(status === "online" ? this.outbox.waiting().map(toFrame) : []), { type: "bye" });
-    if (told || status === "idle") return;
-    // Firefox closes a page's sockets as soon as a navigation begins. A beacon that is too large is refused.
-    const url = new URL("widget/farewell", this.#server);
-    [results, []].some((frames) => navigator.sendBeacon(url, toJson([hello, ...frames, { type: "bye" }])));
+    if (this.status === "idle") return;
+    this.#depart({ type: "bye" }, this.status === "online" ? this.outbox.waiting().map(toFrame) : []);
   }
 
   /** Leaves, and makes the token stop working. */
   revoke() {
-    const known = this.#identity.token() ?? this.#identity.test;
-    if (!this.leave({ type: "reset" }) && known) this.#connection.sendApart(this.#hello(), { type: "reset" });
+    this.#depart({ type: "reset" });
+  }
+
+  /** Without a socket it sends a beacon: Firefox closes a page's sockets as soon as a navigation begins. */
+  #depart(last: Frame<"bye" | "reset">, unsent: FromPage[] = []) {
+    const answers = this.calls.answers();
+    const hello = { ...this.#hello(), declarations: { version: 0, functions: [] } };
+    if (this.leave(...unsent, last) || !(hello.token ?? hello.test)) return;
+    const url = new URL("widget/farewell", this.#server);
+    const beacon = (...frames: FromPage[]) => navigator.sendBeacon(url, toJson([hello, ...frames, last]));
+    // A browser refuses one that is too large.
+    if (!beacon(...answers)) beacon();
   }
 
   #setStatus(status: Status) {
@@ -155,7 +159,7 @@ export class Session {
     this.#owner.changed();
   }
 
-  #hello(): FromPage {
+  #hello(): Frame<"hello"> {
     const { test, userToken } = this.#identity;
     const location = currentLocation();
     this.#sentLocation = toJson(location);
