@@ -6,12 +6,14 @@ export class Tap {
   /** What the server has sent, held back or not. */
   readonly received = [];
   private readonly heldTypes = new Set<string>();
+  private isCut = false;
   private socket?: WebSocketRoute;
 
   /** Call it before the page loads. */
   static async on(page: Page) {
     const tap = new Tap();
     await page.routeWebSocket(/\/socket$/, (socket) => {
+      if (tap.isCut) return socket.close();
       tap.socket = socket;
       socket.connectToServer().onMessage((text) => {
         const frame = JSON.parse(String(text));
@@ -27,7 +29,9 @@ export class Tap {
     for (const type of types) this.heldTypes.add(type);
   }
 
-  close() {
+  /** Closes the socket, and every later one. */
+  cut() {
+    this.isCut = true;
     return this.socket?.close();
   }
 

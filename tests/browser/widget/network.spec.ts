@@ -208,12 +208,7 @@ test("a page that goes while its socket is down still hands in its results, and 
   await expect.poll(() => visitor.runs()).toBe(1);
   const finished = conversation.call("slow", {}, { timeout_s: 300 });
   await expect.poll(() => visitor.runs()).toBe(2);
-  await page.evaluate(() => {
-    window.WebSocket = class {
-      close() {}
-    };
-  });
-  await tap.close();
+  await tap.cut();
   await expect(visitor.status).toHaveText("Reconnecting…");
   await page.evaluate(() => finish("kept"));
   await page.goto("about:blank");
