@@ -111,7 +111,7 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
   await expect.poll(text).toBe("Other's");
 
   await one.press("Publish");
-  await one.press("Publish version 1");
+  await one.press("Publish now");
   await expect(one.dialog.getByRole("alert")).toContainText("Someone else has changed the draft");
   await one.press("Cancel");
   expect((await api.get(`/sites/${site.key}/flow`)).published_version).toBeNull();
@@ -163,4 +163,16 @@ test("a member who is no admin reads a run's steps, and has no editor", async ({
   await expect(page.getByRole("link", { name: /flow|functions/i })).toHaveCount(0);
   await page.goto(`${server.url}/flows/${site.key}`);
   await expect(page.getByText("This page is for admins")).toBeVisible();
+});
+
+test("a flow can be unpublished, and published again", async ({ page, open, api, site }) => {
+  await api.request("PUT", `/sites/${site.key}/flow`, { flow: greeter("Welcome"), revision: 0 });
+  await api.post(`/sites/${site.key}/flow/versions`, { revision: 1 });
+  await open(`/flows/${site.key}`);
+  const editor = new Editor(page);
+  await editor.choose("Unpublish");
+  await editor.press("Unpublish", editor.dialog);
+  await expect(editor.state).toContainText("Not published");
+  await expect(api.post(`/sites/${site.key}/runs`, { text: "Hi" })).rejects.toThrow("no published flow");
+  await editor.publish(1);
 });

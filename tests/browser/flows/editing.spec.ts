@@ -65,7 +65,7 @@ test("a flow is built, undone and published with the keyboard alone", async ({ p
   await expect(editor.field("Starts when")).toBeFocused();
 
   await page.getByRole("button", { name: "Publish" }).press("Enter");
-  await page.getByRole("button", { name: "Publish version 1" }).press("Enter");
+  await page.getByRole("button", { name: "Publish now" }).press("Enter");
   await expect(editor.state).toContainText("Version 1 is live");
   expect(await api.post(`/sites/${site.key}/runs`, { text: "you" })).toMatchObject({ reply: "Hello, you" });
 });

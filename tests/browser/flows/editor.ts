@@ -62,7 +62,7 @@ export class Editor {
 
   async publish(version: number) {
     await this.press("Publish");
-    await this.press(`Publish version ${version}`);
+    await this.press(new RegExp(`^Publish (now|version ${version})$`));
     await expect(this.state).toContainText(`Version ${version} is live`);
   }
 

@@ -3,6 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { api, body } from "../../api/client";
 import type { FlowDraft, Site } from "../../api/types";
 import { findingsQuery, reportQuery } from "../../catalogue/queries";
 import { Badge } from "../../ui/Badge";
@@ -56,6 +57,11 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
   const older = useQuery(versionQuery(site.key, version)).data;
   useShortcuts(draft, editing, !older);
 
+  async function unpublish() {
+    await body(api.DELETE("/sites/{key}/flow/published", { params: { path: { key: site.key } } }));
+    await draft.look();
+  }
+
   const isLive = stored.is_published && flow === state.saved;
   return (
     <div className="flow-editor">
@@ -65,7 +71,11 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
           <span>{saveState(state)}</span>
           <Standing version={stored.published_version} isLive={isLive} />
         </p>
-        <FileMenu onReplace={(other) => editing.replace(() => other)} onExport={() => exportFlow(flow, site.name)} />
+        <FileMenu
+          onReplace={(other) => editing.replace(() => other)}
+          onExport={() => exportFlow(flow, site.name)}
+          onUnpublish={stored.published_version === null ? undefined : unpublish}
+        />
         <Button className="wide-only" icon={Play} onClick={() => editing.setPanel("test")}>
           Test run
         </Button>
@@ -106,6 +116,7 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
             <History
               site={site.key}
               draft={flow}
+              live={stored.published_version}
               shown={version}
               onShow={pick}
               onRestore={(restored) => {

@@ -1,6 +1,6 @@
-import { Download, Keyboard, LayoutTemplate, Upload } from "lucide-react";
+import { Download, Keyboard, LayoutTemplate, PowerOff, Upload } from "lucide-react";
 import { useRef, useState } from "react";
-import { Dialog } from "../../ui/Dialog";
+import { ConfirmDialog, Dialog } from "../../ui/Dialog";
 import { MoreMenu } from "../../ui/Menu";
 import { Failure } from "../../ui/states";
 import { importFlow } from "../model/file";
@@ -8,8 +8,15 @@ import type { Flow } from "../model/flow";
 import { ShortcutsDialog } from "./shortcuts";
 import { Templates } from "./Templates";
 
-export function FileMenu({ onReplace, onExport }: { onReplace: (flow: Flow) => void; onExport: () => void }) {
-  const [dialog, setDialog] = useState<"templates" | "shortcuts" | Error>();
+interface FileMenuProps {
+  onReplace: (flow: Flow) => void;
+  onExport: () => void;
+  /** Only while a version is live. */
+  onUnpublish?: () => Promise<void>;
+}
+
+export function FileMenu({ onReplace, onExport, onUnpublish }: FileMenuProps) {
+  const [dialog, setDialog] = useState<"templates" | "shortcuts" | "unpublish" | Error>();
   const close = () => setDialog(undefined);
   const picker = useRef<HTMLInputElement>(null);
   const items = [
@@ -17,6 +24,7 @@ export function FileMenu({ onReplace, onExport }: { onReplace: (flow: Flow) => v
     { label: "Import a file", icon: Upload, run: () => picker.current?.click() },
     { label: "Export the draft", icon: Download, run: onExport },
     { label: "Keyboard shortcuts", icon: Keyboard, run: () => setDialog("shortcuts") },
+    ...(onUnpublish ? [{ label: "Unpublish", icon: PowerOff, run: () => setDialog("unpublish") }] : []),
   ];
   return (
     <>
@@ -34,6 +42,11 @@ export function FileMenu({ onReplace, onExport }: { onReplace: (flow: Flow) => v
         }}
       />
       {dialog === "shortcuts" && <ShortcutsDialog onClose={close} />}
+      {dialog === "unpublish" && onUnpublish && (
+        <ConfirmDialog title="Unpublish the flow" submit="Unpublish" action={onUnpublish} onClose={close}>
+          It stops answering at once, and its conversations go to the team. The draft and the versions stay.
+        </ConfirmDialog>
+      )}
       {dialog === "templates" && (
         <Dialog title="Start from a template" wide onClose={close}>
           <div className="form">

@@ -12,6 +12,8 @@ import { Changes } from "./Changes";
 interface HistoryProps {
   site: string;
   draft: Flow;
+  /** Null while the flow is unpublished. */
+  live: number | null;
   /** The version on the canvas. */
   shown: number | undefined;
   onShow: (version: number | undefined) => void;
@@ -19,7 +21,7 @@ interface HistoryProps {
 }
 
 export function History(props: HistoryProps) {
-  const { site: key, shown, onShow } = props;
+  const { site: key, live, shown, onShow } = props;
   const query = useInfiniteQuery({
     queryKey: ["flow-versions", key],
     queryFn: ({ pageParam: cursor }) =>
@@ -34,14 +36,14 @@ export function History(props: HistoryProps) {
         return (
           <div className="flow-history">
             <ol aria-label="Versions">
-              {versions.map(({ version, published_at, published_by }, index) => (
+              {versions.map(({ version, published_at, published_by }) => (
                 <li key={version}>
                   <button
                     type="button"
                     aria-expanded={version === shown}
                     onClick={() => onShow(version === shown ? undefined : version)}
                   >
-                    <strong>Version {version}</strong> {index === 0 && <Badge tone="success">Live</Badge>}
+                    <strong>Version {version}</strong> {version === live && <Badge tone="success">Live</Badge>}
                     <span className="hint">
                       <Time at={published_at} format="moment" /> · {published_by?.name ?? "Command line"}
                     </span>

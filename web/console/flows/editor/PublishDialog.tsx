@@ -54,7 +54,7 @@ export function PublishDialog({ draft, state, issues, onOpen, onClose }: Publish
       );
     }
     return (
-      <Form action={publish} submit={`Publish version ${(live ?? 0) + 1}`} onCancel={onClose}>
+      <Form action={publish} submit={live === null ? "Publish now" : `Publish version ${live + 1}`} onCancel={onClose}>
         <p className="muted">
           {live === null
             ? "The flow starts to answer the site's visitors at once."
