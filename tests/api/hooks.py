@@ -44,10 +44,18 @@ def joined_conversation():
     return id
 
 
+def spare_site():
+    return api("POST", "/sites", {"name": "Spare", "origins": ["https://shop.example.com"]})["key"]
+
+
+def site(case):
+    # The seeded site must keep its flow, since running it is how conversations are made.
+    return spare_site() if case.operation.path.endswith("/flow/published") else SITE
+
+
 def webhook():
     # A site may have only ten.
-    site = api("POST", "/sites", {"name": "Hooked", "origins": ["https://shop.example.com"]})["key"]
-    return api("POST", f"/sites/{site}/webhooks", {"url": WEBHOOK_URL, "events": ["call.ended"]})["id"]
+    return api("POST", f"/sites/{spare_site()}/webhooks", {"url": WEBHOOK_URL, "events": ["call.ended"]})["id"]
 
 
 def member():
@@ -72,7 +80,7 @@ MAKERS = {
     "deliveries": delivery,
     "members": lambda _: member(),
     "runs": lambda _: api("GET", f"/conversations/{conversation()}/runs")["items"][0]["id"],
-    "sites": lambda _: SITE,
+    "sites": site,
     "tokens": lambda _: api("POST", "/tokens", {"name": "Spare"})["id"],
     "versions": lambda _: 1,
     "visitors": lambda _: api("GET", f"/conversations/{conversation()}")["visitor"]["id"],
