@@ -93,9 +93,12 @@ CREATE TABLE visitors (
     user_id TEXT,
     verified TEXT,
     unverified TEXT NOT NULL DEFAULT '{}',
+    -- When either was last set. Retention erases by it where there is no conversation to go by.
+    described_at BIGINT,
     blocked BIGINT NOT NULL DEFAULT 0
 );
 CREATE UNIQUE INDEX visitors_by_user ON visitors (user_id, site_key) WHERE user_id IS NOT NULL;
+CREATE INDEX visitors_described ON visitors (described_at) WHERE described_at IS NOT NULL;
 
 CREATE TABLE passes (
     secret_hash TEXT PRIMARY KEY,
@@ -300,6 +303,7 @@ CREATE TABLE seen_functions (
     site_key TEXT NOT NULL REFERENCES sites,
     name TEXT NOT NULL,
     manifest TEXT,
+    declared_by TEXT,
     takes_argument BIGINT NOT NULL DEFAULT 0,
     ever_sensitive BIGINT NOT NULL DEFAULT 0,
     dropped TEXT,

@@ -26,7 +26,7 @@ const SWEEP_AFTER_FAILURE: Duration = Duration::from_secs(60);
 pub struct FileSettings {
     /// Where attachments are kept: a folder, or s3://BUCKET/PREFIX with the usual AWS_ variables
     #[arg(long, value_name = "PLACE", default_value = "pagehand-files")]
-    files: String,
+    pub files: String,
 
     /// The largest attachment, in MiB. 0 turns attachments off
     #[arg(long, value_name = "N", default_value = "10", value_parser = clap::value_parser!(u16).range(0..=100))]

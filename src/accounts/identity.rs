@@ -22,6 +22,15 @@ struct Claims {
 }
 
 pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
+    read(tx, site, jwt, true)
+}
+
+/// For the last words of a socket, which may have outlived its JWT. They let nobody read anything.
+pub fn verify_even_if_expired(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
+    read(tx, site, jwt, false)
+}
+
+fn read(tx: &Tx, site: &SiteKey, jwt: &str, must_be_current: bool) -> Result<User> {
     if jwt.len() > limits::PAGE_DATA_BYTES {
         return Err(invalid(&format!("it is longer than {} bytes", limits::PAGE_DATA_BYTES)));
     }
@@ -29,8 +38,9 @@ pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
         tx.one("SELECT * FROM sites WHERE key = ?1", &[site], |row| {
             Ok((row.get("identity_secret")?, row.get("previous_identity_secret")?))
         })?;
-    let claims = match (decode(jwt, &current), previous) {
-        (Err(error), Some(previous)) if matches!(error.kind(), ErrorKind::InvalidSignature) => decode(jwt, &previous),
+    let decode = |secret: &str| decode(jwt, secret, must_be_current);
+    let claims = match (decode(&current), previous) {
+        (Err(error), Some(previous)) if matches!(error.kind(), ErrorKind::InvalidSignature) => decode(&previous),
         (decoded, _) => decoded,
     };
     let claims = claims.map_err(|error| match error.kind() {
@@ -71,9 +81,10 @@ pub fn retire_previous_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<()>
     admin_log::record(tx, Some(by), "identity_secret.retired", json!({"site": site}))
 }
 
-fn decode(jwt: &str, secret: &str) -> jsonwebtoken::errors::Result<Claims> {
+fn decode(jwt: &str, secret: &str, must_be_current: bool) -> jsonwebtoken::errors::Result<Claims> {
     let mut rules = Validation::new(Algorithm::HS256);
     rules.validate_nbf = true;
+    rules.validate_exp = must_be_current;
     // The secret belongs to one site, so it already names the audience.
     rules.validate_aud = false;
     Ok(jsonwebtoken::decode(jwt, &DecodingKey::from_secret(secret.as_bytes())?, &rules)?.claims)

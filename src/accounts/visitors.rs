@@ -7,7 +7,7 @@ use super::secret;
 use crate::{
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
-    protocol::{SiteKey, User, Visitor, VisitorId, limits},
+    protocol::{Rejection, SiteKey, Timestamp, User, Visitor, VisitorId, limits},
 };
 
 pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<VisitorId>> {
@@ -33,10 +33,7 @@ pub fn create_browser(tx: &Tx, site: &SiteKey) -> Result<(VisitorId, String)> {
 /// Returns a new token, and revokes the one before it.
 pub fn replace_token(tx: &Tx, browser: &VisitorId) -> Result<String> {
     let token = secret::generate("phv");
-    tx.execute(
-        "UPDATE visitors SET token_hash = ?2, unverified = '{}' WHERE id = ?1",
-        &[browser, &secret::hash(&token)],
-    )?;
+    tx.execute("UPDATE visitors SET token_hash = ?2 WHERE id = ?1", &[browser, &secret::hash(&token)])?;
     Ok(token)
 }
 
@@ -47,16 +44,32 @@ pub fn revoke_token(tx: &Tx, browser: &VisitorId) -> Result<()> {
 /// Users are told apart by `sub` alone: two who give one e-mail address stay two.
 pub fn save_user(tx: &Tx, site: &SiteKey, user: &User) -> Result<VisitorId> {
     tx.one(
-        "INSERT INTO visitors (id, site_key, user_id, verified) VALUES (?1, ?2, ?3, ?4)
-         ON CONFLICT (site_key, user_id) WHERE user_id IS NOT NULL DO UPDATE SET verified = excluded.verified
+        "INSERT INTO visitors (id, site_key, user_id, verified, described_at) VALUES (?1, ?2, ?3, ?4, ?5)
+         ON CONFLICT (site_key, user_id) WHERE user_id IS NOT NULL DO UPDATE SET verified = ?4, described_at = ?5
          RETURNING id",
-        &[&VisitorId::generate(), site, &user.id, &Json(user)],
+        &[&VisitorId::generate(), site, &user.id, &Json(user), &Timestamp::now()],
         |row| row.get("id"),
     )
 }
 
 pub fn set_unverified(tx: &Tx, visitor: &VisitorId, data: &Map<String, Value>) -> Result<()> {
-    tx.execute("UPDATE visitors SET unverified = ?2 WHERE id = ?1", &[visitor, &Json(data)]).map(drop)
+    let sql = "UPDATE visitors SET unverified = ?2, described_at = ?3 WHERE id = ?1";
+    tx.execute(sql, &[visitor, &Json(data), &Timestamp::now()]).map(drop)
+}
+
+/// What a browser said before a user signed in there is about that user, and no erasure of theirs would reach it.
+pub fn forget_unverified(tx: &Tx, browser: &VisitorId) -> Result<()> {
+    tx.execute("UPDATE visitors SET unverified = '{}', described_at = NULL WHERE id = ?1", &[browser]).map(drop)
+}
+
+/// Why a page that was let in may no longer stay, if so.
+pub fn revocation(tx: &Tx, visitor: &VisitorId, browser: &VisitorId) -> Result<Option<Rejection>> {
+    let sql = "SELECT v.blocked FROM visitors v, visitors b WHERE v.id = ?1 AND b.id = ?2 AND b.token_hash IS NOT NULL";
+    Ok(match tx.optional(sql, &[visitor, browser], |row| row.get("blocked"))? {
+        None => Some(Rejection::Forgotten),
+        Some(true) => Some(Rejection::Blocked),
+        Some(false) => None,
+    })
 }
 
 pub fn require_unblocked(tx: &Tx, visitor: &VisitorId) -> Result<()> {

@@ -136,7 +136,7 @@ impl Attempt {
             created_at: Timestamp::now(),
             duration_ms: None,
         };
-        let sensitive = sensitive || run.is_some_and(|run| run.sensitive);
+        let sensitive = sensitive || request.sensitive;
         Self { calls, request, call, reached_page: false, began: Instant::now(), sensitive }
     }
 

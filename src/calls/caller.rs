@@ -29,8 +29,6 @@ pub struct RunCaller {
     pub flow_version: Option<i64>,
     /// The declared names that it may call. Empty allows all.
     pub allowed_functions: Vec<String>,
-    /// Masks the record even if the page is gone, or does not call the function sensitive.
-    pub sensitive: bool,
 }
 
 impl Caller {
@@ -68,6 +66,9 @@ impl Caller {
         let not_allowed = |reason: &str| Err(Failure::refused(CallErrorCode::NotAllowed, reason));
         if conversation.status == ConversationStatus::Resolved {
             return not_allowed("The conversation is resolved.");
+        }
+        if conversation.superseded {
+            return not_allowed("The visitor has a newer conversation, and would not see this call.");
         }
         if self.must_join(conversation) {
             return not_allowed("Join the conversation before running a function in it.");

@@ -165,7 +165,7 @@ pub(super) fn pending_with_approval(tx: &Tx) -> Result<Vec<Call>> {
     Ok(calls)
 }
 
-pub(super) fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<Option<Call>> {
+pub fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<Option<Call>> {
     tx.optional(&select("WHERE c.member_id = ?1 AND c.idempotency_key = ?2"), &[member, &idempotency_key], read)
 }
 

@@ -54,6 +54,8 @@ pub struct CallRequest {
     /// How long the handler is waited for.
     pub timeout: Duration,
     pub target: Target,
+    /// Masks the record even if the page is gone, or does not call the function sensitive.
+    pub sensitive: bool,
     /// A member's second request with the same key gets the first one's call.
     pub idempotency_key: Option<String>,
     pub cancel: CancellationToken,
@@ -102,7 +104,7 @@ impl Calls {
             let mut offered = Vec::new();
             for declared in &functions.list {
                 let rules = policy::Rules::read(tx, &site, &declared.manifest.name)?;
-                let Ok(mut manifest) = rules.apply(declared).map(|function| function.manifest.clone()) else {
+                let Ok(mut manifest) = rules.apply(declared).map(|function| function.full_manifest()) else {
                     continue;
                 };
                 if member.as_ref().is_some_and(|member| !rules.allows_member(member)) {

@@ -52,7 +52,9 @@ impl Demo {
                 "The demo listens on loopback only, such as 127.0.0.1:8080. Use `serve` for more.",
             ));
         }
-        let server = Server::bind(Config { public_url: None, ..self.config }, &self.demo_database).await?;
+        let mut config = Config { public_url: None, nats: Vec::new(), ..self.config };
+        config.files.files = "pagehand-demo-files".into();
+        let server = Server::bind(config, &self.demo_database).await?;
         // The same port on every start keeps the storefront's origin, and so its visitor.
         let next_port = SocketAddr::new(server.address.ip(), server.address.port().wrapping_add(1));
         let (listener, address) =

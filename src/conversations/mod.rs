@@ -37,13 +37,20 @@ pub struct Standing {
     pub user: Option<String>,
     pub visitor_acted_at: Timestamp,
     pub joined: Vec<MemberId>,
+    /// Whether the visitor has moved on to another conversation, and no longer sees this one.
+    pub superseded: bool,
     pub is_test: bool,
 }
 
 pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
     let joined = tx.all("SELECT member_id FROM joins WHERE conversation_id = ?1", &[id], |row| row.get("member_id"))?;
     let standing = tx.optional(
-        "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, c.is_test, v.user_id
+        // Only signing in leaves a visitor with two unresolved conversations, so most calls need not look.
+        "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, c.is_test, v.user_id,
+             CASE WHEN (c.status = 'resolved' OR v.user_id IS NOT NULL) AND EXISTS (
+                 SELECT 1 FROM conversations n
+                 WHERE n.visitor_id = c.visitor_id AND (n.visitor_acted_at, n.id) > (c.visitor_acted_at, c.id)
+             ) THEN 1 ELSE 0 END AS superseded
          FROM conversations c JOIN visitors v ON v.id = c.visitor_id WHERE c.id = ?1",
         &[id],
         |row| {
@@ -55,6 +62,7 @@ pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
                 user: row.get("user_id")?,
                 visitor_acted_at: row.get("visitor_acted_at")?,
                 joined: joined.clone(),
+                superseded: row.get("superseded")?,
                 is_test: row.get("is_test")?,
             })
         },

@@ -10,7 +10,7 @@ use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
-    protocol::{ConversationId, ConversationStatus, Entry, Event, Member},
+    protocol::{ConversationId, ConversationStatus, Entry, EntryKind, Event, Member},
 };
 
 pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
@@ -90,12 +90,19 @@ pub fn write(
     if let Some(client_id) = &client_id
         && let Some(earlier) = entries::find_sent(tx, &conversation.id, author.kind, client_id)?
     {
-        return Ok(earlier);
+        let is_same = earlier.author.name == author.name
+            && match &content {
+                Content::Note(text) => earlier.kind == EntryKind::Note && earlier.text.as_ref() == Some(text),
+                Content::Message { text, .. } => {
+                    earlier.kind == EntryKind::Message && earlier.text.as_ref() == Some(text)
+                }
+                Content::Event(_) | Content::Call { .. } => false,
+            };
+        let message = "This key was already used for a different message in this conversation.";
+        return if is_same { Ok(earlier) } else { Err(Error::new(Kind::Conflict, "idempotency_key_reused", message)) };
     }
     if matches!(content, Content::Message { .. }) {
-        if super::visitor::current(tx, &conversation.reach.visitor)?
-            .is_some_and(|current| current.id != conversation.id)
-        {
+        if conversation.superseded {
             let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
             return Err(Error::new(Kind::Conflict, "superseded", message));
         }

@@ -55,18 +55,19 @@ impl Context<'_> {
         self.begin_acting().await?;
         let Invocation { caller, name, arguments, timeout_s, allowed_functions } = invocation;
         let mut seen = self.browser.last_seen.iter().flat_map(|page| &page.functions);
+        let caller_is_flow = caller == CallerKind::Flow;
         let caller = RunCaller {
             kind: caller,
             name: self.flow.display_name.clone(),
             run: self.run.id.clone(),
             flow_version: Some(self.run.flow_version),
             allowed_functions: allowed_functions.to_vec(),
-            sensitive: seen.any(|function| function.name == name && function.sensitive)
-                || (caller == CallerKind::Flow && self.sensitive),
         };
         let request = CallRequest {
             conversation: self.run.conversation.clone(),
             caller: Caller::Run(caller),
+            sensitive: seen.any(|function| function.name == name && function.sensitive)
+                || (caller_is_flow && self.sensitive),
             name: name.to_owned(),
             arguments,
             timeout: Duration::from_secs(timeout_s),

@@ -25,7 +25,7 @@ use crate::{
     protocol::{AuthorKind, Availability, Event, Timestamp, ToConsole, ToPage, TraceStep, limits},
 };
 
-pub const REASON_CHARS: usize = 1_000;
+const REASON_CHARS: usize = 1_000;
 
 /// Why a run goes no further.
 pub enum Stop {
@@ -161,9 +161,13 @@ impl<'a> Context<'a> {
         Ok(())
     }
 
+    pub fn reason_to_store(&self, reason: &str) -> String {
+        if self.sensitive { MASKED.into() } else { limits::cut(reason, REASON_CHARS) }
+    }
+
     /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
     pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
-        let (author, reason) = (self.flow.author(AuthorKind::Flow), limits::cut(reason, REASON_CHARS));
+        let (author, reason) = (self.flow.author(AuthorKind::Flow), self.reason_to_store(reason));
         self.write(move |tx, run| {
             let team = availability::of_site(tx, &run.site)?;
             if team.available {

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     Flows,
     browser::Browser,
-    context::{Context, REASON_CHARS, Stop, new_step},
+    context::{Context, Stop, new_step},
     graph::Flow,
     nodes::{Exit, Settings},
     queue::{self, Claim},
@@ -19,7 +19,7 @@ use crate::{
     conversations::{self, entries::Content},
     db::Tx,
     error::{Error, Result},
-    protocol::{AuthorKind, Entry, Event, RunStatus, TraceStep, limits::cut},
+    protocol::{AuthorKind, Entry, Event, RunStatus, TraceStep},
 };
 
 enum Ending {
@@ -50,7 +50,7 @@ pub async fn execute(engine: &Flows, claim: Claim, cancel: &CancellationToken) -
         Ok(ending) => ending,
         Err(Stop::Storage(error)) => return Err(error),
         Err(Stop::TakenOver) => Ending::Stopped,
-        Err(Stop::HandOff(reason)) => Ending::HandedOff { reason: cut(&reason, REASON_CHARS) },
+        Err(Stop::HandOff(reason)) => Ending::HandedOff { reason: context.reason_to_store(&reason) },
         Err(Stop::Failed(cause)) => Ending::Failed { cause },
     };
     let run = Checkpoint { node: context.node.id.clone(), variables: context.variables.for_storage(), ..context.run };

@@ -8,11 +8,12 @@ use serde_json::{Value, json};
 
 use super::{graph::Flow, problems, runs, validate};
 use crate::{
-    accounts::{members, sites},
+    accounts::{admin_log, credentials::Actor, members, sites},
+    broker::{Notice, Topic},
     conversations,
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
-    protocol::{FlowDraft, FlowProblem, FlowVersion, List, MemberSummary, SiteKey, Timestamp, limits},
+    protocol::{FlowDraft, FlowProblem, FlowVersion, List, SiteKey, Timestamp, limits},
 };
 
 /// Published flows, parsed once.
@@ -51,15 +52,17 @@ pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
 }
 
 /// Stops the runs too, and passes the flow's conversations to the team.
-pub fn unpublish(tx: &Tx, site: &SiteKey) -> Result<()> {
+pub fn unpublish(tx: &Tx, site: &SiteKey, by: &Actor) -> Result<()> {
     tx.execute("UPDATE sites SET flow_since = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
-    let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND with_ai = 1 AND is_test = 0";
+    let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND is_test = 0 AND (with_ai = 1 OR id IN
+        (SELECT conversation_id FROM runs WHERE site_key = ?1 AND status IN ('running', 'waiting')))";
     for id in tx.all(sql, &[site], |row| row.get("id"))? {
         runs::stop_unfinished(tx, &id)?;
         tx.execute("UPDATE conversations SET with_ai = 0 WHERE id = ?1", &[&id])?;
         conversations::announce(tx, site.clone(), &id);
+        tx.publish(Topic::Turns, Notice::Turn(id));
     }
-    Ok(())
+    admin_log::record(tx, Some(by), "flow.unpublished", json!({"site": site}))
 }
 
 fn latest_frozen_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
@@ -77,11 +80,11 @@ pub(super) fn freeze_draft(tx: &Tx, site: &SiteKey) -> Result<()> {
     Ok(())
 }
 
-fn insert(tx: &Tx, site: &SiteKey, version: i64, flow: &Value, by: Option<&MemberSummary>) -> Result<()> {
+fn insert(tx: &Tx, site: &SiteKey, version: i64, flow: &Value, by: Option<&Actor>) -> Result<()> {
     tx.execute(
         "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO NOTHING",
-        &[site, &version, &Json(flow), &by.map(|member| &member.id), &Timestamp::now()],
+        &[site, &version, &Json(flow), &by.map(|actor| &actor.member.id), &Timestamp::now()],
     )
     .map(drop)
 }
@@ -143,7 +146,7 @@ pub fn save_draft(tx: &Tx, site: &SiteKey, flow: &Value, revision: i64) -> Resul
 }
 
 /// `revision` is the one that the admin is looking at.
-pub fn publish_draft(tx: &Tx, site: &SiteKey, revision: i64, by: &MemberSummary) -> Result<FlowVersion> {
+pub fn publish_draft(tx: &Tx, site: &SiteKey, revision: i64, by: &Actor) -> Result<FlowVersion> {
     publish(tx, site, &draft_at(tx, site, revision)?, Some(by))
 }
 
@@ -159,12 +162,18 @@ pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> 
 }
 
 /// Publishing what is already published makes no new version.
-fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&MemberSummary>) -> Result<FlowVersion> {
+fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&Actor>) -> Result<FlowVersion> {
     validate::parse(flow).map_err(|problems| refusal(&problems))?;
-    if latest_source(tx, site)?.as_ref() != Some(flow) {
-        insert(tx, site, latest(tx, site)?.unwrap_or(0) + 1, flow, by)?;
+    if published_source(tx, site)?.as_ref() != Some(flow) {
+        if latest_source(tx, site)?.as_ref() != Some(flow) {
+            insert(tx, site, latest(tx, site)?.unwrap_or(0) + 1, flow, by)?;
+        }
+        tx.execute(
+            "UPDATE sites SET flow_since = COALESCE(flow_since, ?2) WHERE key = ?1",
+            &[site, &Timestamp::now()],
+        )?;
+        admin_log::record(tx, by, "flow.published", json!({"site": site, "version": latest(tx, site)?}))?;
     }
-    tx.execute("UPDATE sites SET flow_since = COALESCE(flow_since, ?2) WHERE key = ?1", &[site, &Timestamp::now()])?;
     Ok(list(tx, site, None, 1)?.items.remove(0))
 }
 

@@ -12,7 +12,7 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Flows, execute::execute, queue, versions};
+use super::{Flows, execute::execute, queue, runs::Checkpoint, versions};
 use crate::{
     broker::{Notice, Topic},
     conversations,
@@ -117,15 +117,15 @@ impl Worker {
         };
         let cancel = CancellationToken::new();
         tokio::select! {
-            never = self.cancel_on_takeover(claim.run.input_seq, &cancel) => match never {},
+            never = self.cancel_on_takeover(claim.run.clone(), &cancel) => match never {},
             done = execute(&flows, claim, &cancel) => done.map(|()| true),
         }
     }
 
-    async fn cancel_on_takeover(&mut self, input_seq: i64, cancel: &CancellationToken) -> Infallible {
+    async fn cancel_on_takeover(&mut self, run: Checkpoint, cancel: &CancellationToken) -> Infallible {
         while self.wakes.changed().await.is_ok() {
-            let id = self.id.clone();
-            if let Ok(Some(_)) = self.flows.db.read(move |tx| queue::latest_takeover(tx, &id, input_seq)).await {
+            let run = run.clone();
+            if let Ok(false) = self.flows.db.read(move |tx| queue::may_go_on(tx, &run)).await {
                 cancel.cancel();
             }
         }

@@ -13,6 +13,7 @@ use axum::{
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
+use tokio::sync::Semaphore;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -26,12 +27,14 @@ use crate::{
     app::App,
     conversations::attachments,
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     files,
     protocol::{Attachment, AttachmentId, VisitorId},
 };
 
 const UPLOAD_WAIT: Duration = Duration::from_mins(3);
+/// Each is held in memory until it is whole.
+static VISITOR_UPLOADS: Semaphore = Semaphore::const_new(32);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(upload_attachment)).routes(routes!(download_attachment))
@@ -114,6 +117,10 @@ async fn visitor_upload(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Attachment>> {
+    let busy = Kind::RateLimited { retry_in: Duration::from_secs(5) };
+    let _turn = VISITOR_UPLOADS
+        .try_acquire()
+        .map_err(|_| Error::new(busy, "rate_limited", "Too many files are being uploaded. Try again shortly."))?;
     app.throttles.uploads.check(&address)?;
     let daily_bytes = app.config.files.visitor_bytes_per_day();
     let record = move |tx: &Tx, file: &Attachment| {

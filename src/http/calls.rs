@@ -82,6 +82,7 @@ async fn call_function(
         timeout: limits::handler_wait(body.timeout_s),
         target: body.page.map_or(Target::ActivePage, Target::Page),
         idempotency_key: key.map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))?,
+        sensitive: false,
         cancel: Default::default(),
     };
     Ok(Json(app.calls.call(request).await?.call))

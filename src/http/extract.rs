@@ -1,16 +1,19 @@
 //! axum's extractors, with failures as problem details.
 
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::{
+    net::{IpAddr, Ipv6Addr, SocketAddr},
+    time::Duration,
+};
 
 use axum::{
     extract::{
-        ConnectInfo, FromRequest, FromRequestParts,
+        ConnectInfo, FromRequest, FromRequestParts, Request,
         rejection::{JsonRejection, PathRejection, QueryRejection},
     },
     http::{StatusCode, request::Parts},
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
 use crate::{
@@ -19,9 +22,24 @@ use crate::{
     protocol::limits,
 };
 
-#[derive(FromRequest)]
-#[from_request(via(axum::Json), rejection(Error))]
+const BODY_WAIT: Duration = Duration::from_secs(30);
+
 pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        let axum::Json(value) = in_time(axum::Json::from_request(request, app)).await??;
+        Ok(Self(value))
+    }
+}
+
+/// A body that never ends would hold its memory for good.
+pub async fn in_time<T>(reading: impl Future<Output = T>) -> Result<T> {
+    let too_slow = |_| Error::invalid(format!("A request's body must arrive within {} seconds.", BODY_WAIT.as_secs()));
+    tokio::time::timeout(BODY_WAIT, reading).await.map_err(too_slow)
+}
 
 impl<T: Serialize> IntoResponse for Json<T> {
     fn into_response(self) -> Response {

@@ -138,7 +138,7 @@ async fn publish_draft(
     Path(key): Path<SiteKey>,
     Json(PublishDraft { revision }): Json<PublishDraft>,
 ) -> Result<Json<FlowVersion>> {
-    app.db.write(move |tx| versions::publish_draft(tx, &key, revision, &admin.member.summary())).await.map(Json)
+    app.db.write(move |tx| versions::publish_draft(tx, &key, revision, &admin)).await.map(Json)
 }
 
 /// Unpublish a site's flow
@@ -146,8 +146,8 @@ async fn publish_draft(
 /// Admins only. Visitors then reach the team directly. The draft and the versions stay.
 #[utoipa::path(delete, path = "/sites/{key}/flow/published", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = NO_CONTENT)))]
-async fn unpublish_flow(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
-    app.db.write(move |tx| versions::unpublish(tx, &key)).await.map(|()| StatusCode::NO_CONTENT)
+async fn unpublish_flow(State(app): State<App>, Admin(admin): Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
+    app.db.write(move |tx| versions::unpublish(tx, &key, &admin)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List a site's published flows

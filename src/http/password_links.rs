@@ -11,7 +11,7 @@ use super::{
     session::{Session, SignedIn, start_session},
 };
 use crate::{
-    accounts::{members, password_links, passwords},
+    accounts::{admin_log, members, password_links, passwords},
     app::App,
     db::Tx,
     deliveries::mail,
@@ -43,12 +43,14 @@ struct PasswordLink {
     params(("id" = MemberId, Path)), responses((status = OK, body = PasswordLink)))]
 async fn create_password_link(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(id): Path<MemberId>,
 ) -> Result<Json<PasswordLink>> {
     let (public_url, mailed) = (app.public_url.clone(), app.config.mail.is_on());
     let create = move |tx: &Tx| {
-        let link = password_links::create(tx, &members::get(tx, &id)?, &public_url)?;
+        let member = members::get(tx, &id)?;
+        let link = password_links::create(tx, &member, &public_url)?;
+        admin_log::record(tx, Some(&admin), "password.link_created", member.summary())?;
         if mailed {
             mail::send_password_link(tx, &id)?;
         }

@@ -1,12 +1,13 @@
 //! Upgrades to the two WebSockets, and the beacon that stands in for a page's.
 
 use axum::{
+    body::{Body, to_bytes},
     extract::{Request, State},
     http::{HeaderMap, HeaderName, StatusCode, header},
     response::Response,
 };
 
-use super::extract::ClientAddress;
+use super::extract::{ClientAddress, in_time};
 use crate::{
     accounts::credentials::{Actor, Credential},
     app::App,
@@ -14,14 +15,19 @@ use crate::{
     socket::{self, page::Peer},
 };
 
+/// Browsers send no larger one.
+const BEACON_BYTES: usize = 64 * 1024;
+
 pub async fn page(State(app): State<App>, ClientAddress(address): ClientAddress, request: Request) -> Result<Response> {
     let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
     socket::accept(request, move |socket| drop(app.sockets.spawn(socket::page::serve(app.clone(), socket, peer))))
 }
 
 /// A beacon's body is JSON under any content type, since only `text/plain` needs no preflight.
-pub async fn farewell(State(app): State<App>, body: String) -> Result<StatusCode> {
-    let frames = serde_json::from_str(&body).map_err(|_| Error::invalid("A farewell is a JSON array of frames."))?;
+pub async fn farewell(State(app): State<App>, body: Body) -> Result<StatusCode> {
+    let too_large = |_| Error::too_large(format!("A farewell may have at most {BEACON_BYTES} bytes."));
+    let body = in_time(to_bytes(body, BEACON_BYTES)).await?.map_err(too_large)?;
+    let frames = serde_json::from_slice(&body).map_err(|_| Error::invalid("A farewell is a JSON array of frames."))?;
     socket::farewell::hear(&app, frames).await.map(|()| StatusCode::NO_CONTENT)
 }
 

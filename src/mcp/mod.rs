@@ -92,6 +92,7 @@ impl Door {
             arguments: call.arguments,
             timeout: call.timeout,
             target: Target::ActivePage,
+            sensitive: call.sensitive,
             // A client that gave a key will ask again after a broken stream, and wants the outcome then.
             cancel: if call.idempotency_key.is_some() { CancellationToken::new() } else { hung_up },
             idempotency_key: call.idempotency_key,
@@ -105,6 +106,7 @@ struct FunctionCall {
     name: String,
     arguments: Value,
     timeout: Duration,
+    sensitive: bool,
     idempotency_key: Option<String>,
 }
 

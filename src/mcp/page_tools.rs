@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::{Door, FunctionCall, object, outcome};
 use crate::{
     agent::{ToolNames, simplify},
+    calls::log,
     error::Result,
     protocol::{CallErrorCode, ConversationId, Manifest, limits},
 };
@@ -38,21 +39,33 @@ pub async fn call(
     context: RequestContext<RoleServer>,
 ) -> Result<Option<CallToolResult>> {
     let listed = named_functions(door, conversation).await?.into_iter().find(|(name, _)| name == tool);
+    let idempotency_key = context.meta.get(IDEMPOTENCY_KEY).and_then(Value::as_str).map(str::to_owned);
     let (name, arguments) = match &listed {
         Some((_, manifest)) => (manifest.name.clone(), simplify(manifest.parameters.as_ref()).1.restore(arguments)),
         // The call path records the refusal, and knows whether the function or the whole page is gone.
-        None => (tool.to_owned(), arguments),
+        None => {
+            (name_of_retry(door, tool, idempotency_key.clone()).await?.unwrap_or_else(|| tool.to_owned()), arguments)
+        }
     };
     let request = FunctionCall {
         conversation: conversation.clone(),
         name,
         arguments,
         timeout: limits::DEFAULT_HANDLER_WAIT,
-        idempotency_key: context.meta.get(IDEMPOTENCY_KEY).and_then(Value::as_str).map(str::to_owned),
+        // Without its declared name, there is no telling.
+        sensitive: listed.is_none(),
+        idempotency_key,
     };
     let call = door.call(request, context.ct).await?;
     let unknown = call.error.as_ref().is_some_and(|error| error.code == CallErrorCode::UnknownFunction);
     Ok((listed.is_some() || !unknown).then(|| outcome(&call)))
+}
+
+/// The page may have gone since the first try, whose outcome the client still wants.
+async fn name_of_retry(door: &Door, tool: &str, idempotency_key: Option<String>) -> Result<Option<String>> {
+    let (Some(key), member) = (idempotency_key, door.actor.member.id.clone()) else { return Ok(None) };
+    let first_try = door.app.db.look_up(move |tx| log::find_by_key(tx, &member, &key)).await?;
+    Ok(first_try.map(|call| call.name).filter(|name| tool.starts_with(&ToolNames::normalise(name))))
 }
 
 async fn named_functions(door: &Door, conversation: &ConversationId) -> Result<Vec<(String, Manifest)>> {

@@ -253,6 +253,7 @@ impl TeamTool for CallFunction {
             name: self.name,
             arguments: self.arguments.into(),
             timeout: limits::handler_wait(self.timeout_s),
+            sensitive: false,
             idempotency_key: self.idempotency_key,
         };
         Ok(outcome(&door.call(call, hung_up).await?))

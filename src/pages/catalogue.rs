@@ -8,7 +8,7 @@ use super::Functions;
 use crate::{
     db::{Json, Tx},
     error::Result,
-    protocol::{Manifest, SiteKey, Timestamp, limits},
+    protocol::{Manifest, SiteKey, Timestamp, VisitorId, limits},
 };
 
 const NAMES_PER_SITE: i64 = 200;
@@ -17,7 +17,7 @@ const ORIGINS_KEPT_FOR: Duration = Duration::from_hours(7 * 24);
 
 pub struct SeenFunction {
     pub name: String,
-    /// As last declared. Null if it has only ever been dropped.
+    /// As last declared. Null if it has only ever been dropped, or its visitor was erased.
     pub manifest: Option<Manifest>,
     /// Whether its handler takes an argument.
     pub takes_argument: bool,
@@ -27,16 +27,17 @@ pub struct SeenFunction {
     pub seen_at: Timestamp,
 }
 
-pub fn record(tx: &Tx, site: &SiteKey, functions: &Functions) -> Result<()> {
+pub fn record(tx: &Tx, site: &SiteKey, by: &VisitorId, functions: &Functions) -> Result<()> {
     let now = Timestamp::now();
     for function in &functions.list {
         let Manifest { name, sensitive, .. } = &function.manifest;
         tx.execute(
-            "INSERT INTO seen_functions (site_key, name, manifest, takes_argument, ever_sensitive, first_seen_at, seen_at)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)
+            "INSERT INTO seen_functions (site_key, name, manifest, takes_argument, ever_sensitive, first_seen_at, seen_at,
+                                         declared_by)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6, ?7)
              ON CONFLICT (site_key, name) DO UPDATE SET manifest = ?3, takes_argument = ?4, dropped = NULL, seen_at = ?6,
-                 ever_sensitive = seen_functions.ever_sensitive | ?5",
-            &[site, name, &Json(&function.manifest), &function.takes_argument, sensitive, &now],
+                 declared_by = ?7, ever_sensitive = seen_functions.ever_sensitive | ?5",
+            &[site, name, &Json(function.full_manifest()), &function.takes_argument, sensitive, &now, by],
         )?;
     }
     for dropped in functions.dropped.iter().chain(&functions.dropped_by_page) {
@@ -71,9 +72,18 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<SeenFunction>> {
     })
 }
 
-/// For a call that is refused before it finds a manifest, whose arguments may need masking all the same.
+/// For a call that is refused before it finds a manifest, whose arguments may need masking all the same. Once a flood
+/// has used up the room for sensitive names, any name may be one.
 pub fn ever_sensitive(tx: &Tx, site: &SiteKey, name: &str) -> Result<bool> {
-    tx.exists("SELECT 1 FROM seen_functions WHERE site_key = ?1 AND name = ?2 AND ever_sensitive = 1", &[site, &name])
+    let sql = "SELECT name FROM seen_functions WHERE site_key = ?1 AND ever_sensitive = 1";
+    let names: Vec<String> = tx.all(sql, &[site], |row| row.get("name"))?;
+    Ok(names.len() as i64 >= NAMES_PER_SITE || names.iter().any(|sensitive| sensitive == name))
+}
+
+/// A manifest can be about its visitor, as when it lists their addresses to choose from.
+pub fn forget_declared_by(tx: &Tx, visitor: &VisitorId) -> Result<()> {
+    tx.execute("UPDATE seen_functions SET manifest = NULL, declared_by = NULL WHERE declared_by = ?1", &[visitor])
+        .map(drop)
 }
 
 /// Notes that the widget was loaded where the site does not allow it.

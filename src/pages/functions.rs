@@ -24,6 +24,7 @@ static COPIES: LazyLock<Cache<Hash, Arc<Functions>>> = LazyLock::new(|| Cache::n
 
 #[derive(Clone)]
 pub struct Function {
+    /// Without its `parameters`: see [`Self::full_manifest`].
     pub manifest: Manifest,
     /// None when it takes no arguments.
     pub schema: Option<Arc<Schema>>,
@@ -104,7 +105,7 @@ impl Functions {
     }
 
     pub(super) fn manifests(&self) -> Vec<Manifest> {
-        self.list.iter().map(|function| function.manifest.clone()).collect()
+        self.list.iter().map(|function| function.full_manifest()).collect()
     }
 
     pub fn get(&self, name: &str) -> Option<&Arc<Function>> {
@@ -141,10 +142,14 @@ impl Function {
         Ok(Self { takes_argument, ..function })
     }
 
+    pub fn full_manifest(&self) -> Manifest {
+        Manifest { parameters: self.schema.as_ref().map(|schema| schema.source()), ..self.manifest.clone() }
+    }
+
     pub fn new(mut manifest: Manifest) -> Result<Self, String> {
         let schema = manifest.parameters.take().map_or(Ok(None), Schema::new);
         let schema = schema.map_err(|reason| format!("its schema was refused, because {reason}"))?;
-        manifest.parameters = schema.as_ref().map(|schema| schema.source().clone());
+
         Ok(Self { manifest, schema: schema.map(Arc::new), takes_argument: false })
     }
 }

@@ -13,6 +13,9 @@ use crate::{
     protocol::{CallId, Invocation, Location, PageKey, PageOutcome, PageReply, PageRequest, Step, ToPage, limits},
 };
 
+/// No call's id is longer.
+const CALL_ID_BYTES: usize = 64;
+
 /// Callers can find the page from [`Self::arrive`] until this is dropped.
 pub struct LivePage {
     pub key: PageKey,
@@ -126,14 +129,13 @@ impl LivePage {
         })
     }
 
-    /// Only calls that are bound to this page hear the reply. False if this socket was not asked for it.
-    pub fn reply(&mut self, call: &CallId, reply: PageReply) -> bool {
-        let reply = self.pages.pass_on(&self.key, call.clone(), reply);
-        let Some(asked) = self.asked.iter_mut().find(|asked| asked.call == *call) else { return false };
-        if reply.answers(asked.step) {
-            asked.reply.get_or_insert(reply);
+    /// Passes on the first answer to what this socket was asked. Returns a reply to anything else.
+    pub fn reply(&mut self, call: &CallId, reply: PageReply) -> Option<PageReply> {
+        let Some(asked) = self.asked.iter_mut().find(|asked| asked.call == *call) else { return Some(reply) };
+        if asked.reply.is_none() && reply.answers(asked.step) {
+            asked.reply = Some(self.pages.pass_on(&self.key, call.clone(), reply));
         }
-        true
+        None
     }
 
     pub fn settle(&mut self, call: &CallId) {
@@ -148,7 +150,9 @@ impl Pages {
     /// Tells the calls that are bound to this page, on any node. Returns the reply as they got it.
     pub fn pass_on(&self, page: &PageKey, call: CallId, reply: PageReply) -> PageReply {
         let reply = bounded(reply);
-        self.broker.publish(&Topic::Page(page.clone()), Notice::Reply { call, reply: reply.clone() });
+        if call.0.len() <= CALL_ID_BYTES {
+            self.broker.publish(&Topic::Page(page.clone()), Notice::Reply { call, reply: reply.clone() });
+        }
         reply
     }
 

@@ -13,6 +13,7 @@ use crate::{
     db::Tx,
     error::{Error, Result},
     flows::runs,
+    pages::catalogue,
     protocol::{ConversationId, Member, Rejection, SiteKey, VisitorId},
 };
 
@@ -50,6 +51,7 @@ fn erase_conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
 }
 
 fn forget_visitor(tx: &Tx, visitor: &VisitorId) -> Result<()> {
+    catalogue::forget_declared_by(tx, visitor)?;
     attachments::discard_unsent(tx, &visitor.0)?;
     tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
     tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor]).map(drop)

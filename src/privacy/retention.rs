@@ -53,7 +53,7 @@ async fn sweep(db: &Db, site: SiteKey) -> Result<()> {
     let mut erased = 0;
     loop {
         let key = site.clone();
-        if db.read(move |tx| expired(tx, &key)).await?.is_empty() {
+        if db.read(move |tx| Ok(expired(tx, &key)?.is_empty() && silent_visitors(tx, &key)?.is_empty())).await? {
             break;
         }
         let key = site.clone();
@@ -67,12 +67,27 @@ async fn sweep(db: &Db, site: SiteKey) -> Result<()> {
     Ok(())
 }
 
+fn cutoff(tx: &Tx, site: &SiteKey) -> Result<Option<Timestamp>> {
+    Ok(sites::setting::<Retention>(tx, site)?.days.map(|days| Timestamp::now() - Duration::from_hours(24) * days))
+}
+
+/// Those whose details were stored long ago, though they never wrote.
+fn silent_visitors(tx: &Tx, site: &SiteKey) -> Result<Vec<VisitorId>> {
+    let Some(cutoff) = cutoff(tx, site)? else { return Ok(Vec::new()) };
+    tx.all(
+        "SELECT id FROM visitors v WHERE described_at < ?2 AND site_key = ?1 AND blocked = 0
+         AND NOT EXISTS (SELECT 1 FROM conversations WHERE visitor_id = v.id) LIMIT ?3",
+        &[site, &cutoff, &AT_ONCE],
+        |row| row.get("id"),
+    )
+}
+
 fn expired(tx: &Tx, site: &SiteKey) -> Result<Vec<(ConversationId, VisitorId)>> {
-    let Some(days) = sites::setting::<Retention>(tx, site)?.days else { return Ok(Vec::new()) };
+    let Some(cutoff) = cutoff(tx, site)? else { return Ok(Vec::new()) };
     tx.all(
         "SELECT id, visitor_id FROM conversations
          WHERE status IN ('open', 'snoozed', 'resolved') AND last_activity_at < ?2 AND site_key = ?1 LIMIT ?3",
-        &[site, &(Timestamp::now() - Duration::from_hours(24) * days), &AT_ONCE],
+        &[site, &cutoff, &AT_ONCE],
         |row| Ok((row.get("id")?, row.get("visitor_id")?)),
     )
 }
@@ -86,5 +101,6 @@ fn erase_some(tx: &Tx, site: &SiteKey) -> Result<usize> {
             super::forget_visitor(tx, visitor)?;
         }
     }
+    silent_visitors(tx, site)?.iter().try_for_each(|visitor| super::forget_visitor(tx, visitor))?;
     Ok(expired.len())
 }

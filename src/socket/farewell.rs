@@ -46,8 +46,7 @@ fn recognize(tx: &Tx, hello: Hello) -> Result<Option<Speaker>> {
         return testing::speaker(tx, &site, &link).map(Some);
     }
     let Some(browser) = visitors::find_browser(tx, &site, &token.unwrap_or_default())? else { return Ok(None) };
-    // Signing out must work with a JWT that has expired.
-    let user = user_token.and_then(|jwt| identity::verify(tx, &site, &jwt).ok());
+    let user = user_token.and_then(|jwt| identity::verify_even_if_expired(tx, &site, &jwt).ok());
     let visitor = user.map_or(Ok(None), |user| visitors::find_user(tx, &site, &user.id))?;
     Ok(Some(Speaker { site, visitor: visitor.unwrap_or_else(|| browser.clone()), browser }))
 }

@@ -44,24 +44,33 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Op
         let user = jwt.map(|jwt| identity::verify(tx, &site, &jwt)).transpose()?;
         let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
         browser.iter().try_for_each(|browser| visitors::require_unblocked(tx, browser))?;
-        Ok((browser, user))
+        let settled = browser.as_ref().map(|browser| settled_speaker(tx, &site, browser, user.as_ref()));
+        Ok((settled.transpose()?.flatten(), browser, user))
     };
-    let (browser, user) = app.db.look_up(recognize).await?;
+    let (settled, browser, user) = app.db.look_up(recognize).await?;
     match &browser {
         Some(browser) => app.throttles.frames.check(browser)?,
         None => app.throttles.new_visitors.check(&peer.address)?,
     }
-    let site = hello.site.clone();
-    match (browser, user) {
-        // The common case writes nothing, so reconnecting is cheap and works on a full disk.
-        (Some(browser), None) => Ok((Speaker { site, visitor: browser.clone(), browser }, None)),
-        (browser, user) => {
-            // Only signing in moves conversations from one visitor to another.
-            let signs_in = user.is_some();
-            let enrol = move |tx: &Tx| enrol(tx, site, browser, user);
-            if signs_in { app.db.write(enrol).await } else { app.db.write_for(&hello.page.0, enrol).await }
-        }
+    if let Some(speaker) = settled {
+        return Ok((speaker, None));
     }
+    // Only signing in moves conversations from one visitor to another.
+    let (site, signs_in) = (hello.site.clone(), user.is_some());
+    let enrol = move |tx: &Tx| enrol(tx, site, browser, user);
+    if signs_in { app.db.write(enrol).await } else { app.db.write_for(&hello.page.0, enrol).await }
+}
+
+/// None if anything must be written first. Mostly nothing must, so reconnecting is cheap and works on a full disk.
+fn settled_speaker(tx: &Tx, site: &SiteKey, browser: &VisitorId, user: Option<&User>) -> Result<Option<Speaker>> {
+    let speaker = |visitor| Speaker { site: site.clone(), visitor, browser: browser.clone() };
+    let Some(user) = user else { return Ok(Some(speaker(browser.clone()))) };
+    let Some(id) = visitors::find_user(tx, site, &user.id)? else { return Ok(None) };
+    let stored = visitors::get(tx, &id)?;
+    let is_unchanged = stored.user.as_ref() == Some(user) && !stored.blocked && visitor::current(tx, &id)?.is_some();
+    let has_nothing_to_claim =
+        visitor::current(tx, browser)?.is_none() && visitors::get(tx, browser)?.unverified.is_empty();
+    Ok((is_unchanged && has_nothing_to_claim).then(|| speaker(id)))
 }
 
 fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>) -> Result<(Speaker, Option<String>)> {
@@ -72,6 +81,9 @@ fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>)
     let visitor = user.as_ref().map_or(Ok(browser.clone()), |user| visitors::save_user(tx, &site, user))?;
     visitors::require_unblocked(tx, &visitor)?;
     let speaker = Speaker { site, visitor, browser };
+    if user.is_some() {
+        visitors::forget_unverified(tx, &speaker.browser)?;
+    }
     if user.is_some() && visitor::claim(tx, &speaker)? {
         token = Some(visitors::replace_token(tx, &speaker.browser)?);
         let revoked = Notice::Revoked { browser: Some(speaker.browser.clone()), code: Rejection::TokenReplaced };

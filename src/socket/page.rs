@@ -7,6 +7,7 @@ use tokio::time::{sleep, timeout};
 pub use super::hello::Peer;
 use super::{Gone, Heard, WebSocket, Wire, hello, page_frames::problem};
 use crate::{
+    accounts::visitors,
     app::App,
     broker::{Notice, Subscription, Topic},
     conversations::visitor::{self, Current, Speaker},
@@ -59,6 +60,11 @@ pub async fn serve(app: App, socket: WebSocket, peer: Peer) {
     Box::pin(connection.end()).await;
 }
 
+async fn reject(wire: &mut Wire, error: &Error) {
+    tracing::debug!(code = error.code, "rejected a page");
+    let _ = wire.send(&hello::rejection(error)).await;
+}
+
 impl Connection {
     async fn open(app: App, mut wire: Wire, peer: Peer) -> Option<Box<Self>> {
         let admitted = async {
@@ -68,27 +74,28 @@ impl Connection {
                 _ => return Err(Error::invalid("The first frame must be hello, within 10 seconds.")),
             };
             let (speaker, token) = hello::admit(&app, &peer, &hello).await?;
-            let key =
-                PageKey { visitor: speaker.visitor.clone(), browser: speaker.browser.clone(), id: hello.page.clone() };
-            app.pages.check_room(&key)?;
-            Ok((hello, speaker, token, key))
+            Ok((hello, speaker, token))
         };
-        let (hello, speaker, token, key) = match admitted.await {
+        let (hello, speaker, token) = match admitted.await {
             Ok(admitted) => admitted,
             Err(error) => {
-                tracing::debug!(code = error.code, "rejected a page");
-                let _ = wire.send(&hello::rejection(&error)).await;
+                reject(&mut wire, &error).await;
                 wire.close().await;
                 return None;
             }
         };
+        let key =
+            PageKey { visitor: speaker.visitor.clone(), browser: speaker.browser.clone(), id: hello.page.clone() };
         let Hello { location, focused_ms_ago, stamp, cursor, declarations, test, .. } = *hello;
         let page = LivePage::new(&app.pages, key, stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
         page.locate(&location);
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
         let is_test = test.is_some();
         let mut connection = Box::new(Self { app, wire, speaker, page, is_test, notices, cursor, outlook: None });
-        if connection.welcome(token, declarations).await.is_err() {
+        if let Err(fault) = connection.welcome(token, declarations).await {
+            if let Fault::Refused(error) = fault {
+                reject(&mut connection.wire, &error).await;
+            }
             connection.end().await;
             return None;
         }
@@ -98,8 +105,10 @@ impl Connection {
     async fn welcome(&mut self, token: Option<String>, declarations: Declarations) -> Result<(), Fault> {
         // Declared first, so that no caller ever finds the page without its functions.
         let declared = self.declare(declarations).await;
+        self.app.pages.check_room(&self.page.key)?;
         self.page.arrive();
-        let current = self.current().await?;
+        let visitor = self.speaker.visitor.clone();
+        let current = self.app.db.look_up(move |tx| visitor::current(tx, &visitor)).await?;
         self.wire
             .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
             .await?;
@@ -146,15 +155,25 @@ impl Connection {
     async fn beat(&mut self) -> Result<(), Fault> {
         self.wire.send(&ToPage::Ping).await?;
         self.update_outlook(false).await?;
-        match self.current().await? {
-            Some(current) => self.catch_up_with(current).await,
-            None => Ok(()),
+        self.recheck().await
+    }
+
+    /// Finds out what any lost notice would have said.
+    async fn recheck(&mut self) -> Result<(), Fault> {
+        let Speaker { visitor, browser, .. } = self.speaker.clone();
+        let read = move |tx: &Tx| Ok((visitors::revocation(tx, &visitor, &browser)?, visitor::current(tx, &visitor)?));
+        match self.app.db.look_up(read).await? {
+            (Some(code), _) => self.dismiss(code).await,
+            (None, Some(current)) => self.catch_up_with(current).await,
+            (None, None) => Ok(()),
         }
     }
 
-    async fn current(&mut self) -> Result<Option<Current>> {
-        let visitor = self.speaker.visitor.clone();
-        self.app.db.look_up(move |tx| visitor::current(tx, &visitor)).await
+    async fn dismiss(&mut self, code: Rejection) -> Result<(), Fault> {
+        self.app.pages.close(&self.page.key);
+        let message = "This browser's token no longer works.".into();
+        self.wire.send(&ToPage::Rejected { code, message, retry_in_ms: None }).await?;
+        Err(Fault::Gone)
     }
 
     async fn catch_up_with(&mut self, current: Current) -> Result<(), Fault> {
@@ -177,7 +196,7 @@ impl Connection {
                 }
             }
             Notice::OutlookChanged => self.update_outlook(false).await?,
-            Notice::Lost => self.catch_up().await?,
+            Notice::Lost => self.recheck().await?,
             Notice::Page(frame) => self.wire.send(frame).await?,
             Notice::Ask { page, request } if *page == self.page.key => {
                 if let Some(frame) = self.page.ask(request) {
@@ -192,10 +211,7 @@ impl Connection {
             Notice::Revoked { browser, code }
                 if browser.as_ref().is_none_or(|browser| *browser == self.speaker.browser) =>
             {
-                self.app.pages.close(&self.page.key);
-                let message = "This browser's token no longer works.".into();
-                self.wire.send(&ToPage::Rejected { code: *code, message, retry_in_ms: None }).await?;
-                return Err(Fault::Gone);
+                return self.dismiss(*code).await;
             }
             _ => {}
         }

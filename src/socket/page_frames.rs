@@ -76,7 +76,11 @@ impl Connection {
             }
             FromPage::Pass => {
                 let Speaker { visitor, browser, .. } = self.speaker.clone();
-                let pass = self.app.db.write(move |tx| passes::issue(tx, &visitor, &browser)).await?;
+                let pass = self
+                    .app
+                    .db
+                    .write_for(&self.speaker.visitor.0, move |tx| passes::issue(tx, &visitor, &browser))
+                    .await?;
                 self.wire.send(&ToPage::Pass { pass }).await?;
             }
             FromPage::Email { address, language, origin } => self.set_email(address, language, origin).await?,
@@ -142,7 +146,7 @@ impl Connection {
             Some(address) => replies::request(tx, &speaker, &address, &language, &origin),
             None => reply_address::set(tx, &speaker, None),
         };
-        self.app.db.write(set).await?;
+        self.app.db.write_for(&self.speaker.visitor.0, set).await?;
         self.update_outlook(true).await
     }
 
@@ -163,20 +167,19 @@ impl Connection {
             let advice = self.app.db.read(advise).await?.into_iter();
             warnings.extend(advice.map(|message| problem(Error::new(Kind::Invalid, "advice", message), None)));
         }
-        let site = self.speaker.site.clone();
+        let Speaker { site, visitor, .. } = self.speaker.clone();
         if self.app.throttles.worth_cataloguing(&site, functions.hash) {
             // The catalogue is only advice, and the failure has been logged.
-            let _ = self.app.db.write(move |tx| catalogue::record(tx, &site, &functions)).await;
+            let _ = self.app.db.write(move |tx| catalogue::record(tx, &site, &visitor, &functions)).await;
         }
         Ok(warnings)
     }
 
     async fn reply(&mut self, call: CallId, reply: PageReply) -> Result<(), Fault> {
-        if self.page.reply(&call, reply) {
-            return Ok(());
-        }
+        let Some(reply) = self.page.reply(&call, reply) else { return Ok(()) };
         // It answers what an earlier socket was asked. If that call has ended since, nobody else will say so.
         self.app.throttles.frames.check(&self.speaker.visitor)?;
+        self.app.pages.pass_on(&self.page.key, call.clone(), reply);
         let (visitor, id) = (self.speaker.visitor.clone(), call.clone());
         if !self.app.db.read(move |tx| log::is_pending(tx, &visitor, &id)).await? {
             self.wire.send(&ToPage::Settled { call }).await?;
@@ -189,7 +192,7 @@ impl Connection {
             return Err(Error::invalid("user:data must be an object."));
         };
         let visitor = self.speaker.visitor.clone();
-        self.app.db.write(move |tx| visitors::set_unverified(tx, &visitor, &data)).await?;
+        self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitors::set_unverified(tx, &visitor, &data)).await?;
         self.tell_team(|conversation| ToConsole::Changed { conversation });
         Ok(())
     }

@@ -94,15 +94,18 @@ impl WebSocket {
             }
             let message = self.attempt(|codec, tcp| codec.read(tcp))?;
             starved = message.is_none();
-            let Some(message) = message else { continue };
+            let message = match message {
+                None => continue,
+                Some(Message::Close(_)) => return Err(Gone),
+                Some(message) => message,
+            };
             let header = FrameHeader { mask: Some([0; 4]), ..FrameHeader::default() };
             self.tcp.unparsed_bytes -= header.len(message.len() as u64) + message.len();
             match message {
                 Message::Text(_) | Message::Binary(_) => return Ok(message),
                 // The codec has queued the pong.
                 Message::Ping(_) => self.unsent_bytes += 1,
-                Message::Pong(_) | Message::Frame(_) => {}
-                Message::Close(_) => return Err(Gone),
+                _ => {}
             }
         }
     }

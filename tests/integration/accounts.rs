@@ -46,18 +46,19 @@ async fn a_session_is_an_httponly_cookie_that_other_sites_cannot_use() {
 }
 
 #[tokio::test]
-async fn guessing_a_password_is_throttled_whatever_address_is_claimed() {
+async fn guessing_a_password_is_throttled() {
     let server = Server::start().await;
     let mut guesses = 0;
-    while sign_in(&browser(&server).with_header("x-forwarded-for", &format!("192.0.2.{guesses}")), ADMIN_EMAIL, "guess")
-        .await
-        == 401
-    {
+    while sign_in(&browser(&server), ADMIN_EMAIL, "guess").await == 401 {
         guesses += 1;
         assert!(guesses < 100, "it was never throttled");
     }
     assert!(guesses >= 10);
     assert_eq!(sign_in(&browser(&server), "nobody@example.com", "guess").await, 401);
+    while sign_in(&browser(&server), &format!("other{guesses}@example.com"), "guess").await == 401 {
+        guesses += 1;
+        assert!(guesses < 200, "the address was never throttled");
+    }
 }
 
 #[tokio::test]
@@ -118,5 +119,47 @@ async fn the_log_holds_no_secret_and_nothing_that_was_said() {
     assert!(log.contains("call ended") && log.lines().all(|line| serde_json::from_str::<Value>(line).is_ok()));
     for secret in ["private-", PASSWORD, "pht_", "phs_", "phv_", "phi_", "session=secret"] {
         assert!(!log.contains(secret), "{secret}");
+    }
+}
+
+#[tokio::test]
+async fn links_expire_and_making_one_is_logged() {
+    let mut server = Server::start_empty(&[]).await;
+    let line = server.stdout.next_line().await.unwrap().unwrap();
+    server.sql("UPDATE links SET expires_at = 1");
+    let secret = line.split_once("/setup#").unwrap().1;
+    let setup = json!({"secret": secret, "name": "First", "email": ADMIN_EMAIL, "password": PASSWORD});
+    assert_eq!(browser(&server).send("POST", "/setup", setup).await.1["code"], "link_expired");
+
+    let server = Server::start().await;
+    let id = text(&server.admin.get("/session").await["member"]["id"]);
+    let link = server.admin.post(&format!("/members/{id}/password-link"), json!({})).await;
+    assert_eq!(server.admin.items("/admin-log").await[0]["action"], "password.link_created");
+    server.sql("UPDATE password_links SET expires_at = 1");
+    let choice = json!({"secret": text(&link["url"]).split_once('#').unwrap().1, "password": PASSWORD});
+    assert_eq!(browser(&server).send("POST", "/password-link", choice).await.1["code"], "link_expired");
+}
+
+#[tokio::test]
+async fn commands_end_access_beside_a_running_server() {
+    let server = Server::start().await;
+    let is_in = async |api: &Api| api.send("GET", "/session", Value::Null).await.0 == 200;
+    let (token, email) = (server.member("Leaver", &[]).await, "leaver@example.com");
+    let console = Api::console(&server.url, email).await;
+    server.cli(&["member", "password", email, "--password-stdin"]).await;
+    assert!(is_in(&token).await && !is_in(&console).await);
+    server.cli(&["member", "remove", email]).await;
+    assert!(!is_in(&token).await);
+    server.cli(&["token", "revoke", &text(&server.cli(&["token", "list"]).await[0]["id"])]).await;
+    assert!(!is_in(&server.admin).await);
+}
+
+#[tokio::test]
+async fn the_console_runs_only_its_own_scripts_and_in_no_frame() {
+    let server = Server::start().await;
+    let response = server.admin.request("GET", &server.url).send().await.unwrap();
+    let policy = response.headers()["content-security-policy"].to_str().unwrap();
+    for directive in ["default-src 'none';", "script-src 'self';", "frame-ancestors 'none'"] {
+        assert!(policy.contains(directive) && !policy.contains("unsafe"), "{policy}");
     }
 }

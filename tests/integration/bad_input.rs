@@ -223,3 +223,18 @@ async fn a_flag_beats_a_variable_which_beats_the_file() {
         assert!(server.file(used).exists(), "{used}");
     }
 }
+
+#[tokio::test]
+async fn an_unsafe_start_is_refused_with_its_reason() {
+    let mut server = Server::start_on_sqlite(&[]).await;
+    server.terminate().await;
+    assert!(server.refusal(&["demo", "--listen", "0.0.0.0:0"]).await.contains("loopback only"));
+    assert!(
+        server
+            .refusal(&["demo", "--listen", "127.0.0.1:0", "--database", "sqlite:pagehand.db"])
+            .await
+            .contains("an admin of its own")
+    );
+    server.sql("INSERT INTO migrations (version) VALUES (1000)");
+    assert!(server.refusal(&["serve", "--listen", "127.0.0.1:0"]).await.contains("Use a newer Pagehand"));
+}

@@ -166,6 +166,27 @@ async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
 }
 
 #[tokio::test]
+async fn a_run_follows_its_page_to_another_node() {
+    let (mut cluster, model) = Cluster::with_agent(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    a.terminate().await;
+    b.terminate().await;
+    model.script([Reply::call("get_cart", json!({})), Reply::call("get_cart", json!({})), Reply::text("Two mugs.")]);
+    let mut page = c.visitor(cart()).await;
+    let call = page.expect("call").await;
+    a.restart().await;
+    b.restart().await;
+
+    let mut page = page.reconnect(b).await;
+    page.give(&call, json!(["mug"])).await;
+    let second =
+        page.expect_where("the second call", |frame| frame["type"] == "call" && frame["id"] != call["id"]).await;
+    page.give(&second, json!(["mug"])).await;
+    page.expect_entry("the answer", |entry| entry["text"] == "Two mugs.").await;
+    assert_eq!(column(&a.admin.items("/calls").await, "/status"), json!(["ok", "ok"]));
+}
+
+#[tokio::test]
 async fn a_run_whose_node_died_is_taken_over_or_ended() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
     let [a, b, c] = &mut cluster.nodes;

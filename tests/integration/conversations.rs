@@ -97,3 +97,13 @@ async fn the_team_is_available_while_a_member_is_present_within_the_sites_hours(
     let back_at = format!("{}T09:00:00.000Z", in_three_days.strftime("%F"));
     assert_eq!(outlook().await["team"], json!({"available": false, "back_at": back_at}));
 }
+
+#[tokio::test]
+async fn a_key_that_another_message_has_used_is_refused() {
+    let server = Server::start().await;
+    let page = server.visitor(json!([])).await;
+    let (path, note) = (page.path("/messages"), json!({"text": "Careful", "note": true, "client_id": "1"}));
+    assert_eq!(server.admin.post(&path, note.clone()).await, server.admin.post(&path, note).await);
+    let (status, problem) = server.admin.send("POST", &path, json!({"text": "Careful", "client_id": "1"})).await;
+    assert_eq!((status, &problem["code"]), (409, &json!("idempotency_key_reused")));
+}

@@ -78,3 +78,44 @@ async fn both_secrets_work_until_the_old_one_is_retired() {
     assert_eq!(Page::open(&server, json!({"user_token": new})).await.conversation, with_old.conversation);
     assert_eq!(Page::rejection(&server, json!({"user_token": user(&server, "a")})).await["code"], "user_token_invalid");
 }
+
+#[tokio::test]
+async fn no_call_runs_in_a_conversation_that_the_user_has_moved_on_from() {
+    let server = Server::start().await;
+    let declarations = json!({"version": 1, "functions": [function("get_cart", json!({}))]});
+    let mut laptop = Page::open(&server, json!({"user_token": user(&server, "a"), "declarations": declarations})).await;
+    laptop.say("From my laptop").await;
+    server.admin.post(&laptop.path("/join"), json!({})).await;
+    let phone = server.visitor(json!([])).await;
+    Page::open(&server, json!({"token": phone.hello["token"], "user_token": user(&server, "a")})).await;
+
+    assert_eq!(
+        ending(&server.admin.post(&laptop.path("/calls"), json!({"name": "get_cart"})).await),
+        "refused/not_allowed"
+    );
+    laptop.assert_no_call().await;
+}
+
+#[tokio::test]
+async fn signing_out_by_beacon_reaches_the_other_tabs_after_the_jwt_has_expired() {
+    let server = Server::start().await;
+    let mut tab = Page::open(&server, json!({"user_token": user(&server, "a")})).await;
+    let mut hello = tab.new_tab(&server, json!([])).await.vanish();
+    hello["user_token"] = sign(&server.identity_secret, json!({"sub": "a", "exp": 1})).into();
+    Api::anonymous("").post(&format!("{}/widget/farewell", server.url), json!([hello, {"type": "reset"}])).await;
+    assert_eq!(tab.expect("rejected").await["code"], "forgotten");
+    assert!(tab.unread.iter().all(|frame| frame["type"] != "ping"), "it took a heartbeat");
+}
+
+#[tokio::test]
+async fn what_a_browser_said_before_a_sign_in_is_forgotten() {
+    let server = Server::start_on_sqlite(&[]).await;
+    let mut page = Page::open(&server, json!({})).await;
+    page.send(json!({"type": "user_data", "data": r#"{"name": "zqname"}"#})).await;
+    page.round_trip().await;
+    let mut page = Page::open(&server, json!({"token": page.hello["token"], "user_token": user(&server, "a")})).await;
+    page.say("Hello").await;
+    let visitor = text(&server.admin.get(&page.path("")).await["visitor"]["id"]);
+    server.admin.expect("DELETE", &format!("/visitors/{visitor}"), Value::Null).await;
+    eventually("it is gone", async || (!server.has_stored("zqname")).then_some(())).await;
+}

@@ -209,3 +209,29 @@ async fn changes_and_exports_go_into_the_admin_log_without_their_secrets() {
     assert_eq!((&log[0]["member"]["email"], &log[3]["member"]), (&json!(ADMIN_EMAIL), &Value::Null));
     assert!(!json!(log).to_string().contains(&text(&secret["identity_secret"])));
 }
+
+#[tokio::test]
+async fn a_flood_of_names_is_bounded_and_turns_no_masking_off() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([])).await;
+    for set in 0..16 {
+        let fields = json!({"sensitive": set % 2 == 0});
+        page.declare((0..32).map(|number| function(&format!("f{set}_{number}"), fields.clone())).collect()).await;
+    }
+    assert_eq!(server.admin.get(&server.site_path("/functions")).await["functions"].as_array().unwrap().len(), 400);
+    page.declare(json!([function("refund", json!({"sensitive": true}))])).await;
+    page.declare(json!([])).await;
+    assert_eq!(ending(&server.admin.post(&page.path("/calls"), refund_card()).await), "refused/unknown_function");
+    assert!(!server.has_stored("4111-secret"));
+}
+
+#[tokio::test]
+async fn a_confirmation_that_nobody_answers_is_declined() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([function("refund", json!({"confirm": true}))])).await;
+    let pending = server.admin.call(&page, json!({"name": "refund"}));
+    while page.expect_where("it is settled", |_| true).await["type"] != "settled" {
+        page.send(json!({"type": "pong", "stamp": 1})).await;
+    }
+    assert_eq!(ending(&pending.await.unwrap()), "refused/declined");
+}

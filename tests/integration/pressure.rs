@@ -45,10 +45,9 @@ async fn connections_that_say_nothing_are_closed() {
 }
 
 #[tokio::test]
-async fn a_reader_that_stalls_costs_bounded_memory_and_then_misses_nothing() {
+async fn a_reader_that_stalls_is_cut_off_and_then_misses_nothing() {
     let server = Server::start().await;
-    server.limit("--data=400000000").await;
-    let page = server.joined_visitor(json!([])).await;
+    let mut page = server.joined_visitor(json!([])).await;
     // Far more than the socket's buffers and the broker's queue hold together.
     for number in 0..400 {
         server
@@ -56,6 +55,13 @@ async fn a_reader_that_stalls_costs_bounded_memory_and_then_misses_nothing() {
             .post(&page.path("/messages"), json!({"text": format!("{number} {}", "\u{1}".repeat(9_000))}))
             .await;
     }
+    // It goes on speaking, so that only its not reading counts against it.
+    let is_cut_off = async || {
+        let is_online = server.admin.get(&page.path("")).await["online"] == true;
+        page.try_send(json!({"type": "pong", "stamp": 1})).await;
+        (!is_online).then_some(())
+    };
+    eventually("the server has given up on it", is_cut_off).await;
     let mut page = page.reconnect(&server).await;
     for number in 0..400 {
         let from_member = |entry: &Value| entry["kind"] == "message" && entry["author"]["kind"] == "api";
@@ -83,4 +89,22 @@ async fn a_full_disk_refuses_new_work_runs_no_unrecorded_call_and_recovers() {
     page.say("Hello again").await;
     let ended = async || Some(server.admin.items("/calls").await).filter(|calls| calls[0]["status"] != "pending");
     assert_eq!(column(&eventually("the outcome is stored", ended).await, "/result"), json!(["paid"]));
+}
+
+#[tokio::test]
+async fn one_visitors_pages_are_bounded_in_number_and_memory() {
+    let server = Server::start().await;
+    let first = server.visitor(json!([])).await;
+    let before_kib = server.memory_kib();
+    let mut tabs = Vec::new();
+    for tab in 1..32 {
+        // 60 KB of text, and several megabytes once parsed.
+        let parameters = json!({"type": "object", "title": tab.to_string(), "default": vec![[0]; 15_000]});
+        tabs.push(first.new_tab(&server, json!([function("f", json!({"parameters": parameters}))])).await);
+    }
+    assert!(server.memory_kib() < before_kib + 80_000);
+    assert_eq!(Page::rejection(&server, json!({"token": first.hello["token"]})).await["code"], "rate_limited");
+
+    tabs[0].try_send(json!({"type": "typing", "padding": "x".repeat(1 << 20)})).await;
+    tabs[0].expect_close().await;
 }

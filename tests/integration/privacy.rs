@@ -7,7 +7,9 @@ async fn talkative_visitor(server: &Server) -> (Page, String) {
     let flow = json!({"version": 1, "edges": [{"from": "start", "to": "echo"}], "nodes": [
         {"id": "start", "type": "start", "on": "message"}, {"id": "echo", "type": "send_message", "text": "Re {{ message }}"}]});
     server.publish(flow).await;
-    let mut page = server.visitor(json!([function("look_up", json!({"parameters": {"properties": {}}}))])).await;
+    let mut page = server
+        .visitor(json!([function("look_up", json!({"parameters": {"properties": {"to": {"enum": ["zqaddress"]}}}}))]))
+        .await;
     page.send(json!({"type": "user_data", "data": r#"{"name": "zqname"}"#})).await;
     page.say("zqmessage").await;
     page.expect_entry("the flow's answer", |entry| entry["text"] == "Re zqmessage").await;
@@ -45,7 +47,7 @@ async fn an_export_holds_all_that_an_erasure_then_removes() {
     let call = server.admin.items("/calls").await.pop().unwrap();
     assert_eq!([&call["name"], &call["member"]["name"], &call["status"]], ["look_up", "Admin", "ok"]);
     assert_eq!([&call["arguments"], &call["result"]], ["[erased]"; 2]);
-    let words = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult"];
+    let words = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult", "zqaddress"];
     let is_gone = || words.iter().all(|word| !server.has_stored(word));
     let has_files = || std::fs::read_dir(server.file("pagehand-files")).unwrap().next().is_some();
     eventually("nothing of theirs is left", async || (is_gone() && !has_files()).then_some(())).await;
@@ -60,6 +62,10 @@ async fn retention_is_off_until_it_is_set_and_then_spares_what_is_recent() {
     let mut server = Server::start().await;
     let (page, _) = talkative_visitor(&server).await;
     server.sql("UPDATE conversations SET last_activity_at = last_activity_at - 2678400000");
+    let mut silent = Page::open(&server, json!({})).await;
+    silent.send(json!({"type": "user_data", "data": r#"{"name": "zqname"}"#})).await;
+    silent.round_trip().await;
+    server.sql("UPDATE visitors SET described_at = 1");
     let recent = server.visitor(json!([])).await;
     assert_eq!(server.admin.get(&server.site_path("/retention")).await, json!({"days": null}));
     assert_eq!(server.admin.send("PUT", &server.site_path("/retention"), json!({"days": 0})).await.0, 400);
@@ -89,4 +95,12 @@ async fn a_blocked_visitor_is_disconnected_and_kept_out_until_unblocked() {
     assert_eq!(Page::rejection(&server, page.hello.clone()).await["code"], "blocked");
     server.admin.expect("PUT", &path, json!({"blocked": false})).await;
     page.reconnect(&server).await.say("Sorry").await;
+}
+
+#[tokio::test]
+async fn a_block_whose_notice_was_lost_takes_effect_at_the_next_heartbeat() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    server.sql("UPDATE visitors SET blocked = 1");
+    assert_eq!(page.expect("rejected").await["code"], "blocked");
 }

@@ -30,8 +30,8 @@ static COMPILED: LazyLock<Cache<[u8; 32], Arc<Compiled>, ByBytes>> =
     LazyLock::new(|| Cache::with_weighter(100, CACHE_BYTES, ByBytes));
 
 struct Compiled {
+    outline: Outline,
     validator: Result<Validator, String>,
-    bytes: u64,
 }
 
 #[derive(Clone)]
@@ -39,14 +39,14 @@ struct ByBytes;
 
 impl Weighter<[u8; 32], Arc<Compiled>> for ByBytes {
     fn weight(&self, _: &[u8; 32], compiled: &Arc<Compiled>) -> u64 {
-        compiled.bytes
+        compiled.outline.compiled_bytes()
     }
 }
 
+/// Kept as text. Parsed, it can take a hundred times the memory, and every page may have its own.
 pub struct Schema {
-    source: Value,
+    source: Box<str>,
     hash: [u8; 32],
-    outline: Outline,
 }
 
 impl Schema {
@@ -61,22 +61,23 @@ impl Schema {
         if keywords.get("$schema").is_some_and(|uri| earlier_draft(uri).is_none()) {
             keywords.shift_remove("$schema");
         }
-        let outline = Outline::survey(&source)?;
+        Outline::survey(&source)?;
         jsonschema::meta::validate(&source).map_err(|error| {
             let place = limits::cut(error.instance_path().as_str(), 200);
             format!("it is not a valid JSON Schema at \"{place}\": {}", describe(&error))
         })?;
-        Ok(Some(Self { hash: Sha256::digest(source.to_string()).into(), source, outline }))
+        let source: Box<str> = source.to_string().into();
+        Ok(Some(Self { hash: Sha256::digest(&*source).into(), source }))
     }
 
-    pub fn source(&self) -> &Value {
-        &self.source
+    pub fn source(&self) -> Value {
+        serde_json::from_str(&self.source).expect("it was written from a value of bounded depth")
     }
 
     /// Empty when the arguments are valid.
     pub async fn check(self: &Arc<Self>, arguments: &Value) -> Vec<FieldError> {
         if let Some(compiled) = COMPILED.get(&self.hash)
-            && self.outline.ticks_to_check(arguments, INLINE_TICKS).is_some()
+            && compiled.outline.ticks_to_check(arguments, INLINE_TICKS).is_some()
         {
             return compiled.check(arguments, true);
         }
@@ -86,25 +87,27 @@ impl Schema {
     }
 
     fn check_now(&self, arguments: &Value) -> Vec<FieldError> {
-        let Some(ticks) = self.outline.ticks_to_check(arguments, MOST_TICKS) else {
-            return whole("Checking these arguments against this schema would take too long.");
-        };
         let compile = || Ok::<_, std::convert::Infallible>(Arc::new(self.compile()));
         let Ok(compiled) = COMPILED.get_or_insert_with(&self.hash, compile);
-        compiled.check(arguments, ticks <= EXPLAINED_TICKS)
+        match compiled.outline.ticks_to_check(arguments, MOST_TICKS) {
+            Some(ticks) => compiled.check(arguments, ticks <= EXPLAINED_TICKS),
+            None => whole("Checking these arguments against this schema would take too long."),
+        }
     }
 
     fn compile(&self) -> Compiled {
+        let source = self.source();
+        let outline = Outline::survey(&source).expect("it passed when it was declared");
         let patterns = PatternOptions::fancy_regex().backtrack_limit(pattern::BACKTRACK_LIMIT).dfa_size_limit(64 << 10);
         let validator = jsonschema::options()
-            .with_draft(earlier_draft(&self.source["$schema"]).unwrap_or(Draft::Draft202012))
+            .with_draft(earlier_draft(&source["$schema"]).unwrap_or(Draft::Draft202012))
             .with_pattern_options(patterns)
             // As 2020-12 has it, in every draft: `format` chooses an input, and rejects nothing.
             .should_validate_formats(false)
             .offline()
-            .build(&self.source)
+            .build(&source)
             .map_err(|error| format!("The function's schema cannot be compiled: {}", describe(&error)));
-        Compiled { validator, bytes: self.outline.compiled_bytes() }
+        Compiled { outline, validator }
     }
 }
 

@@ -170,7 +170,7 @@ proptest! {
         let (source, arguments) = (with_property(property), json!({"a": value}));
         let schema = schema(source.clone());
         let errors = schema.check_now(&arguments);
-        match schema.outline.ticks_to_check(&arguments, MOST_TICKS) {
+        match schema.compile().outline.ticks_to_check(&arguments, MOST_TICKS) {
             Some(_) => prop_assert_eq!(errors.is_empty(), jsonschema::is_valid(&source, &arguments)),
             None => prop_assert!(errors[0].message.contains("too long")),
         }

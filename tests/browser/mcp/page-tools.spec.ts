@@ -71,3 +71,25 @@ test("a listening client hears of new functions, and a stale name reaches none o
   await expect.poll(() => titles).toEqual([]);
   expect((await use(client, stale)).error.code).toBe("no_page");
 });
+
+test("once the page has gone, a retry gets its outcome and a new call's arguments are masked", async ({
+  connect,
+  visitor,
+}) => {
+  await visitor.goto();
+  await visitor.page.evaluate(() => {
+    const parameters = { properties: { number: { type: "string" } } };
+    pagehand.defineFunction({ name: "Set Card", description: "Sets it.", sensitive: true, parameters, handler() {} });
+  });
+  const conversation = await visitor.converse();
+  const client = await connect((await conversation.post("/tokens", {})).token);
+  const setCard = (meta?: object) => use(client, "set_card", { number: "4111" }, meta);
+  const meta = { "pagehand/idempotency_key": randomUUID() };
+  const { id } = await setCard(meta);
+
+  await visitor.page.close();
+  await expect.poll(() => toolNames(client)).toEqual([]);
+  expect(await setCard(meta)).toMatchObject({ id, status: "ok" });
+  expect((await setCard()).error.code).toBe("no_page");
+  expect((await conversation.calls()).map((call) => call.arguments)).toEqual(["[masked]", "[masked]"]);
+});

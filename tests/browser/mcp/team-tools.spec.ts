@@ -129,3 +129,22 @@ test("a request needs a bearer token, and no foreign origin", async ({ server, a
   await expect(await request.post(`${server.url}/api/v1/session`, { headers: console, data })).toBeOK();
   expect(await status(console)).toBe(401);
 });
+
+test("a member's token reaches nothing on a site that is not theirs", async ({ connect, visitor, server, site }) => {
+  await visitor.goto();
+  await visitor.declareCounters();
+  const conversation = (await visitor.converse()).id;
+  const client = await connect((await server.addMember({ email: `${site.key}@example.com`, role: "member" })).token);
+  expect(JSON.stringify(await use(client, "list_conversations"))).not.toContain(conversation);
+  const tools = {
+    read_conversation: {},
+    join_conversation: {},
+    send_message: { text: "Hello" },
+    list_functions: {},
+    call_function: { name: "count" },
+  };
+  for (const [tool, args] of Object.entries(tools)) {
+    expect((await use(client, tool, { conversation, ...args })).error.code).toBe("not_found");
+  }
+  expect(await visitor.runs()).toBe(0);
+});

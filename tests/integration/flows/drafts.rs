@@ -106,4 +106,8 @@ async fn the_doctor_finds_each_common_mistake() {
         (&usage["p95_ms"], &report["functions"][0]["model_name"]),
         (&answered["duration_ms"], &json!("get_cart"))
     );
+
+    server.sql("UPDATE calls SET status = 'ok', duration_ms = timeout_ms * 9 / 10");
+    let findings = server.admin.items(&server.site_path("/findings")).await;
+    assert!(text(&findings[7]["message"]).contains("close to its timeout in 2 of 2"));
 }

@@ -170,3 +170,16 @@ async fn an_unpublished_flow_leaves_visitors_to_the_team_and_never_answers_them_
     page.expect_reply("You said Anyone").await;
     server.expect_runs(&["completed"]).await;
 }
+
+#[tokio::test]
+async fn unpublishing_cancels_a_call_that_has_not_run_yet() {
+    let server =
+        serve(flow(json!({"pay": {"type": "widget_function", "function": "pay"}}), &["start > pay"]), &[]).await;
+    let mut page = server.visitor(json!([function("pay", json!({"confirm": true}))])).await;
+    page.expect("confirm").await;
+    server.admin.expect("DELETE", &server.site_path("/flow/published"), Value::Null).await;
+    page.expect_entry("its end", |entry| entry["call"]["error_code"] == "cancelled").await;
+    server.expect_runs(&["stopped"]).await;
+    let actions = column(&server.admin.items("/admin-log").await[..2], "/action");
+    assert_eq!(actions, json!(["flow.unpublished", "flow.published"]));
+}

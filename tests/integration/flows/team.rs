@@ -61,3 +61,16 @@ async fn the_ai_agent_searches_articles_and_carries_on_when_nobody_is_available(
     );
     expect_view(&server, "waiting", &page).await;
 }
+
+#[tokio::test]
+async fn a_handoff_stores_no_sensitive_value_as_its_reason() {
+    let nodes = json!({
+        "read": {"type": "widget_function", "function": "card", "save_as": "card"},
+        "person": {"type": "handoff", "reason": "Card {{ card }}"},
+    });
+    let server = serve(flow(nodes, &["start > read", "read:ok > person"]), &[]).await;
+    let mut page = server.visitor(json!([function("card", json!({"sensitive": true}))])).await;
+    page.answer(json!("4111-secret")).await;
+    server.expect_runs(&["handed_off"]).await;
+    assert!(server.has_stored("handed_off") && !server.has_stored("4111-secret"));
+}

@@ -189,6 +189,11 @@ impl Server {
         assert!(Command::new("prlimit").args(["--pid", &self.pid(), limit]).status().await.unwrap().success());
     }
 
+    pub fn memory_kib(&self) -> u64 {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).unwrap();
+        status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     fn pid(&self) -> String {
         self.process.id().unwrap().to_string()
     }

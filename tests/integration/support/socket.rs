@@ -32,6 +32,11 @@ impl Socket {
         self.stream.send(message).await.unwrap();
     }
 
+    /// For a socket that the server may be closing.
+    pub async fn try_send(&mut self, frame: Value) {
+        let _ = self.stream.send(Message::text(frame.to_string())).await;
+    }
+
     /// Past the WebSocket's framing.
     pub async fn send_bytes(&mut self, bytes: &[u8]) {
         self.stream.get_mut().write_all(bytes).await.unwrap();
