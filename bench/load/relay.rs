@@ -31,7 +31,10 @@ pub async fn serve() {
 }
 
 async fn upgrade(State(pages): State<Pages>, upgrade: WebSocketUpgrade) -> Response {
-    upgrade.read_buffer_size(1024).write_buffer_size(0).on_upgrade(async |socket| drop(relay(pages, socket).await))
+    upgrade
+        .read_buffer_size(1024)
+        .write_buffer_size(0)
+        .on_upgrade(async |socket| relay(pages, socket).await.unwrap_or_default())
 }
 
 async fn relay(pages: Pages, mut socket: WebSocket) -> Option<()> {

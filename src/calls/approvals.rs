@@ -23,7 +23,7 @@ impl Unmasked {
     }
 
     pub(super) async fn during<T>(&self, call: &Call, wait: impl Future<Output = T>) -> T {
-        self.0.lock().insert(call.id.clone(), call.arguments.clone());
+        self.0.lock().insert(call.id.clone(), Value::clone(&call.arguments));
         let decided = wait.await;
         self.0.lock().remove(&call.id);
         decided
@@ -36,12 +36,12 @@ impl Calls {
         require_console(&approver)?;
         let mut calls = self.db.read(log::pending_with_approval).await?;
         calls.retain(|call| may_decide(&approver.member, call));
-        for call in calls.iter_mut().filter(|call| call.arguments == log::MASKED) {
+        for call in calls.iter_mut().filter(|call| *call.arguments == log::MASKED) {
             let mut arguments = self.unmasked.get(&call.id);
             if let (None, Some(cluster)) = (&arguments, self.broker.cluster()) {
                 arguments = cluster.ask_others("arguments", &call.id).await.into_iter().find_map(|(_, answer)| answer);
             }
-            call.arguments = arguments.unwrap_or_else(|| log::MASKED.into());
+            call.arguments = arguments.unwrap_or_else(|| log::MASKED.into()).into();
         }
         Ok(calls)
     }

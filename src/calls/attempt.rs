@@ -117,11 +117,11 @@ impl Attempt {
             visitor: conversation.reach.visitor.clone(),
             user: conversation.user.clone(),
             name: request.name.clone(),
-            arguments: if arguments::oversize(&request.arguments).is_some() {
+            arguments: Arc::new(if arguments::oversize(&request.arguments).is_some() {
                 Value::Null
             } else {
                 request.arguments.clone()
-            },
+            }),
             caller: request.caller.kind(),
             member: actor.map(|actor| actor.member.summary()),
             token: actor.and_then(|actor| actor.token.clone()),
@@ -131,7 +131,7 @@ impl Attempt {
             approval: None,
             consented_at: None,
             status: CallStatus::Pending,
-            result: Value::Null,
+            result: Arc::default(),
             error: None,
             created_at: Timestamp::now(),
             duration_ms: None,
@@ -212,7 +212,7 @@ impl Attempt {
                 Recorded::Refused { call: Box::new(call), sensitive }
             })
         };
-        self.calls.db.write_for(&self.call.visitor.0, record).await
+        self.calls.db.write_checked_for(&self.call.visitor.0, record).await
     }
 
     /// A commit can succeed though its answer is lost. The call is never sent then, and must not stay pending.
@@ -240,7 +240,7 @@ impl Attempt {
             let store = move |tx: &Tx| {
                 (!log::update(tx, &stored, seq, reached_page)?).then(|| log::get(tx, &stored.id)).transpose()
             };
-            match self.calls.db.write_for(&self.call.visitor.0, store).await {
+            match self.calls.db.write_checked_for(&self.call.visitor.0, store).await {
                 Ok(None) => return Ok(()),
                 Ok(Some(first)) => {
                     self.call = first;
@@ -264,7 +264,7 @@ impl Attempt {
     }
 
     async fn await_earlier(self, earlier: Call) -> Result<Finished> {
-        let sensitive = earlier.arguments == log::MASKED;
+        let sensitive = *earlier.arguments == log::MASKED;
         let same = (&earlier.conversation, &earlier.name) == (&self.call.conversation, &self.call.name)
             && (sensitive || earlier.arguments == self.call.arguments);
         if !same {
@@ -306,7 +306,7 @@ impl Calls {
 fn conclude(call: &mut Call, outcome: Outcome, began: Instant) {
     call.duration_ms = Some(began.elapsed().as_millis() as i64);
     match outcome {
-        Ok(result) => (call.status, call.result) = (CallStatus::Ok, result),
+        Ok(result) => (call.status, call.result) = (CallStatus::Ok, result.into()),
         Err(failure) => (call.status, call.error) = (failure.status, Some(failure.error)),
     }
 }

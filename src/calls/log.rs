@@ -1,9 +1,9 @@
 //! The audit log. A call is written once as it begins, and its first final status is its last.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+
 use utoipa::IntoParams;
 
 use super::outcome::Failure;
@@ -21,9 +21,9 @@ const ERASED: &str = "[erased]";
 /// A call as it is kept, with what is sensitive taken out.
 pub fn masked(call: &Call) -> Call {
     let mut call = call.clone();
-    call.arguments = MASKED.into();
+    call.arguments = Arc::new(MASKED.into());
     if call.status == CallStatus::Ok {
-        call.result = MASKED.into();
+        call.result = Arc::new(MASKED.into());
     }
     // These can quote the arguments or the result. Every other message is the server's own.
     use CallErrorCode::{HandlerThrew, InvalidArguments, ResultNotSerializable};
@@ -235,7 +235,7 @@ fn read(row: &Row) -> Result<Call> {
         visitor: row.get("visitor_id")?,
         user: row.get("user_id")?,
         name: row.get("name")?,
-        arguments: row.json::<Value>("arguments")?,
+        arguments: row.json("arguments")?,
         caller: row.get("caller")?,
         member: members::read_optional_summary(row)?,
         token: row.get("token_id")?,

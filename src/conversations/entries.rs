@@ -134,12 +134,13 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
 /// Gives a call's entry a new revision, because the call has changed. Once shown to the visitor, it must stay so.
 pub fn revise_call(tx: &Tx, seq: i64, call: &Call, reaches_page: bool) -> Result<()> {
     let next = Revision::take(tx, &call.conversation, reaches_page)?;
-    let mut stored = tx.one(
+    tx.execute(
         "UPDATE entries SET revision = ?3, visitor_revision = ?4, visitor_seq = COALESCE(visitor_seq, ?4)
-         WHERE conversation_id = ?1 AND seq = ?2 RETURNING *",
+         WHERE conversation_id = ?1 AND seq = ?2",
         &[&call.conversation, &seq, &next.revision, &next.visitor_revision],
-        read,
     )?;
+    let mut stored =
+        tx.one("SELECT * FROM entries WHERE conversation_id = ?1 AND seq = ?2", &[&call.conversation, &seq], read)?;
     stored.entry.call = Some(call.clone());
     next.publish(tx, &call.conversation, &stored.entry, stored.visitor_seq)
 }
@@ -265,12 +266,17 @@ struct Revision {
 
 impl Revision {
     fn take(tx: &Tx, conversation: &ConversationId, shown_to_visitor: bool) -> Result<Self> {
-        tx.one(
+        // Two statements are quicker than one with RETURNING, for which SQLite makes a temporary table.
+        tx.execute(
             "UPDATE conversations
-             SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3
-             WHERE id = ?1 RETURNING site_key, visitor_id, revision, visitor_revision,
-                 (SELECT journaled FROM sites WHERE key = site_key AND is_test = 0) AS journaled",
+             SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3 WHERE id = ?1",
             &[conversation, &shown_to_visitor, &Timestamp::now()],
+        )?;
+        tx.one(
+            "SELECT site_key, visitor_id, revision, visitor_revision,
+                 (SELECT journaled FROM sites WHERE key = site_key AND is_test = 0) AS journaled
+             FROM conversations WHERE id = ?1",
+            &[conversation],
             |row| {
                 Ok(Self {
                     site: row.get("site_key")?,

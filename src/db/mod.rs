@@ -1,4 +1,4 @@
-//! The database seam. Features write plain SQL that both databases take against [`Tx`]; only `sqlite.rs` and
+//! The database seam. Features write plain SQL that both databases take against [`Tx`]; only `sqlite/` and
 //! `postgres/` know a driver.
 //!
 //! Work is a synchronous closure that runs on a database thread, so a transaction of ten statements costs one
@@ -24,7 +24,7 @@ pub use value::{Column, Json, Param};
 
 use self::{
     postgres::{Access, Postgres},
-    sqlite::Sqlite,
+    sqlite::{Sqlite, Undo},
 };
 use crate::{
     broker::Broker,
@@ -70,7 +70,7 @@ impl Db {
     /// After an unavailable database, it is unknown whether they were kept.
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         match &*self.0 {
-            Engine::Sqlite(sqlite) => sqlite.write(work).await,
+            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
             Engine::Postgres(postgres) => postgres.run(Access::Write, work).await,
         }
     }
@@ -83,8 +83,21 @@ impl Db {
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         match &*self.0 {
-            Engine::Sqlite(sqlite) => sqlite.write(work).await,
+            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
             Engine::Postgres(postgres) => postgres.run(Access::write_for(owner), work).await,
+        }
+    }
+
+    /// Like [`Self::write_for`], and cheaper, for work that refuses only before it has changed anything. A later failure
+    /// may make other writes fail as unavailable, so no input must be able to cause one.
+    pub async fn write_checked_for<T: Send + 'static>(
+        &self,
+        owner: &str,
+        work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        match &*self.0 {
+            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::WholeBatch, work).await,
+            Engine::Postgres(_) => self.write_for(owner, work).await,
         }
     }
 

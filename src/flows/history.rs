@@ -33,7 +33,11 @@ fn turn(entry: Entry) -> Option<Turn> {
         (EntryKind::Message, _) => entry.text.map(Turn::Assistant),
         (EntryKind::Call, _) => {
             let call = entry.call.filter(|call| call.caller == CallerKind::Ai)?;
-            Some(Turn::Call { result: describe_outcome(&call), function: call.name, arguments: call.arguments })
+            Some(Turn::Call {
+                result: describe_outcome(&call),
+                function: call.name,
+                arguments: Value::clone(&call.arguments),
+            })
         }
         (EntryKind::Event, _) => match entry.event? {
             Event::Started => Some(Turn::Visitor("[The visitor opened the chat.]".into())),
@@ -46,7 +50,7 @@ fn turn(entry: Entry) -> Option<Turn> {
 /// Always says whether the handler ran, which decides whether trying again is safe.
 pub fn describe_outcome(call: &Call) -> String {
     let consequence = match call.status {
-        CallStatus::Ok if call.result == Value::Null || call.result == "" => {
+        CallStatus::Ok if call.result.is_null() || *call.result == "" => {
             return "The function ran, and returned nothing.".into();
         }
         CallStatus::Ok => return call.result.to_string(),

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -114,7 +116,8 @@ pub struct Call {
     #[schema(required)]
     pub user: Option<String>,
     pub name: String,
-    pub arguments: Value,
+    #[schema(value_type = Value)]
+    pub arguments: Arc<Value>,
     pub caller: CallerKind,
     /// Who called, for the callers `member` and `api`.
     #[schema(required)]
@@ -137,7 +140,8 @@ pub struct Call {
     pub consented_at: Option<Timestamp>,
     pub status: CallStatus,
     /// What the browser claims that the handler returned. Null unless the status is `ok`.
-    pub result: Value,
+    #[schema(value_type = Value)]
+    pub result: Arc<Value>,
     #[schema(required)]
     pub error: Option<CallError>,
     pub created_at: Timestamp,

@@ -3,6 +3,8 @@
 //! Whatever the site's code produced (schemas, results, data) travels as JSON text inside a string. A value that is
 //! too deep or too large then fails alone, and the frame around it still parses.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -265,9 +267,11 @@ pub struct VisitorEntry {
 pub struct VisitorCall {
     pub id: CallId,
     pub name: String,
-    pub arguments: Value,
+    #[schema(value_type = Value)]
+    pub arguments: Arc<Value>,
     pub status: CallStatus,
-    pub result: Value,
+    #[schema(value_type = Value)]
+    pub result: Arc<Value>,
     pub error_code: Option<CallErrorCode>,
     pub error_message: Option<String>,
 }

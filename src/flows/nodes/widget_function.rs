@@ -46,7 +46,7 @@ impl WidgetFunction {
         let call = context.call(invocation).await?;
         // Only now is it known whether the arguments are sensitive.
         context.step.input = json!({ "function": self.function, "arguments": arguments });
-        context.output(self.save_as.as_deref(), call.result);
+        context.output(self.save_as.as_deref(), Value::clone(&call.result));
         let Some(error) = call.error else { return Ok(Exit::Port(OK.into())) };
         context.output_error(&wire_name(&error.code), &error.message);
         Ok(Exit::Port(ERROR.into()))

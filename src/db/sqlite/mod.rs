@@ -1,19 +1,19 @@
-//! SQLite in WAL mode with `synchronous=FULL`.
-//!
-//! One thread writes. It commits whatever has queued as a single transaction, so many writes share one fsync, and gives
-//! each a savepoint, so one that fails costs the others nothing.
+//! SQLite in WAL mode with `synchronous=FULL`: one writer, and readers beside it.
+
+mod writer;
 
 use std::{
     fs::{File, OpenOptions},
     path::{Path, PathBuf},
     sync::Arc,
-    thread,
     time::Duration,
 };
 
 use parking_lot::Mutex;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
-use tokio::sync::{Semaphore, mpsc, oneshot};
+use tokio::sync::Semaphore;
+pub use writer::Undo;
+use writer::Writer;
 
 use super::{
     Dialect, Param, Row, Tx,
@@ -21,21 +21,17 @@ use super::{
     value::Stored,
 };
 use crate::{
-    broker::{Broker, Notice, Topic},
+    broker::Broker,
     error::{Error, Result},
 };
 
 const READERS: usize = 4;
-const LARGEST_BATCH: usize = 256;
-/// `secure_delete` overwrites what is erased.
+
+/// `secure_delete` overwrites what is erased. A long log lets a checkpoint write a busy page once for many changes.
 const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
     PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000";
 const READER: &str = "PRAGMA query_only = ON";
-
-/// Does the work, and returns whether to keep it and how to answer once the commit's outcome is known.
-type Job = Box<dyn FnOnce(Result<&Tx>) -> (bool, Answer) + Send>;
-type Answer = Box<dyn FnOnce(Result<()>) + Send>;
 
 pub struct Sqlite {
     path: PathBuf,
@@ -43,9 +39,8 @@ pub struct Sqlite {
     own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
     idle_readers: Arc<Semaphore>,
-    jobs: mpsc::Sender<Job>,
-    // Declared last: the thread ends when `jobs` is dropped.
-    _writer: JoinOnDrop,
+    // Declared last, since the last connection to close folds the write-ahead log into the main file.
+    pub writer: Writer,
 }
 
 impl Sqlite {
@@ -54,27 +49,12 @@ impl Sqlite {
         let writer = connect(path, WRITER)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
 
-        let (jobs, mut queue) = mpsc::channel(4096);
-        // One hand-over for each batch, since waking the async threads for each job would let them interrupt the writer.
-        let (commits, mut to_announce) = mpsc::unbounded_channel::<Commit>();
-        tokio::spawn(async move {
-            while let Some(commit) = to_announce.recv().await {
-                commit.announce(&broker);
-            }
-        });
-        let thread = thread::spawn(move || {
-            let mut batch = Vec::new();
-            while queue.blocking_recv_many(&mut batch, LARGEST_BATCH) > 0 {
-                let _ = commits.send(commit_together(Handle(&writer), batch.drain(..)));
-            }
-        });
         Ok(Self {
             path: path.to_owned(),
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            jobs,
-            _writer: JoinOnDrop(Some(thread)),
+            writer: Writer::start(writer, broker),
         })
     }
 
@@ -104,16 +84,6 @@ impl Sqlite {
         let checkpoint = move || connect(&path, "PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(TRUNCATE)").map(drop);
         tokio::task::spawn_blocking(checkpoint).await.map_err(Error::internal)?
     }
-
-    pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        let (reply, outcome) = oneshot::channel();
-        let job: Job = Box::new(move |tx| {
-            let result = tx.and_then(|tx| tx.attempt(work));
-            (result.is_ok(), Box::new(move |commit| drop(reply.send(commit.and(result)))))
-        });
-        self.jobs.send(job).await.map_err(Error::internal)?;
-        outcome.await.map_err(Error::internal)?
-    }
 }
 
 pub fn connect(path: &Path, setup: &str) -> Result<Connection> {
@@ -124,45 +94,6 @@ pub fn connect(path: &Path, setup: &str) -> Result<Connection> {
         connection.execute_batch(setup).map(|()| connection)
     };
     connect().map_err(|cause: rusqlite::Error| cannot_open(path, cause))
-}
-
-struct Commit {
-    state: Result<()>,
-    notices: Vec<(Topic, Notice)>,
-    answers: Vec<Answer>,
-}
-
-impl Commit {
-    fn announce(self, broker: &Broker) {
-        if self.state.is_ok() {
-            self.notices.into_iter().for_each(|(topic, notice)| broker.publish(&topic, notice));
-        }
-        self.answers.into_iter().for_each(|answer| answer(self.state.clone()));
-    }
-}
-
-fn commit_together(connection: Handle, jobs: impl Iterator<Item = Job>) -> Commit {
-    let run = |sql| connection.execute(sql, &[]).map(drop);
-    let (mut answers, mut notices) = (Vec::new(), Vec::new());
-    let mut state = run("BEGIN IMMEDIATE");
-    for job in jobs {
-        let tx = Tx::new(&connection);
-        state = state.and_then(|()| run("SAVEPOINT job"));
-        let (keep, answer) = job(state.clone().map(|()| &tx));
-        answers.push(answer);
-        if keep {
-            notices.append(&mut tx.notices.borrow_mut());
-        } else if state.is_ok() && connection.0.is_autocommit() {
-            // On a full disk SQLite may undo the whole transaction, earlier jobs included.
-            state = Err(Error::database_unavailable("SQLite rolled the transaction back"));
-        } else {
-            state = state.and_then(|()| run("ROLLBACK TO job"));
-        }
-        state = state.and_then(|()| run("RELEASE job"));
-    }
-    state = state.and_then(|()| run("COMMIT"));
-    connection.roll_back();
-    Commit { state, notices, answers }
 }
 
 #[derive(Clone, Copy)]
@@ -274,15 +205,4 @@ pub(super) fn open_private(path: &Path) -> std::io::Result<File> {
 
 fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("Cannot open the database {}: {cause}.", path.display()))
-}
-
-/// Lets the writer close its connection, which folds the write-ahead log into the main file.
-struct JoinOnDrop(Option<thread::JoinHandle<()>>);
-
-impl Drop for JoinOnDrop {
-    fn drop(&mut self) {
-        if let Some(thread) = self.0.take().filter(|thread| thread.thread().id() != thread::current().id()) {
-            let _ = thread.join();
-        }
-    }
 }
