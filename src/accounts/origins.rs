@@ -19,8 +19,8 @@ impl Pattern {
         let url = Url::parse(&format!("{scheme}://{rest}")).ok()?;
         let well_formed = matches!(url.scheme(), "http" | "https")
             && !rest.contains(['*', '/', '?', '#', '@', '\\'])
-            && !(any_port && url.port().is_some())
-            && !(any_subdomain && url.domain().is_none());
+            && (!any_port || url.port().is_none())
+            && (!any_subdomain || url.domain().is_some());
         well_formed.then_some(Self { url, any_subdomain, any_port })
     }
 

@@ -87,7 +87,7 @@ pub enum MemberCommand {
         #[arg(long, value_name = "KEY", value_delimiter = ',')]
         site: Vec<String>,
         #[command(flatten)]
-        password: Password,
+        password: PasswordSource,
         #[command(flatten)]
         options: Options,
     },
@@ -95,7 +95,7 @@ pub enum MemberCommand {
     Password {
         email: String,
         #[command(flatten)]
-        password: Password,
+        password: PasswordSource,
         #[command(flatten)]
         options: Options,
     },
@@ -110,13 +110,13 @@ pub enum MemberCommand {
 }
 
 #[derive(Args)]
-pub struct Password {
+pub struct PasswordSource {
     /// Read the password from standard input, which keeps it out of the process list and the shell's history
     #[arg(long, required = true)]
     password_stdin: bool,
 }
 
-impl Password {
+impl PasswordSource {
     async fn read(&self) -> Result<PasswordHash> {
         let line = std::io::stdin().lines().next().transpose();
         let line =

@@ -32,7 +32,6 @@ const BUTTON_FLOW: &str = include_str!("../../examples/flows/buttons.json");
 
 #[derive(Embed)]
 #[folder = "examples/storefront"]
-
 struct Storefront;
 
 #[derive(clap::Args)]

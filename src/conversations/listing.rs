@@ -91,7 +91,6 @@ pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> 
 
 pub fn list(
     tx: &Tx,
-
     member: &Member,
     filter: &Filter,
     cursor: Option<&str>,
@@ -151,7 +150,6 @@ impl Place {
 
 struct Listing<'a> {
     tx: &'a Tx<'a>,
-
     member: &'a Member,
     filter: &'a Filter,
 }
@@ -203,8 +201,10 @@ impl Listing<'_> {
 
     fn places(&self, conditions: &Conditions, waiting: bool, limit: usize) -> Result<Vec<Place>> {
         let (time, direction) = if waiting { ("waiting_since", "ASC") } else { ("last_activity_at", "DESC") };
+        // One visitor's few are found by their own index and sorted. The planner would rather walk the index of times.
+        let order = if self.filter.visitor.is_some() { format!("c.{time} + 0") } else { format!("c.{time}") };
         let sql = format!(
-            "SELECT c.id, c.{time} FROM conversations c {} ORDER BY c.{time} {direction}, c.id {direction} LIMIT {limit}",
+            "SELECT c.id, c.{time} FROM conversations c {} ORDER BY {order} {direction}, c.id {direction} LIMIT {limit}",
             conditions.sql()
         );
         self.tx.all(&sql, &conditions.params, |row| Ok(Place { waiting, time: row.get(time)?, id: row.get("id")? }))

@@ -22,7 +22,6 @@ const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src '
 
 #[derive(Embed)]
 #[folder = "web/dist"]
-
 struct Built;
 
 pub fn routes() -> Router<App> {
