@@ -146,15 +146,21 @@ impl Driver for Handle<'_> {
         let mut statement = self.bind(sql, params)?;
         let mut rows = statement.raw_query();
         while let Some(row) = rows.next().map_err(failure)? {
-            visit(&Row(row))?;
+            visit(&Row(&NamedRow { row, names: row.as_ref().column_names().collect() }))?;
         }
         Ok(())
     }
 }
 
-impl Columns for rusqlite::Row<'_> {
+/// rusqlite would ask SQLite for the names again for each column that is read.
+struct NamedRow<'a> {
+    row: &'a rusqlite::Row<'a>,
+    names: Vec<&'a str>,
+}
+
+impl Columns for NamedRow<'_> {
     fn stored(&self, column: &str) -> Option<Stored<'_>> {
-        match self.get_ref(column).ok()? {
+        match self.row.get_ref(self.names.iter().position(|name| *name == column)?).ok()? {
             ValueRef::Null => Some(Stored::Null),
             ValueRef::Integer(number) => Some(Stored::Integer(number)),
             ValueRef::Text(bytes) => Some(Stored::Text(String::from_utf8_lossy(bytes))),
