@@ -103,12 +103,14 @@ impl Attempt {
             version: binding.version,
             deadline: SystemTime::now() + wait,
         };
+        // A page that was only asked to confirm cannot have run the handler.
+        let cut_short = |failure| if step == Step::Run { failure } else { Failure::cancelled_unsent() };
         tokio::select! {
             biased;
             reply = binding.line.ask(request) => reply.map(Some).map_err(|Closed| Failure::page_closed()),
             () = sleep(wait) => Ok(None),
-            () = cancel.cancelled() => Err(if step == Step::Run { Failure::cancelled() } else { Failure::cancelled_unsent() }),
-            () = self.calls.stopped.cancelled() => Err(Failure::server_restarted()),
+            () = cancel.cancelled() => Err(cut_short(Failure::cancelled())),
+            () = self.calls.stopped.cancelled() => Err(cut_short(Failure::server_restarted())),
         }
     }
 }

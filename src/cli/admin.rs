@@ -59,7 +59,7 @@ impl SiteCommand {
         match self {
             Self::Add { name, origin, options } => {
                 let new = NewSite { name, origins: origin };
-                let created = options.database.open().await?.write(|tx| sites::create(tx, None, new)).await?;
+                let created = options.database.open_or_create().await?.write(|tx| sites::create(tx, None, new)).await?;
                 options.print(&created, |created| {
                     format!("Key:             {}\nIdentity secret: {}", created.site.key, created.identity_secret)
                 })
@@ -133,7 +133,8 @@ impl MemberCommand {
                 let name = name.unwrap_or_else(|| email.split('@').next().unwrap_or_default().to_owned());
                 let sites = site.iter().map(|key| key.as_str().into()).collect();
                 let new = NewMember { email, name, role, sites, password: Some(password.read().await?) };
-                options.print(&options.database.open().await?.write(|tx| members::create(tx, None, new)).await?, line)
+                let db = options.database.open_or_create().await?;
+                options.print(&db.write(|tx| members::create(tx, None, new)).await?, line)
             }
             Self::Password { email, password, options } => {
                 let changes = MemberChanges { password: Some(password.read().await?), ..Default::default() };

@@ -94,7 +94,13 @@ struct Database {
 }
 
 impl Database {
+    /// For a command that needs data. Run in the wrong folder, it must not start an empty installation there.
     async fn open(&self) -> Result<Db> {
+        self.url.require_existing()?;
+        self.open_or_create().await
+    }
+
+    async fn open_or_create(&self) -> Result<Db> {
         Db::open(&self.url, Broker::default()).await
     }
 }

@@ -9,19 +9,17 @@ use std::{
 
 use rusqlite::{Connection, OpenFlags};
 
-use super::{
-    DatabaseUrl,
-    sqlite::{open_private, require_file},
-};
+use super::{DatabaseUrl, sqlite::open_private};
 use crate::error::{Error, Result};
 
 /// Neither creates nor migrates `source`, so a new release can back up before it upgrades. `target` appears only once
 /// it is whole, and never replaces a file.
 pub fn copy(source: &DatabaseUrl, target: &Path) -> Result<()> {
+    source.require_existing()?;
     let DatabaseUrl::Sqlite(source) = source else {
         return Err(Error::invalid("This command backs up SQLite. For PostgreSQL, use pg_dump."));
     };
-    require_file(source)?;
+
     if target.exists() {
         return Err(Error::invalid(format!("{} already exists. Choose another name.", target.display())));
     }

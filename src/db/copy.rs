@@ -23,7 +23,7 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
     let (DatabaseUrl::Sqlite(path), DatabaseUrl::Postgres(_)) = (from, to) else {
         return Err(Error::invalid("The copy goes --from sqlite:FILE --to postgres://…"));
     };
-    sqlite::require_file(path)?;
+    from.require_existing()?;
     let _no_servers = (ServerLock::acquire(from, false).await?, ServerLock::acquire(to, false).await?);
     drop(Db::open(from, Broker::default()).await?);
     let source = sqlite::connect(path, "PRAGMA query_only = ON; BEGIN")?;

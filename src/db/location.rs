@@ -1,11 +1,25 @@
 use std::{fmt, path::PathBuf, str::FromStr};
 
+use crate::error::Error;
+
 /// Has no `Debug`, and is shown without its details for PostgreSQL, since it may hold a password.
 #[derive(Clone)]
 pub enum DatabaseUrl {
     Sqlite(PathBuf),
     /// Parsed only on connecting, because the command line's own errors quote the value.
     Postgres(String),
+}
+
+impl DatabaseUrl {
+    /// Opening would create a SQLite file that is missing.
+    pub fn require_existing(&self) -> Result<(), Error> {
+        match self {
+            Self::Sqlite(path) if !path.is_file() => Err(Error::invalid(format!(
+                "There is no database at {self}. Run this in the server's folder, or name its file."
+            ))),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl FromStr for DatabaseUrl {

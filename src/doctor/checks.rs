@@ -40,6 +40,7 @@ enum FindingCode {
     UnknownName,
     NamesCollapse,
     CallerLeftOut,
+    MissingArgument,
     Slow,
     Dropped,
     OriginNotAllowed,
@@ -142,7 +143,9 @@ fn check_node(node: &Value, manifests: &[&Manifest]) -> Vec<Finding> {
         wanted.extend(manifests.iter().map(|manifest| manifest.name.as_str()));
     }
     let check = |name: &str| match manifests.iter().find(|manifest| manifest.name == name) {
-        Some(manifest) => (!manifest.callers.contains(&caller)).then(|| caller_left_out(name, caller)),
+        Some(manifest) if !manifest.callers.contains(&caller) => Some(caller_left_out(name, caller)),
+        Some(manifest) if caller == CallerKind::Flow => missing_argument(manifest, &node["arguments"]),
+        Some(_) => None,
         None => {
             Some(match manifests.iter().find(|one| ToolNames::normalise(&one.name) == ToolNames::normalise(name)) {
                 Some(declared) => normalised_name(name, &declared.name),
@@ -160,6 +163,13 @@ fn caller_left_out(name: &str, caller: CallerKind) -> Finding {
         "Add \"{caller}\" to `callers` in its declaration. By default, `register` allows only \"member\" and \"api\"."
     );
     Finding::new(FindingCode::CallerLeftOut, name, message, fix)
+}
+
+fn missing_argument(Manifest { name, parameters, .. }: &Manifest, arguments: &Value) -> Option<Finding> {
+    let mut required = parameters.as_ref()?["required"].as_array()?.iter().filter_map(Value::as_str);
+    let missing = required.find(|key| arguments.get(key).is_none())?;
+    let message = format!("The flow calls {name:?} without {missing:?}, which it requires, so the call is refused.");
+    Some(Finding::new(FindingCode::MissingArgument, name, message, format!("Add {missing:?} to the node's arguments.")))
 }
 
 fn normalised_name(name: &str, declared: &str) -> Finding {

@@ -217,7 +217,8 @@ async fn a_flag_beats_a_variable_which_beats_the_file() {
         .unwrap();
     for (variable, flag, used) in [(false, false, "file.db"), (true, false, "variable.db"), (true, true, "flag.db")] {
         let mut command = server.command();
-        command.args(["site", "list", "--config", "settings.toml"]).env_remove("PAGEHAND_DATABASE");
+        command.args(["site", "add", "Shop", "--origin", "https://example.com", "--config", "settings.toml"]);
+        command.env_remove("PAGEHAND_DATABASE");
         command.envs(variable.then_some(("PAGEHAND_DATABASE", "sqlite:variable.db")));
         assert!(command.args(flag.then_some("--database=sqlite:flag.db")).output().await.unwrap().status.success());
         assert!(server.file(used).exists(), "{used}");

@@ -246,11 +246,15 @@ async fn a_crash_interrupts_pending_calls_and_never_sends_them_again() {
 #[tokio::test]
 async fn a_shutdown_answers_those_who_wait() {
     let mut server = Server::start().await;
-    let mut page = server.joined_visitor(cart()).await;
-    let pending = server.admin.call(&page, json!({"name": "get_cart", "timeout_s": 300}));
+    let functions = json!([function("get_cart", json!({})), function("pay", json!({"confirm": true}))]);
+    let mut page = server.joined_visitor(functions).await;
+    let running = server.admin.call(&page, json!({"name": "get_cart", "timeout_s": 300}));
     page.expect("call").await;
+    let asking = server.admin.call(&page, json!({"name": "pay"}));
+    page.expect("confirm").await;
     assert!(server.terminate().await.success());
-    assert_eq!(ending(&pending.await.unwrap()), "interrupted/server_restarted");
+    assert_eq!(ending(&running.await.unwrap()), "interrupted/server_restarted");
+    assert_eq!(ending(&asking.await.unwrap()), "refused/cancelled");
     page.expect_close().await;
 }
 

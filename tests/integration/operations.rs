@@ -106,3 +106,12 @@ async fn a_backup_that_fails_says_why_and_changes_no_file() {
     assert_eq!(files(), before);
     assert!(fs::read_to_string(server.file("taken.db")).unwrap().starts_with("Not a database"));
 }
+
+#[tokio::test]
+async fn a_command_that_needs_data_names_a_missing_database_and_creates_none() {
+    let server = Server::start_on_sqlite(&[]).await;
+    let args = ["token", "add", "admin@example.com", "--database", "sqlite:missing.db"];
+    let output = server.command().args(args).output().await.unwrap();
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no database at missing.db"));
+    assert!(!server.file("missing.db").exists());
+}

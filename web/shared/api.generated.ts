@@ -1901,7 +1901,7 @@ export interface components {
             suggestion: string | null;
         };
         /** @enum {string} */
-        FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "names_collapse" | "caller_left_out" | "slow" | "dropped" | "origin_not_allowed";
+        FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "names_collapse" | "caller_left_out" | "missing_argument" | "slow" | "dropped" | "origin_not_allowed";
         /** @description A site's flow as it is being edited. It may be invalid. */
         FlowDraft: {
             flow: {

@@ -197,10 +197,6 @@ fn create_if_missing(path: &Path) -> Result<()> {
     if path.exists() { Ok(()) } else { open_private(path).map(drop).map_err(|cause| cannot_open(path, cause)) }
 }
 
-pub fn require_file(path: &Path) -> Result<()> {
-    if path.is_file() { Ok(()) } else { Err(Error::invalid(format!("There is no database at {}.", path.display()))) }
-}
-
 /// The database holds conversations and secrets, so only its owner may read it.
 pub(super) fn open_private(path: &Path) -> std::io::Result<File> {
     let mut options = OpenOptions::new();

@@ -61,14 +61,14 @@ test("the page counts each function's calls, and the doctor explains each mistak
   ]);
   await expect(row(page, "refund")).toContainText("Not offered");
   await expect(row(page, "remote")).toContainText("Dropped");
-  await expect(page.getByRole("figure")).toContainText(/Succeeded 2 Failed 1 Timed out 1/);
+  await expect(page.getByRole("figure")).toContainText(/Succeeded 2 Ran and failed 1 Timed out 1/);
   await expect(page.getByRole("figure").getByRole("img", { name: /1 timed out/ })).toBeVisible();
   await expectAccessible(page);
 
   await page.getByLabel("Search functions").fill("get_c");
   await expect(page.getByRole("table").getByRole("link")).toHaveText(["Get Cart", "get.cart"]);
   await page.getByRole("link", { name: "Get Cart" }).click();
-  await expect(page.getByRole("figure")).toContainText(/Succeeded 2 Failed 1 Timed out 0/);
+  await expect(page.getByRole("figure")).toContainText(/Succeeded 2 Ran and failed 1 Timed out 0/);
   await page.goBack();
   await findings.filter({ hasText: '"nothing"' }).getByRole("link", { name: "Open in the flow" }).click();
   await expect(page.getByRole("region", { name: "Widget tools settings" })).toContainText('names "nothing"');

@@ -1,5 +1,5 @@
 import { expectAccessible } from "../support/accessibility";
-import { button, expect, pick, run, test, thread } from "./fixtures";
+import { button, expect, pick, rows, run, test, thread } from "./fixtures";
 
 test("a result reads as a table, however large or deep", async ({ page, chat: { visitor } }) => {
   const items = Array.from({ length: 30 }, (_, index) => ({ product: `Product ${index}`, quantity: index }));
@@ -50,6 +50,28 @@ test("ran, failed, did not run and may have run each look different", async ({
     await page.emulateMedia({ colorScheme });
     await expectAccessible(page);
   }
+});
+
+test("a call that asks the visitor says whom it waits for", async ({ page, chat: { visitor } }) => {
+  await visitor.page.evaluate(() => {
+    window.flowWidget.defineFunction({ name: "pay", confirm: true, handler: () => new Promise(() => {}) });
+  });
+  await button(await pick(page, "pay"), "Run").click();
+  await expect(thread(page)).toContainText("Waiting for the visitor to allow it");
+  await button(visitor.page, "Allow").click();
+  await expect(thread(page)).toContainText("Waiting for the visitor's page");
+});
+
+test("the list shows a flow's answer without its Markdown", async ({ page, api, site, chat: { visitor } }) => {
+  const nodes = [
+    { id: "start", type: "start", on: "message" },
+    { id: "say", type: "send_message", text: "It is **shipped**:\n- one mug" },
+  ];
+  await api.publish(site.key, { version: 1, nodes, edges: [{ from: "start", to: "say" }] });
+  await button(page, "Leave").click();
+  await expect(button(page, "Join")).toBeVisible();
+  await visitor.say("Where is it?");
+  await expect(rows(page).and(page.locator("[aria-current]"))).toContainText("It is shipped: one mug");
 });
 
 test("a call whose answer is lost can be sent again without running twice", async ({ page, chat: { visitor } }) => {

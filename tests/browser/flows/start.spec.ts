@@ -30,8 +30,7 @@ for (const [order, script] of Object.entries({
     embed,
     visitor,
   }) => {
-    await api.request("PUT", `/sites/${site.key}/flow`, { flow, revision: 0 });
-    await api.post(`/sites/${site.key}/flow/versions`, { revision: 1 });
+    await api.publish(site.key, flow);
     await visitor.goto(host.serve("/early", htmlPage(`${embed}<script>${script}</script>`)));
 
     await expect(visitor.bubbles.filter({ hasText: "Hello, Ada" })).toHaveCount(1);

@@ -27,12 +27,6 @@ export function closeSite(api: Api, site: string) {
   return api.request("PUT", `/sites/${site}/hours`, { hours: { time_zone: "UTC", periods } });
 }
 
-export async function publish(api: Api, site: string, flow: object) {
-  const draft = await api.get(`/sites/${site}/flow`);
-  const { revision } = await api.request("PUT", `/sites/${site}/flow`, { flow, revision: draft.revision });
-  await api.post(`/sites/${site}/flow/versions`, { revision });
-}
-
 type Fixtures = {
   /** Restarts the server with these `PAGEHAND_*` variables over the usual ones. Every test begins with it. */
   configure: (changes?: Record<string, string | undefined>) => Promise<void>;

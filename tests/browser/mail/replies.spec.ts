@@ -1,6 +1,6 @@
 import { button, expect, reply, sidebar, thread } from "../console/fixtures";
 import { expectAccessible } from "../support/accessibility";
-import { addressField, closeSite, giveAddress, NEVER, publish, SENDER, test } from "./fixtures";
+import { addressField, closeSite, giveAddress, NEVER, SENDER, test } from "./fixtures";
 import { linkIn } from "./smtp";
 
 test("missed replies come in one mail, with a way back, a Reply-To and an unsubscribe", async ({
@@ -81,7 +81,7 @@ test("the form cannot mail a stranger anything that a visitor wrote or can steer
     { from: "echo", to: "person" },
   ];
   await closeSite(api, site.key);
-  await publish(api, site.key, { version: 1, nodes, edges });
+  await api.publish(site.key, { version: 1, nodes, edges });
 
   const stranger = "stranger@example.com";
   const visitor = await newVisitor();

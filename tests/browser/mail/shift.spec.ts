@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { button, choose, command, composer, expect, list, reply, rows, thread } from "../console/fixtures";
-import { giveAddress, publish, test } from "./fixtures";
+import { giveAddress, test } from "./fixtures";
 import { linkIn } from "./smtp";
 
 const AI_WITH_HANDOFF = {
@@ -115,7 +115,7 @@ test("a shift: two members, five visitors, an AI handoff and an answer by e-mail
     await asker.page.close();
   });
 
-  await publish(api, site.key, AI_WITH_HANDOFF);
+  await api.publish(site.key, AI_WITH_HANDOFF);
   await test.step("the AI answers the fourth in plain sight, and troubles nobody", async () => {
     const visitor = await newVisitor();
     await visitor.declare({ name: "get_order" }, { status: "shipped" });

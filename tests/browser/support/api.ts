@@ -28,6 +28,12 @@ export class Api {
     return this.request("POST", path, body);
   }
 
+  async publish(site: string, flow: object) {
+    const draft = await this.get(`/sites/${site}/flow`);
+    const { revision } = await this.request("PUT", `/sites/${site}/flow`, { flow, revision: draft.revision });
+    await this.post(`/sites/${site}/flow/versions`, { revision });
+  }
+
   /** The site's conversations, latest activity first. */
   async conversations(site: string) {
     const { items } = await this.get("/conversations?limit=200");

@@ -111,3 +111,17 @@ async fn the_doctor_finds_each_common_mistake() {
     let findings = server.admin.items(&server.site_path("/findings")).await;
     assert!(text(&findings[7]["message"]).contains("close to its timeout in 2 of 2"));
 }
+
+#[tokio::test]
+async fn the_doctor_names_a_required_argument_that_a_node_leaves_out() {
+    let server = Server::start().await;
+    let parameters = json!({"type": "object", "required": ["id"]});
+    let _page = server.joined_visitor(json!([function("get_order", json!({"parameters": parameters}))])).await;
+    for (arguments, expected) in
+        [(json!({"orderId": "1"}), json!(["missing_argument"])), (json!({"id": "1"}), json!([]))]
+    {
+        let call = json!({"type": "widget_function", "function": "get_order", "arguments": arguments});
+        save_draft(&server, flow(json!({"call": call}), &["start > call"])).await;
+        assert_eq!(column(&server.admin.items(&server.site_path("/findings")).await, "/code"), expected);
+    }
+}

@@ -6,10 +6,10 @@ export type Outcomes = Days[number]["outcomes"];
 
 const OUTCOMES: Record<keyof Outcomes, string> = {
   ok: "Succeeded",
-  error: "Failed",
+  error: "Ran and failed",
   timeout: "Timed out",
   interrupted: "Interrupted",
-  refused: "Refused",
+  refused: "Did not run",
 };
 const STATUSES = Object.keys(OUTCOMES) as (keyof Outcomes)[];
 

@@ -6,6 +6,7 @@ import { useSession } from "../session/session";
 import { Age, formatTime } from "../ui/time";
 import { Marked } from "../ui/words";
 import { authorName, VisitorAvatar } from "./people";
+import { previewText } from "./preview";
 
 interface RowProps {
   conversation: Conversation;
@@ -59,7 +60,7 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
         ) : (
           <span className="conversation-preview truncate" data-found={query !== ""}>
             {line && line.author.kind !== "visitor" && `${authorName(line.author, visitor)}: `}
-            <Marked text={line ? line.text || "Sent a file" : "No messages yet"} query={query} />
+            <Marked text={line ? previewText(line) || "Sent a file" : "No messages yet"} query={query} />
           </span>
         )}
         {unread > 0 && (

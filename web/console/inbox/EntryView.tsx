@@ -23,6 +23,7 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { formatTime, Time } from "../ui/time";
 import { authorName } from "./people";
+import { writesMarkdown } from "./preview";
 
 interface EntryProps {
   entry: Entry;
@@ -122,7 +123,7 @@ function PrivateBadge() {
 export function Bubble({ author, text, note }: { author: Author["kind"]; text: string; note?: boolean }) {
   return (
     <div className="bubble" data-author={author} data-note={note} dir="auto">
-      {author === "ai" || author === "flow" ? <Markdown text={text} /> : text}
+      {writesMarkdown(author) ? <Markdown text={text} /> : text}
     </div>
   );
 }

@@ -1,3 +1,4 @@
+import { previewText } from "./preview";
 import "./sidebar.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { AppWindow, Mail, ShieldCheck, ShieldQuestion } from "lucide-react";
@@ -141,7 +142,8 @@ function OtherConversations({ conversation }: { conversation: Conversation }) {
         {others.map(({ id, preview, created_at }) => (
           <li key={id}>
             <Link href={`/inbox/${id}`} className="sidebar-conversation">
-              <span className="truncate">{preview?.text || "No text"}</span> <Time at={created_at} format="day" />
+              <span className="truncate">{(preview && previewText(preview)) || "No text"}</span>{" "}
+              <Time at={created_at} format="day" />
             </Link>
           </li>
         ))}

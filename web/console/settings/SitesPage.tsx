@@ -76,7 +76,8 @@ function AddSite({ onClose }: { onClose: () => void }) {
       secret={added.identity_secret}
       onClose={() => navigate(`/settings/sites/${added.key}`)}
     >
-      The site's backend signs who a visitor is with this secret. Keep it out of the browser.
+      Needed only if the site's backend will sign who a visitor is. Keep it out of the browser. You can make a new one
+      later.
     </SecretDialog>
   ) : (
     <Dialog title="Add a site" onClose={onClose}>

@@ -19,7 +19,7 @@ import { SecretDialog } from "./parts";
 const SCOPES: Record<Exclude<Scope, "all">, string> = {
   "conversations:read": "List and read conversations, with their notes and calls.",
   "conversations:write": "Join, leave, resolve, and write messages and notes.",
-  "functions:call": "List and call a page's functions.",
+  "functions:call": "List a page's functions, and call them once joined. Joining needs conversations:write.",
   "audit:read": "Read the audit log. An admin's token can also export it.",
   "flows:run": "Run a site's flow without a browser.",
   "metrics:read": "Read /metrics. Only an admin's token can.",
