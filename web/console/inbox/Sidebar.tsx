@@ -1,4 +1,3 @@
-import { previewText } from "./preview";
 import "./sidebar.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { AppWindow, Mail, ShieldCheck, ShieldQuestion } from "lucide-react";
@@ -9,6 +8,7 @@ import { FunctionList, type FunctionListProps } from "../functions/FunctionList"
 import { Badge } from "../ui/Badge";
 import { Loaded, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
+import { previewText } from "./preview";
 import { conversationsQuery, functionsQuery, pagesQuery, replyAddressQuery } from "./queries";
 import { VisitorMenu } from "./VisitorMenu";
 
