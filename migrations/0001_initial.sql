@@ -1,4 +1,5 @@
 -- Times are Unix milliseconds. Columns that hold a list or an object hold its JSON text.
+-- SQLite keeps a table that is marked /* WITHOUT ROWID */ in the order of its key, which saves each read a page.
 
 -- One row. Its id keeps apart installations that share a NATS.
 CREATE TABLE installation (
@@ -96,7 +97,7 @@ CREATE TABLE visitors (
     -- When either was last set. Retention erases by it where there is no conversation to go by.
     described_at BIGINT,
     blocked BIGINT NOT NULL DEFAULT 0
-);
+) /* WITHOUT ROWID */;
 CREATE UNIQUE INDEX visitors_by_user ON visitors (user_id, site_key) WHERE user_id IS NOT NULL;
 CREATE INDEX visitors_described ON visitors (described_at) WHERE described_at IS NOT NULL;
 
@@ -132,7 +133,7 @@ CREATE TABLE conversations (
     created_at BIGINT NOT NULL,
     last_activity_at BIGINT NOT NULL,
     visitor_acted_at BIGINT NOT NULL
-);
+) /* WITHOUT ROWID */;
 CREATE INDEX conversations_by_activity ON conversations (status, last_activity_at, id);
 CREATE INDEX conversations_by_visitor ON conversations (visitor_id, status);
 CREATE INDEX conversations_by_assignee ON conversations (assignee_id, status, with_ai);
@@ -188,7 +189,7 @@ CREATE TABLE joins (
     conversation_id TEXT NOT NULL REFERENCES conversations,
     member_id TEXT NOT NULL REFERENCES members,
     PRIMARY KEY (conversation_id, member_id)
-);
+) /* WITHOUT ROWID */;
 
 -- The visitor_ columns are null in an entry that the visitor may not see.
 CREATE TABLE entries (
@@ -210,7 +211,8 @@ CREATE TABLE entries (
     created_at BIGINT NOT NULL,
     PRIMARY KEY (conversation_id, seq)
 );
-CREATE INDEX entries_by_revision ON entries (conversation_id, revision);
+-- The calls that changed after their thread had gone on. The key finds all other entries by their revision too.
+CREATE INDEX entries_overtaken ON entries (conversation_id, revision) WHERE revision > seq + 1;
 CREATE UNIQUE INDEX entries_by_client_id ON entries (conversation_id, author_kind, client_id)
     WHERE client_id IS NOT NULL;
 
@@ -363,9 +365,11 @@ CREATE TABLE calls (
     result TEXT,
     error TEXT,
     created_at BIGINT NOT NULL,
-    duration_ms BIGINT
+    duration_ms BIGINT,
+    erased BIGINT NOT NULL DEFAULT 0
 );
-CREATE INDEX calls_by_conversation ON calls (conversation_id, id);
+-- Until it is erased, a conversation's entries lead to its calls.
+CREATE INDEX calls_erased ON calls (conversation_id) WHERE erased = 1;
 CREATE INDEX calls_pending ON calls (visitor_id) WHERE status = 'pending';
 CREATE UNIQUE INDEX calls_by_idempotency_key ON calls (member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 

@@ -20,7 +20,7 @@ pub struct Services {
     pub db: Db,
     pub broker: Broker,
     pub pages: Pages,
-    pub calls: Calls,
+    pub calls: Arc<Calls>,
     pub files: Files,
     pub smtp: Option<Smtp>,
     pub flows: Arc<Flows>,

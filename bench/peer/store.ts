@@ -18,7 +18,7 @@ export type Call = {
 
 const db = new Database(process.argv[2]);
 db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-  PRAGMA foreign_keys = OFF; PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000`);
+  PRAGMA foreign_keys = OFF; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 20000`);
 
 const sql = {
   member: db.prepare<[string], Member>(`SELECT m.id, m.name, m.email, t.id AS token
@@ -29,6 +29,9 @@ const sql = {
     WHERE j.conversation_id = ? AND j.member_id = ? AND c.status <> 'resolved'`),
   touch: db.prepare(`UPDATE conversations
     SET revision = revision + 1, visitor_revision = visitor_revision + 1, last_activity_at = ? WHERE id = ?`),
+  revise: db.prepare(
+    "UPDATE conversations SET revision = revision + 1, visitor_revision = visitor_revision + 1 WHERE id = ?",
+  ),
   revisions: db.prepare<[string], number[]>("SELECT revision, visitor_revision FROM conversations WHERE id = ?").raw(),
   addEntry: db.prepare(`INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind,
     author_kind, author_name, call_id, created_at) VALUES (?, ?, ?, ?, ?, 'call', 'api', ?, ?, ?)`),
@@ -58,11 +61,8 @@ function write<T>(work: () => T) {
   return new Promise<T>((resolve) => queue.push({ work, resolve }) === 1 && setImmediate(commit));
 }
 
-/** Two statements are quicker than one with RETURNING, for which SQLite makes a temporary table. */
-function takeRevisions(conversation: string) {
-  sql.touch.run(Date.now(), conversation);
-  return sql.revisions.get(conversation) as [number, number];
-}
+/** A second statement is quicker than RETURNING, for which SQLite makes a temporary table. */
+const revisions = (conversation: string) => sql.revisions.get(conversation) as [number, number];
 
 const digest = (secret: string) => hash("sha256", secret, "base64url");
 
@@ -73,7 +73,8 @@ export const findJoined = (conversation: string, member: Member) => sql.joined.g
 /** Returns the `seq` of the call's entry. */
 export function record(call: Call, { id, site, visitor }: Conversation, member: Member, page: string, url: string) {
   return write(() => {
-    const [seq, visitorSeq] = takeRevisions(id);
+    sql.touch.run(Date.now(), id);
+    const [seq, visitorSeq] = revisions(id);
     const args = JSON.stringify(call.arguments);
     sql.addEntry.run(id, seq, seq, visitorSeq, visitorSeq, member.name, call.id, call.created_at);
     sql.addCall.run(
@@ -98,6 +99,7 @@ export function finish(call: Call, conversation: string, seq: number) {
   return write(() => {
     const error = call.error && JSON.stringify(call.error);
     sql.endCall.run(call.status, JSON.stringify(call.result), error, call.duration_ms, call.id);
-    sql.reviseEntry.run(...takeRevisions(conversation), conversation, seq);
+    sql.revise.run(conversation);
+    sql.reviseEntry.run(...revisions(conversation), conversation, seq);
   });
 }

@@ -8,17 +8,19 @@ mod nats;
 mod notice;
 
 use std::{
-    collections::HashMap,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicBool, Ordering},
-    },
+    collections::VecDeque,
+    future::poll_fn,
+    mem,
+    sync::{Arc, OnceLock},
+    task::{Poll, Waker},
 };
+
+use foldhash::HashMap;
 
 pub use nats::{Cluster, NatsUrl};
 pub use notice::{Notice, Topic};
 use parking_lot::Mutex;
-use tokio::sync::mpsc;
+use tokio::task::coop::cooperative;
 
 use crate::protocol::{SiteKey, ToConsole};
 
@@ -27,13 +29,16 @@ pub struct Broker(Arc<Shared>);
 
 #[derive(Default)]
 struct Shared {
-    topics: Mutex<HashMap<Topic, Vec<Subscriber>>>,
+    topics: Mutex<HashMap<Topic, Vec<Arc<Mutex<Queue>>>>>,
     cluster: OnceLock<Cluster>,
 }
 
-struct Subscriber {
-    queue: mpsc::Sender<Arc<Notice>>,
-    lost: Arc<AtomicBool>,
+/// A tenth the size of a channel, and every idle visitor has one.
+#[derive(Default)]
+struct Queue {
+    notices: VecDeque<Arc<Notice>>,
+    lost: bool,
+    reader: Option<Waker>,
 }
 
 impl Broker {
@@ -54,16 +59,14 @@ impl Broker {
     }
 
     pub fn subscribe(&self, topic: Topic) -> Subscription {
-        let capacity = if matches!(topic, Topic::Team | Topic::Turns) { 1024 } else { 128 };
-        let (sender, queue) = mpsc::channel(capacity);
-        let lost = Arc::new(AtomicBool::new(false));
+        let queue = Arc::<Mutex<Queue>>::default();
         let mut topics = self.0.topics.lock();
         let subscribers = topics.entry(topic.clone()).or_insert_with(|| {
             self.cluster().inspect(|cluster| cluster.subscribe(&topic));
             Vec::with_capacity(1)
         });
-        subscribers.push(Subscriber { queue: sender, lost: lost.clone() });
-        Subscription { broker: self.clone(), topic, queue, lost }
+        subscribers.push(queue.clone());
+        Subscription { broker: self.clone(), topic, queue }
     }
 
     /// To this node's subscribers.
@@ -71,9 +74,15 @@ impl Broker {
         let topics = self.0.topics.lock();
         let Some(subscribers) = topics.get(topic) else { return };
         let notice = Arc::new(notice);
-        for subscriber in subscribers {
-            if subscriber.queue.try_send(notice.clone()).is_err() {
-                subscriber.lost.store(true, Ordering::Relaxed);
+        let capacity = if matches!(topic, Topic::Team | Topic::Turns) { 1024 } else { 128 };
+        for queue in subscribers {
+            let mut queue = queue.lock();
+            match queue.notices.len() < capacity {
+                true => queue.notices.push_back(notice.clone()),
+                false => queue.lost = true,
+            }
+            if let Some(reader) = queue.reader.take() {
+                reader.wake();
             }
         }
     }
@@ -87,17 +96,20 @@ impl Broker {
 pub struct Subscription {
     broker: Broker,
     topic: Topic,
-    queue: mpsc::Receiver<Arc<Notice>>,
-    lost: Arc<AtomicBool>,
+    queue: Arc<Mutex<Queue>>,
 }
 
 impl Subscription {
     /// Safe to cancel.
     pub async fn next(&mut self) -> Arc<Notice> {
-        if self.lost.swap(false, Ordering::Relaxed) {
-            return Arc::new(Notice::Lost);
-        }
-        self.queue.recv().await.expect("the broker keeps the sender while the subscription lives")
+        cooperative(poll_fn(|context| {
+            let mut queue = self.queue.lock();
+            let next =
+                if mem::take(&mut queue.lost) { Some(Arc::new(Notice::Lost)) } else { queue.notices.pop_front() };
+            queue.reader = next.is_none().then(|| context.waker().clone());
+            next.map_or(Poll::Pending, Poll::Ready)
+        }))
+        .await
     }
 }
 
@@ -105,7 +117,7 @@ impl Drop for Subscription {
     fn drop(&mut self) {
         let mut topics = self.broker.0.topics.lock();
         let Some(subscribers) = topics.get_mut(&self.topic) else { return };
-        subscribers.retain(|subscriber| !Arc::ptr_eq(&subscriber.lost, &self.lost));
+        subscribers.retain(|queue| !Arc::ptr_eq(queue, &self.queue));
         if subscribers.is_empty() {
             topics.remove(&self.topic);
             self.broker.cluster().inspect(|cluster| cluster.unsubscribe(&self.topic));

@@ -6,9 +6,8 @@ use crate::{
     protocol::{FieldError, limits},
 };
 
-pub(super) async fn validate(function: &Function, arguments: &Value) -> Result<(), Failure> {
-    let problem =
-        oversize(arguments).or_else(|| (!arguments.is_object()).then(|| "They must be a JSON object.".into()));
+pub(super) async fn validate(function: &Function, arguments: &Value, oversize: Option<String>) -> Result<(), Failure> {
+    let problem = oversize.or_else(|| (!arguments.is_object()).then(|| "They must be a JSON object.".into()));
     let fields = match (problem, &function.schema) {
         (Some(message), _) => vec![FieldError { path: String::new(), message }],
         (None, Some(schema)) => schema.check(arguments).await,

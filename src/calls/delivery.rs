@@ -7,7 +7,8 @@ use tokio::time::sleep;
 
 use super::{
     CallRequest,
-    attempt::{Attempt, Binding, standing},
+    admission::{Binding, standing},
+    attempt::Attempt,
     log,
     outcome::{self, Failure, Outcome},
     policy::Rules,
@@ -25,7 +26,7 @@ impl Attempt {
     pub(super) async fn deliver(&mut self, binding: &mut Binding, seq: i64) -> Outcome {
         if self.call.approval.is_some() {
             Box::pin(self.await_approval(binding)).await?;
-            self.proceed(binding, seq).await?;
+            Box::pin(self.proceed(binding, seq)).await?;
         }
         if binding.function.manifest.confirm {
             match self.ask(binding, Step::Confirm, CONFIRMATION_WAIT).await? {
@@ -36,7 +37,7 @@ impl Attempt {
                 Some(PageReply::Outcome(outcome)) => return outcome::from_page(outcome),
                 None => return Err(Failure::refused(Code::Declined, "The visitor did not answer within 60 s.")),
             }
-            self.proceed(binding, seq).await?;
+            Box::pin(self.proceed(binding, seq)).await?;
         }
         match self.ask(binding, Step::Run, self.request.timeout).await? {
             Some(PageReply::Outcome(outcome)) => outcome::from_page(outcome),
@@ -97,7 +98,7 @@ impl Attempt {
             call: self.call.id.clone(),
             step,
             name: self.call.name.clone(),
-            arguments: if binding.function.schema.is_some() { arguments.clone() } else { json!({}) },
+            arguments: if binding.function.schema.is_some() { arguments.clone() } else { json!({}).into() },
             caller: caller.kind(),
             caller_name: caller.name().to_owned(),
             version: binding.version,

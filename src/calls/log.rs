@@ -9,7 +9,7 @@ use utoipa::IntoParams;
 use super::outcome::Failure;
 use crate::{
     accounts::members,
-    conversations::entries::{self, Content, NewEntry},
+    conversations::call_entries,
     db::{Conditions, Json, Row, Tx},
     error::Result,
     protocol::*,
@@ -49,8 +49,7 @@ pub(super) struct Filing<'a> {
 /// Returns the `seq` of the call's entry in the thread.
 pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
     let Filing { author, node, timeout, page, reaches_page, idempotency_key } = filing;
-    let entry = NewEntry { run: call.run.clone(), ..NewEntry::new(author, Content::Call { call, reaches_page }) };
-    let seq = entries::append(tx, &call.conversation, entry)?.seq;
+    let seq = call_entries::append(tx, call, author, reaches_page)?;
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
@@ -102,7 +101,7 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
         ],
     )? > 0;
     if changed {
-        entries::revise_call(tx, seq, call, reaches_page)?;
+        call_entries::revise(tx, call, seq, reaches_page)?;
     }
     Ok(changed)
 }
@@ -111,17 +110,21 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
 pub fn end_abandoned(tx: &Tx) -> Result<usize> {
     let sql = select("WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT id FROM nodes)");
     let abandoned = tx.all(&sql, &[], read_with_seq)?;
-    for (call, seq) in &abandoned {
-        let Failure { status, error } = Failure::server_restarted();
-        let shown = entries::shown_to_visitor(tx, &call.conversation, *seq)?;
-        update(tx, &Call { status, error: Some(error), ..call.clone() }, *seq, shown)?;
-    }
-    Ok(abandoned.len())
+    let count = abandoned.len();
+    abandoned.into_iter().try_for_each(|(call, seq)| end(tx, call, seq, Failure::server_restarted()))?;
+    Ok(count)
+}
+
+/// For a call that nothing follows any more.
+pub(super) fn end(tx: &Tx, call: Call, seq: i64, Failure { status, error }: Failure) -> Result<()> {
+    let shown = call_entries::shown_to_visitor(tx, &call.conversation, seq)?;
+    update(tx, &Call { status, error: Some(error), ..call }, seq, shown).map(drop)
 }
 
 /// Keeps who ran what, when and how it ended, and nothing that could tell of the visitor.
 pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    let sql = "SELECT id, status, error FROM calls WHERE conversation_id = ?1";
+    let sql =
+        "SELECT id, status, error FROM calls WHERE id IN (SELECT call_id FROM entries WHERE conversation_id = ?1)";
     let read = |row: &Row| Ok((row.get::<CallId>("id")?, row.get("status")?, row.json::<Option<CallError>>("error")?));
     for (id, mut status, mut error) in tx.all(sql, &[conversation], read)? {
         if status == CallStatus::Pending {
@@ -131,7 +134,7 @@ pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
         let error = error.map(|error| Json(CallError { code: error.code, message: ERASED.into(), fields: Vec::new() }));
         tx.execute(
             "UPDATE calls SET status = ?2, arguments = ?3, result = ?4, error = ?5, user_id = NULL, page_url = NULL,
-                 page_id = NULL, idempotency_key = NULL
+                 page_id = NULL, idempotency_key = NULL, erased = 1
              WHERE id = ?1",
             &[&id, &status, &Json(ERASED), &(status == CallStatus::Ok).then_some(Json(ERASED)), &error],
         )?;
@@ -196,16 +199,23 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
         conditions.require_one_of("c.site_key", &viewer.sites);
     }
     conditions.require_if_some("c.site_key = ?", &filter.site);
-    conditions.require_if_some("c.conversation_id = ?", &filter.conversation);
-    conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
-    if let Some(user) = &filter.user {
-        // By way of their conversations, since every call would pay for an index of its own.
+    // By way of the threads, since every call would pay for an index of its own.
+    if let Some(conversation) = &filter.conversation {
         conditions.require(
-            "c.conversation_id IN (SELECT id FROM conversations WHERE visitor_id IN
-                 (SELECT id FROM visitors WHERE id = ? OR user_id = ?))",
+            "c.id IN (SELECT call_id FROM entries WHERE conversation_id = ?
+                 UNION ALL SELECT id FROM calls WHERE conversation_id = ? AND erased = 1)",
+            &[conversation, conversation],
+        );
+    }
+
+    if let Some(user) = &filter.user {
+        conditions.require(
+            "c.id IN (SELECT e.call_id FROM conversations t JOIN entries e ON e.conversation_id = t.id
+                 WHERE t.visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id = ?))",
             &[user, user],
         );
     }
+    conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
     conditions.require_if_some("c.name = ?", &filter.function);
     conditions.require_if_some("c.status = ?", &filter.status);
     conditions.require_if_some("c.caller = ?", &filter.caller);

@@ -3,6 +3,7 @@
 //! A call is on disk before it is sent, and its outcome is on disk before anyone hears of it. It runs in a task of its
 //! own, so it reaches a final status even when its caller stops listening.
 
+mod admission;
 pub mod approvals;
 mod arguments;
 mod attempt;
@@ -13,9 +14,9 @@ pub mod log;
 mod outcome;
 pub mod policy;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use attempt::Attempt;
+use admission::Applicant;
 pub use caller::{Caller, RunCaller};
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -34,7 +35,6 @@ const IDEMPOTENCY_KEY_CHARS: usize = 255;
 /// How long a shutdown waits for handlers that are running.
 const DRAIN: Duration = Duration::from_secs(3);
 
-#[derive(Clone)]
 pub struct Calls {
     db: Db,
     broker: Broker,
@@ -50,7 +50,7 @@ pub struct CallRequest {
     pub caller: Caller,
     /// As declared.
     pub name: String,
-    pub arguments: Value,
+    pub arguments: Arc<Value>,
     /// How long the handler is waited for.
     pub timeout: Duration,
     pub target: Target,
@@ -77,13 +77,21 @@ pub struct Finished {
 }
 
 impl Calls {
-    pub async fn start(db: Db, broker: Broker, pages: Pages, node: NodeId) -> Result<Self> {
+    pub async fn start(db: Db, broker: Broker, pages: Pages, node: NodeId) -> Result<Arc<Self>> {
         let unmasked = approvals::Unmasked::default();
         if let Some(cluster) = broker.cluster() {
             let unmasked = unmasked.clone();
             cluster.answer("arguments", move |call: CallId| unmasked.get(&call)).await?;
         }
-        Ok(Self { db, broker, pages, node, unmasked, tasks: TaskTracker::new(), stopped: CancellationToken::new() })
+        Ok(Arc::new(Self {
+            db,
+            broker,
+            pages,
+            node,
+            unmasked,
+            tasks: TaskTracker::new(),
+            stopped: CancellationToken::new(),
+        }))
     }
 
     /// The active page's functions, with the site's policy applied. None without a page; waits while the visitor is
@@ -119,13 +127,13 @@ impl Calls {
 
     /// Whatever the page does is a status, not an error. An error means that the request was malformed, that a member
     /// has not joined, or that the database is unavailable.
-    pub async fn call(&self, request: CallRequest) -> Result<Finished> {
+    pub async fn call(self: &Arc<Self>, request: CallRequest) -> Result<Finished> {
         request.check()?;
         if self.is_shutting_down() {
             return Err(Error::shutting_down());
         }
         let (reply, finished) = oneshot::channel();
-        self.tasks.spawn(Attempt::run(self.clone(), request, reply));
+        self.tasks.spawn(attempt::run(Applicant::new(self.clone(), request), reply));
         finished.await.map_err(Error::internal)?
     }
 

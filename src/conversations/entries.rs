@@ -1,6 +1,6 @@
 //! Adding to a thread, and reading it back.
 
-use super::{announce, attachments, journal};
+use super::{attachments, revision::Revision};
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Row, Tx},
@@ -12,35 +12,26 @@ use crate::{
 const PREVIEW_CHARS: usize = 140;
 const CLIENT_ID_CHARS: usize = 64;
 
-pub struct NewEntry<'a> {
+pub struct NewEntry {
     pub author: Author,
-    pub content: Content<'a>,
+    pub content: Content,
     pub run: Option<RunId>,
     pub client_id: Option<String>,
 }
 
-pub enum Content<'a> {
-    Message {
-        text: String,
-        buttons: Vec<String>,
-        attachments: Vec<Attachment>,
-    },
+pub enum Content {
+    Message { text: String, buttons: Vec<String>, attachments: Vec<Attachment> },
     Note(String),
     Event(Event),
-    /// The visitor sees a call only if it reaches their page.
-    Call {
-        call: &'a Call,
-        reaches_page: bool,
-    },
 }
 
-impl<'a> NewEntry<'a> {
-    pub fn new(author: Author, content: Content<'a>) -> Self {
+impl NewEntry {
+    pub fn new(author: Author, content: Content) -> Self {
         Self { author, content, run: None, client_id: None }
     }
 }
 
-impl Content<'_> {
+impl Content {
     pub fn text(text: String) -> Self {
         Self::Message { text, buttons: Vec::new(), attachments: Vec::new() }
     }
@@ -61,7 +52,7 @@ impl Content<'_> {
     fn shown_to_visitor(&self) -> bool {
         match self {
             Self::Message { .. } | Self::Event(Event::Joined | Event::Left | Event::Resolved) => true,
-            Self::Call { reaches_page, .. } => *reaches_page,
+
             Self::Note(_) | Self::Event(_) => false,
         }
     }
@@ -77,10 +68,10 @@ pub struct StoredEntry {
 
 pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<Entry> {
     new.content.check()?;
-    let next = Revision::take(tx, conversation, new.content.shown_to_visitor())?;
+    let next = Revision::of_addition(tx, conversation, new.content.shown_to_visitor())?;
     let mut entry = Entry {
-        seq: next.revision,
-        revision: next.revision,
+        seq: next.number,
+        revision: next.number,
         kind: EntryKind::Message,
         author: new.author,
         text: None,
@@ -99,23 +90,21 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         }
         Content::Note(text) => (entry.kind, entry.text) = (EntryKind::Note, Some(text)),
         Content::Event(event) => (entry.kind, entry.event) = (EntryKind::Event, Some(event)),
-        Content::Call { call, .. } => (entry.kind, entry.call) = (EntryKind::Call, Some(call.clone())),
     }
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                              author_name, text, buttons, event, call_id, run_id, client_id, created_at, attachments)
-         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+                              author_name, text, buttons, event, run_id, client_id, created_at, attachments)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
         &[
             conversation,
             &entry.seq,
-            &next.visitor_revision,
+            &next.visitor_number,
             &entry.kind,
             &entry.author.kind,
             &entry.author.name,
             &entry.text,
             &(!entry.buttons.is_empty()).then_some(Json(&entry.buttons)),
             &entry.event.as_ref().map(Json),
-            &entry.call.as_ref().map(|call| &call.id),
             &entry.run,
             &entry.client_id,
             &entry.created_at,
@@ -126,30 +115,15 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
     if let Some(text) = &entry.text {
         search::add(tx, conversation, Some(entry.seq), text)?;
     }
-    let visitor_seq = next.visitor_revision;
-    next.publish(tx, conversation, &entry, visitor_seq)?;
+    if entry.kind != EntryKind::Note {
+        next.journal(tx, entry.seq)?;
+    }
+    if asks_for_person(&entry) {
+        tx.publish(Topic::Visitor(next.visitor.clone()), Notice::OutlookChanged);
+    }
+    let shown = next.visitor_number.map(|seq| for_visitor(&entry, seq));
+    next.publish(tx, shown);
     Ok(entry)
-}
-
-/// Gives a call's entry a new revision, because the call has changed. Once shown to the visitor, it must stay so.
-pub fn revise_call(tx: &Tx, seq: i64, call: &Call, reaches_page: bool) -> Result<()> {
-    let next = Revision::take(tx, &call.conversation, reaches_page)?;
-    tx.execute(
-        "UPDATE entries SET revision = ?3, visitor_revision = ?4, visitor_seq = COALESCE(visitor_seq, ?4)
-         WHERE conversation_id = ?1 AND seq = ?2",
-        &[&call.conversation, &seq, &next.revision, &next.visitor_revision],
-    )?;
-    let mut stored =
-        tx.one("SELECT * FROM entries WHERE conversation_id = ?1 AND seq = ?2", &[&call.conversation, &seq], read)?;
-    stored.entry.call = Some(call.clone());
-    next.publish(tx, &call.conversation, &stored.entry, stored.visitor_seq)
-}
-
-pub fn shown_to_visitor(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
-    tx.exists(
-        "SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq = ?2 AND visitor_seq IS NOT NULL",
-        &[conversation, &seq],
-    )
 }
 
 /// The entry that an earlier try of the same send made.
@@ -173,20 +147,22 @@ pub enum After {
 }
 
 pub fn list(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) -> Result<Vec<StoredEntry>> {
+    let stretch = |rest: &str, after: i64| {
+        let sql = format!("SELECT * FROM entries WHERE conversation_id = ?1 AND {rest} LIMIT ?3");
+        tx.all(&sql, &[conversation, &after, &(limit as i64)], read)
+    };
+    // A visitor's revision is never above the full one, which lets their reads use its bounds and order too.
     let (column, after) = match after {
-        After::Seq(seq) => ("seq", seq),
+        After::Seq(seq) => return stretch("seq > ?2 ORDER BY seq", seq),
         After::Revision(revision) => ("revision", revision),
         After::VisitorRevision(revision) => ("visitor_revision", revision),
     };
-    // A visitor's revision is never above the full one, which lets their reads use its index and order too.
-    let order = if column == "seq" { "seq" } else { "revision" };
-    tx.all(
-        &format!(
-            "SELECT * FROM entries WHERE conversation_id = ?1 AND {order} > ?2 AND {column} > ?2 ORDER BY {order} LIMIT ?3"
-        ),
-        &[conversation, &after, &(limit as i64)],
-        read,
-    )
+    // Most entries took their `seq` or the number after it as their revision, so both put them in the same order.
+    let mut found = stretch(&format!("revision <= seq + 1 AND seq >= ?2 AND {column} > ?2 ORDER BY seq"), after)?;
+    found.extend(stretch(&format!("revision > seq + 1 AND revision > ?2 AND {column} > ?2 ORDER BY revision"), after)?);
+    found.sort_by_key(|stored| stored.entry.revision);
+    found.truncate(limit);
+    Ok(found)
 }
 
 pub fn for_visitor(entry: &Entry, visitor_seq: i64) -> VisitorEntry {
@@ -254,52 +230,4 @@ fn update_summary(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Resu
 
 fn asks_for_person(entry: &Entry) -> bool {
     matches!(entry.event, Some(Event::HandedOff { .. } | Event::HandoffPostponed { .. }))
-}
-
-struct Revision {
-    site: SiteKey,
-    visitor: VisitorId,
-    revision: i64,
-    visitor_revision: Option<i64>,
-    journaled: bool,
-}
-
-impl Revision {
-    fn take(tx: &Tx, conversation: &ConversationId, shown_to_visitor: bool) -> Result<Self> {
-        // Two statements are quicker than one with RETURNING, for which SQLite makes a temporary table.
-        tx.execute(
-            "UPDATE conversations
-             SET revision = revision + 1, visitor_revision = visitor_revision + ?2, last_activity_at = ?3 WHERE id = ?1",
-            &[conversation, &shown_to_visitor, &Timestamp::now()],
-        )?;
-        tx.one(
-            "SELECT site_key, visitor_id, revision, visitor_revision,
-                 (SELECT journaled FROM sites WHERE key = site_key AND is_test = 0) AS journaled
-             FROM conversations WHERE id = ?1",
-            &[conversation],
-            |row| {
-                Ok(Self {
-                    site: row.get("site_key")?,
-                    visitor: row.get("visitor_id")?,
-                    revision: row.get("revision")?,
-                    visitor_revision: shown_to_visitor.then_some(row.get("visitor_revision")?),
-                    journaled: row.get::<Option<bool>>("journaled")? == Some(true),
-                })
-            },
-        )
-    }
-
-    fn publish(self, tx: &Tx, conversation: &ConversationId, entry: &Entry, visitor_seq: Option<i64>) -> Result<()> {
-        if let Some((revision, seq)) = self.visitor_revision.zip(visitor_seq) {
-            let cursor = Cursor { conversation: conversation.clone(), revision };
-            tx.publish(
-                Topic::Visitor(self.visitor),
-                Notice::Entry { cursor, entry: Box::new(for_visitor(entry, seq)) },
-            );
-        } else if asks_for_person(entry) {
-            tx.publish(Topic::Visitor(self.visitor), Notice::OutlookChanged);
-        }
-        announce(tx, self.site, conversation);
-        if self.journaled { journal::write(tx, conversation, entry) } else { Ok(()) }
-    }
 }

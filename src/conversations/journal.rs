@@ -8,7 +8,7 @@ use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::Result,
-    protocol::{CallStatus, ConversationId, Entry, EntryKind, SiteKey, Timestamp},
+    protocol::{ConversationId, SiteKey, Timestamp},
 };
 
 pub struct Line {
@@ -21,13 +21,10 @@ pub fn keep(tx: &Tx, site: &SiteKey, wanted: bool) -> Result<()> {
     tx.execute("UPDATE sites SET journaled = ?2 WHERE key = ?1", &[site, &wanted]).map(drop)
 }
 
-pub(super) fn write(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Result<()> {
-    if entry.kind == EntryKind::Note || entry.call.as_ref().is_some_and(|call| call.status == CallStatus::Pending) {
-        return Ok(());
-    }
+pub(super) fn write(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<()> {
     tx.execute(
         "INSERT INTO journal (conversation_id, seq, created_at) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING",
-        &[conversation, &entry.seq, &Timestamp::now()],
+        &[conversation, &seq, &Timestamp::now()],
     )?;
     tx.publish(Topic::Journal, Notice::Changed);
     Ok(())

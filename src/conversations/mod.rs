@@ -4,12 +4,14 @@
 //! last revision that they saw can always catch up. Visitors count their own, so what is private leaves no gap.
 
 pub mod attachments;
+pub mod call_entries;
 pub mod canned;
 pub mod entries;
 pub mod inbox;
 pub mod journal;
 pub mod listing;
 pub mod reply_address;
+mod revision;
 pub mod team;
 pub mod triage;
 pub mod visitor;

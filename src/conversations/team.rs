@@ -96,7 +96,7 @@ pub fn write(
                 Content::Message { text, .. } => {
                     earlier.kind == EntryKind::Message && earlier.text.as_ref() == Some(text)
                 }
-                Content::Event(_) | Content::Call { .. } => false,
+                Content::Event(_) => false,
             };
         let message = "This key was already used for a different message in this conversation.";
         return if is_same { Ok(earlier) } else { Err(Error::new(Kind::Conflict, "idempotency_key_reused", message)) };

@@ -24,7 +24,7 @@ pub fn run(tx: &Tx) -> Result<()> {
     };
     for (version, Migration { both, sqlite, postgres }) in (applied + 1..).zip(missing) {
         tx.driver.execute_script(&match tx.dialect() {
-            Dialect::Sqlite => format!("{both}{sqlite}"),
+            Dialect::Sqlite => format!("{both}{sqlite}").replace("/* WITHOUT ROWID */", "WITHOUT ROWID"),
             // Ids and cursors rely on text sorting by its bytes, whatever the database's locale is.
             Dialect::Postgres => format!("{both}{postgres}").replace(" TEXT", " TEXT COLLATE \"C\""),
         })?;

@@ -84,20 +84,22 @@ impl Db {
     ) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::write_for(owner), work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::WriteFor(owner), work).await,
         }
     }
 
     /// Like [`Self::write_for`], and cheaper, for work that refuses only before it has changed anything. A later failure
-    /// may make other writes fail as unavailable, so no input must be able to cause one.
+    /// may make other writes fail as unavailable, so no input must be able to cause one. Only PostgreSQL looks for the `owner`.
     pub async fn write_checked_for<T: Send + 'static>(
         &self,
-        owner: &str,
+        owner: impl FnOnce(&Tx) -> Result<Arc<str>> + Send + 'static,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::WholeBatch, work).await,
-            Engine::Postgres(_) => self.write_for(owner, work).await,
+            Engine::Postgres(postgres) => {
+                postgres.run(Access::Shared, |tx| postgres::lock_owner(tx, &owner(tx)?).and_then(|()| work(tx))).await
+            }
         }
     }
 

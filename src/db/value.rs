@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{
+    Deserialize, Serialize,
+    de::{self, value::StrDeserializer},
+};
 
 use crate::protocol::*;
 
@@ -125,5 +128,5 @@ store!(
     CallStatus,
     RunStatus as Text,
     |variant| wire_name(variant).into(),
-    |text| serde_json::from_value(text.into()).ok()
+    |text| Self::deserialize(StrDeserializer::<de::value::Error>::new(&text)).ok()
 );

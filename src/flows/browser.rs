@@ -69,7 +69,7 @@ impl Context<'_> {
             sensitive: seen.any(|function| function.name == name && function.sensitive)
                 || (caller_is_flow && self.sensitive),
             name: name.to_owned(),
-            arguments,
+            arguments: arguments.into(),
             timeout: Duration::from_secs(timeout_s),
             target: if self.browser.given_up { Target::Nowhere } else { Target::ActivePage },
             idempotency_key: None,

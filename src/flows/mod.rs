@@ -62,7 +62,7 @@ pub struct Flows {
     db: Db,
     broker: Broker,
     pages: Pages,
-    calls: Calls,
+    calls: Arc<Calls>,
     claimant: Claimant,
     /// The conversations that have a worker, each with the way to tell it that something happened.
     workers: Mutex<HashMap<ConversationId, watch::Sender<()>>>,
@@ -70,7 +70,14 @@ pub struct Flows {
 
 impl Flows {
     /// Nothing runs until [`Flows::work`] does.
-    pub fn new(resources: Resources, db: Db, broker: Broker, pages: Pages, calls: Calls, node: NodeId) -> Arc<Self> {
+    pub fn new(
+        resources: Resources,
+        db: Db,
+        broker: Broker,
+        pages: Pages,
+        calls: Arc<Calls>,
+        node: NodeId,
+    ) -> Arc<Self> {
         let claimant = Claimant { node, library: Library::default() };
         Arc::new(Self { resources, db, broker, pages, calls, claimant, workers: Mutex::default() })
     }

@@ -203,8 +203,8 @@ pub fn trace(tx: &Tx, member: &Member, id: &RunId) -> Result<Trace> {
     let run = run.filter(|run| member.has_site(&run.site)).ok_or_else(|| Error::not_found("run"))?;
     let steps =
         tx.all("SELECT step FROM run_steps WHERE run_id = ?1 ORDER BY position", &[id], |row| row.json("step"))?;
-    let sql = "SELECT id FROM calls WHERE conversation_id = ?1 AND run_id = ?2 ORDER BY id";
-    let calls = tx.all(sql, &[&run.conversation, id], |row| log::get(tx, &row.get("id")?))?;
+    let sql = "SELECT call_id FROM entries WHERE conversation_id = ?1 AND run_id = ?2 AND kind = 'call' ORDER BY seq";
+    let calls = tx.all(sql, &[&run.conversation, id], |row| log::get(tx, &row.get("call_id")?))?;
     Ok(Trace { run, steps, calls })
 }
 

@@ -78,7 +78,7 @@ async fn call_function(
         conversation: id,
         caller: Caller::Member(actor),
         name: body.name,
-        arguments: body.arguments.unwrap_or_else(|| json!({})),
+        arguments: body.arguments.unwrap_or_else(|| json!({})).into(),
         timeout: limits::handler_wait(body.timeout_s),
         target: body.page.map_or(Target::ActivePage, Target::Page),
         idempotency_key: key.map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))?,

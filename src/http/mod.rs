@@ -30,7 +30,7 @@ mod sockets;
 mod tokens;
 mod webhooks;
 
-use std::time::Instant;
+use std::{panic::AssertUnwindSafe, time::Instant};
 
 use axum::{
     Router,
@@ -40,8 +40,9 @@ use axum::{
     response::{IntoResponse, Response},
     routing::{any, get, post},
 };
+use futures_util::FutureExt;
 pub use openapi::document as openapi_document;
-use tower_http::catch_panic::CatchPanicLayer;
+
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::{app::App, error::Error, protocol::limits, telemetry};
@@ -94,17 +95,18 @@ pub fn router(app: App) -> Router {
         .merge(operations::routes())
         .merge(reference::routes())
         .merge(assets::routes())
-        .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
-        .layer(CatchPanicLayer::custom(|_| Error::internal("a handler panicked").into_response()))
-        .layer(middleware::from_fn(finish))
+        .layer(middleware::from_fn(around_every_route))
         .with_state(app)
 }
 
-/// Adds the headers that every response needs, and logs the route's pattern: a path or a query could hold a secret.
-async fn finish(request: Request, next: Next) -> Response {
+/// One layer, since each costs every request a box and a copy of the layers below. It logs the route's pattern: a path
+/// or a query could hold a secret.
+async fn around_every_route(mut request: Request, next: Next) -> Response {
+    DefaultBodyLimit::max(limits::REQUEST_BYTES).apply(&mut request);
     let (method, route) = (request.method().clone(), request.extensions().get::<MatchedPath>().cloned());
     let began = Instant::now();
-    let mut response = next.run(request).await;
+    let response = AssertUnwindSafe(next.run(request)).catch_unwind().await;
+    let mut response = response.unwrap_or_else(|_| Error::internal("a handler panicked").into_response());
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));

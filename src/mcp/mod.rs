@@ -89,7 +89,7 @@ impl Door {
             conversation: call.conversation,
             caller: Caller::Member(self.actor.clone()),
             name: call.name,
-            arguments: call.arguments,
+            arguments: call.arguments.into(),
             timeout: call.timeout,
             target: Target::ActivePage,
             sensitive: call.sensitive,

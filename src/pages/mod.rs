@@ -9,12 +9,12 @@ mod presence;
 mod schema;
 
 use std::{
-    collections::HashMap,
     slice,
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
+use foldhash::HashMap;
 use functions::Hash;
 pub use functions::{Function, Functions};
 pub use line::{Closed, Line};

@@ -31,11 +31,8 @@ pub use time::Timestamp;
 pub use widget::*;
 
 /// What a plain enum variant is called in JSON, which is also its name in SQL and in exports.
-pub fn wire_name(variant: &impl serde::Serialize) -> String {
-    match serde_json::to_value(variant) {
-        Ok(serde_json::Value::String(name)) => name,
-        _ => unreachable!("only variants without fields have a wire name"),
-    }
+pub fn wire_name(variant: &impl serde::Serialize) -> &'static str {
+    serde_variant::to_variant_name(variant).expect("only enums have a wire name")
 }
 
 /// One stretch of a longer list.

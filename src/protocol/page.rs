@@ -1,6 +1,6 @@
 //! What a call and a page's socket tell each other. They may be on different nodes.
 
-use std::time::SystemTime;
+use std::{sync::Arc, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -21,7 +21,7 @@ pub struct PageRequest {
     pub call: CallId,
     pub step: Step,
     pub name: String,
-    pub arguments: Value,
+    pub arguments: Arc<Value>,
     pub caller: CallerKind,
     pub caller_name: String,
     /// Of the page's declarations.

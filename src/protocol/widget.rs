@@ -234,7 +234,8 @@ pub enum Rejection {
 pub struct Invocation {
     pub id: CallId,
     pub name: String,
-    pub arguments: Value,
+    #[schema(value_type = Value)]
+    pub arguments: Arc<Value>,
     pub caller: CallerKind,
     pub caller_name: String,
     /// The version of the declarations that the arguments were checked against.

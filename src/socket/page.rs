@@ -1,6 +1,6 @@
 //! A page's socket: its beginning and end, and what the server sends on it.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
@@ -55,8 +55,9 @@ impl From<Gone> for Fault {
 
 /// The boxes keep the state of each step out of the task, which every idle visitor pays for.
 pub async fn serve(app: App, socket: WebSocket, peer: Peer) {
-    let Some(mut connection) = Box::pin(Connection::open(app, Wire::new(socket), peer)).await else { return };
-    while connection.step().await.is_ok() {}
+    let Some(mut connection) = Box::pin(Connection::open(app.clone(), Wire::new(socket), peer)).await else { return };
+    let mut closing = pin!(app.closing.cancelled());
+    while connection.step(&mut closing).await.is_ok() {}
     Box::pin(connection.end()).await;
 }
 
@@ -125,7 +126,7 @@ impl Connection {
         Ok(())
     }
 
-    async fn step(&mut self) -> Result<(), Gone> {
+    async fn step(&mut self, closing: impl Future<Output = ()>) -> Result<(), Gone> {
         let done = tokio::select! {
             biased;
             notice = self.notices.next() => Box::pin(self.relay(&notice)).await,
@@ -134,7 +135,7 @@ impl Connection {
                 Heard::Frame(_) => return Err(Gone),
                 Heard::Heartbeat => Box::pin(self.beat()).await,
             },
-            () = self.app.closing.cancelled() => return Err(Gone),
+            () = closing => return Err(Gone),
         };
         match done {
             // The next heartbeat catches up.

@@ -119,7 +119,7 @@ impl Connection {
         Ok(())
     }
 
-    async fn act(&mut self, content: Content<'static>, client_id: String) -> Result<(), Fault> {
+    async fn act(&mut self, content: Content, client_id: String) -> Result<(), Fault> {
         let (speaker, id) = (self.speaker.clone(), client_id.clone());
         self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
         self.wire.send(&ToPage::Accepted { client_id }).await?;

@@ -3,12 +3,18 @@
 //! tungstenite's buffers keep the size of the largest frame that they have held. So its codec lives only while a frame
 //! is under way, and is made anew for the next.
 
-use std::{future::poll_fn, io, time::Duration};
+use std::{
+    future::poll_fn,
+    io,
+    pin::Pin,
+    task::{Context, Poll, Waker},
+    time::Duration,
+};
 
 use axum::{body::Body, extract::Request, response::Response};
 use hyper_util::rt::TokioIo;
 use tokio::{
-    io::AsyncWriteExt,
+    io::{AsyncRead, AsyncWriteExt, ReadBuf},
     net::TcpStream,
     task::{coop::consume_budget, yield_now},
     time::timeout,
@@ -145,7 +151,12 @@ impl WebSocket {
 
 impl io::Read for Tcp {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.try_read(buffer).inspect(|bytes| self.unparsed_bytes += bytes)
+        // Unlike `try_read`, this takes a short read as the end, which saves asking the kernel again.
+        let mut buffer = ReadBuf::new(buffer);
+        let read = Pin::new(&mut self.stream).poll_read(&mut Context::from_waker(Waker::noop()), &mut buffer);
+        let Poll::Ready(()) = read? else { return Err(io::ErrorKind::WouldBlock.into()) };
+        self.unparsed_bytes += buffer.filled().len();
+        Ok(buffer.filled().len())
     }
 }
 

@@ -32,29 +32,33 @@ const WRITE_LOCK: i32 = 0x7068_0001;
 const OWNER_LOCK: i32 = 0x7068_0002;
 const SERVER_LOCK: i32 = 0x7068_0003;
 
-pub enum Access {
+pub enum Access<'a> {
     Read,
     Write,
-    WriteFor(i32),
+    WriteFor(&'a str),
+    /// A write that calls [`lock_owner`] before it reads or changes anything else.
+    Shared,
 }
 
-impl Access {
-    pub fn write_for(owner: &str) -> Self {
-        let [a, b, c, d, ..] = Sha256::digest(owner).0;
-        Self::WriteFor(i32::from_be_bytes([a & 0x7f, b, c, d]))
-    }
-
+impl Access<'_> {
     fn begin(&self) -> String {
         const WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
         match self {
             Self::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".into(),
             Self::Write => format!("{WRITE}; SELECT pg_advisory_xact_lock({WRITE_LOCK}, 0)"),
-            Self::WriteFor(owner) => format!(
-                "{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0);
-                 SELECT pg_advisory_xact_lock({OWNER_LOCK}, {owner})"
-            ),
+            Self::Shared => format!("{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0)"),
+            Self::WriteFor(owner) => format!("{}; {}", Self::Shared.begin(), owner_lock(owner)),
         }
     }
+}
+
+pub fn lock_owner(tx: &Tx, owner: &str) -> Result<()> {
+    tx.driver.execute_script(&owner_lock(owner))
+}
+
+fn owner_lock(owner: &str) -> String {
+    let [a, b, c, d, ..] = Sha256::digest(owner).0;
+    format!("SELECT pg_advisory_xact_lock({OWNER_LOCK}, {})", i32::from_be_bytes([a & 0x7f, b, c, d]))
 }
 
 type Job = Box<dyn FnOnce(&mut Worker) + Send>;
@@ -88,13 +92,13 @@ impl Postgres {
 
     pub async fn run<T: Send + 'static>(
         &self,
-        access: Access,
+        access: Access<'_>,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (queued_at, (reply, outcome)) = (Instant::now(), oneshot::channel());
+        let (begin, queued_at, (reply, outcome)) = (access.begin(), Instant::now(), oneshot::channel());
         let job: Job = Box::new(move |worker| {
             let result = match queued_at.elapsed() < QUEUE_WAIT {
-                true => worker.transact(&access, work),
+                true => worker.transact(&begin, work),
                 false => Err(Error::database_unavailable("no connection became free")),
             };
             drop(reply.send(result));
@@ -111,9 +115,9 @@ struct Worker {
 }
 
 impl Worker {
-    fn transact<T>(&mut self, access: &Access, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    fn transact<T>(&mut self, begin: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         // A connection that fails to begin or end a transaction is dropped on the way out.
-        let connection = self.begin(access)?;
+        let connection = self.begin(begin)?;
         let tx = Tx::new(&connection);
         let result = tx.attempt(work);
         connection.execute_script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" })?;
@@ -125,16 +129,15 @@ impl Worker {
     }
 
     /// A connection from before a restart shows itself only when it is used.
-    fn begin(&mut self, access: &Access) -> Result<Connection> {
-        let begin = access.begin();
+    fn begin(&mut self, begin: &str) -> Result<Connection> {
         if let Some(connection) = self.connection.take() {
-            match connection.run(&begin) {
+            match connection.run(begin) {
                 Ok(()) => return Ok(connection),
                 Err(cause) if !connection::is_lost(&cause) => return Err(connection::failure(cause)),
                 Err(_) => {}
             }
         }
         let connection = self.connector.connect().map_err(connection::unreachable)?;
-        connection.execute_script(&begin).map(|()| connection)
+        connection.execute_script(begin).map(|()| connection)
     }
 }

@@ -1,5 +1,6 @@
 //! SQLite in WAL mode with `synchronous=FULL`: one writer, and readers beside it.
 
+mod checkpoints;
 mod writer;
 
 use std::{
@@ -9,6 +10,7 @@ use std::{
     time::Duration,
 };
 
+use checkpoints::Checkpoints;
 use parking_lot::Mutex;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
 use tokio::sync::Semaphore;
@@ -27,10 +29,10 @@ use crate::{
 
 const READERS: usize = 4;
 
-/// `secure_delete` overwrites what is erased. A long log lets a checkpoint write a busy page once for many changes.
+/// `secure_delete` overwrites what is erased. The cache is small, as most commits walk all of it.
 const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
-    PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000";
+    PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 0";
 const READER: &str = "PRAGMA query_only = ON";
 
 pub struct Sqlite {
@@ -54,7 +56,7 @@ impl Sqlite {
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            writer: Writer::start(writer, broker),
+            writer: Writer::start(writer, Checkpoints::new(path)?, broker),
         })
     }
 
@@ -81,8 +83,7 @@ impl Sqlite {
 
     pub async fn empty_log(&self) -> Result<()> {
         let path = self.path.clone();
-        let checkpoint = move || connect(&path, "PRAGMA synchronous = FULL; PRAGMA wal_checkpoint(TRUNCATE)").map(drop);
-        tokio::task::spawn_blocking(checkpoint).await.map_err(Error::internal)?
+        tokio::task::spawn_blocking(move || checkpoints::empty_log(&path)).await.map_err(Error::internal)?
     }
 }
 

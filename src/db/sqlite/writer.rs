@@ -8,7 +8,7 @@ use tokio::{
     task::yield_now,
 };
 
-use super::Handle;
+use super::{Checkpoints, Handle};
 use crate::{
     broker::{Broker, Notice, Topic},
     db::{Tx, tx::Driver},
@@ -49,12 +49,15 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(connection: Connection, broker: Broker) -> Self {
+    pub fn start(connection: Connection, mut checkpoints: Checkpoints, broker: Broker) -> Self {
         let ((jobs, queue), (batches, to_commit)) = (mpsc::channel(4096), std_mpsc::channel::<Batch>());
         let thread = thread::spawn(move || {
             while let Ok(Some((jobs, reply))) = to_commit.recv() {
                 let _ = reply.send(commit_together(Handle(&connection), jobs));
+                checkpoints.after_commit(&connection);
             }
+            // The last connection to close folds the log into the file.
+            drop(checkpoints);
         });
         tokio::spawn(dispatch(queue, batches.clone(), broker));
         Self { jobs, batches, thread: Some(thread) }
@@ -143,9 +146,10 @@ mod tests {
         for (undo, changes_first, neighbour_kept) in
             [(Undo::OnlyItself, true, true), (Undo::WholeBatch, false, true), (Undo::WholeBatch, true, false)]
         {
-            let connection = Connection::open_in_memory().unwrap();
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let connection = Connection::open(file.path()).unwrap();
             connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
-            let writer = Writer::start(connection, Broker::default());
+            let writer = Writer::start(connection, Checkpoints::new(file.path()).unwrap(), Broker::default());
             let neighbour = writer.write(undo, |tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
             let failing = writer.write(undo, move |tx| {
                 tx.execute("INSERT INTO t SELECT 2 WHERE ?1 = 1", &[&changes_first])?;

@@ -48,7 +48,7 @@ impl WidgetFunction {
         context.step.input = json!({ "function": self.function, "arguments": arguments });
         context.output(self.save_as.as_deref(), Value::clone(&call.result));
         let Some(error) = call.error else { return Ok(Exit::Port(OK.into())) };
-        context.output_error(&wire_name(&error.code), &error.message);
+        context.output_error(wire_name(&error.code), &error.message);
         Ok(Exit::Port(ERROR.into()))
     }
 }
