@@ -360,6 +360,7 @@ CREATE TABLE calls (
     page_id TEXT,
     page_url TEXT,
     approval TEXT,
+    confirm BIGINT NOT NULL DEFAULT 0,
     consented_at BIGINT,
     status TEXT NOT NULL,
     result TEXT,

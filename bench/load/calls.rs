@@ -18,26 +18,34 @@ use crate::{
 };
 
 const CALL: &str = r#"{"name":"get_order","arguments":{"order":"A-1001","detail":"full","limit":10}}"#;
-const IN_FLIGHT: usize = 64;
+pub const IN_FLIGHT: usize = 64;
 /// Long enough for Node's compiler, and for every database's cache.
 const WARM_UP: Until = Until::Calls(15_000);
 /// Visitors trickle in, as they do on a site.
-const ARRIVING_AT_ONCE: usize = 50;
+pub const ARRIVING_AT_ONCE: usize = 50;
 const STORED_CALLS: usize = 50_000;
 
 #[derive(Clone, Copy)]
-enum Until {
+pub enum Until {
     Seconds(f64),
     Calls(usize),
 }
 
-struct Load {
+pub struct Load {
     latencies_ms: Vec<f64>,
     elapsed: Duration,
-    cpu: Duration,
+    pub cpu: Duration,
 }
 
 impl Load {
+    pub fn add_to(&self, report: &mut Report, name: &str) {
+        let mut add = |figure, sample| report.add(&format!("{name}.{figure}"), sample);
+        add("calls_per_s", self.latencies_ms.len() as f64 / self.elapsed.as_secs_f64());
+        add("p50_ms", percentile(&self.latencies_ms, 50));
+        add("p99_ms", percentile(&self.latencies_ms, 99));
+        add("cpu_us_per_call", self.cpu_us_per_call());
+    }
+
     fn cpu_us_per_call(&self) -> f64 {
         self.cpu.as_micros() as f64 / self.latencies_ms.len() as f64
     }
@@ -45,7 +53,7 @@ impl Load {
 
 /// Each of `in_flight` callers makes one call after another. Every visitor is called before any is called again, in an
 /// order that has nothing to do with where their rows are. Anything but the page's own result panics.
-async fn drive(server: &Server, token: &str, visitors: &[Visitor], in_flight: usize, until: Until) -> Load {
+pub async fn drive(server: &Server, token: &str, visitors: &[Visitor], in_flight: usize, until: Until) -> Load {
     const PRIME: usize = 104_729;
     let ending = format!(r#""status":"ok","result":{}"#, *RESULT);
     let (made, began, cpu_before) = (Cell::new(0), Instant::now(), server.cpu_time());
@@ -83,11 +91,7 @@ pub async fn compare(installation: &Installation, options: &Options, report: &mu
             drive(&server, token, visitors, IN_FLIGHT, WARM_UP).await;
             for in_flight in [1, IN_FLIGHT, 256] {
                 let load = drive(&server, token, visitors, in_flight, Until::Seconds(options.seconds)).await;
-                let mut add = |figure, sample| report.add(&format!("{name}.in_flight_{in_flight}.{figure}"), sample);
-                add("calls_per_s", load.latencies_ms.len() as f64 / load.elapsed.as_secs_f64());
-                add("p50_ms", percentile(&load.latencies_ms, 50));
-                add("p99_ms", percentile(&load.latencies_ms, 99));
-                add("cpu_us_per_call", load.cpu_us_per_call());
+                load.add_to(report, &format!("{name}.in_flight_{in_flight}"));
             }
             server.kill().await;
         }

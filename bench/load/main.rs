@@ -2,12 +2,16 @@
 
 mod calls;
 mod client;
+mod cluster;
 mod first_token;
 mod inbox;
 mod installation;
 mod relay;
 mod report;
 mod server;
+#[allow(dead_code, reason = "only the tests crash them")]
+#[path = "../../tests/integration/support/services.rs"]
+mod services;
 mod visitors;
 
 use std::{fs::File, io::Write, process::Command, time::Instant};
@@ -47,6 +51,7 @@ enum Part {
     Growth,
     FirstToken,
     Inbox,
+    Cluster,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -67,6 +72,7 @@ async fn main() {
             Part::Restart => calls::restart(&installation, &options, &mut report).await,
             Part::Growth => calls::growth(&installation, &options, &mut report).await,
             Part::FirstToken => first_token::measure(&installation, &options, &mut report).await,
+            Part::Cluster => cluster::measure(&installation, &options, &mut report).await,
             Part::Inbox => inbox::measure(&installation, &options, &mut report).await,
         }
         report.add("disk.fsync_ms", fsync_ms());

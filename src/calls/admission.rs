@@ -124,6 +124,7 @@ impl Applicant {
             flow_version: run.and_then(|run| run.flow_version),
             page_url: None,
             approval: None,
+            confirm: false,
             consented_at: None,
             status: CallStatus::Pending,
             result: Arc::default(),
@@ -169,6 +170,7 @@ impl Attempt {
         let function = rules.admit(&declared, &request.caller)?;
         arguments::validate(&function, &request.arguments, oversize).await?;
 
+        self.call.confirm = function.manifest.confirm;
         self.call.approval =
             rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
         Ok(Binding { line, declared, function, version: page.version, page: page.key.id })
@@ -192,7 +194,7 @@ impl Attempt {
             Ok(_) => self.reached_page = self.call.approval.is_none(),
             Err(refusal) => {
                 self.conclude(Err(refusal.clone()));
-                self.call.approval = None;
+                (self.call.approval, self.call.confirm) = (None, false);
                 self.sensitive = self.sensitive || catalogue::ever_sensitive(tx, &self.call.site, &self.call.name)?;
             }
         }

@@ -28,7 +28,7 @@ impl Attempt {
             Box::pin(self.await_approval(binding)).await?;
             Box::pin(self.proceed(binding, seq)).await?;
         }
-        if binding.function.manifest.confirm {
+        if self.call.confirm {
             match self.ask(binding, Step::Confirm, CONFIRMATION_WAIT).await? {
                 Some(PageReply::Consent { allowed: true }) => self.call.consented_at = Some(Timestamp::now()),
                 Some(PageReply::Consent { .. }) => {

@@ -53,9 +53,9 @@ pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
-                            created_at, duration_ms, node_id, page_id, approval, timeout_ms)
+                            created_at, duration_ms, node_id, page_id, approval, timeout_ms, confirm)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
-                 ?21, ?22, ?23)",
+                 ?21, ?22, ?23, ?24)",
         &[
             &call.id,
             &call.site,
@@ -80,6 +80,7 @@ pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
             &page,
             &call.approval.as_ref().map(Json),
             &(timeout.as_millis() as i64),
+            &call.confirm,
         ],
     )?;
     Ok(seq)
@@ -253,6 +254,7 @@ fn read(row: &Row) -> Result<Call> {
         flow_version: row.get("flow_version")?,
         page_url: row.get("page_url")?,
         approval: row.json("approval")?,
+        confirm: row.get("confirm")?,
         consented_at: row.get("consented_at")?,
         status: row.get("status")?,
         result: row.json("result")?,

@@ -37,7 +37,7 @@ impl Context<'_> {
     pub async fn look_at_page(&mut self) -> Result<Option<&SeenPage>, Stop> {
         if !self.browser.given_up {
             let id = self.run.conversation.clone();
-            let conversation = self.engine.db.read(move |tx| conversations::standing(tx, &id)).await?;
+            let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
             let functions = self.cancel.run_until_cancelled(self.engine.calls.functions(&conversation)).await;
             if let Some(functions) = functions.ok_or(Stop::TakenOver)?? {
                 let url =

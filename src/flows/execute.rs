@@ -86,7 +86,7 @@ async fn variables(engine: &Flows, run: &Checkpoint, input: Entry) -> Result<Var
         let conversation = conversations::standing(tx, &id)?;
         Ok((sites::get(tx, &conversation.site)?, visitors::get(tx, &conversation.reach.visitor)?, conversation.reach))
     };
-    let (site, visitor, reach) = engine.db.read(read).await?;
+    let (site, visitor, reach) = engine.db.look_up(read).await?;
     let page = engine.pages.connected(&reach).await.first().map(|page| page.describe(true));
     let mut variables = Variables::new(run.variables.clone());
     let mut set = |name, value: Value| variables.set(name, value, false);

@@ -135,6 +135,8 @@ pub struct Call {
     /// Null unless the site's policy asked for one.
     #[schema(required)]
     pub approval: Option<Approval>,
+    /// Whether the visitor is asked first.
+    pub confirm: bool,
     /// When the visitor allowed it, if they were asked.
     #[schema(required)]
     pub consented_at: Option<Timestamp>,

@@ -44,6 +44,22 @@ async fn a_file_past_the_limit_is_refused_and_one_never_sent_is_deleted() {
 }
 
 #[tokio::test]
+async fn uploads_are_capped_for_each_visitor_and_for_all_together() {
+    let server = Server::start_with(&["--visitor-uploads-mb-per-day", "1"]).await;
+    let (mut busy, mut other) = (server.visitor(json!([])).await, server.visitor(json!([])).await);
+    for _ in 0..30 {
+        busy.send_file(&server, "small", "x").await;
+    }
+    let (status, problem) = busy.upload(&server, "small", "x").await;
+    assert_eq!((status, &problem["detail"]), (429, &json!("A visitor may upload 30 files a day.")));
+
+    other.send_file(&server, "the rest", &"x".repeat((1 << 20) - 30)).await;
+    let (status, problem) = other.upload(&server, "small", "x").await;
+    assert_eq!((status, &problem["detail"]), (429, &json!("This server takes no more files from visitors today.")));
+    assert!(server.admin.upload("a member's", "x").await.1["id"].is_string());
+}
+
+#[tokio::test]
 async fn files_can_be_kept_in_s3() {
     use axum::{body::Bytes, extract::Path, http::HeaderMap, routing::put};
 

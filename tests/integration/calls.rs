@@ -29,6 +29,7 @@ async fn a_result_reaches_the_caller_both_threads_and_the_log_and_survives_a_cra
     assert_eq!((&call["status"], &call["result"]), (&json!("ok"), &json!({"total": 12.5})));
     assert_eq!((&call["caller"], &call["member"]["email"]), (&json!("api"), &json!(ADMIN_EMAIL)));
     assert_eq!(call["page_url"], format!("{ORIGIN}/cart"));
+    assert_eq!(call["confirm"], false);
     let card = page.expect_entry("the result", |entry| entry["call"]["status"] == "ok").await;
     assert_eq!((&card["call"]["result"], &card["author"]["name"]), (&call["result"], &json!("Admin")));
     assert!(!card.to_string().contains(ADMIN_EMAIL));
@@ -279,6 +280,7 @@ async fn a_function_that_needs_confirmation_runs_only_after_a_recorded_yes() {
     let mut page = server.joined_visitor(json!([function("pay", json!({"confirm": true}))])).await;
     let pending = server.admin.call(&page, json!({"name": "pay"}));
     let prompt = page.expect("confirm").await;
+    assert_eq!(server.admin.items("/calls").await[0]["confirm"], true);
     page.give(&prompt, json!("a result is no consent")).await;
     page.send(json!({"type": "consent", "call": prompt["id"], "allowed": false})).await;
     assert_eq!(ending(&pending.await.unwrap()), "refused/declined");

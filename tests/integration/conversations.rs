@@ -1,5 +1,7 @@
 //! Threads: what is stored, and who hears of it.
 
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+
 use crate::support::*;
 
 #[tokio::test]
@@ -20,6 +22,49 @@ async fn a_retry_makes_one_entry_and_a_page_catches_up_from_its_cursor() {
     let entries = missed["entries"].as_array().unwrap();
     assert_eq!(column(entries, "/text"), json!(["Once", null, "Also once", "Last"]));
     assert_eq!((column(entries, "/seq"), &missed["cursor"]["revision"]), (json!([2, 3, 4, 5]), &json!(5)));
+}
+
+#[tokio::test]
+async fn every_cursor_finds_just_what_changed_after_it_in_whatever_order_calls_end() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([function("f", json!({}))])).await;
+    let (mut random, mut pending) = (StdRng::seed_from_u64(1), Vec::new());
+    for _ in 0..60 {
+        match random.random_range(0..5) {
+            0 => drop(
+                server
+                    .admin
+                    .post(&page.path("/messages"), json!({"text": "Hi", "note": random.random_bool(0.5)}))
+                    .await,
+            ),
+            1 | 2 if !pending.is_empty() => {
+                let (caller, frame): (tokio::task::JoinHandle<_>, _) =
+                    pending.remove(random.random_range(0..pending.len()));
+                page.give(&frame, json!(1)).await;
+                caller.await.unwrap();
+            }
+            _ => pending
+                .push((server.admin.call(&page, json!({"name": "f", "timeout_s": 300})), page.expect("call").await)),
+        }
+    }
+    let number = |entry: &Value, field: &str| entry[field].as_i64().unwrap();
+    let mut all = server.admin.items(&page.path("/entries?limit=200")).await;
+    all.sort_by_key(|entry| number(entry, "revision"));
+    let delays: Vec<_> = all.iter().map(|entry| number(entry, "revision") - number(entry, "seq")).collect();
+    assert!([0, 1, 2].iter().all(|delay| delays.contains(delay)), "{delays:?}");
+
+    for after in 0..=number(all.last().unwrap(), "revision") {
+        let expected: Vec<_> = all.iter().filter(|entry| number(entry, "revision") > after).cloned().collect();
+        assert_eq!(server.admin.items(&page.path(&format!("/entries?after_revision={after}&limit=7"))).await, expected);
+    }
+    all.retain(|entry| entry["kind"] != "note");
+    let mut hello = page.vanish();
+    for (revision, oldest) in [(0, 0), (2, 2)] {
+        hello["cursor"] =
+            json!({"conversation": server.admin.items("/conversations").await[0]["id"], "revision": revision});
+        let missed = Page::open(&server, hello.clone()).await.expect("entries").await;
+        assert_eq!(column(missed["entries"].as_array().unwrap(), "/created_at"), column(&all[oldest..], "/created_at"));
+    }
 }
 
 #[tokio::test]

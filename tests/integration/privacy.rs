@@ -47,6 +47,8 @@ async fn an_export_holds_all_that_an_erasure_then_removes() {
     let call = server.admin.items("/calls").await.pop().unwrap();
     assert_eq!([&call["name"], &call["member"]["name"], &call["status"]], ["look_up", "Admin", "ok"]);
     assert_eq!([&call["arguments"], &call["result"]], ["[erased]"; 2]);
+    assert_eq!(server.admin.items(&format!("/calls?conversation={}", page.conversation)).await.len(), 2);
+    assert!(server.admin.items(&format!("/calls?conversation={}", bystander.conversation)).await.is_empty());
     let words = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult", "zqaddress"];
     let is_gone = || words.iter().all(|word| !server.has_stored(word));
     let has_files = || std::fs::read_dir(server.file("pagehand-files")).unwrap().next().is_some();

@@ -1639,6 +1639,8 @@ export interface components {
             /** @description Without query or fragment. Null when the call was bound to no page. */
             page_url: string | null;
             approval: components["schemas"]["Approval"] | null;
+            /** @description Whether the visitor is asked first. */
+            confirm: boolean;
             consented_at: components["schemas"]["Timestamp"] | null;
             status: components["schemas"]["CallStatus"];
             /** @description What the browser claims that the handler returned. Null unless the status is `ok`. */
@@ -2198,6 +2200,8 @@ export interface components {
                 /** @description Without query or fragment. Null when the call was bound to no page. */
                 page_url: string | null;
                 approval: components["schemas"]["Approval"] | null;
+                /** @description Whether the visitor is asked first. */
+                confirm: boolean;
                 consented_at: components["schemas"]["Timestamp"] | null;
                 status: components["schemas"]["CallStatus"];
                 /** @description What the browser claims that the handler returned. Null unless the status is `ok`. */

@@ -108,29 +108,63 @@ fn checkpoint(connection: &Connection, mode: &str) -> Result<Log> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::{
         broker::Broker,
-        db::{DatabaseUrl, Db, Tx},
+        db::{DatabaseUrl, Db},
     };
+
+    const MEGABYTE: i64 = 1 << 20;
+    /// A page, and its header in the log.
+    const FRAME_BYTES: i64 = 4096 + 24;
+
+    async fn open(folder: &Path) -> Db {
+        let db = Db::open(&DatabaseUrl::Sqlite(folder.join("test.db")), Broker::default()).await.unwrap();
+        db.write(|tx| tx.execute("CREATE TABLE IF NOT EXISTS t (filler BLOB)", &[])).await.unwrap();
+        db
+    }
+
+    async fn add_megabyte(db: &Db) {
+        db.write(|tx| tx.execute("INSERT INTO t VALUES (zeroblob(?1))", &[&MEGABYTE])).await.unwrap();
+    }
+
+    async fn megabytes(db: &Db) -> i64 {
+        db.read(|tx| tx.one("SELECT COUNT(*) AS n FROM t", &[], |row| row.get("n"))).await.unwrap()
+    }
+
+    fn log_bytes(folder: &Path) -> Option<i64> {
+        folder.join("test.db-wal").metadata().ok().map(|file| file.len() as i64)
+    }
 
     #[tokio::test]
     async fn the_log_starts_anew_under_writes_that_never_pause() {
-        const MEGABYTE: i64 = 1 << 20;
         let folder = tempfile::tempdir().unwrap();
-        let url = DatabaseUrl::Sqlite(folder.path().join("test.db"));
-        let log_bytes = || folder.path().join("test.db-wal").metadata().unwrap().len() as i64;
-        let db = Db::open(&url, Broker::default()).await.unwrap();
-        db.write(|tx| tx.execute("CREATE TABLE t (n BIGINT PRIMARY KEY, filler BLOB)", &[])).await.unwrap();
-        let mut written = 0;
-        while log_bytes() >= written * MEGABYTE {
+        let (db, mut written) = (open(folder.path()).await, 0);
+        while log_bytes(folder.path()) >= Some(written * MEGABYTE) {
             assert!(written < 2_000, "the log never started anew");
-            let write = move |tx: &Tx| tx.execute("INSERT INTO t VALUES (?1, zeroblob(?2))", &[&written, &MEGABYTE]);
-            db.write(write).await.unwrap();
+            add_megabyte(&db).await;
             written += 1;
         }
+        assert_eq!(megabytes(&db).await, written);
+    }
+
+    #[tokio::test]
+    async fn scrubbing_and_closing_wait_for_a_pass_that_is_under_way() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = open(folder.path()).await;
+        let begin_a_pass = async || {
+            while log_bytes(folder.path()) < Some(LOG_PAGES * FRAME_BYTES) {
+                add_megabyte(&db).await;
+            }
+        };
+        begin_a_pass().await;
         db.scrub().await.unwrap();
-        assert_eq!(log_bytes(), 0);
-        let rows = db.read(|tx| tx.one("SELECT COUNT(*) AS n FROM t", &[], |row| row.get::<i64>("n"))).await;
-        assert_eq!(rows.unwrap(), written);
+        assert_eq!(log_bytes(folder.path()), Some(0));
+
+        begin_a_pass().await;
+        let written = megabytes(&db).await;
+        drop(db);
+        assert_eq!(log_bytes(folder.path()), None);
+        assert_eq!(megabytes(&open(folder.path()).await).await, written);
     }
 }

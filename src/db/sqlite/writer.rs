@@ -16,6 +16,8 @@ use crate::{
 };
 
 const LARGEST_BATCH: usize = 256;
+/// A yield may come back before every ready task has run, so one that brings no job does not end a batch.
+const IDLE_YIELDS: u32 = 3;
 
 /// What is undone when a job fails after it has changed something.
 #[derive(Clone, Copy, PartialEq)]
@@ -91,15 +93,16 @@ impl Drop for Writer {
 /// Crosses between the threads once for each batch. Woken for each job, they would keep interrupting each other.
 async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batch>, broker: Broker) {
     while let Some(first) = queue.recv().await {
-        let mut jobs = vec![first];
+        let (mut jobs, mut idle_yields) = (vec![first], 0);
         // A commit costs as much as several jobs, so the tasks that are ready to run get to add theirs.
-        while jobs.len() < LARGEST_BATCH {
+        while jobs.len() < LARGEST_BATCH && idle_yields < IDLE_YIELDS {
             yield_now().await;
-            if queue.is_empty() {
-                break;
+            idle_yields += 1;
+            if !queue.is_empty() {
+                let room = LARGEST_BATCH - jobs.len();
+                queue.recv_many(&mut jobs, room).await;
+                idle_yields = 0;
             }
-            let room = LARGEST_BATCH - jobs.len();
-            queue.recv_many(&mut jobs, room).await;
         }
         let (reply, committed) = oneshot::channel();
         let _ = batches.send(Some((jobs, reply)));

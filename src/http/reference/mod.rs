@@ -48,7 +48,8 @@ fn render() -> Result<String, Box<dyn std::error::Error>> {
 }
 
 fn operations_by_tag(document: &Value) -> Value {
-    let mut groups = Map::new();
+    // What most programs come for is first.
+    let mut groups = Map::from_iter(["Conversations", "Calls"].map(|tag| (tag.into(), json!([]))));
     for (path, methods) in document["paths"].as_object().into_iter().flatten() {
         for (method, operation) in methods.as_object().into_iter().flatten() {
             let group = groups.entry(operation["tags"][0].as_str().unwrap_or("Other")).or_insert(json!([]));

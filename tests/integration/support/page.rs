@@ -147,10 +147,13 @@ impl Page {
         Api::with_token(&server.url, &text(&self.expect("pass").await["pass"]))
     }
 
+    pub async fn upload(&mut self, server: &Server, name: &str, contents: &str) -> (u16, Value) {
+        self.pass(server).await.upload_to(&format!("{}/widget/attachments", server.url), name, contents).await
+    }
+
     /// Returns the attachment's id.
     pub async fn send_file(&mut self, server: &Server, name: &str, contents: &str) -> String {
-        let (_, file) =
-            self.pass(server).await.upload_to(&format!("{}/widget/attachments", server.url), name, contents).await;
+        let (_, file) = self.upload(server, name, contents).await;
         self.send(json!({"type": "message", "client_id": unique(), "text": "", "attachments": [file["id"]]})).await;
         self.expect("accepted").await;
         text(&file["id"])

@@ -1,4 +1,4 @@
-//! PostgreSQL and NATS, started for the tests on free loopback ports.
+//! PostgreSQL and NATS, started for the tests and the benchmark on free loopback ports.
 
 use std::{
     fs,
@@ -74,13 +74,17 @@ pub struct Postgres {
 }
 
 impl Postgres {
+    /// A killed process loses nothing that it has written, so only the machine's own crash would need fsync.
     pub fn start() -> Self {
+        Self::start_with("fsync=off")
+    }
+
+    pub fn start_with(setting: &str) -> Self {
         let (folder, port) = (TempDir::with_prefix("pagehand-postgres-").unwrap(), free_port());
         let data = folder.path().to_str().unwrap();
         let mut initdb = Command::new(find_program("initdb"));
         initdb.args(["--no-sync", "--auth=trust", "--username=pagehand", "--encoding=UTF8", "--no-locale", data]);
-        // A killed process loses nothing that it has written, so only the machine's own crash would need fsync.
-        let args = ["-D", data, "-h", "127.0.0.1", "-p", &port, "-k", "", "-N", "400", "-c", "fsync=off"];
+        let args = ["-D", data, "-h", "127.0.0.1", "-p", &port, "-k", "", "-N", "400", "-c", setting];
         // On SIGQUIT it stops without a checkpoint, as in a crash.
         let mut service = Service::new(find_program("postgres"), &args, "QUIT", "ready to accept connections");
         // PostgreSQL refuses to run as root.

@@ -5,7 +5,7 @@ import { membersQuery } from "../api/accounts";
 import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Call } from "../api/types";
-import { functionsQuery } from "../inbox/queries";
+
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { isObject } from "../ui/json";
@@ -129,15 +129,16 @@ function Approval({ call: { id, conversation, approval, arguments: stored } }: {
   );
 }
 
-function Waiting({ call: { conversation, name, consented_at } }: { call: Call }) {
-  const manifest = useQuery(functionsQuery(conversation)).data?.items.find((one) => one.name === name);
-  const asking = manifest?.confirm && !consented_at;
-  return <p className="muted">Waiting for {asking ? "the visitor to allow it" : "the visitor's page"}…</p>;
-}
-
-function Outcome({ call, withheld }: { call: Call; withheld: boolean }) {
-  const { status, result, error } = call;
-  if (status === "pending") return <Waiting call={call} />;
+function Outcome({
+  call: { status, result, error, confirm, consented_at },
+  withheld,
+}: {
+  call: Call;
+  withheld: boolean;
+}) {
+  const asking = confirm && !consented_at;
+  if (status === "pending")
+    return <p className="muted">Waiting for {asking ? "the visitor to allow it" : "the visitor's page"}…</p>;
   if (status === "ok" && withheld) return null;
   if (status === "ok" && result === null) return <p className="muted">It returned nothing.</p>;
   if (status === "ok") {

@@ -11,13 +11,29 @@ function snippet(publicUrl: string, key: string): string {
 <script async src="${publicUrl.replace(/\/$/, "")}/widget.js" data-site="${key}"></script>`;
 }
 
+const FIRST_FUNCTION = `<script>
+  flowWidget.defineFunction({
+    name: "get_page_title",
+    description: "The title of the page that the visitor is on.",
+    handler: () => document.title,
+  });
+</script>`;
+
 export function SiteInstall({ site }: { site: Site }) {
   return (
-    <Section
-      title="Install"
-      lead="Put this on every page. The first script is needed only to declare functions before the widget loads."
-    >
-      <Copyable label="Snippet" text={snippet(useSession().public_url, site.key)} />
-    </Section>
+    <>
+      <Section
+        title="Install"
+        lead="Put this on every page. The first script is needed only to declare functions before the widget loads."
+      >
+        <Copyable label="Snippet" text={snippet(useSession().public_url, site.key)} />
+      </Section>
+      <Section
+        title="Declare a function"
+        lead="Put this after the snippet. Your team can then run it from a conversation."
+      >
+        <Copyable label="Example" text={FIRST_FUNCTION} />
+      </Section>
+    </>
   );
 }
