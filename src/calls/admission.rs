@@ -1,7 +1,8 @@
 //! A call's way into the log: authorise, look up, validate, record.
 //!
-//! All four happen in one transaction, unless the call has to wait for a page, another node or a slow schema. It then
-//! waits outside, and a second transaction authorises it again and records it.
+//! On SQLite all four happen in one transaction, unless the call has to wait for a page or a slow schema. It then waits
+//! outside, and a second transaction authorises it again and records it. On PostgreSQL it always begins outside, to
+//! learn whose rows to lock.
 
 use std::sync::{Arc, OnceLock};
 
@@ -69,11 +70,16 @@ impl Applicant {
     }
 
     pub(super) async fn admit(self: &Arc<Self>) -> Result<Admitted> {
+        let db = &self.calls.db;
         let mut bound = None;
+        if db.writes_by_owner() {
+            let applicant = self.clone();
+            bound = Some(db.look_up(move |tx| applicant.bind(tx, standing(tx, &applicant.request)?)).await?.await);
+        }
         loop {
-            let (applicant, request, runtime) = (self.clone(), self.request.clone(), Handle::current());
-            let owner = move |tx: &Tx| Ok(standing(tx, &request)?.reach.visitor.0);
-            match self.calls.db.write_checked_for(owner, move |tx| applicant.advance(tx, bound, &runtime)).await? {
+            let owner = bound.as_ref().map(|(attempt, _)| attempt.call.visitor.0.clone()).unwrap_or_default();
+            let (applicant, runtime) = (self.clone(), Handle::current());
+            match db.write_checked_for(&owner, move |tx| applicant.advance(tx, bound, &runtime)).await? {
                 Progress::Admitted(admitted) => return Ok(admitted),
                 Progress::Waiting(binding) => bound = Some(binding.await),
             }
@@ -90,8 +96,7 @@ impl Applicant {
         let (attempt, binding) = match bound {
             Some(bound) => bound,
             None => {
-                let rules = Rules::read(tx, &conversation.site, &self.request.name)?;
-                let mut binding = self.bind(conversation.clone(), rules);
+                let mut binding = self.bind(tx, conversation.clone())?;
                 let _timers = runtime.enter();
                 let Some(bound) = binding.as_mut().now_or_never() else { return Ok(Progress::Waiting(binding)) };
                 bound
@@ -102,7 +107,8 @@ impl Applicant {
         attempt.record(tx, &conversation, binding).map(Progress::Admitted)
     }
 
-    fn bind(&self, conversation: Standing, rules: Rules) -> BoxFuture<'static, Bound> {
+    fn bind(&self, tx: &Tx, conversation: Standing) -> Result<BoxFuture<'static, Bound>> {
+        let rules = Rules::read(tx, &conversation.site, &self.request.name)?;
         let (calls, request, began) = (self.calls.clone(), self.request.clone(), self.began);
         let oversize = arguments::oversize(&request.arguments);
         let (actor, run) = match &request.caller {
@@ -134,10 +140,10 @@ impl Applicant {
         };
         let sensitive = rules.sensitive() || request.sensitive;
         let mut attempt = Box::new(Attempt { calls, request, call, reached_page: false, began, sensitive });
-        Box::pin(async move {
+        Ok(Box::pin(async move {
             let binding = attempt.bind(&conversation, &rules, oversize).await;
             (attempt, binding)
-        })
+        }))
     }
 }
 

@@ -120,8 +120,7 @@ impl Attempt {
                     .then(|| log::get(tx, &stored.id).map(Box::new))
                     .transpose()
             };
-            let owner = self.call.visitor.0.clone();
-            match self.calls.db.write_checked_for(|_| Ok(owner), store).await {
+            match self.calls.db.write_checked_for(&self.call.visitor.0, store).await {
                 Ok(None) => return Ok(()),
                 Ok(Some(first)) => {
                     self.call = *first;

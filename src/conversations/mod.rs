@@ -45,10 +45,10 @@ pub struct Standing {
 }
 
 pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
-    let joined = tx.all("SELECT member_id FROM joins WHERE conversation_id = ?1", &[id], |row| row.get("member_id"))?;
     let standing = tx.optional(
         // Only signing in leaves a visitor with two unresolved conversations, so most calls need not look.
         "SELECT c.site_key, c.status, c.visitor_id, c.browsers, c.visitor_acted_at, c.is_test, v.user_id,
+             (SELECT string_agg(member_id, ' ') FROM joins WHERE conversation_id = ?1) AS joined,
              CASE WHEN (c.status = 'resolved' OR v.user_id IS NOT NULL) AND EXISTS (
                  SELECT 1 FROM conversations n
                  WHERE n.visitor_id = c.visitor_id AND (n.visitor_acted_at, n.id) > (c.visitor_acted_at, c.id)
@@ -56,6 +56,7 @@ pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
          FROM conversations c JOIN visitors v ON v.id = c.visitor_id WHERE c.id = ?1",
         &[id],
         |row| {
+            let joined = row.get::<Option<String>>("joined")?.unwrap_or_default();
             Ok(Standing {
                 id: id.clone(),
                 site: row.get("site_key")?,
@@ -63,7 +64,7 @@ pub fn standing(tx: &Tx, id: &ConversationId) -> Result<Standing> {
                 reach: Reach { visitor: row.get("visitor_id")?, browsers: row.json("browsers")? },
                 user: row.get("user_id")?,
                 visitor_acted_at: row.get("visitor_acted_at")?,
-                joined: joined.clone(),
+                joined: joined.split_whitespace().map(MemberId::from).collect(),
                 superseded: row.get("superseded")?,
                 is_test: row.get("is_test")?,
             })

@@ -38,9 +38,11 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
                 ));
             }
         }
-        let rows = tables.iter().map(|table| copy_table(&source, target, table)).sum();
+        let rows = tables.iter().map(|table| copy_table(&source, target, table)).sum::<Result<u64>>()?;
         let restart = "SELECT setval(pg_get_serial_sequence('search_documents', 'id'), MAX(id)) FROM search_documents";
-        target.execute(restart, &[]).and(rows)
+        target.execute(restart, &[])?;
+        // The planner would otherwise take every table for a small one until autovacuum comes by.
+        target.driver.execute_script(&format!("ANALYZE {}", tables.join(", "))).map(|()| rows)
     };
     Db::open(to, Broker::default()).await?.write(copy).await
 }

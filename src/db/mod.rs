@@ -58,11 +58,12 @@ impl Db {
         }
     }
 
-    /// Like [`Self::read`], for a few rows that are found by key. SQLite reads those sooner than a thread can be woken.
+    /// Reads a few rows by their keys, perhaps not all from one snapshot. SQLite does so sooner than a thread can be
+    /// woken, and PostgreSQL without the two round trips of a transaction.
     pub async fn look_up<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.read_here(work),
-            Engine::Postgres(postgres) => postgres.run(Access::Read, work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::LookUp, work).await,
         }
     }
 
@@ -84,23 +85,26 @@ impl Db {
     ) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::WriteFor(owner), work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::write_for(owner), work).await,
         }
     }
 
     /// Like [`Self::write_for`], and cheaper, for work that refuses only before it has changed anything. A later failure
-    /// may make other writes fail as unavailable, so no input must be able to cause one. Only PostgreSQL looks for the `owner`.
+    /// may make other writes fail as unavailable, so no input must be able to cause one.
     pub async fn write_checked_for<T: Send + 'static>(
         &self,
-        owner: impl FnOnce(&Tx) -> Result<Arc<str>> + Send + 'static,
+        owner: &str,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::WholeBatch, work).await,
-            Engine::Postgres(postgres) => {
-                postgres.run(Access::Shared, |tx| postgres::lock_owner(tx, &owner(tx)?).and_then(|()| work(tx))).await
-            }
+            Engine::Postgres(_) => self.write_for(owner, work).await,
         }
+    }
+
+    /// If not, every write runs alone, and any name will do as its owner.
+    pub fn writes_by_owner(&self) -> bool {
+        matches!(*self.0, Engine::Postgres(_))
     }
 
     /// Drops the copies of deleted rows that SQLite's write-ahead log still holds. PostgreSQL vacuums by itself.

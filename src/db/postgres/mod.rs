@@ -21,44 +21,45 @@ use tokio::sync::{mpsc, oneshot};
 use super::{Tx, tx::Driver};
 use crate::{
     broker::Broker,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
 
 const CONNECTIONS: usize = 12;
 /// Work that has queued for longer is refused, so an outage builds no backlog.
 const QUEUE_WAIT: Duration = Duration::from_secs(10);
+/// A connection that has answered this recently is taken to work. PostgreSQL needs longer to restart.
+const FRESH: Duration = Duration::from_millis(50);
 /// The first half of each advisory lock's key, which keeps ours apart from other programs'.
 const WRITE_LOCK: i32 = 0x7068_0001;
 const OWNER_LOCK: i32 = 0x7068_0002;
 const SERVER_LOCK: i32 = 0x7068_0003;
 
-pub enum Access<'a> {
+pub enum Access {
+    /// Outside a transaction.
+    LookUp,
     Read,
     Write,
-    WriteFor(&'a str),
-    /// A write that calls [`lock_owner`] before it reads or changes anything else.
-    Shared,
+    WriteFor(i32),
 }
 
-impl Access<'_> {
+impl Access {
+    pub fn write_for(owner: &str) -> Self {
+        let [a, b, c, d, ..] = Sha256::digest(owner).0;
+        Self::WriteFor(i32::from_be_bytes([a & 0x7f, b, c, d]))
+    }
+
     fn begin(&self) -> String {
         const WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
         match self {
+            Self::LookUp => String::new(),
             Self::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".into(),
             Self::Write => format!("{WRITE}; SELECT pg_advisory_xact_lock({WRITE_LOCK}, 0)"),
-            Self::Shared => format!("{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0)"),
-            Self::WriteFor(owner) => format!("{}; {}", Self::Shared.begin(), owner_lock(owner)),
+            Self::WriteFor(owner) => format!(
+                "{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0);
+                 SELECT pg_advisory_xact_lock({OWNER_LOCK}, {owner})"
+            ),
         }
     }
-}
-
-pub fn lock_owner(tx: &Tx, owner: &str) -> Result<()> {
-    tx.driver.execute_script(&owner_lock(owner))
-}
-
-fn owner_lock(owner: &str) -> String {
-    let [a, b, c, d, ..] = Sha256::digest(owner).0;
-    format!("SELECT pg_advisory_xact_lock({OWNER_LOCK}, {})", i32::from_be_bytes([a & 0x7f, b, c, d]))
 }
 
 type Job = Box<dyn FnOnce(&mut Worker) + Send>;
@@ -92,13 +93,13 @@ impl Postgres {
 
     pub async fn run<T: Send + 'static>(
         &self,
-        access: Access<'_>,
+        access: Access,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (begin, queued_at, (reply, outcome)) = (access.begin(), Instant::now(), oneshot::channel());
+        let (queued_at, (reply, outcome)) = (Instant::now(), oneshot::channel());
         let job: Job = Box::new(move |worker| {
             let result = match queued_at.elapsed() < QUEUE_WAIT {
-                true => worker.transact(&begin, work),
+                true => worker.transact(&access, work),
                 false => Err(Error::database_unavailable("no connection became free")),
             };
             drop(reply.send(result));
@@ -111,33 +112,43 @@ impl Postgres {
 struct Worker {
     connector: Connector,
     broker: Broker,
-    connection: Option<Connection>,
+    /// With when it last answered.
+    connection: Option<(Connection, Instant)>,
 }
 
 impl Worker {
-    fn transact<T>(&mut self, begin: &str, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    fn transact<T>(&mut self, access: &Access, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         // A connection that fails to begin or end a transaction is dropped on the way out.
-        let connection = self.begin(begin)?;
+        let connection = self.begin(access)?;
         let tx = Tx::new(&connection);
         let result = tx.attempt(work);
-        connection.execute_script(if result.is_ok() { "COMMIT" } else { "ROLLBACK" })?;
+        match (access, &result) {
+            (Access::LookUp, Err(error)) if error.kind == Kind::Unavailable => return result,
+            (Access::LookUp, _) => {}
+            (_, Ok(_)) => connection.execute_script("COMMIT")?,
+            (_, Err(_)) => connection.execute_script("ROLLBACK")?,
+        }
         if result.is_ok() {
             tx.notices.take().into_iter().for_each(|(topic, notice)| self.broker.publish(&topic, notice));
         }
-        self.connection = Some(connection);
+        self.connection = Some((connection, Instant::now()));
         result
     }
 
     /// A connection from before a restart shows itself only when it is used.
-    fn begin(&mut self, begin: &str) -> Result<Connection> {
-        if let Some(connection) = self.connection.take() {
-            match connection.run(begin) {
+    fn begin(&mut self, access: &Access) -> Result<Connection> {
+        let begin = access.begin();
+        if let Some((connection, answered_at)) = self.connection.take() {
+            if begin.is_empty() && answered_at.elapsed() < FRESH {
+                return Ok(connection);
+            }
+            match connection.run(&begin) {
                 Ok(()) => return Ok(connection),
                 Err(cause) if !connection::is_lost(&cause) => return Err(connection::failure(cause)),
                 Err(_) => {}
             }
         }
         let connection = self.connector.connect().map_err(connection::unreachable)?;
-        connection.execute_script(begin).map(|()| connection)
+        connection.execute_script(&begin).map(|()| connection)
     }
 }
