@@ -43,6 +43,7 @@ impl Load {
         add("calls_per_s", self.latencies_ms.len() as f64 / self.elapsed.as_secs_f64());
         add("p50_ms", percentile(&self.latencies_ms, 50));
         add("p99_ms", percentile(&self.latencies_ms, 99));
+        add("slowest_ms", percentile(&self.latencies_ms, 100));
         add("cpu_us_per_call", self.cpu_us_per_call());
     }
 

@@ -26,7 +26,7 @@ const GENERATOR_CORE: &str = "1";
 #[derive(Parser)]
 #[command(bin_name = "bench/run")]
 pub struct Options {
-    /// What to measure [default: all]
+    /// What to measure [default: all but the cluster]
     parts: Vec<Part>,
     #[arg(long)]
     json: bool,
@@ -51,6 +51,7 @@ enum Part {
     Growth,
     FirstToken,
     Inbox,
+    /// Needs PostgreSQL and nats-server installed
     Cluster,
 }
 
@@ -66,7 +67,8 @@ async fn main() {
     let mut report = Report::default();
     report.add("disk.fsync_ms", fsync_ms());
     let installation = Installation::seed(options.visitors).await;
-    for part in if options.parts.is_empty() { Part::value_variants() } else { &options.parts } {
+    let on_sqlite = [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox];
+    for part in if options.parts.is_empty() { &on_sqlite[..] } else { &options.parts } {
         match part {
             Part::Calls => calls::compare(&installation, &options, &mut report).await,
             Part::Restart => calls::restart(&installation, &options, &mut report).await,

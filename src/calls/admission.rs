@@ -7,7 +7,7 @@
 use std::sync::{Arc, OnceLock};
 
 use futures_util::{FutureExt, future::BoxFuture};
-use tokio::{runtime::Handle, time::Instant};
+use tokio::{runtime::Handle, task::yield_now, time::Instant};
 
 use super::{
     CallRequest, Caller, Calls, Target, arguments,
@@ -59,6 +59,8 @@ enum Progress {
 pub(super) struct Applicant {
     pub calls: Arc<Calls>,
     pub request: Arc<CallRequest>,
+    /// Which limit the arguments pass, if any.
+    pub oversize: Option<String>,
     began: Instant,
     /// Set before the commit, which may succeed though its answer is lost.
     pub recorded: OnceLock<(VisitorId, CallId)>,
@@ -66,32 +68,43 @@ pub(super) struct Applicant {
 
 impl Applicant {
     pub(super) fn new(calls: Arc<Calls>, request: CallRequest) -> Arc<Self> {
-        Arc::new(Self { calls, request: Arc::new(request), began: Instant::now(), recorded: OnceLock::new() })
+        let oversize = arguments::oversize(&request.arguments);
+        Arc::new(Self { calls, request: Arc::new(request), oversize, began: Instant::now(), recorded: OnceLock::new() })
     }
 
     pub(super) async fn admit(self: &Arc<Self>) -> Result<Admitted> {
+        let applicant = self.clone();
+        let look = move |tx: &Tx| {
+            let conversation = standing(tx, &applicant.request)?;
+            applicant.earlier(tx)?.map_or_else(|| applicant.bind(tx, conversation).map(Progress::Waiting), Ok)
+        };
         let db = &self.calls.db;
-        let mut bound = None;
-        if db.writes_by_owner() {
-            let applicant = self.clone();
-            bound = Some(db.look_up(move |tx| applicant.bind(tx, standing(tx, &applicant.request)?)).await?.await);
-        }
+        let mut progress = if db.writes_by_owner() { db.look_up(look).await? } else { self.write(None).await? };
         loop {
-            let owner = bound.as_ref().map(|(attempt, _)| attempt.call.visitor.0.clone()).unwrap_or_default();
-            let (applicant, runtime) = (self.clone(), Handle::current());
-            match db.write_checked_for(&owner, move |tx| applicant.advance(tx, bound, &runtime)).await? {
+            match progress {
                 Progress::Admitted(admitted) => return Ok(admitted),
-                Progress::Waiting(binding) => bound = Some(binding.await),
+                Progress::Waiting(binding) => progress = self.write(Some(binding.await)).await?,
             }
         }
     }
 
+    async fn write(self: &Arc<Self>, bound: Option<Bound>) -> Result<Progress> {
+        let owner = bound.as_ref().map(|(attempt, _)| attempt.call.visitor.0.clone()).unwrap_or_default();
+        let (applicant, runtime) = (self.clone(), Handle::current());
+        self.calls.db.write_checked_for(&owner, move |tx| applicant.advance(tx, bound, &runtime)).await
+    }
+
+    fn earlier(&self, tx: &Tx) -> Result<Option<Progress>> {
+        let Some((member, key)) = self.request.caller.member().zip(self.request.idempotency_key.as_ref()) else {
+            return Ok(None);
+        };
+        Ok(log::find_by_key(tx, &member.id, key)?.map(|call| Progress::Admitted(Admitted::Earlier(Box::new(call)))))
+    }
+
     fn advance(&self, tx: &Tx, bound: Option<Bound>, runtime: &Handle) -> Result<Progress> {
         let conversation = standing(tx, &self.request)?;
-        if let (Some(member), Some(key)) = (self.request.caller.member(), &self.request.idempotency_key)
-            && let Some(earlier) = log::find_by_key(tx, &member.id, key)?
-        {
-            return Ok(Progress::Admitted(Admitted::Earlier(Box::new(earlier))));
+        if let Some(earlier) = self.earlier(tx)? {
+            return Ok(earlier);
         }
         let (attempt, binding) = match bound {
             Some(bound) => bound,
@@ -110,7 +123,7 @@ impl Applicant {
     fn bind(&self, tx: &Tx, conversation: Standing) -> Result<BoxFuture<'static, Bound>> {
         let rules = Rules::read(tx, &conversation.site, &self.request.name)?;
         let (calls, request, began) = (self.calls.clone(), self.request.clone(), self.began);
-        let oversize = arguments::oversize(&request.arguments);
+        let oversize = self.oversize.clone();
         let (actor, run) = match &request.caller {
             Caller::Member(actor) => (Some(actor), None),
             Caller::Run(run) => (None, Some(run)),
@@ -141,6 +154,10 @@ impl Applicant {
         let sensitive = rules.sensitive() || request.sensitive;
         let mut attempt = Box::new(Attempt { calls, request, call, reached_page: false, began, sensitive });
         Ok(Box::pin(async move {
+            if rules.policy.pinned.is_some() {
+                // Leaves the transaction, since reading the pin's schema would hold up every write.
+                yield_now().await;
+            }
             let binding = attempt.bind(&conversation, &rules, oversize).await;
             (attempt, binding)
         }))

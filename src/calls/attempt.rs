@@ -10,7 +10,7 @@ use tokio::{
 use super::{
     CallRequest, Calls, Finished,
     admission::{Admitted, Applicant},
-    arguments, log,
+    log,
     outcome::{Failure, Outcome},
 };
 use crate::{
@@ -84,9 +84,9 @@ async fn withdraw(Applicant { calls, recorded, .. }: &Applicant) {
     }
 }
 
-async fn await_earlier(Applicant { calls, request, .. }: &Applicant, earlier: Call) -> Result<Finished> {
+async fn await_earlier(Applicant { calls, request, oversize, .. }: &Applicant, earlier: Call) -> Result<Finished> {
     let sensitive = *earlier.arguments == log::MASKED;
-    let same_arguments = match arguments::oversize(&request.arguments) {
+    let same_arguments = match oversize {
         Some(_) => earlier.arguments.is_null(),
         None => earlier.arguments == request.arguments,
     };

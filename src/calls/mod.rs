@@ -122,7 +122,7 @@ impl Calls {
             }
             Ok(Some(offered))
         };
-        self.db.look_up(offer).await
+        self.db.read(offer).await
     }
 
     /// Whatever the page does is a status, not an error. An error means that the request was malformed, that a member

@@ -118,13 +118,21 @@ impl Filter {
             Some(View::Mine) => conditions.require("c.assignee_id = ?", &[&member.id]),
             Some(View::Unassigned) => conditions.require("c.assignee_id IS NULL AND c.with_ai = 0", &[]),
             Some(View::Ai) => conditions.require("c.with_ai = 1", &[]),
-            Some(View::Waiting) => conditions.require(
-                "c.waiting_since IS NOT NULL AND c.with_ai = 0 AND (c.assignee_id IS NULL OR c.assignee_id = ?
+            Some(View::Waiting) => {
+                conditions.require(self.is_waiting(), &[]);
+                conditions.require(
+                    "c.with_ai = 0 AND (c.assignee_id IS NULL OR c.assignee_id = ?
                  OR EXISTS (SELECT 1 FROM joins j WHERE j.conversation_id = c.id AND j.member_id = ?))",
-                &[&member.id, &member.id],
-            ),
+                    &[&member.id, &member.id],
+                );
+            }
         }
         conditions
+    }
+
+    /// One visitor's few are found by their own index. The planner would rather walk that of all who wait.
+    fn is_waiting(&self) -> &'static str {
+        if self.visitor.is_some() { "c.waiting_since + 0 IS NOT NULL" } else { "c.waiting_since IS NOT NULL" }
     }
 }
 
@@ -170,7 +178,7 @@ impl Listing<'_> {
 
     fn longest_waiting(&self, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
         let mut conditions = self.filter.conditions(self.member);
-        conditions.require("c.waiting_since IS NOT NULL", &[]);
+        conditions.require(self.filter.is_waiting(), &[]);
         if let Some(after) = after {
             conditions.require("(c.waiting_since, c.id) > (?, ?)", &[&after.time, &after.id]);
         }

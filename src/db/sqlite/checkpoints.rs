@@ -4,22 +4,26 @@
 //! thread copies all that comes before, in passes that each have less to do.
 
 use std::{
+    fmt::Display,
     fs::File,
     path::{Path, PathBuf},
     thread::{self, JoinHandle},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use rusqlite::Connection;
+use rusqlite::{Connection, ffi::SQLITE_IOERR_FSYNC};
 
 use super::{connect, failure};
 use crate::error::{Error, Result};
 
 /// A long log lets a checkpoint write a busy page once for many changes.
 const LOG_PAGES: i64 = 16_000;
+/// Past this, the writer waits for a pass that is getting too little of the machine.
+const LONGEST_LOG_PAGES: i64 = 4 * LOG_PAGES;
 const LAST_STRETCH_PAGES: i64 = 400;
+/// How far the log grows between tries while a reader, such as a backup, still needs it.
+const RETRY_PAGES: i64 = 1_000;
 const SYNC_EVERY: Duration = Duration::from_millis(1);
-const EMPTYING_WAIT: Duration = Duration::from_secs(5);
 const DURABLE: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
 
 pub struct Checkpoints {
@@ -27,8 +31,9 @@ pub struct Checkpoints {
     /// Never closed, since closing any descriptor of the database would release SQLite's locks on it.
     file: Option<&'static File>,
     pass: Option<JoinHandle<()>>,
-    /// What the latest pass set out to copy.
+    /// What the latest pass over this log set out to copy.
     behind: i64,
+    due_at_pages: i64,
 }
 
 struct Log {
@@ -39,45 +44,50 @@ struct Log {
 
 impl Checkpoints {
     pub fn new(path: &Path) -> Result<Self> {
-        // Elsewhere a sync of ours could take the news of a failed write away from SQLite's own.
+        // Elsewhere a sound disk may refuse a sync, which would stop the server.
         let file = cfg!(target_os = "linux").then(|| File::open(path)).transpose().map_err(Error::internal)?;
-        Ok(Self {
-            path: path.to_owned(),
-            file: file.map(|file| &*Box::leak(file.into())),
-            pass: None,
-            behind: i64::MAX,
-        })
+        let file = file.map(|file| &*Box::leak(file.into()));
+        Ok(Self { path: path.to_owned(), file, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES })
     }
 
-    /// A failure is logged, and leaves the log to the next try.
+    /// A checkpoint that fails leaves the log to the next try.
     pub fn after_commit(&mut self, writer: &Connection) {
+        let Ok(Log { pages, copied, .. }) = checkpoint(writer, "NOOP") else { return };
+        if pages < LOG_PAGES {
+            (self.behind, self.due_at_pages) = (i64::MAX, LOG_PAGES);
+        }
         if self.pass.as_ref().is_some_and(|pass| !pass.is_finished()) {
-            return;
-        }
-        let Ok(Log { pages: pages @ LOG_PAGES.., copied, .. }) = checkpoint(writer, "NOOP") else { return };
-        let behind = pages - copied;
-        // Where passes do not gain on the writer, it must stop for all that is left, or the log would grow for good.
-        if behind < LAST_STRETCH_PAGES || behind >= self.behind {
-            self.behind = i64::MAX;
-            let _ = checkpoint(writer, "PASSIVE");
-        } else {
+            if pages > LONGEST_LOG_PAGES {
+                self.await_pass();
+            }
+        } else if pages >= self.due_at_pages {
+            // Where passes do not gain on the writer, it must stop for all that is left.
+            let (path, file, behind) = (self.path.clone(), self.file, pages - copied);
+            let is_worth_a_pass = (LAST_STRETCH_PAGES..self.behind).contains(&behind);
+            self.pass = is_worth_a_pass.then(|| spawn(move || pass(path, file))).flatten();
             self.behind = behind;
-            let (path, file) = (self.path.clone(), self.file);
-            self.pass = Some(thread::spawn(move || pass(path, file)));
+            if self.pass.is_none() {
+                let _ = checkpoint(writer, "PASSIVE");
+                (self.behind, self.due_at_pages) = (i64::MAX, pages + RETRY_PAGES);
+            }
         }
+    }
+
+    fn await_pass(&mut self) {
+        let _ = self.pass.take().map(JoinHandle::join);
     }
 }
 
 impl Drop for Checkpoints {
     fn drop(&mut self) {
-        let _ = self.pass.take().map(JoinHandle::join);
+        self.await_pass();
     }
 }
 
 /// SQLite syncs the file only after the last stretch, which would leave the writer to wait for every pass. Syncing
 /// as the copy goes also keeps short the queue at the disk that a commit has to join.
 fn pass(path: PathBuf, file: Option<&File>) {
-    let copying = thread::spawn(move || {
+    let copying = spawn(move || {
         // On Linux this lowers the one thread, which then mostly runs while the writer waits for the disk.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(10);
@@ -86,24 +96,41 @@ fn pass(path: PathBuf, file: Option<&File>) {
     let mut is_copied = false;
     while !is_copied {
         thread::sleep(SYNC_EVERY);
-        is_copied = copying.is_finished();
-        let _ = file.map(File::sync_data);
+        is_copied = copying.as_ref().is_none_or(JoinHandle::is_finished);
+        if let Some(Err(cause)) = file.map(File::sync_data) {
+            stop_before_the_log_is_lost(cause);
+        }
     }
 }
 
-/// Gives up on a reader that outlasts the wait, such as a backup.
-pub fn empty_log(path: &Path) -> Result<()> {
-    let (connection, began) = (connect(path, DURABLE)?, Instant::now());
-    // SQLite waits for readers and writers by itself, but not for another checkpoint.
-    while checkpoint(&connection, "TRUNCATE")?.is_busy && began.elapsed() < EMPTYING_WAIT {
-        thread::sleep(SYNC_EVERY);
-    }
-    Ok(())
+/// None if the system has no thread to give.
+fn spawn(work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
+    thread::Builder::new().spawn(work).ok()
+}
+
+/// False if a reader or another checkpoint is in the way.
+pub fn empty_log(path: &Path) -> Result<bool> {
+    let connection = connect(path, DURABLE)?;
+    // Truncating holds up the writer for as long as it waits for readers, so it is not tried while one lags.
+    let Log { is_busy, pages, copied } = checkpoint(&connection, "PASSIVE")?;
+    Ok(!is_busy && copied == pages && !checkpoint(&connection, "TRUNCATE")?.is_busy)
 }
 
 fn checkpoint(connection: &Connection, mode: &str) -> Result<Log> {
     let read = |row: &rusqlite::Row| Ok(Log { is_busy: row.get(0)?, pages: row.get(1)?, copied: row.get(2)? });
-    connection.query_one(&format!("PRAGMA wal_checkpoint({mode})"), [], read).map_err(failure)
+    connection.query_one(&format!("PRAGMA wal_checkpoint({mode})"), [], read).map_err(|cause| {
+        if cause.sqlite_error().is_some_and(|error| error.extended_code.get() == SQLITE_IOERR_FSYNC) {
+            stop_before_the_log_is_lost(&cause);
+        }
+        failure(cause)
+    })
+}
+
+/// The system may have dropped the pages that it could not write, yet SQLite counts them as copied, and a later sync
+/// would succeed. The next start copies the whole log again.
+fn stop_before_the_log_is_lost(cause: impl Display) -> ! {
+    tracing::error!(%cause, "Stopping, because the disk failed to sync the database. Its -wal file holds the latest data.");
+    std::process::abort()
 }
 
 #[cfg(test)]
@@ -146,6 +173,25 @@ mod tests {
             written += 1;
         }
         assert_eq!(megabytes(&db).await, written);
+    }
+
+    #[tokio::test]
+    async fn a_scrub_that_a_reader_holds_up_goes_on_once_it_has_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = open(folder.path()).await;
+        let reader = connect(&folder.path().join("test.db"), "BEGIN; SELECT COUNT(*) FROM t").unwrap();
+        add_megabyte(&db).await;
+        db.scrub().await.unwrap();
+        assert!(log_bytes(folder.path()) > Some(MEGABYTE));
+
+        drop(reader);
+        let mut looks = tokio::time::interval(Duration::from_millis(20));
+        let emptied = async {
+            while log_bytes(folder.path()) != Some(0) {
+                looks.tick().await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(60), emptied).await.unwrap();
     }
 
     #[tokio::test]

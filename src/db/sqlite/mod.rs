@@ -13,7 +13,11 @@ use std::{
 use checkpoints::Checkpoints;
 use parking_lot::Mutex;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
-use tokio::sync::Semaphore;
+use tokio::{
+    sync::Semaphore,
+    task::spawn_blocking,
+    time::{sleep, timeout},
+};
 pub use writer::Undo;
 use writer::Writer;
 
@@ -28,11 +32,13 @@ use crate::{
 };
 
 const READERS: usize = 4;
+const EMPTYING_WAIT: Duration = Duration::from_secs(5);
+const EMPTYING_PAUSE: Duration = Duration::from_millis(100);
 
 /// `secure_delete` overwrites what is erased. The cache is small, as most commits walk all of it.
 const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
     PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY; PRAGMA secure_delete = ON;
-    PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 0";
+    PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = 128000000";
 const READER: &str = "PRAGMA query_only = ON";
 
 pub struct Sqlite {
@@ -70,7 +76,7 @@ impl Sqlite {
             drop(permit);
             result
         };
-        tokio::task::spawn_blocking(read).await.map_err(Error::internal)?
+        spawn_blocking(read).await.map_err(Error::internal)?
     }
 
     pub fn read_here<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
@@ -81,9 +87,19 @@ impl Sqlite {
         result
     }
 
+    /// Behind a long reader, such as a backup, it returns early and goes on by itself.
     pub async fn empty_log(&self) -> Result<()> {
         let path = self.path.clone();
-        tokio::task::spawn_blocking(move || checkpoints::empty_log(&path)).await.map_err(Error::internal)?
+        let emptying = tokio::spawn(async move {
+            loop {
+                let path = path.clone();
+                if spawn_blocking(move || checkpoints::empty_log(&path)).await.map_err(Error::internal)?? {
+                    return Ok(());
+                }
+                sleep(EMPTYING_PAUSE).await;
+            }
+        });
+        timeout(EMPTYING_WAIT, emptying).await.map_or(Ok(()), |emptied| emptied.map_err(Error::internal)?)
     }
 }
 
