@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use futures_util::{StreamExt, stream::FuturesUnordered};
+use futures_util::{StreamExt, future::join_all, stream::FuturesUnordered};
 
 use crate::{
     Options,
@@ -57,23 +57,35 @@ impl Load {
 pub async fn drive(server: &Server, token: &str, visitors: &[Visitor], in_flight: usize, until: Until) -> Load {
     const PRIME: usize = 104_729;
     let ending = format!(r#""status":"ok","result":{}"#, *RESULT);
-    let (made, began, cpu_before) = (Cell::new(0), Instant::now(), server.cpu_time());
+    let made = Cell::new(0);
+    let call = async |client: &mut Client| {
+        let visitor = &visitors[made.replace(made.get() + 1) * PRIME % visitors.len()];
+        let (path, sent) = (format!("/api/v1/conversations/{}/calls", visitor.conversation), Instant::now());
+        let answer = str::from_utf8(client.send("POST", &path, CALL).await).unwrap();
+        assert!(answer.contains(&ending), "{answer}");
+        ms_since(sent)
+    };
+    // A busy Node is slow to accept connections, so each has carried a call before the clock starts.
+    let connect = async |_| {
+        let mut client = Client::connect(&server.address, token).await;
+        call(&mut client).await;
+        client
+    };
+    let clients = join_all((0..in_flight).map(connect)).await;
+
+    let (began, cpu_before) = (Instant::now(), server.cpu_time());
     let goes_on = || match until {
         Until::Seconds(seconds) => began.elapsed().as_secs_f64() < seconds,
         Until::Calls(calls) => made.get() < calls,
     };
-    let caller = async |_| {
-        let (mut client, mut latencies_ms) = (Client::connect(&server.address, token).await, Vec::new());
+    let caller = async |mut client| {
+        let mut latencies_ms = Vec::new();
         while goes_on() {
-            let visitor = &visitors[made.replace(made.get() + 1) * PRIME % visitors.len()];
-            let (path, sent) = (format!("/api/v1/conversations/{}/calls", visitor.conversation), Instant::now());
-            let answer = str::from_utf8(client.send("POST", &path, CALL).await).unwrap();
-            latencies_ms.push(ms_since(sent));
-            assert!(answer.contains(&ending), "{answer}");
+            latencies_ms.push(call(&mut client).await);
         }
         latencies_ms
     };
-    let latencies_ms = (0..in_flight).map(caller).collect::<FuturesUnordered<_>>().concat().await;
+    let latencies_ms = clients.into_iter().map(caller).collect::<FuturesUnordered<_>>().concat().await;
     Load { latencies_ms, elapsed: began.elapsed(), cpu: server.cpu_time() - cpu_before }
 }
 
