@@ -30,7 +30,7 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   await expect(page.getByRole("heading", { name: "Corner bakery" })).toBeVisible();
 
   await page.getByRole("link", { name: "Install" }).click();
-  await button(page, "Copy").click();
+  await button(page.getByRole("group", { name: "Snippet" }), "Copy").click();
   await expect(button(page, "Copied")).toBeVisible();
   const url = host.serve("/", htmlPage(await page.evaluate(() => navigator.clipboard.readText())));
   const shop = await context.newPage();
