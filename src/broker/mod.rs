@@ -33,7 +33,7 @@ struct Shared {
     cluster: OnceLock<Cluster>,
 }
 
-/// A tenth the size of a channel, and every idle visitor has one.
+/// Smaller than a channel, and every idle visitor has one.
 #[derive(Default)]
 struct Queue {
     notices: VecDeque<Arc<Notice>>,
