@@ -26,13 +26,14 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
   expect((await conversation.call("Echo", { text: 1 })).error.code).toBe("invalid_arguments");
   expect((await conversation.call("cycle")).error.code).toBe("result_not_serializable");
   const refund = conversation.call("refund");
-  await tab.find(".prompt .primary").click();
+  await tab.click(".prompt .primary");
   expect((await refund).result).toBe("refunded");
   await tab.expectTexts(".outcome").toEqual(["Done", "Failed", "Done"]);
 
   const path = info.outputPath("shot.png");
   await tab.page.screenshot({ path });
-  await (await tab.find("[type=file]").waitHandle()).uploadFile(path);
+  const chooser = await tab.find("[type=file]");
+  await (await chooser.waitHandle()).uploadFile(path);
   await tab.type("Look");
   await tab.expectTexts("[role=log] canvas").toHaveLength(1);
 });

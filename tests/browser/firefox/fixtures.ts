@@ -23,9 +23,14 @@ class Tab {
     await this.page.waitForSelector("pagehand-widget");
   }
 
-  /** Selectors look inside the widget. */
-  find(selector: string) {
+  /** Selectors look inside the widget. Puppeteer's own wait would not notice a change in its shadow root. */
+  async find(selector: string) {
+    await this.expectTexts(selector).not.toEqual([]);
     return this.page.locator(`pagehand-widget >>> ${selector}`);
+  }
+
+  async click(selector: string) {
+    await (await this.find(selector)).click();
   }
 
   /** Takes a matcher, and retries it. */
@@ -50,7 +55,7 @@ class Tab {
   }
 
   async type(text: string) {
-    await this.find("textarea").click();
+    await this.click("textarea");
     await this.page.keyboard.type(`${text}\n`);
   }
 
