@@ -57,7 +57,7 @@ test("a call that asks the visitor says whom it waits for", async ({ page, chat:
     window.flowWidget.defineFunction({ name: "pay", confirm: true, handler: () => new Promise(() => {}) });
   });
   await button(await pick(page, "pay"), "Run").click();
-  await expect(thread(page)).toContainText("Waiting for the visitor to allow it");
+  await expect(thread(page)).toContainText(/Asking the visitor.*Waiting for the visitor to allow it/);
   await button(visitor.page, "Allow").click();
   await expect(thread(page)).toContainText("Waiting for the visitor's page");
 });

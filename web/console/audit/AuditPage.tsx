@@ -103,7 +103,7 @@ function CallTable({ calls }: { calls: Call[] }) {
                 </p>
               </td>
               <td>
-                <StatusBadge status={call.status} />
+                <StatusBadge call={call} />
               </td>
               <td className="audit-extra truncate">{callerName(call)}</td>
               <td className="audit-extra truncate">{call.user ?? <span className="muted">Anonymous</span>}</td>

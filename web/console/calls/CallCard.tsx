@@ -1,18 +1,16 @@
 import "./calls.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { EyeOff, ShieldAlert, SquareFunction } from "lucide-react";
+import { EyeOff, SquareFunction } from "lucide-react";
 import { membersQuery } from "../api/accounts";
 import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Call } from "../api/types";
-
-import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { isObject } from "../ui/json";
 import { Failure } from "../ui/states";
 import { formatDuration } from "../ui/time";
 import { approvalsQuery, awaitsApproval } from "./approvals";
-import { STATUSES, StatusBadge } from "./status";
+import { awaitsConsent, lookOf, StatusBadge } from "./status";
 import { AllRows, Value } from "./Value";
 
 /** What the server stores in place of a payload. Real arguments are an object, so a page cannot pass for this. */
@@ -27,11 +25,7 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
   const decision = call.approval?.decision;
   const withheld = WITHHELD.get(call.arguments);
   return (
-    <div
-      className="call"
-      data-status={awaiting ? "awaiting" : call.status}
-      data-tone={awaiting ? "warning" : STATUSES[call.status].tone}
-    >
+    <div className="call" data-status={awaiting ? "awaiting" : call.status} data-tone={lookOf(call).tone}>
       <div className="call-head">
         {!outcomeOnly && (
           <>
@@ -41,13 +35,7 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
             </code>
           </>
         )}
-        {awaiting ? (
-          <Badge tone="warning" icon={ShieldAlert}>
-            Needs approval
-          </Badge>
-        ) : (
-          <StatusBadge status={call.status} />
-        )}
+        <StatusBadge call={call} />
         {call.duration_ms !== null && call.status !== "refused" && (
           <span className="call-duration">{formatDuration(call.duration_ms)}</span>
         )}
@@ -129,16 +117,12 @@ function Approval({ call: { id, conversation, approval, arguments: stored } }: {
   );
 }
 
-function Outcome({
-  call: { status, result, error, confirm, consented_at },
-  withheld,
-}: {
-  call: Call;
-  withheld: boolean;
-}) {
-  const asking = confirm && !consented_at;
+function Outcome({ call, withheld }: { call: Call; withheld: boolean }) {
+  const { status, result, error } = call;
   if (status === "pending")
-    return <p className="muted">Waiting for {asking ? "the visitor to allow it" : "the visitor's page"}…</p>;
+    return (
+      <p className="muted">Waiting for {awaitsConsent(call) ? "the visitor to allow it" : "the visitor's page"}…</p>
+    );
   if (status === "ok" && withheld) return null;
   if (status === "ok" && result === null) return <p className="muted">It returned nothing.</p>;
   if (status === "ok") {

@@ -54,7 +54,7 @@ function TestEntry({ entry, onShow }: { entry: Entry; onShow: (run: string) => v
   if (call) {
     return (
       <button type="button" className="flow-test-call" onClick={() => call.run && onShow(call.run)}>
-        <code className="truncate">{call.name}</code> <StatusBadge status={call.status} />
+        <code className="truncate">{call.name}</code> <StatusBadge call={call} />
       </button>
     );
   }
