@@ -6,10 +6,12 @@ CREATE TABLE installation (
     id TEXT PRIMARY KEY
 );
 
--- The servers that are running. Work that names a node which is not here has been abandoned.
-CREATE TABLE nodes (
-    id TEXT PRIMARY KEY,
-    beat BIGINT NOT NULL
+-- One for each server that is running. Work that names a node without one has been abandoned.
+CREATE TABLE leases (
+    node_id TEXT PRIMARY KEY,
+    renewed_at BIGINT NOT NULL,
+    -- Since when it has been renewed without a break.
+    steady_since BIGINT NOT NULL
 );
 
 CREATE TABLE sites (
@@ -369,8 +371,8 @@ CREATE TABLE calls (
     duration_ms BIGINT,
     erased BIGINT NOT NULL DEFAULT 0
 );
--- Until it is erased, a conversation's entries lead to its calls.
-CREATE INDEX calls_erased ON calls (conversation_id) WHERE erased = 1;
+-- The other calls of a conversation are found through its entries: see calls/listing.rs.
+CREATE INDEX calls_late_or_erased ON calls (conversation_id, id) WHERE entry_seq > 200 OR erased = 1;
 CREATE INDEX calls_pending ON calls (visitor_id) WHERE status = 'pending';
 CREATE UNIQUE INDEX calls_by_idempotency_key ON calls (member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 

@@ -5,7 +5,7 @@ pub mod cli;
 
 mod server;
 
-mod membership;
+mod leases;
 
 mod http;
 mod mcp;
@@ -39,8 +39,6 @@ mod pages;
 mod languages;
 
 mod accounts;
-
-mod nodes;
 
 mod broker;
 mod db;

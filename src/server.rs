@@ -11,7 +11,7 @@ use crate::{
     calls::Calls,
     config::Config,
     conversations::triage,
-    db::{DatabaseUrl, Db, ServerLock},
+    db::{DatabaseUrl, Db, ServerLock, Tx},
     deliveries::{
         mail::{self, Smtp},
         webhooks, worker,
@@ -19,7 +19,7 @@ use crate::{
     error::{Error, Result},
     files::Files,
     flows::Flows,
-    http, membership, nodes,
+    http, leases,
     pages::Pages,
     privacy,
     protocol::NodeId,
@@ -51,7 +51,7 @@ impl Server {
         let (listener, address) = listen(config.listen)?;
         let node = NodeId::generate();
         if !config.nats.is_empty() {
-            broker.join_cluster(&config.nats, &db.write(nodes::installation).await?, &node).await?;
+            broker.join_cluster(&config.nats, &db.write(installation_id).await?, &node).await?;
         }
         let pages = Pages::start(broker.clone()).await?;
         let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), node.clone()).await?;
@@ -72,7 +72,7 @@ impl Server {
             broker,
             pages,
         });
-        membership::enter(&app).await?;
+        leases::take(&app).await?;
         Ok(Self { app, address, listener, stop, lock })
     }
 
@@ -80,7 +80,7 @@ impl Server {
     pub async fn run(self) -> Result<()> {
         let Self { app, listener, stop, lock, .. } = self;
         let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.closing.clone()));
-        let beating = tokio::spawn(membership::keep(app.clone()));
+        let renewing = tokio::spawn(leases::keep(app.clone()));
         tracing::info!(address = %self.address, "serving");
         tokio::select! {
             () = stop.received() => {}
@@ -102,10 +102,16 @@ impl Server {
         app.closing.cancel();
         app.sockets.close();
         let _ = tokio::time::timeout(FAREWELL, async { tokio::join!(serving, app.sockets.wait()) }).await;
-        beating.abort();
-        membership::leave(&app).await;
+        renewing.abort();
+        leases::give_up(&app).await;
         Ok(())
     }
+}
+
+fn installation_id(tx: &Tx) -> Result<String> {
+    let id = uuid::Uuid::now_v7().simple().to_string();
+    tx.execute("INSERT INTO installation (id) SELECT ?1 WHERE NOT EXISTS (SELECT 1 FROM installation)", &[&id])?;
+    tx.one("SELECT id FROM installation", &[], |row| row.get("id"))
 }
 
 async fn keep_house(app: &App) {

@@ -16,7 +16,6 @@ use std::{
 };
 
 use foldhash::HashMap;
-
 pub use nats::{Cluster, NatsUrl};
 pub use notice::{Notice, Topic};
 use parking_lot::Mutex;

@@ -128,8 +128,8 @@ impl Cluster {
         self.client.connection_state() == State::Connected
     }
 
-    pub fn set_nodes(&self, nodes: impl Iterator<Item = NodeId>) {
-        *self.others.lock() = nodes.filter(|node| *node != self.node).collect();
+    pub fn set_nodes(&self, nodes: Vec<NodeId>) {
+        *self.others.lock() = nodes.into_iter().filter(|node| *node != self.node).collect();
     }
 
     /// Asks every other node, and returns the answers that came.

@@ -2,15 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde::{Deserialize, Serialize};
-
-use utoipa::IntoParams;
-
 use super::outcome::Failure;
 use crate::{
     accounts::members,
     conversations::call_entries,
-    db::{Conditions, Json, Row, Tx},
+    db::{Json, Row, Tx},
     error::Result,
     protocol::*,
 };
@@ -109,7 +105,7 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
 
 /// Ends the pending calls of nodes that have gone. Returns how many there were.
 pub fn end_abandoned(tx: &Tx) -> Result<usize> {
-    let sql = select("WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT id FROM nodes)");
+    let sql = select("WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT node_id FROM leases)");
     let abandoned = tx.all(&sql, &[], read_with_seq)?;
     let count = abandoned.len();
     abandoned.into_iter().try_for_each(|(call, seq)| end(tx, call, seq, Failure::server_restarted()))?;
@@ -173,61 +169,7 @@ pub fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<
     tx.optional(&select("WHERE c.member_id = ?1 AND c.idempotency_key = ?2"), &[member, &idempotency_key], read)
 }
 
-#[derive(Clone, Serialize, Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Filter {
-    pub site: Option<SiteKey>,
-    pub conversation: Option<ConversationId>,
-    /// A member's id or e-mail address.
-    pub member: Option<String>,
-    /// A verified user id, or a visitor's id: the calls in that person's conversations.
-    pub user: Option<String>,
-    /// A declared name.
-    pub function: Option<String>,
-    pub status: Option<CallStatus>,
-    pub caller: Option<CallerKind>,
-    /// Inclusive.
-    pub from: Option<Timestamp>,
-    /// Exclusive.
-    pub to: Option<Timestamp>,
-}
-
-/// Newest first, on the sites of `viewer`.
-pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, limit: usize) -> Result<List<Call>> {
-    let (from, to) = (filter.from.map(CallId::first_at), filter.to.map(CallId::first_at));
-    let mut conditions = Conditions::default();
-    if viewer.role != Role::Admin {
-        conditions.require_one_of("c.site_key", &viewer.sites);
-    }
-    conditions.require_if_some("c.site_key = ?", &filter.site);
-    // By way of the threads, since every call would pay for an index of its own.
-    if let Some(conversation) = &filter.conversation {
-        conditions.require(
-            "c.id IN (SELECT call_id FROM entries WHERE conversation_id = ?
-                 UNION ALL SELECT id FROM calls WHERE conversation_id = ? AND erased = 1)",
-            &[conversation, conversation],
-        );
-    }
-
-    if let Some(user) = &filter.user {
-        conditions.require(
-            "c.id IN (SELECT e.call_id FROM conversations t JOIN entries e ON e.conversation_id = t.id
-                 WHERE t.visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id = ?))",
-            &[user, user],
-        );
-    }
-    conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
-    conditions.require_if_some("c.name = ?", &filter.function);
-    conditions.require_if_some("c.status = ?", &filter.status);
-    conditions.require_if_some("c.caller = ?", &filter.caller);
-    conditions.require_if_some("c.id >= ?", &from);
-    conditions.require_if_some("c.id < ?", &to);
-    conditions.require_if_some("c.id < ?", &cursor);
-    let sql = select(&format!("{} ORDER BY c.id DESC LIMIT {}", conditions.sql(), limit + 1));
-    Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
-}
-
-fn select(rest: &str) -> String {
+pub(super) fn select(rest: &str) -> String {
     format!(
         "SELECT c.*, m.name AS member_name, m.email AS member_email
          FROM calls c LEFT JOIN members m ON m.id = c.member_id {rest}"
@@ -238,7 +180,7 @@ fn read_with_seq(row: &Row) -> Result<(Call, i64)> {
     Ok((read(row)?, row.get("entry_seq")?))
 }
 
-fn read(row: &Row) -> Result<Call> {
+pub(super) fn read(row: &Row) -> Result<Call> {
     Ok(Call {
         id: row.get("id")?,
         site: row.get("site_key")?,

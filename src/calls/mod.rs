@@ -10,6 +10,7 @@ mod attempt;
 mod caller;
 mod delivery;
 pub mod export;
+pub mod listing;
 pub mod log;
 mod outcome;
 pub mod policy;

@@ -52,7 +52,6 @@ impl Content {
     fn shown_to_visitor(&self) -> bool {
         match self {
             Self::Message { .. } | Self::Event(Event::Joined | Event::Left | Event::Resolved) => true,
-
             Self::Note(_) | Self::Event(_) => false,
         }
     }

@@ -1,7 +1,7 @@
 use super::Param;
 
 /// A `WHERE` clause made of the filters that are in use, so that the planner can choose an index for them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Conditions<'a> {
     clauses: Vec<String>,
     pub params: Vec<&'a dyn Param>,

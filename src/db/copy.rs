@@ -16,7 +16,7 @@ const ROWS_AT_ONCE: usize = 200;
 
 /// In the order of their creation, which puts each after those that it refers to. The search index builds itself.
 const TABLES: &str = "SELECT name FROM sqlite_schema WHERE type = 'table'
-    AND name NOT IN ('migrations', 'nodes') AND name NOT LIKE 'search_index%' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    AND name NOT IN ('migrations', 'leases') AND name NOT LIKE 'search_index%' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
 
 /// Returns how many rows were copied.
 pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {

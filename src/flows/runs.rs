@@ -105,7 +105,7 @@ pub(super) fn is_held(tx: &Tx, run: &Checkpoint) -> Result<bool> {
 
 pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &NodeId) -> Result<bool> {
     tx.exists(
-        "SELECT 1 FROM runs JOIN nodes ON nodes.id = runs.owner
+        "SELECT 1 FROM runs JOIN leases ON leases.node_id = runs.owner
          WHERE conversation_id = ?1 AND status = 'running' AND owner <> ?2",
         &[conversation, here],
     )

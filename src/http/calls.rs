@@ -17,7 +17,7 @@ use super::{
 use crate::{
     accounts::{admin_log, credentials::Actor},
     app::App,
-    calls::{CallRequest, Caller, Target, export::Format, log},
+    calls::{CallRequest, Caller, Target, export::Format, listing},
     conversations::standing_for,
     error::{Error, Result},
     protocol::{Call, CallId, ConversationId, List, Manifest, PageId, limits},
@@ -91,15 +91,15 @@ async fn call_function(
 /// Read the audit log
 ///
 /// Newest first, on my sites.
-#[utoipa::path(get, path = "/calls", tag = "Calls", params(log::Filter, Paging), responses((status = OK, body = List<Call>)))]
+#[utoipa::path(get, path = "/calls", tag = "Calls", params(listing::Filter, Paging), responses((status = OK, body = List<Call>)))]
 async fn list_calls(
     State(app): State<App>,
     actor: Actor,
-    Query(filter): Query<log::Filter>,
+    Query(filter): Query<listing::Filter>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Call>>> {
     let (limit, cursor) = (paging.limit()?, paging.cursor.as_deref().map(CallId::from));
-    app.db.read(move |tx| log::list(tx, &actor.member, &filter, cursor, limit)).await.map(Json)
+    app.db.read(move |tx| listing::list(tx, &actor.member, &filter, cursor, limit)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -111,13 +111,13 @@ struct Export {
 /// Export the audit log
 ///
 /// Admins only.
-#[utoipa::path(get, path = "/calls/export", tag = "Calls", params(Export, log::Filter),
+#[utoipa::path(get, path = "/calls/export", tag = "Calls", params(Export, listing::Filter),
     responses((status = OK, content((String = "text/csv"), (String = "application/x-ndjson")))))]
 async fn export_calls(
     State(app): State<App>,
     Admin(admin): Admin,
     Query(Export { format }): Query<Export>,
-    Query(filter): Query<log::Filter>,
+    Query(filter): Query<listing::Filter>,
 ) -> Result<Response> {
     let (actor, details) = (admin.clone(), json!({"format": format.extension(), "filter": filter}));
     app.db.write(move |tx| admin_log::record(tx, Some(&actor), "calls.exported", details)).await?;
@@ -127,7 +127,7 @@ async fn export_calls(
         async move {
             let Some(cursor) = next else { return Ok::<_, Error>(None) };
             let first = cursor.is_none();
-            let calls = db.read(move |tx| log::list(tx, &member, &filter, cursor, limits::LIST_ITEMS)).await?;
+            let calls = db.read(move |tx| listing::list(tx, &member, &filter, cursor, limits::LIST_ITEMS)).await?;
             Ok(Some((format.write(&calls.items, first)?, calls.next_cursor.map(|cursor| Some(cursor.as_str().into())))))
         }
     });

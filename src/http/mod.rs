@@ -42,7 +42,6 @@ use axum::{
 };
 use futures_util::FutureExt;
 pub use openapi::document as openapi_document;
-
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::{app::App, error::Error, protocol::limits, telemetry};

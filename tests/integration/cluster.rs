@@ -103,6 +103,48 @@ async fn a_node_that_dies_ends_only_its_own_calls() {
 }
 
 #[tokio::test]
+async fn a_frozen_node_loses_its_calls_and_serves_again_once_it_thaws() {
+    let cluster = Cluster::start(&[]).await;
+    let [a, b, _] = &cluster.nodes;
+    let mut page = b.joined_visitor(cart()).await;
+    let pending = a.admin.call(&page, patient_call());
+    let call = page.expect("call").await;
+    a.signal("STOP").await;
+    assert_eq!(await_ending(&b.admin, &call).await, "interrupted/server_restarted");
+
+    a.signal("CONT").await;
+    page.give(&call, json!("too late")).await;
+    assert_eq!(ending(&pending.await.unwrap()), "interrupted/server_restarted");
+    let mut on_a = a.joined_visitor(cart()).await;
+    let is_online = async || (b.admin.get(&on_a.path("")).await["online"] == true).then_some(());
+    eventually("the others ask it again", is_online).await;
+    let pending = b.admin.call(&on_a, patient_call());
+    on_a.answer(json!("thawed")).await;
+    assert_eq!(pending.await.unwrap()["result"], "thawed");
+}
+
+#[tokio::test]
+async fn an_outage_of_postgresql_that_outlasts_the_leases_ends_no_call() {
+    let cluster = Cluster::start(&[]).await;
+    let mut page = cluster.nodes[0].joined_visitor(cart()).await;
+    let mut calls = Vec::new();
+    for node in &cluster.nodes {
+        calls.push((node.admin.call(&page, patient_call()), page.expect("call").await));
+    }
+
+    // As a minute without the database leaves them.
+    let url = cluster.nodes[0].postgres_url().unwrap();
+    let age = "UPDATE leases SET renewed_at = renewed_at - 60000, steady_since = steady_since - 60000";
+    let aged_to = run_sql(url, &format!("{age} RETURNING renewed_at")).remove(0);
+    let renewed = format!("SELECT COUNT(*) FROM leases WHERE renewed_at > {aged_to} + 30000");
+    eventually("all have renewed", async || (run_sql(url, &renewed) == ["3"]).then_some(())).await;
+    for (pending, call) in calls {
+        page.give(&call, json!("kept")).await;
+        assert_eq!(pending.await.unwrap()["result"], "kept");
+    }
+}
+
+#[tokio::test]
 async fn a_node_that_is_stopped_finishes_its_calls_first() {
     let mut cluster = Cluster::start(&[]).await;
     let [a, b, _] = &mut cluster.nodes;

@@ -35,6 +35,37 @@ async fn history_follows_the_user_and_not_the_browser() {
 }
 
 #[tokio::test]
+async fn the_audit_log_pages_through_a_users_long_and_short_conversations() {
+    let server = Server::start().await;
+    let mut page = Page::open(&server, json!({"user_token": user(&server, "a")})).await;
+    let bystander = server.joined_visitor(json!([])).await;
+    let call =
+        async |page: &Page| server.admin.post(&page.path("/calls"), json!({"name": "missing"})).await["id"].take();
+    let mut threads = Vec::new();
+    for length in [230, 3] {
+        page.say("Hello").await;
+        server.admin.post(&page.path("/join"), json!({})).await;
+        let mut ids = Vec::new();
+        for _ in 0..length {
+            ids.insert(0, call(&page).await);
+        }
+        threads.insert(0, (page.conversation.clone(), ids));
+        call(&bystander).await;
+        server.admin.post(&page.path("/resolve"), json!({})).await;
+        server.sql("UPDATE conversations SET last_activity_at = 0 WHERE status = 'resolved'");
+    }
+
+    let listed = async |filter: &str| column(&server.admin.items(&format!("/calls?limit=7&{filter}")).await, "/id");
+    assert_eq!(listed("user=a").await, threads.iter().flat_map(|(_, ids)| ids.clone()).collect::<Value>());
+    for (conversation, ids) in threads {
+        assert_eq!(listed(&format!("conversation={conversation}")).await, json!(ids));
+        assert_eq!(listed(&format!("conversation={conversation}&user=a")).await, json!(ids));
+        assert_eq!(listed(&format!("conversation={conversation}&user=b")).await, json!([]));
+        assert_eq!(listed(&format!("conversation={conversation}&status=ok")).await, json!([]));
+    }
+}
+
+#[tokio::test]
 async fn signing_in_claims_an_anonymous_conversation_and_revokes_its_token() {
     let server = Server::start().await;
     let mut anonymous = server.visitor(json!([])).await;

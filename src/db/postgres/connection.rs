@@ -23,6 +23,7 @@ use crate::{
 /// The timeouts free the write lock from a node that freezes while it holds it. A commit must wait for the disk,
 /// whatever the server's default is.
 const SESSION: &str = "SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '10s';
+    SET client_min_messages = warning;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 #[derive(Clone)]

@@ -139,7 +139,7 @@ impl Worker {
     fn begin(&mut self, access: &Access) -> Result<Connection> {
         let begin = access.begin();
         if let Some((connection, answered_at)) = self.connection.take() {
-            if begin.is_empty() && answered_at.elapsed() < FRESH {
+            if matches!(access, Access::LookUp) && answered_at.elapsed() < FRESH {
                 return Ok(connection);
             }
             match connection.run(&begin) {

@@ -198,9 +198,13 @@ impl Server {
         self.process.id().unwrap().to_string()
     }
 
+    pub async fn signal(&self, name: &str) {
+        assert!(Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.pid()]).status().await.unwrap().success());
+    }
+
     /// Stops it as a service manager would.
     pub async fn terminate(&mut self) -> ExitStatus {
-        assert!(Command::new("sh").args(["-c", "kill $0", &self.pid()]).status().await.unwrap().success());
+        self.signal("TERM").await;
         timeout(PATIENCE, self.process.wait()).await.unwrap().unwrap()
     }
 
