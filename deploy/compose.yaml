@@ -14,7 +14,7 @@ services:
       PAGEHAND_TRUSTED_PROXY: 172.30.80.0/24
     volumes:
       - data:/data
-    stop_grace_period: 15s
+    stop_grace_period: 30s
     ulimits:
       nofile: 65536
 

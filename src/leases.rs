@@ -1,11 +1,11 @@
 //! Each server holds a lease in the database on the calls and runs that name it. Once the lease is gone, they have
 //! been abandoned.
 //!
-//! In a cluster a lease lapses by PostgreSQL's clock, so the nodes neither watch each other nor have to agree.
+//! In a cluster a lease lapses by PostgreSQL's clock and ends in a transaction, so the nodes have nothing to agree on.
 
 use std::time::Duration;
 
-use tokio::time::{MissedTickBehavior, interval};
+use tokio::time::{sleep, timeout};
 
 use crate::{
     app::App,
@@ -20,6 +20,7 @@ const RENEW_EVERY: Duration = Duration::from_secs(1);
 const TERM_MS: i64 = 8_000;
 /// A longer wait between two renewals may have been the database's own outage, in which nobody could renew.
 const OUTAGE_MS: i64 = TERM_MS / 2;
+const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT) AS now_ms";
 
 pub async fn take(app: &App) -> Result<()> {
     let (node, alone) = (app.node.clone(), app.broker.cluster().is_none());
@@ -31,7 +32,7 @@ pub async fn take(app: &App) -> Result<()> {
         } else {
             renew(tx, &node)?;
         }
-        settle(tx)
+        end(tx, &[])
     };
     app.db.write(take).await?;
     find_other_nodes(app).await
@@ -42,70 +43,74 @@ pub async fn keep(app: App) {
     if app.broker.cluster().is_none() {
         return;
     }
-    let mut changes = app.broker.subscribe(Topic::Nodes);
-    let mut renewals = interval(RENEW_EVERY);
-    renewals.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    loop {
-        // A failure is logged, and the next renewal tries again.
-        tokio::select! {
-            _ = renewals.tick() => drop(renew_and_end_lapsed(&app).await),
-            _ = changes.next() => {}
+    // A failure is logged, and the next round tries again.
+    let renewing = async {
+        loop {
+            sleep(RENEW_EVERY).await;
+            let node = app.node.clone();
+            let _ = app.db.write_aside(move |tx| renew(tx, &node)).await;
         }
-        let _ = find_other_nodes(&app).await;
-    }
+    };
+    let tidying = async {
+        let mut changes = app.broker.subscribe(Topic::Nodes);
+        loop {
+            let _ = timeout(RENEW_EVERY, changes.next()).await;
+            let _ = end_lapsed(&app).await;
+            let _ = find_other_nodes(&app).await;
+        }
+    };
+    tokio::join!(renewing, tidying);
 }
 
 /// If this fails, the lease lapses, or the next start ends it.
 pub async fn give_up(app: &App) {
     let node = app.node.clone();
-    let _ = app.db.write(move |tx| end(tx, &node)).await;
+    let _ = app.db.write(move |tx| end(tx, &[node])).await;
 }
 
-async fn renew_and_end_lapsed(app: &App) -> Result<()> {
+async fn end_lapsed(app: &App) -> Result<()> {
     let node = app.node.clone();
-    let has_lapsed = move |tx: &Tx| renew(tx, &node).and_then(|()| Ok(!lapsed(tx, &node)?.is_empty()));
-    if !app.db.write_for(&app.node.0, has_lapsed).await? {
+    // A node that was frozen may record a call before it has renewed. Only runs pay for checking first.
+    let is_due = move |tx: &Tx| Ok(!lapsed(tx, &node)?.is_empty() || calls::log::any_abandoned(tx)?);
+    if !app.db.look_up(is_due).await? {
         return Ok(());
     }
     let node = app.node.clone();
     let end_lapsed = move |tx: &Tx| {
-        lapsed(tx, &node)?.iter().try_for_each(|other| {
-            tracing::warn!(node = %other, "another node's lease has lapsed");
-            end(tx, other)
-        })
+        let lapsed = lapsed(tx, &node)?;
+        lapsed.iter().for_each(|other| tracing::warn!(node = %other, "another node's lease has lapsed"));
+        end(tx, &lapsed)
     };
     app.db.write(end_lapsed).await
 }
 
 /// A node whose lease had lapsed gets a new one this way too.
 fn renew(tx: &Tx, node: &NodeId) -> Result<()> {
-    tx.execute(
-        "INSERT INTO leases (node_id, renewed_at, steady_since)
-         SELECT ?1, ms, ms FROM CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT) ms
-         ON CONFLICT (node_id) DO UPDATE SET renewed_at = excluded.renewed_at, steady_since =
-             CASE WHEN excluded.renewed_at - leases.renewed_at > ?2 THEN excluded.renewed_at ELSE leases.steady_since END",
-        &[node, &OUTAGE_MS],
-    )
-    .map(drop)
+    let sql = format!(
+        "INSERT INTO leases (node_id, renewed_at, steady_since) SELECT ?1, now_ms, now_ms FROM {NOW}
+         ON CONFLICT (node_id) DO UPDATE SET renewed_at = excluded.renewed_at, steady_since = CASE
+             WHEN excluded.renewed_at - leases.renewed_at BETWEEN 0 AND ?2 THEN leases.steady_since
+             ELSE excluded.renewed_at END"
+    );
+    tx.execute(&sql, &[node, &OUTAGE_MS]).map(drop)
 }
 
-/// Only time in which `witness` kept renewing counts against a lease, so an outage of the database ends none.
-fn lapsed(tx: &Tx, witness: &NodeId) -> Result<Vec<NodeId>> {
-    tx.all(
-        "SELECT other.node_id FROM leases other JOIN leases witness ON witness.node_id = ?1
-         WHERE witness.renewed_at - GREATEST(other.renewed_at, witness.steady_since) > ?2",
-        &[witness, &TERM_MS],
-        |row| row.get("node_id"),
-    )
+/// None unless `node` has been renewing its own for a whole term, so neither an outage of the database nor a step of
+/// its clock ends a live node's lease.
+fn lapsed(tx: &Tx, node: &NodeId) -> Result<Vec<NodeId>> {
+    let sql = format!(
+        "SELECT other.node_id FROM leases own, leases other, {NOW}
+         WHERE own.node_id = ?1 AND now_ms - own.renewed_at BETWEEN 0 AND ?2 AND own.renewed_at - own.steady_since > ?3
+         AND ABS(own.renewed_at - other.renewed_at) > ?3"
+    );
+    tx.all(&sql, &[node, &OUTAGE_MS, &TERM_MS], |row| row.get("node_id"))
 }
 
-fn end(tx: &Tx, node: &NodeId) -> Result<()> {
-    tx.execute("DELETE FROM leases WHERE node_id = ?1", &[node])?;
-    settle(tx)
-}
-
-/// After the leases have changed. Flows hear of it, and recover the runs.
-fn settle(tx: &Tx) -> Result<()> {
+/// Also ends the calls of every node that has no lease. Flows hear of it, and recover the runs.
+fn end(tx: &Tx, nodes: &[NodeId]) -> Result<()> {
+    for node in nodes {
+        tx.execute("DELETE FROM leases WHERE node_id = ?1", &[node])?;
+    }
     let ended = calls::log::end_abandoned(tx)?;
     if ended > 0 {
         tracing::warn!(ended, "ended the calls that a stopped server left pending");
@@ -117,6 +122,9 @@ fn settle(tx: &Tx) -> Result<()> {
 async fn find_other_nodes(app: &App) -> Result<()> {
     let Some(cluster) = app.broker.cluster() else { return Ok(()) };
     let holders = |tx: &Tx| tx.all("SELECT node_id FROM leases", &[], |row| row.get("node_id"));
-    cluster.set_nodes(app.db.look_up(holders).await?);
+    if cluster.set_nodes(app.db.look_up(holders).await?) {
+        // The notice that it sent as it went may have been lost.
+        app.broker.publish(&Topic::Nodes, Notice::NodesChanged);
+    }
     Ok(())
 }

@@ -78,14 +78,15 @@ impl Server {
 
     /// Serves until Ctrl-C or SIGTERM.
     pub async fn run(self) -> Result<()> {
-        let Self { app, listener, stop, lock, .. } = self;
+        let Self { app, listener, mut stop, lock, .. } = self;
         let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.closing.clone()));
         let renewing = tokio::spawn(leases::keep(app.clone()));
         tracing::info!(address = %self.address, "serving");
+        let mut outcome = Ok(());
         tokio::select! {
-            () = stop.received() => {}
+            () = drain_when_told(&app, &mut stop) => {}
             () = lock.lost.cancelled() => {
-                return Err(Error::invalid("Another Pagehand server took the database while it was restarting."));
+                outcome = Err(Error::invalid("Another Pagehand server took the database while it was restarting."));
             }
             _ = privacy::retention::enforce(&app.db) => {}
             () = webhooks::work(app.config.flows.outbound(), app.db.clone(), app.broker.clone()) => {}
@@ -96,7 +97,6 @@ impl Server {
             _ = app.flows.clone().work() => {}
         }
 
-        tracing::info!("shutting down");
         // Sockets stay open until the calls have ended, since results arrive on them.
         app.calls.shut_down().await;
         app.closing.cancel();
@@ -104,7 +104,18 @@ impl Server {
         let _ = tokio::time::timeout(FAREWELL, async { tokio::join!(serving, app.sockets.wait()) }).await;
         renewing.abort();
         leases::give_up(&app).await;
-        Ok(())
+        outcome
+    }
+}
+
+/// All else goes on meanwhile, since runs make calls and speak to sockets. A second signal ends the wait.
+async fn drain_when_told(app: &App, stop: &mut StopSignal) {
+    stop.received().await;
+    tracing::info!("shutting down");
+    tokio::select! {
+        biased;
+        () = app.flows.drain() => {}
+        () = stop.received() => {}
     }
 }
 
@@ -166,8 +177,8 @@ impl StopSignal {
     }
 
     #[cfg(unix)]
-    async fn received(self) {
-        let [mut interrupt, mut terminate] = self.signals;
+    async fn received(&mut self) {
+        let [interrupt, terminate] = &mut self.signals;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
@@ -180,7 +191,7 @@ impl StopSignal {
     }
 
     #[cfg(not(unix))]
-    async fn received(self) {
+    async fn received(&mut self) {
         let _ = tokio::signal::ctrl_c().await;
     }
 }

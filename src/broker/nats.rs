@@ -128,8 +128,11 @@ impl Cluster {
         self.client.connection_state() == State::Connected
     }
 
-    pub fn set_nodes(&self, nodes: Vec<NodeId>) {
-        *self.others.lock() = nodes.into_iter().filter(|node| *node != self.node).collect();
+    /// Returns whether one has gone.
+    pub fn set_nodes(&self, mut nodes: Vec<NodeId>) -> bool {
+        nodes.retain(|node| *node != self.node);
+        let before = std::mem::replace(&mut *self.others.lock(), nodes.as_slice().into());
+        before.iter().any(|node| !nodes.contains(node))
     }
 
     /// Asks every other node, and returns the answers that came.

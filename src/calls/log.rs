@@ -13,6 +13,7 @@ use crate::{
 
 pub const MASKED: &str = "[masked]";
 const ERASED: &str = "[erased]";
+const ABANDONED: &str = "WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT node_id FROM leases)";
 
 /// A call as it is kept, with what is sensitive taken out.
 pub fn masked(call: &Call) -> Call {
@@ -103,10 +104,13 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
     Ok(changed)
 }
 
+pub fn any_abandoned(tx: &Tx) -> Result<bool> {
+    tx.exists(&format!("SELECT 1 FROM calls c {ABANDONED} LIMIT 1"), &[])
+}
+
 /// Ends the pending calls of nodes that have gone. Returns how many there were.
 pub fn end_abandoned(tx: &Tx) -> Result<usize> {
-    let sql = select("WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT node_id FROM leases)");
-    let abandoned = tx.all(&sql, &[], read_with_seq)?;
+    let abandoned = tx.all(&select(ABANDONED), &[], read_with_seq)?;
     let count = abandoned.len();
     abandoned.into_iter().try_for_each(|(call, seq)| end(tx, call, seq, Failure::server_restarted()))?;
     Ok(count)

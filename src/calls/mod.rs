@@ -130,16 +130,12 @@ impl Calls {
     /// has not joined, or that the database is unavailable.
     pub async fn call(self: &Arc<Self>, request: CallRequest) -> Result<Finished> {
         request.check()?;
-        if self.is_shutting_down() {
+        if self.tasks.is_closed() {
             return Err(Error::shutting_down());
         }
         let (reply, finished) = oneshot::channel();
         self.tasks.spawn(attempt::run(Applicant::new(self.clone(), request), reply));
         finished.await.map_err(Error::internal)?
-    }
-
-    pub fn is_shutting_down(&self) -> bool {
-        self.tasks.is_closed()
     }
 
     /// Refuses new calls, gives running ones a moment, and ends the rest as `server_restarted`.

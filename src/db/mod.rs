@@ -102,6 +102,14 @@ impl Db {
         }
     }
 
+    /// For a small write that must not wait behind a busy server's other work. On PostgreSQL it excludes no other.
+    pub async fn write_aside(&self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) -> Result<()> {
+        match &*self.0 {
+            Engine::Sqlite(_) => self.write(work).await,
+            Engine::Postgres(postgres) => postgres.run(Access::WriteAside, work).await,
+        }
+    }
+
     /// If not, every write runs alone, and any name will do as its owner.
     pub fn writes_by_owner(&self) -> bool {
         matches!(*self.0, Engine::Postgres(_))

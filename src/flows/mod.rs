@@ -32,8 +32,9 @@ pub use graph::SCHEMA;
 use parking_lot::Mutex;
 pub use spending::Caps;
 use tokio::sync::watch;
+use tokio_util::task::TaskTracker;
 
-use self::{nodes::Trigger, queue::Claimant, versions::Library};
+use self::{nodes::Trigger, queue::Claimant, versions::Library, worker::Wake};
 use crate::{
     agent::Model,
     broker::Broker,
@@ -65,7 +66,9 @@ pub struct Flows {
     calls: Arc<Calls>,
     claimant: Claimant,
     /// The conversations that have a worker, each with the way to tell it that something happened.
-    workers: Mutex<HashMap<ConversationId, watch::Sender<()>>>,
+    workers: Mutex<HashMap<ConversationId, watch::Sender<Wake>>>,
+    /// The workers that a shutdown waits for.
+    busy: TaskTracker,
 }
 
 impl Flows {
@@ -79,7 +82,16 @@ impl Flows {
         node: NodeId,
     ) -> Arc<Self> {
         let claimant = Claimant { node, library: Library::default() };
-        Arc::new(Self { resources, db, broker, pages, calls, claimant, workers: Mutex::default() })
+        Arc::new(Self {
+            resources,
+            db,
+            broker,
+            pages,
+            calls,
+            claimant,
+            workers: Mutex::default(),
+            busy: TaskTracker::new(),
+        })
     }
 
     /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.

@@ -49,6 +49,7 @@ pub struct Claimant {
 /// Only this server's one worker for the conversation may call it, between runs. A server that has a run going takes
 /// the next one too.
 pub fn claim(tx: &Tx, claimant: &Claimant, id: &ConversationId) -> Result<Option<Claim>> {
+    runs::require_lease(tx, &claimant.node)?;
     if runs::is_running_elsewhere(tx, id, &claimant.node)? {
         return Ok(None);
     }

@@ -103,6 +103,12 @@ pub(super) fn is_held(tx: &Tx, run: &Checkpoint) -> Result<bool> {
     tx.exists("SELECT 1 FROM runs WHERE id = ?1 AND status = 'running' AND owner = ?2", &[&run.id, &run.owner])
 }
 
+/// Without one, another server would take a new run for abandoned.
+pub(super) fn require_lease(tx: &Tx, here: &NodeId) -> Result<()> {
+    let is_held = tx.exists("SELECT 1 FROM leases WHERE node_id = ?1", &[here])?;
+    is_held.then_some(()).ok_or_else(|| Error::database_unavailable("this node's lease has lapsed"))
+}
+
 pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &NodeId) -> Result<bool> {
     tx.exists(
         "SELECT 1 FROM runs JOIN leases ON leases.node_id = runs.owner

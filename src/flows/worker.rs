@@ -24,6 +24,15 @@ use crate::{
 /// How long work from before a restart waits for the visitor's page to reconnect.
 const RECONNECT_WAIT: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
+/// How long a shutdown waits for runs. With all else that it waits for, it stays under the 30 s that Kubernetes allows.
+const DRAIN: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wake {
+    ForTurn,
+    /// Of this server or another, so the visitor's page may be reconnecting.
+    AfterRestart,
+}
 
 impl Flows {
     /// Answers visitors until it is dropped. Runs that it leaves unfinished are recovered once this server has gone.
@@ -33,10 +42,10 @@ impl Flows {
         let mut notice = Arc::new(Notice::NodesChanged);
         loop {
             match &*notice {
-                Notice::Turn(id) => self.wake(&mut tasks, id.clone(), false),
+                Notice::Turn(id) => self.wake(&mut tasks, id.clone(), Wake::ForTurn),
                 other => {
-                    let after_restart = matches!(other, Notice::NodesChanged);
-                    self.unfinished().await.into_iter().for_each(|id| self.wake(&mut tasks, id, after_restart));
+                    let wake = if matches!(other, Notice::NodesChanged) { Wake::AfterRestart } else { Wake::ForTurn };
+                    self.unfinished().await.into_iter().for_each(|id| self.wake(&mut tasks, id, wake));
                 }
             }
             while tasks.try_join_next().is_some() {}
@@ -45,6 +54,18 @@ impl Flows {
                 notice = nodes.next() => notice,
             };
         }
+    }
+
+    /// Leaves new turns to the other servers or the next start, and waits a while for the runs that are going.
+    pub async fn drain(&self) {
+        self.busy.close();
+        if timeout(DRAIN, self.busy.wait()).await.is_err() {
+            tracing::warn!(runs = self.busy.len(), "stopped waiting for runs");
+        }
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.busy.is_closed()
     }
 
     async fn unfinished(&self) -> Vec<ConversationId> {
@@ -56,34 +77,36 @@ impl Flows {
         }
     }
 
-    fn wake(self: &Arc<Self>, tasks: &mut JoinSet<()>, id: ConversationId, after_restart: bool) {
+    fn wake(self: &Arc<Self>, tasks: &mut JoinSet<()>, id: ConversationId, wake: Wake) {
         let mut workers = self.workers.lock();
         if let Some(worker) = workers.get(&id) {
-            return worker.send_replace(());
+            worker.send_replace(wake);
+            return;
         }
-        let (sender, wakes) = watch::channel(());
+        let (sender, wakes) = watch::channel(wake);
         workers.insert(id.clone(), sender);
-        tasks.spawn(Worker { flows: self.clone(), id, wakes }.work(after_restart));
+        tasks.spawn(Worker { flows: self.clone(), id, wakes }.work(wake));
     }
 }
 
 struct Worker {
     flows: Arc<Flows>,
     id: ConversationId,
-    wakes: watch::Receiver<()>,
+    wakes: watch::Receiver<Wake>,
 }
 
 impl Worker {
-    async fn work(mut self, after_restart: bool) {
-        if after_restart {
+    async fn work(mut self, wake: Wake) {
+        if wake == Wake::AfterRestart {
             let _ = timeout(RECONNECT_WAIT, self.wait_for_page()).await;
         }
-        let mut failed_before = false;
-        loop {
+        let _busy = self.flows.busy.token();
+        let (mut has_run, mut failed_before) = (false, false);
+        while !self.flows.is_draining() {
             self.wakes.mark_unchanged();
             let turn = AssertUnwindSafe(self.take_turn()).catch_unwind().await;
             match turn.unwrap_or_else(|_| Err(Error::internal("a run panicked"))) {
-                Ok(true) => failed_before = false,
+                Ok(true) => (has_run, failed_before) = (true, false),
                 // The next claim recovers the run. Only an unavailable database is worth more than one try.
                 Err(error) if error.retry_in_ms().is_some() || !failed_before => {
                     failed_before = true;
@@ -92,6 +115,11 @@ impl Worker {
                 Ok(false) | Err(_) if self.retire() => return,
                 Ok(false) | Err(_) => {}
             }
+        }
+        if has_run {
+            // In place of the next claim, which would take what the visitor wrote meanwhile and say that the run is over.
+            self.flows.broker.publish(&Topic::Turns, Notice::Turn(self.id.clone()));
+            self.flows.broker.publish(&Topic::Conversation(self.id), Notice::Changed);
         }
     }
 
@@ -104,6 +132,7 @@ impl Worker {
     /// False if there was nothing to do.
     async fn take_turn(&mut self) -> Result<bool> {
         let (flows, id) = (self.flows.clone(), self.id.clone());
+
         let visitor_if_answered = move |tx: &Tx| {
             let conversation = conversations::standing(tx, &id)?;
             Ok((conversation.is_test || versions::published(tx, &conversation.site)?.is_some())
@@ -117,8 +146,8 @@ impl Worker {
         };
         let cancel = CancellationToken::new();
         tokio::select! {
-            never = self.cancel_on_takeover(claim.run.clone(), &cancel) => match never {},
-            done = execute(&flows, claim, &cancel) => done.map(|()| true),
+                    never = self.cancel_on_takeover(claim.run.clone(), &cancel) => match never {},
+                    done = execute(&flows, claim, &cancel) => done.map(|()| true),
         }
     }
 
@@ -140,7 +169,7 @@ impl Worker {
         while self.flows.pages.connected(&reach).await.is_empty() {
             tokio::select! {
                 _ = arrivals.next() => {}
-                _ = self.wakes.changed() => break,
+                _ = self.wakes.wait_for(|wake| *wake == Wake::ForTurn) => break,
             }
         }
         Ok(())

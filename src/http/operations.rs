@@ -19,7 +19,7 @@ pub fn routes() -> Router<App> {
 
 /// Tries a write, though an empty one: a server that can only read can take no message.
 async fn ready(State(app): State<App>) -> Result<&'static str> {
-    if app.calls.is_shutting_down() {
+    if app.flows.is_draining() {
         return Err(Error::shutting_down());
     }
     if app.broker.cluster().is_some_and(|cluster| !cluster.connected()) {

@@ -2,7 +2,10 @@
 
 use tokio_util::sync::CancellationToken;
 
-use crate::support::{model::*, services::*, *};
+use crate::{
+    support::{model::*, services::*, *},
+    webhooks,
+};
 
 struct Cluster {
     nodes: [Server; 3],
@@ -30,8 +33,7 @@ impl Cluster {
 
     async fn await_ready(&self) {
         for node in &self.nodes {
-            let is_ready = async || node.admin.send("GET", &format!("{}/readyz", node.url), Value::Null).await.0 == 200;
-            eventually("the node is ready", async || is_ready().await.then_some(())).await;
+            node.await_readiness(200).await;
         }
     }
 }
@@ -77,6 +79,12 @@ async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
     page.expect_entry("the result", |entry| entry["call"]["result"] == json!(["mug"])).await;
     live.expect_where("news of it", |frame| frame["conversation"] == page.conversation).await;
     page.assert_no_call().await;
+
+    let token = a.admin.post("/tokens", json!({"name": "Brief"})).await;
+    let on_c = Api::with_token(&c.url, &text(&token["token"]));
+    on_c.get("/conversations").await;
+    b.admin.expect("DELETE", &format!("/tokens/{}", text(&token["id"])), Value::Null).await;
+    assert_eq!(on_c.send("GET", "/conversations", Value::Null).await.0, 401);
 
     let id = text(&member.get("/session").await["member"]["id"]);
     a.admin.expect("DELETE", &format!("/members/{id}"), Value::Null).await;
@@ -124,6 +132,32 @@ async fn a_frozen_node_loses_its_calls_and_serves_again_once_it_thaws() {
 }
 
 #[tokio::test]
+async fn a_node_that_cannot_write_keeps_its_lease() {
+    let cluster = Cluster::start(&[]).await;
+    let [a, ..] = &cluster.nodes;
+    let url = a.postgres_url().unwrap().to_owned();
+    let count = |rows: &str| run_sql(&url, &format!("SELECT COUNT(*) FROM {rows}")).remove(0).parse::<u32>().unwrap();
+    let hold = "DO $$ BEGIN LOCK canned_replies; PERFORM pg_sleep(60); EXCEPTION WHEN query_canceled THEN END $$";
+    let holder = tokio::task::spawn_blocking({
+        let url = url.clone();
+        move || run_sql(&url, hold)
+    });
+    let sleeper = "pg_stat_activity WHERE wait_event = 'PgSleep'";
+    eventually("the table is locked", async || (count(sleeper) == 1).then_some(())).await;
+    for _ in 0..12 {
+        let reply = json!({"name": "hi", "text": "Hello"});
+        tokio::spawn(a.admin.request("POST", &a.site_path("/canned-replies")).json(&reply).send());
+    }
+    eventually("every connection waits", async || (count("pg_locks WHERE NOT granted") >= 12).then_some(())).await;
+
+    let since = run_sql(&url, "SELECT MAX(renewed_at) FROM leases").remove(0);
+    let renewed = format!("leases WHERE renewed_at > {since} + 1500");
+    eventually("all have renewed", async || (count(&renewed) == 3).then_some(())).await;
+    assert_eq!(run_sql(&url, &format!("SELECT pg_cancel_backend(pid) FROM {sleeper}")), ["t"]);
+    holder.await.unwrap();
+}
+
+#[tokio::test]
 async fn an_outage_of_postgresql_that_outlasts_the_leases_ends_no_call() {
     let cluster = Cluster::start(&[]).await;
     let mut page = cluster.nodes[0].joined_visitor(cart()).await;
@@ -151,13 +185,9 @@ async fn a_node_that_is_stopped_finishes_its_calls_first() {
     let mut page = b.joined_visitor(cart()).await;
     let pending = a.admin.call(&page, patient_call());
     let call = page.expect("call").await;
-    let (probe, ready) = (a.admin.clone(), format!("{}/readyz", a.url));
-    let answer_while_draining = async {
-        eventually("it is draining", async || (probe.send("GET", &ready, Value::Null).await.0 == 503).then_some(()))
-            .await;
-        page.give(&call, json!("in time")).await;
-    };
-    assert!(tokio::join!(a.terminate(), answer_while_draining).0.success());
+    a.begin_draining().await;
+    page.give(&call, json!("in time")).await;
+    assert!(a.await_exit().await.success());
     assert_eq!(pending.await.unwrap()["result"], "in time");
 }
 
@@ -170,6 +200,7 @@ async fn a_restart_of_nats_or_postgresql_loses_nothing() {
     let pending = a.admin.call(&page, patient_call());
     let call = page.expect("call").await;
     cluster.nats.crash();
+    a.await_readiness(503).await;
     page.give(&call, json!("without NATS")).await;
     a.admin.post(&page.path("/messages"), json!({"text": "Sent without NATS"})).await;
     cluster.nats.resume();
@@ -226,6 +257,60 @@ async fn a_run_follows_its_page_to_another_node() {
     page.give(&second, json!(["mug"])).await;
     page.expect_entry("the answer", |entry| entry["text"] == "Two mugs.").await;
     assert_eq!(column(&a.admin.items("/calls").await, "/status"), json!(["ok", "ok"]));
+}
+
+#[tokio::test]
+async fn a_member_on_one_node_takes_over_from_a_run_on_a_third_and_calls() {
+    let (mut cluster, model) = Cluster::with_agent(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    a.terminate().await;
+    b.terminate().await;
+    model.script([Reply::held("Let me", &CancellationToken::new())]);
+    let mut page = c.visitor(cart()).await;
+    page.expect("partial").await;
+    a.restart().await;
+    b.restart().await;
+
+    let mut page = page.reconnect(b).await;
+    a.admin.post(&page.path("/join"), json!({})).await;
+    let pending = a.admin.call(&page, patient_call());
+    page.answer(json!(["mug"])).await;
+    assert_eq!(pending.await.unwrap()["result"], json!(["mug"]));
+    a.expect_runs(&["stopped"]).await;
+}
+
+#[tokio::test]
+async fn a_node_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
+    let (mut cluster, model) = Cluster::with_agent(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    b.terminate().await;
+    c.terminate().await;
+    let gate = CancellationToken::new();
+    let looking = Reply::held("Let me look.", &gate).and_call("get_cart", json!({}));
+    model.script([looking, Reply::text("A mug."), Reply::text("Blue.")]);
+    let mut page = a.visitor(cart()).await;
+    page.expect("partial").await;
+    b.restart().await;
+    let mut page = page.reconnect(b).await;
+
+    a.begin_draining().await;
+    page.say("Which colour?").await;
+    gate.cancel();
+    page.answer(json!(["mug"])).await;
+    assert!(a.await_exit().await.success());
+    page.expect_entry("the next answer", |entry| entry["text"] == "Blue.").await;
+    b.expect_runs(&["completed"; 2]).await;
+}
+
+#[tokio::test]
+async fn the_nodes_share_one_outbox() {
+    let (cluster, receiver) =
+        (Cluster::start(&["--allow-network", "127.0.0.1"]).await, webhooks::Receiver::start(204).await);
+    let webhook = webhooks::subscribe(&cluster.nodes[0], &receiver.url, &["message.created"]).await;
+    futures_util::future::join_all(cluster.nodes.iter().cycle().take(9).map(|node| node.visitor(json!([])))).await;
+    let statuses = async || column(&webhooks::log(&cluster.nodes[1], &webhook).await, "/status");
+    eventually("all are delivered", async || (statuses().await == json!(vec!["delivered"; 9])).then_some(())).await;
+    assert_eq!(receiver.requests().len(), 9);
 }
 
 #[tokio::test]

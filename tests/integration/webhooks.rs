@@ -18,14 +18,14 @@ const HANG: u16 = 0;
 
 /// Answers every request with one status, which a test can change.
 #[derive(Clone)]
-struct Receiver {
-    url: String,
+pub struct Receiver {
+    pub url: String,
     status: Arc<Mutex<u16>>,
     requests: Arc<Mutex<Vec<(String, Value)>>>,
 }
 
 impl Receiver {
-    async fn start(status: u16) -> Self {
+    pub async fn start(status: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/", listener.local_addr().unwrap());
         let receiver = Self { url, status: Arc::new(status.into()), requests: Arc::default() };
@@ -46,7 +46,7 @@ impl Receiver {
         *self.status.lock().unwrap() = status;
     }
 
-    fn requests(&self) -> Vec<(String, Value)> {
+    pub fn requests(&self) -> Vec<(String, Value)> {
         self.requests.lock().unwrap().clone()
     }
 
@@ -60,12 +60,12 @@ async fn start() -> Server {
 }
 
 /// Returns the webhook's path.
-async fn subscribe(server: &Server, url: &str, events: &[&str]) -> String {
+pub async fn subscribe(server: &Server, url: &str, events: &[&str]) -> String {
     let new = json!({"url": url, "events": events});
     format!("/webhooks/{}", text(&server.admin.post(&format!("/sites/{}/webhooks", server.site), new).await["id"]))
 }
 
-async fn log(server: &Server, webhook: &str) -> Vec<Value> {
+pub async fn log(server: &Server, webhook: &str) -> Vec<Value> {
     server.admin.items(&format!("{webhook}/deliveries")).await
 }
 

@@ -22,7 +22,7 @@ use crate::{
 
 /// The timeouts free the write lock from a node that freezes while it holds it. A commit must wait for the disk,
 /// whatever the server's default is.
-const SESSION: &str = "SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '10s';
+const SESSION: &str = "SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '5s';
     SET client_min_messages = warning;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
@@ -38,7 +38,8 @@ impl Connector {
         let mut config: Config = url.parse().map_err(cannot_open)?;
         config.application_name("pagehand").connect_timeout(Duration::from_secs(5));
         config.keepalives_idle(Duration::from_secs(5)).keepalives_interval(Duration::from_secs(2));
-        config.tcp_user_timeout(Duration::from_secs(15));
+        // Shorter than a lease, which a node must be able to renew after a failover.
+        config.tcp_user_timeout(Duration::from_secs(5));
         let is_local = |host: &Host| match host {
             Host::Tcp(name) => name == "localhost" || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()),
             #[cfg(unix)]

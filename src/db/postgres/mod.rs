@@ -40,6 +40,8 @@ pub enum Access {
     Read,
     Write,
     WriteFor(i32),
+    /// Without a lock, on a connection of its own.
+    WriteAside,
 }
 
 impl Access {
@@ -53,6 +55,7 @@ impl Access {
         match self {
             Self::LookUp => String::new(),
             Self::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".into(),
+            Self::WriteAside => WRITE.into(),
             Self::Write => format!("{WRITE}; SELECT pg_advisory_xact_lock({WRITE_LOCK}, 0)"),
             Self::WriteFor(owner) => format!(
                 "{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0);
@@ -66,29 +69,19 @@ type Job = Box<dyn FnOnce(&mut Worker) + Send>;
 
 pub struct Postgres {
     jobs: mpsc::Sender<Job>,
+    aside: mpsc::Sender<Job>,
 }
 
 impl Postgres {
     pub async fn open(url: &str, broker: Broker) -> Result<Self> {
         let connector = Connector::new(url)?;
-        let (jobs, queue) = mpsc::channel::<Job>(4096);
-        let queue = Arc::new(Mutex::new(queue));
+
         let probe = connector.clone();
         tokio::task::spawn_blocking(move || probe.connect().map(drop))
             .await
             .map_err(Error::internal)?
             .map_err(connection::cannot_open)?;
-        for _ in 0..CONNECTIONS {
-            let (queue, connector, broker) = (queue.clone(), connector.clone(), broker.clone());
-            thread::spawn(move || {
-                let mut worker = Worker { connector, broker, connection: None };
-                let next = || queue.lock().blocking_recv();
-                while let Some(job) = next() {
-                    job(&mut worker);
-                }
-            });
-        }
-        Ok(Self { jobs })
+        Ok(Self { jobs: start_workers(CONNECTIONS, &connector, &broker), aside: start_workers(1, &connector, &broker) })
     }
 
     pub async fn run<T: Send + 'static>(
@@ -96,6 +89,7 @@ impl Postgres {
         access: Access,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let queue = if matches!(access, Access::WriteAside) { &self.aside } else { &self.jobs };
         let (queued_at, (reply, outcome)) = (Instant::now(), oneshot::channel());
         let job: Job = Box::new(move |worker| {
             let result = match queued_at.elapsed() < QUEUE_WAIT {
@@ -104,9 +98,25 @@ impl Postgres {
             };
             drop(reply.send(result));
         });
-        self.jobs.send(job).await.map_err(Error::internal)?;
+        queue.send(job).await.map_err(Error::internal)?;
         outcome.await.map_err(Error::internal)?
     }
+}
+
+fn start_workers(count: usize, connector: &Connector, broker: &Broker) -> mpsc::Sender<Job> {
+    let (jobs, queue) = mpsc::channel::<Job>(4096);
+    let queue = Arc::new(Mutex::new(queue));
+    for _ in 0..count {
+        let (queue, connector, broker) = (queue.clone(), connector.clone(), broker.clone());
+        thread::spawn(move || {
+            let mut worker = Worker { connector, broker, connection: None };
+            let next = || queue.lock().blocking_recv();
+            while let Some(job) = next() {
+                job(&mut worker);
+            }
+        });
+    }
+    jobs
 }
 
 struct Worker {

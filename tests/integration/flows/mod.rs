@@ -75,7 +75,7 @@ impl Server {
     }
 
     /// Waits until the site's runs, oldest first, have these statuses. Returns their traces.
-    async fn expect_runs(&self, statuses: &[&str]) -> Vec<Value> {
+    pub async fn expect_runs(&self, statuses: &[&str]) -> Vec<Value> {
         let what = format!("the runs are {statuses:?}");
         let runs = eventually(&what, async || {
             let mut runs = self.admin.items(&self.site_path("/runs")).await;

@@ -96,6 +96,38 @@ async fn a_run_killed_before_it_acted_is_run_again_but_only_once() {
 }
 
 #[tokio::test]
+async fn a_shutdown_finishes_the_runs_that_are_going_and_leaves_new_ones_to_the_next_start() {
+    let (mut server, model) = serve_agent(Dialect::Chat).await;
+    let gate = CancellationToken::new();
+    model.script([Reply::held("In time.", &gate), Reply::text("After the restart.")]);
+    let stop_meanwhile = async {
+        eventually("the model is asked", async || (model.requests().len() == 1).then_some(())).await;
+        server.begin_draining().await;
+        let page = server.visitor(json!([])).await;
+        gate.cancel();
+        page
+    };
+    let (answer, page) = tokio::join!(server.run("Hello"), stop_meanwhile);
+    assert_eq!(answer["reply"], "In time.");
+    assert!(server.await_exit().await.success());
+    assert_eq!(model.requests().len(), 1);
+
+    server.restart().await;
+    page.reconnect(&server).await.expect_reply("After the restart.").await;
+    server.expect_runs(&["completed"; 2]).await;
+}
+
+#[tokio::test]
+async fn a_second_signal_ends_the_wait_for_runs() {
+    let (mut server, model) = serve_agent(Dialect::Chat).await;
+    model.script([Reply::held("Let me", &CancellationToken::new())]);
+    server.visitor(json!([])).await.expect("partial").await;
+    server.begin_draining().await;
+    assert!(server.terminate().await.success());
+    assert!(!server.log().contains("stopped waiting for runs"));
+}
+
+#[tokio::test]
 async fn a_flow_that_speaks_first_can_call_at_once_and_greets_only_once() {
     let nodes = json!({
         "opened": {"type": "start", "on": "conversation_started"},

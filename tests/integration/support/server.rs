@@ -205,6 +205,21 @@ impl Server {
     /// Stops it as a service manager would.
     pub async fn terminate(&mut self) -> ExitStatus {
         self.signal("TERM").await;
+        self.await_exit().await
+    }
+
+    /// Tells it to stop, and returns once it says so.
+    pub async fn begin_draining(&self) {
+        self.signal("TERM").await;
+        self.await_readiness(503).await;
+    }
+
+    pub async fn await_readiness(&self, status: u16) {
+        let ask = async || self.admin.send("GET", &format!("{}/readyz", self.url), Value::Null).await.0;
+        eventually("/readyz is as expected", async || (ask().await == status).then_some(())).await;
+    }
+
+    pub async fn await_exit(&mut self) -> ExitStatus {
         timeout(PATIENCE, self.process.wait()).await.unwrap().unwrap()
     }
 
