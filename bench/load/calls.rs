@@ -102,8 +102,10 @@ pub async fn compare(installation: &Installation, options: &Options, report: &mu
             report.add(&format!("{name}.idle_kib_per_visitor"), idle_kib);
 
             drive(&server, token, visitors, IN_FLIGHT, WARM_UP).await;
-            for in_flight in [1, IN_FLIGHT, 256] {
-                let load = drive(&server, token, visitors, in_flight, Until::Seconds(options.seconds)).await;
+            // The load that is compared lasts longer, to take in more than one of the peer's checkpoints.
+            for (in_flight, length) in [(1, 1.0), (IN_FLIGHT, 3.0), (256, 1.0)] {
+                let until = Until::Seconds(options.seconds * length);
+                let load = drive(&server, token, visitors, in_flight, until).await;
                 load.add_to(report, &format!("{name}.in_flight_{in_flight}"));
             }
             server.kill().await;

@@ -34,7 +34,7 @@ pub struct Options {
     visitors: usize,
     #[arg(long, default_value = "5")]
     rounds: usize,
-    /// How long each load lasts
+    /// How long each load lasts. The one behind the ratios lasts three times as long
     #[arg(long, default_value = "4")]
     seconds: f64,
     /// Cargo passes it.

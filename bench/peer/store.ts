@@ -1,4 +1,5 @@
-// The peer's storage: Pagehand's own database file, tables and indexes, with the same durability, cache and length of log.
+// The peer's storage: Pagehand's own database file, tables and indexes, with the same durability.
+// docs/benchmarks.md lists the other settings that were tried.
 
 import { hash } from "node:crypto";
 import Database from "better-sqlite3";
@@ -17,8 +18,8 @@ export type Call = {
 };
 
 const db = new Database(process.argv[2]);
-db.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-  PRAGMA foreign_keys = OFF; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 16000`);
+db.exec(`PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+  PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = OFF; PRAGMA cache_size = -8000; PRAGMA wal_autocheckpoint = 64000`);
 
 const sql = {
   member: db.prepare<[string], Member>(`SELECT m.id, m.name, m.email, t.id AS token
