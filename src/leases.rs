@@ -120,11 +120,6 @@ fn end(tx: &Tx, nodes: &[NodeId]) -> Result<()> {
 }
 
 async fn find_other_nodes(app: &App) -> Result<()> {
-    let Some(cluster) = app.broker.cluster() else { return Ok(()) };
     let holders = |tx: &Tx| tx.all("SELECT node_id FROM leases", &[], |row| row.get("node_id"));
-    if cluster.set_nodes(app.db.look_up(holders).await?) {
-        // The notice that it sent as it went may have been lost.
-        app.broker.publish(&Topic::Nodes, Notice::NodesChanged);
-    }
-    Ok(())
+    app.db.look_up(holders).await.map(|nodes| app.broker.set_nodes(nodes))
 }

@@ -79,6 +79,16 @@ impl Broker {
         self.0.cluster.set(cluster).map_err(|_| Error::internal("joined a cluster twice"))
     }
 
+    /// Says here that one has gone, since the notice that it sent as it went may have been lost.
+    pub fn set_nodes(&self, mut nodes: Vec<NodeId>) {
+        let Some(cluster) = self.cluster() else { return };
+        nodes.retain(|node| *node != cluster.node);
+        let before = std::mem::replace(&mut *cluster.others.lock(), nodes.as_slice().into());
+        if before.iter().any(|node| !nodes.contains(node)) {
+            self.deliver(&Topic::Nodes, Notice::NodesChanged);
+        }
+    }
+
     fn heed(&self, event: Event) {
         match event {
             Event::Connected => {
@@ -126,13 +136,6 @@ impl Broker {
 impl Cluster {
     pub fn connected(&self) -> bool {
         self.client.connection_state() == State::Connected
-    }
-
-    /// Returns whether one has gone.
-    pub fn set_nodes(&self, mut nodes: Vec<NodeId>) -> bool {
-        nodes.retain(|node| *node != self.node);
-        let before = std::mem::replace(&mut *self.others.lock(), nodes.as_slice().into());
-        before.iter().any(|node| !nodes.contains(node))
     }
 
     /// Asks every other node, and returns the answers that came.

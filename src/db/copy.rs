@@ -28,6 +28,8 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
     drop(Db::open(from, Broker::default()).await?);
     let source = sqlite::connect(path, "PRAGMA query_only = ON; BEGIN")?;
     let copy = move |target: &Tx| {
+        // A slow upload counts as idle.
+        target.driver.execute_script("SET LOCAL idle_in_transaction_session_timeout = 0")?;
         let source = Handle(&source);
         let source = Tx::new(&source);
         let tables: Vec<String> = source.all(TABLES, &[], |row| row.get("name"))?;

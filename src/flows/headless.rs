@@ -41,7 +41,7 @@ impl Flows {
         text: String,
     ) -> Result<FlowReply> {
         let speak = move |tx: &Tx| send(tx, site.clone(), api_visitor(tx, &site, conversation)?, Content::text(text));
-        self.await_reply(self.db.write(speak).await?).await
+        self.exchange(speak).await
     }
 
     /// The same for a test of the draft. Without `text`, the visitor opens the chat.
@@ -52,10 +52,17 @@ impl Flows {
             versions::freeze_draft(tx, &test.site)?;
             send(tx, test.site, test.reach.visitor, text.map_or(Content::Event(Event::Started), Content::text))
         };
-        self.await_reply(self.db.write(speak).await?).await
+        self.exchange(speak).await
     }
 
-    async fn await_reply(&self, (id, seq): (ConversationId, i64)) -> Result<FlowReply> {
+    async fn exchange(
+        &self,
+        speak: impl FnOnce(&Tx) -> Result<(ConversationId, i64)> + Send + 'static,
+    ) -> Result<FlowReply> {
+        if self.is_draining() {
+            return Err(Error::shutting_down());
+        }
+        let (id, seq) = self.db.write(speak).await?;
         let mut changes = self.broker.subscribe(Topic::Conversation(id.clone()));
         loop {
             let id = id.clone();

@@ -81,7 +81,7 @@ impl Flows {
         calls: Arc<Calls>,
         node: NodeId,
     ) -> Arc<Self> {
-        let claimant = Claimant { node, library: Library::default() };
+        let claimant = Claimant { node, is_alone: broker.cluster().is_none(), library: Library::default() };
         Arc::new(Self {
             resources,
             db,

@@ -43,13 +43,16 @@ struct Cursor {
 #[derive(Clone)]
 pub struct Claimant {
     pub node: NodeId,
+    pub is_alone: bool,
     pub library: Library,
 }
 
 /// Only this server's one worker for the conversation may call it, between runs. A server that has a run going takes
 /// the next one too.
 pub fn claim(tx: &Tx, claimant: &Claimant, id: &ConversationId) -> Result<Option<Claim>> {
-    runs::require_lease(tx, &claimant.node)?;
+    if !claimant.is_alone {
+        runs::require_lease(tx, &claimant.node)?;
+    }
     if runs::is_running_elsewhere(tx, id, &claimant.node)? {
         return Ok(None);
     }
@@ -78,7 +81,7 @@ pub fn claim(tx: &Tx, claimant: &Claimant, id: &ConversationId) -> Result<Option
 }
 
 /// A run that is still marked as running has lost its worker. It is run again only if nobody could tell.
-fn recover(tx: &Tx, Claimant { node, library }: &Claimant, conversation: &Standing) -> Result<Option<Claim>> {
+fn recover(tx: &Tx, Claimant { node, library, .. }: &Claimant, conversation: &Standing) -> Result<Option<Claim>> {
     let Some(run) = runs::find(tx, conversation, RunStatus::Running)? else { return Ok(None) };
     let flow = library.get(tx, &run.site, run.flow_version)?;
     if runs::take_second_try(tx, &run.id, node)? {
@@ -93,7 +96,7 @@ fn recover(tx: &Tx, Claimant { node, library }: &Claimant, conversation: &Standi
 
 fn take(
     tx: &Tx,
-    Claimant { node, library }: &Claimant,
+    Claimant { node, library, .. }: &Claimant,
     conversation: &Standing,
     cursor: &mut Cursor,
     input: Entry,

@@ -24,7 +24,7 @@ use crate::{
 /// How long work from before a restart waits for the visitor's page to reconnect.
 const RECONNECT_WAIT: Duration = Duration::from_secs(10);
 const RETRY_PAUSE: Duration = Duration::from_secs(2);
-/// How long a shutdown waits for runs. With all else that it waits for, it stays under the 30 s that Kubernetes allows.
+/// How long a shutdown waits for runs. It leaves room for the rest in the 30 s that Kubernetes allows.
 const DRAIN: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +59,9 @@ impl Flows {
     /// Leaves new turns to the other servers or the next start, and waits a while for the runs that are going.
     pub async fn drain(&self) {
         self.busy.close();
+        if !self.busy.is_empty() {
+            tracing::info!(runs = self.busy.len(), "waiting for runs to finish; press Ctrl-C again to stop now");
+        }
         if timeout(DRAIN, self.busy.wait()).await.is_err() {
             tracing::warn!(runs = self.busy.len(), "stopped waiting for runs");
         }
@@ -132,7 +135,6 @@ impl Worker {
     /// False if there was nothing to do.
     async fn take_turn(&mut self) -> Result<bool> {
         let (flows, id) = (self.flows.clone(), self.id.clone());
-
         let visitor_if_answered = move |tx: &Tx| {
             let conversation = conversations::standing(tx, &id)?;
             Ok((conversation.is_test || versions::published(tx, &conversation.site)?.is_some())

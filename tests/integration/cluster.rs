@@ -132,6 +132,18 @@ async fn a_frozen_node_loses_its_calls_and_serves_again_once_it_thaws() {
 }
 
 #[tokio::test]
+async fn a_dead_nodes_lease_lapses_after_the_clock_has_stepped_back() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, _] = &mut cluster.nodes;
+    let mut page = b.joined_visitor(cart()).await;
+    abandon_call(a, &page);
+    let call = page.expect("call").await;
+    a.kill().await;
+    b.sql("UPDATE leases SET renewed_at = renewed_at + 3600000, steady_since = steady_since + 3600000");
+    assert_eq!(await_ending(&b.admin, &call).await, "interrupted/server_restarted");
+}
+
+#[tokio::test]
 async fn a_node_that_cannot_write_keeps_its_lease() {
     let cluster = Cluster::start(&[]).await;
     let [a, ..] = &cluster.nodes;
@@ -148,11 +160,13 @@ async fn a_node_that_cannot_write_keeps_its_lease() {
         let reply = json!({"name": "hi", "text": "Hello"});
         tokio::spawn(a.admin.request("POST", &a.site_path("/canned-replies")).json(&reply).send());
     }
-    eventually("every connection waits", async || (count("pg_locks WHERE NOT granted") >= 12).then_some(())).await;
+    let all_wait = || count("pg_locks WHERE NOT granted") >= 12;
+    eventually("every connection waits", async || all_wait().then_some(())).await;
 
     let since = run_sql(&url, "SELECT MAX(renewed_at) FROM leases").remove(0);
     let renewed = format!("leases WHERE renewed_at > {since} + 1500");
     eventually("all have renewed", async || (count(&renewed) == 3).then_some(())).await;
+    assert!(all_wait());
     assert_eq!(run_sql(&url, &format!("SELECT pg_cancel_backend(pid) FROM {sleeper}")), ["t"]);
     holder.await.unwrap();
 }
@@ -285,9 +299,10 @@ async fn a_node_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
     let [a, b, c] = &mut cluster.nodes;
     b.terminate().await;
     c.terminate().await;
-    let gate = CancellationToken::new();
+    let (gate, slow) = (CancellationToken::new(), CancellationToken::new());
     let looking = Reply::held("Let me look.", &gate).and_call("get_cart", json!({}));
-    model.script([looking, Reply::text("A mug."), Reply::text("Blue.")]);
+    model.script([Reply::held("This keeps it up.", &slow), looking, Reply::text("A mug."), Reply::text("Blue.")]);
+    a.visitor(cart()).await.expect("partial").await;
     let mut page = a.visitor(cart()).await;
     page.expect("partial").await;
     b.restart().await;
@@ -297,9 +312,11 @@ async fn a_node_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
     page.say("Which colour?").await;
     gate.cancel();
     page.answer(json!(["mug"])).await;
-    assert!(a.await_exit().await.success());
     page.expect_entry("the next answer", |entry| entry["text"] == "Blue.").await;
-    b.expect_runs(&["completed"; 2]).await;
+    slow.cancel();
+    assert!(a.await_exit().await.success());
+    assert!(!a.log().contains("stopped waiting for runs"));
+    b.expect_runs(&["completed"; 3]).await;
 }
 
 #[tokio::test]

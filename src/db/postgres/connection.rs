@@ -38,8 +38,7 @@ impl Connector {
         let mut config: Config = url.parse().map_err(cannot_open)?;
         config.application_name("pagehand").connect_timeout(Duration::from_secs(5));
         config.keepalives_idle(Duration::from_secs(5)).keepalives_interval(Duration::from_secs(2));
-        // Shorter than a lease, which a node must be able to renew after a failover.
-        config.tcp_user_timeout(Duration::from_secs(5));
+        config.tcp_user_timeout(Duration::from_secs(15));
         let is_local = |host: &Host| match host {
             Host::Tcp(name) => name == "localhost" || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()),
             #[cfg(unix)]
@@ -54,6 +53,13 @@ impl Connector {
         let tls =
             tls.map_err(|_| Error::invalid("Cannot reach PostgreSQL over TLS: this system trusts no certificates."));
         Ok(Self { config, tls: tls?.map(|(tls, _)| tls) })
+    }
+
+    /// Its connections give up on a silent host within 4 s, so that a lease is renewed in time after a failover.
+    pub fn impatient(mut self) -> Self {
+        self.config.keepalives_idle(Duration::from_secs(1)).keepalives_interval(Duration::from_secs(1));
+        self.config.tcp_user_timeout(Duration::from_secs(4));
+        self
     }
 
     pub fn connect(&self) -> Result<Connection, postgres::Error> {

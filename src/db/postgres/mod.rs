@@ -40,7 +40,7 @@ pub enum Access {
     Read,
     Write,
     WriteFor(i32),
-    /// Without a lock, on a connection of its own.
+    /// The exception: it takes no lock, and has a connection of its own.
     WriteAside,
 }
 
@@ -75,13 +75,15 @@ pub struct Postgres {
 impl Postgres {
     pub async fn open(url: &str, broker: Broker) -> Result<Self> {
         let connector = Connector::new(url)?;
-
         let probe = connector.clone();
         tokio::task::spawn_blocking(move || probe.connect().map(drop))
             .await
             .map_err(Error::internal)?
             .map_err(connection::cannot_open)?;
-        Ok(Self { jobs: start_workers(CONNECTIONS, &connector, &broker), aside: start_workers(1, &connector, &broker) })
+        Ok(Self {
+            jobs: start_workers(CONNECTIONS, &connector, &broker),
+            aside: start_workers(1, &connector.impatient(), &broker),
+        })
     }
 
     pub async fn run<T: Send + 'static>(

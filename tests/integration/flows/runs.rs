@@ -103,6 +103,7 @@ async fn a_shutdown_finishes_the_runs_that_are_going_and_leaves_new_ones_to_the_
     let stop_meanwhile = async {
         eventually("the model is asked", async || (model.requests().len() == 1).then_some(())).await;
         server.begin_draining().await;
+        assert_eq!(server.admin.send("POST", &server.site_path("/runs"), json!({"text": "Late"})).await.0, 503);
         let page = server.visitor(json!([])).await;
         gate.cancel();
         page
