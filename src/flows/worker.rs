@@ -148,8 +148,8 @@ impl Worker {
         };
         let cancel = CancellationToken::new();
         tokio::select! {
-                    never = self.cancel_on_takeover(claim.run.clone(), &cancel) => match never {},
-                    done = execute(&flows, claim, &cancel) => done.map(|()| true),
+            never = self.cancel_on_takeover(claim.run.clone(), &cancel) => match never {},
+            done = execute(&flows, claim, &cancel) => done.map(|()| true),
         }
     }
 
