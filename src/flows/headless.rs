@@ -59,6 +59,7 @@ impl Flows {
         &self,
         speak: impl FnOnce(&Tx) -> Result<(ConversationId, i64)> + Send + 'static,
     ) -> Result<FlowReply> {
+        let _busy = self.busy.token();
         if self.is_draining() {
             return Err(Error::shutting_down());
         }

@@ -67,7 +67,7 @@ pub struct Flows {
     claimant: Claimant,
     /// The conversations that have a worker, each with the way to tell it that something happened.
     workers: Mutex<HashMap<ConversationId, watch::Sender<Wake>>>,
-    /// The workers that a shutdown waits for.
+    /// What a shutdown waits for: the workers, and the requests that await their replies.
     busy: TaskTracker,
 }
 

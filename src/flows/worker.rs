@@ -60,10 +60,10 @@ impl Flows {
     pub async fn drain(&self) {
         self.busy.close();
         if !self.busy.is_empty() {
-            tracing::info!(runs = self.busy.len(), "waiting for runs to finish; press Ctrl-C again to stop now");
+            tracing::info!("waiting for runs to finish; press Ctrl-C again to stop now");
         }
         if timeout(DRAIN, self.busy.wait()).await.is_err() {
-            tracing::warn!(runs = self.busy.len(), "stopped waiting for runs");
+            tracing::warn!("stopped waiting for runs");
         }
     }
 
