@@ -10,6 +10,8 @@ pub struct Error {
     pub kind: Kind,
     pub code: &'static str,
     pub message: String,
+    /// What the message keeps from a client.
+    pub cause: Option<Box<str>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,7 +29,7 @@ pub enum Kind {
 
 impl Error {
     pub fn new(kind: Kind, code: &'static str, message: impl Into<String>) -> Self {
-        Self { kind, code, message: message.into() }
+        Self { kind, code, message: message.into(), cause: None }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
@@ -52,15 +54,24 @@ impl Error {
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, origin = %Location::caller(), "internal error");
         Self::new(Kind::Internal, "internal", "Something went wrong on the server. Its log has the cause.")
+            .caused_by(cause)
     }
 
     pub fn database_unavailable(cause: impl Display) -> Self {
         tracing::error!(%cause, "the database is unavailable");
-        Self::new(Kind::Unavailable, "unavailable", "The database is unavailable. Try again shortly.")
+        Self::new(Kind::Unavailable, "unavailable", "The database is unavailable. Try again shortly.").caused_by(cause)
     }
 
     pub fn shutting_down() -> Self {
         Self::new(Kind::Unavailable, "unavailable", "The server is shutting down. Try again shortly.")
+    }
+
+    pub fn caused_by(self, cause: impl Display) -> Self {
+        Self { cause: Some(cause.to_string().into()), ..self }
+    }
+
+    pub fn for_operator(&self) -> &str {
+        self.cause.as_deref().unwrap_or(&self.message)
     }
 
     /// How long to wait, if trying the same again can succeed.

@@ -5,15 +5,12 @@ pub mod cli;
 
 mod server;
 
-mod leases;
-
 mod http;
+
 mod mcp;
 mod socket;
 
 mod app;
-mod config;
-mod throttle;
 
 mod deliveries;
 mod doctor;
@@ -22,11 +19,6 @@ mod privacy;
 mod flows;
 
 mod agent;
-
-mod files;
-mod outlook;
-mod threads;
-
 mod calls;
 
 mod conversations;
@@ -39,10 +31,12 @@ mod pages;
 mod languages;
 
 mod accounts;
+mod jobs;
+
+mod db;
 
 mod broker;
-mod db;
-mod error;
 mod outbound;
+
+mod error;
 mod protocol;
-mod telemetry;

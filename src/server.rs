@@ -1,30 +1,31 @@
 //! Starting a server, and stopping it in order.
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
 
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::{
+    net::{TcpListener, TcpSocket},
+    task::JoinSet,
+};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    app::{App, Services},
+    app::{App, Services, config::Config, metrics, throttle::Throttles},
     broker::Broker,
-    calls::Calls,
-    config::Config,
-    conversations::triage,
-    db::{DatabaseUrl, Db, ServerLock, Tx},
+    calls::{Calls, abandoned},
+    conversations::{files::Files, triage},
+    db::{DatabaseUrl, Db, Lock, ServerLock, Tx},
     deliveries::{
         mail::{self, Smtp},
-        webhooks, worker,
+        webhooks,
     },
     error::{Error, Result},
-    files::Files,
     flows::Flows,
-    http, leases,
+    http,
+    jobs::{self, Job, Lease},
     pages::Pages,
-    privacy,
-    protocol::NodeId,
-    telemetry,
-    throttle::Throttles,
+    privacy::retention,
+    protocol::ServerId,
+    socket::sweep,
 };
 
 /// After a restart, every visitor connects at once.
@@ -46,25 +47,26 @@ impl Server {
         let stop = StopSignal::listen().map_err(Error::internal)?;
         let resources = config.flows.resources()?;
         let broker = Broker::default();
-        let lock = ServerLock::acquire(database, !config.nats.is_empty()).await?;
         let db = Db::open(database, broker.clone()).await?;
+        let lock = db.lock_for_server(!config.nats.is_empty()).await?;
         let (listener, address) = listen(config.listen)?;
-        let node = NodeId::generate();
+        let id = ServerId::generate();
         if !config.nats.is_empty() {
-            broker.join_cluster(&config.nats, &db.write(installation_id).await?, &node).await?;
+            broker.join_cluster(&config.nats, &db.write(Lock::Team, installation_id).await?, &id).await?;
         }
         let pages = Pages::start(broker.clone()).await?;
-        let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), node.clone()).await?;
+        let calls = Calls::start(db.clone(), broker.clone(), pages.clone(), id.clone()).await?;
         let public_url = config.public_url.clone().unwrap_or_else(|| local_url(address));
         let app = Arc::new(Services {
-            flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), node.clone()),
+            flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), id.clone()),
             files: Files::open(&config.files)?,
             smtp: Smtp::new(&config.mail, &db, &public_url)?,
             public_url,
-            node,
             calls,
             throttles: Throttles::new(&config),
-            metrics: telemetry::install()?,
+            metrics: metrics::install()?,
+            // Last, so that a server which cannot start leaves none behind.
+            lease: Lease::take(&db, broker.clone(), id).await?,
             sockets: Default::default(),
             closing: CancellationToken::new(),
             config,
@@ -72,7 +74,7 @@ impl Server {
             broker,
             pages,
         });
-        leases::take(&app).await?;
+        abandoned::end_all(&app.db).await?;
         Ok(Self { app, address, listener, stop, lock })
     }
 
@@ -80,22 +82,25 @@ impl Server {
     pub async fn run(self) -> Result<()> {
         let Self { app, listener, mut stop, lock, .. } = self;
         let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.closing.clone()));
-        let renewing = tokio::spawn(leases::keep(app.clone()));
-        tracing::info!(address = %self.address, "serving");
-        let mut outcome = Ok(());
-        tokio::select! {
-            () = drain_when_told(&app, &mut stop) => {}
-            () = lock.lost.cancelled() => {
-                outcome = Err(Error::invalid("Another Pagehand server took the database while it was restarting."));
-            }
-            _ = privacy::retention::enforce(&app.db) => {}
-            () = webhooks::work(app.config.flows.outbound(), app.db.clone(), app.broker.clone()) => {}
-            () = keep_house(&app) => {}
-            _ = triage::wake_when_due(&app.db) => {}
-            () = send_mail(&app) => {}
-            () = app.files.sweep(&app.db) => {}
-            _ = app.flows.clone().work() => {}
+        let renewing = tokio::spawn(app.lease.clone().keep());
+        let mut background = JoinSet::new();
+        for job in all_jobs(&app) {
+            background.spawn(jobs::run(job, app.db.clone(), app.broker.clone(), app.lease.clone()));
         }
+        background.spawn(app.flows.clone().work());
+        background.spawn(sweep::keep_pages_current(app.clone()));
+        background.spawn(keep_house(app.clone()));
+        tracing::info!(address = %self.address, "serving");
+        let outcome = tokio::select! {
+            () = drain_when_told(&app, &mut stop) => Ok(()),
+            () = lock.lost.cancelled() => {
+                Err(Error::invalid("Another Pagehand server took the database while this one could not reach it."))
+            }
+            // A job's own failures never get this far.
+            Some(Err(panic)) = background.join_next() => Err(Error::internal(panic)),
+        };
+        app.flows.stop_taking_turns();
+        background.shutdown().await;
 
         // Sockets stay open until the calls have ended, since results arrive on them.
         app.calls.shut_down().await;
@@ -103,7 +108,7 @@ impl Server {
         app.sockets.close();
         let _ = tokio::time::timeout(FAREWELL, async { tokio::join!(serving, app.sockets.wait()) }).await;
         renewing.abort();
-        leases::give_up(&app).await;
+        app.lease.give_up().await;
         outcome
     }
 }
@@ -125,7 +130,7 @@ fn installation_id(tx: &Tx) -> Result<String> {
     tx.one("SELECT id FROM installation", &[], |row| row.get("id"))
 }
 
-async fn keep_house(app: &App) {
+async fn keep_house(app: App) -> Infallible {
     let mut minutes = tokio::time::interval(Duration::from_secs(60));
     loop {
         minutes.tick().await;
@@ -134,12 +139,17 @@ async fn keep_house(app: &App) {
     }
 }
 
-async fn send_mail(app: &App) {
-    let Some(smtp) = app.smtp.clone() else { return std::future::pending().await };
-    tokio::join!(
-        mail::write_when_due(&app.db, &app.config.mail, &app.public_url),
-        worker::work(smtp, app.db.clone(), app.broker.clone()),
-    );
+fn all_jobs(app: &App) -> Vec<Job> {
+    let Services { db, broker, config, .. } = &**app;
+    let mut jobs = vec![
+        abandoned::job(db.clone(), broker.clone()),
+        triage::job(db.clone()),
+        app.files.job(db.clone()),
+        retention::job(db.clone()),
+    ];
+    jobs.extend(webhooks::jobs(config.flows.outbound(), db, broker));
+    jobs.extend(app.smtp.iter().flat_map(|smtp| mail::jobs(smtp.clone(), &config.mail, &app.public_url, db, broker)));
+    jobs
 }
 
 pub fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{credentials::Actor, members};
+use super::{actor::Actor, member_rows};
 use crate::{
     db::{Conditions, Json, Tx},
     error::Result,
@@ -33,7 +33,6 @@ pub fn record(tx: &Tx, actor: Option<&Actor>, action: &str, details: impl Serial
         "INSERT INTO admin_events (id, member_id, token_id, action, details, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
         &[&AdminEventId::generate(), &member, &token, &action, &Json(details), &Timestamp::now()],
     )
-    .map(drop)
 }
 
 /// Newest first.
@@ -41,7 +40,8 @@ pub fn list(tx: &Tx, cursor: Option<String>, limit: usize) -> Result<List<AdminE
     let mut conditions = Conditions::default();
     conditions.require_if_some("e.id < ?", &cursor);
     let sql = format!(
-        "SELECT e.*, m.name AS member_name, m.email AS member_email
+        "SELECT e.id, e.member_id, e.token_id, e.action, e.details, e.created_at,
+             m.name AS member_name, m.email AS member_email
          FROM admin_events e LEFT JOIN members m ON m.id = e.member_id {} ORDER BY e.id DESC LIMIT {}",
         conditions.sql(),
         limit + 1
@@ -49,7 +49,7 @@ pub fn list(tx: &Tx, cursor: Option<String>, limit: usize) -> Result<List<AdminE
     let events = tx.all(&sql, &conditions.params, |row| {
         Ok(AdminEvent {
             id: row.get("id")?,
-            member: members::read_optional_summary(row)?,
+            member: member_rows::read_optional_summary(row)?,
             token: row.get("token_id")?,
             action: row.get("action")?,
             details: row.json("details")?,

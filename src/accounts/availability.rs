@@ -3,7 +3,11 @@
 
 use std::time::Duration;
 
-use super::{hours, members, sites};
+use super::{
+    hours,
+    member_rows::{self, COLUMNS},
+    sites,
+};
 use crate::{
     db::Tx,
     error::Result,
@@ -18,15 +22,15 @@ pub fn of_site(tx: &Tx, site: &SiteKey) -> Result<Availability> {
     let hours: Option<Hours> = sites::setting(tx, site)?;
     let back_at = hours.map_or(Ok(None), |hours| hours::next_opening(&hours, now))?;
     let present = tx.all(
-        "SELECT * FROM members WHERE removed_at IS NULL AND away = 0 AND seen_at > ?1",
+        &format!("SELECT {COLUMNS} FROM members m WHERE removed_at IS NULL AND away = 0 AND seen_at > ?1"),
         &[&(now - PRESENT_FOR)],
-        members::read,
+        member_rows::read,
     )?;
     Ok(Availability { available: back_at.is_none() && present.iter().any(|member| member.has_site(site)), back_at })
 }
 
 pub fn mark_present(tx: &Tx, member: &MemberId) -> Result<()> {
-    tx.execute("UPDATE members SET seen_at = ?2 WHERE id = ?1", &[member, &Timestamp::now()]).map(drop)
+    tx.execute("UPDATE members SET seen_at = ?2 WHERE id = ?1", &[member, &Timestamp::now()])
 }
 
 impl sites::Setting for Option<Hours> {

@@ -7,34 +7,20 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{
+    access::{self, Access},
+    actor::Actor,
     admin_log,
-    grants::{self, Grant},
+    member_rows::{self, COLUMNS},
     members, secret,
 };
 use crate::{
     broker::{Notice, Topic},
     db::{Conditions, Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
-    protocol::{Author, AuthorKind, Member, MemberId, Role, Scope, Timestamp, Token, TokenId},
+    protocol::{Member, MemberId, Role, Scope, Timestamp, Token, TokenId},
 };
 
-pub const SESSION_LIFETIME: Duration = Duration::from_hours(24 * 30);
 pub const LINK_LIFETIME: Duration = Duration::from_hours(1);
-
-/// A member, and how they proved it.
-#[derive(Debug, Clone)]
-pub struct Actor {
-    pub member: Member,
-    /// None in the console.
-    pub token: Option<TokenId>,
-}
-
-impl Actor {
-    pub fn author(&self) -> Author {
-        let kind = if self.token.is_some() { AuthorKind::Api } else { AuthorKind::Member };
-        Author { kind, name: Some(self.member.name.clone()) }
-    }
-}
 
 #[derive(Clone)]
 pub enum Credential {
@@ -43,58 +29,38 @@ pub enum Credential {
 }
 
 pub fn authenticate(tx: &Tx, credential: &Credential, needed: Scope) -> Result<Actor> {
-    let (actor, grant) = identify(tx, credential)?;
-    grant.require(needed).map(|()| actor)
+    let (actor, access) = identify(tx, credential)?;
+    access.require(needed).map(|()| actor)
 }
 
-/// For a door that checks the grant itself, request by request.
-pub fn identify(tx: &Tx, credential: &Credential) -> Result<(Actor, Grant)> {
+/// For a door that checks the access itself, request by request.
+pub fn identify(tx: &Tx, credential: &Credential) -> Result<(Actor, Access)> {
     let (found, advice) = match credential {
         Credential::Session(session) => (
             tx.optional(
-                "SELECT m.* FROM sessions s JOIN members m ON m.id = s.member_id
-                 WHERE s.secret_hash = ?1 AND s.expires_at > ?2 AND m.removed_at IS NULL",
+                &format!(
+                    "SELECT {COLUMNS} FROM sessions s JOIN members m ON m.id = s.member_id
+                     WHERE s.secret_hash = ?1 AND s.expires_at > ?2 AND m.removed_at IS NULL"
+                ),
                 &[&secret::hash(session), &Timestamp::now()],
-                |row| Ok((Actor { member: members::read(row)?, token: None }, Grant::all())),
+                |row| Ok((Actor { member: member_rows::read(row)?, token: None }, Access::all())),
             )?,
             "Your session has ended. Sign in again.",
         ),
         Credential::Token(token) => (
             tx.optional(
-                "SELECT m.*, t.id AS token_id, t.scopes, t.conversation_id
-                 FROM tokens t JOIN members m ON m.id = t.member_id
-                 WHERE t.secret_hash = ?1 AND (t.expires_at IS NULL OR t.expires_at > ?2) AND m.removed_at IS NULL",
+                &format!(
+                    "SELECT {COLUMNS}, t.id AS token_id, t.scopes, t.conversation_id
+                     FROM tokens t JOIN members m ON m.id = t.member_id
+                     WHERE t.secret_hash = ?1 AND (t.expires_at IS NULL OR t.expires_at > ?2) AND m.removed_at IS NULL"
+                ),
                 &[&secret::hash(token), &Timestamp::now()],
-                |row| Ok((Actor { member: members::read(row)?, token: row.get("token_id")? }, Grant::read(row)?)),
+                |row| Ok((Actor { member: member_rows::read(row)?, token: row.get("token_id")? }, Access::read(row)?)),
             )?,
             "This token is unknown, has expired or was revoked.",
         ),
     };
     found.ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", advice))
-}
-
-/// Returns the secret for the cookie.
-pub fn start_session(tx: &Tx, member: &MemberId) -> Result<String> {
-    let (session, now) = (secret::generate("phs"), Timestamp::now());
-    tx.execute("DELETE FROM sessions WHERE expires_at <= ?1", &[&now])?;
-    tx.execute(
-        "INSERT INTO sessions (secret_hash, member_id, expires_at) VALUES (?1, ?2, ?3)",
-        &[&secret::hash(&session), member, &(now + SESSION_LIFETIME)],
-    )?;
-    Ok(session)
-}
-
-pub fn end_session(tx: &Tx, session: &str) -> Result<()> {
-    tx.execute("DELETE FROM sessions WHERE secret_hash = ?1", &[&secret::hash(session)])?;
-    tx.publish(Topic::Team, Notice::AccessChanged);
-    Ok(())
-}
-
-pub(super) fn end_sessions(tx: &Tx, member: &MemberId) -> Result<()> {
-    tx.execute("DELETE FROM sessions WHERE member_id = ?1", &[member])?;
-    tx.execute("DELETE FROM links WHERE member_id = ?1", &[member])?;
-    tx.execute("DELETE FROM password_links WHERE member_id = ?1", &[member])?;
-    Ok(())
 }
 
 /// Returns the secret of a link that signs `member` in or, without one, sets up the first admin.
@@ -147,7 +113,7 @@ pub fn create_token(
     scopes: Vec<Scope>,
 ) -> Result<CreatedToken> {
     let name = required_text("token's name", name, 100)?;
-    let scopes = grants::checked_scopes(scopes)?;
+    let scopes = access::checked_scopes(scopes)?;
     let details = Token {
         id: TokenId::generate(),
         name,
@@ -175,7 +141,7 @@ pub fn list_tokens(tx: &Tx, viewer: Option<&Member>) -> Result<Vec<Token>> {
     let sql = format!(
         "SELECT t.id, t.name, t.scopes, t.expires_at, t.created_at, {}
          FROM tokens t JOIN members m ON m.id = t.member_id {} ORDER BY t.id",
-        members::SUMMARY_COLUMNS,
+        member_rows::SUMMARY_COLUMNS,
         conditions.sql()
     );
     tx.all(&sql, &conditions.params, read_token)
@@ -194,7 +160,7 @@ fn read_token(row: &Row) -> Result<Token> {
     Ok(Token {
         id: row.get("id")?,
         name: row.get("name")?,
-        member: members::read_summary(row)?,
+        member: member_rows::read_summary(row)?,
         scopes: row.json("scopes")?,
         expires_at: row.get("expires_at")?,
         created_at: row.get("created_at")?,

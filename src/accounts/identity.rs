@@ -4,7 +4,7 @@ use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::{admin_log, credentials::Actor, secret, sites};
+use super::{actor::Actor, admin_log, secret, sites};
 use crate::{
     db::Tx,
     error::{Error, Kind, Result},
@@ -35,7 +35,7 @@ fn read(tx: &Tx, site: &SiteKey, jwt: &str, must_be_current: bool) -> Result<Use
         return Err(invalid(&format!("it is longer than {} bytes", limits::PAGE_DATA_BYTES)));
     }
     let (current, previous): (String, Option<String>) =
-        tx.one("SELECT * FROM sites WHERE key = ?1", &[site], |row| {
+        tx.one("SELECT identity_secret, previous_identity_secret FROM sites WHERE key = ?1", &[site], |row| {
             Ok((row.get("identity_secret")?, row.get("previous_identity_secret")?))
         })?;
     let decode = |secret: &str| decode(jwt, secret, must_be_current);
@@ -61,13 +61,9 @@ fn read(tx: &Tx, site: &SiteKey, jwt: &str, must_be_current: bool) -> Result<Use
     Ok(User { id: claims.sub, name: claims.name, email: claims.email, data: claims.data.unwrap_or_default() })
 }
 
-pub(super) fn generate_secret() -> String {
-    secret::generate("phi")
-}
-
 /// Returns a new secret. The current one goes on working until it is retired, or the secret is rotated again.
 pub fn rotate_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<String> {
-    let (site, secret) = (sites::get(tx, site)?.key, generate_secret());
+    let (site, secret) = (sites::get(tx, site)?.key, secret::generate(sites::IDENTITY_SECRET_PREFIX));
     tx.execute(
         "UPDATE sites SET previous_identity_secret = identity_secret, identity_secret = ?2 WHERE key = ?1",
         &[&site, &secret],

@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use super::{
+    actor::Actor,
     admin_log,
-    credentials::{self, Actor},
+    member_rows::{COLUMNS, read},
     passwords::PasswordHash,
-    sites,
+    sessions, sites,
 };
 use crate::{
     broker::{Notice, Topic},
-    db::{Json, Row, Tx},
+    db::{Json, Tx},
     error::{Error, Kind, Result, required_text},
-    protocol::{Member, MemberId, MemberSummary, Role, SiteKey, Timestamp},
+    protocol::{Member, MemberId, Role, SiteKey, Timestamp},
 };
 
 const NAME_CHARS: usize = 100;
@@ -82,7 +83,7 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
     )?;
     if let Some(password) = changes.password {
         tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
-        credentials::end_sessions(tx, id)?;
+        sessions::end_all(tx, id)?;
         admin_log::record(tx, by, "password.changed", json!({"id": id, "email": member.email}))?;
     }
     if described {
@@ -107,14 +108,14 @@ pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     let member = get(tx, id)?;
     tx.execute("UPDATE members SET removed_at = ?2, password_hash = NULL WHERE id = ?1", &[id, &Timestamp::now()])?;
     tx.execute("DELETE FROM tokens WHERE member_id = ?1", &[id])?;
-    credentials::end_sessions(tx, id)?;
+    sessions::end_all(tx, id)?;
     admin_log::record(tx, by, "member.removed", &member)?;
     access_changed(tx, member.role)?;
     Ok(member)
 }
 
 pub fn get(tx: &Tx, id: &MemberId) -> Result<Member> {
-    tx.optional("SELECT * FROM members WHERE id = ?1 AND removed_at IS NULL", &[id], read)?
+    tx.optional(&format!("SELECT {COLUMNS} FROM members m WHERE id = ?1 AND removed_at IS NULL"), &[id], read)?
         .ok_or_else(|| Error::not_found("member"))
 }
 
@@ -124,13 +125,15 @@ pub fn get_by_email(tx: &Tx, email: &str) -> Result<Member> {
 }
 
 pub fn find_by_email(tx: &Tx, email: &str) -> Result<Option<(Member, Option<PasswordHash>)>> {
-    tx.optional("SELECT * FROM members WHERE email = ?1 AND removed_at IS NULL", &[&normalize_email(email)], |row| {
-        Ok((read(row)?, row.get::<Option<String>>("password_hash")?.map(PasswordHash)))
-    })
+    tx.optional(
+        &format!("SELECT {COLUMNS} FROM members m WHERE email = ?1 AND removed_at IS NULL"),
+        &[&normalize_email(email)],
+        |row| Ok((read(row)?, row.get::<Option<String>>("password_hash")?.map(PasswordHash))),
+    )
 }
 
 pub fn list(tx: &Tx) -> Result<Vec<Member>> {
-    tx.all("SELECT * FROM members WHERE removed_at IS NULL ORDER BY id", &[], read)
+    tx.all(&format!("SELECT {COLUMNS} FROM members m WHERE removed_at IS NULL ORDER BY id"), &[], read)
 }
 
 pub fn any_admin(tx: &Tx) -> Result<bool> {
@@ -139,30 +142,6 @@ pub fn any_admin(tx: &Tx) -> Result<bool> {
 
 pub fn normalize_email(email: &str) -> String {
     email.trim().to_lowercase()
-}
-
-/// The columns that [`read_summary`] needs, from `members` joined as `m`.
-pub const SUMMARY_COLUMNS: &str = "m.id AS member_id, m.name AS member_name, m.email AS member_email";
-
-pub fn read_summary(row: &Row) -> Result<MemberSummary> {
-    Ok(MemberSummary { id: row.get("member_id")?, name: row.get("member_name")?, email: row.get("member_email")? })
-}
-
-pub fn read_optional_summary(row: &Row) -> Result<Option<MemberSummary>> {
-    row.get::<Option<MemberId>>("member_id")?.map(|_| read_summary(row)).transpose()
-}
-
-pub(super) fn read(row: &Row) -> Result<Member> {
-    Ok(Member {
-        id: row.get("id")?,
-        name: row.get("name")?,
-        email: row.get("email")?,
-        role: row.get("role")?,
-        sites: row.json("sites")?,
-        has_password: row.get::<Option<String>>("password_hash")?.is_some(),
-        away: row.get("away")?,
-        mail_unanswered: row.get("mail_unanswered")?,
-    })
 }
 
 fn checked(tx: &Tx, mut member: Member) -> Result<Member> {

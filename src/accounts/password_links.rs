@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{
-    credentials::{Actor, link_expired},
+    actor::Actor,
+    credentials::link_expired,
     members::{self, MemberChanges},
     passwords::PasswordHash,
     secret,
@@ -59,5 +60,5 @@ pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<Member> {
 pub fn admit_reset_request(tx: &Tx, member: &MemberId) -> Result<bool> {
     let now = Timestamp::now();
     let sql = "UPDATE members SET reset_asked_at = ?2 WHERE id = ?1 AND reset_asked_at < ?3";
-    Ok(tx.execute(sql, &[member, &now, &(now - RESET_REQUESTS_APART)])? > 0)
+    Ok(tx.count_changes(sql, &[member, &now, &(now - RESET_REQUESTS_APART)])? > 0)
 }

@@ -1,13 +1,15 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::ToSchema;
 
-use super::{admin_log, credentials::Actor, identity, origins};
+use super::{actor::Actor, admin_log, origins, secret};
 use crate::{
     db::{Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
     protocol::{Appearance, Member, Site, SiteKey, limits},
 };
 
+pub(super) const IDENTITY_SECRET_PREFIX: &str = "phi";
+const COLUMNS: &str = "key, name, origins, appearance, pinned_only, previous_identity_secret";
 const MOST_ORIGINS: usize = 100;
 const NAME_CHARS: usize = 100;
 const GREETING_CHARS: usize = 500;
@@ -47,7 +49,7 @@ pub fn create(tx: &Tx, by: Option<&Actor>, new: NewSite) -> Result<CreatedSite> 
         pinned_only: false,
         rotating_secret: false,
     })?;
-    let identity_secret = identity::generate_secret();
+    let identity_secret = secret::generate(IDENTITY_SECRET_PREFIX);
     tx.execute(
         "INSERT INTO sites (key, name, origins, appearance, identity_secret) VALUES (?1, ?2, ?3, ?4, ?5)",
         &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance), &identity_secret],
@@ -79,7 +81,7 @@ pub fn get_for(tx: &Tx, member: &Member, key: &SiteKey) -> Result<Site> {
 }
 
 pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
-    tx.optional("SELECT * FROM sites WHERE key = ?1", &[key], read)?.ok_or_else(|| unknown(key))
+    tx.optional(&format!("SELECT {COLUMNS} FROM sites WHERE key = ?1"), &[key], read)?.ok_or_else(|| unknown(key))
 }
 
 fn unknown(key: &SiteKey) -> Error {
@@ -97,8 +99,13 @@ pub fn get_for_origin(tx: &Tx, key: &SiteKey, origin: &str) -> Result<Site> {
     Ok(site)
 }
 
+/// Whether a published flow answers its visitors.
+pub fn has_flow(tx: &Tx, key: &SiteKey) -> Result<bool> {
+    tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND flow_since IS NOT NULL", &[key])
+}
+
 pub fn list(tx: &Tx) -> Result<Vec<Site>> {
-    tx.all("SELECT * FROM sites ORDER BY key", &[], read)
+    tx.all(&format!("SELECT {COLUMNS} FROM sites ORDER BY key"), &[], read)
 }
 
 /// A part of a site's settings that one feature owns. A site that has not set it has the default.
@@ -121,7 +128,6 @@ pub fn save_setting<T: Setting>(tx: &Tx, key: &SiteKey, setting: &T) -> Result<(
          ON CONFLICT (site_key, name) DO UPDATE SET value = excluded.value",
         &[key, &T::NAME, &Json(setting)],
     )
-    .map(drop)
 }
 
 fn read(row: &Row) -> Result<Site> {

@@ -1,13 +1,15 @@
 //! Every browser is an anonymous visitor, known by its token. A verified user is a visitor too, who has no token: a
 //! page speaks for them only while it brings their JWT, so the next person at that browser reads nothing of theirs.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value};
 
 use super::secret;
 use crate::{
-    db::{Json, Row, Tx},
+    db::{Conditions, Json, Row, Tx},
     error::{Error, Kind, Result},
-    protocol::{Rejection, SiteKey, Timestamp, User, Visitor, VisitorId, limits},
+    protocol::{PageKey, Rejection, SiteKey, Timestamp, User, Visitor, VisitorId, limits},
 };
 
 pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<VisitorId>> {
@@ -38,7 +40,7 @@ pub fn replace_token(tx: &Tx, browser: &VisitorId) -> Result<String> {
 }
 
 pub fn revoke_token(tx: &Tx, browser: &VisitorId) -> Result<()> {
-    tx.execute("UPDATE visitors SET token_hash = NULL WHERE id = ?1", &[browser]).map(drop)
+    tx.execute("UPDATE visitors SET token_hash = NULL WHERE id = ?1", &[browser])
 }
 
 /// Users are told apart by `sub` alone: two who give one e-mail address stay two.
@@ -54,22 +56,44 @@ pub fn save_user(tx: &Tx, site: &SiteKey, user: &User) -> Result<VisitorId> {
 
 pub fn set_unverified(tx: &Tx, visitor: &VisitorId, data: &Map<String, Value>) -> Result<()> {
     let sql = "UPDATE visitors SET unverified = ?2, described_at = ?3 WHERE id = ?1";
-    tx.execute(sql, &[visitor, &Json(data), &Timestamp::now()]).map(drop)
+    tx.execute(sql, &[visitor, &Json(data), &Timestamp::now()])
 }
 
 /// What a browser said before a user signed in there is about that user, and no erasure of theirs would reach it.
 pub fn forget_unverified(tx: &Tx, browser: &VisitorId) -> Result<()> {
-    tx.execute("UPDATE visitors SET unverified = '{}', described_at = NULL WHERE id = ?1", &[browser]).map(drop)
+    tx.execute("UPDATE visitors SET unverified = '{}', described_at = NULL WHERE id = ?1", &[browser])
 }
 
-/// Why a page that was let in may no longer stay, if so.
-pub fn revocation(tx: &Tx, visitor: &VisitorId, browser: &VisitorId) -> Result<Option<Rejection>> {
-    let sql = "SELECT v.blocked FROM visitors v, visitors b WHERE v.id = ?1 AND b.id = ?2 AND b.token_hash IS NOT NULL";
-    Ok(match tx.optional(sql, &[visitor, browser], |row| row.get("blocked"))? {
-        None => Some(Rejection::Forgotten),
-        Some(true) => Some(Rejection::Blocked),
-        Some(false) => None,
-    })
+/// What decides whether the pages that were let in may stay.
+pub struct Admissions(HashMap<VisitorId, Admission>);
+
+struct Admission {
+    site: SiteKey,
+    blocked: bool,
+    has_token: bool,
+}
+
+impl Admissions {
+    /// `ids` has the pages' visitors and their browsers.
+    pub fn read(tx: &Tx, ids: &[VisitorId]) -> Result<Self> {
+        let mut conditions = Conditions::default();
+        conditions.require_one_of("id", ids);
+        let sql = format!("SELECT id, site_key, blocked, token_hash FROM visitors {}", conditions.sql());
+        let found = tx.all(&sql, &conditions.params, |row| {
+            let has_token = row.get::<Option<String>>("token_hash")?.is_some();
+            Ok((row.get("id")?, Admission { site: row.get("site_key")?, blocked: row.get("blocked")?, has_token }))
+        })?;
+        Ok(Self(found.into_iter().collect()))
+    }
+
+    /// The page's site, or why it may no longer stay.
+    pub fn check(&self, page: &PageKey) -> Result<&SiteKey, Rejection> {
+        match (self.0.get(&page.visitor), self.0.get(&page.browser).filter(|browser| browser.has_token)) {
+            (None, _) | (_, None) => Err(Rejection::Forgotten),
+            (Some(visitor), _) if visitor.blocked => Err(Rejection::Blocked),
+            (Some(visitor), _) => Ok(&visitor.site),
+        }
+    }
 }
 
 pub fn require_unblocked(tx: &Tx, visitor: &VisitorId) -> Result<()> {

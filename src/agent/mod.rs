@@ -60,7 +60,7 @@ pub struct Offer {
 }
 
 /// One request to the model, as it ended.
-pub struct Attempt<'a> {
+pub struct Exchange<'a> {
     /// The tools' names, as the model saw them.
     pub offered: Vec<String>,
     pub duration: Duration,
@@ -78,7 +78,7 @@ pub trait Host: Send {
     fn admit(&mut self) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// All of the text of this request so far. Empty text withdraws it.
     fn partial(&mut self, text: &str);
-    fn record(&mut self, attempt: Attempt);
+    fn record(&mut self, exchange: Exchange);
     /// Text for the visitor: the answer, or what the model wrote before its calls.
     fn say(&mut self, text: &str) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// Returns what the model reads, whether the tool worked or not. The tool may be one that was never offered.
@@ -157,7 +157,7 @@ impl Agent<'_> {
             let began = Instant::now();
             let streaming = self.model.stream(request, |text| host.partial(text));
             let outcome = self.cancel.run_until_cancelled(streaming).await.unwrap_or_else(|| Err(Failure::cancelled()));
-            host.record(Attempt {
+            host.record(Exchange {
                 offered: request.chat.tools.iter().flatten().map(|tool| tool.name.as_str().to_owned()).collect(),
                 duration: began.elapsed(),
                 outcome: outcome

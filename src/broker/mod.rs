@@ -6,6 +6,7 @@
 
 mod nats;
 mod notice;
+mod questions;
 
 use std::{
     collections::VecDeque,
@@ -19,6 +20,7 @@ use foldhash::HashMap;
 pub use nats::{Cluster, NatsUrl};
 pub use notice::{Notice, Topic};
 use parking_lot::Mutex;
+pub use questions::Silence;
 use tokio::task::coop::cooperative;
 
 use crate::protocol::{SiteKey, ToConsole};
@@ -50,7 +52,7 @@ impl Broker {
         if let Some(cluster) = self.cluster() {
             cluster.publish(topic, &notice);
         }
-        self.deliver(topic, notice);
+        self.deliver_here(topic, notice);
     }
 
     pub fn tell_team(&self, site: &SiteKey, frame: ToConsole) {
@@ -68,12 +70,12 @@ impl Broker {
         Subscription { broker: self.clone(), topic, queue }
     }
 
-    /// To this node's subscribers.
-    fn deliver(&self, topic: &Topic, notice: Notice) {
+    /// To this server's subscribers alone.
+    pub fn deliver_here(&self, topic: &Topic, notice: Notice) {
         let topics = self.0.topics.lock();
         let Some(subscribers) = topics.get(topic) else { return };
         let notice = Arc::new(notice);
-        let capacity = if matches!(topic, Topic::Team | Topic::Turns) { 1024 } else { 128 };
+        let capacity = if matches!(topic, Topic::Team | Topic::Turns | Topic::AllStreams) { 1024 } else { 128 };
         for queue in subscribers {
             let mut queue = queue.lock();
             match queue.notices.len() < capacity {
@@ -88,13 +90,13 @@ impl Broker {
 
     fn report_loss(&self) {
         let topics: Vec<_> = self.0.topics.lock().keys().cloned().collect();
-        topics.iter().for_each(|topic| self.deliver(topic, Notice::Lost));
+        topics.iter().for_each(|topic| self.deliver_here(topic, Notice::Lost));
     }
 }
 
 pub struct Subscription {
+    pub topic: Topic,
     broker: Broker,
-    topic: Topic,
     queue: Arc<Mutex<Queue>>,
 }
 

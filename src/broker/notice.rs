@@ -8,8 +8,10 @@ use crate::protocol::*;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
 pub enum Topic {
-    /// Heard by the visitor's pages, and by whatever waits for one of them.
+    /// Heard by the visitor's pages, and by nothing else: it is how their servers are found.
     Visitor(VisitorId),
+    /// Heard by whatever waits for one of the visitor's pages.
+    Arrivals(VisitorId),
     /// What this page says. Heard by its pending calls.
     Page(PageKey),
     /// Heard by the outbox's workers.
@@ -20,10 +22,14 @@ pub enum Topic {
     Team,
     /// Heard by whatever waits on this conversation.
     Conversation(ConversationId),
+    /// The AI agent's text as it comes. Heard by the consoles that have this conversation on their screen.
+    Stream(ConversationId),
+    /// The same for every conversation. Heard by programs, which have no screen.
+    AllStreams,
     /// Heard by whatever answers visitors.
     Turns,
     /// Heard by whatever takes over the work of a node that has gone.
-    Nodes,
+    Servers,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -34,19 +40,21 @@ pub enum Notice {
     Page(ToPage),
     /// On a visitor's topic: what they may expect has changed, with no entry that they can see.
     OutlookChanged,
+    /// On a visitor's topic: what their pages should have been told by a moment ago.
+    Swept { cursor: Option<Cursor>, outlook: Box<Outlook> },
     /// On a visitor's topic: the pages of this browser, or of all, must disconnect.
     Revoked { browser: Option<VisitorId>, code: Rejection },
     /// On a visitor's topic: a call asks something of one page.
     Ask { page: PageKey, request: Box<PageRequest> },
     /// On a visitor's topic: a call that asked something of this page has its final status.
     Settled { page: PageKey, call: CallId },
-    /// On a visitor's topic and a page's: the page has connected, and may have missed what was sent before.
+    /// On a visitor's topic, that of their arrivals and a page's: the page has connected, and may have missed what was sent before.
     Arrived { page: PageKey, at: SystemTime },
     /// On a page's topic: its answer to an `Ask`.
     Reply { call: CallId, reply: PageReply },
     /// On a page's topic: it is gone for good.
     Closed,
-    /// On the team's topic: a frame for the members who have this site.
+    /// On the team's topic or a stream's: a frame for the members who have this site.
     Console { site: SiteKey, frame: ToConsole },
     /// On the team's topic: someone's session, role or sites changed.
     AccessChanged,
@@ -55,7 +63,7 @@ pub enum Notice {
     /// On the topic of turns: the visitor acted here, or a member joined, left or resolved.
     Turn(ConversationId),
     /// On the nodes' topic: one has come or gone.
-    NodesChanged,
+    ServersChanged,
     /// Stands in for the notices that this subscriber missed.
     Lost,
 }

@@ -1,21 +1,24 @@
 //! Who calls, and whether they may call in a conversation at all.
 
-use std::time::Duration;
-
-use super::outcome::Failure;
+use super::outcome::{Failure, Interruption};
 use crate::{
-    accounts::credentials::Actor,
+    accounts::{
+        Actor,
+        credentials::{self, Credential},
+    },
     conversations::Standing,
-    protocol::{Author, CallErrorCode, CallerKind, ConversationStatus, Member, RunId, Timestamp},
+    db::Tx,
+    error::Result,
+    protocol::{Author, CallErrorCode, CallerKind, ConversationStatus, Edition, Member, RunId, Timestamp},
 };
 
-/// Nobody reaches into a visitor's session through an old thread.
-const VISITOR_ACTED_WITHIN: Duration = Duration::from_hours(24);
-
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub enum Caller {
     /// In the console, or by a token.
-    Member(Actor),
+    Member {
+        actor: Actor,
+        credential: Credential,
+    },
     Run(RunCaller),
 }
 
@@ -26,7 +29,7 @@ pub struct RunCaller {
     /// What the visitor sees it called.
     pub name: String,
     pub run: RunId,
-    pub flow_version: Option<i64>,
+    pub edition: Edition,
     /// The declared names that it may call. Empty allows all.
     pub allowed_functions: Vec<String>,
 }
@@ -34,28 +37,39 @@ pub struct RunCaller {
 impl Caller {
     pub fn kind(&self) -> CallerKind {
         match self {
-            Self::Member(Actor { token: None, .. }) => CallerKind::Member,
-            Self::Member(_) => CallerKind::Api,
+            Self::Member { actor: Actor { token: None, .. }, .. } => CallerKind::Member,
+            Self::Member { .. } => CallerKind::Api,
             Self::Run(run) => run.kind,
         }
     }
 
     pub fn name(&self) -> &str {
         match self {
-            Self::Member(actor) => &actor.member.name,
+            Self::Member { actor, .. } => &actor.member.name,
             Self::Run(run) => &run.name,
         }
     }
 
     pub fn member(&self) -> Option<&Member> {
         match self {
-            Self::Member(actor) => Some(&actor.member),
+            Self::Member { actor, .. } => Some(&actor.member),
             Self::Run(_) => None,
         }
     }
 
     pub(super) fn author(&self) -> Author {
         Author { kind: self.kind().into(), name: Some(self.name().to_owned()) }
+    }
+
+    /// The caller as they are now, with their present role and sites.
+    pub(super) fn authenticate_again(&self, tx: &Tx) -> Result<Self> {
+        let Self::Member { credential, .. } = self else { return Ok(self.clone()) };
+        Ok(Self::Member { actor: credentials::identify(tx, credential)?.0, credential: credential.clone() })
+    }
+
+    /// To a member of other sites the conversation does not exist, so their call is not even recorded.
+    pub(super) fn require_site(&self, conversation: &Standing) -> Result<()> {
+        self.member().map_or(Ok(()), |member| conversation.require_site(member))
     }
 
     pub(super) fn must_join(&self, conversation: &Standing) -> bool {
@@ -74,9 +88,9 @@ impl Caller {
             return not_allowed("Join the conversation before running a function in it.");
         }
         if matches!(self, Self::Run(_)) && !conversation.joined.is_empty() {
-            return Err(Failure::cancelled_unsent());
+            return Err(Interruption::Cancelled.before_release());
         }
-        if conversation.visitor_acted_at + VISITOR_ACTED_WITHIN < Timestamp::now() {
+        if conversation.calls_allowed_until < Timestamp::now() {
             return not_allowed(
                 "The visitor has not written in this conversation for 24 hours. They must write first.",
             );

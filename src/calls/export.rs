@@ -31,7 +31,7 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("member_email", |call| call.member.as_ref().map(|member| as_text(&member.email))),
     ("token", |call| call.token.as_ref().map(ToString::to_string)),
     ("run", |call| call.run.as_ref().map(ToString::to_string)),
-    ("flow_version", |call| call.flow_version.map(|version| version.to_string())),
+    ("flow_version", |call| call.flow_version.map(|edition| i64::from(edition).to_string())),
     ("page_url", |call| call.page_url.as_deref().map(as_text)),
     ("function", |call| Some(as_text(&call.name))),
     ("arguments", |call| json(&call.arguments)),

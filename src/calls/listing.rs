@@ -1,7 +1,4 @@
 //! Filtering the audit log, a page at a time.
-//!
-//! Every call would pay for an index by conversation, so only the calls of long or erased threads are in one. The
-//! others are found through the first entries of their thread.
 
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
@@ -12,10 +9,6 @@ use crate::{
     error::Result,
     protocol::*,
 };
-
-/// As in the index `calls_late_or_erased`.
-const EARLY_SEQ: i64 = 200;
-const OF_USER: &str = "visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id = ?)";
 
 #[derive(Clone, Serialize, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -56,39 +49,29 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
         tx.all(&sql, &conditions.params, log::read)
     };
 
-    let mut calls = newest(early(conditions.clone(), filter))?;
-    for conversation in &indexed_conversations(tx, filter)? {
-        let mut late = conditions.clone();
-        late.require(
-            &format!("c.conversation_id = ? AND (c.entry_seq > {EARLY_SEQ} OR c.erased = 1)"),
-            &[conversation],
-        );
-        calls.extend(newest(late)?);
-        calls.sort_by(|a, b| b.id.cmp(&a.id));
-        calls.truncate(limit + 1);
+    let mut calls = Vec::new();
+    match conversations(tx, filter)? {
+        None => calls = newest(conditions)?,
+        // Each is read by itself, since one query for several would sort all their calls for every page.
+        Some(conversations) => {
+            for conversation in &conversations {
+                let mut within = conditions.clone();
+                within.require("c.conversation_id = ?", &[conversation]);
+                calls.extend(newest(within)?);
+                calls.sort_by(|a, b| b.id.cmp(&a.id));
+                calls.truncate(limit + 1);
+            }
+        }
     }
     Ok(List::cut(calls, limit, |last| last.id.to_string()))
 }
 
-/// Narrows to the early calls of the conversation or the user, if the filter names one.
-fn early<'a>(mut conditions: Conditions<'a>, filter: &'a Filter) -> Conditions<'a> {
-    let within = |threads: &str| {
-        format!("c.id IN (SELECT call_id FROM entries WHERE conversation_id {threads} AND seq <= {EARLY_SEQ})")
-    };
-    if let Some(conversation) = &filter.conversation {
-        conditions.require(&within("= ?"), &[conversation]);
-    }
-    if let Some(user) = &filter.user {
-        conditions.require(&within(&format!("IN (SELECT id FROM conversations WHERE {OF_USER})")), &[user, user]);
-    }
-    conditions
-}
-
-/// Those that the filter names, and that may have calls in the index.
-fn indexed_conversations(tx: &Tx, filter: &Filter) -> Result<Vec<ConversationId>> {
-    let Some(user) = &filter.user else { return Ok(Vec::from_iter(filter.conversation.clone())) };
+/// None unless the filter names a conversation or a user.
+fn conversations(tx: &Tx, filter: &Filter) -> Result<Option<Vec<ConversationId>>> {
+    let Some(user) = &filter.user else { return Ok(filter.conversation.clone().map(|id| vec![id])) };
     let mut conditions = Conditions::default();
-    conditions.require(&format!("{OF_USER} AND revision > {EARLY_SEQ}"), &[user, user]);
+    conditions.require("visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id = ?)", &[user, user]);
     conditions.require_if_some("id = ?", &filter.conversation);
-    tx.all(&format!("SELECT id FROM conversations {}", conditions.sql()), &conditions.params, |row| row.get("id"))
+    let sql = format!("SELECT id FROM conversations {}", conditions.sql());
+    tx.all(&sql, &conditions.params, |row| row.get("id")).map(Some)
 }

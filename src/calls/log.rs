@@ -2,18 +2,22 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::outcome::Failure;
+use super::outcome::{Failure, Interruption};
 use crate::{
-    accounts::members,
-    conversations::call_entries,
-    db::{Json, Row, Tx},
+    accounts::member_rows,
+    conversations::{
+        Head,
+        call_entries::{self, CallEntry},
+    },
+    db::{Json, Lock, Row, Tx},
     error::Result,
+    jobs::lease,
     protocol::*,
 };
 
 pub const MASKED: &str = "[masked]";
 const ERASED: &str = "[erased]";
-const ABANDONED: &str = "WHERE c.status = 'pending' AND c.node_id NOT IN (SELECT node_id FROM leases)";
+const ENTRY_IF_PENDING: &str = "SELECT entry_seq FROM calls WHERE id = ?2 AND status = 'pending'";
 
 /// A call as it is kept, with what is sensitive taken out.
 pub fn masked(call: &Call) -> Call {
@@ -35,24 +39,26 @@ pub fn masked(call: &Call) -> Call {
 /// What is stored with a call, but is no part of its record.
 pub(super) struct Filing<'a> {
     pub author: Author,
-    /// The node that owns it.
-    pub node: &'a NodeId,
+    /// The one that follows it to its end.
+    pub server: &'a ServerId,
     pub timeout: Duration,
     pub page: Option<&'a PageId>,
-    pub reaches_page: bool,
+    /// To the visitor.
+    pub shown: bool,
+    pub released: bool,
     pub idempotency_key: Option<&'a str>,
 }
 
-/// Returns the `seq` of the call's entry in the thread.
-pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
-    let Filing { author, node, timeout, page, reaches_page, idempotency_key } = filing;
-    let seq = call_entries::append(tx, call, author, reaches_page)?;
+pub(super) fn insert(tx: &Tx, thread: Head, call: &Call, filing: Filing) -> Result<()> {
+    let Filing { author, server, timeout, page, shown, released, idempotency_key } = filing;
+    let seq = call_entries::append(tx, thread, call, author, shown)?;
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
-                            created_at, duration_ms, node_id, page_id, approval, timeout_ms, confirm)
+                            created_at, duration_ms, server_id, page_id, approval, timeout_ms, confirm, released,
+                            flow_is_draft)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
-                 ?21, ?22, ?23, ?24)",
+                 ?21, ?22, ?23, ?24, ?25, ?26)",
         &[
             &call.id,
             &call.site,
@@ -66,28 +72,58 @@ pub(super) fn insert(tx: &Tx, call: &Call, filing: Filing) -> Result<i64> {
             &call.member.as_ref().map(|member| &member.id),
             &call.token,
             &call.run,
-            &call.flow_version,
+            &call.flow_version.map(Edition::number),
             &idempotency_key,
             &call.page_url,
             &call.status,
             &call.error.as_ref().map(Json),
             &call.created_at,
             &call.duration_ms,
-            node,
+            server,
             &page,
             &call.approval.as_ref().map(Json),
             &(timeout.as_millis() as i64),
             &call.confirm,
+            &released,
+            &call.flow_version.is_some_and(Edition::is_draft),
         ],
-    )?;
-    Ok(seq)
+    )
 }
 
-/// Stores how far a pending call has come. False if it already had a final status, which then stays.
-pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Result<bool> {
-    let changed = tx.execute(
-        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6, approval = ?7
-         WHERE id = ?1 AND status = 'pending'",
+/// The other calls that bear on whether a new one is recorded.
+pub(super) struct Neighbours {
+    pub pending_on_page: usize,
+    pub with_same_key: Option<CallId>,
+}
+
+impl Neighbours {
+    /// For a query that has `conversations` as `c`, the page as `?2`, the member as `?3` and their key as `?4`.
+    pub const COLUMNS: &str = ",
+        (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id AND page_id = ?2) AS pending,
+        (SELECT id FROM calls WHERE member_id = ?3 AND idempotency_key = ?4) AS with_same_key";
+
+    pub fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self { pending_on_page: row.get::<i64>("pending")? as usize, with_same_key: row.get("with_same_key")? })
+    }
+}
+
+/// How much further a call has come towards its page.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    Unchanged,
+    /// The visitor sees it.
+    Shown,
+    /// They see it, and the page may be told to run it.
+    Released,
+}
+
+/// Stores a pending call's consent or outcome. False if it already had a final status, which then stays.
+pub(super) fn update(tx: &Tx, call: &Call, progress: Progress) -> Result<bool> {
+    let Some(entry) = CallEntry::find(tx, call, ENTRY_IF_PENDING)? else { return Ok(false) };
+    tx.execute(
+        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
+             released = released | ?7
+         WHERE id = ?1",
         &[
             &call.id,
             &call.status,
@@ -95,41 +131,44 @@ pub(super) fn update(tx: &Tx, call: &Call, seq: i64, reaches_page: bool) -> Resu
             &call.error.as_ref().map(Json),
             &call.duration_ms,
             &call.consented_at,
-            &call.approval.as_ref().map(Json),
+            &(progress == Progress::Released),
         ],
-    )? > 0;
-    if changed {
-        call_entries::revise(tx, call, seq, reaches_page)?;
-    }
-    Ok(changed)
+    )?;
+    entry.revise(tx, call, progress != Progress::Unchanged).map(|()| true)
 }
 
-pub fn any_abandoned(tx: &Tx) -> Result<bool> {
-    tx.exists(&format!("SELECT 1 FROM calls c {ABANDONED} LIMIT 1"), &[])
+pub(super) fn store_approval(tx: &Tx, call: &Call) -> Result<()> {
+    tx.execute("UPDATE calls SET approval = ?2 WHERE id = ?1", &[&call.id, &Json(&call.approval)])?;
+    update(tx, call, Progress::Unchanged).map(drop)
 }
 
-/// Ends the pending calls of nodes that have gone. Returns how many there were.
-pub fn end_abandoned(tx: &Tx) -> Result<usize> {
-    let abandoned = tx.all(&select(ABANDONED), &[], read_with_seq)?;
-    let count = abandoned.len();
-    abandoned.into_iter().try_for_each(|(call, seq)| end(tx, call, seq, Failure::server_restarted()))?;
-    Ok(count)
+/// Ends a pending call from outside its own task.
+pub(super) fn interrupt(tx: &Tx, id: &CallId, interruption: Interruption) -> Result<()> {
+    let Some(Locked { call, released }) = lock(tx, id)? else { return Ok(()) };
+    let Failure { status, error } = interruption.of_call(released);
+    update(tx, &Call { status, error: Some(error), ..call }, Progress::Unchanged).map(drop)
 }
 
-/// For a call that nothing follows any more.
-pub(super) fn end(tx: &Tx, call: Call, seq: i64, Failure { status, error }: Failure) -> Result<()> {
-    let shown = call_entries::shown_to_visitor(tx, &call.conversation, seq)?;
-    update(tx, &Call { status, error: Some(error), ..call }, seq, shown).map(drop)
+/// The pending calls of servers that have no lease.
+pub(super) fn abandoned(tx: &Tx) -> Result<Vec<CallId>> {
+    let sql = format!("SELECT id FROM calls WHERE status = 'pending' AND server_id NOT IN ({})", lease::HOLDERS);
+    tx.all(&sql, &[], |row| row.get("id"))
 }
 
 /// Keeps who ran what, when and how it ended, and nothing that could tell of the visitor.
 pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    let sql =
-        "SELECT id, status, error FROM calls WHERE id IN (SELECT call_id FROM entries WHERE conversation_id = ?1)";
-    let read = |row: &Row| Ok((row.get::<CallId>("id")?, row.get("status")?, row.json::<Option<CallError>>("error")?));
-    for (id, mut status, mut error) in tx.all(sql, &[conversation], read)? {
+    let sql = "SELECT id, status, error, released FROM calls WHERE conversation_id = ?1";
+    let read = |row: &Row| {
+        Ok((
+            row.get::<CallId>("id")?,
+            row.get("status")?,
+            row.json::<Option<CallError>>("error")?,
+            row.get("released")?,
+        ))
+    };
+    for (id, mut status, mut error, released) in tx.all(sql, &[conversation], read)? {
         if status == CallStatus::Pending {
-            let cancelled = Failure::cancelled();
+            let cancelled = Interruption::Cancelled.of_call(released);
             (status, error) = (cancelled.status, Some(cancelled.error));
         }
         let error = error.map(|error| Json(CallError { code: error.code, message: ERASED.into(), fields: Vec::new() }));
@@ -147,18 +186,23 @@ pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {
     tx.one(&select("WHERE c.id = ?1"), &[id], read)
 }
 
-/// The call, and the `seq` of its entry.
-pub(super) fn find(tx: &Tx, id: &CallId) -> Result<Option<(Call, i64)>> {
-    tx.optional(&select("WHERE c.id = ?1"), &[id], read_with_seq)
+/// A call that nothing else can change until the transaction ends.
+pub(super) struct Locked {
+    pub call: Call,
+    pub released: bool,
+}
+
+pub(super) fn lock(tx: &Tx, id: &CallId) -> Result<Option<Locked>> {
+    let sql = "SELECT conversation_id FROM calls WHERE id = ?1";
+    let Some(conversation) = tx.optional(sql, &[id], |row| row.get("conversation_id"))? else { return Ok(None) };
+    tx.lock(Lock::Conversation(conversation))?;
+    tx.optional(&select("WHERE c.id = ?1"), &[id], |row| {
+        Ok(Locked { call: read(row)?, released: row.get("released")? })
+    })
 }
 
 pub fn is_pending(tx: &Tx, visitor: &VisitorId, id: &CallId) -> Result<bool> {
     tx.exists("SELECT 1 FROM calls WHERE id = ?1 AND visitor_id = ?2 AND status = 'pending'", &[id, visitor])
-}
-
-pub(super) fn count_pending(tx: &Tx, visitor: &VisitorId, page: &PageId) -> Result<usize> {
-    let sql = "SELECT COUNT(*) AS n FROM calls WHERE status = 'pending' AND visitor_id = ?1 AND page_id = ?2";
-    Ok(tx.one(sql, &[visitor, page], |row| row.get::<i64>("n"))? as usize)
 }
 
 /// Oldest first.
@@ -175,16 +219,16 @@ pub fn find_by_key(tx: &Tx, member: &MemberId, idempotency_key: &str) -> Result<
 
 pub(super) fn select(rest: &str) -> String {
     format!(
-        "SELECT c.*, m.name AS member_name, m.email AS member_email
+        "SELECT c.id, c.site_key, c.conversation_id, c.visitor_id, c.user_id, c.name, c.arguments, c.caller, c.token_id,
+             c.run_id, c.flow_version, c.flow_is_draft, c.page_url, c.approval, c.confirm, c.consented_at, c.released,
+             c.status, c.result, c.error, c.created_at, c.duration_ms, c.member_id,
+             m.name AS member_name, m.email AS member_email
          FROM calls c LEFT JOIN members m ON m.id = c.member_id {rest}"
     )
 }
 
-fn read_with_seq(row: &Row) -> Result<(Call, i64)> {
-    Ok((read(row)?, row.get("entry_seq")?))
-}
-
 pub(super) fn read(row: &Row) -> Result<Call> {
+    let is_draft = row.get("flow_is_draft")?;
     Ok(Call {
         id: row.get("id")?,
         site: row.get("site_key")?,
@@ -194,10 +238,10 @@ pub(super) fn read(row: &Row) -> Result<Call> {
         name: row.get("name")?,
         arguments: row.json("arguments")?,
         caller: row.get("caller")?,
-        member: members::read_optional_summary(row)?,
+        member: member_rows::read_optional_summary(row)?,
         token: row.get("token_id")?,
         run: row.get("run_id")?,
-        flow_version: row.get("flow_version")?,
+        flow_version: row.get::<Option<i64>>("flow_version")?.map(|number| Edition::new(number, is_draft)),
         page_url: row.get("page_url")?,
         approval: row.json("approval")?,
         confirm: row.get("confirm")?,

@@ -33,8 +33,8 @@ impl Failure {
         Self::refused(Code::Busy, format!("The page already has {} pending calls.", limits::PENDING_CALLS_PER_PAGE))
     }
 
-    pub fn cancelled_unsent() -> Self {
-        Self::refused(Code::Cancelled, "The call was cancelled before it was sent.")
+    pub fn withdrawn() -> Self {
+        Self::refused(Code::UnknownFunction, "The page removed or changed the function before it could run.")
     }
 
     pub fn invalid_arguments(fields: Vec<FieldError>) -> Self {
@@ -51,21 +51,45 @@ impl Failure {
         let message = format!("The page did not answer within {} s. The handler may have run.", waited.as_secs_f32());
         Self::new(CallStatus::Timeout, Code::Timeout, message)
     }
+}
 
-    pub fn page_closed() -> Self {
-        Self::interrupted(Code::PageClosed, "The page closed before it answered.")
+/// What can cut a call short at any stage. Its status then depends on whether the call had been released to the page.
+#[derive(Clone, Copy)]
+pub enum Interruption {
+    PageClosed,
+    ServerStopped,
+    Cancelled,
+}
+
+impl Interruption {
+    pub fn before_release(self) -> Failure {
+        let message = match self {
+            Self::PageClosed => "The visitor left that page before the function could run.",
+            Self::ServerStopped => "The server restarted before the call was sent.",
+            Self::Cancelled => "The call was cancelled before it was sent.",
+        };
+        Failure::refused(self.code(), message)
     }
 
-    pub fn server_restarted() -> Self {
-        Self::interrupted(Code::ServerRestarted, "The server restarted before the page answered.")
+    pub fn after_release(self) -> Failure {
+        let what = match self {
+            Self::PageClosed => "The page closed before it answered.",
+            Self::ServerStopped => "The server restarted before the page answered.",
+            Self::Cancelled => "The call was cancelled before the page answered.",
+        };
+        Failure::new(CallStatus::Interrupted, self.code(), format!("{what} The handler may have run."))
     }
 
-    pub fn cancelled() -> Self {
-        Self::interrupted(Code::Cancelled, "The call was cancelled before the page answered.")
+    pub fn of_call(self, released: bool) -> Failure {
+        if released { self.after_release() } else { self.before_release() }
     }
 
-    fn interrupted(code: Code, what: &str) -> Self {
-        Self::new(CallStatus::Interrupted, code, format!("{what} The handler may have run."))
+    fn code(self) -> Code {
+        match self {
+            Self::PageClosed => Code::PageClosed,
+            Self::ServerStopped => Code::ServerRestarted,
+            Self::Cancelled => Code::Cancelled,
+        }
     }
 }
 
@@ -90,8 +114,6 @@ pub fn from_page(outcome: PageOutcome) -> Outcome {
             error(Code::HandlerThrew, "The handler ran, and threw without a message.".into())
         }
         PageOutcome::Threw { message } => error(Code::HandlerThrew, message),
-        PageOutcome::Withdrawn => {
-            Failure::refused(Code::UnknownFunction, "The page removed or changed the function before it could run.")
-        }
+        PageOutcome::Withdrawn => Failure::withdrawn(),
     })
 }

@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use utoipa::ToSchema;
 
-use super::{Caller, RunCaller, outcome::Failure};
+use super::{
+    caller::{Caller, RunCaller},
+    outcome::Failure,
+    request::check_name,
+};
 use crate::{
-    accounts::{admin_log, credentials::Actor, members, sites},
-    db::{Json, Tx},
+    accounts::{Actor, admin_log, members, sites},
+    db::{Json, Row, Tx},
     error::{Error, Result},
     pages::Function,
     protocol::{CallErrorCode, CallerKind, Manifest, MemberId, SiteKey, limits, wire_name},
@@ -44,18 +48,16 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// For a query that has `sites` as `s`, and the function's name as `?2`.
+    pub(super) const COLUMNS: &str =
+        ", s.pinned_only, (SELECT policy FROM policies WHERE site_key = s.key AND name = ?2) AS policy";
+
+    pub(super) fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self { policy: row.json::<Option<_>>("policy")?.unwrap_or_default(), pinned_only: row.get("pinned_only")? })
+    }
+
     pub fn read(tx: &Tx, site: &SiteKey, name: &str) -> Result<Self> {
-        tx.one(
-            "SELECT s.pinned_only, p.policy FROM sites s LEFT JOIN policies p ON p.site_key = s.key AND p.name = ?2
-             WHERE s.key = ?1",
-            &[site, &name],
-            |row| {
-                Ok(Self {
-                    policy: row.json::<Option<_>>("policy")?.unwrap_or_default(),
-                    pinned_only: row.get("pinned_only")?,
-                })
-            },
-        )
+        tx.one(&format!("SELECT s.key {} FROM sites s WHERE s.key = ?1", Self::COLUMNS), &[site, &name], Self::from_row)
     }
 
     pub fn sensitive(&self) -> bool {
@@ -148,7 +150,7 @@ pub fn set(tx: &Tx, admin: &Actor, site: &SiteKey, name: &str, policy: &Policy) 
 
 fn check(tx: &Tx, site: &SiteKey, name: &str, policy: &Policy) -> Result<()> {
     sites::get(tx, site)?;
-    super::check_name(name)?;
+    check_name(name)?;
     if policy.approvers.as_ref().is_some_and(Vec::is_empty) {
         return Err(Error::invalid("A function that needs approval needs at least one approver."));
     }

@@ -12,6 +12,7 @@ use crate::{
         sites::{self, NewSite},
     },
     conversations::team,
+    db::Lock,
     error::{Error, Result},
     protocol::{Member, Role, Scope, Site, Token, wire_name},
 };
@@ -59,7 +60,12 @@ impl SiteCommand {
         match self {
             Self::Add { name, origin, options } => {
                 let new = NewSite { name, origins: origin };
-                let created = options.database.open_or_create().await?.write(|tx| sites::create(tx, None, new)).await?;
+                let created = options
+                    .database
+                    .open_or_create()
+                    .await?
+                    .write(Lock::Nothing, |tx| sites::create(tx, None, new))
+                    .await?;
                 options.print(&created, |created| {
                     format!("Key:             {}\nIdentity secret: {}", created.site.key, created.identity_secret)
                 })
@@ -134,18 +140,19 @@ impl MemberCommand {
                 let sites = site.iter().map(|key| key.as_str().into()).collect();
                 let new = NewMember { email, name, role, sites, password: Some(password.read().await?) };
                 let db = options.database.open_or_create().await?;
-                options.print(&db.write(|tx| members::create(tx, None, new)).await?, line)
+                options.print(&db.write(Lock::Team, |tx| members::create(tx, None, new)).await?, line)
             }
             Self::Password { email, password, options } => {
                 let changes = MemberChanges { password: Some(password.read().await?), ..Default::default() };
                 let db = options.database.open().await?;
-                let member =
-                    db.write(move |tx| members::update(tx, None, &members::get_by_email(tx, &email)?.id, changes));
+                let member = db.write(Lock::Team, move |tx| {
+                    members::update(tx, None, &members::get_by_email(tx, &email)?.id, changes)
+                });
                 options.print(&member.await?, line)
             }
             Self::Remove { email, options } => {
                 let db = options.database.open().await?;
-                let member = db.write(move |tx| {
+                let member = db.write(Lock::Team, move |tx| {
                     let member = members::remove(tx, None, &members::get_by_email(tx, &email)?.id)?;
                     team::leave_unreachable(tx, &member, true).map(|()| member)
                 });
@@ -186,14 +193,14 @@ impl TokenCommand {
         match self {
             Self::Add { email, name, scope, options } => {
                 let db = options.database.open().await?;
-                let created = db.write(move |tx| {
+                let created = db.write(Lock::Team, move |tx| {
                     credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name, scope)
                 });
                 options.print(&created.await?, |created| created.token.clone())
             }
             Self::Revoke { id, options } => {
                 let db = options.database.open().await?;
-                let revoked = db.write(move |tx| credentials::revoke_token(tx, None, &id.as_str().into()));
+                let revoked = db.write(Lock::Team, move |tx| credentials::revoke_token(tx, None, &id.as_str().into()));
                 options.print(&revoked.await?, |token| format!("Revoked {}.", token.id))
             }
             Self::List(options) => {

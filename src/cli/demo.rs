@@ -16,8 +16,8 @@ use crate::{
         members::{self, NewMember},
         sites::{self, NewSite, SiteChanges},
     },
-    config::Config,
-    db::{DatabaseUrl, Tx},
+    app::config::Config,
+    db::{DatabaseUrl, Lock, Tx},
     error::{Error, Result},
     flows::versions,
     http::assets,
@@ -58,9 +58,13 @@ impl Demo {
         let next_port = SocketAddr::new(server.address.ip(), server.address.port().wrapping_add(1));
         let (listener, address) =
             server::listen(next_port).or_else(|_| server::listen(SocketAddr::new(next_port.ip(), 0)))?;
-        let (site, link) = server.app.db.write(move |tx| prepare(tx, address)).await?;
-        let (has_model, key) = (server.app.flows.resources.model.is_some(), site.clone());
-        server.app.db.write(move |tx| publish_flow(tx, &key, if has_model { AI_FLOW } else { BUTTON_FLOW })).await?;
+        let (site, link) = server.app.db.write(Lock::Team, move |tx| prepare(tx, address)).await?;
+        let (has_model, key) = (server.app.flows.resources().model.is_some(), site.clone());
+        server
+            .app
+            .db
+            .write(Lock::site(&key), move |tx| publish_flow(tx, &key, if has_model { AI_FLOW } else { BUTTON_FLOW }))
+            .await?;
 
         let pagehand_url = server.app.public_url.clone();
         println!("Storefront: http://{address}/");

@@ -6,6 +6,7 @@ use clap::Subcommand;
 
 use super::{Database, print_json};
 use crate::{
+    db::Lock,
     error::{Error, Result},
     flows::{self, versions},
 };
@@ -34,7 +35,9 @@ impl FlowCommand {
         let text = std::fs::read_to_string(&file)
             .map_err(|cause| Error::invalid(format!("Cannot read {}: {cause}.", file.display())))?;
         let db = database.open().await?;
-        let published = db.write(move |tx| versions::publish_file(tx, &site.as_str().into(), &text)).await?;
+        let published = db
+            .write(Lock::Site(site.as_str().into()), move |tx| versions::publish_file(tx, &site.as_str().into(), &text))
+            .await?;
         if json {
             return print_json(&published);
         }

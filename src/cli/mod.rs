@@ -12,8 +12,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use tracing_subscriber::EnvFilter;
 
 use crate::{
+    app::config::Config,
     broker::Broker,
-    config::Config,
     db::{DatabaseUrl, Db, backup, copy},
     error::{Error, Result},
     http,

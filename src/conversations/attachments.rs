@@ -1,10 +1,11 @@
-//! Who uploaded which file, and which conversation it belongs to. `crate::files` keeps the bytes.
+//! Who uploaded which file, and which conversation it belongs to. `files` keeps the bytes.
 //!
 //! A row is written before its object and deleted after it, so no object is ever left without one. Until a file is sent
 //! with a message, only its uploader can read it, and it has a `delete_at`.
 
 use std::time::Duration;
 
+use super::standing::{Standing, standing};
 use crate::{
     db::{Row, Tx},
     error::{Error, Kind, Result},
@@ -23,7 +24,6 @@ pub fn record(tx: &Tx, uploader: &str, by_visitor: bool, file: &Attachment) -> R
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
         &[&file.id, &uploader, &by_visitor, &file.name, &file.media_type, &file.bytes, &(now + DAY)],
     )
-    .map(drop)
 }
 
 /// Anyone can be a visitor, so what they store is bounded: for each of them, and for all together.
@@ -51,8 +51,12 @@ pub fn uploaded_by(tx: &Tx, uploader: &str, ids: &[AttachmentId]) -> Result<Vec<
         return Err(Error::too_large(format!("A message may have at most {} files.", limits::FILES_PER_MESSAGE)));
     }
     let find = |id: &AttachmentId| {
-        tx.optional("SELECT * FROM attachments WHERE id = ?1 AND uploader = ?2", &[id, &uploader], read)?
-            .ok_or_else(not_sendable)
+        tx.optional(
+            "SELECT id, name, media_type, bytes FROM attachments WHERE id = ?1 AND uploader = ?2",
+            &[id, &uploader],
+            read,
+        )?
+        .ok_or_else(not_sendable)
     };
     ids.iter().map(find).collect()
 }
@@ -60,7 +64,7 @@ pub fn uploaded_by(tx: &Tx, uploader: &str, ids: &[AttachmentId]) -> Result<Vec<
 pub(super) fn bind(tx: &Tx, conversation: &ConversationId, files: &[Attachment]) -> Result<()> {
     for file in files {
         let sql = "UPDATE attachments SET conversation_id = ?2, delete_at = NULL WHERE id = ?1 AND delete_at > ?3";
-        if tx.execute(sql, &[&file.id, conversation, &Timestamp::now()])? == 0 {
+        if tx.count_changes(sql, &[&file.id, conversation, &Timestamp::now()])? == 0 {
             return Err(not_sendable());
         }
     }
@@ -72,17 +76,13 @@ fn not_sendable() -> Error {
 }
 
 /// The file, if it is in a conversation that `may_read` allows, or is the reader's own and not yet sent.
-pub fn get(
-    tx: &Tx,
-    id: &AttachmentId,
-    reader: &str,
-    may_read: impl FnOnce(&super::Standing) -> bool,
-) -> Result<Attachment> {
-    let found = tx.optional("SELECT * FROM attachments WHERE id = ?1", &[id], |row| {
+pub fn get(tx: &Tx, id: &AttachmentId, reader: &str, may_read: impl FnOnce(&Standing) -> bool) -> Result<Attachment> {
+    let sql = "SELECT id, name, media_type, bytes, uploader, conversation_id FROM attachments WHERE id = ?1";
+    let found = tx.optional(sql, &[id], |row| {
         Ok((read(row)?, row.get::<String>("uploader")?, row.get::<Option<ConversationId>>("conversation_id")?))
     })?;
     match found {
-        Some((file, _, Some(conversation))) if may_read(&super::standing(tx, &conversation)?) => Ok(file),
+        Some((file, _, Some(conversation))) if may_read(&standing(tx, &conversation)?) => Ok(file),
         Some((file, uploader, None)) if uploader == reader => Ok(file),
         _ => Err(Error::not_found("file")),
     }
@@ -92,13 +92,13 @@ const DISCARD: &str = "UPDATE attachments SET conversation_id = NULL, uploader =
 
 /// Makes the conversation's files unreadable at once. The next sweep deletes their objects.
 pub fn discard(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    tx.execute(&format!("{DISCARD}, delete_at = 0 WHERE conversation_id = ?1"), &[conversation]).map(drop)
+    tx.execute(&format!("{DISCARD}, delete_at = 0 WHERE conversation_id = ?1"), &[conversation])
 }
 
 /// Does the same for what someone uploaded and never sent.
 pub fn discard_unsent(tx: &Tx, uploader: &str) -> Result<()> {
     let sql = format!("{DISCARD}, delete_at = ?2 WHERE delete_at IS NOT NULL AND uploader = ?1");
-    tx.execute(&sql, &[&uploader, &(Timestamp::now() + UPLOAD_GRACE)]).map(drop)
+    tx.execute(&sql, &[&uploader, &(Timestamp::now() + UPLOAD_GRACE)])
 }
 
 pub fn due_for_deletion(tx: &Tx) -> Result<Vec<AttachmentId>> {
@@ -106,7 +106,7 @@ pub fn due_for_deletion(tx: &Tx) -> Result<Vec<AttachmentId>> {
 }
 
 pub fn forget(tx: &Tx, id: &AttachmentId) -> Result<()> {
-    tx.execute("DELETE FROM attachments WHERE id = ?1", &[id]).map(drop)
+    tx.execute("DELETE FROM attachments WHERE id = ?1", &[id])
 }
 
 fn read(row: &Row) -> Result<Attachment> {

@@ -28,7 +28,7 @@ pub struct CannedReplyContent {
 }
 
 pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<CannedReply>> {
-    tx.all("SELECT * FROM canned_replies WHERE site_key = ?1 ORDER BY id", &[site], |row| {
+    tx.all("SELECT id, name, text FROM canned_replies WHERE site_key = ?1 ORDER BY id", &[site], |row| {
         Ok(CannedReply { id: row.get("id")?, name: row.get("name")?, text: row.get("text")? })
     })
 }
@@ -58,7 +58,7 @@ pub fn save(tx: &Tx, site: &SiteKey, id: Option<CannedReplyId>, content: CannedR
 }
 
 pub fn delete(tx: &Tx, site: &SiteKey, id: &CannedReplyId) -> Result<()> {
-    match tx.execute("DELETE FROM canned_replies WHERE site_key = ?1 AND id = ?2", &[site, id])? {
+    match tx.count_changes("DELETE FROM canned_replies WHERE site_key = ?1 AND id = ?2", &[site, id])? {
         0 => Err(Error::not_found("canned reply")),
         _ => Ok(()),
     }

@@ -1,8 +1,8 @@
-//! Adding to a thread, and reading it back.
+//! Storing a thread's entries, and reading them back. `answering` is the way to add one.
 
-use super::{attachments, revision::Revision};
+use super::{attachments, standing::Standing};
 use crate::{
-    broker::{Notice, Topic},
+    accounts::Actor,
     db::{Json, Row, Tx},
     error::{Error, Result},
     protocol::*,
@@ -11,9 +11,12 @@ use crate::{
 
 const PREVIEW_CHARS: usize = 140;
 const CLIENT_ID_CHARS: usize = 64;
+const COLUMNS: &str = "seq, revision, visitor_seq, visitor_revision, kind, author_kind, author_name, member_id, text,
+    buttons, attachments, event, call_id, run_id, client_id, created_at";
 
 pub struct NewEntry {
     pub author: Author,
+    pub member: Option<MemberId>,
     pub content: Content,
     pub run: Option<RunId>,
     pub client_id: Option<String>,
@@ -27,7 +30,11 @@ pub enum Content {
 
 impl NewEntry {
     pub fn new(author: Author, content: Content) -> Self {
-        Self { author, content, run: None, client_id: None }
+        Self { author, member: None, content, run: None, client_id: None }
+    }
+
+    pub fn by_member(actor: &Actor, content: Content) -> Self {
+        Self { member: Some(actor.member.id.clone()), ..Self::new(actor.author(), content) }
     }
 }
 
@@ -65,14 +72,19 @@ pub struct StoredEntry {
     pub visitor_revision: Option<i64>,
 }
 
-pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<Entry> {
+pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entry> {
     new.content.check()?;
-    let next = Revision::of_addition(tx, conversation, new.content.shown_to_visitor())?;
+    let (conversation, now) = (&standing.id, Timestamp::now());
+    // Otherwise a page could keep a resolved conversation from ever being over.
+    let is_activity =
+        standing.status != ConversationStatus::Resolved || !matches!(new.content, Content::Event(Event::Page { .. }));
+    let next = standing.head.clone().advance(tx, new.content.shown_to_visitor(), is_activity.then_some(now))?;
     let mut entry = Entry {
         seq: next.number,
         revision: next.number,
         kind: EntryKind::Message,
         author: new.author,
+        member: new.member,
         text: None,
         buttons: Vec::new(),
         attachments: Vec::new(),
@@ -80,7 +92,7 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
         event: None,
         run: new.run,
         client_id: new.client_id,
-        created_at: Timestamp::now(),
+        created_at: now,
     };
     match new.content {
         Content::Message { text, buttons, attachments } => {
@@ -92,8 +104,8 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
     }
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                              author_name, text, buttons, event, run_id, client_id, created_at, attachments)
-         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)",
+                              author_name, text, buttons, event, run_id, client_id, created_at, attachments, member_id)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
         &[
             conversation,
             &entry.seq,
@@ -108,17 +120,17 @@ pub fn append(tx: &Tx, conversation: &ConversationId, new: NewEntry) -> Result<E
             &entry.client_id,
             &entry.created_at,
             &(!entry.attachments.is_empty()).then_some(Json(&entry.attachments)),
+            &entry.member,
         ],
     )?;
-    update_summary(tx, conversation, &entry)?;
     if let Some(text) = &entry.text {
         search::add(tx, conversation, Some(entry.seq), text)?;
+        if entry.kind == EntryKind::Message {
+            keep_preview(tx, conversation, &entry, text)?;
+        }
     }
     if entry.kind != EntryKind::Note {
         next.journal(tx, entry.seq)?;
-    }
-    if asks_for_person(&entry) {
-        tx.publish(Topic::Visitor(next.visitor.clone()), Notice::OutlookChanged);
     }
     let shown = next.visitor_number.map(|seq| for_visitor(&entry, seq));
     next.publish(tx, shown);
@@ -131,7 +143,7 @@ pub fn find_sent(tx: &Tx, conversation: &ConversationId, author: AuthorKind, cli
         return Err(Error::invalid(format!("A client_id must have 1 to {CLIENT_ID_CHARS} characters.")));
     }
     tx.optional(
-        "SELECT * FROM entries WHERE conversation_id = ?1 AND author_kind = ?2 AND client_id = ?3",
+        &format!("SELECT {COLUMNS} FROM entries WHERE conversation_id = ?1 AND author_kind = ?2 AND client_id = ?3"),
         &[conversation, &author, &client_id],
         |row| Ok(read(row)?.entry),
     )
@@ -147,7 +159,7 @@ pub enum After {
 
 pub fn list(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) -> Result<Vec<StoredEntry>> {
     let stretch = |rest: &str, after: i64| {
-        let sql = format!("SELECT * FROM entries WHERE conversation_id = ?1 AND {rest} LIMIT ?3");
+        let sql = format!("SELECT {COLUMNS} FROM entries WHERE conversation_id = ?1 AND {rest} LIMIT ?3");
         tx.all(&sql, &[conversation, &after, &(limit as i64)], read)
     };
     // A visitor's revision is never above the full one, which lets their reads use its bounds and order too.
@@ -162,6 +174,11 @@ pub fn list(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) 
     found.sort_by_key(|stored| stored.entry.revision);
     found.truncate(limit);
     Ok(found)
+}
+
+pub fn get(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<StoredEntry> {
+    let sql = format!("SELECT {COLUMNS} FROM entries WHERE conversation_id = ?1 AND seq = ?2");
+    tx.optional(&sql, &[conversation, &seq], read)?.ok_or_else(|| Error::not_found("entry"))
 }
 
 pub fn for_visitor(entry: &Entry, visitor_seq: i64) -> VisitorEntry {
@@ -185,6 +202,7 @@ fn read(row: &Row) -> Result<StoredEntry> {
         revision: row.get("revision")?,
         kind: row.get("kind")?,
         author: Author { kind: row.get("author_kind")?, name: row.get("author_name")? },
+        member: row.get("member_id")?,
         text: row.get("text")?,
         buttons: row.json::<Option<_>>("buttons")?.unwrap_or_default(),
         attachments: row.json::<Option<_>>("attachments")?.unwrap_or_default(),
@@ -202,31 +220,10 @@ fn read(row: &Row) -> Result<StoredEntry> {
     })
 }
 
-/// Keeps what the conversation list shows. A visitor who wants a person goes on waiting while a flow answers them.
-fn update_summary(tx: &Tx, conversation: &ConversationId, entry: &Entry) -> Result<()> {
-    let text = entry.text.as_deref().filter(|_| entry.kind == EntryKind::Message);
-    let (waits, wants_person) = match (text, entry.author.kind, &entry.event) {
-        (Some(_), AuthorKind::Member | AuthorKind::Api, _) => (false, Some(false)),
-        (_, _, Some(Event::Resolved | Event::Snoozed { .. })) => (false, Some(false)),
-        (_, _, Some(Event::Woke)) => (true, None),
-        (Some(_), author, _) => (author == AuthorKind::Visitor, None),
-        _ if asks_for_person(entry) => (true, Some(true)),
-        _ => return Ok(()),
-    };
-    let preview = text.map(|text| {
-        let file = entry.attachments.first().filter(|_| text.trim().is_empty());
-        let text = file.map_or(text, |file| &file.name);
-        Json(Preview { author: entry.author.clone(), text: limits::cut(text, PREVIEW_CHARS) })
-    });
-    tx.execute(
-        "UPDATE conversations SET preview = COALESCE(?2, preview), wants_person = COALESCE(?5, wants_person),
-             waiting_since = CASE WHEN ?3 = 1 OR COALESCE(?5, wants_person) = 1 THEN COALESCE(waiting_since, ?4) END
-         WHERE id = ?1",
-        &[conversation, &preview, &waits, &entry.created_at, &wants_person],
-    )
-    .map(drop)
-}
-
-fn asks_for_person(entry: &Entry) -> bool {
-    matches!(entry.event, Some(Event::HandedOff { .. } | Event::HandoffPostponed { .. }))
+/// What the conversation list shows of a message.
+fn keep_preview(tx: &Tx, conversation: &ConversationId, message: &Entry, text: &str) -> Result<()> {
+    let file = message.attachments.first().filter(|_| text.trim().is_empty());
+    let text = limits::cut(file.map_or(text, |file| &file.name), PREVIEW_CHARS);
+    let preview = Json(Preview { author: message.author.clone(), text });
+    tx.execute("UPDATE conversations SET preview = ?2 WHERE id = ?1", &[conversation, &preview])
 }

@@ -1,7 +1,8 @@
 //! A conversation as members see it.
 
+use super::responder::Responder;
 use crate::{
-    accounts::{members, visitors},
+    accounts::{member_rows, visitors},
     db::Tx,
     error::{Error, Result},
     pages::{Pages, Reach},
@@ -10,10 +11,12 @@ use crate::{
 
 pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
     let sql = format!(
-        "SELECT c.*, {}, {} FROM conversations c JOIN visitors v ON v.id = c.visitor_id
+        "SELECT c.site_key, c.channel, c.status, c.snoozed_until, c.assignee_id, c.responder, c.is_test, c.browsers,
+             c.preview, c.waiting_since, c.revision, c.created_at, c.last_activity_at, {}, {}
+         FROM conversations c JOIN visitors v ON v.id = c.visitor_id
          LEFT JOIN members m ON m.id = c.assignee_id WHERE c.id = ?1",
         visitors::COLUMNS,
-        members::SUMMARY_COLUMNS,
+        member_rows::SUMMARY_COLUMNS,
     );
     let conversation = tx.optional(&sql, &[id], |row| {
         let assigned = row.get::<Option<MemberId>>("assignee_id")?.is_some();
@@ -21,10 +24,11 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             members: joined(tx, id)?,
             id: id.clone(),
             site: row.get("site_key")?,
+            channel: row.get("channel")?,
             status: row.get("status")?,
             snoozed_until: row.get("snoozed_until")?,
-            assignee: assigned.then(|| members::read_summary(row)).transpose()?,
-            with_ai: row.get("with_ai")?,
+            assignee: assigned.then(|| member_rows::read_summary(row)).transpose()?,
+            with_ai: row.get::<Responder>("responder")? == Responder::Flow,
             is_test: row.get("is_test")?,
             visitor: visitors::read(row)?,
             online: false,
@@ -76,13 +80,12 @@ pub fn mark_read(tx: &Tx, member: &MemberId, id: &ConversationId, seq: i64) -> R
          ON CONFLICT (conversation_id, member_id) DO UPDATE SET seq = excluded.seq WHERE member_reads.seq < excluded.seq",
         &[id, member, &seq.min(end)],
     )
-    .map(drop)
 }
 
 fn joined(tx: &Tx, id: &ConversationId) -> Result<Vec<MemberSummary>> {
     let sql = format!(
         "SELECT {} FROM joins j JOIN members m ON m.id = j.member_id WHERE j.conversation_id = ?1 ORDER BY m.name",
-        members::SUMMARY_COLUMNS
+        member_rows::SUMMARY_COLUMNS
     );
-    tx.all(&sql, &[id], members::read_summary)
+    tx.all(&sql, &[id], member_rows::read_summary)
 }

@@ -3,7 +3,8 @@
 //! A line is written in the transaction of the entry that it points to, so a crash loses neither without the other.
 //! Notes never get one, and a call gets one when it has ended.
 
-use super::entries::{self, After, StoredEntry};
+use std::collections::BTreeSet;
+
 use crate::{
     broker::{Notice, Topic},
     db::Tx,
@@ -12,13 +13,13 @@ use crate::{
 };
 
 pub struct Line {
-    pub conversation: ConversationId,
-    pub entry: StoredEntry,
+    /// Of its entry.
+    pub seq: i64,
     pub at: Timestamp,
 }
 
 pub fn keep(tx: &Tx, site: &SiteKey, wanted: bool) -> Result<()> {
-    tx.execute("UPDATE sites SET journaled = ?2 WHERE key = ?1", &[site, &wanted]).map(drop)
+    tx.execute("UPDATE sites SET journaled = ?2 WHERE key = ?1", &[site, &wanted])
 }
 
 pub(super) fn write(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<()> {
@@ -30,24 +31,20 @@ pub(super) fn write(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<
     Ok(())
 }
 
-pub fn is_empty(tx: &Tx) -> Result<bool> {
-    Ok(!tx.exists("SELECT 1 FROM journal LIMIT 1", &[])?)
+/// The conversations of the oldest lines, each once.
+pub fn oldest(tx: &Tx, lines: usize) -> Result<BTreeSet<ConversationId>> {
+    let sql = "SELECT conversation_id FROM journal ORDER BY created_at, seq LIMIT ?1";
+    Ok(tx.all(sql, &[&(lines as i64)], |row| row.get("conversation_id"))?.into_iter().collect())
 }
 
-/// Removes and returns the oldest lines. They come back if the transaction fails.
-pub fn take(tx: &Tx, most: usize) -> Result<Vec<Line>> {
-    let mut taken: Vec<(Timestamp, i64, ConversationId)> = tx.all(
-        "DELETE FROM journal WHERE (conversation_id, seq) IN (
-             SELECT conversation_id, seq FROM journal ORDER BY created_at, seq LIMIT ?1)
-         RETURNING *",
-        &[&(most as i64)],
-        |row| Ok((row.get("created_at")?, row.get("seq")?, row.get("conversation_id")?)),
+/// Removes and returns a conversation's first lines. They come back if the transaction fails.
+pub fn take(tx: &Tx, conversation: &ConversationId, most: usize) -> Result<Vec<Line>> {
+    let mut lines = tx.all(
+        "DELETE FROM journal WHERE conversation_id = ?1
+         AND seq IN (SELECT seq FROM journal WHERE conversation_id = ?1 ORDER BY seq LIMIT ?2) RETURNING seq, created_at",
+        &[conversation, &(most as i64)],
+        |row| Ok(Line { seq: row.get("seq")?, at: row.get("created_at")? }),
     )?;
-    taken.sort();
-    let mut lines = Vec::new();
-    for (at, seq, conversation) in taken {
-        let found = entries::list(tx, &conversation, After::Seq(seq - 1), 1)?.pop();
-        lines.extend(found.filter(|found| found.entry.seq == seq).map(|entry| Line { conversation, entry, at }));
-    }
+    lines.sort_by_key(|line| (line.at, line.seq));
     Ok(lines)
 }

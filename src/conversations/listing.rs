@@ -5,10 +5,7 @@ use std::{cmp::Reverse, collections::HashSet};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{
-    entries::{self, After},
-    inbox,
-};
+use super::{entries, inbox};
 use crate::{
     db::{Conditions, Tx},
     error::{Error, Result},
@@ -116,12 +113,12 @@ impl Filter {
         match self.view {
             None => {}
             Some(View::Mine) => conditions.require("c.assignee_id = ?", &[&member.id]),
-            Some(View::Unassigned) => conditions.require("c.assignee_id IS NULL AND c.with_ai = 0", &[]),
-            Some(View::Ai) => conditions.require("c.with_ai = 1", &[]),
+            Some(View::Unassigned) => conditions.require("c.assignee_id IS NULL AND c.responder <> 'flow'", &[]),
+            Some(View::Ai) => conditions.require("c.responder = 'flow'", &[]),
             Some(View::Waiting) => {
                 conditions.require(self.is_waiting(), &[]);
                 conditions.require(
-                    "c.with_ai = 0 AND (c.assignee_id IS NULL OR c.assignee_id = ?
+                    "c.responder <> 'flow' AND (c.assignee_id IS NULL OR c.assignee_id = ?
                  OR EXISTS (SELECT 1 FROM joins j WHERE j.conversation_id = c.id AND j.member_id = ?))",
                     &[&member.id, &member.id],
                 );
@@ -230,7 +227,7 @@ impl Listing<'_> {
                     if items.len() == limit {
                         break 'reading;
                     }
-                    let found = document.seq.map_or(Ok(None), |seq| self.found(query, id, seq))?;
+                    let found = document.seq.map(|seq| self.found(query, id, seq)).transpose()?;
                     items.push(Conversation { found, ..self.get(id)? });
                 }
                 position = document.id;
@@ -248,9 +245,9 @@ impl Listing<'_> {
         self.tx.exists(&format!("SELECT 1 FROM conversations c {}", conditions.sql()), &conditions.params)
     }
 
-    fn found(&self, query: &Query, id: &ConversationId, seq: i64) -> Result<Option<Found>> {
-        let entry = entries::list(self.tx, id, After::Seq(seq - 1), 1)?.pop().map(|stored| stored.entry);
-        Ok(entry.map(|entry| Found { seq, author: entry.author, text: query.excerpt(&entry.text.unwrap_or_default()) }))
+    fn found(&self, query: &Query, id: &ConversationId, seq: i64) -> Result<Found> {
+        let entry = entries::get(self.tx, id, seq)?.entry;
+        Ok(Found { seq, author: entry.author, text: query.excerpt(&entry.text.unwrap_or_default()) })
     }
 
     fn get(&self, id: &ConversationId) -> Result<Conversation> {

@@ -3,12 +3,15 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{announce, visitor::Speaker};
+use super::{
+    current::{self, Speaker},
+    revision::announce,
+};
 use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Result},
-    protocol::{ConversationId, Timestamp},
+    protocol::{Channel, ConversationId, Timestamp},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -28,7 +31,7 @@ pub struct NewReplyAddress {
 
 /// For the visitor's current conversation. Only later replies are mailed. Without an address, none are.
 pub fn set(tx: &Tx, speaker: &Speaker, new: Option<NewReplyAddress>) -> Result<()> {
-    let current = super::visitor::current(tx, &speaker.visitor)?
+    let current = current::of(tx, &speaker.visitor, Channel::Widget)?
         .ok_or_else(|| Error::invalid("Write a message before giving an e-mail address."))?;
     match new {
         Some(new) => tx.execute(
@@ -45,7 +48,7 @@ pub fn set(tx: &Tx, speaker: &Speaker, new: Option<NewReplyAddress>) -> Result<(
 }
 
 pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress>> {
-    tx.optional("SELECT * FROM reply_addresses WHERE conversation_id = ?1", &[conversation], |row| {
+    tx.optional("SELECT address, mailed_at FROM reply_addresses WHERE conversation_id = ?1", &[conversation], |row| {
         Ok(ReplyAddress { address: row.get("address")?, mailed_at: row.get("mailed_at")? })
     })
 }
@@ -53,5 +56,5 @@ pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress
 /// Starts the wait after which a reply is mailed, unless an earlier one already has.
 pub(super) fn note_reply(tx: &Tx, conversation: &ConversationId) -> Result<()> {
     let sql = "UPDATE reply_addresses SET replied_at = COALESCE(replied_at, ?2) WHERE conversation_id = ?1";
-    tx.execute(sql, &[conversation, &Timestamp::now()]).map(drop)
+    tx.execute(sql, &[conversation, &Timestamp::now()])
 }

@@ -1,12 +1,13 @@
 //! What members do in a conversation.
 
 use super::{
-    REOPEN, Standing,
+    answering,
     entries::{self, Content, NewEntry},
-    inbox, standing,
+    inbox, reply_address,
+    standing::{Standing, standing},
 };
 use crate::{
-    accounts::credentials::Actor,
+    accounts::Actor,
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
@@ -17,23 +18,22 @@ pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     if conversation.status == ConversationStatus::Resolved {
         return Err(Error::new(Kind::Conflict, "resolved", "This conversation is resolved. Reply to reopen it."));
     }
-    if !conversation.joined.contains(&actor.member.id) {
-        tx.execute(
-            "INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)",
-            &[&conversation.id, &actor.member.id],
-        )?;
-        tx.execute(
-            "UPDATE conversations SET assignee_id = COALESCE(assignee_id, ?2), with_ai = 0 WHERE id = ?1",
-            &[&conversation.id, &actor.member.id],
-        )?;
-        record(tx, &conversation.id, actor, Event::Joined)?;
+    join_or_reopen(tx, conversation, actor)
+}
+
+fn join_or_reopen(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    let (id, member) = (&conversation.id, &actor.member.id);
+    if !conversation.joined.contains(member) {
+        tx.execute("INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)", &[id, member])?;
+        record(tx, id, actor, Event::Joined)?;
+        tx.execute("UPDATE conversations SET assignee_id = COALESCE(assignee_id, ?2) WHERE id = ?1", &[id, member])?;
     }
     Ok(())
 }
 
 pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     let sql = "DELETE FROM joins WHERE conversation_id = ?1 AND member_id = ?2";
-    if tx.execute(sql, &[&conversation.id, &actor.member.id])? > 0 {
+    if tx.count_changes(sql, &[&conversation.id, &actor.member.id])? > 0 {
         // An assignee who leaves passes it to someone who stays, if anyone does.
         tx.execute(
             "UPDATE conversations SET assignee_id = (SELECT MIN(member_id) FROM joins WHERE conversation_id = ?1)
@@ -49,7 +49,7 @@ pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
 pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> {
     let joined = tx.all(
         "SELECT conversation_id AS id FROM joins WHERE member_id = ?1
-         UNION SELECT id FROM conversations WHERE assignee_id = ?1 AND status IN ('open', 'snoozed')",
+         UNION SELECT id FROM conversations WHERE assignee_id = ?1 AND status IN ('open', 'snoozed') ORDER BY id",
         &[&member.id],
         |row| row.get::<ConversationId>("id"),
     )?;
@@ -68,10 +68,6 @@ pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> 
 /// Ends every join.
 pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     if conversation.status != ConversationStatus::Resolved {
-        tx.execute(
-            "UPDATE conversations SET status = 'resolved', snoozed_until = NULL, with_ai = 0 WHERE id = ?1",
-            &[&conversation.id],
-        )?;
         tx.execute("DELETE FROM joins WHERE conversation_id = ?1", &[&conversation.id])?;
         record(tx, &conversation.id, actor, Event::Resolved)?;
     }
@@ -81,7 +77,7 @@ pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
 /// A message reopens and joins the conversation. A note does neither.
 pub fn write(
     tx: &Tx,
-    mut conversation: Standing,
+    conversation: Standing,
     actor: &Actor,
     content: Content,
     client_id: Option<String>,
@@ -106,17 +102,15 @@ pub fn write(
             let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
             return Err(Error::new(Kind::Conflict, "superseded", message));
         }
-        tx.execute(&format!("UPDATE conversations SET {REOPEN} WHERE id = ?1"), &[&conversation.id])?;
-        conversation.status = ConversationStatus::Open;
-        join(tx, &conversation, actor)?;
-        super::reply_address::note_reply(tx, &conversation.id)?;
+        join_or_reopen(tx, &conversation, actor)?;
+        reply_address::note_reply(tx, &conversation.id)?;
     }
-    let entry = entries::append(tx, &conversation.id, NewEntry { client_id, ..NewEntry::new(author, content) })?;
+    let entry = answering::record(tx, &conversation.id, NewEntry { client_id, ..NewEntry::by_member(actor, content) })?;
     inbox::mark_read(tx, &actor.member.id, &conversation.id, entry.seq)?;
     Ok(entry)
 }
 
 fn record(tx: &Tx, conversation: &ConversationId, actor: &Actor, event: Event) -> Result<()> {
     tx.publish(Topic::Turns, Notice::Turn(conversation.clone()));
-    entries::append(tx, conversation, NewEntry::new(actor.author(), Content::Event(event))).map(drop)
+    answering::record(tx, conversation, NewEntry::by_member(actor, Content::Event(event))).map(drop)
 }

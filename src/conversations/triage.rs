@@ -1,23 +1,25 @@
 //! Whose a conversation is, and when it is due. The visitor sees none of this.
 
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
 use super::{
-    Standing, announce,
-    entries::{self, Content, NewEntry},
+    answering,
+    entries::{Content, NewEntry},
+    standing::Standing,
 };
 use crate::{
-    accounts::{credentials::Actor, members},
-    broker::{Notice, Topic},
-    db::{Db, Tx},
+    accounts::{Actor, members},
+    db::{Db, Lock, Tx},
     error::{Error, Kind, Result},
+    jobs::Job,
     protocol::{Author, ConversationId, ConversationStatus, Event, MemberId, Timestamp},
 };
 
 const LONGEST_SNOOZE: Duration = Duration::from_hours(366 * 24);
 const WAKE_CHECK: Duration = Duration::from_secs(2);
 
-/// Assigning does not join: it neither stops the flow nor allows calls.
+/// Under the team's lock, so that the member is not removed meanwhile. Assigning does not join: it neither stops the flow
+/// nor allows calls.
 pub fn assign(tx: &Tx, conversation: &Standing, actor: &Actor, to: Option<&MemberId>) -> Result<()> {
     let assignee = to.map(|id| members::get(tx, id)).transpose()?;
     if let Some(member) = assignee.as_ref().filter(|member| !member.has_site(&conversation.site)) {
@@ -25,8 +27,8 @@ pub fn assign(tx: &Tx, conversation: &Standing, actor: &Actor, to: Option<&Membe
     }
     let sql =
         "UPDATE conversations SET assignee_id = ?2 WHERE id = ?1 AND COALESCE(assignee_id, '') <> COALESCE(?2, '')";
-    if tx.execute(sql, &[&conversation.id, &to])? > 0 {
-        record(tx, &conversation.id, actor.author(), Event::Assigned { to: assignee.map(|member| member.name) })?;
+    if tx.count_changes(sql, &[&conversation.id, &to])? > 0 {
+        record(tx, conversation, actor, Event::Assigned { to: assignee.map(|member| member.name) })?;
     }
     Ok(())
 }
@@ -39,46 +41,36 @@ pub fn snooze(tx: &Tx, conversation: &Standing, actor: &Actor, until: Timestamp)
     if until <= now || until > now + LONGEST_SNOOZE {
         return Err(Error::invalid("A snooze must end in the future, and within a year."));
     }
-    let sql = "UPDATE conversations SET status = 'snoozed', snoozed_until = ?2 WHERE id = ?1";
-    tx.execute(sql, &[&conversation.id, &until])?;
-    record(tx, &conversation.id, actor.author(), Event::Snoozed { until })
+    record(tx, conversation, actor, Event::Snoozed { until })
 }
 
 /// Opens a snoozed conversation, which then waits for a person.
-pub fn wake(tx: &Tx, id: &ConversationId, author: Author) -> Result<()> {
-    let sql = "UPDATE conversations SET status = 'open', snoozed_until = NULL, with_ai = 0
-               WHERE id = ?1 AND status = 'snoozed'";
-    if tx.execute(sql, &[id])? > 0 {
-        record(tx, id, author, Event::Woke)?;
+pub fn wake(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    if conversation.status == ConversationStatus::Snoozed {
+        record(tx, conversation, actor, Event::Woke)
+    } else {
+        Ok(())
     }
-    Ok(())
 }
 
-/// Wakes conversations as their time comes, until it is dropped.
-pub async fn wake_when_due(db: &Db) -> Infallible {
-    fn due(tx: &Tx) -> Result<Vec<ConversationId>> {
-        let sql = "SELECT id FROM conversations WHERE snoozed_until <= ?1 LIMIT 200";
-        tx.all(sql, &[&Timestamp::now()], |row| row.get("id"))
-    }
-    loop {
-        // A failure is logged where it happens, and the next round tries again.
-        if db.read(due).await.is_ok_and(|due| !due.is_empty()) {
-            let _ = db.write(|tx| due(tx)?.iter().try_for_each(|id| wake(tx, id, Author::SYSTEM))).await;
+/// Wakes conversations as their time comes.
+pub fn job(db: Db) -> Job {
+    const DUE: &str = "SELECT id FROM conversations WHERE snoozed_until <= ?1";
+    let wake = |tx: &Tx, id: ConversationId| {
+        if tx.exists(&format!("{DUE} AND id = ?2"), &[&Timestamp::now(), &id])? {
+            answering::record(tx, &id, NewEntry::new(Author::SYSTEM, Content::Event(Event::Woke)))?;
         }
-        tokio::time::sleep(WAKE_CHECK).await;
-    }
+        Ok(())
+    };
+    Job::new("snoozes", WAKE_CHECK, db, move |db| async move {
+        let due = |tx: &Tx| tx.all(&format!("{DUE} LIMIT 200"), &[&Timestamp::now()], |row| row.get("id"));
+        for id in db.look_up(due).await? {
+            db.write(Lock::conversation(&id), move |tx| wake(tx, id)).await?;
+        }
+        Ok(())
+    })
 }
 
-/// For when the site's flow has done all that it will.
-pub fn pass_to_team_if_waiting(tx: &Tx, conversation: &Standing) -> Result<()> {
-    let sql = "UPDATE conversations SET with_ai = 0 WHERE id = ?1 AND with_ai = 1 AND waiting_since IS NOT NULL";
-    if tx.execute(sql, &[&conversation.id])? > 0 {
-        announce(tx, conversation.site.clone(), &conversation.id);
-        tx.publish(Topic::Visitor(conversation.reach.visitor.clone()), Notice::OutlookChanged);
-    }
-    Ok(())
-}
-
-fn record(tx: &Tx, id: &ConversationId, author: Author, event: Event) -> Result<()> {
-    entries::append(tx, id, NewEntry::new(author, Content::Event(event))).map(drop)
+fn record(tx: &Tx, conversation: &Standing, actor: &Actor, event: Event) -> Result<()> {
+    answering::record(tx, &conversation.id, NewEntry::by_member(actor, Content::Event(event))).map(drop)
 }

@@ -19,10 +19,13 @@ pub fn copy(source: &DatabaseUrl, target: &Path) -> Result<()> {
     let DatabaseUrl::Sqlite(source) = source else {
         return Err(Error::invalid("This command backs up SQLite. For PostgreSQL, use pg_dump."));
     };
-
     if target.exists() {
         return Err(Error::invalid(format!("{} already exists. Choose another name.", target.display())));
     }
+    replace(source, target)
+}
+
+pub(super) fn replace(source: &Path, target: &Path) -> Result<()> {
     let partial = target.with_added_extension(format!("{:08x}.partial", rand::random::<u32>()));
     write(source, &partial, target).map_err(|cause| {
         let _ = fs::remove_file(&partial);

@@ -3,9 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::{
-    DatabaseUrl, Db, Param, Row, ServerLock, Tx,
+    DatabaseUrl, Db, Lock, Param, Row, Stored, Tx,
     sqlite::{self, Handle},
-    value::Stored,
 };
 use crate::{
     broker::Broker,
@@ -14,9 +13,13 @@ use crate::{
 
 const ROWS_AT_ONCE: usize = 200;
 
-/// In the order of their creation, which puts each after those that it refers to. The search index builds itself.
+/// Servers' leases and jobs stay behind, and the search index builds itself.
 const TABLES: &str = "SELECT name FROM sqlite_schema WHERE type = 'table'
-    AND name NOT IN ('migrations', 'leases') AND name NOT LIKE 'search_index%' AND name NOT LIKE 'sqlite%' ORDER BY rowid";
+    AND name NOT IN ('migrations', 'leases', 'jobs') AND name NOT LIKE 'search_index%' AND name NOT LIKE 'sqlite%'";
+const FOREIGN_KEYS: &str =
+    "SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname) AS dropping,
+        format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid)) AS adding
+    FROM pg_constraint WHERE contype = 'f' AND conrelid = CAST(?1 AS regclass)";
 
 /// Returns how many rows were copied.
 pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
@@ -24,8 +27,9 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
         return Err(Error::invalid("The copy goes --from sqlite:FILE --to postgres://…"));
     };
     from.require_existing()?;
-    let _no_servers = (ServerLock::acquire(from, false).await?, ServerLock::acquire(to, false).await?);
-    drop(Db::open(from, Broker::default()).await?);
+    let _source_has_no_server = Db::open(from, Broker::default()).await?.lock_for_server(false).await?;
+    let target = Db::open(to, Broker::default()).await?;
+    let _target_has_no_server = target.lock_for_server(false).await?;
     let source = sqlite::connect(path, "PRAGMA query_only = ON; BEGIN")?;
     let copy = move |target: &Tx| {
         // A slow upload counts as idle.
@@ -40,20 +44,33 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
                 ));
             }
         }
-        let rows = tables.iter().map(|table| copy_table(&source, target, table)).sum::<Result<u64>>()?;
+        let copy_all = || tables.iter().map(|table| copy_table(&source, target, table)).sum::<Result<u64>>();
+        let rows = without_foreign_keys(target, &tables, copy_all)?;
         let restart = "SELECT setval(pg_get_serial_sequence('search_documents', 'id'), MAX(id)) FROM search_documents";
         target.execute(restart, &[])?;
         // The planner would otherwise take every table for a small one until autovacuum comes by.
         target.driver.execute_script(&format!("ANALYZE {}", tables.join(", "))).map(|()| rows)
     };
-    Db::open(to, Broker::default()).await?.write(copy).await
+    target.write(Lock::Nothing, copy).await
+}
+
+/// Rows may then come in any order. Putting the keys back checks them all.
+fn without_foreign_keys<T>(target: &Tx, tables: &[String], work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let mut keys: Vec<(String, String)> = Vec::new();
+    for table in tables {
+        keys.extend(target.all(FOREIGN_KEYS, &[table], |row| Ok((row.get("dropping")?, row.get("adding")?)))?);
+    }
+    keys.iter().try_for_each(|(dropping, _)| target.driver.execute_script(dropping))?;
+    let done = work()?;
+    keys.iter().try_for_each(|(_, adding)| target.driver.execute_script(adding)).map(|()| done)
 }
 
 fn copy_table(source: &Tx, target: &Tx, table: &str) -> Result<u64> {
     let columns: Vec<String> =
         source.all("SELECT name FROM pragma_table_info(?1)", &[&table], |row| row.get("name"))?;
     let (mut written, mut batch) = (Fingerprint::default(), Vec::new());
-    source.driver.query(&format!("SELECT * FROM {table}"), &[], &mut |row| {
+    let select = format!("SELECT {} FROM {table}", columns.join(", "));
+    source.driver.query(&select, &[], &mut |row| {
         batch.extend(written.add(row, &columns)?);
         if batch.len() == columns.len() * ROWS_AT_ONCE {
             insert(target, table, &columns, &std::mem::take(&mut batch))?;
@@ -63,7 +80,7 @@ fn copy_table(source: &Tx, target: &Tx, table: &str) -> Result<u64> {
     insert(target, table, &columns, &batch)?;
 
     let mut read = Fingerprint::default();
-    target.driver.execute_script(&format!("DECLARE {table}_copy CURSOR FOR SELECT * FROM {table}"))?;
+    target.driver.execute_script(&format!("DECLARE {table}_copy CURSOR FOR {select}"))?;
     loop {
         let before = read.rows;
         let fetch = format!("FETCH {ROWS_AT_ONCE} FROM {table}_copy");
@@ -72,6 +89,7 @@ fn copy_table(source: &Tx, target: &Tx, table: &str) -> Result<u64> {
             break;
         }
     }
+    target.driver.execute_script(&format!("CLOSE {table}_copy"))?;
     match read == written {
         true => Ok(read.rows),
         false => Err(Error::invalid(format!("The table {table} did not read back the same, so nothing was copied."))),
@@ -85,7 +103,7 @@ fn insert(target: &Tx, table: &str, columns: &[String], values: &[Stored]) -> Re
     let places: Vec<_> = (1..=values.len()).map(|number| format!("?{number}")).collect();
     let rows: Vec<_> = places.chunks(columns.len()).map(|row| format!("({})", row.join(", "))).collect();
     let sql = format!("INSERT INTO {table} ({}) VALUES {}", columns.join(", "), rows.join(", "));
-    target.execute(&sql, &values.iter().map(|value| value as &dyn Param).collect::<Vec<_>>()).map(drop)
+    target.execute(&sql, &values.iter().map(|value| value as &dyn Param).collect::<Vec<_>>())
 }
 
 /// The same for the same rows in any order.

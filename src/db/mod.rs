@@ -8,6 +8,7 @@ pub mod backup;
 mod conditions;
 pub mod copy;
 mod location;
+mod lock;
 mod migrate;
 mod postgres;
 mod sqlite;
@@ -18,13 +19,15 @@ use std::sync::Arc;
 
 pub use conditions::Conditions;
 pub use location::DatabaseUrl;
+pub use lock::Lock;
 use tokio_util::sync::CancellationToken;
 pub use tx::{Dialect, Row, Tx};
-pub use value::{Column, Json, Param};
+pub use value::{Column, Json, Param, Stored};
 
 use self::{
-    postgres::{Access, Postgres},
-    sqlite::{Sqlite, Undo},
+    migrate::MIGRATIONS,
+    postgres::{Mode, Postgres},
+    sqlite::Sqlite,
 };
 use crate::{
     broker::Broker,
@@ -40,79 +43,50 @@ enum Engine {
 }
 
 impl Db {
-    /// Creates the tables, or brings them up to date. A SQLite file is created if it is missing.
+    /// Creates the tables, or migrates them unless a server is using them. A SQLite file is created if it is missing.
     pub async fn open(url: &DatabaseUrl, broker: Broker) -> Result<Self> {
-        let db = Self(Arc::new(match url {
-            DatabaseUrl::Sqlite(path) => Engine::Sqlite(Sqlite::open(path, broker)?),
-            DatabaseUrl::Postgres(url) => Engine::Postgres(Postgres::open(url, broker).await?),
-        }));
-        db.write(migrate::run).await?;
-        Ok(db)
+        Ok(Self(Arc::new(match url {
+            DatabaseUrl::Sqlite(path) => Engine::Sqlite(Sqlite::open(path, MIGRATIONS, broker)?),
+            DatabaseUrl::Postgres(url) => Engine::Postgres(Postgres::open(url, MIGRATIONS, broker).await?),
+        })))
     }
 
     /// Runs `work` on one consistent snapshot, which holds every write that has returned.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.read(work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::Read, work).await,
+            Engine::Postgres(postgres) => postgres.run(Mode::Read, work).await,
         }
     }
 
-    /// Reads a few rows by their keys, perhaps not all from one snapshot. SQLite does so sooner than a thread can be
-    /// woken, and PostgreSQL without the two round trips of a transaction.
+    /// Reads a few rows through an index, perhaps not all from one snapshot. SQLite does so sooner than a thread can
+    /// be woken, and PostgreSQL without a transaction.
     pub async fn look_up<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         match &*self.0 {
             Engine::Sqlite(sqlite) => sqlite.read_here(work),
-            Engine::Postgres(postgres) => postgres.run(Access::LookUp, work).await,
+            Engine::Postgres(postgres) => postgres.run(Mode::LookUp, work).await,
         }
     }
 
-    /// Runs `work` alone and atomically, and returns once its changes are on disk. An error from `work` undoes them.
-    /// After an unavailable database, it is unknown whether they were kept.
-    pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        match &*self.0 {
-            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::Write, work).await,
-        }
-    }
-
-    /// Like [`Self::write`], for work that touches only the rows of one owner, such as a visitor's conversations and
-    /// calls. On PostgreSQL it runs beside such work for other owners.
-    pub async fn write_for<T: Send + 'static>(
+    /// Runs `work` atomically while it holds `lock`, and returns once its changes are on disk. An error from `work`
+    /// undoes them. After an unavailable database, it is unknown whether they were kept.
+    pub async fn write<T: Send + 'static>(
         &self,
-        owner: &str,
+        lock: Lock,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         match &*self.0 {
-            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::OnlyItself, work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::write_for(owner), work).await,
+            Engine::Sqlite(sqlite) => sqlite.writer.write(work).await,
+            Engine::Postgres(postgres) => postgres.run(Mode::Write, |tx| tx.lock(lock).and_then(|()| work(tx))).await,
         }
     }
 
-    /// Like [`Self::write_for`], and cheaper, for work that refuses only before it has changed anything. A later failure
-    /// may make other writes fail as unavailable, so no input must be able to cause one.
-    pub async fn write_checked_for<T: Send + 'static>(
-        &self,
-        owner: &str,
-        work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        match &*self.0 {
-            Engine::Sqlite(sqlite) => sqlite.writer.write(Undo::WholeBatch, work).await,
-            Engine::Postgres(_) => self.write_for(owner, work).await,
-        }
-    }
-
-    /// For a small write that must not wait behind a busy server's other work. On PostgreSQL it excludes no other.
-    pub async fn write_aside(&self, work: impl FnOnce(&Tx) -> Result<()> + Send + 'static) -> Result<()> {
-        match &*self.0 {
-            Engine::Sqlite(_) => self.write(work).await,
-            Engine::Postgres(postgres) => postgres.run(Access::WriteAside, work).await,
-        }
-    }
-
-    /// If not, every write runs alone, and any name will do as its owner.
-    pub fn writes_by_owner(&self) -> bool {
-        matches!(*self.0, Engine::Postgres(_))
+    /// The same database, for small work that must not wait behind a busy server's connections.
+    pub fn with_own_connection(&self) -> Result<Self> {
+        Ok(match &*self.0 {
+            Engine::Sqlite(_) => self.clone(),
+            Engine::Postgres(postgres) => Self(Arc::new(Engine::Postgres(postgres.with_own_connection()?))),
+        })
     }
 
     /// Drops the copies of deleted rows that SQLite's write-ahead log still holds. PostgreSQL vacuums by itself.
@@ -122,26 +96,26 @@ impl Db {
             Engine::Postgres(_) => Ok(()),
         }
     }
+
+    /// Keeps out migrations, and any other server unless both are `clustered`.
+    pub async fn lock_for_server(&self, clustered: bool) -> Result<ServerLock> {
+        let lost = CancellationToken::new();
+        let held: Box<dyn Send + Sync> = match &*self.0 {
+            Engine::Sqlite(_) if clustered => {
+                return Err(Error::invalid("--nats needs a database that the servers share: --database postgres://…"));
+            }
+            Engine::Sqlite(sqlite) => Box::new(sqlite::lock(&sqlite.path)?),
+            Engine::Postgres(postgres) => Box::new(postgres.lock_for_server(clustered, lost.clone()).await?),
+        };
+        // A newer release may have migrated it since it was opened.
+        self.write(Lock::Nothing, |tx| migrate::format(tx, MIGRATIONS)).await?;
+        Ok(ServerLock { lost, _held: held })
+    }
 }
 
-/// Keeps out a second server that would end this one's calls and miss its events.
+/// Held until it is dropped.
 pub struct ServerLock {
-    /// Fires if such a server got in while PostgreSQL was restarting.
+    /// Fires if another server or a migration got in while PostgreSQL was out of reach.
     pub lost: CancellationToken,
     _held: Box<dyn Send + Sync>,
-}
-
-impl ServerLock {
-    /// Servers that are `clustered` share it.
-    pub async fn acquire(url: &DatabaseUrl, clustered: bool) -> Result<Self> {
-        let lost = CancellationToken::new();
-        let held: Box<dyn Send + Sync> = match url {
-            DatabaseUrl::Sqlite(_) if clustered => {
-                return Err(Error::invalid("--nats needs a database that the nodes share: --database postgres://…"));
-            }
-            DatabaseUrl::Sqlite(path) => Box::new(sqlite::lock(path)?),
-            DatabaseUrl::Postgres(url) => Box::new(postgres::lock(url, clustered, lost.clone()).await?),
-        };
-        Ok(Self { lost, _held: held })
-    }
 }

@@ -5,7 +5,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use super::{Column, Param, value::Stored};
+use super::{Column, Lock, Param, Stored};
 use crate::{
     broker::{Notice, Topic},
     error::{Error, Result},
@@ -19,9 +19,11 @@ pub enum Dialect {
 
 pub(super) trait Driver {
     fn dialect(&self) -> Dialect;
-    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize>;
+    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<()>;
+    fn count_changes(&self, sql: &str, params: &[&dyn Param]) -> Result<usize>;
     fn execute_script(&self, sql: &str) -> Result<()>;
     fn query(&self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()>;
+    fn lock(&self, lock: Lock) -> Result<()>;
 }
 
 pub(super) trait Columns {
@@ -29,7 +31,8 @@ pub(super) trait Columns {
     fn stored(&self, column: &str) -> Option<Stored<'_>>;
 }
 
-/// One transaction. Statements number their parameters: `?1`, `?2`.
+/// One transaction. Statements number their parameters, as in `?1`, and name the columns that they read: PostgreSQL
+/// fails a prepared statement whose columns have changed.
 pub struct Tx<'a> {
     pub(super) driver: &'a dyn Driver,
     pub(super) notices: RefCell<Vec<(Topic, Notice)>>,
@@ -41,7 +44,7 @@ impl<'a> Tx<'a> {
     }
 
     /// A panic in one piece of work must not take the connection with it.
-    pub(super) fn attempt<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    pub(super) fn run<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|_| Err(Error::internal("database work panicked")))
     }
 
@@ -49,9 +52,19 @@ impl<'a> Tx<'a> {
         self.driver.dialect()
     }
 
-    /// Returns how many rows changed.
-    pub fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
+    /// Holds it until the write ends. It does nothing in a read.
+    pub fn lock(&self, lock: Lock) -> Result<()> {
+        self.driver.lock(lock)
+    }
+
+    /// Costs no round trip of its own, so its failure may show only at a later statement or at the commit.
+    pub fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<()> {
         self.driver.execute(sql, params)
+    }
+
+    /// Executes it at once, and returns how many rows changed.
+    pub fn count_changes(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
+        self.driver.count_changes(sql, params)
     }
 
     pub fn all<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {

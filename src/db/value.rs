@@ -16,6 +16,16 @@ pub enum Stored<'a> {
     Text(Cow<'a, str>),
 }
 
+impl Stored<'_> {
+    pub fn into_owned(self) -> Stored<'static> {
+        match self {
+            Self::Null => Stored::Null,
+            Self::Integer(number) => Stored::Integer(number),
+            Self::Text(text) => Stored::Text(text.into_owned().into()),
+        }
+    }
+}
+
 pub trait Param {
     fn store(&self) -> Stored<'_>;
 }
@@ -62,11 +72,7 @@ impl Param for Stored<'_> {
 
 impl Column for Stored<'static> {
     fn load(stored: Stored) -> Option<Self> {
-        Some(match stored {
-            Stored::Null => Self::Null,
-            Stored::Integer(number) => Self::Integer(number),
-            Stored::Text(text) => Self::Text(text.into_owned().into()),
-        })
+        Some(stored.into_owned())
     }
 }
 
@@ -100,7 +106,7 @@ store!(bool as Integer, |flag| i64::from(*flag), |number| Some(number != 0));
 store!(Timestamp as Integer, |time| time.0, |ms| Some(Timestamp(ms)));
 store!(String as Text, |text| text.into(), |text| Some(text.into_owned()));
 store!(
-    NodeId,
+    ServerId,
     AdminEventId,
     PageId,
     SiteKey,
@@ -120,6 +126,7 @@ store!(
 );
 store!(
     Role,
+    Channel,
     DeliveryStatus,
     ConversationStatus,
     EntryKind,

@@ -1,5 +1,5 @@
-//! The outbox's table. Claiming a delivery moves its `due_at` to the end of a lease, so one whose node dies comes due
-//! again by itself.
+//! The outbox's table. Starting an attempt moves a delivery's `due_at` to beyond the attempt's end, so one whose
+//! server dies comes due again by itself.
 
 use std::time::Duration;
 
@@ -14,16 +14,17 @@ use crate::{
 
 /// How long one try may take.
 pub const ATTEMPT_WAIT: Duration = Duration::from_secs(20);
-const LEASE: Duration = Duration::from_secs(45);
+const RESERVED_FOR: Duration = Duration::from_secs(45);
 /// The waits between tries, which add up to about three days.
 const BACK_OFF_S: [u64; 10] = [5, 60, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
 const KEPT_FOR: Duration = Duration::from_hours(24 * 14);
 const PRUNED_AT_ONCE: i64 = 500;
+const COLUMNS: &str = "id, destination, payload, status, attempts, outcome, due_at, created_at";
 
 pub struct NewDelivery<'a, P> {
-    /// The [`Courier::CHANNEL`](super::worker::Courier::CHANNEL) that sends it.
-    pub channel: &'static str,
-    /// The system that is contacted. Each has its own share of the tries in flight, so a channel should have few.
+    /// The [`Courier::NAME`](super::worker::Courier::NAME) that sends it.
+    pub courier: &'static str,
+    /// The system that is contacted. Each has its own share of the tries in flight, so a courier should have few.
     pub destination: &'a str,
     pub payload: P,
     /// Whom and what the payload tells of. Deleting either deletes the delivery.
@@ -42,11 +43,11 @@ pub enum Attempt {
 pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> {
     let id = DeliveryId::generate();
     tx.execute(
-        "INSERT INTO deliveries (id, channel, destination, payload, visitor_id, conversation_id, status, due_at, created_at)
+        "INSERT INTO deliveries (id, courier, destination, payload, visitor_id, conversation_id, status, due_at, created_at)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, 'pending', ?7, ?8)",
         &[
             &id,
-            &new.channel,
+            &new.courier,
             &new.destination,
             &Json(new.payload),
             &new.visitor,
@@ -60,8 +61,12 @@ pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> 
 }
 
 pub fn get(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
-    tx.optional("SELECT * FROM deliveries WHERE id = ?1 AND destination = ?2", &[id, &destination], read)?
-        .ok_or_else(|| Error::not_found("delivery"))
+    tx.optional(
+        &format!("SELECT {COLUMNS} FROM deliveries WHERE id = ?1 AND destination = ?2"),
+        &[id, &destination],
+        read,
+    )?
+    .ok_or_else(|| Error::not_found("delivery"))
 }
 
 /// Newest first.
@@ -76,7 +81,7 @@ pub fn list(
     conditions.require("destination = ?", &[&destination]);
     conditions.require_if_some("status = ?", &status);
     conditions.require_if_some("id < ?", &cursor);
-    let sql = format!("SELECT * FROM deliveries {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
+    let sql = format!("SELECT {COLUMNS} FROM deliveries {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
     Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
 }
 
@@ -92,7 +97,7 @@ pub fn resend(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
 }
 
 pub fn forget(tx: &Tx, destination: &str) -> Result<()> {
-    tx.execute("DELETE FROM deliveries WHERE destination = ?1", &[&destination]).map(drop)
+    tx.execute("DELETE FROM deliveries WHERE destination = ?1", &[&destination])
 }
 
 pub fn count_pending(tx: &Tx) -> Result<i64> {
@@ -101,12 +106,12 @@ pub fn count_pending(tx: &Tx) -> Result<i64> {
 
 /// Each destination that has something pending, with its earliest time. It steps through the index from one destination
 /// to the next, so a long backlog costs nothing.
-pub(super) fn pending_destinations(tx: &Tx, channel: &str) -> Result<Vec<(String, Timestamp)>> {
+pub(super) fn pending_destinations(tx: &Tx, courier: &str) -> Result<Vec<(String, Timestamp)>> {
     let mut found: Vec<(String, Timestamp)> = Vec::new();
     while let Some(next) = tx.optional(
-        "SELECT destination, due_at FROM deliveries WHERE status = 'pending' AND channel = ?1 AND destination > ?2
+        "SELECT destination, due_at FROM deliveries WHERE status = 'pending' AND courier = ?1 AND destination > ?2
          ORDER BY destination, due_at LIMIT 1",
-        &[&channel, &found.last().map_or("", |(destination, _)| destination)],
+        &[&courier, &found.last().map_or("", |(destination, _)| destination)],
         |row| Ok((row.get("destination")?, row.get("due_at")?)),
     )? {
         found.push(next);
@@ -114,32 +119,33 @@ pub(super) fn pending_destinations(tx: &Tx, channel: &str) -> Result<Vec<(String
     Ok(found)
 }
 
-pub(super) fn claim(tx: &Tx, channel: &str, destination: &str, most: usize) -> Result<Vec<Delivery>> {
+pub(super) fn reserve(tx: &Tx, courier: &str, destination: &str, most: usize) -> Result<Vec<Delivery>> {
     let now = Timestamp::now();
-    // The outer conditions are checked again after waiting for another node's claim on the same row.
+    // The outer conditions are checked again after waiting for another write to the same row.
     tx.all(
-        "UPDATE deliveries SET due_at = ?4, attempts = attempts + 1
+        &format!(
+            "UPDATE deliveries SET due_at = ?4, attempts = attempts + 1
          WHERE due_at <= ?3 AND id IN (
-             SELECT id FROM deliveries WHERE status = 'pending' AND channel = ?1 AND destination = ?2 AND due_at <= ?3
+             SELECT id FROM deliveries WHERE status = 'pending' AND courier = ?1 AND destination = ?2 AND due_at <= ?3
              ORDER BY due_at, id LIMIT ?5)
-         RETURNING *",
-        &[&channel, &destination, &now, &(now + LEASE), &(most as i64)],
+         RETURNING {COLUMNS}"
+        ),
+        &[&courier, &destination, &now, &(now + RESERVED_FOR), &(most as i64)],
         read,
     )
 }
 
-/// Changes nothing if the lease has passed to someone else.
-pub(super) fn settle(tx: &Tx, claimed: &Delivery, attempt: Attempt) -> Result<()> {
-    let (status, outcome, due_at) = match (attempt, back_off(claimed.attempts)) {
+/// Changes nothing if it has been reserved again, or resent.
+pub(super) fn settle(tx: &Tx, reserved: &Delivery, attempt: Attempt) -> Result<()> {
+    let (status, outcome, due_at) = match (attempt, back_off(reserved.attempts)) {
         (Attempt::Delivered(outcome), _) => (DeliveryStatus::Delivered, outcome, None),
         (Attempt::TryAgain(outcome), Some(wait)) => (DeliveryStatus::Pending, outcome, Some(Timestamp::now() + wait)),
         (Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome), _) => (DeliveryStatus::Failed, outcome, None),
     };
     tx.execute(
         "UPDATE deliveries SET status = ?3, outcome = ?4, due_at = ?5 WHERE id = ?1 AND due_at = ?2",
-        &[&claimed.id, &claimed.due_at, &status, &limits::cut(&outcome, limits::ERROR_MESSAGE_CHARS), &due_at],
+        &[&reserved.id, &reserved.due_at, &status, &limits::cut(&outcome, limits::ERROR_MESSAGE_CHARS), &due_at],
     )
-    .map(drop)
 }
 
 /// The jitter keeps deliveries that failed together from returning together.
@@ -151,7 +157,7 @@ fn back_off(attempts: i64) -> Option<Duration> {
 /// Deletes some of the deliveries that are too old to keep. True if there may be more.
 pub(super) fn prune(tx: &Tx) -> Result<bool> {
     // One that was resent late in its life gets its tries first.
-    let deleted = tx.execute(
+    let deleted = tx.count_changes(
         "DELETE FROM deliveries WHERE id IN (
              SELECT id FROM deliveries WHERE id < ?1 AND COALESCE(due_at, 0) < ?2 LIMIT ?3)",
         &[&DeliveryId::first_at(Timestamp::now() - KEPT_FOR), &(Timestamp::now() - KEPT_FOR), &PRUNED_AT_ONCE],

@@ -1,4 +1,4 @@
-//! Sends what is due on one channel. A slow destination fills only its own share of the tries in flight.
+//! Sends what is due by one courier. A slow destination fills only its own share of the tries in flight.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -10,10 +10,10 @@ use tokio::{
 use super::outbox::{self, ATTEMPT_WAIT, Attempt};
 use crate::{
     broker::{Broker, Topic},
-    db::Db,
+    db::{Db, Lock},
     error::Result,
+    jobs::Job,
     protocol::{Delivery, Timestamp},
-    telemetry,
 };
 
 const IN_FLIGHT_PER_DESTINATION: usize = 4;
@@ -24,23 +24,26 @@ const PRUNE_EVERY: Duration = Duration::from_hours(1);
 
 /// A way of sending. It may be given a delivery again after it has sent it, if its node died in between.
 pub trait Courier: Send + Sync + 'static {
-    const CHANNEL: &'static str;
+    const NAME: &'static str;
 
     /// Is dropped after [`ATTEMPT_WAIT`].
     fn deliver(&self, delivery: &Delivery) -> impl Future<Output = Attempt> + Send;
 }
 
-/// Runs until it is dropped. What was in flight then is tried again when its lease ends.
-pub async fn work<C: Courier>(courier: C, db: Db, broker: Broker) {
+/// What is in flight when the job stops comes due again by itself.
+pub fn job<C: Courier>(name: &'static str, courier: C, db: Db, broker: Broker) -> Job {
+    Job::new(name, Duration::ZERO, (Arc::new(courier), db, broker), |(courier, db, broker)| work(courier, db, broker))
+}
+
+async fn work<C: Courier>(courier: Arc<C>, db: Db, broker: Broker) -> Result<()> {
     let mut enqueued = broker.subscribe(Topic::Deliveries);
-    let mut worker = Worker { courier: Arc::new(courier), db, tries: JoinSet::new(), destinations: HashMap::new() };
+    let mut worker = Worker { courier, db, tries: JoinSet::new(), destinations: HashMap::new() };
     let mut prune_at = Instant::now();
     loop {
-        // A failure of the database is logged where it happens.
-        if prune_at <= Instant::now() && !worker.db.write(outbox::prune).await.unwrap_or(false) {
+        if prune_at <= Instant::now() && !worker.db.write(Lock::Nothing, outbox::prune).await? {
             prune_at = Instant::now() + PRUNE_EVERY;
         }
-        let wait = worker.start_what_is_due().await.unwrap_or(POLL);
+        let wait = worker.start_what_is_due().await?;
         tokio::select! {
             Some(ended) = worker.tries.join_next_with_id() => {
                 worker.destinations.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
@@ -62,7 +65,7 @@ struct Worker<C> {
 impl<C: Courier> Worker<C> {
     /// Returns how long to wait before looking again.
     async fn start_what_is_due(&mut self) -> Result<Duration> {
-        let mut pending = self.db.read(|tx| outbox::pending_destinations(tx, C::CHANNEL)).await?;
+        let mut pending = self.db.look_up(|tx| outbox::pending_destinations(tx, C::NAME)).await?;
         pending.sort_by_key(|(_, due_at)| *due_at);
         let mut wait = POLL;
         for (destination, due_at) in pending {
@@ -74,8 +77,9 @@ impl<C: Courier> Worker<C> {
             }
             wait = wait.min(due_in);
             if due_in.is_zero() {
-                let claimed = self.db.write(move |tx| outbox::claim(tx, C::CHANNEL, &destination, room)).await?;
-                claimed.into_iter().for_each(|delivery| self.start(delivery));
+                let reserved =
+                    self.db.write(Lock::Nothing, move |tx| outbox::reserve(tx, C::NAME, &destination, room)).await?;
+                reserved.into_iter().for_each(|delivery| self.start(delivery));
             }
         }
         Ok(wait)
@@ -87,12 +91,14 @@ impl<C: Courier> Worker<C> {
             let attempt = timeout(ATTEMPT_WAIT, courier.deliver(&delivery))
                 .await
                 .unwrap_or_else(|_| Attempt::TryAgain(format!("No answer came within {} s.", ATTEMPT_WAIT.as_secs())));
-            telemetry::count_delivery_attempt(C::CHANNEL, matches!(attempt, Attempt::Delivered(_)));
+            let outcome = if matches!(attempt, Attempt::Delivered(_)) { "delivered" } else { "failed" };
+            metrics::counter!("pagehand_delivery_attempts_total", "channel" => C::NAME, "outcome" => outcome)
+                .increment(1);
             if let Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome) = &attempt {
-                tracing::info!(delivery = %delivery.id, channel = C::CHANNEL, outcome, "a delivery did not succeed");
+                tracing::info!(delivery = %delivery.id, courier = C::NAME, outcome, "a delivery did not succeed");
             }
-            // If this cannot be stored, the lease ends and the delivery is tried again.
-            let _ = db.write(move |tx| outbox::settle(tx, &delivery, attempt)).await;
+            // If this cannot be stored, the delivery comes due again.
+            let _ = db.write(Lock::Nothing, move |tx| outbox::settle(tx, &delivery, attempt)).await;
         });
         self.destinations.insert(task.id(), destination);
     }

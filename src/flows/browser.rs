@@ -4,24 +4,12 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::context::{Context, Stop};
+use super::context::{Context, SeenPage, Stop};
 use crate::{
     calls::{CallRequest, Caller, Finished, RunCaller, Target},
     conversations,
-    protocol::{Call, CallErrorCode, CallerKind, Manifest},
+    protocol::{Call, CallErrorCode, CallerKind},
 };
-
-#[derive(Default)]
-pub struct Browser {
-    /// Set by the first `no_page` or `timeout`, so that the visitor is kept waiting only once.
-    given_up: bool,
-    last_seen: Option<SeenPage>,
-}
-
-pub struct SeenPage {
-    pub url: String,
-    pub functions: Vec<Manifest>,
-}
 
 pub struct Invocation<'a> {
     pub caller: CallerKind,
@@ -58,9 +46,9 @@ impl Context<'_> {
         let caller_is_flow = caller == CallerKind::Flow;
         let caller = RunCaller {
             kind: caller,
-            name: self.flow.display_name.clone(),
+            name: self.display_name.to_owned(),
             run: self.run.id.clone(),
-            flow_version: Some(self.run.flow_version),
+            edition: self.run.edition,
             allowed_functions: allowed_functions.to_vec(),
         };
         let request = CallRequest {

@@ -1,15 +1,12 @@
 //! What a node can do while it runs.
 
-use std::mem;
+use std::{collections::HashSet, mem};
 
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Flows,
-    browser::Browser,
-    graph::{Flow, Node},
-    queue,
+    engine::Engine,
     runs::{self, Checkpoint},
     template::{self, Place},
     variables::Variables,
@@ -20,9 +17,9 @@ use crate::{
     broker::{Notice, Topic},
     calls::log::MASKED,
     conversations::entries::Content,
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{AuthorKind, Availability, Event, Timestamp, ToConsole, ToPage, TraceStep, limits},
+    protocol::{Author, AuthorKind, Availability, Event, Manifest, Timestamp, ToConsole, ToPage, TraceStep, limits},
 };
 
 const REASON_CHARS: usize = 1_000;
@@ -58,14 +55,15 @@ impl From<Failure> for Stop {
 }
 
 pub struct Context<'a> {
-    pub engine: &'a Flows,
-    pub flow: &'a Flow,
+    pub engine: &'a Engine,
+    /// The name under which the flow writes.
+    pub display_name: &'a str,
     pub run: Checkpoint,
     /// Fires when a member takes over.
     pub cancel: &'a CancellationToken,
     pub variables: Variables,
     pub browser: Browser,
-    pub node: &'a Node,
+    pub node: Station<'a>,
     /// The trace of the current node.
     pub step: TraceStep,
     /// Whether the current node has seen a sensitive function's data. All that it gives is then sensitive too.
@@ -74,10 +72,33 @@ pub struct Context<'a> {
     pub unsaved: Vec<TraceStep>,
 }
 
-pub fn new_step(node: &Node) -> TraceStep {
+/// What a run needs to know of the node at which it stands.
+pub struct Station<'a> {
+    pub id: &'a str,
+    pub node_type: &'a str,
+    /// The variables that its templates read.
+    pub reads: &'a HashSet<String>,
+    /// Those of its ports that have an edge.
+    pub ports: Vec<&'a str>,
+}
+
+/// What a run remembers of the visitor's page.
+#[derive(Default)]
+pub struct Browser {
+    /// Set by the first `no_page` or `timeout`, so that the visitor is kept waiting only once.
+    pub given_up: bool,
+    pub last_seen: Option<SeenPage>,
+}
+
+pub struct SeenPage {
+    pub url: String,
+    pub functions: Vec<Manifest>,
+}
+
+pub fn new_step(node: &Station) -> TraceStep {
     TraceStep {
-        node: node.id.clone(),
-        node_type: node.node_type.clone(),
+        node: node.id.to_owned(),
+        node_type: node.node_type.to_owned(),
         started_at: Timestamp::now(),
         duration_ms: 0,
         input: Value::Null,
@@ -92,9 +113,13 @@ pub fn new_step(node: &Node) -> TraceStep {
 }
 
 impl<'a> Context<'a> {
-    pub fn enter(&mut self, node: &'a Node) {
-        (self.node, self.step) = (node, new_step(node));
-        self.sensitive = self.variables.any_sensitive(&node.reads);
+    pub fn enter(&mut self, node: Station<'a>) {
+        self.sensitive = self.variables.any_sensitive(node.reads);
+        (self.step, self.node) = (new_step(&node), node);
+    }
+
+    fn author(&self, kind: AuthorKind) -> Author {
+        Author { kind, name: Some(self.display_name.to_owned()) }
     }
 
     pub fn leave(&mut self, port: Option<String>) {
@@ -134,9 +159,9 @@ impl<'a> Context<'a> {
         work: impl FnOnce(&Tx, &Checkpoint) -> Result<T> + Send + 'static,
     ) -> Result<T, Stop> {
         let (run, steps) = (self.run.clone(), mem::take(&mut self.unsaved));
-        let done = self.engine.db.write_for(&self.run.visitor.0, move |tx| {
+        let done = self.engine.db.write(Lock::conversation(&self.run.conversation), move |tx| {
             runs::add_steps(tx, &run, &steps)?;
-            queue::may_go_on(tx, &run)?.then(|| work(tx, &run)).transpose()
+            runs::may_go_on(tx, &run)?.then(|| work(tx, &run)).transpose()
         });
         done.await?.ok_or(Stop::TakenOver)
     }
@@ -149,7 +174,7 @@ impl<'a> Context<'a> {
     /// Says nothing if `text` is blank.
     pub async fn say(&mut self, author: AuthorKind, text: &str, buttons: &[String]) -> Result<(), Stop> {
         if !text.trim().is_empty() {
-            let author = self.flow.author(author);
+            let author = self.author(author);
             let message = Content::Message {
                 text: limits::cut(text, limits::MESSAGE_CHARS),
                 buttons: buttons.to_vec(),
@@ -167,7 +192,7 @@ impl<'a> Context<'a> {
 
     /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
     pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
-        let (author, reason) = (self.flow.author(AuthorKind::Flow), self.reason_to_store(reason));
+        let (author, reason) = (self.author(AuthorKind::Flow), self.reason_to_store(reason));
         self.write(move |tx, run| {
             let team = availability::of_site(tx, &run.site)?;
             if team.available {
@@ -179,19 +204,23 @@ impl<'a> Context<'a> {
     }
 
     pub fn show_typing(&self) {
-        let (conversation, author) = (self.run.conversation.clone(), self.flow.author(AuthorKind::Ai));
-        self.show(ToPage::Typing { author: author.clone() }, ToConsole::Typing { conversation, author });
+        let (conversation, author) = (self.run.conversation.clone(), self.author(AuthorKind::Ai));
+        self.show_visitor(ToPage::Typing { author: author.clone() });
+        self.engine.broker.tell_team(&self.run.site, ToConsole::Typing { conversation, author });
     }
 
+    /// Many times a second, so it goes only to the servers where somebody is watching.
     pub fn show_partial(&self, text: &str) {
-        let (conversation, author) = (self.run.conversation.clone(), self.flow.author(AuthorKind::Ai));
+        let (conversation, author) = (self.run.conversation.clone(), self.author(AuthorKind::Ai));
         let text = limits::cut(text, limits::MESSAGE_CHARS);
-        let to_page = ToPage::Partial { author: author.clone(), text: text.clone() };
-        self.show(to_page, ToConsole::Partial { conversation, author, text });
+        self.show_visitor(ToPage::Partial { author: author.clone(), text: text.clone() });
+        for topic in [Topic::Stream(conversation.clone()), Topic::AllStreams] {
+            let frame = ToConsole::Partial { conversation: conversation.clone(), author: author.clone(), text: text.clone() };
+            self.engine.broker.publish(&topic, Notice::Console { site: self.run.site.clone(), frame });
+        }
     }
 
-    fn show(&self, to_page: ToPage, to_console: ToConsole) {
-        self.engine.broker.publish(&Topic::Visitor(self.run.visitor.clone()), Notice::Page(to_page));
-        self.engine.broker.tell_team(&self.run.site, to_console);
+    fn show_visitor(&self, frame: ToPage) {
+        self.engine.broker.publish(&Topic::Visitor(self.run.visitor.clone()), Notice::Page(frame));
     }
 }

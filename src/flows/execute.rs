@@ -4,12 +4,11 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Flows,
-    browser::Browser,
-    context::{Context, Stop, new_step},
-    graph::Flow,
+    context::{Browser, Context, Stop, new_step},
+    engine::Engine,
+    graph::{Flow, Node},
     nodes::{Exit, Settings},
-    queue::{self, Claim},
+    queue::Work,
     runs::{self, Checkpoint},
     variables::Variables,
 };
@@ -17,7 +16,7 @@ use crate::{
     accounts::{sites, visitors},
     calls::log::MASKED,
     conversations::{self, entries::Content},
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
     protocol::{AuthorKind, Entry, Event, RunStatus, TraceStep},
 };
@@ -30,43 +29,43 @@ enum Ending {
     Failed { cause: String },
 }
 
-pub async fn execute(engine: &Flows, claim: Claim, cancel: &CancellationToken) -> Result<()> {
-    let Claim { run, flow, input } = claim;
+pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) -> Result<()> {
+    let Work { run, flow, input } = work;
     let variables = variables(engine, &run, input).await?;
     let node = flow.node(&run.node).ok_or_else(|| Error::internal("a run stands at a node that its flow lacks"))?;
     let mut context = Context {
         engine,
-        flow: &flow,
+        display_name: &flow.display_name,
         run,
         cancel,
         variables,
         browser: Browser::default(),
-        node,
-        step: new_step(node),
+        node: flow.station(node),
+        step: new_step(&flow.station(node)),
         sensitive: false,
         unsaved: Vec::new(),
     };
-    let ending = match walk(&mut context).await {
+    let ending = match walk(&mut context, &flow, node).await {
         Ok(ending) => ending,
         Err(Stop::Storage(error)) => return Err(error),
         Err(Stop::TakenOver) => Ending::Stopped,
         Err(Stop::HandOff(reason)) => Ending::HandedOff { reason: context.reason_to_store(&reason) },
         Err(Stop::Failed(cause)) => Ending::Failed { cause },
     };
-    let run = Checkpoint { node: context.node.id.clone(), variables: context.variables.for_storage(), ..context.run };
+    let run =
+        Checkpoint { node: context.node.id.to_owned(), variables: context.variables.for_storage(), ..context.run };
     let steps = context.unsaved;
-    engine.db.write_for(&run.visitor.clone().0, move |tx| finish(tx, &run, &flow, steps, ending)).await
+    engine.db.write(Lock::conversation(&run.conversation), move |tx| finish(tx, &run, &flow, steps, ending)).await
 }
 
 /// Ends, because a valid flow has no loop without an `ask` node.
-async fn walk(context: &mut Context<'_>) -> Result<Ending, Stop> {
-    let mut resumed = matches!(context.node.settings, Settings::Ask(_));
+async fn walk<'a>(context: &mut Context<'a>, flow: &'a Flow, mut node: &'a Node) -> Result<Ending, Stop> {
+    let mut resumed = matches!(node.settings, Settings::Ask(_));
     loop {
-        let node = context.node;
-        let exit = node.settings.run(context, resumed).await;
+        let exit = node.settings.run(context, flow.extensions(&node.id), resumed).await;
         let port = if let Ok(Exit::Port(port)) = &exit { Some(port.clone()) } else { None };
         context.leave(port.clone());
-        match (exit, context.flow.next(node, port.as_deref())) {
+        match (exit, flow.next(node, port.as_deref())) {
             // A template's error can quote the value that it failed on.
             (Err(Stop::Failed(_)), _) if context.variables.any_sensitive(&node.reads) => {
                 return Err(Stop::Failed(format!("It failed on a sensitive value, so the cause is {MASKED}.")));
@@ -74,13 +73,14 @@ async fn walk(context: &mut Context<'_>) -> Result<Ending, Stop> {
             (Err(stop), _) => return Err(stop),
             (Ok(Exit::Wait), _) => return Ok(Ending::Waiting),
             (Ok(_), None) => return Ok(Ending::Completed),
-            (Ok(_), Some(next)) => context.enter(next),
+            (Ok(_), Some(next)) => node = next,
         }
+        context.enter(flow.station(node));
         resumed = false;
     }
 }
 
-async fn variables(engine: &Flows, run: &Checkpoint, input: Entry) -> Result<Variables> {
+async fn variables(engine: &Engine, run: &Checkpoint, input: Entry) -> Result<Variables> {
     let id = run.conversation.clone();
     let read = move |tx: &Tx| {
         let conversation = conversations::standing(tx, &id)?;
@@ -105,11 +105,10 @@ fn finish(tx: &Tx, run: &Checkpoint, flow: &Flow, mut steps: Vec<TraceStep>, end
     if !runs::is_held(tx, run)? {
         return runs::add_steps(tx, run, &steps);
     }
-    let taken_over = queue::latest_takeover(tx, &run.conversation, run.input_seq)?.is_some();
+    let taken_over = runs::latest_takeover(tx, &run.conversation, run.input_seq)?.is_some();
     let author = flow.author(AuthorKind::Flow);
     let hand_off = |reason| {
         runs::append(tx, run, author.clone(), Content::Event(Event::HandedOff { reason }))?;
-        queue::mark_handed_off(tx, &run.conversation)?;
         runs::stop_unfinished(tx, &run.conversation)
     };
     match if taken_over { Ending::Stopped } else { ending } {

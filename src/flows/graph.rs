@@ -6,7 +6,10 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::nodes::{Settings, Trigger};
+use super::{
+    context::Station,
+    nodes::{Extension, Settings, Trigger},
+};
 use crate::protocol::{Author, AuthorKind};
 
 /// The port of the edge from an extension to its AI agent.
@@ -94,13 +97,18 @@ impl Flow {
         self.node(&self.edges.iter().find(|edge| edge.from == from.id && edge.port.as_deref() == port)?.to)
     }
 
+    pub fn station<'a>(&'a self, node: &'a Node) -> Station<'a> {
+        let ports = self.edges.iter().filter(|edge| edge.from == node.id).filter_map(|edge| edge.port.as_deref());
+        Station { id: &node.id, node_type: &node.node_type, reads: &node.reads, ports: ports.collect() }
+    }
+
     pub fn start(&self, on: Trigger, event: Option<&str>) -> Option<&Node> {
         self.nodes.iter().find(|node| {
             matches!(&node.settings, Settings::Start(start) if start.on == on && start.event.as_deref() == event)
         })
     }
 
-    /// An AI agent that takes every message also takes the events that no start claims, so that work which it began
+    /// An AI agent that takes every message also takes the events that no start names, so that work which it began
     /// can report back.
     pub fn start_for_event(&self, name: &str) -> Option<&Node> {
         let leads_to_agent =
@@ -110,9 +118,9 @@ impl Flow {
             .or_else(|| self.start(Trigger::Message, None).filter(leads_to_agent))
     }
 
-    pub fn extensions(&self, agent: &str) -> impl Iterator<Item = &Settings> {
+    pub fn extensions(&self, agent: &str) -> Vec<Extension<'_>> {
         let sources = self.edges.iter().filter(move |edge| edge.to == agent).filter_map(|edge| self.node(&edge.from));
-        sources.map(|node| &node.settings).filter(|settings| settings.is_extension())
+        sources.filter_map(|node| node.settings.as_extension()).collect()
     }
 }
 

@@ -3,22 +3,19 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Flows, queue, runs, versions};
+use super::{queue, runs, service::Flows, versions};
 use crate::{
     accounts::visitors,
     broker::Topic,
     conversations::{
         self,
-        entries::Content,
-        visitor::{self, Speaker},
+        entries::{self, Content},
+        visitor::{self, Sender},
     },
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Kind, Result},
-    protocol::{ConversationId, Event, RunId, SiteKey, VisitorId},
+    protocol::{Channel, ConversationId, Event, RunId, SiteKey, VisitorId},
 };
-
-/// Stands where a conversation lists its browsers. No page has this id, so no call can reach one.
-const NO_BROWSER: &str = "api";
 
 #[derive(Serialize, ToSchema)]
 pub struct FlowReply {
@@ -40,17 +37,25 @@ impl Flows {
         conversation: Option<ConversationId>,
         text: String,
     ) -> Result<FlowReply> {
-        let speak = move |tx: &Tx| send(tx, site.clone(), api_visitor(tx, &site, conversation)?, Content::text(text));
+        let asked = site.clone();
+        let known = self.engine.db.look_up(move |tx| api_visitor(tx, &asked, conversation)).await?;
+        let speak = move |tx: &Tx| {
+            let visitor = known.map_or_else(|| visitors::create_browser(tx, &site).map(|(id, _)| id), Ok)?;
+            visitor::act(tx, Sender { site, visitor, channel: Channel::Api, browser: None }, Content::text(text), None)
+        };
         self.exchange(speak).await
     }
 
     /// The same for a test of the draft. Without `text`, the visitor opens the chat.
     pub async fn converse_in_test(&self, id: ConversationId, text: Option<String>) -> Result<FlowReply> {
+        let test = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
+        if !test.is_test {
+            return Err(Error::not_found("test"));
+        }
         let speak = move |tx: &Tx| {
-            let test = Some(conversations::standing(tx, &id)?).filter(|conversation| conversation.is_test);
-            let test = test.ok_or_else(|| Error::not_found("test"))?;
-            versions::freeze_draft(tx, &test.site)?;
-            send(tx, test.site, test.reach.visitor, text.map_or(Content::Event(Event::Started), Content::text))
+            versions::keep_draft_for_tests(tx, &test.site)?;
+            let sender = Sender { site: test.site, visitor: test.reach.visitor, channel: test.channel, browser: None };
+            visitor::act(tx, sender, text.map_or(Content::Event(Event::Started), Content::text), None)
         };
         self.exchange(speak).await
     }
@@ -63,11 +68,11 @@ impl Flows {
         if self.is_draining() {
             return Err(Error::shutting_down());
         }
-        let (id, seq) = self.db.write(speak).await?;
-        let mut changes = self.broker.subscribe(Topic::Conversation(id.clone()));
+        let (id, seq) = self.engine.db.write(Lock::Nothing, speak).await?;
+        let mut changes = self.engine.broker.subscribe(Topic::Conversation(id.clone()));
         loop {
             let id = id.clone();
-            let reply = self.db.read(move |tx| {
+            let reply = self.engine.db.read(move |tx| {
                 // Fails once the conversation has been erased.
                 conversations::standing(tx, &id)?;
                 queue::is_answered(tx, &id, seq)?.then(|| reply(tx, id, seq)).transpose()
@@ -80,29 +85,23 @@ impl Flows {
     }
 }
 
-fn api_visitor(tx: &Tx, site: &SiteKey, conversation: Option<ConversationId>) -> Result<VisitorId> {
+/// None for a new one.
+fn api_visitor(tx: &Tx, site: &SiteKey, conversation: Option<ConversationId>) -> Result<Option<VisitorId>> {
     if versions::published(tx, site)?.is_none() {
         return Err(Error::new(Kind::Conflict, "no_flow", "This site has no published flow."));
     }
-    let Some(id) = conversation else { return Ok(visitors::create_browser(tx, site)?.0) };
+    let Some(id) = conversation else { return Ok(None) };
     // Otherwise a token could speak as a real visitor, and have the flow reach into their browser.
     Some(conversations::standing(tx, &id)?)
-        .filter(|found| found.site == *site && !found.is_test && found.reach.browsers == [NO_BROWSER.into()])
-        .map(|conversation| conversation.reach.visitor)
+        .filter(|found| found.site == *site && found.channel == Channel::Api)
+        .map(|conversation| Some(conversation.reach.visitor))
         .ok_or_else(|| Error::not_found("conversation that this route created"))
-}
-
-/// Returns the entry's conversation and `seq`.
-fn send(tx: &Tx, site: SiteKey, visitor: VisitorId, content: Content) -> Result<(ConversationId, i64)> {
-    let id = visitor::act(tx, &Speaker { site, visitor, browser: NO_BROWSER.into() }, content, None)?;
-    let seq = tx.one("SELECT revision FROM conversations WHERE id = ?1", &[&id], |row| row.get("revision"))?;
-    Ok((id, seq))
 }
 
 fn reply(tx: &Tx, conversation: ConversationId, input_seq: i64) -> Result<FlowReply> {
     let steps = runs::steps_for_input(tx, &conversation, input_seq)?;
     let said = steps.iter().flat_map(|(_, step)| &step.messages);
-    let messages = said.map(|seq| queue::entry_at(tx, &conversation, *seq)).collect::<Result<Vec<_>>>()?;
+    let messages = said.map(|seq| Ok(entries::get(tx, &conversation, *seq)?.entry)).collect::<Result<Vec<_>>>()?;
     Ok(FlowReply {
         conversation,
         reply: messages.iter().filter_map(|message| message.text.as_deref()).collect::<Vec<_>>().join("\n\n"),

@@ -5,11 +5,11 @@ use serde_json::Value;
 
 use crate::{
     agent::Turn,
+    calls::threads,
     conversations::entries::After,
     db::Tx,
     error::Result,
     protocol::{AuthorKind, Call, CallStatus, CallerKind, ConversationId, Entry, EntryKind, Event, wire_name},
-    threads,
 };
 
 const LOOK_BACK_REVISIONS: i64 = 500;

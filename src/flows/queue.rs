@@ -12,20 +12,21 @@ use super::{
 use crate::{
     broker::{Notice, Topic},
     conversations::{
-        self, Standing,
-        entries::{self, After, Content},
-        triage,
+        self, Responder, Standing, answering,
+        entries::{self, Content},
+        episodes,
     },
-    db::{Json, Tx},
+    db::Tx,
     error::{Error, Result},
-    protocol::{AuthorKind, ConversationId, Entry, Event, NodeId, RunStatus, Timestamp},
+    jobs::lease,
+    protocol::{AuthorKind, ConversationId, Entry, Event, RunStatus, ServerId, Timestamp},
 };
 
 /// After a longer outage, an answer from a flow would come as a surprise.
 const CATCH_UP: Duration = Duration::from_hours(24);
 
 /// A run that is marked as running, to be taken from its checkpoint until it ends or waits.
-pub struct Claim {
+pub struct Work {
     pub run: Checkpoint,
     pub flow: Arc<Flow>,
     pub input: Entry,
@@ -36,57 +37,63 @@ struct Cursor {
     /// The visitor's entries up to here have been taken, or are not the flow's to answer.
     seq: i64,
     greeted: bool,
-    handed_off: bool,
 }
 
-/// Who is asking for work.
+/// The server that asks for work.
 #[derive(Clone)]
-pub struct Claimant {
-    pub node: NodeId,
-    pub is_alone: bool,
+pub struct Taker {
+    pub server: ServerId,
     pub library: Library,
 }
 
 /// Only this server's one worker for the conversation may call it, between runs. A server that has a run going takes
 /// the next one too.
-pub fn claim(tx: &Tx, claimant: &Claimant, id: &ConversationId) -> Result<Option<Claim>> {
-    if !claimant.is_alone {
-        runs::require_lease(tx, &claimant.node)?;
+pub fn take_next(tx: &Tx, taker: &Taker, id: &ConversationId) -> Result<Option<Work>> {
+    // Without one, another server would take the new run for abandoned.
+    if !lease::is_held(tx, &taker.server)? {
+        return Err(Error::database_unavailable("this server's lease has lapsed"));
     }
-    if runs::is_running_elsewhere(tx, id, &claimant.node)? {
+    if runs::is_running_elsewhere(tx, id, &taker.server)? {
         return Ok(None);
     }
-    let conversation = conversations::standing(tx, id)?;
     let mut cursor = Cursor::load(tx, id)?;
-    if let Some(seq) = latest_takeover(tx, id, cursor.seq)? {
-        (cursor.seq, cursor.handed_off) = (seq, false);
+    if let Some(seq) = runs::latest_takeover(tx, id, cursor.seq)? {
+        cursor.seq = seq;
         runs::stop_unfinished(tx, id)?;
     }
-    let mut claim = recover(tx, claimant, &conversation)?;
-    while claim.is_none()
+    let conversation = conversations::standing(tx, id)?;
+    // What a page sent while the conversation was resolved starts nothing, even once it has reopened.
+    let outside_episodes = episodes::open_from(tx, id)?.map_or(conversation.head.revision, |first_seq| first_seq - 1);
+    cursor.seq = cursor.seq.max(outside_episodes);
+
+    let mut work = recover(tx, taker, &conversation)?;
+    while work.is_none()
         && let Some(input) = next_input(tx, &conversation, cursor.seq)?
     {
-        if cursor.handed_off || !conversation.joined.is_empty() {
-            cursor.seq = input.seq;
+        if conversation.responder.lets_flow_speak() {
+            work = take(tx, taker, &conversation, &mut cursor, input)?;
         } else {
-            claim = take(tx, claimant, &conversation, &mut cursor, input)?;
+            cursor.seq = input.seq;
         }
     }
     cursor.save(tx, id)?;
-    if claim.is_none() {
-        triage::pass_to_team_if_waiting(tx, &conversation)?;
+    if work.is_none()
+        && conversation.responder == Responder::Flow
+        && conversations::standing(tx, id)?.waiting_since.is_some()
+    {
+        answering::withdraw_flow(tx, id)?;
     }
     tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
-    Ok(claim)
+    Ok(work)
 }
 
 /// A run that is still marked as running has lost its worker. It is run again only if nobody could tell.
-fn recover(tx: &Tx, Claimant { node, library, .. }: &Claimant, conversation: &Standing) -> Result<Option<Claim>> {
+fn recover(tx: &Tx, Taker { server, library }: &Taker, conversation: &Standing) -> Result<Option<Work>> {
     let Some(run) = runs::find(tx, conversation, RunStatus::Running)? else { return Ok(None) };
-    let flow = library.get(tx, &run.site, run.flow_version)?;
-    if runs::take_second_try(tx, &run.id, node)? {
-        let input = entry_at(tx, &conversation.id, run.input_seq)?;
-        return Ok(Some(Claim { run: Checkpoint { owner: node.clone(), ..run }, flow, input }));
+    let flow = library.get(tx, &run.site, run.edition)?;
+    if runs::take_second_try(tx, &run.id, server)? {
+        let input = entries::get(tx, &conversation.id, run.input_seq)?.entry;
+        return Ok(Some(Work { run: Checkpoint { server: server.clone(), ..run }, flow, input }));
     }
     let apology = Content::text(flow.interrupted_message.clone());
     runs::append(tx, &run, flow.author(AuthorKind::Flow), apology)?;
@@ -96,23 +103,23 @@ fn recover(tx: &Tx, Claimant { node, library, .. }: &Claimant, conversation: &St
 
 fn take(
     tx: &Tx,
-    Claimant { node, library, .. }: &Claimant,
+    Taker { server, library }: &Taker,
     conversation: &Standing,
     cursor: &mut Cursor,
     input: Entry,
-) -> Result<Option<Claim>> {
+) -> Result<Option<Work>> {
     if conversation.is_test {
         // A draft that is invalid for the moment leaves the test with the one before it.
-        versions::freeze_draft(tx, &conversation.site)
+        versions::keep_draft_for_tests(tx, &conversation.site)
             .or_else(|error| if error.code == "invalid_flow" { Ok(()) } else { Err(error) })?;
     }
-    let Some((version, flow)) = library.current(tx, &conversation.site, conversation.is_test)? else {
+    let Some((edition, flow)) = library.current(tx, &conversation.site, conversation.is_test)? else {
         cursor.seq = input.seq;
         return Ok(None);
     };
     let begin = |start: &Node| {
-        let run = runs::begin(tx, conversation, version, &start.id, input.seq, node)?;
-        Ok(Claim { run, flow: flow.clone(), input: input.clone() })
+        let run = runs::begin(tx, conversation, edition, &start.id, input.seq, server)?;
+        Ok(Work { run, flow: flow.clone(), input: input.clone() })
     };
     if !cursor.greeted && !matches!(input.event, Some(Event::Page { .. })) {
         cursor.greeted = true;
@@ -130,27 +137,13 @@ fn take(
             // The greeting asked a question, which the message that set it off does not answer.
             Some(waiting) if waiting.input_seq == input.seq => None,
             Some(waiting) => {
-                let flow = library.get(tx, &waiting.site, waiting.flow_version)?;
-                return Ok(Some(Claim { run: runs::resume(tx, waiting, input.seq, node)?, flow, input }));
+                let flow = library.get(tx, &waiting.site, waiting.edition)?;
+                return Ok(Some(Work { run: runs::resume(tx, waiting, input.seq, server)?, flow, input }));
             }
             None => flow.start(Trigger::Message, None),
         },
     };
     start.map(begin).transpose()
-}
-
-/// The last time after `seq` that a member joined, left or resolved.
-pub fn latest_takeover(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<Option<i64>> {
-    tx.one(
-        "SELECT MAX(seq) AS seq FROM entries
-         WHERE conversation_id = ?1 AND seq > ?2 AND event IN (?3, ?4, ?5)",
-        &[conversation, &seq, &Json(Event::Joined), &Json(Event::Left), &Json(Event::Resolved)],
-        |row| row.get("seq"),
-    )
-}
-
-pub fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
-    Ok(runs::is_held(tx, run)? && latest_takeover(tx, &run.conversation, run.input_seq)?.is_none())
 }
 
 /// What was sent while the site had no flow is not for the flow to answer.
@@ -162,22 +155,12 @@ fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Ent
         &[&conversation.id, &after, &conversation.site, &conversation.is_test],
         |row| row.get("seq"),
     )?;
-    seq.map(|seq| entry_at(tx, &conversation.id, seq)).transpose()
-}
-
-pub fn entry_at(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<Entry> {
-    let stored = entries::list(tx, conversation, After::Seq(seq - 1), 1)?.pop();
-    stored.map(|stored| stored.entry).ok_or_else(|| Error::not_found("entry"))
+    seq.map(|seq| Ok(entries::get(tx, &conversation.id, seq)?.entry)).transpose()
 }
 
 fn has_message_before(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
     let sql = "SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND kind = 'message' LIMIT 1";
     tx.exists(sql, &[conversation, &seq])
-}
-
-/// Silences the flow until a member has been there.
-pub fn mark_handed_off(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    tx.execute("UPDATE flow_cursors SET handed_off = 1 WHERE conversation_id = ?1", &[conversation]).map(drop)
 }
 
 /// Whether the flow has done all that it will about the entry at `seq`.
@@ -191,7 +174,7 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
     tx.all(
         "SELECT conversation_id AS id FROM runs WHERE status = 'running'
          UNION
-         SELECT id FROM conversations WHERE status = 'open' AND waiting_since IS NOT NULL AND with_ai = 1
+         SELECT id FROM conversations WHERE status = 'open' AND waiting_since IS NOT NULL AND responder = 'flow'
          UNION
          SELECT c.id FROM conversations c
          JOIN sites s ON s.key = c.site_key AND s.flow_since IS NOT NULL
@@ -206,19 +189,19 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
 
 impl Cursor {
     fn load(tx: &Tx, conversation: &ConversationId) -> Result<Self> {
-        let cursor = tx.optional("SELECT * FROM flow_cursors WHERE conversation_id = ?1", &[conversation], |row| {
-            Ok(Self { seq: row.get("seq")?, greeted: row.get("greeted")?, handed_off: row.get("handed_off")? })
-        })?;
+        let cursor =
+            tx.optional("SELECT seq, greeted FROM flow_cursors WHERE conversation_id = ?1", &[conversation], |row| {
+                Ok(Self { seq: row.get("seq")?, greeted: row.get("greeted")? })
+            })?;
         Ok(cursor.unwrap_or_default())
     }
 
     fn save(&self, tx: &Tx, conversation: &ConversationId) -> Result<()> {
         tx.execute(
-            "INSERT INTO flow_cursors (conversation_id, seq, greeted, handed_off) VALUES (?1, ?2, ?3, ?4)
+            "INSERT INTO flow_cursors (conversation_id, seq, greeted) VALUES (?1, ?2, ?3)
              ON CONFLICT (conversation_id)
-             DO UPDATE SET seq = excluded.seq, greeted = excluded.greeted, handed_off = excluded.handed_off",
-            &[conversation, &self.seq, &self.greeted, &self.handed_off],
+             DO UPDATE SET seq = excluded.seq, greeted = excluded.greeted",
+            &[conversation, &self.seq, &self.greeted],
         )
-        .map(drop)
     }
 }

@@ -4,13 +4,17 @@ use super::template::Values;
 use crate::{
     calls::log,
     conversations::{
-        Standing,
-        entries::{self, Content, NewEntry},
+        Standing, answering,
+        entries::{Content, NewEntry},
     },
     db::{Conditions, Json, Row, Tx},
     error::{Error, Result},
+    jobs::lease,
     protocol::*,
 };
+
+const COLUMNS: &str = "id, site_key, conversation_id, flow_version, flow_is_draft, status, error, input_tokens,
+    output_tokens, created_at, ended_at";
 
 /// Where a run stood when it last took one of the visitor's entries.
 #[derive(Clone)]
@@ -19,9 +23,9 @@ pub(super) struct Checkpoint {
     pub site: SiteKey,
     pub conversation: ConversationId,
     pub visitor: VisitorId,
-    pub flow_version: i64,
-    /// The server that runs it. `node` below is one of the flow's.
-    pub owner: NodeId,
+    pub edition: Edition,
+    /// The one that runs it.
+    pub server: ServerId,
     /// A `start` node, or the `ask` node that the entry answers.
     pub node: String,
     pub input_seq: i64,
@@ -31,31 +35,45 @@ pub(super) struct Checkpoint {
 pub(super) fn begin(
     tx: &Tx,
     conversation: &Standing,
-    version: i64,
+    edition: Edition,
     node: &str,
     input_seq: i64,
-    owner: &NodeId,
+    server: &ServerId,
 ) -> Result<Checkpoint> {
-    tx.one(
-        "INSERT INTO runs (id, site_key, conversation_id, flow_version, status, node, input_seq, owner, created_at)
-         VALUES (?1, ?2, ?3, ?4, 'running', ?5, ?6, ?7, ?8) RETURNING *",
+    let run = Checkpoint {
+        id: RunId::generate(),
+        site: conversation.site.clone(),
+        conversation: conversation.id.clone(),
+        visitor: conversation.reach.visitor.clone(),
+        edition,
+        server: server.clone(),
+        node: node.to_owned(),
+        input_seq,
+        variables: Values::default(),
+    };
+    tx.execute(
+        "INSERT INTO runs (id, site_key, conversation_id, flow_version, flow_is_draft, status, node, input_seq,
+                           server_id, created_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, 'running', ?6, ?7, ?8, ?9)",
         &[
-            &RunId::generate(),
-            &conversation.site,
-            &conversation.id,
-            &version,
+            &run.id,
+            &run.site,
+            &run.conversation,
+            &edition.number(),
+            &edition.is_draft(),
             &node,
             &input_seq,
-            owner,
+            server,
             &Timestamp::now(),
         ],
-        |row| read_checkpoint(row, conversation),
-    )
+    )?;
+    Ok(run)
 }
 
 /// A conversation has at most one run that is running, and one that is waiting.
 pub(super) fn find(tx: &Tx, conversation: &Standing, status: RunStatus) -> Result<Option<Checkpoint>> {
-    let sql = "SELECT * FROM runs WHERE conversation_id = ?1 AND status = ?2";
+    let sql = "SELECT id, flow_version, flow_is_draft, server_id, node, input_seq, variables FROM runs
+               WHERE conversation_id = ?1 AND status = ?2";
     tx.optional(sql, &[&conversation.id, &status], |row| read_checkpoint(row, conversation))
 }
 
@@ -65,8 +83,8 @@ fn read_checkpoint(row: &Row, conversation: &Standing) -> Result<Checkpoint> {
         site: conversation.site.clone(),
         conversation: conversation.id.clone(),
         visitor: conversation.reach.visitor.clone(),
-        flow_version: row.get("flow_version")?,
-        owner: row.get("owner")?,
+        edition: read_edition(row)?,
+        server: row.get("server_id")?,
         node: row.get("node")?,
         input_seq: row.get("input_seq")?,
         variables: row.json("variables")?,
@@ -82,37 +100,45 @@ pub(super) fn wait(tx: &Tx, run: &Checkpoint) -> Result<()> {
     stop_others(tx, &run.conversation, &run.id.0)
 }
 
-pub(super) fn resume(tx: &Tx, run: Checkpoint, input_seq: i64, owner: &NodeId) -> Result<Checkpoint> {
-    let sql = "UPDATE runs SET status = 'running', input_seq = ?2, owner = ?3, repeatable = 1 WHERE id = ?1";
-    tx.execute(sql, &[&run.id, &input_seq, owner])?;
-    Ok(Checkpoint { input_seq, owner: owner.clone(), ..run })
+pub(super) fn resume(tx: &Tx, run: Checkpoint, input_seq: i64, server: &ServerId) -> Result<Checkpoint> {
+    let sql = "UPDATE runs SET status = 'running', input_seq = ?2, server_id = ?3, repeatable = 1 WHERE id = ?1";
+    tx.execute(sql, &[&run.id, &input_seq, server])?;
+    Ok(Checkpoint { input_seq, server: server.clone(), ..run })
 }
 
 /// To be durable before the run does anything that the visitor or another system could see.
 pub(super) fn mark_unrepeatable(tx: &Tx, run: &RunId) -> Result<()> {
-    tx.execute("UPDATE runs SET repeatable = 0 WHERE id = ?1", &[run]).map(drop)
+    tx.execute("UPDATE runs SET repeatable = 0 WHERE id = ?1", &[run])
 }
 
 /// True at most once, so that a run which brings the server down cannot keep it down.
-pub(super) fn take_second_try(tx: &Tx, run: &RunId, owner: &NodeId) -> Result<bool> {
-    Ok(tx.execute("UPDATE runs SET repeatable = 0, owner = ?2 WHERE id = ?1 AND repeatable = 1", &[run, owner])? == 1)
+pub(super) fn take_second_try(tx: &Tx, run: &RunId, server: &ServerId) -> Result<bool> {
+    let sql = "UPDATE runs SET repeatable = 0, server_id = ?2 WHERE id = ?1 AND repeatable = 1";
+    Ok(tx.count_changes(sql, &[run, server])? == 1)
 }
 
 /// False once another server has taken this one for dead, and recovered the run.
 pub(super) fn is_held(tx: &Tx, run: &Checkpoint) -> Result<bool> {
-    tx.exists("SELECT 1 FROM runs WHERE id = ?1 AND status = 'running' AND owner = ?2", &[&run.id, &run.owner])
+    tx.exists("SELECT 1 FROM runs WHERE id = ?1 AND status = 'running' AND server_id = ?2", &[&run.id, &run.server])
 }
 
-/// Without one, another server would take a new run for abandoned.
-pub(super) fn require_lease(tx: &Tx, here: &NodeId) -> Result<()> {
-    let is_held = tx.exists("SELECT 1 FROM leases WHERE node_id = ?1", &[here])?;
-    is_held.then_some(()).ok_or_else(|| Error::database_unavailable("this node's lease has lapsed"))
+/// The last time after `seq` that a member joined, left or resolved.
+pub(super) fn latest_takeover(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<Option<i64>> {
+    tx.one(
+        "SELECT MAX(seq) AS seq FROM entries
+         WHERE conversation_id = ?1 AND seq > ?2 AND event IN (?3, ?4, ?5)",
+        &[conversation, &seq, &Json(Event::Joined), &Json(Event::Left), &Json(Event::Resolved)],
+        |row| row.get("seq"),
+    )
 }
 
-pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &NodeId) -> Result<bool> {
+pub(super) fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
+    Ok(is_held(tx, run)? && latest_takeover(tx, &run.conversation, run.input_seq)?.is_none())
+}
+
+pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &ServerId) -> Result<bool> {
     tx.exists(
-        "SELECT 1 FROM runs JOIN leases ON leases.node_id = runs.owner
-         WHERE conversation_id = ?1 AND status = 'running' AND owner <> ?2",
+        &format!("SELECT 1 FROM runs WHERE conversation_id = ?1 AND status = 'running' AND server_id <> ?2 AND server_id IN ({})", lease::HOLDERS),
         &[conversation, here],
     )
 }
@@ -122,7 +148,6 @@ pub(super) fn end(tx: &Tx, run: &RunId, status: RunStatus, error: Option<&str>) 
         "UPDATE runs SET status = ?2, error = ?3, variables = '{}', ended_at = ?4 WHERE id = ?1",
         &[run, &status, &error, &Timestamp::now()],
     )
-    .map(drop)
 }
 
 pub(super) fn stop_unfinished(tx: &Tx, conversation: &ConversationId) -> Result<()> {
@@ -135,14 +160,13 @@ fn stop_others(tx: &Tx, conversation: &ConversationId, spared: &str) -> Result<(
          WHERE conversation_id = ?1 AND status IN ('running', 'waiting') AND id <> ?2",
         &[conversation, &spared, &Timestamp::now()],
     )
-    .map(drop)
 }
 
 /// Returns the entry's `seq`.
 pub(super) fn append(tx: &Tx, run: &Checkpoint, author: Author, content: Content) -> Result<i64> {
     mark_unrepeatable(tx, &run.id)?;
     let entry = NewEntry { run: Some(run.id.clone()), ..NewEntry::new(author, content) };
-    Ok(entries::append(tx, &run.conversation, entry)?.seq)
+    Ok(answering::record(tx, &run.conversation, entry)?.seq)
 }
 
 pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Result<()> {
@@ -183,7 +207,7 @@ pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
         &[conversation],
     )?;
     tx.execute("DELETE FROM runs WHERE conversation_id = ?1", &[conversation])?;
-    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[conversation]).map(drop)
+    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[conversation])
 }
 
 pub enum Of {
@@ -195,17 +219,17 @@ pub enum Of {
 pub fn list(tx: &Tx, of: &Of, status: Option<RunStatus>, cursor: Option<String>, limit: usize) -> Result<List<Run>> {
     let mut conditions = Conditions::default();
     match of {
-        Of::Site(site) => conditions.require("site_key = ? AND flow_version > 0", &[site]),
+        Of::Site(site) => conditions.require("site_key = ? AND flow_is_draft = 0", &[site]),
         Of::Conversation(conversation) => conditions.require("conversation_id = ?", &[conversation]),
     }
     conditions.require_if_some("status = ?", &status);
     conditions.require_if_some("id < ?", &cursor);
-    let sql = format!("SELECT * FROM runs {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
+    let sql = format!("SELECT {COLUMNS} FROM runs {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
     Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
 }
 
 pub fn trace(tx: &Tx, member: &Member, id: &RunId) -> Result<Trace> {
-    let run = tx.optional("SELECT * FROM runs WHERE id = ?1", &[id], read)?;
+    let run = tx.optional(&format!("SELECT {COLUMNS} FROM runs WHERE id = ?1"), &[id], read)?;
     let run = run.filter(|run| member.has_site(&run.site)).ok_or_else(|| Error::not_found("run"))?;
     let steps =
         tx.all("SELECT step FROM run_steps WHERE run_id = ?1 ORDER BY position", &[id], |row| row.json("step"))?;
@@ -214,12 +238,17 @@ pub fn trace(tx: &Tx, member: &Member, id: &RunId) -> Result<Trace> {
     Ok(Trace { run, steps, calls })
 }
 
+fn read_edition(row: &Row) -> Result<Edition> {
+    Ok(Edition::new(row.get("flow_version")?, row.get("flow_is_draft")?))
+}
+
 fn read(row: &Row) -> Result<Run> {
     Ok(Run {
         id: row.get("id")?,
         site: row.get("site_key")?,
         conversation: row.get("conversation_id")?,
-        flow_version: row.get("flow_version")?,
+        flow_version: read_edition(row)?,
+        is_test: row.get("flow_is_draft")?,
         status: row.get("status")?,
         error: row.get("error")?,
         input_tokens: row.get("input_tokens")?,

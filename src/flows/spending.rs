@@ -19,7 +19,7 @@ pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &Visit
     let today = Timestamp::now().0 / DAY_MS;
     tx.execute("DELETE FROM model_usage WHERE day < ?1", &[&today])?;
     for (kind, spender, cap) in [("visitor", &*visitor.0, caps.per_visitor), ("site", &*site.0, caps.per_site)] {
-        let counted = tx.execute(
+        let counted = tx.count_changes(
             "INSERT INTO model_usage (day, spender, requests) SELECT ?1, ?2, 1 WHERE ?3 > 0
              ON CONFLICT (day, spender) DO UPDATE SET requests = model_usage.requests + 1 WHERE model_usage.requests < ?3",
             &[&today, &spender, &i64::from(cap)],

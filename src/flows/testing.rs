@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::versions;
 use crate::{
     accounts::{secret, visitors},
-    conversations::visitor::{self, Speaker},
+    conversations::{current::Speaker, visitor},
     db::Tx,
     error::{Error, Kind, Result},
     protocol::{ConversationId, SiteKey, Timestamp, VisitorId},
@@ -27,7 +27,7 @@ pub struct FlowTest {
 
 /// Fails if the draft is invalid.
 pub fn begin(tx: &Tx, site: &SiteKey) -> Result<FlowTest> {
-    versions::freeze_draft(tx, site)?;
+    versions::keep_draft_for_tests(tx, site)?;
     let (link, now) = (secret::generate("phx"), Timestamp::now());
     let (visitor, expires_at) = (visitors::create_browser(tx, site)?.0, now + LINK_LIFETIME);
     tx.execute("DELETE FROM test_links WHERE expires_at <= ?1", &[&now])?;
@@ -35,7 +35,7 @@ pub fn begin(tx: &Tx, site: &SiteKey) -> Result<FlowTest> {
         "INSERT INTO test_links (secret_hash, site_key, visitor_id, expires_at) VALUES (?1, ?2, ?3, ?4)",
         &[&secret::hash(&link), site, &visitor, &expires_at],
     )?;
-    let conversation = visitor::start_test(tx, site, &visitor)?;
+    let conversation = visitor::start_test(tx, site.clone(), visitor)?;
     Ok(FlowTest { conversation, fragment: format!("#pagehand-test={link}"), expires_at })
 }
 

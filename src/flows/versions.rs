@@ -6,19 +6,19 @@ use std::sync::Arc;
 use quick_cache::sync::Cache;
 use serde_json::{Value, json};
 
-use super::{graph::Flow, problems, runs, validate};
+use super::{graph::Flow, runs, validate};
 use crate::{
-    accounts::{admin_log, credentials::Actor, members, sites},
+    accounts::{Actor, admin_log, member_rows, sites},
     broker::{Notice, Topic},
-    conversations,
+    conversations::answering,
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
-    protocol::{FlowDraft, FlowProblem, FlowVersion, List, SiteKey, Timestamp, limits},
+    protocol::{Edition, FlowDraft, FlowProblem, FlowVersion, List, SiteKey, Timestamp, limits},
 };
 
 /// Published flows, parsed once.
 #[derive(Clone)]
-pub(super) struct Library(Arc<Cache<(SiteKey, i64), Arc<Flow>>>);
+pub(super) struct Library(Arc<Cache<(SiteKey, Edition), Arc<Flow>>>);
 
 impl Default for Library {
     fn default() -> Self {
@@ -27,79 +27,82 @@ impl Default for Library {
 }
 
 impl Library {
-    pub fn get(&self, tx: &Tx, site: &SiteKey, version: i64) -> Result<Arc<Flow>> {
-        self.0.get_or_insert_with(&(site.clone(), version), || {
-            let flow = validate::parse(&source(tx, site, version)?);
+    pub fn get(&self, tx: &Tx, site: &SiteKey, edition: Edition) -> Result<Arc<Flow>> {
+        self.0.get_or_insert_with(&(site.clone(), edition), || {
+            let flow = validate::parse(&source(tx, site, edition)?);
             flow.map(Arc::new).map_err(|problems| Error::internal(refusal(&problems)))
         })
     }
 
     /// The flow that a new run takes: the published one, or in a test the draft as it last was valid.
-    pub fn current(&self, tx: &Tx, site: &SiteKey, is_test: bool) -> Result<Option<(i64, Arc<Flow>)>> {
-        let version = if is_test { latest_frozen_draft(tx, site)? } else { published(tx, site)? };
-        version.map(|version| Ok((version, self.get(tx, site, version)?))).transpose()
+    pub fn current(&self, tx: &Tx, site: &SiteKey, is_test: bool) -> Result<Option<(Edition, Arc<Flow>)>> {
+        let number = if is_test { latest_tested_draft(tx, site)? } else { published(tx, site)? };
+        let edition = number.map(|number| Edition::new(number, is_test));
+        edition.map(|edition| Ok((edition, self.get(tx, site, edition)?))).transpose()
     }
 }
 
 fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
-    let sql = "SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1 AND version > 0";
+    let sql = "SELECT MAX(version) AS version FROM flow_versions WHERE site_key = ?1";
     tx.one(sql, &[site], |row| row.get("version"))
 }
 
 pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
-    let is_on = tx.exists("SELECT 1 FROM sites WHERE key = ?1 AND flow_since IS NOT NULL", &[site])?;
-    if is_on { latest(tx, site) } else { Ok(None) }
+    if sites::has_flow(tx, site)? { latest(tx, site) } else { Ok(None) }
 }
 
 /// Stops the runs too, and passes the flow's conversations to the team.
 pub fn unpublish(tx: &Tx, site: &SiteKey, by: &Actor) -> Result<()> {
     tx.execute("UPDATE sites SET flow_since = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
-    let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND is_test = 0 AND (with_ai = 1 OR id IN
-        (SELECT conversation_id FROM runs WHERE site_key = ?1 AND status IN ('running', 'waiting')))";
+    let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND is_test = 0 AND (responder = 'flow' OR id IN
+        (SELECT conversation_id FROM runs WHERE site_key = ?1 AND status IN ('running', 'waiting'))) ORDER BY id";
     for id in tx.all(sql, &[site], |row| row.get("id"))? {
+        answering::withdraw_flow(tx, &id)?;
         runs::stop_unfinished(tx, &id)?;
-        tx.execute("UPDATE conversations SET with_ai = 0 WHERE id = ?1", &[&id])?;
-        conversations::announce(tx, site.clone(), &id);
         tx.publish(Topic::Turns, Notice::Turn(id));
     }
     admin_log::record(tx, Some(by), "flow.unpublished", json!({"site": site}))
 }
 
-fn latest_frozen_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
-    let sql = "SELECT MIN(version) AS version FROM flow_versions WHERE site_key = ?1 AND version < 0";
-    tx.one(sql, &[site], |row| row.get("version"))
+fn latest_tested_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+    tx.one("SELECT MAX(revision) AS revision FROM tested_drafts WHERE site_key = ?1", &[site], |row| {
+        row.get("revision")
+    })
 }
 
-/// Keeps the draft as a version below zero, so that a test's run holds on to its flow like any other.
-pub(super) fn freeze_draft(tx: &Tx, site: &SiteKey) -> Result<()> {
+/// Keeps a copy of the draft as it is now, so that a test's run holds on to its flow like any other.
+pub(super) fn keep_draft_for_tests(tx: &Tx, site: &SiteKey) -> Result<()> {
     let (flow, revision) = stored_draft(tx, site)?;
-    if latest_frozen_draft(tx, site)? != Some(-revision) {
+    if latest_tested_draft(tx, site)? != Some(revision) {
         validate::parse(&flow).map_err(|problems| refusal(&problems))?;
-        insert(tx, site, -revision, &flow, None)?;
+        let sql = "INSERT INTO tested_drafts (site_key, revision, flow) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
+        tx.execute(sql, &[site, &revision, &Json(flow)])?;
     }
     Ok(())
 }
 
 fn insert(tx: &Tx, site: &SiteKey, version: i64, flow: &Value, by: Option<&Actor>) -> Result<()> {
     tx.execute(
-        "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)
-         ON CONFLICT DO NOTHING",
+        "INSERT INTO flow_versions (site_key, version, flow, member_id, published_at) VALUES (?1, ?2, ?3, ?4, ?5)",
         &[site, &version, &Json(flow), &by.map(|actor| &actor.member.id), &Timestamp::now()],
     )
-    .map(drop)
 }
 
-pub fn source(tx: &Tx, site: &SiteKey, version: i64) -> Result<Value> {
-    let sql = "SELECT flow FROM flow_versions WHERE site_key = ?1 AND version = ?2";
-    tx.optional(sql, &[site, &version], |row| row.json("flow"))?.ok_or_else(|| Error::not_found("flow version"))
+pub fn source(tx: &Tx, site: &SiteKey, edition: Edition) -> Result<Value> {
+    let sql = match edition {
+        Edition::Published { .. } => "SELECT flow FROM flow_versions WHERE site_key = ?1 AND version = ?2",
+        Edition::Draft { .. } => "SELECT flow FROM tested_drafts WHERE site_key = ?1 AND revision = ?2",
+    };
+    tx.optional(sql, &[site, &edition.number()], |row| row.json("flow"))?
+        .ok_or_else(|| Error::not_found("flow version"))
 }
 
 pub fn published_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
-    published(tx, site)?.map(|version| source(tx, site, version)).transpose()
+    published(tx, site)?.map(|version| source(tx, site, Edition::Published { version })).transpose()
 }
 
 fn latest_source(tx: &Tx, site: &SiteKey) -> Result<Option<Value>> {
-    latest(tx, site)?.map(|version| source(tx, site, version)).transpose()
+    latest(tx, site)?.map(|version| source(tx, site, Edition::Published { version })).transpose()
 }
 
 /// The draft and its revision.
@@ -123,7 +126,7 @@ fn draft_at(tx: &Tx, site: &SiteKey, expected_revision: i64) -> Result<Value> {
 pub fn draft(tx: &Tx, site: &SiteKey) -> Result<FlowDraft> {
     let (flow, revision) = stored_draft(tx, site)?;
     Ok(FlowDraft {
-        problems: problems(&flow),
+        problems: validate::problems(&flow),
         published_version: published(tx, site)?,
         is_published: published_source(tx, site)?.as_ref() == Some(&flow),
         flow,
@@ -142,7 +145,6 @@ pub fn save_draft(tx: &Tx, site: &SiteKey, flow: &Value, revision: i64) -> Resul
          ON CONFLICT (site_key) DO UPDATE SET flow = excluded.flow, revision = excluded.revision",
         &[site, &Json(flow), &(revision + 1)],
     )
-    .map(drop)
 }
 
 /// `revision` is the one that the admin is looking at.
@@ -183,8 +185,8 @@ pub fn list(tx: &Tx, site: &SiteKey, cursor: Option<&str>, limit: usize) -> Resu
     let before = cursor.map_or(Ok(i64::MAX), str::parse).map_err(|_| Error::bad_cursor())?;
     let sql = format!(
         "SELECT f.version, f.published_at, {} FROM flow_versions f LEFT JOIN members m ON m.id = f.member_id
-         WHERE f.site_key = ?1 AND f.version > 0 AND f.version < ?2 ORDER BY f.version DESC LIMIT ?3",
-        members::SUMMARY_COLUMNS
+         WHERE f.site_key = ?1 AND f.version < ?2 ORDER BY f.version DESC LIMIT ?3",
+        member_rows::SUMMARY_COLUMNS
     );
     let versions = tx.all(&sql, &[site, &before, &(limit as i64 + 1)], read)?;
     Ok(List::cut(versions, limit, |last| last.version.to_string()))
@@ -194,7 +196,7 @@ fn read(row: &Row) -> Result<FlowVersion> {
     let by_member = row.get::<Option<String>>("member_id")?.is_some();
     Ok(FlowVersion {
         version: row.get("version")?,
-        published_by: by_member.then(|| members::read_summary(row)).transpose()?,
+        published_by: by_member.then(|| member_rows::read_summary(row)).transpose()?,
         published_at: row.get("published_at")?,
     })
 }

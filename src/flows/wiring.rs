@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{
     graph::{EXTENSION_PORT, Edge, Node},
     nodes::Settings,
-    validate::Problems,
+    problems::Problems,
 };
 
 /// `ids` also holds the nodes that could not be read. Nothing is assumed about those, so that one fault is one problem.

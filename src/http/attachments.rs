@@ -23,12 +23,11 @@ use super::{
     sockets::text,
 };
 use crate::{
-    accounts::{credentials::Actor, passes},
+    accounts::{Actor, passes},
     app::App,
-    conversations::attachments,
-    db::Tx,
+    conversations::{attachments, files},
+    db::{Lock, Tx},
     error::{Error, Kind, Result},
-    files,
     protocol::{Attachment, AttachmentId, VisitorId},
 };
 
@@ -158,7 +157,7 @@ async fn store(
         return Err(Error::invalid("The file is empty."));
     }
     let file = files::describe(name, &bytes);
-    let file = app.db.write(move |tx| record(tx, &file).map(|()| file)).await?;
+    let file = app.db.write(Lock::Uploads, move |tx| record(tx, &file).map(|()| file)).await?;
     app.files.put(&file.id, bytes).await?;
     Ok(Json(file))
 }

@@ -8,7 +8,10 @@ use axum_extra::extract::CookieJar;
 
 use super::scopes;
 use crate::{
-    accounts::credentials::{self, Actor, Credential},
+    accounts::{
+        Actor,
+        credentials::{self, Credential},
+    },
     app::App,
     error::{Error, Kind, Result},
     protocol::Role,

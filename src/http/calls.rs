@@ -15,10 +15,11 @@ use super::{
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{admin_log, credentials::Actor},
+    accounts::{Actor, admin_log, credentials::Credential},
     app::App,
-    calls::{CallRequest, Caller, Target, export::Format, listing},
+    calls::{CallRequest, Caller, Target, decisions, export::Format, listing},
     conversations::standing_for,
+    db::Lock,
     error::{Error, Result},
     protocol::{Call, CallId, ConversationId, List, Manifest, PageId, limits},
 };
@@ -27,6 +28,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_functions))
         .routes(routes!(call_function))
+        .routes(routes!(cancel_call))
         .routes(routes!(list_calls))
         .routes(routes!(export_calls))
 }
@@ -69,6 +71,7 @@ struct NewCall {
 async fn call_function(
     State(app): State<App>,
     actor: Actor,
+    credential: Credential,
     Path(id): Path<ConversationId>,
     headers: HeaderMap,
     Json(body): Json<NewCall>,
@@ -76,7 +79,7 @@ async fn call_function(
     let key = headers.get("idempotency-key").map(|key| key.to_str().map(str::to_owned)).transpose();
     let request = CallRequest {
         conversation: id,
-        caller: Caller::Member(actor),
+        caller: Caller::Member { actor, credential },
         name: body.name,
         arguments: body.arguments.unwrap_or_else(|| json!({})).into(),
         timeout: limits::handler_wait(body.timeout_s),
@@ -86,6 +89,15 @@ async fn call_function(
         cancel: Default::default(),
     };
     Ok(Json(app.calls.call(request).await?.call))
+}
+
+/// Cancel a call of mine
+///
+/// Only while it waits for approval or for the visitor. It ends as `refused`, with `cancelled`.
+#[utoipa::path(post, path = "/calls/{id}/cancel", tag = "Calls", params(("id" = CallId, Path)),
+    responses((status = OK, body = Call)))]
+async fn cancel_call(State(app): State<App>, actor: Actor, Path(id): Path<CallId>) -> Result<Json<Call>> {
+    app.db.write(Lock::Nothing, move |tx| decisions::cancel(tx, &actor.member, &id)).await.map(Json)
 }
 
 /// Read the audit log
@@ -120,7 +132,7 @@ async fn export_calls(
     Query(filter): Query<listing::Filter>,
 ) -> Result<Response> {
     let (actor, details) = (admin.clone(), json!({"format": format.extension(), "filter": filter}));
-    app.db.write(move |tx| admin_log::record(tx, Some(&actor), "calls.exported", details)).await?;
+    app.db.write(Lock::Nothing, move |tx| admin_log::record(tx, Some(&actor), "calls.exported", details)).await?;
     // The state is the next stretch's cursor, and None after the last. A failure cuts the download off.
     let stretches = stream::try_unfold(Some(None), move |next: Option<Option<CallId>>| {
         let (db, member, filter) = (app.db.clone(), admin.member.clone(), filter.clone());

@@ -5,18 +5,18 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::extract::{Json, Paging, Path, Query};
 use crate::{
-    accounts::credentials::Actor,
+    accounts::Actor,
     app::App,
+    calls::threads,
     conversations::{
         Standing,
         attachments::uploaded_by,
         entries::{After, Content},
         inbox, listing, standing_for, team,
     },
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
     protocol::{AttachmentId, Conversation, ConversationId, Entry, List, Page},
-    threads,
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -134,11 +134,22 @@ pub(super) async fn change(
     id: ConversationId,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
+    change_under(Lock::conversation(&id), app, actor, id, action).await
+}
+
+/// Takes `lock` before the conversation's own.
+pub(super) async fn change_under(
+    lock: Lock,
+    app: &App,
+    actor: Actor,
+    id: ConversationId,
+    action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
+) -> Result<Json<Conversation>> {
     let change = move |tx: &Tx| {
         action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
         inbox::get_for(tx, &actor.member.id, &id)
     };
-    Ok(Json(inbox::present(&app.pages, app.db.write(change).await?).await))
+    Ok(Json(inbox::present(&app.pages, app.db.write(lock, change).await?).await))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -165,6 +176,7 @@ async fn send_message(
     Path(id): Path<ConversationId>,
     Json(NewMessage { text, attachments, note, client_id }): Json<NewMessage>,
 ) -> Result<Json<Entry>> {
+    let lock = Lock::conversation(&id);
     let write = move |tx: &Tx| {
         let attachments = uploaded_by(tx, &actor.member.id.0, &attachments)?;
         let content = match note {
@@ -174,5 +186,5 @@ async fn send_message(
         };
         team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, client_id)
     };
-    app.db.write(write).await.map(Json)
+    app.db.write(lock, write).await.map(Json)
 }

@@ -1,5 +1,4 @@
-use axum::extract::State;
-use axum::http::StatusCode;
+use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::{IntoParams, ToSchema};
@@ -10,10 +9,10 @@ use super::{
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{credentials::Actor, sites},
+    accounts::{Actor, sites},
     app::App,
     conversations,
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
     flows::{
         self,
@@ -64,7 +63,7 @@ struct FlowResources {
 /// Admins only.
 #[utoipa::path(get, path = "/flows/resources", tag = "Flows", responses((status = OK, body = FlowResources)))]
 async fn get_flow_resources(State(app): State<App>, _: Admin) -> Json<FlowResources> {
-    let flows::Resources { model, secrets, .. } = &app.flows.resources;
+    let flows::Resources { model, secrets, .. } = &app.flows.resources();
     let model = model.as_ref().map(|model| model.name().to_string());
     Json(FlowResources { model, secrets: secrets.keys().cloned().collect() })
 }
@@ -113,7 +112,7 @@ async fn save_draft(
     Json(SaveDraft { flow, revision }): Json<SaveDraft>,
 ) -> Result<Json<FlowDraft>> {
     app.db
-        .write(move |tx| {
+        .write(Lock::site(&key), move |tx| {
             versions::save_draft(tx, &key, &flow.into(), revision).and_then(|()| versions::draft(tx, &key))
         })
         .await
@@ -138,7 +137,7 @@ async fn publish_draft(
     Path(key): Path<SiteKey>,
     Json(PublishDraft { revision }): Json<PublishDraft>,
 ) -> Result<Json<FlowVersion>> {
-    app.db.write(move |tx| versions::publish_draft(tx, &key, revision, &admin)).await.map(Json)
+    app.db.write(Lock::site(&key), move |tx| versions::publish_draft(tx, &key, revision, &admin)).await.map(Json)
 }
 
 /// Unpublish a site's flow
@@ -147,7 +146,10 @@ async fn publish_draft(
 #[utoipa::path(delete, path = "/sites/{key}/flow/published", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = NO_CONTENT)))]
 async fn unpublish_flow(State(app): State<App>, Admin(admin): Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
-    app.db.write(move |tx| versions::unpublish(tx, &key, &admin)).await.map(|()| StatusCode::NO_CONTENT)
+    app.db
+        .write(Lock::site(&key), move |tx| versions::unpublish(tx, &key, &admin))
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List a site's published flows
@@ -174,7 +176,7 @@ async fn get_flow_version(
     _: Admin,
     Path((key, version)): Path<(SiteKey, i64)>,
 ) -> Result<Json<Value>> {
-    app.db.read(move |tx| versions::source(tx, &key, version)).await.map(Json)
+    app.db.read(move |tx| versions::source(tx, &key, version.into())).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -207,7 +209,7 @@ async fn run_flow(
 #[utoipa::path(post, path = "/sites/{key}/flow/tests", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = OK, body = FlowTest)))]
 async fn begin_test(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<FlowTest>> {
-    app.db.write(move |tx| testing::begin(tx, &key)).await.map(Json)
+    app.db.write(Lock::site(&key), move |tx| testing::begin(tx, &key)).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]

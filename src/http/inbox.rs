@@ -4,19 +4,20 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    conversations::change,
+    conversations::{change, change_under},
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{credentials::Actor, members, sites},
+    accounts::{Actor, members, sites},
     app::App,
     conversations::{
+        Standing,
         canned::{self, CannedReply, CannedReplyContent},
         inbox,
         listing::{self, Counts},
         triage,
     },
-    db::Tx,
+    db::{Lock, Tx},
     error::Result,
     protocol::*,
 };
@@ -61,8 +62,9 @@ async fn assign(
     Path(id): Path<ConversationId>,
     Json(Assignment { member }): Json<Assignment>,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, move |tx, conversation, actor| triage::assign(tx, conversation, actor, member.as_ref()))
-        .await
+    let assign =
+        move |tx: &Tx, conversation: &Standing, actor: &Actor| triage::assign(tx, conversation, actor, member.as_ref());
+    change_under(Lock::Team, &app, actor, id, assign).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -89,7 +91,7 @@ async fn snooze(
 #[utoipa::path(post, path = "/conversations/{id}/wake", tag = "Inbox",
     params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
 async fn wake(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
-    change(&app, actor, id, |tx, conversation, actor| triage::wake(tx, &conversation.id, actor.author())).await
+    change(&app, actor, id, triage::wake).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -151,11 +153,12 @@ async fn create_canned_reply(
     Path(key): Path<SiteKey>,
     Json(content): Json<CannedReplyContent>,
 ) -> Result<Json<CannedReply>> {
+    let lock = Lock::site(&key);
     let create = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
         canned::save(tx, &key, None, content)
     };
-    app.db.write(create).await.map(Json)
+    app.db.write(lock, create).await.map(Json)
 }
 
 /// Change a canned reply
@@ -167,11 +170,12 @@ async fn update_canned_reply(
     Path((key, id)): Path<(SiteKey, CannedReplyId)>,
     Json(content): Json<CannedReplyContent>,
 ) -> Result<Json<CannedReply>> {
+    let lock = Lock::site(&key);
     let update = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
         canned::save(tx, &key, Some(id), content)
     };
-    app.db.write(update).await.map(Json)
+    app.db.write(lock, update).await.map(Json)
 }
 
 /// Delete a canned reply
@@ -182,10 +186,11 @@ async fn delete_canned_reply(
     actor: Actor,
     Path((key, id)): Path<(SiteKey, CannedReplyId)>,
 ) -> Result<StatusCode> {
+    let lock = Lock::site(&key);
     let delete = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
         canned::delete(tx, &key, &id)
     };
-    app.db.write(delete).await?;
+    app.db.write(lock, delete).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -12,9 +12,9 @@ use super::{
     extract::{Json, Paging, Path, Query, unreadable_body},
 };
 use crate::{
-    accounts::{credentials::Actor, sites},
+    accounts::{Actor, sites},
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
     knowledge::{self, Article, ArticleContent, ArticleSummary, Passage, Prepared},
     protocol::{ArticleId, List, SiteKey},
@@ -55,7 +55,10 @@ async fn create_article(
     Json(content): Json<ArticleContent>,
 ) -> Result<Json<Article>> {
     let article = prepare(|| Prepared::new(content)).await?;
-    app.db.write(move |tx| knowledge::create(tx, &sites::get(tx, &key)?.key, article, false)).await.map(Json)
+    app.db
+        .write(Lock::site(&key), move |tx| knowledge::create(tx, &sites::get(tx, &key)?.key, article, false))
+        .await
+        .map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -81,8 +84,9 @@ async fn upload_article(
 ) -> Result<Json<Article>> {
     let bytes = bytes.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))?;
     let article = prepare(move || Prepared::from_file(&name, &bytes)).await?;
+    let lock = Lock::site(&key);
     let create = move |tx: &Tx| knowledge::create(tx, &sites::get(tx, &key)?.key, article, replace == Some(true));
-    app.db.write(create).await.map(Json)
+    app.db.write(lock, create).await.map(Json)
 }
 
 /// Read an article
@@ -112,7 +116,7 @@ async fn update_article(
     Json(content): Json<ArticleContent>,
 ) -> Result<Json<Article>> {
     let article = prepare(|| Prepared::new(content)).await?;
-    app.db.write(move |tx| knowledge::update(tx, &key, &id, article)).await.map(Json)
+    app.db.write(Lock::site(&key), move |tx| knowledge::update(tx, &key, &id, article)).await.map(Json)
 }
 
 /// Delete an article
@@ -125,7 +129,7 @@ async fn delete_article(
     _: Admin,
     Path((key, id)): Path<(SiteKey, ArticleId)>,
 ) -> Result<StatusCode> {
-    app.db.write(move |tx| knowledge::delete(tx, &key, &id)).await?;
+    app.db.write(Lock::site(&key), move |tx| knowledge::delete(tx, &key, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -13,13 +13,13 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::extract::{Json, Path};
 use crate::{
-    accounts::{credentials::Actor, sites},
+    accounts::{Actor, sites},
     app::App,
     conversations::{
         reply_address::{self, ReplyAddress},
         standing_for,
     },
-    db::Tx,
+    db::{Lock, Tx},
     deliveries::mail::{
         self,
         addresses::{self, Mailing},
@@ -83,7 +83,7 @@ async fn change_subscription(State(app): State<App>, Path(link): Path<String>, u
         mailing.set_unsubscribed(tx, unsubscribed)?;
         subscription_page(tx, &mailing)
     };
-    app.db.write(change).await
+    app.db.write(Lock::Nothing, change).await
 }
 
 fn subscription_page(tx: &Tx, mailing: &Mailing) -> Result<Response> {

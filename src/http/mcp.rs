@@ -17,12 +17,12 @@ use super::{
 };
 use crate::{
     accounts::{
-        credentials::Actor,
-        grants::{self, ConversationToken},
+        Actor,
+        access::{self, ConversationToken},
     },
     app::App,
     conversations::standing_for,
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Kind, Result},
     mcp,
     protocol::ConversationId,
@@ -62,7 +62,7 @@ async fn create_conversation_token(
     Path(id): Path<ConversationId>,
     Json(new): Json<NewConversationToken>,
 ) -> Result<Json<ConversationToken>> {
-    let lifetime = new.expires_in_s.map_or(grants::DEFAULT_CONVERSATION_TOKEN_LIFETIME, Duration::from_secs);
+    let lifetime = new.expires_in_s.map_or(access::DEFAULT_CONVERSATION_TOKEN_LIFETIME, Duration::from_secs);
     let create = move |tx: &Tx| {
         if !standing_for(tx, &actor.member, &id)?.joined.contains(&actor.member.id) {
             return Err(Error::new(
@@ -71,7 +71,7 @@ async fn create_conversation_token(
                 "Join the conversation before asking for its token.",
             ));
         }
-        grants::create_conversation_token(tx, &actor, &id, lifetime)
+        access::create_conversation_token(tx, &actor, &id, lifetime)
     };
-    app.db.write(create).await.map(Json)
+    app.db.write(Lock::Team, create).await.map(Json)
 }

@@ -8,10 +8,10 @@ use super::{
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{credentials::Actor, members, passwords},
+    accounts::{Actor, members, passwords},
     app::App,
     conversations::team,
-    db::Tx,
+    db::{Lock, Tx},
     error::Result,
     protocol::{List, Member, MemberId, Role, SiteKey},
 };
@@ -61,7 +61,7 @@ async fn create_member(
     let NewMember { email, name, role, password, sites } = body;
     let password = hash_if_given(password).await?;
     let new = members::NewMember { email, name, role, sites: sites.unwrap_or_default(), password };
-    app.db.write(move |tx| members::create(tx, Some(&admin), new)).await.map(Json)
+    app.db.write(Lock::Team, move |tx| members::create(tx, Some(&admin), new)).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -91,7 +91,7 @@ async fn update_member(
         team::leave_unreachable(tx, &member, false)?;
         Ok(Json(member))
     };
-    app.db.write(update).await
+    app.db.write(Lock::Team, update).await
 }
 
 /// Remove a member
@@ -100,7 +100,9 @@ async fn update_member(
 #[utoipa::path(delete, path = "/members/{id}", tag = "Members",
     params(("id" = MemberId, Path)), responses((status = NO_CONTENT)))]
 async fn remove_member(State(app): State<App>, Admin(admin): Admin, Path(id): Path<MemberId>) -> Result<StatusCode> {
-    app.db.write(move |tx| team::leave_unreachable(tx, &members::remove(tx, Some(&admin), &id)?, true)).await?;
+    app.db
+        .write(Lock::Team, move |tx| team::leave_unreachable(tx, &members::remove(tx, Some(&admin), &id)?, true))
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

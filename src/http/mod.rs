@@ -10,6 +10,7 @@ mod doctor;
 mod extract;
 mod flows;
 mod inbox;
+mod jobs;
 mod knowledge;
 pub mod listen;
 mod mail;
@@ -44,7 +45,11 @@ use futures_util::FutureExt;
 pub use openapi::document as openapi_document;
 use utoipa_axum::router::OpenApiRouter;
 
-use crate::{app::App, error::Error, protocol::limits, telemetry};
+use crate::{
+    app::{App, metrics},
+    error::Error,
+    protocol::limits,
+};
 
 const API_PREFIX: &str = "/api/v1";
 
@@ -67,6 +72,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(password_links::routes())
         .merge(tokens::routes())
         .merge(admin_log::routes())
+        .merge(jobs::routes())
         .merge(mcp::routes())
         .merge(webhooks::routes())
 }
@@ -109,7 +115,7 @@ async fn around_every_route(mut request: Request, next: Next) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-    telemetry::count_request(&method, route.as_ref().map(MatchedPath::as_str), response.status(), began.elapsed());
+    metrics::count_request(&method, route.as_ref().map(MatchedPath::as_str), response.status(), began.elapsed());
     tracing::debug!(
         %method,
         route = route.as_ref().map(MatchedPath::as_str),

@@ -7,8 +7,9 @@ use axum::{Router, extract::State, http::header, response::IntoResponse, routing
 use super::auth::Admin;
 use crate::{
     app::App,
+    db::Lock,
     deliveries::outbox,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
 };
 
 const DATABASE_WAIT: Duration = Duration::from_secs(2);
@@ -22,10 +23,8 @@ async fn ready(State(app): State<App>) -> Result<&'static str> {
     if app.flows.is_draining() {
         return Err(Error::shutting_down());
     }
-    if app.broker.cluster().is_some_and(|cluster| !cluster.connected()) {
-        return Err(Error::new(Kind::Unavailable, "unavailable", "NATS is unavailable."));
-    }
-    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write_for(&app.node.0, |_| Ok("ready")));
+    app.lease.check()?;
+    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write(Lock::Nothing, |_| Ok("ready")));
     write.await.map_err(Error::database_unavailable)?
 }
 

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     accounts::{admin_log, members, password_links, passwords},
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     deliveries::mail,
     error::{Error, Kind, Result},
     protocol::{MemberId, Timestamp},
@@ -56,7 +56,7 @@ async fn create_password_link(
         }
         Ok(Json(PasswordLink { url: link.url, expires_at: link.expires_at, mailed }))
     };
-    app.db.write(create).await
+    app.db.write(Lock::Team, create).await
 }
 
 #[derive(Serialize, ToSchema)]
@@ -95,7 +95,7 @@ async fn request_reset(
         }
         _ => Ok(()),
     };
-    app.db.write(request).await?;
+    app.db.write(Lock::Team, request).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -10,12 +10,13 @@ use super::{
     extract::{Json, Path},
 };
 use crate::{
-    accounts::{credentials::Actor, sites},
+    accounts::{Actor, sites},
     app::App,
     calls::{
-        approvals,
+        decisions,
         policy::{self, NamedPolicy, Policy},
     },
+    db::Lock,
     error::Result,
     protocol::{Call, CallId, List, SiteKey},
 };
@@ -62,7 +63,9 @@ async fn set_policy(
     Json(PolicyChange { name, policy }): Json<PolicyChange>,
 ) -> Result<Json<NamedPolicy>> {
     app.db
-        .write(move |tx| policy::set(tx, &admin, &key, &name, &policy).map(|()| Json(NamedPolicy { name, policy })))
+        .write(Lock::site(&key), move |tx| {
+            policy::set(tx, &admin, &key, &name, &policy).map(|()| Json(NamedPolicy { name, policy }))
+        })
         .await
 }
 
@@ -91,5 +94,5 @@ async fn decide(
     Path(id): Path<CallId>,
     Json(body): Json<NewDecision>,
 ) -> Result<Json<Call>> {
-    app.db.write(move |tx| approvals::decide(tx, &actor, &id, body.approved)).await.map(Json)
+    app.db.write(Lock::Nothing, move |tx| decisions::decide(tx, &actor, &id, body.approved)).await.map(Json)
 }

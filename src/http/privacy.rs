@@ -16,9 +16,9 @@ use super::{
     extract::{Json, Path},
 };
 use crate::{
-    accounts::{admin_log, credentials::Actor, sites, visitors},
+    accounts::{Actor, admin_log, sites, visitors},
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     error::Result,
     privacy::{
         self,
@@ -39,12 +39,12 @@ pub fn routes() -> OpenApiRouter<App> {
 /// Export a visitor
 ///
 /// Admins only. Each line has a `type`, and its record under that name: `visitor`, then each `conversation` with its
-/// `reply_address`, `entry`, `attachment` and `run` lines. Private notes are included.
+/// `reply_address`, `episode`, `entry`, `attachment` and `run` lines. Private notes are included.
 #[utoipa::path(get, path = "/visitors/{id}/export", tag = "Privacy", params(("id" = VisitorId, Path)),
     responses((status = OK, body = String, content_type = "application/x-ndjson")))]
 async fn export_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): Path<VisitorId>) -> Result<Response> {
     let (member, visitor) = (admin.member.clone(), id.clone());
-    app.db.write(move |tx| export::record(tx, &admin, &visitor)).await?;
+    app.db.write(Lock::Nothing, move |tx| export::record(tx, &admin, &visitor)).await?;
     let (lines, mut written) = mpsc::channel(1);
     tokio::spawn(async move {
         let export = Export { db: &app.db, files: &app.files, admin: member, lines: &lines };
@@ -67,7 +67,7 @@ async fn export_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): P
 #[utoipa::path(delete, path = "/visitors/{id}", tag = "Privacy", params(("id" = VisitorId, Path)),
     responses((status = NO_CONTENT)))]
 async fn erase_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): Path<VisitorId>) -> Result<StatusCode> {
-    app.db.write(move |tx| privacy::erase(tx, &admin, &id)).await?;
+    app.db.write(Lock::visitor(&id), move |tx| privacy::erase(tx, &admin, &id)).await?;
     app.db.scrub().await.map(|()| StatusCode::NO_CONTENT)
 }
 
@@ -88,8 +88,9 @@ async fn set_blocked(
     Path(id): Path<VisitorId>,
     Json(Blocking { blocked }): Json<Blocking>,
 ) -> Result<Json<Visitor>> {
+    let lock = Lock::visitor(&id);
     let block = move |tx: &Tx| privacy::set_blocked(tx, &actor, &id, blocked).and_then(|()| visitors::get(tx, &id));
-    app.db.write(block).await.map(Json)
+    app.db.write(lock, block).await.map(Json)
 }
 
 /// Get a site's retention period
@@ -112,10 +113,11 @@ async fn set_retention(
     Path(key): Path<SiteKey>,
     Json(retention): Json<Retention>,
 ) -> Result<Json<Retention>> {
+    let lock = Lock::site(&key);
     let save = move |tx: &Tx| {
         sites::save_setting(tx, &key, &retention)?;
         admin_log::record(tx, Some(&admin), "retention.set", json!({"site": key, "days": retention.days}))?;
         Ok(Json(retention))
     };
-    app.db.write(save).await
+    app.db.write(lock, save).await
 }

@@ -18,6 +18,7 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/conversations/{id}/functions", FunctionsCall),
     (Method::POST, "/conversations/{id}/calls", FunctionsCall),
     (Method::POST, "/conversations/{id}/tokens", FunctionsCall),
+    (Method::POST, "/calls/{id}/cancel", FunctionsCall),
     (Method::GET, "/calls", AuditRead),
     (Method::GET, "/calls/export", AuditRead),
     (Method::POST, "/sites/{key}/runs", FlowsRun),

@@ -14,12 +14,14 @@ use super::{
 };
 use crate::{
     accounts::{
-        credentials::{self, Actor, Credential, SESSION_LIFETIME},
+        Actor,
+        credentials::{self, Credential},
         members::{self, MemberChanges, NewMember},
         passwords, secret,
+        sessions::{self, SESSION_LIFETIME},
     },
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Kind, Result},
     protocol::{Member, Role},
 };
@@ -70,7 +72,7 @@ struct Preferences {
 #[utoipa::path(patch, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
 async fn set_preferences(State(app): State<App>, actor: Actor, Json(body): Json<Preferences>) -> Result<Json<Session>> {
     let set = move |tx: &Tx| members::set_preferences(tx, &actor.member.id, body.away, body.mail_unanswered);
-    Ok(Session::of(&app, app.db.write(set).await?))
+    Ok(Session::of(&app, app.db.write(Lock::Team, set).await?))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -96,7 +98,7 @@ async fn sign_in(
 #[utoipa::path(delete, path = "/session", tag = "Session", responses((status = NO_CONTENT)))]
 async fn sign_out(State(app): State<App>, credential: Credential) -> Result<(StatusCode, SetCookie)> {
     if let Credential::Session(session) = credential {
-        app.db.write(move |tx| credentials::end_session(tx, &session)).await?;
+        app.db.write(Lock::Team, move |tx| sessions::end(tx, &session)).await?;
     }
     Ok((StatusCode::NO_CONTENT, set_cookie(&app, "", 0)))
 }
@@ -185,9 +187,9 @@ pub async fn start_session(
 ) -> Result<SignedIn> {
     let start = |tx: &Tx| {
         let member = identify(tx)?;
-        Ok((credentials::start_session(tx, &member.id)?, member))
+        Ok((sessions::start(tx, &member.id)?, member))
     };
-    let (session, member) = app.db.write(start).await?;
+    let (session, member) = app.db.write(Lock::Team, start).await?;
     tracing::info!(member = %member.id, "signed in");
     let cookie = set_cookie(app, &session, SESSION_LIFETIME.as_secs());
     Ok((cookie, Session::of(app, member)))

@@ -17,7 +17,7 @@ use crate::{
         sites::{self, Setting},
     },
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     deliveries::mail::replies::SiteMail,
     error::Result,
     languages::{self, Wording},
@@ -37,7 +37,7 @@ pub(super) async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>>
 }
 
 async fn save<T: Setting>(app: &App, key: SiteKey, setting: T) -> Result<Json<T>> {
-    app.db.write(move |tx| sites::save_setting(tx, &key, &setting).map(|()| Json(setting))).await
+    app.db.write(Lock::site(&key), move |tx| sites::save_setting(tx, &key, &setting).map(|()| Json(setting))).await
 }
 
 #[derive(Deserialize, ToSchema)]

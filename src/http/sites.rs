@@ -15,12 +15,11 @@ use super::{
 };
 use crate::{
     accounts::{
-        credentials::Actor,
-        identity,
+        Actor, identity,
         sites::{self, CreatedSite, NewSite, SiteChanges},
     },
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     error::Result,
     languages::{Language, Wording},
     pages::catalogue,
@@ -52,7 +51,7 @@ async fn create_site(
     Admin(admin): Admin,
     Json(new): Json<NewSite>,
 ) -> Result<Json<CreatedSite>> {
-    app.db.write(move |tx| sites::create(tx, Some(&admin), new)).await.map(Json)
+    app.db.write(Lock::Nothing, move |tx| sites::create(tx, Some(&admin), new)).await.map(Json)
 }
 
 /// Change a site
@@ -66,7 +65,7 @@ async fn update_site(
     Path(key): Path<SiteKey>,
     Json(changes): Json<SiteChanges>,
 ) -> Result<Json<Site>> {
-    app.db.write(move |tx| sites::update(tx, Some(&admin), &key, changes)).await.map(Json)
+    app.db.write(Lock::site(&key), move |tx| sites::update(tx, Some(&admin), &key, changes)).await.map(Json)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -85,7 +84,7 @@ async fn rotate_identity_secret(
     Admin(admin): Admin,
     Path(key): Path<SiteKey>,
 ) -> Result<Json<IdentitySecret>> {
-    let identity_secret = app.db.write(move |tx| identity::rotate_secret(tx, &admin, &key)).await?;
+    let identity_secret = app.db.write(Lock::site(&key), move |tx| identity::rotate_secret(tx, &admin, &key)).await?;
     Ok(Json(IdentitySecret { identity_secret }))
 }
 
@@ -99,7 +98,7 @@ async fn retire_identity_secret(
     Admin(admin): Admin,
     Path(key): Path<SiteKey>,
 ) -> Result<StatusCode> {
-    app.db.write(move |tx| identity::retire_previous_secret(tx, &admin, &key)).await?;
+    app.db.write(Lock::site(&key), move |tx| identity::retire_previous_secret(tx, &admin, &key)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -146,7 +145,8 @@ pub async fn widget_setup(
         && app.throttles.worth_cataloguing(&site, Sha256::digest(&asked_from).into())
     {
         // It is only advice for the site's admins, and a failure has been logged.
-        let _ = app.db.write(move |tx| catalogue::record_refused_origin(tx, &site, &asked_from)).await;
+        let _ =
+            app.db.write(Lock::site(&site), move |tx| catalogue::record_refused_origin(tx, &site, &asked_from)).await;
     }
     ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], setup)
 }

@@ -9,7 +9,7 @@ use axum::{
 
 use super::extract::{ClientAddress, in_time};
 use crate::{
-    accounts::credentials::{Actor, Credential},
+    accounts::{Actor, credentials::Credential},
     app::App,
     error::{Error, Kind, Result},
     socket::{self, page::Peer},

@@ -5,8 +5,12 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::extract::{Json, Paging, Path, Query};
 use crate::{
-    accounts::credentials::{self, Actor, CreatedToken},
+    accounts::{
+        Actor,
+        credentials::{self, CreatedToken},
+    },
     app::App,
+    db::Lock,
     error::Result,
     protocol::{List, Scope, Token, TokenId},
 };
@@ -38,7 +42,7 @@ struct NewToken {
 async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
     let scopes = new.scopes.unwrap_or(vec![Scope::All]);
     app.db
-        .write(move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes))
+        .write(Lock::Team, move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes))
         .await
         .map(Json)
 }
@@ -47,6 +51,6 @@ async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewT
 #[utoipa::path(delete, path = "/tokens/{id}", tag = "Tokens",
     params(("id" = TokenId, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_token(State(app): State<App>, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
-    app.db.write(move |tx| credentials::revoke_token(tx, Some(&actor), &id)).await?;
+    app.db.write(Lock::Team, move |tx| credentials::revoke_token(tx, Some(&actor), &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

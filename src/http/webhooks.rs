@@ -10,7 +10,7 @@ use super::{
 use crate::{
     accounts::sites,
     app::App,
-    db::Tx,
+    db::{Lock, Tx},
     deliveries::{
         outbox,
         webhooks::endpoints::{self, NewWebhook, WebhookChanges, WebhookWithSecret},
@@ -55,7 +55,7 @@ async fn create_webhook(
     Path(key): Path<SiteKey>,
     Json(new): Json<NewWebhook>,
 ) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(move |tx| endpoints::create(tx, &admin, &key, new)).await.map(Json)
+    app.db.write(Lock::Team, move |tx| endpoints::create(tx, &admin, &key, new)).await.map(Json)
 }
 
 /// Change a webhook
@@ -69,7 +69,7 @@ async fn update_webhook(
     Path(id): Path<WebhookId>,
     Json(changes): Json<WebhookChanges>,
 ) -> Result<Json<Webhook>> {
-    app.db.write(move |tx| endpoints::update(tx, Some(&admin), &id, changes)).await.map(Json)
+    app.db.write(Lock::Team, move |tx| endpoints::update(tx, Some(&admin), &id, changes)).await.map(Json)
 }
 
 /// Delete a webhook
@@ -78,7 +78,7 @@ async fn update_webhook(
 #[utoipa::path(delete, path = "/webhooks/{id}", tag = "Webhooks",
     params(("id" = WebhookId, Path)), responses((status = NO_CONTENT)))]
 async fn delete_webhook(State(app): State<App>, Admin(admin): Admin, Path(id): Path<WebhookId>) -> Result<StatusCode> {
-    app.db.write(move |tx| endpoints::delete(tx, &admin, &id)).await?;
+    app.db.write(Lock::Team, move |tx| endpoints::delete(tx, &admin, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -92,7 +92,7 @@ async fn rotate_webhook_secret(
     Admin(admin): Admin,
     Path(id): Path<WebhookId>,
 ) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(move |tx| endpoints::rotate_secret(tx, &admin, &id)).await.map(Json)
+    app.db.write(Lock::Team, move |tx| endpoints::rotate_secret(tx, &admin, &id)).await.map(Json)
 }
 
 /// Send a test event
@@ -101,7 +101,7 @@ async fn rotate_webhook_secret(
 #[utoipa::path(post, path = "/webhooks/{id}/test", tag = "Webhooks",
     params(("id" = WebhookId, Path)), responses((status = OK, body = Delivery)))]
 async fn test_webhook(State(app): State<App>, _: Admin, Path(id): Path<WebhookId>) -> Result<Json<Delivery>> {
-    app.db.write(move |tx| endpoints::send_test(tx, &id)).await.map(Json)
+    app.db.write(Lock::Team, move |tx| endpoints::send_test(tx, &id)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -137,5 +137,8 @@ async fn resend_delivery(
     _: Admin,
     Path((id, delivery)): Path<(WebhookId, DeliveryId)>,
 ) -> Result<Json<Delivery>> {
-    app.db.write(move |tx| outbox::resend(tx, &endpoints::get_enabled(tx, &id)?.id.0, &delivery)).await.map(Json)
+    app.db
+        .write(Lock::Team, move |tx| outbox::resend(tx, &endpoints::get_enabled(tx, &id)?.id.0, &delivery))
+        .await
+        .map(Json)
 }

@@ -74,7 +74,7 @@ pub fn add(tx: &Tx, site: &SiteKey, article: &ArticleId, passages: &[Indexed]) -
 
 pub fn remove(tx: &Tx, article: &ArticleId) -> Result<()> {
     tx.execute("DELETE FROM passage_terms WHERE article_id = ?1", &[article])?;
-    tx.execute("DELETE FROM passages WHERE article_id = ?1", &[article]).map(drop)
+    tx.execute("DELETE FROM passages WHERE article_id = ?1", &[article])
 }
 
 /// The best first.

@@ -89,8 +89,12 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<ArticleSummary>> {
 
 pub fn get(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<Article> {
     let read = |row: &Row| Ok(Article { summary: read_summary(row)?, text: row.get("text")? });
-    tx.optional("SELECT * FROM articles WHERE site_key = ?1 AND id = ?2", &[site, id], read)?
-        .ok_or_else(|| Error::not_found("article"))
+    tx.optional(
+        "SELECT id, title, url, file_name, updated_at, text FROM articles WHERE site_key = ?1 AND id = ?2",
+        &[site, id],
+        read,
+    )?
+    .ok_or_else(|| Error::not_found("article"))
 }
 
 /// The article from an earlier file of the same name is replaced only if `replace` says so.
@@ -120,7 +124,7 @@ pub fn update(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Res
 pub fn delete(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<()> {
     get(tx, site, id)?;
     index::remove(tx, id)?;
-    tx.execute("DELETE FROM articles WHERE id = ?1", &[id]).map(drop)
+    tx.execute("DELETE FROM articles WHERE id = ?1", &[id])
 }
 
 fn store(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {

@@ -22,8 +22,9 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     accounts::{
-        credentials::{self, Actor, Credential},
-        grants::Grant,
+        Actor,
+        access::Access,
+        credentials::{self, Credential},
     },
     app::App,
     calls::{CallRequest, Caller, Target},
@@ -43,7 +44,7 @@ struct Door {
     app: App,
     credential: Credential,
     actor: Actor,
-    grant: Grant,
+    access: Access,
 }
 
 /// The caller has checked the request's origin.
@@ -63,14 +64,14 @@ pub async fn serve(app: App, token: String, request: Request) -> Result<Response
 impl Door {
     async fn open(app: App, credential: Credential) -> Result<Self> {
         let presented = credential.clone();
-        let (actor, grant) = app.db.read(move |tx| credentials::identify(tx, &presented)).await?;
-        Ok(Self { app, credential, actor, grant })
+        let (actor, access) = app.db.read(move |tx| credentials::identify(tx, &presented)).await?;
+        Ok(Self { app, credential, actor, access })
     }
 
     async fn tools(&self) -> Result<Vec<Tool>> {
-        match &self.grant {
-            Grant::Conversation(conversation) => page_tools::list(self, conversation).await,
-            Grant::Scopes(_) => Ok(team_tools::list(&self.grant)),
+        match &self.access {
+            Access::Conversation(conversation) => page_tools::list(self, conversation).await,
+            Access::Scopes(_) => Ok(team_tools::list(&self.access)),
         }
     }
 
@@ -87,7 +88,7 @@ impl Door {
     async fn call(&self, call: FunctionCall, hung_up: CancellationToken) -> Result<Call> {
         let request = CallRequest {
             conversation: call.conversation,
-            caller: Caller::Member(self.actor.clone()),
+            caller: Caller::Member { actor: self.actor.clone(), credential: self.credential.clone() },
             name: call.name,
             arguments: call.arguments.into(),
             timeout: call.timeout,
@@ -113,7 +114,8 @@ struct FunctionCall {
 impl ServerHandler for Door {
     fn get_info(&self) -> ServerConfig {
         let tools = ServerCapabilities::builder().enable_tools();
-        let tools = if matches!(self.grant, Grant::Conversation(_)) { tools.enable_tool_list_changed() } else { tools };
+        let tools =
+            if matches!(self.access, Access::Conversation(_)) { tools.enable_tool_list_changed() } else { tools };
         ServerConfig::new(tools.build())
             .with_server_info(Implementation::new("pagehand", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
@@ -134,9 +136,9 @@ impl ServerHandler for Door {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (name, arguments) = (&*request.name, Value::Object(request.arguments.unwrap_or_default()));
-        let result = match &self.grant {
-            Grant::Conversation(conversation) => page_tools::call(self, conversation, name, arguments, context).await,
-            Grant::Scopes(_) => team_tools::call(self, name, arguments, context.ct).await,
+        let result = match &self.access {
+            Access::Conversation(conversation) => page_tools::call(self, conversation, name, arguments, context).await,
+            Access::Scopes(_) => team_tools::call(self, name, arguments, context.ct).await,
         };
         let unknown = || {
             let name = limits::cut(name, limits::FUNCTION_NAME_CHARS);

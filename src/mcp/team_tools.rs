@@ -8,15 +8,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Door, FunctionCall, object, outcome};
 use crate::{
-    accounts::grants::Grant,
+    accounts::access::Access,
+    calls::threads,
     conversations::{
         entries::{After, Content},
         inbox, listing, standing_for, team,
     },
-    db::Tx,
+    db::{Lock, Tx},
     error::{Error, Result},
     protocol::{ConversationStatus, List, Scope, limits},
-    threads,
 };
 
 /// Smaller than the API's stretches, since all of it goes into a model's context.
@@ -39,14 +39,14 @@ enum Effect {
     Anything,
 }
 
-pub fn list(grant: &Grant) -> Vec<Tool> {
+pub fn list(access: &Access) -> Vec<Tool> {
     let tools = [
-        describe::<ListConversations>(grant),
-        describe::<ReadConversation>(grant),
-        describe::<JoinConversation>(grant),
-        describe::<SendMessage>(grant),
-        describe::<ListFunctions>(grant),
-        describe::<CallFunction>(grant),
+        describe::<ListConversations>(access),
+        describe::<ReadConversation>(access),
+        describe::<JoinConversation>(access),
+        describe::<SendMessage>(access),
+        describe::<ListFunctions>(access),
+        describe::<CallFunction>(access),
     ];
     tools.into_iter().flatten().collect()
 }
@@ -70,17 +70,17 @@ pub async fn call(
     result.map(Some)
 }
 
-fn describe<T: TeamTool>(grant: &Grant) -> Option<Tool> {
+fn describe<T: TeamTool>(access: &Access) -> Option<Tool> {
     let generator = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
     let mut schema = object(generator.into_root_schema_for::<T>().into());
     let description = schema.get("description").and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
     schema.retain(|key, _| !matches!(key.as_str(), "$schema" | "title" | "description"));
     let hints = ToolAnnotations::new().read_only(T::EFFECT == Effect::Reads).destructive(T::EFFECT == Effect::Anything);
-    grant.allows(T::SCOPE).then(|| Tool::new(T::NAME, description, schema).with_annotations(hints))
+    access.allows(T::SCOPE).then(|| Tool::new(T::NAME, description, schema).with_annotations(hints))
 }
 
 async fn run<T: TeamTool>(door: &Door, arguments: Value, hung_up: CancellationToken) -> Result<CallToolResult> {
-    door.grant.require(T::SCOPE)?;
+    door.access.require(T::SCOPE)?;
     let tool: T = serde_path_to_error::deserialize(arguments).map_err(|cause| {
         Error::invalid(limits::cut(&format!("The arguments were refused: {cause}."), limits::ERROR_MESSAGE_CHARS))
     })?;
@@ -167,11 +167,12 @@ impl TeamTool for JoinConversation {
 
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
         let (actor, id) = (door.actor.clone(), self.conversation.as_str().into());
+        let lock = Lock::conversation(&id);
         let join = move |tx: &Tx| {
             team::join(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
             inbox::get(tx, &id)
         };
-        success(inbox::present(&door.app.pages, door.app.db.write(join).await?).await)
+        success(inbox::present(&door.app.pages, door.app.db.write(lock, join).await?).await)
     }
 }
 
@@ -199,9 +200,10 @@ impl TeamTool for SendMessage {
         let Self { conversation, text, note, idempotency_key } = self;
         let (actor, id) = (door.actor.clone(), conversation.as_str().into());
         let content = if note { Content::Note(text) } else { Content::text(text) };
+        let lock = Lock::conversation(&id);
         let write =
             move |tx: &Tx| team::write(tx, standing_for(tx, &actor.member, &id)?, &actor, content, idempotency_key);
-        success(door.app.db.write(write).await?)
+        success(door.app.db.write(lock, write).await?)
     }
 }
 

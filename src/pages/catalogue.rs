@@ -61,7 +61,9 @@ pub fn record(tx: &Tx, site: &SiteKey, by: &VisitorId, functions: &Functions) ->
 }
 
 pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<SeenFunction>> {
-    tx.all("SELECT * FROM seen_functions WHERE site_key = ?1 ORDER BY name", &[site], |row| {
+    let sql =
+        "SELECT name, manifest, takes_argument, dropped, seen_at FROM seen_functions WHERE site_key = ?1 ORDER BY name";
+    tx.all(sql, &[site], |row| {
         Ok(SeenFunction {
             name: row.get("name")?,
             manifest: row.json("manifest")?,
@@ -83,7 +85,6 @@ pub fn ever_sensitive(tx: &Tx, site: &SiteKey, name: &str) -> Result<bool> {
 /// A manifest can be about its visitor, as when it lists their addresses to choose from.
 pub fn forget_declared_by(tx: &Tx, visitor: &VisitorId) -> Result<()> {
     tx.execute("UPDATE seen_functions SET manifest = NULL, declared_by = NULL WHERE declared_by = ?1", &[visitor])
-        .map(drop)
 }
 
 /// Notes that the widget was loaded where the site does not allow it.
@@ -98,7 +99,6 @@ pub fn record_refused_origin(tx: &Tx, site: &SiteKey, origin: &str) -> Result<()
              (SELECT origin FROM refused_origins WHERE site_key = ?1 ORDER BY seen_at DESC LIMIT ?2)",
         &[site, &ORIGINS_PER_SITE],
     )
-    .map(drop)
 }
 
 pub fn refused_origins(tx: &Tx, site: &SiteKey) -> Result<Vec<String>> {

@@ -59,11 +59,13 @@ impl LivePage {
     }
 
     /// The socket must already listen to the visitor's topic, on which the page's pending calls now ask again.
-    pub fn arrive(&self) {
-        self.pages.add(&self.key.visitor, &self.presence);
+    pub async fn arrive(&self) {
+        let (visitor, Pages { holdings, broker }) = (&self.key.visitor, &self.pages);
+        holdings.add(broker.cluster(), visitor, &self.presence).await;
         let at = self.presence.lock().connected_at;
-        for topic in [Topic::Visitor(self.key.visitor.clone()), Topic::Page(self.key.clone())] {
-            self.pages.broker.publish(&topic, Notice::Arrived { page: self.key.clone(), at });
+        for topic in [Topic::Visitor(visitor.clone()), Topic::Arrivals(visitor.clone()), Topic::Page(self.key.clone())]
+        {
+            broker.publish(&topic, Notice::Arrived { page: self.key.clone(), at });
         }
     }
 
@@ -158,20 +160,19 @@ impl Pages {
 
     /// The page is gone for good, which its pending calls learn at once.
     pub fn close(&self, page: &PageKey) {
-        for entry in self.by_visitor.lock().get(&page.visitor).into_iter().flatten() {
-            let mut presence = entry.lock();
+        self.holdings.change_each(&page.visitor, |presence| {
             if presence.key == *page {
                 presence.closed = true;
                 presence.left_at.get_or_insert_with(SystemTime::now);
             }
-        }
+        });
         self.broker.publish(&Topic::Page(page.clone()), Notice::Closed);
     }
 }
 
 impl Drop for LivePage {
     fn drop(&mut self) {
-        self.pages.remove(&self.key.visitor, &self.presence);
+        self.pages.holdings.remove(self.pages.broker.cluster(), &self.key.visitor, &self.presence);
     }
 }
 

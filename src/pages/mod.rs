@@ -3,6 +3,7 @@
 
 pub mod catalogue;
 mod functions;
+mod holders;
 mod line;
 mod live;
 mod presence;
@@ -14,18 +15,18 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use foldhash::HashMap;
 use functions::Hash;
 pub use functions::{Function, Functions};
-pub use line::{Closed, Line};
+use futures_util::{StreamExt, stream};
+use holders::Holdings;
+pub use line::Line;
 pub use live::LivePage;
-use parking_lot::Mutex;
 pub use presence::{GRACE, Presence};
 use presence::{Holder, NAVIGATION_WAIT};
 use tokio::time::timeout;
 
 use crate::{
-    broker::{Broker, Topic},
+    broker::{Broker, Notice, Topic},
     error::{Error, Kind, Result},
     protocol::{Manifest, PageId, PageKey, VisitorId, limits},
 };
@@ -43,26 +44,37 @@ impl Reach {
     }
 }
 
-type Entry = Arc<Mutex<Presence>>;
+/// How many visitors are introduced at once after an outage of NATS.
+const INTRODUCTIONS_AT_ONCE: usize = 64;
 
 #[derive(Clone)]
 pub struct Pages {
-    /// An entry for each socket, kept for [`GRACE`] after it has gone.
-    by_visitor: Arc<Mutex<HashMap<VisitorId, Vec<Entry>>>>,
+    holdings: Holdings,
     broker: Broker,
 }
 
 impl Pages {
     pub async fn start(broker: Broker) -> Result<Self> {
-        let pages = Self { by_visitor: Arc::default(), broker };
+        let pages = Self { holdings: Holdings::default(), broker };
         if let Some(cluster) = pages.broker.cluster() {
-            let here = pages.clone();
-            cluster.answer("pages", move |visitors: Vec<VisitorId>| here.held_here(&visitors)).await?;
+            pages.holdings.answer_questions(cluster).await?;
             let here = pages.clone();
             cluster.answer("online", move |visitors: Vec<VisitorId>| here.connected_here(&visitors)).await?;
             cluster.answer("manifests", |hash: Hash| Some(Functions::known(&hash)?.manifests())).await?;
+            tokio::spawn(pages.clone().introduce_after_losses());
         }
         Ok(pages)
+    }
+
+    async fn introduce_after_losses(self) {
+        let mut notices = self.broker.subscribe(Topic::Servers);
+        while let Some(cluster) = self.broker.cluster() {
+            if matches!(*notices.next().await, Notice::Lost) {
+                self.holdings.doubt_all();
+                let introduce = async |visitor| self.holdings.introduce(cluster, &visitor).await;
+                stream::iter(self.holdings.visitors()).for_each_concurrent(INTRODUCTIONS_AT_ONCE, introduce).await;
+            }
+        }
     }
 
     /// The connected pages, starting with the active one.
@@ -75,8 +87,7 @@ impl Pages {
         let visitors: Vec<_> = reaches.iter().map(|reach| reach.visitor.clone()).collect();
         let mut pages = self.connected_here(&visitors);
         if let Some(cluster) = self.broker.cluster() {
-            let answers = cluster.ask_others::<Vec<PageKey>>("online", &visitors).await;
-            pages.extend(answers.into_iter().flat_map(|(_, pages)| pages));
+            pages.extend(cluster.ask_others::<Vec<PageKey>>("online", &visitors).await.into_iter().flatten());
         }
         reaches.iter().map(|reach| pages.iter().any(|page| reach.includes(page))).collect()
     }
@@ -101,7 +112,7 @@ impl Pages {
                     }
                 }
                 // Look once more after subscribing, for a page that arrived in between.
-                (Some(_), None) => arrivals = Some(self.broker.subscribe(Topic::Visitor(reach.visitor.clone()))),
+                (Some(_), None) => arrivals = Some(self.broker.subscribe(Topic::Arrivals(reach.visitor.clone()))),
                 (Some(wait), Some(arrivals)) => drop(timeout(wait, arrivals.next()).await),
             }
         }
@@ -121,64 +132,36 @@ impl Pages {
     async fn functions(&self, page: &Presence) -> Option<Arc<Functions>> {
         match &page.holder {
             Holder::Here(functions) => Some(functions.clone()),
-            Holder::Node(node) => match Functions::known(&page.functions_hash) {
+            Holder::Server(server) => match Functions::known(&page.functions_hash) {
                 Some(functions) => Some(functions),
                 None => {
                     let ask =
-                        self.broker.cluster()?.ask::<Option<Vec<Manifest>>>(node, "manifests", &page.functions_hash);
-                    Functions::copy(page.functions_hash, Box::pin(ask).await??).await
+                        self.broker.cluster()?.ask::<Option<Vec<Manifest>>>(server, "manifests", &page.functions_hash);
+                    Functions::copy(page.functions_hash, Box::pin(ask).await.ok()??).await
                 }
             },
         }
     }
 
-    async fn has_closed(&self, key: &PageKey) -> bool {
-        let reach = Reach { visitor: key.visitor.clone(), browsers: vec![key.browser.clone()] };
-        self.within(&reach).await.iter().any(|page| page.key == *key && page.closed)
-    }
-
     /// Ranked, those that have just left included.
     async fn within(&self, reach: &Reach) -> Vec<Presence> {
-        let visitors = slice::from_ref(&reach.visitor);
-        let mut pages = self.held_here(visitors);
+        let mut pages = self.holdings.here(&reach.visitor);
         if let Some(cluster) = self.broker.cluster() {
-            for (node, held) in Box::pin(cluster.ask_others::<Vec<Presence>>("pages", &visitors)).await {
-                pages.extend(held.into_iter().map(|page| Presence { holder: Holder::Node(node.clone()), ..page }));
-            }
+            pages.extend(Box::pin(self.holdings.elsewhere(cluster, &reach.visitor)).await);
         }
         pages.retain(|page| reach.includes(&page.key));
         presence::rank(&mut pages);
         pages
     }
 
-    fn held_here(&self, visitors: &[VisitorId]) -> Vec<Presence> {
-        let by_visitor = self.by_visitor.lock();
-        visitors
-            .iter()
-            .filter_map(|visitor| by_visitor.get(visitor))
-            .flatten()
-            .map(|page| page.lock().clone())
-            .collect()
+    /// Those who have a page on this server.
+    pub fn visitors_here(&self) -> Vec<VisitorId> {
+        self.holdings.visitors()
     }
 
-    fn connected_here(&self, visitors: &[VisitorId]) -> Vec<PageKey> {
-        self.held_here(visitors).into_iter().filter(Presence::connected).map(|page| page.key).collect()
-    }
-
-    fn add(&self, visitor: &VisitorId, entry: &Entry) {
-        let mut by_visitor = self.by_visitor.lock();
-        let entries = by_visitor.entry(visitor.clone()).or_insert_with(|| Vec::with_capacity(1));
-        if !entries.iter().any(|known| Arc::ptr_eq(known, entry)) {
-            entries.push(entry.clone());
-        }
-    }
-
-    fn remove(&self, visitor: &VisitorId, entry: &Entry) {
-        let mut by_visitor = self.by_visitor.lock();
-        let Some(entries) = by_visitor.get_mut(visitor) else { return };
-        entries.retain(|known| !Arc::ptr_eq(known, entry));
-        if entries.is_empty() {
-            by_visitor.remove(visitor);
-        }
+    /// In the order of `visitors`.
+    pub fn connected_here(&self, visitors: &[VisitorId]) -> Vec<PageKey> {
+        let pages = visitors.iter().flat_map(|visitor| self.holdings.here(visitor));
+        pages.filter(Presence::connected).map(|page| page.key).collect()
     }
 }

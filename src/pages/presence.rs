@@ -10,7 +10,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::{Functions, functions::Hash};
-use crate::protocol::{NodeId, Page, PageId, PageKey};
+use crate::protocol::{Page, PageId, PageKey, ServerId};
 
 /// How long a visitor whose page has left is waited for.
 pub const GRACE: Duration = Duration::from_secs(3);
@@ -40,7 +40,7 @@ pub struct Presence {
 #[derive(Clone)]
 pub(super) enum Holder {
     Here(Arc<Functions>),
-    Node(NodeId),
+    Server(ServerId),
 }
 
 impl Default for Holder {

@@ -7,14 +7,13 @@ use serde_json::json;
 use tokio::sync::mpsc;
 
 use crate::{
-    accounts::{admin_log, credentials::Actor, visitors},
-    conversations::{self, entries::After, inbox, reply_address},
+    accounts::{Actor, admin_log, visitors},
+    calls::threads,
+    conversations::{current, entries::After, episodes, files::Files, inbox, reply_address},
     db::{Db, Tx},
     error::{Error, Result},
-    files::Files,
     flows::runs::{self, Of},
     protocol::{Attachment, ConversationId, Member, VisitorId, limits},
-    threads,
 };
 
 pub struct Export<'a> {
@@ -32,16 +31,21 @@ pub fn record(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
 
 impl Export<'_> {
     pub async fn visitor(&self, id: VisitorId) -> Result<()> {
-        let read = move |tx: &Tx| Ok((visitors::get(tx, &id)?, conversations::of_visitor(tx, &id)?));
+        let read = move |tx: &Tx| Ok((visitors::get(tx, &id)?, current::all_of(tx, &id)?));
         let (visitor, conversations) = self.db.read(read).await?;
         self.write("visitor", visitor).await?;
         for id in conversations {
             let wanted = id.clone();
-            let read = move |tx: &Tx| Ok((inbox::get(tx, &wanted)?, reply_address::get(tx, &wanted)?));
-            let (conversation, reply_address) = self.db.read(read).await?;
+            let read = move |tx: &Tx| {
+                Ok((inbox::get(tx, &wanted)?, reply_address::get(tx, &wanted)?, episodes::list(tx, &wanted)?))
+            };
+            let (conversation, reply_address, episodes) = self.db.read(read).await?;
             self.write("conversation", conversation).await?;
             if let Some(address) = reply_address {
                 self.write("reply_address", address).await?;
+            }
+            for episode in episodes {
+                self.write("episode", episode).await?;
             }
             self.entries(&id).await?;
             self.runs(&id).await?;

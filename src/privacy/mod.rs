@@ -6,10 +6,10 @@ pub mod retention;
 use serde_json::json;
 
 use crate::{
-    accounts::{admin_log, credentials::Actor},
+    accounts::{Actor, admin_log},
     broker::{Notice, Topic},
     calls,
-    conversations::{self, attachments, team},
+    conversations::{self, attachments, current, team},
     db::Tx,
     error::{Error, Result},
     flows::runs,
@@ -20,7 +20,7 @@ use crate::{
 /// Their pages forget them too. The audit log keeps who ran what, without the payloads.
 pub fn erase(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
     let site = site_of(tx, &admin.member, visitor)?;
-    let conversations = conversations::of_visitor(tx, visitor)?;
+    let conversations = current::all_of(tx, visitor)?;
     conversations.iter().try_for_each(|conversation| erase_conversation(tx, conversation))?;
     forget_visitor(tx, visitor)?;
     let details = json!({"site": site, "visitor": visitor, "conversations": conversations.len()});
@@ -31,7 +31,7 @@ pub fn erase(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
 pub fn set_blocked(tx: &Tx, actor: &Actor, visitor: &VisitorId, blocked: bool) -> Result<()> {
     let site = site_of(tx, &actor.member, visitor)?;
     tx.execute("UPDATE visitors SET blocked = ?2 WHERE id = ?1", &[visitor, &blocked])?;
-    for id in conversations::of_visitor(tx, visitor)? {
+    for id in current::all_of(tx, visitor)? {
         if blocked {
             team::resolve(tx, &conversations::standing(tx, &id)?, actor)?;
         }
@@ -54,7 +54,7 @@ fn forget_visitor(tx: &Tx, visitor: &VisitorId) -> Result<()> {
     catalogue::forget_declared_by(tx, visitor)?;
     attachments::discard_unsent(tx, &visitor.0)?;
     tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
-    tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor]).map(drop)
+    tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor])
 }
 
 fn site_of(tx: &Tx, member: &Member, visitor: &VisitorId) -> Result<SiteKey> {

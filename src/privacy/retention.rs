@@ -1,6 +1,6 @@
 //! Erases the conversations that have been still for longer than their site keeps them.
 
-use std::{convert::Infallible, time::Duration};
+use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -8,9 +8,10 @@ use utoipa::ToSchema;
 
 use crate::{
     accounts::{admin_log, sites, visitors},
-    conversations,
-    db::{Db, Tx},
+    conversations::current,
+    db::{Db, Lock, Tx},
     error::{Error, Result},
+    jobs::Job,
     protocol::{ConversationId, SiteKey, Timestamp, VisitorId},
 };
 
@@ -18,6 +19,11 @@ const LONGEST_DAYS: u32 = 3_650;
 const LOOK_EVERY: Duration = Duration::from_mins(10);
 /// Few enough that other writes do not wait long behind them.
 const AT_ONCE: i64 = 20;
+/// In both, `?1` is the site and `?2` the cutoff.
+const EXPIRED: &str =
+    "FROM conversations WHERE status IN ('open', 'snoozed', 'resolved') AND last_activity_at < ?2 AND site_key = ?1";
+const SILENT: &str = "FROM visitors v WHERE described_at < ?2 AND site_key = ?1 AND blocked = 0
+    AND NOT EXISTS (SELECT 1 FROM conversations WHERE visitor_id = v.id)";
 
 #[derive(Default, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -38,30 +44,31 @@ impl sites::Setting for Retention {
     }
 }
 
-/// Runs until it is dropped.
-pub async fn enforce(db: &Db) -> Infallible {
-    loop {
-        // A failure is logged where it happens, and the next round tries again.
-        for site in db.read(sites::list).await.unwrap_or_default() {
-            let _ = sweep(db, site.key).await;
+pub fn job(db: Db) -> Job {
+    Job::new("retention", LOOK_EVERY, db, |db| async move {
+        for site in db.read(sites::list).await? {
+            sweep(&db, site.key).await?;
         }
-        tokio::time::sleep(LOOK_EVERY).await;
-    }
+        Ok(())
+    })
 }
 
 async fn sweep(db: &Db, site: SiteKey) -> Result<()> {
     let mut erased = 0;
     loop {
         let key = site.clone();
-        if db.read(move |tx| Ok(expired(tx, &key)?.is_empty() && silent_visitors(tx, &key)?.is_empty())).await? {
+        let visitors = db.read(move |tx| visitors_due(tx, &key)).await?;
+        if visitors.is_empty() {
             break;
         }
-        let key = site.clone();
-        erased += db.write(move |tx| erase_some(tx, &key)).await?;
+        for visitor in visitors {
+            let key = site.clone();
+            erased += db.write(Lock::visitor(&visitor), move |tx| erase_expired(tx, &key, &visitor)).await?;
+        }
     }
     if erased > 0 {
         let details = json!({"site": site, "conversations": erased});
-        db.write(move |tx| admin_log::record(tx, None, "retention.applied", details)).await?;
+        db.write(Lock::Nothing, move |tx| admin_log::record(tx, None, "retention.applied", details)).await?;
         db.scrub().await?;
     }
     Ok(())
@@ -71,36 +78,26 @@ fn cutoff(tx: &Tx, site: &SiteKey) -> Result<Option<Timestamp>> {
     Ok(sites::setting::<Retention>(tx, site)?.days.map(|days| Timestamp::now() - Duration::from_hours(24) * days))
 }
 
-/// Those whose details were stored long ago, though they never wrote.
-fn silent_visitors(tx: &Tx, site: &SiteKey) -> Result<Vec<VisitorId>> {
-    let Some(cutoff) = cutoff(tx, site)? else { return Ok(Vec::new()) };
-    tx.all(
-        "SELECT id FROM visitors v WHERE described_at < ?2 AND site_key = ?1 AND blocked = 0
-         AND NOT EXISTS (SELECT 1 FROM conversations WHERE visitor_id = v.id) LIMIT ?3",
-        &[site, &cutoff, &AT_ONCE],
-        |row| row.get("id"),
-    )
+/// Some of those who have an expired conversation, or whose details were stored long ago though they never wrote.
+fn visitors_due(tx: &Tx, site: &SiteKey) -> Result<BTreeSet<VisitorId>> {
+    let Some(cutoff) = cutoff(tx, site)? else { return Ok(BTreeSet::new()) };
+    let some = |sql: String| tx.all(&sql, &[site, &cutoff, &AT_ONCE], |row| row.get("id"));
+    let with_expired = some(format!("SELECT visitor_id AS id {EXPIRED} LIMIT ?3"))?;
+    Ok(with_expired.into_iter().chain(some(format!("SELECT id {SILENT} LIMIT ?3"))?).collect())
 }
 
-fn expired(tx: &Tx, site: &SiteKey) -> Result<Vec<(ConversationId, VisitorId)>> {
-    let Some(cutoff) = cutoff(tx, site)? else { return Ok(Vec::new()) };
-    tx.all(
-        "SELECT id, visitor_id FROM conversations
-         WHERE status IN ('open', 'snoozed', 'resolved') AND last_activity_at < ?2 AND site_key = ?1 LIMIT ?3",
-        &[site, &cutoff, &AT_ONCE],
-        |row| Ok((row.get("id")?, row.get("visitor_id")?)),
-    )
-}
-
-/// A visitor goes with their last conversation, unless they are blocked.
-fn erase_some(tx: &Tx, site: &SiteKey) -> Result<usize> {
-    let expired = expired(tx, site)?;
-    for (conversation, visitor) in &expired {
-        super::erase_conversation(tx, conversation)?;
-        if conversations::of_visitor(tx, visitor)?.is_empty() && !visitors::get(tx, visitor)?.blocked {
-            super::forget_visitor(tx, visitor)?;
-        }
+/// A visitor goes with their last conversation, unless they are blocked. Returns how many conversations went.
+fn erase_expired(tx: &Tx, site: &SiteKey, visitor: &VisitorId) -> Result<usize> {
+    let Some(cutoff) = cutoff(tx, site)? else { return Ok(0) };
+    let sql = format!("SELECT id {EXPIRED} AND visitor_id = ?3 LIMIT ?4");
+    let expired: Vec<ConversationId> = tx.all(&sql, &[site, &cutoff, visitor, &AT_ONCE], |row| row.get("id"))?;
+    expired.iter().try_for_each(|conversation| super::erase_conversation(tx, conversation))?;
+    let is_due = match expired.is_empty() {
+        true => tx.exists(&format!("SELECT 1 {SILENT} AND id = ?3"), &[site, &cutoff, visitor])?,
+        false => current::all_of(tx, visitor)?.is_empty() && !visitors::get(tx, visitor)?.blocked,
+    };
+    if is_due {
+        super::forget_visitor(tx, visitor)?;
     }
-    silent_visitors(tx, site)?.iter().try_for_each(|visitor| super::forget_visitor(tx, visitor))?;
     Ok(expired.len())
 }

@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{CallId, ConversationId, MemberId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId};
+use super::{
+    CallId, ConversationId, Edition, MemberId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId,
+};
 
 /// What a page says of one of its functions. The visitor can forge all of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -127,8 +129,8 @@ pub struct Call {
     /// Which run called, for the callers `ai` and `flow`.
     #[schema(required)]
     pub run: Option<RunId>,
-    #[schema(required)]
-    pub flow_version: Option<i64>,
+    #[schema(required, value_type = Option<i64>)]
+    pub flow_version: Option<Edition>,
     /// Without query or fragment. Null when the call was bound to no page.
     #[schema(required)]
     pub page_url: Option<String>,

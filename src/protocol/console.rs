@@ -34,7 +34,8 @@ pub enum ToConsole {
     Typing { conversation: ConversationId, author: Author },
     /// Holds for 45 seconds, unless it is repeated.
     Looking { conversation: ConversationId, member: MemberSummary, looking: bool },
-    /// All of the reply that the AI agent has written so far. Empty text withdraws it.
+    /// All of the reply that the AI agent has written so far. Empty text withdraws it. A token hears every
+    /// conversation's, and a console that of its latest `looking`.
     Partial { conversation: ConversationId, author: Author, text: String },
     /// Sent every 20 seconds. Answer with `pong`.
     Ping,

@@ -3,13 +3,15 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    Attachment, Call, CallerKind, ConversationId, MemberSummary, RunId, SiteKey, Timestamp, Visitor, VisitorId,
+    Attachment, Call, CallerKind, ConversationId, MemberId, MemberSummary, RunId, SiteKey, Timestamp, Visitor,
+    VisitorId,
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Conversation {
     pub id: ConversationId,
     pub site: SiteKey,
+    pub channel: Channel,
     pub status: ConversationStatus,
     #[schema(required)]
     pub snoozed_until: Option<Timestamp>,
@@ -23,7 +25,7 @@ pub struct Conversation {
     pub visitor: Visitor,
     /// Whether the visitor has a page connected that this conversation can reach.
     pub online: bool,
-    /// In which the visitor has acted.
+    /// In which the visitor has written.
     #[serde(skip)]
     pub browsers: Vec<VisitorId>,
     /// The members who have joined.
@@ -53,6 +55,15 @@ pub enum ConversationStatus {
     Resolved,
 }
 
+/// How a conversation reaches its visitor.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Channel {
+    Widget,
+    /// Through `POST /sites/{key}/runs`.
+    Api,
+}
+
 impl ConversationStatus {
     pub const ALL: [Self; 3] = [Self::Open, Self::Snoozed, Self::Resolved];
 }
@@ -80,6 +91,9 @@ pub struct Entry {
     pub revision: i64,
     pub kind: EntryKind,
     pub author: Author,
+    /// Who wrote it, if the author is `member` or `api`. Null too in an entry from release 0.1 whose author cannot be told.
+    #[schema(required)]
+    pub member: Option<MemberId>,
     /// The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise.
     #[schema(required)]
     pub text: Option<String>,

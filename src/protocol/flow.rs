@@ -40,6 +40,41 @@ pub struct FlowVersion {
     pub published_at: Timestamp,
 }
 
+/// Which of a site's flows a run takes. The API gives it as one number, which is below zero for a draft.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(into = "i64")]
+pub enum Edition {
+    Published { version: i64 },
+    Draft { revision: i64 },
+}
+
+impl Edition {
+    pub fn new(number: i64, is_draft: bool) -> Self {
+        if is_draft { Self::Draft { revision: number } } else { Self::Published { version: number } }
+    }
+
+    pub fn number(self) -> i64 {
+        let (Self::Published { version: number } | Self::Draft { revision: number }) = self;
+        number
+    }
+
+    pub fn is_draft(self) -> bool {
+        matches!(self, Self::Draft { .. })
+    }
+}
+
+impl From<Edition> for i64 {
+    fn from(edition: Edition) -> Self {
+        if edition.is_draft() { -edition.number() } else { edition.number() }
+    }
+}
+
+impl From<i64> for Edition {
+    fn from(number: i64) -> Self {
+        Self::new(number.saturating_abs(), number < 0)
+    }
+}
+
 /// One execution of a flow.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Run {
@@ -47,7 +82,10 @@ pub struct Run {
     pub site: SiteKey,
     pub conversation: ConversationId,
     /// Below zero in a test: the draft of that revision, which can be read like any version.
-    pub flow_version: i64,
+    #[schema(value_type = i64)]
+    pub flow_version: Edition,
+    /// Whether it ran the draft.
+    pub is_test: bool,
     pub status: RunStatus,
     /// Why it failed, in words for the operator.
     #[schema(required)]

@@ -52,7 +52,7 @@ ids! {
     ArticleId "art",
     CannedReplyId "can",
     RunId "run",
-    NodeId "node",
+    ServerId "srv",
     AdminEventId "adm",
     PageId,
 }

@@ -101,5 +101,4 @@ pub fn add(tx: &Tx, conversation: &ConversationId, seq: Option<i64>, text: &str)
         "INSERT INTO search_documents (conversation_id, seq, words) VALUES (?1, ?2, ?3)",
         &[conversation, &seq, &words::distinct(words::of_text(text)).join(" ")],
     )
-    .map(drop)
 }

@@ -1,14 +1,20 @@
 //! A console's socket. It hears only of its member's sites, and closes as soon as their credential ends.
 
-use super::{Gone, Heard, WebSocket, Wire};
+use std::{future::pending, sync::Arc};
+
+use super::{
+    websocket::{Gone, WebSocket},
+    wire::{Heard, Wire},
+};
 use crate::{
     accounts::{
-        availability,
-        credentials::{self, Actor, Credential},
+        Actor, availability,
+        credentials::{self, Credential},
     },
     app::App,
-    broker::{Notice, Topic},
+    broker::{Notice, Subscription, Topic},
     conversations,
+    db::Lock,
     protocol::{ConversationId, FromConsole, Scope, ToConsole, ToPage},
 };
 
@@ -27,8 +33,16 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
     let mut actor = authenticate().await?;
     mark_present(app, &actor).await;
     wire.send(&ToConsole::Resync).await?;
+    let mut stream = actor.token.is_some().then(|| app.broker.subscribe(Topic::AllStreams));
     loop {
         tokio::select! {
+            // A message must not overtake its own last pieces, which would then stay on the screen.
+            biased;
+            // The next piece has all the text so far, so a lost one needs no mending.
+            notice = next_piece(&mut stream) => match &*notice {
+                Notice::Console { site, frame } if actor.member.has_site(site) => wire.send(frame).await?,
+                _ => {}
+            },
             notice = notices.next() => match &*notice {
                 Notice::Console { site, frame } if actor.member.has_site(site) => wire.send(frame).await?,
                 Notice::AccessChanged | Notice::Lost => {
@@ -40,6 +54,10 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
             heard = wire.listen() => match heard? {
                 Heard::Frame(Ok(FromConsole::Typing { conversation })) => tell_typing(app, &actor, conversation).await,
                 Heard::Frame(Ok(FromConsole::Looking { conversation, looking })) => {
+                    let topic = Topic::Stream(conversation.clone());
+                    if looking && actor.token.is_none() && stream.as_ref().is_none_or(|stream| stream.topic != topic) {
+                        stream = Some(app.broker.subscribe(topic));
+                    }
                     tell_looking(app, &actor, conversation, looking).await;
                 }
                 Heard::Frame(Ok(FromConsole::Pong) | Err(_)) => {}
@@ -54,12 +72,19 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
     }
 }
 
+async fn next_piece(stream: &mut Option<Subscription>) -> Arc<Notice> {
+    match stream {
+        Some(stream) => stream.next().await,
+        None => pending().await,
+    }
+}
+
 /// A program that listens with a token is not a person at their desk.
 async fn mark_present(app: &App, actor: &Actor) {
     if actor.token.is_none() {
         let member = actor.member.id.clone();
         // The next heartbeat tries again.
-        let _ = app.db.write_for(&actor.member.id.0, move |tx| availability::mark_present(tx, &member)).await;
+        let _ = app.db.write(Lock::Nothing, move |tx| availability::mark_present(tx, &member)).await;
     }
 }
 

@@ -5,7 +5,7 @@ use super::page_frames::reset;
 use crate::{
     accounts::{identity, visitors},
     app::App,
-    conversations::visitor::Speaker,
+    conversations::current::Speaker,
     db::Tx,
     error::{Error, Result},
     flows::testing,

@@ -6,11 +6,14 @@ use crate::{
     accounts::{identity, sites, visitors},
     app::App,
     broker::{Notice, Topic},
-    conversations::visitor::{self, Speaker},
-    db::Tx,
+    conversations::{
+        current::{self, Speaker},
+        visitor,
+    },
+    db::{Lock, Tx},
     error::{Error, Kind, Result},
     flows::testing,
-    protocol::{Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
+    protocol::{Channel, Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
 };
 
 const PAGE_ID_CHARS: usize = 64;
@@ -55,10 +58,8 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Op
     if let Some(speaker) = settled {
         return Ok((speaker, None));
     }
-    // Only signing in moves conversations from one visitor to another.
-    let (site, signs_in) = (hello.site.clone(), user.is_some());
-    let enrol = move |tx: &Tx| enrol(tx, site, browser, user);
-    if signs_in { app.db.write(enrol).await } else { app.db.write_for(&hello.page.0, enrol).await }
+    let (site, lock) = (hello.site.clone(), browser.as_ref().map_or(Lock::Nothing, Lock::visitor));
+    app.db.write(lock, move |tx| enrol(tx, site, browser, user)).await
 }
 
 /// None if anything must be written first. Mostly nothing must, so reconnecting is cheap and works on a full disk.
@@ -67,10 +68,10 @@ fn settled_speaker(tx: &Tx, site: &SiteKey, browser: &VisitorId, user: Option<&U
     let Some(user) = user else { return Ok(Some(speaker(browser.clone()))) };
     let Some(id) = visitors::find_user(tx, site, &user.id)? else { return Ok(None) };
     let stored = visitors::get(tx, &id)?;
-    let is_unchanged = stored.user.as_ref() == Some(user) && !stored.blocked && visitor::current(tx, &id)?.is_some();
-    let has_nothing_to_claim =
-        visitor::current(tx, browser)?.is_none() && visitors::get(tx, browser)?.unverified.is_empty();
-    Ok((is_unchanged && has_nothing_to_claim).then(|| speaker(id)))
+    let has_conversation = |visitor| current::of(tx, visitor, Channel::Widget).map(|current| current.is_some());
+    let is_unchanged = stored.user.as_ref() == Some(user) && !stored.blocked && has_conversation(&id)?;
+    let has_nothing_to_adopt = !has_conversation(browser)? && visitors::get(tx, browser)?.unverified.is_empty();
+    Ok((is_unchanged && has_nothing_to_adopt).then(|| speaker(id)))
 }
 
 fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>) -> Result<(Speaker, Option<String>)> {
@@ -84,7 +85,7 @@ fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>)
     if user.is_some() {
         visitors::forget_unverified(tx, &speaker.browser)?;
     }
-    if user.is_some() && visitor::claim(tx, &speaker)? {
+    if user.is_some() && visitor::adopt(tx, &speaker)? {
         token = Some(visitors::replace_token(tx, &speaker.browser)?);
         let revoked = Notice::Revoked { browser: Some(speaker.browser.clone()), code: Rejection::TokenReplaced };
         tx.publish(Topic::Visitor(speaker.browser.clone()), revoked);

@@ -1,57 +1,26 @@
-//! A page's socket: its beginning and end, and what the server sends on it.
+//! A page's socket, from its hello to its end.
 
 use std::{pin::pin, time::Duration};
 
 use tokio::time::{sleep, timeout};
 
 pub use super::hello::Peer;
-use super::{Gone, Heard, WebSocket, Wire, hello, page_frames::problem};
+use super::{
+    connection::{Connection, Fault, problem},
+    hello,
+    websocket::{Gone, WebSocket},
+    wire::{Heard, Wire},
+};
 use crate::{
-    accounts::visitors,
     app::App,
-    broker::{Notice, Subscription, Topic},
-    conversations::visitor::{self, Current, Speaker},
-    db::Tx,
+    broker::Topic,
+    conversations::current,
     error::{Error, Result},
-    outlook,
     pages::{self, LivePage},
     protocol::*,
-    threads,
 };
 
 const HELLO_WAIT: Duration = Duration::from_secs(10);
-
-pub(super) struct Connection {
-    pub app: App,
-    pub wire: Wire,
-    pub speaker: Speaker,
-    pub page: LivePage,
-    /// Whether it came by a "Test on my page" link.
-    pub is_test: bool,
-    notices: Subscription,
-    /// How far this page has been sent its thread.
-    cursor: Option<Cursor>,
-    /// What this page was last told to expect. None until its chat has been opened.
-    outlook: Option<Box<Outlook>>,
-}
-
-/// Why something was not carried out.
-pub(super) enum Fault {
-    Refused(Error),
-    Gone,
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Refused(error)
-    }
-}
-
-impl From<Gone> for Fault {
-    fn from(_: Gone) -> Self {
-        Self::Gone
-    }
-}
 
 /// The boxes keep the state of each step out of the task, which every idle visitor pays for.
 pub async fn serve(app: App, socket: WebSocket, peer: Peer) {
@@ -107,9 +76,9 @@ impl Connection {
         // Declared first, so that no caller ever finds the page without its functions.
         let declared = self.declare(declarations).await;
         self.app.pages.check_room(&self.page.key)?;
-        self.page.arrive();
+        self.page.arrive().await;
         let visitor = self.speaker.visitor.clone();
-        let current = self.app.db.look_up(move |tx| visitor::current(tx, &visitor)).await?;
+        let current = self.app.db.look_up(move |tx| current::of(tx, &visitor, Channel::Widget)).await?;
         self.wire
             .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
             .await?;
@@ -133,12 +102,12 @@ impl Connection {
             heard = self.wire.listen() => match heard? {
                 Heard::Frame(frame) if !self.app.closing.is_cancelled() => return Box::pin(self.answer(frame)).await,
                 Heard::Frame(_) => return Err(Gone),
-                Heard::Heartbeat => Box::pin(self.beat()).await,
+                Heard::Heartbeat => return Box::pin(self.wire.send(&ToPage::Ping)).await,
             },
             () = closing => return Err(Gone),
         };
         match done {
-            // The next heartbeat catches up.
+            // The next sweep catches up.
             Ok(()) | Err(Fault::Refused(_)) => Ok(()),
             Err(Fault::Gone) => Err(Gone),
         }
@@ -147,114 +116,8 @@ impl Connection {
     async fn end(self: Box<Self>) {
         self.page.disconnect();
         self.tell_presence();
-        let Self { app, wire, page: _page, notices, .. } = *self;
-        drop(notices);
-        // Holding the page lets callers see that it has only just left.
+        let Self { app, wire, page: _page, notices: _notices, .. } = *self;
+        // Holding the page and its topic lets callers on any server see that it has only just left.
         tokio::join!(wire.close(), app.closing.run_until_cancelled(sleep(pages::GRACE)));
-    }
-
-    async fn beat(&mut self) -> Result<(), Fault> {
-        self.wire.send(&ToPage::Ping).await?;
-        self.update_outlook(false).await?;
-        self.recheck().await
-    }
-
-    /// Finds out what any lost notice would have said.
-    async fn recheck(&mut self) -> Result<(), Fault> {
-        let Speaker { visitor, browser, .. } = self.speaker.clone();
-        let read = move |tx: &Tx| Ok((visitors::revocation(tx, &visitor, &browser)?, visitor::current(tx, &visitor)?));
-        match self.app.db.look_up(read).await? {
-            (Some(code), _) => self.dismiss(code).await,
-            (None, Some(current)) => self.catch_up_with(current).await,
-            (None, None) => Ok(()),
-        }
-    }
-
-    async fn dismiss(&mut self, code: Rejection) -> Result<(), Fault> {
-        self.app.pages.close(&self.page.key);
-        let message = "This browser's token no longer works.".into();
-        self.wire.send(&ToPage::Rejected { code, message, retry_in_ms: None }).await?;
-        Err(Fault::Gone)
-    }
-
-    async fn catch_up_with(&mut self, current: Current) -> Result<(), Fault> {
-        let latest = Cursor { conversation: current.id, revision: current.visitor_revision };
-        if self.cursor == Some(latest) { Ok(()) } else { self.catch_up().await }
-    }
-
-    async fn relay(&mut self, notice: &Notice) -> Result<(), Fault> {
-        match notice {
-            Notice::Entry { cursor, entry } => {
-                match self.cursor.as_ref().filter(|sent| sent.conversation == cursor.conversation) {
-                    Some(sent) if sent.revision >= cursor.revision => {}
-                    Some(sent) if sent.revision + 1 == cursor.revision => {
-                        self.send_entries(cursor.clone(), vec![(**entry).clone()]).await?;
-                    }
-                    _ => self.catch_up().await?,
-                }
-                if entry.kind != EntryKind::Call {
-                    self.update_outlook(false).await?;
-                }
-            }
-            Notice::OutlookChanged => self.update_outlook(false).await?,
-            Notice::Lost => self.recheck().await?,
-            Notice::Page(frame) => self.wire.send(frame).await?,
-            Notice::Ask { page, request } if *page == self.page.key => {
-                if let Some(frame) = self.page.ask(request) {
-                    self.wire.send(&frame).await?;
-                }
-            }
-            Notice::Settled { page, call } if *page == self.page.key => {
-                self.page.settle(call);
-                self.wire.send(&ToPage::Settled { call: call.clone() }).await?;
-            }
-            Notice::Arrived { page, at } if self.page.is_replaced_by(page, *at) => return Err(Fault::Gone),
-            Notice::Revoked { browser, code }
-                if browser.as_ref().is_none_or(|browser| *browser == self.speaker.browser) =>
-            {
-                return self.dismiss(*code).await;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    pub(super) async fn catch_up(&mut self) -> Result<(), Fault> {
-        loop {
-            let (visitor, cursor) = (self.speaker.visitor.clone(), self.cursor.clone());
-            let read = move |tx: &Tx| match visitor::current(tx, &visitor)? {
-                Some(current) => threads::for_visitor(tx, &current, cursor.as_ref()),
-                None => Ok(None),
-            };
-            let Some((cursor, entries)) = self.app.db.read(read).await? else { return Ok(()) };
-            self.send_entries(cursor, entries).await?;
-        }
-    }
-
-    /// Unless the page has `asked`, it is told only of changes to an outlook that it has.
-    pub(super) async fn update_outlook(&mut self, asked: bool) -> Result<(), Fault> {
-        if asked || self.outlook.is_some() {
-            let (speaker, mail_is_on) = (self.speaker.clone(), self.app.config.mail.is_on());
-            let outlook = self.app.db.read(move |tx| outlook::of(tx, &speaker, mail_is_on)).await?;
-            if self.outlook.replace(Box::new(outlook.clone())).as_deref() != Some(&outlook) || asked {
-                self.wire.send(&ToPage::Outlook { outlook }).await?;
-            }
-        }
-        Ok(())
-    }
-
-    async fn send_entries(&mut self, cursor: Cursor, entries: Vec<VisitorEntry>) -> Result<(), Gone> {
-        self.cursor = Some(cursor.clone());
-        self.wire.send(&ToPage::Entries { cursor, entries }).await
-    }
-
-    pub(super) fn tell_presence(&self) {
-        self.tell_team(|conversation| ToConsole::Presence { conversation });
-    }
-
-    pub(super) fn tell_team(&self, frame: impl FnOnce(ConversationId) -> ToConsole) {
-        if let Some(cursor) = &self.cursor {
-            self.app.broker.tell_team(&self.speaker.site, frame(cursor.conversation.clone()));
-        }
     }
 }

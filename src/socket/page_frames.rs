@@ -3,21 +3,16 @@
 use serde_json::Value;
 
 use super::{
-    Gone,
-    page::{Connection, Fault},
+    connection::{Connection, Fault, problem},
+    websocket::Gone,
 };
 use crate::{
     accounts::{passes, visitors},
     app::App,
     broker::{Notice, Topic},
     calls::log,
-    conversations::{
-        attachments::uploaded_by,
-        entries::Content,
-        reply_address,
-        visitor::{self, Speaker},
-    },
-    db::Tx,
+    conversations::{attachments::uploaded_by, current::Speaker, entries::Content, reply_address, visitor},
+    db::{Lock, Tx},
     deliveries::mail::replies,
     doctor,
     error::{Error, Kind, Result, required_text},
@@ -76,11 +71,7 @@ impl Connection {
             }
             FromPage::Pass => {
                 let Speaker { visitor, browser, .. } = self.speaker.clone();
-                let pass = self
-                    .app
-                    .db
-                    .write_for(&self.speaker.visitor.0, move |tx| passes::issue(tx, &visitor, &browser))
-                    .await?;
+                let pass = self.app.db.write(Lock::Nothing, move |tx| passes::issue(tx, &visitor, &browser)).await?;
                 self.wire.send(&ToPage::Pass { pass }).await?;
             }
             FromPage::Email { address, language, origin } => self.set_email(address, language, origin).await?,
@@ -95,7 +86,10 @@ impl Connection {
             }
             FromPage::Read { seq } => {
                 let visitor = self.speaker.visitor.clone();
-                self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitor::mark_read(tx, &visitor, seq)).await?;
+                self.app
+                    .db
+                    .write(Lock::visitor(&self.speaker.visitor), move |tx| visitor::mark_read(tx, &visitor, seq))
+                    .await?;
             }
             FromPage::Consent { call, allowed } => self.reply(call, PageReply::Consent { allowed }).await?,
             FromPage::Result { call, outcome } => self.reply(call, PageReply::Outcome(outcome)).await?,
@@ -121,7 +115,10 @@ impl Connection {
 
     async fn act(&mut self, content: Content, client_id: String) -> Result<(), Fault> {
         let (speaker, id) = (self.speaker.clone(), client_id.clone());
-        self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitor::act(tx, &speaker, content, Some(id))).await?;
+        self.app
+            .db
+            .write(Lock::visitor(&self.speaker.visitor), move |tx| visitor::act(tx, speaker.into(), content, Some(id)))
+            .await?;
         self.wire.send(&ToPage::Accepted { client_id }).await?;
         // A page event shows the visitor nothing, so no notice would tell this page of a conversation that it began.
         self.catch_up().await?;
@@ -146,7 +143,7 @@ impl Connection {
             Some(address) => replies::request(tx, &speaker, &address, &language, &origin),
             None => reply_address::set(tx, &speaker, None),
         };
-        self.app.db.write_for(&self.speaker.visitor.0, set).await?;
+        self.app.db.write(Lock::visitor(&self.speaker.visitor), set).await?;
         self.update_outlook(true).await
     }
 
@@ -170,7 +167,11 @@ impl Connection {
         let Speaker { site, visitor, .. } = self.speaker.clone();
         if self.app.throttles.worth_cataloguing(&site, functions.hash) {
             // The catalogue is only advice, and the failure has been logged.
-            let _ = self.app.db.write(move |tx| catalogue::record(tx, &site, &visitor, &functions)).await;
+            let _ = self
+                .app
+                .db
+                .write(Lock::site(&site), move |tx| catalogue::record(tx, &site, &visitor, &functions))
+                .await;
         }
         Ok(warnings)
     }
@@ -192,13 +193,17 @@ impl Connection {
             return Err(Error::invalid("user:data must be an object."));
         };
         let visitor = self.speaker.visitor.clone();
-        self.app.db.write_for(&self.speaker.visitor.0, move |tx| visitors::set_unverified(tx, &visitor, &data)).await?;
+        self.app
+            .db
+            .write(Lock::visitor(&self.speaker.visitor), move |tx| visitors::set_unverified(tx, &visitor, &data))
+            .await?;
         self.tell_team(|conversation| ToConsole::Changed { conversation });
         Ok(())
     }
 }
 
 pub(super) async fn reset(app: &App, Speaker { visitor, browser, .. }: Speaker) -> Result<()> {
+    let lock = Lock::visitor(&browser);
     let reset = move |tx: &Tx| {
         for listener in [visitor, browser.clone()] {
             let revoked = Notice::Revoked { browser: Some(browser.clone()), code: Rejection::Forgotten };
@@ -206,7 +211,7 @@ pub(super) async fn reset(app: &App, Speaker { visitor, browser, .. }: Speaker) 
         }
         visitors::revoke_token(tx, &browser)
     };
-    app.db.write(reset).await
+    app.db.write(lock, reset).await
 }
 
 fn page_data(what: &str, json: &str) -> Result<Value> {
@@ -214,8 +219,4 @@ fn page_data(what: &str, json: &str) -> Result<Value> {
         return Err(Error::too_large(format!("{what} may have at most {} bytes of JSON.", limits::PAGE_DATA_BYTES)));
     }
     limits::parse_json(json).map_err(|cause| Error::invalid(format!("{what} cannot be read as JSON: {cause}.")))
-}
-
-pub(super) fn problem(error: Error, client_id: Option<String>) -> ToPage {
-    ToPage::Problem { code: error.code.into(), retry_in_ms: error.retry_in_ms(), message: error.message, client_id }
 }

@@ -75,7 +75,7 @@ impl WebSocket {
     /// The text leaves with the next [`Self::receive`] or [`Self::close`], so that several frames share one packet.
     pub async fn send(&mut self, text: String) -> Result<(), Gone> {
         self.unsent_bytes += text.len();
-        self.attempt(|codec, tcp| codec.write(tcp, Message::text(text)))?;
+        self.try_now(|codec, tcp| codec.write(tcp, Message::text(text)))?;
         if self.unsent_bytes > UNSENT_BYTES {
             Box::pin(timeout(SEND_WAIT, self.flush())).await.map_err(|_| Gone)??;
         }
@@ -98,7 +98,7 @@ impl WebSocket {
                 true => poll_fn(|context| self.tcp.stream.poll_read_ready(context)).await.map_err(|_| Gone)?,
                 false => consume_budget().await,
             }
-            let message = self.attempt(|codec, tcp| codec.read(tcp))?;
+            let message = self.try_now(|codec, tcp| codec.read(tcp))?;
             starved = message.is_none();
             let message = match message {
                 None => continue,
@@ -119,7 +119,7 @@ impl WebSocket {
     /// Reads on for a moment: closing with unread input resets the connection, which can lose the last frames sent.
     pub async fn close(mut self) {
         let close = async {
-            let _ = self.attempt(|codec, tcp| codec.close(tcp, None));
+            let _ = self.try_now(|codec, tcp| codec.close(tcp, None));
             let _ = self.flush().await;
             self.tcp.stream.shutdown().await?;
             tokio::io::copy(&mut self.tcp.stream, &mut tokio::io::sink()).await
@@ -128,7 +128,7 @@ impl WebSocket {
     }
 
     async fn flush(&mut self) -> Result<(), Gone> {
-        while self.attempt(|codec, tcp| codec.flush(tcp))?.is_none() {
+        while self.try_now(|codec, tcp| codec.flush(tcp))?.is_none() {
             poll_fn(|context| self.tcp.stream.poll_write_ready(context)).await.map_err(|_| Gone)?;
         }
         self.unsent_bytes = 0;
@@ -136,7 +136,7 @@ impl WebSocket {
     }
 
     /// None if it would have had to wait.
-    fn attempt<T>(
+    fn try_now<T>(
         &mut self,
         work: impl FnOnce(&mut WebSocketContext, &mut Tcp) -> tungstenite::Result<T>,
     ) -> Result<Option<T>, Gone> {

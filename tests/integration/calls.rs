@@ -255,7 +255,7 @@ async fn a_shutdown_answers_those_who_wait() {
     page.expect("confirm").await;
     assert!(server.terminate().await.success());
     assert_eq!(ending(&running.await.unwrap()), "interrupted/server_restarted");
-    assert_eq!(ending(&asking.await.unwrap()), "refused/cancelled");
+    assert_eq!(ending(&asking.await.unwrap()), "refused/server_restarted");
     page.expect_close().await;
 }
 
@@ -263,7 +263,7 @@ async fn a_shutdown_answers_those_who_wait() {
 async fn an_old_or_resolved_thread_reaches_no_page() {
     let server = Server::start().await;
     let mut page = server.joined_visitor(cart()).await;
-    server.sql("UPDATE conversations SET visitor_acted_at = visitor_acted_at - 24 * 3600 * 1000 - 1");
+    server.sql("UPDATE conversations SET calls_allowed_until = calls_allowed_until - 24 * 3600 * 1000 - 1");
     server.admin.post(&page.path("/messages"), json!({"text": "Replying does not renew it"})).await;
     assert_eq!(ending(&server.admin.post(&page.path("/calls"), get_cart()).await), "refused/not_allowed");
 

@@ -1,11 +1,9 @@
 //! Several nodes on PostgreSQL and NATS.
 
+use futures_util::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
 
-use crate::{
-    support::{model::*, services::*, *},
-    webhooks,
-};
+use crate::support::{model::*, services::*, tap::Tap, *};
 
 struct Cluster {
     nodes: [Server; 3],
@@ -17,7 +15,7 @@ impl Cluster {
     async fn start(flags: &[&str]) -> Self {
         let (postgres, nats) = (Postgres::start(), Nats::start());
         let first = Server::start_on(&postgres.create_database(), &[&["--nats", &nats.url], flags].concat()).await;
-        let (second, third) = (first.another_node().await, first.another_node().await);
+        let (second, third) = (first.another().await, first.another().await);
         Self { nodes: [first, second, third], postgres, nats }
     }
 
@@ -253,7 +251,7 @@ async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
 }
 
 #[tokio::test]
-async fn a_run_follows_its_page_to_another_node() {
+async fn a_run_follows_its_page_to_another() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
     let [a, b, c] = &mut cluster.nodes;
     a.terminate().await;
@@ -392,4 +390,185 @@ async fn a_sqlite_installation_moves_to_postgresql_whole() {
     for word in ["teap", "kettle"] {
         assert_eq!(server.admin.items(&format!("/conversations?q={word}")).await.len(), 1);
     }
+}
+
+#[tokio::test]
+async fn a_call_asks_only_the_servers_that_hold_the_visitors_pages() {
+    let cluster = Cluster::start(&[]).await;
+    let [a, b, c] = &cluster.nodes;
+    let spy = async_nats::ConnectOptions::with_user_and_password("pagehand".into(), "p@ss".into());
+    let spy = spy.connect(&cluster.nats.url).await.unwrap();
+    let mut first = b.joined_visitor(cart()).await;
+    let mut asked = spy.subscribe("pagehand.*.*.pages").await.unwrap();
+    spy.flush().await.unwrap();
+    let call = async |from: &Server, page: &mut Page, body: Value| {
+        let pending = from.admin.call(page, body);
+        page.answer(json!(1)).await;
+        assert_eq!(ending(&pending.await.unwrap()), "ok");
+    };
+    for from in [a, b] {
+        call(from, &mut first, patient_call()).await;
+    }
+    spy.flush().await.unwrap();
+    assert!(asked.next().now_or_never().is_none(), "a server was asked by name");
+
+    // With tabs on two servers, each is found from anywhere.
+    let mut second = first.new_tab(c, cart()).await;
+    for from in [a, b, c] {
+        call(from, &mut second, patient_call()).await;
+        let named = json!({"name": "get_cart", "page": first.hello["page"]});
+        call(from, &mut first, named).await;
+    }
+    asked.next().await.unwrap();
+}
+
+#[tokio::test]
+async fn tabs_that_connected_while_nats_was_away_are_all_found_once_it_is_back() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, c] = &cluster.nodes;
+    let first = b.joined_visitor(cart()).await;
+    cluster.nats.crash();
+    c.await_readiness(503).await;
+    let _second = first.new_tab(c, cart()).await;
+    cluster.nats.resume();
+    for from in [a, b, c] {
+        eventually("both are found", async || (from.admin.items(&first.path("/pages")).await.len() == 2).then_some(()))
+            .await;
+    }
+}
+
+#[tokio::test]
+async fn a_call_makes_six_round_trips_to_postgresql() {
+    let (postgres, nats) = (Postgres::start(), Nats::start());
+    let holder = Server::start_on(&postgres.create_database(), &["--nats", &nats.url]).await;
+    let mut page = holder.joined_visitor(cart()).await;
+    let tap = Tap::start(holder.postgres_url().unwrap()).await;
+    let caller = Server::start_in(&Place { database: tap.url.clone(), ..holder.place() }, &["--nats", &nats.url]).await;
+    let mut admin = Api::anonymous(&caller.url);
+    admin.headers = holder.admin.headers.clone();
+    // A statement's first use on a connection costs one more, and the server renews its lease meanwhile.
+    let mut trips = Vec::new();
+    for number in 0..20 {
+        let before = tap.round_trips();
+        let pending = admin.with_header("idempotency-key", &number.to_string()).call(&page, patient_call());
+        page.answer(json!(1)).await;
+        assert_eq!(ending(&pending.await.unwrap()), "ok");
+        trips.push(tap.round_trips() - before);
+    }
+    assert_eq!(trips.iter().min(), Some(&6), "{trips:?}");
+}
+
+#[tokio::test]
+async fn a_write_that_is_held_up_holds_up_no_other_conversation() {
+    let postgres = Postgres::start();
+    let server = Server::start_on(&postgres.create_database(), &[]).await;
+    let (held, mut free) = (server.joined_visitor(cart()).await, server.joined_visitor(cart()).await);
+    let (holder, connection) =
+        tokio_postgres::connect(server.postgres_url().unwrap(), tokio_postgres::NoTls).await.unwrap();
+    tokio::spawn(connection);
+    let hold = format!(
+        "BEGIN; LOCK canned_replies; SELECT 1 FROM conversations WHERE id = '{}' FOR UPDATE",
+        held.conversation
+    );
+    holder.batch_execute(&hold).await.unwrap();
+    let post = |path: String, body: Value| tokio::spawn(server.admin.request("POST", &path).json(&body).send());
+    let stuck = [
+        post(held.path("/messages"), json!({"text": "Hello"})),
+        post(server.site_path("/canned-replies"), json!({"name": "hi", "text": "Hello"})),
+    ];
+    let both_wait = || server.place().select("SELECT COUNT(*) FROM pg_locks WHERE NOT granted") == ["2"];
+    eventually("both wait", async || both_wait().then_some(())).await;
+
+    free.say("Anyone?").await;
+    server.admin.post(&free.path("/messages"), json!({"text": "Yes"})).await;
+    let pending = server.admin.call(&free, patient_call());
+    free.answer(json!(1)).await;
+    assert_eq!(ending(&pending.await.unwrap()), "ok");
+    server.visitor(cart()).await;
+    server.member("Colleague", &[]).await;
+    assert!(both_wait());
+    holder.batch_execute("COMMIT").await.unwrap();
+    for request in stuck {
+        assert_eq!(request.await.unwrap().unwrap().status(), 200);
+    }
+}
+
+#[tokio::test]
+async fn a_server_on_another_nats_or_without_postgresql_is_not_ready_and_the_rest_are() {
+    let (postgres, nats, other_nats) = (Postgres::start(), Nats::start(), Nats::start());
+    let first = Server::start_on(&postgres.create_database(), &["--nats", &nats.url]).await;
+    let readiness =
+        async |server: &Server| first.admin.send("GET", &format!("{}/readyz", server.url), Value::Null).await;
+    let mut stray = Server::start_in(&first.place(), &["--nats", &other_nats.url]).await;
+    let renewals = async |count: i64| {
+        let latest = || first.place().select("SELECT MIN(renewed_at) FROM leases").remove(0).parse::<i64>().unwrap();
+        let until = latest() + count * 2_000;
+        eventually("all have renewed", async || (latest() > until).then_some(())).await;
+    };
+    for wait in [0, 2] {
+        renewals(wait).await;
+        let (status, problem) = readiness(&stray).await;
+        assert!(status == 503 && text(&problem["detail"]).contains("the same --nats"), "{problem}");
+        assert_eq!(readiness(&first).await.0, 200);
+    }
+    stray.terminate().await;
+
+    let tap = Tap::start(first.postgres_url().unwrap()).await;
+    let cut_off = Server::start_in(&Place { database: tap.url.clone(), ..first.place() }, &["--nats", &nats.url]).await;
+    assert_eq!(readiness(&cut_off).await.0, 200);
+    drop(tap);
+    cut_off.await_readiness(503).await;
+    assert_eq!(readiness(&first).await.0, 200);
+}
+
+#[tokio::test]
+async fn a_job_runs_on_one_server_and_passes_to_another_when_that_one_goes() {
+    let mut cluster = Cluster::start(&[]).await;
+    let [a, b, c] = &mut cluster.nodes;
+    let leases = |server: &Server| server.place().select("SELECT server_id FROM leases ORDER BY server_id");
+    let await_jobs = async |asked: &Server, on: &[String]| {
+        let are_on =
+            |jobs: &Vec<Value>| jobs.len() == 6 && jobs.iter().all(|job| on.iter().any(|id| job["server"] == *id));
+        eventually("every job is there", async || Some(asked.admin.items("/jobs").await).filter(are_on)).await;
+    };
+    let ids = leases(c);
+    await_jobs(c, &ids[..1]).await;
+    a.terminate().await;
+    await_jobs(c, &ids[1..]).await;
+    b.kill().await;
+    await_jobs(c, &ids[2..]).await;
+
+    let page = c.visitor(json!([])).await;
+    let until = jiff::Timestamp::now() + std::time::Duration::from_secs(3_600);
+    c.admin.post(&page.path("/snooze"), json!({"until": until.to_string()})).await;
+    c.sql("UPDATE conversations SET snoozed_until = 1");
+    eventually("it has woken", async || (c.admin.get(&page.path("")).await["status"] == "open").then_some(())).await;
+}
+
+/// On threads of its own, the tap goes on while the test runs SQL through it.
+#[tokio::test(flavor = "multi_thread")]
+async fn idle_pages_share_their_queries_and_still_get_what_was_never_announced() {
+    const PAGES: u64 = 100;
+    let postgres = Postgres::start();
+    let tap = Tap::start(&postgres.create_database()).await;
+    let server = Server::start_on(&tap.url, &[]).await;
+    let mut pages = Vec::new();
+    for _ in 0..PAGES {
+        let mut page = server.visitor(json!([])).await;
+        page.send(json!({"type": "open"})).await;
+        page.expect("outlook").await;
+        pages.push(page);
+    }
+    let before = tap.statements();
+    server.sql(&format!(
+        "UPDATE conversations SET revision = 2, visitor_revision = 2 WHERE id = '{0}';
+         INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind, text, created_at)
+         VALUES ('{0}', 2, 2, 2, 2, 'message', 'member', 'Unannounced', 0)",
+        pages[0].conversation
+    ));
+    pages[0].expect_entry("the message", |entry| entry["text"] == "Unannounced").await;
+    for page in &mut pages {
+        page.expect("ping").await;
+    }
+    assert!(tap.statements() - before < PAGES, "{}", tap.statements() - before);
 }

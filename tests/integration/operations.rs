@@ -115,3 +115,21 @@ async fn a_command_that_needs_data_names_a_missing_database_and_creates_none() {
     assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("no database at missing.db"));
     assert!(!server.file("missing.db").exists());
 }
+
+#[tokio::test]
+async fn a_job_that_fails_shows_why_and_starts_again() {
+    let server = Server::start().await;
+    let page = server.visitor(json!([])).await;
+    server.sql("ALTER TABLE conversations RENAME COLUMN snoozed_until TO misplaced");
+    let failed = async || server.admin.items("/jobs").await.into_iter().find(|job| job["last_error"].is_string());
+    let job = eventually("a job has failed", failed).await;
+    assert!(job["name"] == "snoozes" && text(&job["last_error"]).contains("snoozed_until"), "{job}");
+
+    server.sql(
+        "ALTER TABLE conversations RENAME COLUMN misplaced TO snoozed_until;
+         UPDATE conversations SET status = 'snoozed', snoozed_until = 1",
+    );
+    eventually("it has woken", async || (server.admin.get(&page.path("")).await["status"] == "open").then_some(()))
+        .await;
+    assert_eq!(server.member("Member", &[]).await.send("GET", "/jobs", Value::Null).await.0, 403);
+}

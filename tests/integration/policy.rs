@@ -2,27 +2,27 @@
 
 use crate::support::*;
 
-async fn set_policy(server: &Server, name: &str, policy: Value) {
+pub async fn set_policy(server: &Server, name: &str, policy: Value) {
     server
         .admin
         .expect("PUT", &format!("/sites/{}/policies", server.site), json!({"name": name, "policy": policy}))
         .await;
 }
 
-async fn id_of(api: &Api) -> Value {
+pub async fn id_of(api: &Api) -> Value {
     api.get("/session").await["member"]["id"].clone()
 }
 
-fn refund() -> Value {
+pub fn refund() -> Value {
     json!([function("refund", json!({"parameters": {"properties": {"card": {"type": "string"}}}}))])
 }
 
-fn refund_card() -> Value {
+pub fn refund_card() -> Value {
     json!({"name": "refund", "arguments": {"card": "4111-secret"}})
 }
 
 /// A joined visitor whose `refund` needs the approval of a member who is signed in to the console.
-async fn with_approver(server: &Server, mut policy: Value) -> (Page, Api) {
+pub async fn with_approver(server: &Server, mut policy: Value) -> (Page, Api) {
     server.member("Lead", &[&server.site]).await;
     let approver = Api::console(&server.url, "lead@example.com").await;
     policy["approvers"] = json!([id_of(&approver).await]);
@@ -30,11 +30,11 @@ async fn with_approver(server: &Server, mut policy: Value) -> (Page, Api) {
     (server.joined_visitor(refund()).await, approver)
 }
 
-async fn next_approval(approver: &Api) -> Value {
+pub async fn next_approval(approver: &Api) -> Value {
     eventually("a call waits for approval", async || approver.items("/approvals").await.pop()).await
 }
 
-async fn decide(api: &Api, call: &Value, approved: bool) -> u16 {
+pub async fn decide(api: &Api, call: &Value, approved: bool) -> u16 {
     api.send("POST", &format!("/calls/{}/approval", text(&call["id"])), json!({"approved": approved})).await.0
 }
 

@@ -100,7 +100,7 @@ async fn a_blocked_visitor_is_disconnected_and_kept_out_until_unblocked() {
 }
 
 #[tokio::test]
-async fn a_block_whose_notice_was_lost_takes_effect_at_the_next_heartbeat() {
+async fn a_block_whose_notice_was_lost_takes_effect_at_the_next_sweep() {
     let server = Server::start().await;
     let mut page = server.visitor(json!([])).await;
     server.sql("UPDATE visitors SET blocked = 1");

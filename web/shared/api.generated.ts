@@ -141,6 +141,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/calls/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Cancel a call of mine
+         * @description Only while it waits for approval or for the visitor. It ends as `refused`, with `cancelled`.
+         */
+        post: operations["cancel_call"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations": {
         parameters: {
             query?: never;
@@ -557,6 +577,26 @@ export interface paths {
         };
         /** Count the open conversations */
         get: operations["count_conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/jobs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the background jobs
+         * @description Admins only. Each has the server that runs it, and its last error.
+         */
+        get: operations["list_jobs"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1427,7 +1467,7 @@ export interface paths {
         /**
          * Export a visitor
          * @description Admins only. Each line has a `type`, and its record under that name: `visitor`, then each `conversation` with its
-         *     `reply_address`, `entry`, `attachment` and `run` lines. Private notes are included.
+         *     `reply_address`, `episode`, `entry`, `attachment` and `run` lines. Private notes are included.
          */
         get: operations["export_visitor"];
         put?: never;
@@ -1687,6 +1727,11 @@ export interface components {
             text: string;
         };
         CannedReplyId: string;
+        /**
+         * @description How a conversation reaches its visitor.
+         * @enum {string}
+         */
+        Channel: "widget" | "api";
         ChosenPassword: {
             secret: string;
             password: string;
@@ -1694,6 +1739,7 @@ export interface components {
         Conversation: {
             id: components["schemas"]["ConversationId"];
             site: components["schemas"]["SiteKey"];
+            channel: components["schemas"]["Channel"];
             status: components["schemas"]["ConversationStatus"];
             snoozed_until: components["schemas"]["Timestamp"] | null;
             assignee: components["schemas"]["MemberSummary"] | null;
@@ -1825,6 +1871,7 @@ export interface components {
             revision: number;
             kind: components["schemas"]["EntryKind"];
             author: components["schemas"]["Author"];
+            member: components["schemas"]["MemberId"] | null;
             /** @description The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise. */
             text: string | null;
             /** @description Answers that the visitor may press instead of typing. */
@@ -2134,6 +2181,13 @@ export interface components {
             /** Format: int64 */
             expires_in_ms: number;
         };
+        Job: {
+            name: string;
+            server: components["schemas"]["ServerId"] | null;
+            /** @description Why it last failed. It was started again after that. */
+            last_error: string | null;
+            failed_at: components["schemas"]["Timestamp"] | null;
+        };
         /** @description Every string, in one language. */
         Language: {
             tag: string;
@@ -2229,6 +2283,7 @@ export interface components {
             items: {
                 id: components["schemas"]["ConversationId"];
                 site: components["schemas"]["SiteKey"];
+                channel: components["schemas"]["Channel"];
                 status: components["schemas"]["ConversationStatus"];
                 snoozed_until: components["schemas"]["Timestamp"] | null;
                 assignee: components["schemas"]["MemberSummary"] | null;
@@ -2291,6 +2346,7 @@ export interface components {
                 revision: number;
                 kind: components["schemas"]["EntryKind"];
                 author: components["schemas"]["Author"];
+                member: components["schemas"]["MemberId"] | null;
                 /** @description The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise. */
                 text: string | null;
                 /** @description Answers that the visitor may press instead of typing. */
@@ -2331,6 +2387,18 @@ export interface components {
                 version: number;
                 published_by: components["schemas"]["MemberSummary"] | null;
                 published_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Job: {
+            items: {
+                name: string;
+                server: components["schemas"]["ServerId"] | null;
+                /** @description Why it last failed. It was started again after that. */
+                last_error: string | null;
+                failed_at: components["schemas"]["Timestamp"] | null;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -2428,6 +2496,8 @@ export interface components {
                  * @description Below zero in a test: the draft of that revision, which can be read like any version.
                  */
                 flow_version: number;
+                /** @description Whether it ran the draft. */
+                is_test: boolean;
                 status: components["schemas"]["RunStatus"];
                 /** @description Why it failed, in words for the operator. */
                 error: string | null;
@@ -2785,6 +2855,8 @@ export interface components {
              * @description Below zero in a test: the draft of that revision, which can be read like any version.
              */
             flow_version: number;
+            /** @description Whether it ran the draft. */
+            is_test: boolean;
             status: components["schemas"]["RunStatus"];
             /** @description Why it failed, in words for the operator. */
             error: string | null;
@@ -2821,6 +2893,7 @@ export interface components {
          * @enum {string}
          */
         Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "metrics:read";
+        ServerId: string;
         Session: {
             member: components["schemas"]["Member"];
             /** @description Where browsers reach this server. */
@@ -3386,6 +3459,36 @@ export interface operations {
                 "application/json": components["schemas"]["NewDecision"];
             };
         };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Call"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    cancel_call: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["CallId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
         responses: {
             200: {
                 headers: {
@@ -4108,6 +4211,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Counts"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_jobs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Job"];
                 };
             };
             /** @description The request failed. */

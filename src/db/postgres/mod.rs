@@ -1,166 +1,102 @@
-//! PostgreSQL. A few threads each own a connection, and take work from one queue.
-//!
-//! Writes take advisory locks that make them behave as on SQLite, so no feature has to reason about isolation levels:
-//! a plain write excludes all others, and a write for one owner excludes plain ones and that owner's.
+//! PostgreSQL, through a pool of connections. Work runs on a thread that may block, and waits there for each answer.
 
 mod connection;
+mod errors;
 mod server_lock;
+mod transaction;
+mod values;
 
-use std::{
-    sync::Arc,
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 use connection::{Connection, Connector};
-use parking_lot::Mutex;
-pub use server_lock::lock;
-use sha2::{Digest, Sha256};
-use tokio::sync::{mpsc, oneshot};
+use deadpool::{
+    Runtime,
+    managed::{Object, Pool, PoolError, QueueMode},
+};
+use tokio::task::spawn_blocking;
+pub use transaction::Mode;
+use transaction::Transaction;
 
-use super::{Tx, tx::Driver};
+use super::{
+    Tx,
+    migrate::{self, Migration},
+};
 use crate::{
     broker::Broker,
-    error::{Error, Kind, Result},
+    error::{Error, Result},
 };
 
 const CONNECTIONS: usize = 12;
-/// Work that has queued for longer is refused, so an outage builds no backlog.
-const QUEUE_WAIT: Duration = Duration::from_secs(10);
-/// A connection that has answered this recently is taken to work. PostgreSQL needs longer to restart.
-const FRESH: Duration = Duration::from_millis(50);
-/// The first half of each advisory lock's key, which keeps ours apart from other programs'.
-const WRITE_LOCK: i32 = 0x7068_0001;
-const OWNER_LOCK: i32 = 0x7068_0002;
-const SERVER_LOCK: i32 = 0x7068_0003;
-
-pub enum Access {
-    /// Outside a transaction.
-    LookUp,
-    Read,
-    Write,
-    WriteFor(i32),
-    /// The exception: it takes no lock, and has a connection of its own.
-    WriteAside,
-}
-
-impl Access {
-    pub fn write_for(owner: &str) -> Self {
-        let [a, b, c, d, ..] = Sha256::digest(owner).0;
-        Self::WriteFor(i32::from_be_bytes([a & 0x7f, b, c, d]))
-    }
-
-    fn begin(&self) -> String {
-        const WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED";
-        match self {
-            Self::LookUp => String::new(),
-            Self::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".into(),
-            Self::WriteAside => WRITE.into(),
-            Self::Write => format!("{WRITE}; SELECT pg_advisory_xact_lock({WRITE_LOCK}, 0)"),
-            Self::WriteFor(owner) => format!(
-                "{WRITE}; SELECT pg_advisory_xact_lock_shared({WRITE_LOCK}, 0);
-                 SELECT pg_advisory_xact_lock({OWNER_LOCK}, {owner})"
-            ),
-        }
-    }
-}
-
-type Job = Box<dyn FnOnce(&mut Worker) + Send>;
+/// Work that has waited longer for a connection is refused, so an outage builds no backlog.
+const CONNECTION_WAIT: Duration = Duration::from_secs(10);
+/// Every release takes this advisory lock before it reads the database's format.
+const FORMAT_LOCK: i32 = 0x7068_0001;
 
 pub struct Postgres {
-    jobs: mpsc::Sender<Job>,
-    aside: mpsc::Sender<Job>,
+    pool: Pool<Connector>,
+    broker: Broker,
 }
 
 impl Postgres {
-    pub async fn open(url: &str, broker: Broker) -> Result<Self> {
-        let connector = Connector::new(url)?;
-        let probe = connector.clone();
-        tokio::task::spawn_blocking(move || probe.connect().map(drop))
-            .await
-            .map_err(Error::internal)?
-            .map_err(connection::cannot_open)?;
-        Ok(Self {
-            jobs: start_workers(CONNECTIONS, &connector, &broker),
-            aside: start_workers(1, &connector.impatient(), &broker),
-        })
+    pub async fn open(url: &str, known: &'static [Migration], broker: Broker) -> Result<Self> {
+        let postgres = Self::new(Connector::new(url)?, CONNECTIONS, broker)?;
+        drop(postgres.connection(errors::cannot_open).await?);
+        postgres.run(Mode::Write, move |tx| upgrade(tx, known)).await.map(|()| postgres)
+    }
+
+    pub fn with_own_connection(&self) -> Result<Self> {
+        Self::new(self.pool.manager().clone().impatient(), 1, self.broker.clone())
+    }
+
+    fn new(connector: Connector, connections: usize, broker: Broker) -> Result<Self> {
+        // The connection that was used last has its statements prepared, and its process still warm.
+        let pool = Pool::builder(connector).max_size(connections).queue_mode(QueueMode::Lifo).runtime(Runtime::Tokio1);
+        let pool = pool.wait_timeout(Some(CONNECTION_WAIT)).create_timeout(Some(CONNECTION_WAIT)).build();
+        Ok(Self { pool: pool.map_err(Error::internal)?, broker })
     }
 
     pub async fn run<T: Send + 'static>(
         &self,
-        access: Access,
+        mode: Mode,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let queue = if matches!(access, Access::WriteAside) { &self.aside } else { &self.jobs };
-        let (queued_at, (reply, outcome)) = (Instant::now(), oneshot::channel());
-        let job: Job = Box::new(move |worker| {
-            let result = match queued_at.elapsed() < QUEUE_WAIT {
-                true => worker.transact(&access, work),
-                false => Err(Error::database_unavailable("no connection became free")),
-            };
-            drop(reply.send(result));
-        });
-        queue.send(job).await.map_err(Error::internal)?;
-        outcome.await.map_err(Error::internal)?
+        let (connection, broker) = (self.connection(errors::unreachable).await?, self.broker.clone());
+        spawn_blocking(move || transact(&connection, mode, &broker, work)).await.map_err(Error::internal)?
+    }
+
+    async fn connection(&self, describe: fn(tokio_postgres::Error) -> Error) -> Result<Object<Connector>> {
+        self.pool.get().await.map_err(|cause| match cause {
+            PoolError::Backend(cause) => describe(cause),
+            cause => Error::database_unavailable(cause),
+        })
     }
 }
 
-fn start_workers(count: usize, connector: &Connector, broker: &Broker) -> mpsc::Sender<Job> {
-    let (jobs, queue) = mpsc::channel::<Job>(4096);
-    let queue = Arc::new(Mutex::new(queue));
-    for _ in 0..count {
-        let (queue, connector, broker) = (queue.clone(), connector.clone(), broker.clone());
-        thread::spawn(move || {
-            let mut worker = Worker { connector, broker, connection: None };
-            let next = || queue.lock().blocking_recv();
-            while let Some(job) = next() {
-                job(&mut worker);
-            }
-        });
+fn transact<T>(connection: &Connection, mode: Mode, broker: &Broker, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+    let transaction = Transaction::begin(connection, mode)?;
+    let tx = Tx::new(&transaction);
+    let result = tx.run(work).and_then(|done| transaction.commit().map(|()| done));
+    if result.is_ok() {
+        tx.notices.take().into_iter().for_each(|(topic, notice)| broker.publish(&topic, notice));
+    } else if transaction.roll_back().is_err() {
+        connection.closed.cancel();
     }
-    jobs
+    result
 }
 
-struct Worker {
-    connector: Connector,
-    broker: Broker,
-    /// With when it last answered.
-    connection: Option<(Connection, Instant)>,
-}
-
-impl Worker {
-    fn transact<T>(&mut self, access: &Access, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        // A connection that fails to begin or end a transaction is dropped on the way out.
-        let connection = self.begin(access)?;
-        let tx = Tx::new(&connection);
-        let result = tx.attempt(work);
-        match (access, &result) {
-            (Access::LookUp, Err(error)) if error.kind == Kind::Unavailable => return result,
-            (Access::LookUp, _) => {}
-            (_, Ok(_)) => connection.execute_script("COMMIT")?,
-            (_, Err(_)) => connection.execute_script("ROLLBACK")?,
-        }
-        if result.is_ok() {
-            tx.notices.take().into_iter().for_each(|(topic, notice)| self.broker.publish(&topic, notice));
-        }
-        self.connection = Some((connection, Instant::now()));
-        result
+/// Servers that start together wait here for the first, however long it migrates.
+fn upgrade(tx: &Tx, known: &[Migration]) -> Result<()> {
+    tx.driver.execute_script(&format!("SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock({FORMAT_LOCK}, 0)"))?;
+    let format = migrate::format(tx, known)?;
+    if format == known.len() {
+        return Ok(());
     }
-
-    /// A connection from before a restart shows itself only when it is used.
-    fn begin(&mut self, access: &Access) -> Result<Connection> {
-        let begin = access.begin();
-        if let Some((connection, answered_at)) = self.connection.take() {
-            if matches!(access, Access::LookUp) && answered_at.elapsed() < FRESH {
-                return Ok(connection);
-            }
-            match connection.run(&begin) {
-                Ok(()) => return Ok(connection),
-                Err(cause) if !connection::is_lost(&cause) => return Err(connection::failure(cause)),
-                Err(_) => {}
-            }
-        }
-        let connection = self.connector.connect().map_err(connection::unreachable)?;
-        connection.execute_script(&begin).map(|()| connection)
+    if !server_lock::keep_servers_out(tx)? {
+        return Err(migrate::in_use(format, known));
     }
+    migrate::apply(tx, known, format)?;
+    if format > 0 {
+        tracing::warn!("Migrated the database from format {format} to {}.", known.len());
+    }
+    Ok(())
 }

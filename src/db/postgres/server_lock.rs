@@ -1,63 +1,66 @@
-//! An advisory lock on a connection of its own. A server without NATS holds it alone, and those with NATS share it.
+//! An advisory lock on a connection of its own. Servers with NATS share it. A server without, or a migration, holds it
+//! alone.
 
-use std::{
-    sync::mpsc::{self, RecvTimeoutError},
-    thread,
-    time::Duration,
-};
+use std::time::Duration;
 
-use postgres::error::SqlState;
-use tokio::sync::oneshot;
-use tokio_util::sync::CancellationToken;
+use deadpool::managed::Manager;
+use tokio::time::sleep;
+use tokio_postgres::error::SqlState;
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use super::{
-    SERVER_LOCK,
-    connection::{self, Connection, Connector},
+    Postgres,
+    connection::{Connection, Connector},
+    errors,
 };
-use crate::error::{Error, Result};
+use crate::{
+    db::{Tx, migrate::MIGRATIONS},
+    error::{Error, Result},
+};
 
-const CHECK_EVERY: Duration = Duration::from_secs(1);
+const SERVER_LOCK: i32 = 0x7068_0003;
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
-/// It is held until the value is dropped, and taken again whenever PostgreSQL has restarted.
-pub async fn lock(url: &str, shared: bool, lost: CancellationToken) -> Result<mpsc::Sender<()>> {
-    let connector = Connector::new(url)?;
-    let ((reply, taken), (held, released)) = (oneshot::channel(), mpsc::channel());
-    thread::spawn(move || {
-        let mut holder = match take(&connector, shared) {
-            Ok(holder) => holder,
-            Err(cause) => return drop(reply.send(Err(cause))),
-        };
-        drop(reply.send(Ok(())));
-        while released.recv_timeout(CHECK_EVERY) == Err(RecvTimeoutError::Timeout) {
-            if holder.run("SELECT 1").is_err() {
-                match take(&connector, shared) {
-                    Ok(again) => holder = again,
-                    Err(cause) if is_taken(&cause) => return lost.cancel(),
-                    Err(_) => {}
+impl Postgres {
+    /// It is held until the value is dropped, and taken again whenever its connection breaks.
+    pub async fn lock_for_server(&self, shared: bool, lost: CancellationToken) -> Result<AbortOnDropHandle<()>> {
+        let connector = self.pool.manager().clone();
+        let mut holder = take(&connector, shared).await.map_err(errors::cannot_open)?.ok_or_else(|| {
+            Error::invalid(
+                "Another Pagehand server is using this database. To run several, give every one of them the same --nats.",
+            )
+        })?;
+        Ok(AbortOnDropHandle::new(tokio::spawn(async move {
+            loop {
+                holder.closed.cancelled().await;
+                match take(&connector, shared).await {
+                    Ok(Some(again)) => holder = again,
+                    Ok(None) => return lost.cancel(),
+                    Err(_) => sleep(RETRY_PAUSE).await,
                 }
             }
-        }
-    });
-    match taken.await.map_err(Error::internal)? {
-        Ok(()) => Ok(held),
-        Err(cause) if is_taken(&cause) => Err(Error::invalid(
-            "Another Pagehand server is using this database. To run several, give every one of them the same --nats.",
-        )),
-        Err(cause) => Err(connection::cannot_open(cause)),
+        })))
     }
 }
 
-/// Waits a moment, for PostgreSQL to notice that a server which was killed has gone.
-fn take(connector: &Connector, shared: bool) -> Result<Connection, postgres::Error> {
-    let connection = connector.connect()?;
+/// None if the database belongs to another server, or to a newer release. Waits a moment, for PostgreSQL to notice that
+/// a server which was killed has gone.
+async fn take(connector: &Connector, shared: bool) -> Result<Option<Connection>, tokio_postgres::Error> {
+    let connection = connector.create().await?;
     let function = if shared { "pg_advisory_lock_shared" } else { "pg_advisory_lock" };
     let sql = format!(
         "SET lock_timeout = '3s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
          SELECT {function}({SERVER_LOCK}, 0)"
     );
-    connection.run(&sql).map(|()| connection)
+    match connection.client.batch_execute(&sql).await {
+        Err(cause) if cause.code() == Some(&SqlState::LOCK_NOT_AVAILABLE) => return Ok(None),
+        taken => taken?,
+    }
+    let format: i64 = connection.client.query_one("SELECT COUNT(*) FROM migrations", &[]).await?.try_get(0)?;
+    Ok((format as usize == MIGRATIONS.len()).then_some(connection))
 }
 
-fn is_taken(cause: &postgres::Error) -> bool {
-    cause.code() == Some(&SqlState::LOCK_NOT_AVAILABLE)
+/// Until the transaction ends. False if one is running.
+pub fn keep_servers_out(tx: &Tx) -> Result<bool> {
+    tx.exists(&format!("SELECT 1 WHERE pg_try_advisory_xact_lock({SERVER_LOCK}, 0)"), &[])
 }

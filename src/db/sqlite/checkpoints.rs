@@ -138,7 +138,7 @@ mod tests {
     use super::*;
     use crate::{
         broker::Broker,
-        db::{DatabaseUrl, Db},
+        db::{DatabaseUrl, Db, Lock},
     };
 
     const MEGABYTE: i64 = 1 << 20;
@@ -147,12 +147,12 @@ mod tests {
 
     async fn open(folder: &Path) -> Db {
         let db = Db::open(&DatabaseUrl::Sqlite(folder.join("test.db")), Broker::default()).await.unwrap();
-        db.write(|tx| tx.execute("CREATE TABLE IF NOT EXISTS t (filler BLOB)", &[])).await.unwrap();
+        db.write(Lock::Nothing, |tx| tx.execute("CREATE TABLE IF NOT EXISTS t (filler BLOB)", &[])).await.unwrap();
         db
     }
 
     async fn add_megabyte(db: &Db) {
-        db.write(|tx| tx.execute("INSERT INTO t VALUES (zeroblob(?1))", &[&MEGABYTE])).await.unwrap();
+        db.write(Lock::Nothing, |tx| tx.execute("INSERT INTO t VALUES (zeroblob(?1))", &[&MEGABYTE])).await.unwrap();
     }
 
     async fn megabytes(db: &Db) -> i64 {

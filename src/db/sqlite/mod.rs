@@ -1,6 +1,7 @@
 //! SQLite in WAL mode with `synchronous=FULL`: one writer, and readers beside it.
 
 mod checkpoints;
+mod upgrade;
 mod writer;
 
 use std::{
@@ -18,13 +19,12 @@ use tokio::{
     task::spawn_blocking,
     time::{sleep, timeout},
 };
-pub use writer::Undo;
 use writer::Writer;
 
 use super::{
-    Dialect, Param, Row, Tx,
+    Dialect, Lock, Param, Row, Stored, Tx,
+    migrate::Migration,
     tx::{Columns, Driver},
-    value::Stored,
 };
 use crate::{
     broker::Broker,
@@ -42,7 +42,7 @@ const WRITER: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAG
 const READER: &str = "PRAGMA query_only = ON";
 
 pub struct Sqlite {
-    path: PathBuf,
+    pub path: PathBuf,
     /// For the async threads, which never wait for one: there are as many as have read at once.
     own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
@@ -52,9 +52,10 @@ pub struct Sqlite {
 }
 
 impl Sqlite {
-    pub fn open(path: &Path, broker: Broker) -> Result<Self> {
+    pub fn open(path: &Path, known: &[Migration], broker: Broker) -> Result<Self> {
         create_if_missing(path)?;
         let writer = connect(path, WRITER)?;
+        upgrade::upgrade(Handle(&writer), path, known)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
 
         Ok(Self {
@@ -118,7 +119,7 @@ pub struct Handle<'a>(pub &'a Connection);
 
 impl<'a> Handle<'a> {
     fn read<T>(self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        let result = self.execute("BEGIN", &[]).and_then(|_| Tx::new(&self).attempt(work));
+        let result = self.execute("BEGIN", &[]).and_then(|()| Tx::new(&self).run(work));
         self.roll_back();
         result
     }
@@ -151,7 +152,11 @@ impl Driver for Handle<'_> {
         Dialect::Sqlite
     }
 
-    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
+    fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<()> {
+        self.count_changes(sql, params).map(drop)
+    }
+
+    fn count_changes(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {
         self.bind(sql, params)?.raw_execute().map_err(failure)
     }
 
@@ -165,6 +170,11 @@ impl Driver for Handle<'_> {
         while let Some(row) = rows.next().map_err(failure)? {
             visit(&Row(&NamedRow { row, names: row.as_ref().column_names().collect() }))?;
         }
+        Ok(())
+    }
+
+    /// Every write runs alone.
+    fn lock(&self, _: Lock) -> Result<()> {
         Ok(())
     }
 }

@@ -19,21 +19,8 @@ const LARGEST_BATCH: usize = 256;
 /// A yield may come back before every ready task has run, so one that brings no job does not end a batch.
 const IDLE_YIELDS: u32 = 3;
 
-/// What is undone when a job fails after it has changed something.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Undo {
-    /// It has a savepoint, which costs a copy of each page that it changes.
-    OnlyItself,
-    WholeBatch,
-}
-
-struct Job {
-    undo: Undo,
-    work: Work,
-}
-
 /// Returns whether it succeeded, and how to answer once the commit's outcome is known.
-type Work = Box<dyn FnOnce(Result<&Tx>) -> (bool, Answer) + Send>;
+type Job = Box<dyn FnOnce(Result<&Tx>) -> (bool, Answer) + Send>;
 type Answer = Box<dyn FnOnce(Result<()>) + Send>;
 /// None ends the thread.
 type Batch = Option<(Vec<Job>, oneshot::Sender<Commit>)>;
@@ -65,17 +52,13 @@ impl Writer {
         Self { jobs, batches, thread: Some(thread) }
     }
 
-    pub async fn write<T: Send + 'static>(
-        &self,
-        undo: Undo,
-        work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
         let (reply, outcome) = oneshot::channel();
-        let work: Work = Box::new(move |tx| {
-            let result = tx.and_then(|tx| tx.attempt(work));
+        let job: Job = Box::new(move |tx| {
+            let result = tx.and_then(|tx| tx.run(work));
             (result.is_ok(), Box::new(move |commit| drop(reply.send(commit.and(result)))))
         });
-        self.jobs.send(Job { undo, work }).await.map_err(Error::internal)?;
+        self.jobs.send(job).await.map_err(Error::internal)?;
         outcome.await.map_err(Error::internal)?
     }
 }
@@ -114,26 +97,25 @@ async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batc
     }
 }
 
+/// Each job has a savepoint, so one that fails is undone alone.
 fn commit_together(connection: Handle, jobs: Vec<Job>) -> Commit {
-    let run = |sql| connection.execute(sql, &[]).map(drop);
+    let run = |sql| connection.execute(sql, &[]);
     let (mut answers, mut notices) = (Vec::new(), Vec::new());
     let mut state = run("BEGIN IMMEDIATE");
-    for Job { undo, work } in jobs {
-        let on_savepoint = |sql| if undo == Undo::OnlyItself { run(sql) } else { Ok(()) };
-        let (tx, changes_before) = (Tx::new(&connection), connection.0.total_changes());
-        state = state.and_then(|()| on_savepoint("SAVEPOINT job"));
-        let (succeeded, answer) = work(state.clone().map(|()| &tx));
+    for job in jobs {
+        let tx = Tx::new(&connection);
+        state = state.and_then(|()| run("SAVEPOINT job"));
+        let (succeeded, answer) = job(state.clone().map(|()| &tx));
         answers.push(answer);
-        let has_spoiled = undo == Undo::WholeBatch && connection.0.total_changes() != changes_before;
         if succeeded {
             notices.append(&mut tx.notices.borrow_mut());
-        } else if state.is_ok() && (has_spoiled || connection.0.is_autocommit()) {
+        } else if state.is_ok() && connection.0.is_autocommit() {
             // On a full disk SQLite itself may undo the whole transaction, earlier jobs included.
             state = Err(Error::database_unavailable("a failed write undid its transaction"));
         } else {
-            state = state.and_then(|()| on_savepoint("ROLLBACK TO job"));
+            state = state.and_then(|()| run("ROLLBACK TO job"));
         }
-        state = state.and_then(|()| on_savepoint("RELEASE job"));
+        state = state.and_then(|()| run("RELEASE job"));
     }
     state = state.and_then(|()| run("COMMIT"));
     connection.roll_back();
@@ -145,24 +127,17 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn a_failed_job_is_undone_and_no_other_is_told_a_lie() {
-        for (undo, changes_first, neighbour_kept) in
-            [(Undo::OnlyItself, true, true), (Undo::WholeBatch, false, true), (Undo::WholeBatch, true, false)]
-        {
-            let file = tempfile::NamedTempFile::new().unwrap();
-            let connection = Connection::open(file.path()).unwrap();
-            connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
-            let writer = Writer::start(connection, Checkpoints::new(file.path()).unwrap(), Broker::default());
-            let neighbour = writer.write(undo, |tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
-            let failing = writer.write(undo, move |tx| {
-                tx.execute("INSERT INTO t SELECT 2 WHERE ?1 = 1", &[&changes_first])?;
-                Err::<(), _>(Error::invalid("No."))
-            });
-            let (neighbour, failing) = tokio::join!(neighbour, failing);
-            assert_eq!((neighbour.is_ok(), failing.is_ok()), (neighbour_kept, false));
-            let rows =
-                writer.write(undo, |tx| tx.all("SELECT n FROM t", &[], |row| row.get::<i64>("n"))).await.unwrap();
-            assert_eq!(rows, if neighbour_kept { vec![1] } else { Vec::new() });
-        }
+    async fn a_failed_job_is_undone_and_its_neighbour_is_kept() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let connection = Connection::open(file.path()).unwrap();
+        connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
+        let writer = Writer::start(connection, Checkpoints::new(file.path()).unwrap(), Broker::default());
+        let neighbour = writer.write(|tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
+        let failing =
+            writer.write(|tx| tx.execute("INSERT INTO t VALUES (2)", &[]).and(Err::<(), _>(Error::invalid("No."))));
+        let (neighbour, failing) = tokio::join!(neighbour, failing);
+        assert_eq!((neighbour.is_ok(), failing.is_ok()), (true, false));
+        let rows = writer.write(|tx| tx.all("SELECT n FROM t", &[], |row| row.get::<i64>("n"))).await.unwrap();
+        assert_eq!(rows, [1]);
     }
 }

@@ -74,7 +74,8 @@ pub struct Mailing {
 
 impl Mailing {
     pub fn get(tx: &Tx, link: &str) -> Result<Self> {
-        let mailing = tx.optional("SELECT * FROM mailings WHERE secret_hash = ?1", &[&secret::hash(link)], |row| {
+        let sql = "SELECT site_key, language, origin, mailbox FROM mailings WHERE secret_hash = ?1";
+        let mailing = tx.optional(sql, &[&secret::hash(link)], |row| {
             Ok(Self {
                 site: row.get("site_key")?,
                 language: row.get("language")?,
@@ -94,7 +95,7 @@ impl Mailing {
             true => "INSERT INTO unsubscribed (site_key, mailbox) VALUES (?1, ?2) ON CONFLICT DO NOTHING",
             false => "DELETE FROM unsubscribed WHERE site_key = ?1 AND mailbox = ?2",
         };
-        tx.execute(sql, &[&self.site, &self.mailbox]).map(drop)
+        tx.execute(sql, &[&self.site, &self.mailbox])
     }
 }
 

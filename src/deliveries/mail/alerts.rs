@@ -17,7 +17,7 @@ use crate::{
 const WAITS_APART: u32 = 3;
 const LISTED: usize = 20;
 const UNANSWERED: &str =
-    "waiting_since <= ?1 AND waiting_since <> alerted_for AND status = 'open' AND with_ai = 0 AND is_test = 0";
+    "waiting_since <= ?1 AND waiting_since <> alerted_for AND status = 'open' AND responder <> 'flow' AND is_test = 0";
 
 pub fn due(tx: &Tx, wait: Duration) -> Result<Vec<SiteKey>> {
     let now = Timestamp::now();
@@ -29,13 +29,21 @@ pub fn due(tx: &Tx, wait: Duration) -> Result<Vec<SiteKey>> {
 
 pub fn write(tx: &Tx, site: &SiteKey, wait: Duration, public_url: &str) -> Result<()> {
     let now = Timestamp::now();
-    tx.execute("UPDATE sites SET alerted_at = ?2 WHERE key = ?1", &[site, &now])?;
-    let sql = format!(
-        "UPDATE conversations SET alerted_for = waiting_since WHERE {UNANSWERED} AND site_key = ?2
-         RETURNING waiting_since, id"
+    let sql = format!("SELECT id FROM conversations WHERE {UNANSWERED} AND site_key = ?2 ORDER BY id");
+    let mark = format!(
+        "UPDATE conversations SET alerted_for = waiting_since WHERE {UNANSWERED} AND id = ?2 RETURNING waiting_since"
     );
-    let mut waiting: Vec<(Timestamp, ConversationId)> =
-        tx.all(&sql, &[&(now - wait), site], |row| Ok((row.get("waiting_since")?, row.get("id")?)))?;
+    let mut waiting: Vec<(Timestamp, ConversationId)> = Vec::new();
+    // One by one, to lock them in the order of their ids.
+    for id in tx.all(&sql, &[&(now - wait), site], |row| row.get("id"))? {
+        waiting.extend(
+            tx.optional(&mark, &[&(now - wait), &id], |row| row.get("waiting_since"))?.map(|since| (since, id)),
+        );
+    }
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    tx.execute("UPDATE sites SET alerted_at = ?2 WHERE key = ?1", &[site, &now])?;
     waiting.sort();
 
     let name = sites::get(tx, site)?.name;

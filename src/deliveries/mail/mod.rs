@@ -9,7 +9,7 @@ mod passwords;
 pub mod replies;
 mod smtp;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use letter::Letter;
 pub use letter::page;
@@ -18,11 +18,13 @@ pub use smtp::Smtp;
 
 use super::{
     outbox::{self, NewDelivery},
-    worker::Courier,
+    worker::{self, Courier},
 };
 use crate::{
-    db::{Db, Tx},
+    broker::Broker,
+    db::{Db, Lock, Tx},
     error::Result,
+    jobs::Job,
     protocol::{ConversationId, MemberId, SiteKey, Timestamp},
 };
 
@@ -71,8 +73,8 @@ enum Mail {
 }
 
 fn enqueue(tx: &Tx, mail: Mail, conversation: Option<&ConversationId>) -> Result<()> {
-    let (channel, due_at) = (Smtp::CHANNEL, Timestamp::now());
-    let delivery = NewDelivery { channel, destination: "smtp", payload: mail, visitor: None, conversation, due_at };
+    let (courier, due_at) = (Smtp::NAME, Timestamp::now());
+    let delivery = NewDelivery { courier, destination: "smtp", payload: mail, visitor: None, conversation, due_at };
     outbox::enqueue(tx, delivery).map(drop)
 }
 
@@ -80,25 +82,23 @@ pub fn send_password_link(tx: &Tx, member: &MemberId) -> Result<()> {
     enqueue(tx, Mail::PasswordLink { member: member.clone() }, None)
 }
 
-/// Writes the mail that comes due as time passes, until it is dropped. Each is found and marked in the transaction that
-/// enqueues it, so several nodes write it once.
-pub async fn write_when_due(db: &Db, settings: &MailSettings, public_url: &str) {
+/// One writes the mail that comes due as time passes, and the other sends all mail.
+pub fn jobs(smtp: Smtp, settings: &MailSettings, public_url: &str, db: &Db, broker: &Broker) -> [Job; 2] {
+    let needs = (db.clone(), settings.clone(), Arc::from(public_url));
+    let writing = Job::new("mail_due", LOOK_EVERY, needs, |(db, settings, url)| write_what_is_due(db, settings, url));
+    [writing, worker::job("mail_deliveries", smtp, db.clone(), broker.clone())]
+}
+
+async fn write_what_is_due(db: Db, settings: MailSettings, public_url: Arc<str>) -> Result<()> {
     let [unread_for, unanswered_for] =
         [settings.mail_replies_after, settings.mail_unanswered_after].map(|s| Duration::from_secs(s.into()));
-    loop {
-        tokio::time::sleep(LOOK_EVERY).await;
-        let any_due = move |tx: &Tx| {
-            Ok(!replies::due(tx, unread_for)?.is_empty() || !alerts::due(tx, unanswered_for)?.is_empty())
-        };
-        let public_url = public_url.to_owned();
-        let write = move |tx: &Tx| {
-            replies::due(tx, unread_for)?.iter().try_for_each(|id| replies::write(tx, id, &public_url))?;
-            let sites = alerts::due(tx, unanswered_for)?;
-            sites.iter().try_for_each(|site| alerts::write(tx, site, unanswered_for, &public_url))
-        };
-        // A failure of the database is logged where it happens.
-        if db.read(any_due).await.unwrap_or(false) {
-            let _ = db.write(write).await;
-        }
+    for id in db.look_up(move |tx| replies::due(tx, unread_for)).await? {
+        let url = public_url.clone();
+        db.write(Lock::conversation(&id), move |tx| replies::write(tx, &id, unread_for, &url)).await?;
     }
+    for site in db.look_up(move |tx| alerts::due(tx, unanswered_for)).await? {
+        let url = public_url.clone();
+        db.write(Lock::site(&site), move |tx| alerts::write(tx, &site, unanswered_for, &url)).await?;
+    }
+    Ok(())
 }

@@ -18,8 +18,8 @@ use super::{
 use crate::{
     accounts::sites,
     conversations::{
+        current::Speaker,
         reply_address::{self, NewReplyAddress},
-        visitor::Speaker,
     },
     db::Tx,
     error::{Error, Kind, Result},
@@ -98,14 +98,14 @@ struct Recipient {
     latest_seq: i64,
 }
 
-pub(super) fn write(tx: &Tx, conversation: &ConversationId, public_url: &str) -> Result<()> {
-    let to = recipient(tx, conversation)?;
+pub(super) fn write(tx: &Tx, conversation: &ConversationId, unread_for: Duration, public_url: &str) -> Result<()> {
+    let Some(to) = recipient_if_due(tx, conversation, unread_for)? else { return Ok(()) };
     let (site, settings) = (sites::get(tx, &to.site)?, sites::setting::<SiteMail>(tx, &to.site)?);
     let language = language(tx, &to.site, &to.language)?;
     let passages = unread(tx, conversation, to.known_seq, &language, settings.quote_api_replies)?;
     let postpone = |until: Option<Timestamp>| {
         let sql = "UPDATE reply_addresses SET replied_at = ?2 WHERE conversation_id = ?1";
-        tx.execute(sql, &[conversation, &until]).map(drop)
+        tx.execute(sql, &[conversation, &until])
     };
     if passages.is_empty() || addresses::has_unsubscribed(tx, &to.site, &to.address)? {
         return postpone(None);
@@ -136,11 +136,11 @@ pub(super) fn write(tx: &Tx, conversation: &ConversationId, public_url: &str) ->
     enqueue(tx, Mail::Replies { site: to.site, letter }, Some(conversation))
 }
 
-fn recipient(tx: &Tx, conversation: &ConversationId) -> Result<Recipient> {
-    tx.one(
+fn recipient_if_due(tx: &Tx, conversation: &ConversationId, unread_for: Duration) -> Result<Option<Recipient>> {
+    tx.optional(
         "SELECT a.address, a.language, a.origin, a.mailed_seq, c.site_key, c.visitor_read_seq, c.visitor_revision
-         FROM reply_addresses a JOIN conversations c ON c.id = a.conversation_id WHERE c.id = ?1",
-        &[conversation],
+         FROM reply_addresses a JOIN conversations c ON c.id = a.conversation_id WHERE c.id = ?1 AND a.replied_at <= ?2",
+        &[conversation, &(Timestamp::now() - unread_for)],
         |row| {
             Ok(Recipient {
                 site: row.get("site_key")?,

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::{Letter, Mail, MailSettings, addresses, passwords};
 use crate::{
-    db::{Db, Tx},
+    db::{Db, Lock, Tx},
     deliveries::{outbox::Attempt, worker::Courier},
     error::{Error, Kind, Result},
     protocol::{Delivery, DeliveryId},
@@ -49,7 +49,7 @@ impl Smtp {
             }
             Mail::PasswordLink { member } => {
                 let public_url = self.public_url.clone();
-                match self.db.write(move |tx| passwords::letter(tx, &member, &public_url)).await {
+                match self.db.write(Lock::Team, move |tx| passwords::letter(tx, &member, &public_url)).await {
                     Err(removed) if removed.kind == Kind::NotFound => Ok(None),
                     letter => letter.map(Some),
                 }
@@ -88,7 +88,7 @@ fn transport(text: &str) -> Result<AsyncSmtpTransport<Tokio1Executor>, Box<dyn C
 }
 
 impl Courier for Smtp {
-    const CHANNEL: &'static str = "mail";
+    const NAME: &'static str = "mail";
 
     async fn deliver(&self, delivery: &Delivery) -> Attempt {
         let mail = serde_json::from_value(delivery.payload.clone()).map_err(Error::internal);

@@ -7,7 +7,7 @@ use standardwebhooks::{HEADER_WEBHOOK_ID, HEADER_WEBHOOK_SIGNATURE, HEADER_WEBHO
 
 use super::endpoints::{self, WebhookChanges};
 use crate::{
-    db::{Db, Tx},
+    db::{Db, Lock, Tx},
     deliveries::{outbox::Attempt, worker::Courier},
     error::Kind,
     outbound::{Outbound, OutboundError},
@@ -20,7 +20,7 @@ pub struct Sender {
 }
 
 impl Courier for Sender {
-    const CHANNEL: &'static str = super::CHANNEL;
+    const NAME: &'static str = super::COURIER;
 
     async fn deliver(&self, delivery: &Delivery) -> Attempt {
         let id = WebhookId::from(delivery.destination.as_str());
@@ -41,7 +41,7 @@ impl Courier for Sender {
             Ok(status) if status.is_success() => Attempt::Delivered(status.to_string()),
             Ok(status @ StatusCode::GONE) => {
                 let off = WebhookChanges { enabled: Some(false), ..Default::default() };
-                match self.db.write(move |tx| endpoints::update(tx, None, &id, off)).await {
+                match self.db.write(Lock::Team, move |tx| endpoints::update(tx, None, &id, off)).await {
                     Ok(_) => Attempt::GiveUp(format!("{status}, so the webhook was turned off.")),
                     Err(_) => Attempt::TryAgain(status.to_string()),
                 }

@@ -8,9 +8,9 @@ use serde_json::json;
 use url::Url;
 use utoipa::ToSchema;
 
-use super::CHANNEL;
+use super::COURIER;
 use crate::{
-    accounts::{admin_log, credentials::Actor, sites},
+    accounts::{Actor, admin_log, sites},
     conversations::journal,
     db::{Json, Row, Tx},
     deliveries::outbox::{self, NewDelivery},
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const WEBHOOKS_PER_SITE: usize = 10;
+const COLUMNS: &str = "id, site_key, url, events, enabled, created_at";
 const URL_BYTES: usize = 2_000;
 /// How long a replaced secret goes on signing beside the new one, so that the receiver can be changed at leisure.
 const ROTATION_OVERLAP: Duration = Duration::from_hours(24);
@@ -114,12 +115,13 @@ pub fn send_test(tx: &Tx, id: &WebhookId) -> Result<Delivery> {
     let (webhook, now) = (get_enabled(tx, id)?, Timestamp::now());
     let payload = json!({"type": "webhook.test", "timestamp": now, "data": {"site": webhook.site}});
     let new =
-        NewDelivery { channel: CHANNEL, destination: &id.0, payload, visitor: None, conversation: None, due_at: now };
+        NewDelivery { courier: COURIER, destination: &id.0, payload, visitor: None, conversation: None, due_at: now };
     outbox::get(tx, &id.0, &outbox::enqueue(tx, new)?)
 }
 
 pub fn get(tx: &Tx, id: &WebhookId) -> Result<Webhook> {
-    tx.optional("SELECT * FROM webhooks WHERE id = ?1", &[id], read)?.ok_or_else(|| Error::not_found("webhook"))
+    tx.optional(&format!("SELECT {COLUMNS} FROM webhooks WHERE id = ?1"), &[id], read)?
+        .ok_or_else(|| Error::not_found("webhook"))
 }
 
 pub fn get_enabled(tx: &Tx, id: &WebhookId) -> Result<Webhook> {
@@ -128,12 +130,12 @@ pub fn get_enabled(tx: &Tx, id: &WebhookId) -> Result<Webhook> {
 }
 
 pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<Webhook>> {
-    tx.all("SELECT * FROM webhooks WHERE site_key = ?1 ORDER BY id", &[site], read)
+    tx.all(&format!("SELECT {COLUMNS} FROM webhooks WHERE site_key = ?1 ORDER BY id"), &[site], read)
 }
 
 /// The secrets that sign a request now.
 pub(super) fn secrets(tx: &Tx, id: &WebhookId) -> Result<Vec<String>> {
-    tx.one("SELECT * FROM webhooks WHERE id = ?1", &[id], |row| {
+    tx.one("SELECT secret, old_secret, old_secret_expires_at FROM webhooks WHERE id = ?1", &[id], |row| {
         let overlaps = row.get::<Option<Timestamp>>("old_secret_expires_at")? > Some(Timestamp::now());
         let old = row.get::<Option<String>>("old_secret")?.filter(|_| overlaps);
         Ok([row.get("secret")?].into_iter().chain(old).collect())

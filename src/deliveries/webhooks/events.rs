@@ -2,51 +2,54 @@
 
 use std::time::Duration;
 
-use tokio::time::{sleep, timeout};
+use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::time::timeout;
 
-use super::{CHANNEL, endpoints};
+use super::{COURIER, endpoints};
 use crate::{
     accounts::visitors,
     broker::{Broker, Topic},
+    calls::threads,
     conversations::{
-        self,
+        self, entries,
         journal::{self, Line},
     },
-    db::{Db, Tx},
+    db::{Db, Lock, Tx},
     deliveries::{
         outbox::{self, NewDelivery},
         worker::POLL,
     },
     error::Result,
-    protocol::{Entry, EntryKind, Event, Timestamp, WebhookData, WebhookEvent, WebhookPayload},
-    threads,
+    jobs::Job,
+    protocol::{ConversationId, Entry, EntryKind, Event, Timestamp, WebhookData, WebhookEvent, WebhookPayload},
 };
 
 /// Few enough that other writes do not wait long behind them.
 const LINES_AT_ONCE: usize = 64;
-const AFTER_FAILURE: Duration = Duration::from_secs(1);
+const CONVERSATIONS_AT_ONCE: usize = 8;
 
-pub async fn relay(db: &Db, broker: &Broker) {
-    let mut written = broker.subscribe(Topic::Journal);
-    loop {
-        let drain = async {
-            while !db.read(journal::is_empty).await? {
-                db.write(|tx| journal::take(tx, LINES_AT_ONCE)?.into_iter().try_for_each(|line| enqueue(tx, line)))
-                    .await?;
+pub fn job(db: Db, broker: Broker) -> Job {
+    Job::new("webhook_events", Duration::ZERO, (db, broker), |(db, broker)| async move {
+        let mut written = broker.subscribe(Topic::Journal);
+        loop {
+            let conversations = db.look_up(|tx| journal::oldest(tx, LINES_AT_ONCE)).await?;
+            if conversations.is_empty() {
+                let _ = timeout(POLL, written.next()).await;
             }
-            Result::<()>::Ok(())
-        };
-        match drain.await {
-            Ok(()) => drop(timeout(POLL, written.next()).await),
-            Err(_) => sleep(AFTER_FAILURE).await,
+            let relay = |id| db.write(Lock::conversation(&id), move |tx| relay(tx, &id));
+            stream::iter(conversations).map(Ok).try_for_each_concurrent(CONVERSATIONS_AT_ONCE, relay).await?;
         }
-    }
+    })
 }
 
-fn enqueue(tx: &Tx, line: Line) -> Result<()> {
-    let conversation = conversations::standing(tx, &line.conversation)?;
+fn relay(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    journal::take(tx, conversation, LINES_AT_ONCE)?.into_iter().try_for_each(|line| enqueue(tx, conversation, line))
+}
+
+fn enqueue(tx: &Tx, id: &ConversationId, line: Line) -> Result<()> {
+    let conversation = conversations::standing(tx, id)?;
     let visitor = visitors::get(tx, &conversation.reach.visitor)?;
-    let entry = threads::with_call(tx, line.entry)?;
+    let entry = threads::with_call(tx, entries::get(tx, id, line.seq)?)?;
     let webhooks = endpoints::list(tx, &conversation.site)?;
     for event in events_of(&entry) {
         let data =
@@ -54,7 +57,7 @@ fn enqueue(tx: &Tx, line: Line) -> Result<()> {
         let payload = WebhookPayload { r#type: event, timestamp: line.at, data };
         for webhook in webhooks.iter().filter(|webhook| webhook.enabled && webhook.events.contains(&event)) {
             let delivery = NewDelivery {
-                channel: CHANNEL,
+                courier: COURIER,
                 destination: &webhook.id.0,
                 payload: &payload,
                 visitor: Some(&visitor.id),

@@ -5,12 +5,12 @@ pub mod endpoints;
 mod events;
 
 use super::worker;
-use crate::{broker::Broker, db::Db, outbound::Outbound};
+use crate::{broker::Broker, db::Db, jobs::Job, outbound::Outbound};
 
-/// Turns what happens into deliveries, and sends them. Runs until it is dropped.
-pub async fn work(outbound: Outbound, db: Db, broker: Broker) {
+/// One turns what happens into deliveries, and the other sends them.
+pub fn jobs(outbound: Outbound, db: &Db, broker: &Broker) -> [Job; 2] {
     let courier = courier::Sender { db: db.clone(), outbound };
-    tokio::join!(events::relay(&db, &broker), worker::work(courier, db.clone(), broker.clone()));
+    [events::job(db.clone(), broker.clone()), worker::job("webhook_deliveries", courier, db.clone(), broker.clone())]
 }
 
-const CHANNEL: &str = "webhook";
+const COURIER: &str = "webhook";

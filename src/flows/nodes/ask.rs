@@ -4,8 +4,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Context, Exit, Stop, VARIABLE_NAME};
-use crate::{flows::template::Place, protocol::AuthorKind};
+use super::common::{Exit, VARIABLE_NAME};
+use crate::{
+    flows::{
+        context::{Context, Stop},
+        template::Place,
+    },
+    protocol::AuthorKind,
+};
 
 /// Asks a question, and waits for the visitor to type an answer or press a button.
 #[derive(Deserialize, JsonSchema)]
@@ -51,7 +57,7 @@ impl Ask {
         let button = self.buttons.iter().find(|button| comparable(button) == comparable(typed));
         let answer = button.map_or(typed.trim(), String::as_str).to_owned();
         context.output(self.save_as.as_deref(), answer.into());
-        match button.filter(|button| context.flow.next(context.node, Some(button)).is_some()) {
+        match button.filter(|button| context.node.ports.contains(&button.as_str())) {
             Some(button) => Exit::Port(button.clone()),
             None => Exit::Next,
         }

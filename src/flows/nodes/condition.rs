@@ -2,8 +2,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Context, Exit, Stop};
-use crate::flows::template;
+use super::common::Exit;
+use crate::flows::{
+    context::{Context, Stop},
+    template,
+};
 
 /// Leaves by its `true` or its `false` port.
 #[derive(Deserialize, JsonSchema)]

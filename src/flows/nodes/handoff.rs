@@ -2,8 +2,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Context, Exit, Stop};
-use crate::{flows::template::Place, protocol::AuthorKind};
+use super::common::Exit;
+use crate::{
+    flows::{
+        context::{Context, Stop},
+        template::Place,
+    },
+    protocol::AuthorKind,
+};
 
 pub const UNAVAILABLE: &str = "unavailable";
 
@@ -35,7 +41,7 @@ impl Handoff {
         let text = context.render("text", &self.text, Place::Markdown)?;
         let reason = context.render("reason", &self.reason, Place::Plain)?;
         context.step.input = json!({ "text": text, "reason": reason });
-        if context.flow.next(context.node, Some(UNAVAILABLE)).is_some()
+        if context.node.ports.contains(&UNAVAILABLE)
             && let Some(team) = context.postpone_handoff(&reason).await?
         {
             context.output(Some("team"), json!(team));

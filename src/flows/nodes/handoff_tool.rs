@@ -2,9 +2,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Context, Stop, handoff::default_text};
+use super::handoff::default_text;
 use crate::{
     agent::{Tool, ToolId},
+    flows::context::{Context, Stop},
     protocol::AuthorKind,
 };
 

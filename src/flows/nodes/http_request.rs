@@ -9,9 +9,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Context, ERROR, Exit, OK, Stop, VARIABLE_NAME, default_timeout_s};
+use super::common::{ERROR, Exit, OK, VARIABLE_NAME, default_timeout_s};
 use crate::{
-    flows::template::{self, Place, Source, Values},
+    flows::{
+        context::{Context, Stop},
+        template::{self, Place, Source, Values},
+    },
     outbound::{Outbound, OutboundError},
     protocol::limits,
 };

@@ -2,9 +2,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Context, Stop};
 use crate::{
     agent::{Offer, Tool, ToolId},
+    flows::context::{Context, Stop},
     knowledge::{self, Passage},
 };
 

@@ -2,7 +2,9 @@
 
 mod ai_agent;
 mod ask;
+mod common;
 mod condition;
+mod extension;
 mod handoff;
 mod handoff_tool;
 mod http_request;
@@ -12,6 +14,9 @@ mod start;
 mod widget_function;
 mod widget_tools;
 
+pub use common::Exit;
+use common::{ERROR, OK};
+pub use extension::Extension;
 use schemars::JsonSchema;
 use serde::Deserialize;
 pub use start::Trigger;
@@ -20,10 +25,6 @@ use super::{
     context::{Context, Stop},
     template::Source,
 };
-
-const OK: &str = "ok";
-const ERROR: &str = "error";
-const VARIABLE_NAME: &str = "^[A-Za-z_][A-Za-z0-9_]{0,63}$";
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -41,19 +42,18 @@ pub enum Settings {
     Knowledge(knowledge::Knowledge),
 }
 
-/// How a run leaves a node.
-pub enum Exit {
-    /// By the edge that has no port.
-    Next,
-    Port(String),
-    /// Not yet: the visitor's next message resumes the run here.
-    Wait,
-}
-
 impl Settings {
-    /// An extension is no step of a run. It gives an AI agent tools.
+    pub fn as_extension(&self) -> Option<Extension<'_>> {
+        match self {
+            Self::WidgetTools(node) => Some(Extension::WidgetTools(node)),
+            Self::HandoffTool(node) => Some(Extension::HandoffTool(node)),
+            Self::Knowledge(node) => Some(Extension::Knowledge(node)),
+            _ => None,
+        }
+    }
+
     pub fn is_extension(&self) -> bool {
-        matches!(self, Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_))
+        self.as_extension().is_some()
     }
 
     /// The ports that an edge may leave by. `None` is an edge without one.
@@ -93,7 +93,12 @@ impl Settings {
     }
 
     /// `resumed` is true for the node at which the run was waiting.
-    pub async fn run(&self, context: &mut Context<'_>, resumed: bool) -> Result<Exit, Stop> {
+    pub async fn run(
+        &self,
+        context: &mut Context<'_>,
+        extensions: Vec<Extension<'_>>,
+        resumed: bool,
+    ) -> Result<Exit, Stop> {
         match self {
             Self::Start(node) => Ok(node.run(context)),
             Self::SendMessage(node) => node.run(context).await,
@@ -102,15 +107,11 @@ impl Settings {
             Self::Condition(node) => node.run(context),
             Self::HttpRequest(node) => node.run(context).await,
             Self::WidgetFunction(node) => node.run(context).await,
-            Self::AiAgent(node) => node.run(context).await,
+            Self::AiAgent(node) => node.run(context, extensions).await,
             Self::Handoff(node) => node.run(context).await,
             Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => {
                 unreachable!("no edge of a valid flow leads to an extension")
             }
         }
     }
-}
-
-fn default_timeout_s() -> u64 {
-    30
 }

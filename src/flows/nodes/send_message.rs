@@ -2,8 +2,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Context, Exit, Stop};
-use crate::{flows::template::Place, protocol::AuthorKind};
+use super::common::Exit;
+use crate::{
+    flows::{
+        context::{Context, Stop},
+        template::Place,
+    },
+    protocol::AuthorKind,
+};
 
 /// Writes a message to the visitor, and goes on.
 #[derive(Deserialize, JsonSchema)]

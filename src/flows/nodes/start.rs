@@ -2,7 +2,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Context, Exit};
+use super::common::Exit;
+use crate::flows::context::Context;
 
 /// Begins a run. A flow may have one for each trigger.
 #[derive(Deserialize, JsonSchema)]

@@ -2,9 +2,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Context, ERROR, Exit, OK, Stop, VARIABLE_NAME, default_timeout_s};
+use super::common::{ERROR, Exit, OK, VARIABLE_NAME, default_timeout_s};
 use crate::{
-    flows::{browser::Invocation, template},
+    flows::{
+        browser::Invocation,
+        context::{Context, Stop},
+        template,
+    },
     protocol::{CallerKind, wire_name},
 };
 

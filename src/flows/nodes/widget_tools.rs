@@ -2,10 +2,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Context, Stop, ai_agent::NO_SUCH_TOOL, default_timeout_s};
+use super::common::{NO_SUCH_TOOL, default_timeout_s};
 use crate::{
     agent::{Offer, Tool, ToolId},
-    flows::{browser::Invocation, history::describe_outcome},
+    flows::{
+        browser::Invocation,
+        context::{Context, Stop},
+        history::describe_outcome,
+    },
     protocol::{
         CallerKind,
         limits::{FUNCTION_NAME_CHARS, cut},

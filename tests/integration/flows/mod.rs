@@ -2,6 +2,7 @@
 
 mod dialects;
 mod drafts;
+mod episodes;
 mod http_request;
 mod nodes;
 mod publishing;

@@ -1,14 +1,19 @@
 mod api;
 pub mod model;
 mod page;
+mod place;
 mod server;
 pub mod services;
+pub mod smtp;
 mod socket;
+pub mod tap;
+pub mod webhooks;
 
 use std::time::Duration;
 
 pub use api::Api;
 pub use page::{Page, function};
+pub use place::{Place, SQLITE, new_database};
 pub use serde_json::{Value, json};
 pub use server::{ADMIN_EMAIL, ORIGIN, PASSWORD, Server};
 pub use socket::Socket;
@@ -45,4 +50,11 @@ pub fn ending(call: &Value) -> String {
         Some(code) => format!("{}/{code}", text(&call["status"])),
         None => text(&call["status"]),
     }
+}
+
+/// What an episode has reached, as in `needed replied`.
+pub fn milestones(episode: &Value) -> String {
+    let times = ["person_needed_at", "handed_off_at", "person_replied_at", "resolved_at"];
+    let reached = times.into_iter().filter(|time| episode[time].is_string());
+    reached.map(|time| time.trim_start_matches("person_").trim_end_matches("_at")).collect::<Vec<_>>().join(" ")
 }

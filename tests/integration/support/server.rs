@@ -3,7 +3,7 @@ use std::{
     fs::{self, File},
     path::PathBuf,
     process::{ExitStatus, Stdio},
-    sync::{Arc, LazyLock},
+    sync::Arc,
 };
 
 use tempfile::TempDir;
@@ -13,34 +13,13 @@ use tokio::{
     time::timeout,
 };
 
-use super::{
-    services::{Postgres, run_sql},
-    *,
-};
+use super::{services::run_sql, *};
 
 pub const ORIGIN: &str = "https://shop.example.com";
 pub const ADMIN_EMAIL: &str = "admin@example.com";
 pub const PASSWORD: &str = "correct horse battery";
 
-const SQLITE: &str = "sqlite:pagehand.db";
-
 type Variables = HashMap<&'static str, String>;
-
-fn new_database() -> String {
-    static POSTGRES: LazyLock<Postgres> = LazyLock::new(Postgres::start);
-    match std::env::var("PAGEHAND_TEST_DATABASE").as_deref() {
-        Ok("postgres") => POSTGRES.create_database(),
-        _ => SQLITE.into(),
-    }
-}
-
-/// The binary, with none of the developer's own settings. Past a limit on file sizes, its writes fail as on a full disk.
-fn pagehand(folder: &TempDir, variables: &Variables) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", r#"trap "" XFSZ; exec "$0" "$@""#, env!("CARGO_BIN_EXE_pagehand")]);
-    command.env_clear().envs(variables).current_dir(folder.path()).kill_on_drop(true);
-    command
-}
 
 /// A server process with a site and an admin.
 pub struct Server {
@@ -87,23 +66,28 @@ impl Server {
     }
 
     /// With the same database, settings, site and admin.
-    pub async fn another_node(&self) -> Self {
+    pub async fn another(&self) -> Self {
         let node = Self::launch(self.folder.clone(), self.variables.clone(), self.flags.clone(), "127.0.0.1:0").await;
-        let mut node = node.expect("the node starts");
+        let mut node = node.expect("it starts");
         (node.site, node.admin.headers) = (self.site.clone(), self.admin.headers.clone());
         node
     }
 
     async fn launch_new(database: &str, flags: &[&str]) -> Self {
-        let (folder, flags) = (Arc::new(TempDir::new().unwrap()), flags.iter().map(ToString::to_string).collect());
-        let variables = [("PAGEHAND_DATABASE", database.to_owned())].into();
-        Self::launch(folder, variables, flags, "127.0.0.1:0").await.expect("the server starts")
+        Self::start_in(&Place { folder: Arc::new(TempDir::new().unwrap()), database: database.into() }, flags).await
+    }
+
+    /// With whatever is there.
+    pub async fn start_in(place: &Place, flags: &[&str]) -> Self {
+        let flags = flags.iter().map(ToString::to_string).collect();
+        let variables = [("PAGEHAND_DATABASE", place.database.clone())].into();
+        Self::launch(place.folder.clone(), variables, flags, "127.0.0.1:0").await.expect("the server starts")
     }
 
     async fn launch(folder: Arc<TempDir>, variables: Variables, flags: Vec<String>, listen: &str) -> Option<Self> {
         let log = File::options().create(true).append(true).open(folder.path().join("log")).unwrap();
-        let mut command = pagehand(&folder, &variables);
-        command.args(["serve", "--listen", listen, "--log", "pagehand=debug"]).args(&flags);
+        let mut command = Place { folder: folder.clone(), database: variables["PAGEHAND_DATABASE"].clone() }.command();
+        command.envs(&variables).args(["serve", "--listen", listen, "--log", "pagehand=debug"]).args(&flags);
         let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut stdout = BufReader::new(process.stdout.take().unwrap()).lines();
         let Some(line) = timeout(PATIENCE, stdout.next_line()).await.unwrap().unwrap() else {
@@ -139,7 +123,9 @@ impl Server {
 
     /// The binary, in the folder that holds this server's database.
     pub fn command(&self) -> Command {
-        pagehand(&self.folder, &self.variables)
+        let mut command = self.place().command();
+        command.envs(&self.variables);
+        command
     }
 
     /// What a command says that must fail.
@@ -245,12 +231,18 @@ impl Server {
 
     /// For what no route can do, such as making a row older.
     pub fn sql(&self, statements: &str) {
-        if let Some(url) = self.postgres_url() {
-            return drop(run_sql(url, statements));
-        }
-        let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
-        connection.busy_timeout(PATIENCE).unwrap();
-        connection.execute_batch(statements).unwrap();
+        self.place().sql(statements);
+    }
+
+    pub fn place(&self) -> Place {
+        Place { folder: self.folder.clone(), database: self.variables["PAGEHAND_DATABASE"].clone() }
+    }
+
+    /// Those of a visitor's export.
+    pub async fn episodes(&self, visitor: &Value) -> Vec<Value> {
+        let export = self.admin.request("GET", &format!("/visitors/{}/export", text(visitor))).send().await.unwrap();
+        let lines = export.text().await.unwrap();
+        lines.lines().filter_map(|line| serde_json::from_str::<Value>(line).unwrap().get("episode").cloned()).collect()
     }
 
     /// Whether `needle` is anywhere in SQLite's files, or in PostgreSQL's tables.

@@ -1,10 +1,10 @@
 //! Reading a thread: its entries, together with the calls that they show.
 
+use super::log;
 use crate::{
-    calls::log,
     conversations::{
+        current::Current,
         entries::{self, After, StoredEntry},
-        visitor::Current,
     },
     db::Tx,
     error::Result,

@@ -8,9 +8,9 @@ use url::Url;
 use crate::{
     agent::{Model, ModelName},
     broker::NatsUrl,
+    conversations::files::FileSettings,
     deliveries::mail::MailSettings,
     error::Error,
-    files::FileSettings,
     flows::{Caps, Resources},
     outbound::Outbound,
 };

@@ -6,10 +6,7 @@ use axum::http::{Method, StatusCode};
 use metrics::{counter, describe_counter, describe_gauge, describe_histogram, histogram};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 
-use crate::{
-    error::{Error, Result},
-    protocol::{Call, wire_name},
-};
+use crate::error::{Error, Result};
 
 const BUCKETS_S: [f64; 12] = [0.001, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0, 300.0];
 
@@ -21,6 +18,7 @@ pub fn install() -> Result<PrometheusHandle> {
     describe_counter!("pagehand_calls_total", "Calls that reached a final status.");
     describe_histogram!("pagehand_call_duration_seconds", "Time from a call's request to its final status.");
     describe_counter!("pagehand_delivery_attempts_total", "Tries to send a webhook or a mail.");
+    describe_counter!("pagehand_job_failures_total", "Failures of background jobs.");
     describe_gauge!("pagehand_deliveries_pending", "Deliveries in the outbox that are not yet sent or given up.");
     describe_gauge!("pagehand_sockets", "Open sockets of pages and consoles.");
     Ok(handle)
@@ -34,15 +32,4 @@ pub fn count_request(method: &Method, route: Option<&str>, status: StatusCode, d
     counter!("pagehand_http_requests_total", "method" => method, "route" => route.to_owned(), "status" => status)
         .increment(1);
     histogram!("pagehand_http_request_duration_seconds", "route" => route.to_owned()).record(duration);
-}
-
-pub fn count_call(call: &Call) {
-    counter!("pagehand_calls_total", "caller" => wire_name(&call.caller), "status" => wire_name(&call.status))
-        .increment(1);
-    histogram!("pagehand_call_duration_seconds").record(call.duration_ms.unwrap_or_default() as f64 / 1000.0);
-}
-
-pub fn count_delivery_attempt(channel: &'static str, delivered: bool) {
-    let outcome = if delivered { "delivered" } else { "failed" };
-    counter!("pagehand_delivery_attempts_total", "channel" => channel, "outcome" => outcome).increment(1);
 }

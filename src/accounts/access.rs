@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{credentials::Actor, secret};
+use super::{actor::Actor, secret};
 use crate::{
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
@@ -16,13 +16,13 @@ pub const DEFAULT_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_mins(15
 const LONGEST_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_hours(1);
 
 #[derive(Debug, Clone)]
-pub enum Grant {
+pub enum Access {
     Scopes(Vec<Scope>),
     /// This conversation's functions as MCP tools, and nothing else.
     Conversation(ConversationId),
 }
 
-impl Grant {
+impl Access {
     pub fn all() -> Self {
         Self::Scopes(vec![Scope::All])
     }

@@ -9,10 +9,11 @@ use object_store::{
     prefix::PrefixStore,
 };
 
+use super::attachments;
 use crate::{
-    conversations::attachments,
-    db::Db,
+    db::{Db, Lock},
     error::{Error, Kind, Result},
+    jobs::Job,
     protocol::{Attachment, AttachmentId, limits},
 };
 
@@ -20,7 +21,6 @@ pub const OPAQUE: &str = "application/octet-stream";
 const MEGABYTE: usize = 1 << 20;
 const NAME_CHARS: usize = 120;
 const SWEEP_EVERY: Duration = Duration::from_secs(2);
-const SWEEP_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, clap::Args)]
 pub struct FileSettings {
@@ -54,6 +54,7 @@ impl FileSettings {
     }
 }
 
+#[derive(Clone)]
 pub struct Files(Arc<dyn ObjectStore>);
 
 impl Files {
@@ -75,22 +76,18 @@ impl Files {
         Ok(self.0.get(&key(id)).await.map_err(failure)?.into_stream())
     }
 
-    /// Deletes the files that were discarded or never sent, until it is dropped. Deleting twice does no harm, so every
-    /// node may do it.
-    pub async fn sweep(&self, db: &Db) {
-        loop {
-            let swept = self.sweep_once(db).await;
-            tokio::time::sleep(if swept.is_ok() { SWEEP_EVERY } else { SWEEP_AFTER_FAILURE }).await;
-        }
+    /// Deletes the files that were discarded or never sent.
+    pub fn job(&self, db: Db) -> Job {
+        Job::new("files", SWEEP_EVERY, (self.clone(), db), |(files, db)| async move { files.sweep(&db).await })
     }
 
-    async fn sweep_once(&self, db: &Db) -> Result<()> {
-        for id in db.read(attachments::due_for_deletion).await? {
+    async fn sweep(&self, db: &Db) -> Result<()> {
+        for id in db.look_up(attachments::due_for_deletion).await? {
             match self.0.delete(&key(&id)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(cause) => return Err(failure(cause)),
             }
-            db.write(move |tx| attachments::forget(tx, &id)).await?;
+            db.write(Lock::Nothing, move |tx| attachments::forget(tx, &id)).await?;
         }
         Ok(())
     }
@@ -125,10 +122,11 @@ fn key(id: &AttachmentId) -> Path {
 
 fn failure(cause: object_store::Error) -> Error {
     tracing::error!(%cause, "the file store failed");
-    match cause {
+    let error = match cause {
         object_store::Error::NotFound { .. } => Error::not_found("file"),
         _ => Error::new(Kind::Unavailable, "unavailable", "The file store is unavailable. Try again shortly."),
-    }
+    };
+    error.caused_by(cause)
 }
 
 /// Believes nothing that the sender says about a file but its name.

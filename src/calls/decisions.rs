@@ -1,34 +1,16 @@
-//! Calls that wait for a member's approval. The decision is stored with the call, where its owner reads it.
+//! What members decide about a call that waits. It goes into the call's record, where the waiting call reads it.
 
-use std::{collections::HashMap, sync::Arc};
-
-use parking_lot::Mutex;
-use serde_json::Value;
-
-use super::{Calls, log};
+use super::{
+    log::{self, Locked},
+    outcome::Interruption,
+    service::Calls,
+};
 use crate::{
-    accounts::credentials::Actor,
+    accounts::Actor,
     db::Tx,
     error::{Error, Kind, Result},
     protocol::{Approval, Call, CallId, CallStatus, Decision, Member, Timestamp},
 };
-
-/// The arguments of sensitive calls, which an approver must see and the database must not.
-#[derive(Clone, Default)]
-pub(super) struct Unmasked(Arc<Mutex<HashMap<CallId, Value>>>);
-
-impl Unmasked {
-    pub(super) fn get(&self, call: &CallId) -> Option<Value> {
-        self.0.lock().get(call).cloned()
-    }
-
-    pub(super) async fn during<T>(&self, call: &Call, wait: impl Future<Output = T>) -> T {
-        self.0.lock().insert(call.id.clone(), Value::clone(&call.arguments));
-        let decided = wait.await;
-        self.0.lock().remove(&call.id);
-        decided
-    }
-}
 
 impl Calls {
     /// The calls that this member can approve now, oldest first, with their real arguments.
@@ -37,11 +19,9 @@ impl Calls {
         let mut calls = self.db.read(log::pending_with_approval).await?;
         calls.retain(|call| may_decide(&approver.member, call));
         for call in calls.iter_mut().filter(|call| *call.arguments == log::MASKED) {
-            let mut arguments = self.unmasked.get(&call.id);
-            if let (None, Some(cluster)) = (&arguments, self.broker.cluster()) {
-                arguments = cluster.ask_others("arguments", &call.id).await.into_iter().find_map(|(_, answer)| answer);
+            if let Some(arguments) = self.unmasked_arguments(&call.id).await {
+                call.arguments = arguments;
             }
-            call.arguments = arguments.unwrap_or_else(|| log::MASKED.into()).into();
         }
         Ok(calls)
     }
@@ -50,10 +30,9 @@ impl Calls {
 /// Approving does not join the conversation.
 pub fn decide(tx: &Tx, approver: &Actor, id: &CallId, approved: bool) -> Result<Call> {
     require_console(approver)?;
-    let found = log::find(tx, id)?.filter(|(call, _)| approver.member.has_site(&call.site));
-    let (mut call, seq) = found.ok_or_else(|| Error::not_found("call"))?;
-    let Some(Approval { approvers, decision: None }) =
-        call.approval.as_ref().filter(|_| call.status == CallStatus::Pending)
+    let mut call = lock_for(tx, &approver.member, id)?.call;
+    let Some(Approval { approvers, decision: decision @ None }) =
+        call.approval.as_mut().filter(|_| call.status == CallStatus::Pending)
     else {
         return Err(Error::new(
             Kind::Conflict,
@@ -64,10 +43,26 @@ pub fn decide(tx: &Tx, approver: &Actor, id: &CallId, approved: bool) -> Result<
     if !approvers.contains(&approver.member.id) {
         return Err(Error::new(Kind::Forbidden, "not_an_approver", "You are not one of this function's approvers."));
     }
-    let decision = Decision { approved, member: approver.member.summary(), at: Timestamp::now() };
-    call.approval = Some(Approval { approvers: approvers.clone(), decision: Some(decision) });
-    log::update(tx, &call, seq, false)?;
-    Ok(call)
+    *decision = Some(Decision { approved, member: approver.member.summary(), at: Timestamp::now() });
+    log::store_approval(tx, &call).map(|()| call)
+}
+
+/// Only until it is released: after that, nobody can promise that the handler does not run.
+pub fn cancel(tx: &Tx, member: &Member, id: &CallId) -> Result<Call> {
+    let Locked { call, released } = lock_for(tx, member, id)?;
+    if call.member.is_none_or(|caller| caller.id != member.id) {
+        return Err(Error::new(Kind::Forbidden, "not_the_caller", "Only the member who made a call can cancel it."));
+    }
+    if released || call.status != CallStatus::Pending {
+        let message = "This call is no longer waiting for approval or for the visitor, so it cannot be cancelled.";
+        return Err(Error::new(Kind::Conflict, "not_waiting", message));
+    }
+    log::interrupt(tx, id, Interruption::Cancelled)?;
+    log::get(tx, id)
+}
+
+fn lock_for(tx: &Tx, member: &Member, id: &CallId) -> Result<Locked> {
+    log::lock(tx, id)?.filter(|found| member.has_site(&found.call.site)).ok_or_else(|| Error::not_found("call"))
 }
 
 fn may_decide(member: &Member, call: &Call) -> bool {

@@ -1,13 +1,19 @@
-//! What the doors share.
+//! What the doors share: a server's settings and its services.
+
+pub mod config;
+pub mod metrics;
+pub mod throttle;
 
 use std::sync::Arc;
 
+use config::Config;
 use metrics_exporter_prometheus::PrometheusHandle;
+use throttle::Throttles;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    broker::Broker, calls::Calls, config::Config, db::Db, deliveries::mail::Smtp, files::Files, flows::Flows,
-    pages::Pages, protocol::NodeId, throttle::Throttles,
+    broker::Broker, calls::Calls, conversations::files::Files, db::Db, deliveries::mail::Smtp, flows::Flows,
+    jobs::Lease, pages::Pages,
 };
 
 pub type App = Arc<Services>;
@@ -16,7 +22,7 @@ pub struct Services {
     pub config: Config,
     /// An origin, with no trailing slash.
     pub public_url: String,
-    pub node: NodeId,
+    pub lease: Arc<Lease>,
     pub db: Db,
     pub broker: Broker,
     pub pages: Pages,

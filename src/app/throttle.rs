@@ -4,8 +4,8 @@ use std::{hash::Hash, net::IpAddr, num::NonZeroU32};
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
 
+use super::config::Config;
 use crate::{
-    config::Config,
     error::{Error, Kind, Result},
     protocol::{SiteKey, VisitorId},
 };

@@ -1,0 +1,42 @@
+//! The functions that a caller can choose from.
+
+use super::{policy, service::Calls};
+use crate::{
+    conversations::Standing,
+    db::Tx,
+    error::Result,
+    protocol::{CallerKind, Manifest, Member},
+};
+
+impl Calls {
+    /// The active page's functions, with the site's policy applied. None without a page; waits while the visitor is
+    /// between two.
+    pub async fn functions(&self, conversation: &Standing) -> Result<Option<Vec<Manifest>>> {
+        self.functions_for(conversation, None).await
+    }
+
+    /// The same, where a function that is kept for other members has neither `member` nor `api` among its callers.
+    pub async fn functions_for(
+        &self,
+        conversation: &Standing,
+        member: Option<&Member>,
+    ) -> Result<Option<Vec<Manifest>>> {
+        let Some((_, functions)) = self.pages.find(&conversation.reach, None).await else { return Ok(None) };
+        let (site, member) = (conversation.site.clone(), member.map(|member| member.id.clone()));
+        let offer = move |tx: &Tx| {
+            let mut offered = Vec::new();
+            for declared in &functions.list {
+                let rules = policy::Rules::read(tx, &site, &declared.manifest.name)?;
+                let Ok(mut manifest) = rules.apply(declared).map(|function| function.full_manifest()) else {
+                    continue;
+                };
+                if member.as_ref().is_some_and(|member| !rules.allows_member(member)) {
+                    manifest.callers.retain(|caller| matches!(caller, CallerKind::Ai | CallerKind::Flow));
+                }
+                offered.push(manifest);
+            }
+            Ok(Some(offered))
+        };
+        self.db.read(offer).await
+    }
+}

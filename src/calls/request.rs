@@ -1,0 +1,67 @@
+//! What a caller asks for, and what they get.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use tokio_util::sync::CancellationToken;
+
+use super::caller::Caller;
+use crate::{
+    error::{Error, Result},
+    protocol::{Call, ConversationId, PageId, limits},
+};
+
+const IDEMPOTENCY_KEY_CHARS: usize = 255;
+
+pub struct CallRequest {
+    pub conversation: ConversationId,
+    pub caller: Caller,
+    /// As declared.
+    pub name: String,
+    pub arguments: Arc<Value>,
+    /// How long the handler is waited for.
+    pub timeout: Duration,
+    pub target: Target,
+    /// Masks the record even if the page is gone, or does not call the function sensitive.
+    pub sensitive: bool,
+    /// A member's second request with the same key gets the first one's call.
+    pub idempotency_key: Option<String>,
+    pub cancel: CancellationToken,
+}
+
+pub enum Target {
+    ActivePage,
+    Page(PageId),
+    /// Records the call as `no_page` at once, for a run that has given its page up.
+    Nowhere,
+}
+
+/// A call with its final status.
+pub struct Finished {
+    /// In full, even if it is sensitive.
+    pub call: Call,
+    /// If so, store nothing of it but `log::masked`.
+    pub sensitive: bool,
+}
+
+impl CallRequest {
+    pub(super) fn check(&self) -> Result<()> {
+        check_name(&self.name)?;
+        if self.timeout.is_zero() || self.timeout > limits::LONGEST_HANDLER_WAIT {
+            let most = limits::LONGEST_HANDLER_WAIT.as_secs();
+            return Err(Error::invalid(format!("timeout_s must be above 0 and at most {most}.")));
+        }
+        if self.idempotency_key.as_ref().is_some_and(|key| !(1..=IDEMPOTENCY_KEY_CHARS).contains(&key.chars().count()))
+        {
+            return Err(Error::invalid(format!("An idempotency key has 1 to {IDEMPOTENCY_KEY_CHARS} characters.")));
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn check_name(name: &str) -> Result<()> {
+    match (1..=limits::FUNCTION_NAME_CHARS).contains(&name.chars().count()) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("A function's name has 1 to {} characters.", limits::FUNCTION_NAME_CHARS))),
+    }
+}

@@ -1,0 +1,33 @@
+//! A request whose idempotency key was used before gets the first request's call.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::{log, ongoing::Ongoing, request::Finished};
+use crate::{
+    broker::Topic,
+    error::{Error, Kind, Result},
+    protocol::{Call, CallStatus},
+};
+
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+pub async fn await_earlier(Ongoing { calls, call: retry, .. }: Ongoing, earlier: Box<Call>) -> Result<Finished> {
+    let sensitive = *earlier.arguments == log::MASKED;
+    if (&earlier.conversation, &earlier.name) != (&retry.conversation, &retry.name)
+        || !(sensitive || earlier.arguments == retry.arguments)
+    {
+        let message = "This idempotency key was already used for a different call.";
+        return Err(Error::new(Kind::Conflict, "idempotency_key_reused", message));
+    }
+    let (mut changes, mut call) = (calls.broker.subscribe(Topic::Conversation(retry.conversation)), *earlier);
+    loop {
+        call = calls.db.look_up(move |tx| log::get(tx, &call.id)).await?;
+        if call.status != CallStatus::Pending {
+            return Ok(Finished { call, sensitive });
+        }
+        let changed = calls.stopped.run_until_cancelled(timeout(LOOK_EVERY, changes.next())).await;
+        drop(changed.ok_or_else(Error::shutting_down)?);
+    }
+}

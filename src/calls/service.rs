@@ -1,0 +1,60 @@
+//! What all of a server's calls share.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{
+    broker::Broker,
+    db::Db,
+    error::Result,
+    pages::Pages,
+    protocol::{CallId, ServerId},
+};
+
+/// How long a shutdown waits for handlers that are running.
+const DRAIN: Duration = Duration::from_secs(3);
+
+pub struct Calls {
+    pub(super) db: Db,
+    pub(super) broker: Broker,
+    pub(super) pages: Pages,
+    pub(super) server: ServerId,
+    /// The arguments of calls that wait for approval. An approver must see them, even where the database must not.
+    pub(super) unmasked: Mutex<HashMap<CallId, Arc<Value>>>,
+    pub(super) tasks: TaskTracker,
+    pub(super) stopped: CancellationToken,
+}
+
+impl Calls {
+    pub async fn start(db: Db, broker: Broker, pages: Pages, server: ServerId) -> Result<Arc<Self>> {
+        let (unmasked, tasks, stopped) = Default::default();
+        let calls = Arc::new(Self { db, broker, pages, server, unmasked, tasks, stopped });
+        if let Some(cluster) = calls.broker.cluster() {
+            let here = calls.clone();
+            cluster.answer("arguments", move |call: CallId| here.unmasked.lock().get(&call).cloned()).await?;
+        }
+        Ok(calls)
+    }
+
+    /// From the server that has the call.
+    pub(super) async fn unmasked_arguments(&self, call: &CallId) -> Option<Arc<Value>> {
+        let here = self.unmasked.lock().get(call).cloned();
+        match (here, self.broker.cluster()) {
+            (None, Some(cluster)) => {
+                cluster.ask_others::<Option<_>>("arguments", call).await.into_iter().flatten().next()
+            }
+            (here, _) => here,
+        }
+    }
+
+    /// Refuses new calls, gives running ones a moment, and ends the rest as `server_restarted`.
+    pub async fn shut_down(&self) {
+        self.tasks.close();
+        let _ = tokio::time::timeout(DRAIN, self.tasks.wait()).await;
+        self.stopped.cancel();
+        self.tasks.wait().await;
+    }
+}

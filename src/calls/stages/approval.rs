@@ -1,0 +1,33 @@
+//! Stage 3, if the site's policy asks for it: waits until a member approves. The visitor does not see the call yet.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::waiting;
+use crate::{
+    calls::{
+        ongoing::{Binding, Ongoing},
+        outcome::{Failure, Interruption},
+    },
+    protocol::{Call, CallErrorCode::Declined},
+};
+
+const APPROVAL_WAIT: Duration = Duration::from_secs(300);
+
+pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
+    let verdict = |call: &Call| Some(call.approval.as_ref()?.decision.as_ref()?.approved);
+    let Ongoing { calls, call, .. } = &*ongoing;
+    calls.unmasked.lock().insert(call.id.clone(), call.arguments.clone());
+    let decided = tokio::select! {
+        decided = waiting::until(ongoing, &binding.declared, |stored| verdict(stored).is_some()) => decided,
+        () = binding.line.left() => Err(Interruption::PageClosed.before_release()),
+        () = sleep(APPROVAL_WAIT) => Err(Failure::refused(Declined, "Nobody approved it within 5 minutes.")),
+    };
+    calls.unmasked.lock().remove(&call.id);
+    ongoing.call.approval = decided?.approval;
+    match verdict(&ongoing.call) {
+        Some(true) => Ok(()),
+        _ => Err(Failure::refused(Declined, "A member of the support team declined it.")),
+    }
+}

@@ -1,0 +1,102 @@
+//! Stage 1: finds the page and the function, and checks the caller and the arguments against them. It writes nothing.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use crate::{
+    calls::{
+        arguments,
+        caller::Caller,
+        ongoing::{Binding, Ongoing},
+        outcome::{Failure, Interruption},
+        policy::Rules,
+        request::{CallRequest, Target},
+        service::Calls,
+    },
+    conversations::{Standing, standing_with},
+    db::Tx,
+    error::Result,
+    pages::Line,
+    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp},
+};
+
+/// A call that cannot be bound goes on with the reason, to be recorded as refused.
+pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing, Result<Binding, Failure>)> {
+    let (began, request) = (Instant::now(), Arc::new(request));
+    let asked = request.clone();
+    let look_up =
+        move |tx: &Tx| standing_with(tx, &asked.conversation, Rules::COLUMNS, &[&asked.name], Rules::from_row);
+    let (conversation, rules) = calls.db.look_up(look_up).await?;
+    request.caller.require_site(&conversation)?;
+
+    let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
+    let mut ongoing = Ongoing { calls, request, call, sensitive, began };
+    let oversize = arguments::oversize(&ongoing.call.arguments);
+    if oversize.is_some() {
+        ongoing.call.arguments = Arc::default();
+    }
+    let binding = bind(&mut ongoing, &conversation, &rules, oversize).await;
+    Ok((ongoing, binding))
+}
+
+async fn bind(
+    Ongoing { calls, request, call, sensitive, .. }: &mut Ongoing,
+    conversation: &Standing,
+    rules: &Rules,
+    oversize: Option<String>,
+) -> Result<Binding, Failure> {
+    request.caller.authorize(conversation)?;
+    let named = match &request.target {
+        Target::ActivePage => None,
+        Target::Page(id) => Some(id),
+        Target::Nowhere => return Err(Failure::no_page()),
+    };
+    let found = request.cancel.run_until_cancelled(calls.pages.find(&conversation.reach, named)).await;
+    let found = found.ok_or_else(|| Interruption::Cancelled.before_release())?;
+    let (page, functions) = found.ok_or_else(Failure::no_page)?;
+    let line = Line::open(&calls.pages, page.key.clone());
+    call.page_url = Some(page.url.to_string());
+
+    let declared = functions.get(&request.name).cloned().ok_or_else(|| {
+        let message = format!("The page has not declared a function named {:?}.", request.name);
+        Failure::refused(CallErrorCode::UnknownFunction, message)
+    })?;
+    *sensitive |= declared.manifest.sensitive;
+    let function = rules.admit(&declared, &request.caller)?;
+    arguments::validate(&function, &request.arguments, oversize).await?;
+
+    call.confirm = function.manifest.confirm;
+    call.approval = rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
+    Ok(Binding { line, declared, takes_arguments: function.schema.is_some(), version: page.version })
+}
+
+fn new_call(request: &CallRequest, conversation: &Standing) -> Call {
+    let (actor, run) = match &request.caller {
+        Caller::Member { actor, .. } => (Some(actor), None),
+        Caller::Run(run) => (None, Some(run)),
+    };
+    Call {
+        id: CallId::generate(),
+        site: conversation.site.clone(),
+        conversation: conversation.id.clone(),
+        visitor: conversation.reach.visitor.clone(),
+        user: conversation.user.clone(),
+        name: request.name.clone(),
+        arguments: request.arguments.clone(),
+        caller: request.caller.kind(),
+        member: actor.map(|actor| actor.member.summary()),
+        token: actor.and_then(|actor| actor.token.clone()),
+        run: run.map(|run| run.run.clone()),
+        flow_version: run.map(|run| run.edition),
+        page_url: None,
+        approval: None,
+        confirm: false,
+        consented_at: None,
+        status: CallStatus::Pending,
+        result: Arc::default(),
+        error: None,
+        created_at: Timestamp::now(),
+        duration_ms: None,
+    }
+}

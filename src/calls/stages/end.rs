@@ -1,0 +1,65 @@
+//! Stage 6: writes the outcome. The first final status that is committed stays, and only then is the caller told.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use crate::{
+    calls::{
+        log::{self, Progress},
+        ongoing::Ongoing,
+        outcome::Outcome,
+        request::Finished,
+    },
+    db::{Lock, Tx},
+    error::{Error, Kind, Result},
+};
+
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+pub async fn with(mut ongoing: Ongoing, outcome: Outcome) -> Result<Finished> {
+    ongoing.conclude(outcome);
+    match write(&mut ongoing).await {
+        Ok(()) => Ok(ongoing.finish()),
+        Err(error) if error.kind == Kind::Unavailable => {
+            let id = &ongoing.call.id;
+            let message = format!(
+                "The database is unavailable, so the outcome of {id} cannot be told yet. The handler may have run."
+            );
+            when_the_database_is_back(ongoing);
+            Err(Error { message, ..error })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Keeps trying after the caller has gone. If the server stops first, the call is ended as abandoned.
+pub fn when_the_database_is_back(mut ongoing: Ongoing) {
+    let calls = ongoing.calls.clone();
+    calls.tasks.clone().spawn(async move {
+        while calls.stopped.run_until_cancelled(sleep(RETRY_PAUSE)).await.is_some() {
+            match write(&mut ongoing).await {
+                Ok(()) => return drop(ongoing.finish()),
+                Err(error) if error.kind == Kind::Unavailable => {}
+                Err(_) => return,
+            }
+        }
+    });
+}
+
+async fn write(ongoing: &mut Ongoing) -> Result<()> {
+    let ended = ongoing.for_log();
+    let lock = Lock::conversation(&ended.conversation);
+    let write = move |tx: &Tx| {
+        let is_first = log::update(tx, &ended, Progress::Unchanged)?;
+        // An approver may have decided in the last moment.
+        let stored = (!is_first || ended.approval.is_some()).then(|| log::get(tx, &ended.id).map(Box::new));
+        Ok((is_first, stored.transpose()?))
+    };
+    match ongoing.calls.db.write(lock, write).await? {
+        (false, Some(stored)) => ongoing.call = *stored,
+        (true, Some(stored)) => ongoing.call.approval = stored.approval,
+        (_, None) => {}
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! A visitor has one current conversation in each channel. Their others there are superseded.
+
+use std::{slice, time::Duration};
+
+use super::responder::Responder;
+use crate::{
+    db::{Conditions, Tx},
+    error::Result,
+    protocol::{Channel, ConversationId, ConversationStatus, Cursor, SiteKey, Timestamp, VisitorId},
+};
+
+/// A "thank you" soon after resolving belongs in the same thread. Later, it is a new matter.
+const REOPENS_WITHIN: Duration = Duration::from_hours(24);
+
+/// A visitor, in one of their browsers.
+#[derive(Debug, Clone)]
+pub struct Speaker {
+    pub site: SiteKey,
+    pub visitor: VisitorId,
+    pub browser: VisitorId,
+}
+
+pub struct Current {
+    pub id: ConversationId,
+    pub visitor: VisitorId,
+    pub revision: i64,
+    pub visitor_revision: i64,
+    pub read_seq: i64,
+    /// Whether the visitor's next message starts a new conversation.
+    pub over: bool,
+    pub is_test: bool,
+    pub(super) responder: Responder,
+    pub(super) waiting_since: Option<Timestamp>,
+    pub(super) reply_address: Option<String>,
+    pub(super) browsers: Vec<VisitorId>,
+}
+
+impl Current {
+    /// The end of the thread, as the visitor sees it.
+    pub fn cursor(&self) -> Cursor {
+        Cursor { conversation: self.id.clone(), revision: self.visitor_revision }
+    }
+}
+
+pub fn of(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<Option<Current>> {
+    Ok(of_each(tx, slice::from_ref(visitor), channel)?.pop())
+}
+
+/// Those of `visitors` who have one, in any order.
+pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<Current>> {
+    let mut conditions = Conditions::default();
+    conditions.require_one_of("visitor_id", visitors);
+    conditions.require("channel = ? AND superseded = 0", &[&channel]);
+    let sql = format!(
+        "SELECT id, visitor_id, status, revision, visitor_revision, visitor_read_seq, last_activity_at, is_test,
+             responder, waiting_since, browsers, (SELECT address FROM reply_addresses WHERE conversation_id = id) AS address
+         FROM conversations {}",
+        conditions.sql()
+    );
+    tx.all(&sql, &conditions.params, |row| {
+        let resolved = row.get::<ConversationStatus>("status")? == ConversationStatus::Resolved;
+        Ok(Current {
+            id: row.get("id")?,
+            visitor: row.get("visitor_id")?,
+            revision: row.get("revision")?,
+            visitor_revision: row.get("visitor_revision")?,
+            read_seq: row.get("visitor_read_seq")?,
+            over: resolved && row.get::<Timestamp>("last_activity_at")? + REOPENS_WITHIN < Timestamp::now(),
+            is_test: row.get("is_test")?,
+            responder: row.get("responder")?,
+            waiting_since: row.get("waiting_since")?,
+            reply_address: row.get("address")?,
+            browsers: row.json("browsers")?,
+        })
+    })
+}
+
+/// For when the visitor has gained or lost a conversation: the one in which they last wrote becomes current.
+pub(super) fn choose_anew(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
+    let superseded = "CASE WHEN id = (SELECT id FROM conversations WHERE visitor_id = ?1 AND channel = ?2
+                                      ORDER BY calls_allowed_until DESC, id DESC LIMIT 1) THEN 0 ELSE 1 END";
+    let sql = format!(
+        "UPDATE conversations SET superseded = {superseded}
+         WHERE visitor_id = ?1 AND channel = ?2 AND superseded <> {superseded}"
+    );
+    tx.execute(&sql, &[visitor, &channel])
+}
+
+/// Current and superseded, oldest first.
+pub fn all_of(tx: &Tx, visitor: &VisitorId) -> Result<Vec<ConversationId>> {
+    tx.all("SELECT id FROM conversations WHERE visitor_id = ?1 ORDER BY id", &[visitor], |row| row.get("id"))
+}

@@ -1,0 +1,75 @@
+//! A conversation from opening or reopening until it is resolved. An unresolved conversation has one that is open.
+
+use serde::Serialize;
+
+use crate::{
+    db::Tx,
+    error::Result,
+    protocol::{ConversationId, MemberId, Timestamp},
+};
+
+/// Each time is that of the first such thing in the episode.
+#[derive(Serialize)]
+pub struct Episode {
+    /// Of the entry that opened it.
+    first_seq: i64,
+    opened_at: Timestamp,
+    /// When the visitor was owed an answer that the flow would not give.
+    person_needed_at: Option<Timestamp>,
+    handed_off_at: Option<Timestamp>,
+    /// In the console or by a token.
+    person_replied_at: Option<Timestamp>,
+    person_replied_by: Option<MemberId>,
+    resolved_at: Option<Timestamp>,
+}
+
+pub(super) enum Milestone {
+    PersonNeeded,
+    HandedOff,
+    Resolved,
+}
+
+const OPEN: &str = "conversation_id = ?1 AND resolved_at IS NULL";
+
+pub(super) fn open(tx: &Tx, conversation: &ConversationId, first_seq: i64, at: Timestamp) -> Result<()> {
+    let sql = "INSERT INTO episodes (conversation_id, first_seq, opened_at) VALUES (?1, ?2, ?3)";
+    tx.execute(sql, &[conversation, &first_seq, &at])
+}
+
+pub(super) fn reach(tx: &Tx, conversation: &ConversationId, milestone: Milestone, at: Timestamp) -> Result<()> {
+    let column = match milestone {
+        Milestone::PersonNeeded => "person_needed_at",
+        Milestone::HandedOff => "handed_off_at",
+        Milestone::Resolved => "resolved_at",
+    };
+    tx.execute(&format!("UPDATE episodes SET {column} = ?2 WHERE {OPEN} AND {column} IS NULL"), &[conversation, &at])
+}
+
+pub(super) fn note_reply(tx: &Tx, conversation: &ConversationId, by: Option<&MemberId>, at: Timestamp) -> Result<()> {
+    let sql = format!(
+        "UPDATE episodes SET person_replied_at = ?2, person_replied_by = ?3 WHERE {OPEN} AND person_replied_at IS NULL"
+    );
+    tx.execute(&sql, &[conversation, &at, &by])
+}
+
+/// The `seq` at which the open episode begins. None while the conversation is resolved.
+pub fn open_from(tx: &Tx, conversation: &ConversationId) -> Result<Option<i64>> {
+    tx.optional(&format!("SELECT first_seq FROM episodes WHERE {OPEN}"), &[conversation], |row| row.get("first_seq"))
+}
+
+/// Oldest first.
+pub fn list(tx: &Tx, conversation: &ConversationId) -> Result<Vec<Episode>> {
+    let sql = "SELECT first_seq, opened_at, person_needed_at, handed_off_at, person_replied_at, person_replied_by,
+                   resolved_at FROM episodes WHERE conversation_id = ?1 ORDER BY first_seq";
+    tx.all(sql, &[conversation], |row| {
+        Ok(Episode {
+            first_seq: row.get("first_seq")?,
+            opened_at: row.get("opened_at")?,
+            person_needed_at: row.get("person_needed_at")?,
+            handed_off_at: row.get("handed_off_at")?,
+            person_replied_at: row.get("person_replied_at")?,
+            person_replied_by: row.get("person_replied_by")?,
+            resolved_at: row.get("resolved_at")?,
+        })
+    })
+}

@@ -1,0 +1,22 @@
+//! What runs work with.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::spending::Caps;
+use crate::{agent::Model, broker::Broker, calls::Calls, db::Db, outbound::Outbound, pages::Pages};
+
+/// What the operator gives flows.
+pub struct Resources {
+    pub model: Option<Model>,
+    pub caps: Caps,
+    pub secrets: BTreeMap<String, String>,
+    pub outbound: Outbound,
+}
+
+pub struct Engine {
+    pub resources: Resources,
+    pub db: Db,
+    pub broker: Broker,
+    pub pages: Pages,
+    pub calls: Arc<Calls>,
+}

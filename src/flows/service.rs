@@ -1,0 +1,96 @@
+//! A server's flows, as the doors see them.
+
+use std::{collections::HashMap, sync::Arc};
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio_util::task::TaskTracker;
+
+use super::{
+    engine::{Engine, Resources},
+    nodes::Trigger,
+    queue::Taker,
+    versions::Library,
+};
+use crate::{
+    broker::Broker,
+    calls::Calls,
+    conversations::{
+        current::{self, Current, Speaker},
+        entries::Content,
+        visitor,
+    },
+    db::{Db, Lock, Tx},
+    error::Result,
+    pages::Pages,
+    protocol::{Channel, ConversationId, Event, ServerId},
+};
+
+pub struct Flows {
+    pub(super) engine: Engine,
+    pub(super) taker: Taker,
+    /// The conversations that have a worker, each with the way to tell it that something happened.
+    pub(super) workers: Mutex<HashMap<ConversationId, watch::Sender<Wake>>>,
+    /// What a shutdown waits for: the workers, and the requests that await their replies.
+    pub(super) busy: TaskTracker,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wake {
+    ForTurn,
+    /// Of this server or another, so the visitor's page may be reconnecting.
+    AfterRestart,
+}
+
+impl Flows {
+    /// Nothing runs until [`Flows::work`] does.
+    pub fn new(
+        resources: Resources,
+        db: Db,
+        broker: Broker,
+        pages: Pages,
+        calls: Arc<Calls>,
+        server: ServerId,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            engine: Engine { resources, db, broker, pages, calls },
+            taker: Taker { server, library: Library::default() },
+            workers: Mutex::default(),
+            busy: TaskTracker::new(),
+        })
+    }
+
+    pub fn resources(&self) -> &Resources {
+        &self.engine.resources
+    }
+
+    pub fn is_draining(&self) -> bool {
+        self.busy.is_closed()
+    }
+
+    /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.
+    pub async fn greet(&self, speaker: Speaker) -> Result<()> {
+        let (library, asked) = (self.taker.library.clone(), speaker.clone());
+        let speaks_first = move |tx: &Tx| {
+            let current = current::of(tx, &asked.visitor, Channel::Widget)?;
+            let flow = library.current(tx, &asked.site, current.as_ref().is_some_and(|current| current.is_test))?;
+            Ok(is_unbegun(current)
+                && flow.is_some_and(|(_, flow)| flow.start(Trigger::ConversationStarted, None).is_some()))
+        };
+        if !self.engine.db.read(speaks_first).await? {
+            return Ok(());
+        }
+        let lock = Lock::visitor(&speaker.visitor);
+        let begin = move |tx: &Tx| {
+            if is_unbegun(current::of(tx, &speaker.visitor, Channel::Widget)?) {
+                visitor::act(tx, speaker.into(), Content::Event(Event::Started), None)?;
+            }
+            Ok(())
+        };
+        self.engine.db.write(lock, begin).await
+    }
+}
+
+fn is_unbegun(current: Option<Current>) -> bool {
+    current.is_none_or(|current| current.over || current.revision == 0)
+}
