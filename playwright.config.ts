@@ -1,14 +1,16 @@
 import { defineConfig } from "@playwright/test";
-import { findProgram } from "./tests/browser/support/programs";
+import { findHeadlessShell } from "./tests/browser/support/programs";
 
 export default defineConfig({
   testDir: "tests/browser",
   forbidOnly: Boolean(process.env.CI),
+  // Each has a browser and a server of its own.
+  workers: 2,
   retries: 0,
   reporter: "list",
   timeout: 60_000,
   expect: { timeout: 15_000 },
   use: {
-    launchOptions: { executablePath: findProgram("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]) },
+    launchOptions: { executablePath: findHeadlessShell() },
   },
 });

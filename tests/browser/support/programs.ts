@@ -9,3 +9,11 @@ export function findProgram(variable: string, names: string[]) {
   if (!found) throw new Error(`${names[0]} is not on PATH. Install it, or set ${variable} to its full path.`);
   return found;
 }
+
+const CHROMIUM = ["chromium", "chromium-browser", "google-chrome"];
+
+/** The whole browser, for what its headless shell lacks. */
+export const findChromium = () => findProgram("CHROMIUM", CHROMIUM);
+
+/** The same engine without a window and toolbar for each context, which cost more than most tests do. */
+export const findHeadlessShell = () => findProgram("CHROMIUM", ["chromium-headless-shell", ...CHROMIUM]);

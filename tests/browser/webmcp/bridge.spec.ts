@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import config from "../../../playwright.config";
 import { htmlPage } from "../support/host";
+import { findChromium } from "../support/programs";
 import { expect, test } from "../support/visitor";
 
-test.use({ launchOptions: { ...config.use.launchOptions, args: ["--enable-features=WebMCP"] } });
+test.use({ launchOptions: { executablePath: findChromium(), args: ["--enable-features=WebMCP"] } });
 
 const polyfill = readFileSync(
   join(import.meta.dirname, "../../../node_modules/@mcp-b/webmcp-polyfill/dist/index.iife.js"),

@@ -1,14 +1,11 @@
 // Playwright makes every page believe that it is focused and visible, and turns the back/forward cache off.
+// Going back is the work of the whole browser, so these tests do not use its headless shell.
 
 import { htmlPage } from "../support/host";
+import { findChromium } from "../support/programs";
 import { expect, signUserToken, test } from "../support/visitor";
 
-test.use({
-  launchOptions: [
-    ({ launchOptions }, use) => use({ ...launchOptions, ignoreDefaultArgs: ["--disable-back-forward-cache"] }),
-    { scope: "worker" },
-  ],
-});
+test.use({ launchOptions: { executablePath: findChromium(), ignoreDefaultArgs: ["--disable-back-forward-cache"] } });
 
 test("of three tabs, one a duplicate, only the last focused runs a call", async ({
   visitor,
