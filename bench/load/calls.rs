@@ -91,10 +91,10 @@ pub async fn drive(server: &Server, token: &str, visitors: &[Visitor], in_flight
 
 pub async fn compare(installation: &Installation, options: &Options, report: &mut Report) {
     let Installation { site, token, visitors, .. } = installation;
-    let mut order = [Contender::Pagehand, Contender::Peer, Contender::Relay];
+    let mut order = [Contender::releases(), vec![Contender::Peer]].concat();
     for _ in 0..options.rounds {
-        for contender in order {
-            let (folder, name) = (installation.copy(), contender.name());
+        for &contender in order.iter().chain(&[Contender::Relay]) {
+            let (folder, name) = (installation.copy_for(contender), contender.name());
             let server = Server::start(contender, folder.path(), &[]).await;
             let empty_kib = server.memory_kib().await;
             let _pages = visitors::connect(&server, site, visitors, ARRIVING_AT_ONCE).await;
@@ -110,14 +110,18 @@ pub async fn compare(installation: &Installation, options: &Options, report: &mu
             }
             server.kill().await;
         }
-        order.swap(0, 1);
+        order.rotate_left(1);
     }
-    for (ratio, figure) in [
-        ("calls_per_s", "in_flight_64.calls_per_s"),
-        ("p99", "in_flight_64.p99_ms"),
-        ("idle_memory", "idle_kib_per_visitor"),
-    ] {
-        report.add_ratio(&format!("ratios.{ratio}"), &format!("pagehand.{figure}"), &format!("peer.{figure}"));
+    for other in order.iter().filter(|contender| **contender != Contender::Pagehand).map(|other| other.name()) {
+        for figure in
+            ["in_flight_1.calls_per_s", "in_flight_64.calls_per_s", "in_flight_256.calls_per_s", "idle_kib_per_visitor"]
+        {
+            report.add_ratio(
+                &format!("against_{other}.{figure}"),
+                &format!("pagehand.{figure}"),
+                &format!("{other}.{figure}"),
+            );
+        }
     }
 }
 

@@ -47,7 +47,7 @@ pub async fn measure(installation: &Installation, options: &Options, report: &mu
     for _ in 0..options.rounds {
         let folder = installation.copy();
         std::fs::copy(FLOW, folder.path().join("flow.json")).unwrap();
-        cli(folder.path(), &format!("flow publish flow.json --site {}", installation.site)).await;
+        cli(Contender::Pagehand, folder.path(), &format!("flow publish flow.json --site {}", installation.site)).await;
         let flags = ["--model", "openai-compatible:stand-in", "--model-url", &url, "--new-visitors-per-minute", "1000"];
         let server = Server::start(Contender::Pagehand, folder.path(), &flags).await;
         let mut pages = Vec::new();

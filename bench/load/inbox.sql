@@ -5,6 +5,7 @@ PRAGMA foreign_keys = OFF;
 BEGIN;
 DELETE FROM search_documents;
 DELETE FROM entries;
+DELETE FROM episodes;
 DELETE FROM joins;
 DELETE FROM conversations;
 DELETE FROM visitors;
@@ -22,7 +23,7 @@ INSERT INTO phrases (text) VALUES
 INSERT INTO visitors (id, site_key, user_id, verified)
     SELECT 'vis_' || n, key, 'user_' || n, json_object('id', 'user_' || n, 'data', json_object()) FROM numbers, sites;
 INSERT INTO conversations (id, site_key, visitor_id, status, browsers, revision, visitor_revision, preview, waiting_since,
-                           assignee_id, created_at, last_activity_at, visitor_acted_at)
+                           assignee_id, created_at, last_activity_at, calls_allowed_until)
     SELECT 'con_' || n, key, 'vis_' || n, iif(is_open, 'open', 'resolved'), '[]', 20, 20,
         '{"author":{"kind":"visitor","name":null},"text":"thanks for your help"}', iif(is_open AND n % 2, at, NULL),
         iif(n % 3, members.id, NULL), at, at, at
@@ -37,9 +38,9 @@ INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revisi
 INSERT INTO search_documents (conversation_id, seq, words)
     SELECT conversation_id, seq, text FROM entries WHERE text IS NOT NULL ORDER BY created_at;
 INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller, member_id,
-                   node_id, timeout_ms, status, result, created_at, duration_ms)
+                   server_id, timeout_ms, status, result, created_at, duration_ms)
     SELECT format('call_%012x', at + seq), key, 'con_' || n, seq, 'vis_' || n, 'user_' || n,
-        iif(seq = 10, 'get_order', 'get_cart'), '{}', 'member', members.id, 'node', 10000,
+        iif(seq = 10, 'get_order', 'get_cart'), '{}', 'member', members.id, 'server', 10000,
         iif(n % 50, 'ok', 'timeout'), '{"status":"shipped"}', at + seq, 12
     FROM numbers CROSS JOIN turns CROSS JOIN sites CROSS JOIN members WHERE seq % 10 = 0;
 COMMIT;

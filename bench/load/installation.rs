@@ -9,7 +9,7 @@ use tokio::{io::AsyncWriteExt, process::Command};
 
 use crate::{
     client::Client,
-    server::{Contender, PAGEHAND, Server},
+    server::{Contender, Server},
     visitors::{ORIGIN, Page, Visitor},
 };
 
@@ -18,17 +18,19 @@ pub struct Installation {
     pub token: String,
     pub visitors: Vec<Visitor>,
     folder: TempDir,
+    /// As the baseline left it, before this release migrated it.
+    unmigrated: TempDir,
 }
 
 impl Installation {
     pub async fn seed(visitors: usize) -> Self {
-        let folder = scratch_folder();
-        let command = async |args: &str| cli(folder.path(), args).await;
+        let (folder, oldest) = (scratch_folder(), Contender::releases()[0]);
+        let command = async |args: &str| cli(oldest, folder.path(), args).await;
         command("member add admin@example.com --role admin --password-stdin").await;
         let token = text(&command("token add admin@example.com").await["token"]);
         let site = text(&command(&format!("site add Shop --origin {ORIGIN}")).await["key"]);
 
-        let server = Server::start(Contender::Pagehand, folder.path(), &["--new-visitors-per-minute", "1000000"]).await;
+        let server = Server::start(oldest, folder.path(), &["--new-visitors-per-minute", "1000000"]).await;
         let enrol = async |_| {
             let (mut page, welcome) = Page::open(&server, &site, None).await;
             page.send(json!({"type": "message", "client_id": "1", "text": "Where is my order?"}).to_string()).await;
@@ -40,11 +42,17 @@ impl Installation {
         };
         let visitors = stream::iter(0..visitors).map(enrol).buffer_unordered(64).collect().await;
         server.stop().await;
-        Self { site, token, visitors, folder }
+        let unmigrated = copy_of(folder.path());
+        cli(Contender::Pagehand, folder.path(), "site list").await;
+        Self { site, token, visitors, folder, unmigrated }
     }
 
     pub fn copy(&self) -> TempDir {
         copy_of(self.folder.path())
+    }
+
+    pub fn copy_for(&self, contender: Contender) -> TempDir {
+        if contender == Contender::Baseline { copy_of(self.unmigrated.path()) } else { self.copy() }
     }
 }
 
@@ -62,8 +70,8 @@ pub fn scratch_folder() -> TempDir {
     TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap()
 }
 
-pub async fn cli(folder: &Path, args: &str) -> Value {
-    let mut command = Command::new(PAGEHAND);
+pub async fn cli(release: Contender, folder: &Path, args: &str) -> Value {
+    let mut command = Command::new(release.binary());
     command.args(args.split(' ')).arg("--json").current_dir(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut process = command.spawn().unwrap();
     // Only one of the commands reads it.

@@ -12,9 +12,11 @@ mod server;
 #[allow(dead_code, reason = "only the tests crash them")]
 #[path = "../../tests/integration/support/services.rs"]
 mod services;
+#[path = "../../tests/integration/support/tap.rs"]
+mod tap;
 mod visitors;
 
-use std::{fs::File, io::Write, process::Command, time::Instant};
+use std::{fs::File, io::Write, path::PathBuf, process::Command, time::Instant};
 
 use clap::{Parser, ValueEnum};
 use installation::Installation;
@@ -28,6 +30,9 @@ const GENERATOR_CORE: &str = "1";
 pub struct Options {
     /// What to measure [default: all but the cluster]
     parts: Vec<Part>,
+    /// The binary of an earlier release, to measure beside this one in `calls` and `cluster`
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     #[arg(long)]
     json: bool,
     #[arg(long, default_value = "10000")]
@@ -64,6 +69,9 @@ async fn main() {
     let pin = Command::new("taskset").args(["-apc", GENERATOR_CORE, &std::process::id().to_string()]).output();
     assert!(pin.expect("taskset is installed").status.success(), "the benchmark needs two cores");
 
+    if let Some(binary) = &options.baseline {
+        server::BASELINE.set(binary.canonicalize().expect("the baseline exists")).unwrap();
+    }
     let mut report = Report::default();
     report.add("disk.fsync_ms", fsync_ms());
     let installation = Installation::seed(options.visitors).await;

@@ -1,6 +1,12 @@
 //! A server under test: a process that is pinned to one core.
 
-use std::{fs, path::Path, process::Stdio, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::OnceLock,
+    time::Duration,
+};
 
 use tokio::{
     io::{AsyncBufReadExt, BufReader},
@@ -9,20 +15,36 @@ use tokio::{
 
 use crate::{SERVER_CORE, client::Client};
 
-pub const PAGEHAND: &str = env!("CARGO_BIN_EXE_pagehand");
+pub static BASELINE: OnceLock<PathBuf> = OnceLock::new();
 const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/bench/peer/dist/server.js");
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contender {
     Pagehand,
+    /// An earlier release.
+    Baseline,
     Peer,
     Relay,
 }
 
 impl Contender {
+    /// The oldest first.
+    pub fn releases() -> Vec<Self> {
+        BASELINE.get().map(|_| Self::Baseline).into_iter().chain([Self::Pagehand]).collect()
+    }
+
+    /// Of a release.
+    pub fn binary(self) -> &'static Path {
+        BASELINE
+            .get()
+            .filter(|_| self == Self::Baseline)
+            .map_or(env!("CARGO_BIN_EXE_pagehand").as_ref(), PathBuf::as_path)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Pagehand => "pagehand",
+            Self::Baseline => "baseline",
             Self::Peer => "peer",
             Self::Relay => "relay",
         }
@@ -41,7 +63,9 @@ impl Server {
         let mut command = Command::new("taskset");
         command.args(["-c", SERVER_CORE]);
         match contender {
-            Contender::Pagehand => command.args([PAGEHAND, "serve", "--listen", "127.0.0.1:0", "--log", "error"]),
+            Contender::Pagehand | Contender::Baseline => {
+                command.arg(contender.binary()).args(["serve", "--listen", "127.0.0.1:0", "--log", "error"])
+            }
             Contender::Peer => command.args(["node", "--expose-gc", PEER, "pagehand.db"]),
             Contender::Relay => command.arg(std::env::current_exe().unwrap()).arg("--relay"),
         };

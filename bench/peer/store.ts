@@ -1,5 +1,4 @@
 // The peer's storage: Pagehand's own database file, tables and indexes, with the same durability.
-// docs/benchmarks.md lists the other settings that were tried.
 
 import { hash } from "node:crypto";
 import Database from "better-sqlite3";
@@ -35,9 +34,9 @@ const sql = {
   ),
   revisions: db.prepare<[string], number[]>("SELECT revision, visitor_revision FROM conversations WHERE id = ?").raw(),
   addEntry: db.prepare(`INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind,
-    author_kind, author_name, call_id, created_at) VALUES (?, ?, ?, ?, ?, 'call', 'api', ?, ?, ?)`),
+    author_kind, author_name, member_id, call_id, created_at) VALUES (?, ?, ?, ?, ?, 'call', 'api', ?, ?, ?, ?)`),
   addCall: db.prepare(`INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, name, arguments, caller,
-    member_id, token_id, node_id, timeout_ms, page_id, page_url, status, created_at)
+    member_id, token_id, server_id, timeout_ms, page_id, page_url, status, created_at)
     VALUES (?, ?, ?, ?, ?, ?, ?, 'api', ?, ?, 'peer', 10000, ?, ?, 'pending', ?)`),
   endCall: db.prepare(`UPDATE calls SET status = ?, result = ?, error = ?, duration_ms = ?
     WHERE id = ? AND status = 'pending'`),
@@ -77,7 +76,7 @@ export function record(call: Call, { id, site, visitor }: Conversation, member: 
     sql.touch.run(Date.now(), id);
     const [seq, visitorSeq] = revisions(id);
     const args = JSON.stringify(call.arguments);
-    sql.addEntry.run(id, seq, seq, visitorSeq, visitorSeq, member.name, call.id, call.created_at);
+    sql.addEntry.run(id, seq, seq, visitorSeq, visitorSeq, member.name, member.id, call.id, call.created_at);
     sql.addCall.run(
       call.id,
       site,

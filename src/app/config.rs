@@ -25,7 +25,7 @@ pub struct Config {
     #[arg(long, value_name = "URL", value_parser = parse_public_url)]
     pub public_url: Option<String>,
 
-    /// The NATS servers through which several nodes on one PostgreSQL database talk
+    /// The NATS servers through which several Pagehand servers on one PostgreSQL database talk
     #[arg(long, value_name = "URL", value_delimiter = ',')]
     pub nats: Vec<NatsUrl>,
 

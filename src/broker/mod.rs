@@ -1,7 +1,7 @@
-//! The broker seam: tells live subscribers that something happened, on this node and, through NATS, on the others.
+//! The broker seam: tells live subscribers that something happened, on this server and, through NATS, on the others.
 //!
 //! Notices from one task on one topic arrive in order and at most once. Any may be lost, so none is the only record
-//! of anything. A subscriber whose queue was full, or whose node was cut off, gets [`Notice::Lost`] and catches up
+//! of anything. A subscriber whose queue was full, or whose server was cut off, gets [`Notice::Lost`] and catches up
 //! from the database. A slow reader therefore costs bounded memory.
 
 mod nats;

@@ -1,4 +1,4 @@
-//! The other nodes, reached through plain NATS, which stores nothing.
+//! The other servers, reached through plain NATS, which stores nothing.
 
 use std::{
     collections::HashMap,
@@ -22,7 +22,7 @@ use crate::{
     protocol::ServerId,
 };
 
-/// A node that has died is known at once, since nobody listens for it. This is for one that has stalled.
+/// A server that has died is known at once, since nobody listens for it. This is for one that has stalled.
 const ANSWER_WAIT: Duration = Duration::from_secs(2);
 
 /// Has no `Debug`, since it may hold a password.
@@ -101,7 +101,7 @@ impl Broker {
             Event::Connected => {
                 tracing::info!("connected to NATS");
                 self.report_loss();
-                // The other nodes may have been connected all along, and have missed what this one announced.
+                // The other servers may have been connected all along, and have missed what this one announced.
                 self.publish(&Topic::Team, Notice::Lost);
             }
             Event::SlowConsumer(_) => self.report_loss(),
@@ -119,7 +119,7 @@ impl Broker {
                         None => client.publish(subject, payload.into()).await,
                     };
                     if let Err(cause) = sent {
-                        tracing::warn!(%cause, "a notice was not sent to the other nodes");
+                        tracing::warn!(%cause, "a notice was not sent to the other servers");
                     }
                 }
                 Command::Subscribe(subject, topic) => {

@@ -28,7 +28,7 @@ pub enum Topic {
     AllStreams,
     /// Heard by whatever answers visitors.
     Turns,
-    /// Heard by whatever takes over the work of a node that has gone.
+    /// Heard by whatever takes over the work of a server that has gone.
     Servers,
 }
 
@@ -62,7 +62,7 @@ pub enum Notice {
     Changed,
     /// On the topic of turns: the visitor acted here, or a member joined, left or resolved.
     Turn(ConversationId),
-    /// On the nodes' topic: one has come or gone.
+    /// On the servers' topic: one has come or gone.
     ServersChanged,
     /// Stands in for the notices that this subscriber missed.
     Lost,

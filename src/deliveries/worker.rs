@@ -22,7 +22,7 @@ const IN_FLIGHT: usize = 256;
 pub(super) const POLL: Duration = Duration::from_secs(5);
 const PRUNE_EVERY: Duration = Duration::from_hours(1);
 
-/// A way of sending. It may be given a delivery again after it has sent it, if its node died in between.
+/// A way of sending. It may be given a delivery again after it has sent it, if its server died in between.
 pub trait Courier: Send + Sync + 'static {
     const NAME: &'static str;
 

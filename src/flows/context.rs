@@ -215,7 +215,8 @@ impl<'a> Context<'a> {
         let text = limits::cut(text, limits::MESSAGE_CHARS);
         self.show_visitor(ToPage::Partial { author: author.clone(), text: text.clone() });
         for topic in [Topic::Stream(conversation.clone()), Topic::AllStreams] {
-            let frame = ToConsole::Partial { conversation: conversation.clone(), author: author.clone(), text: text.clone() };
+            let frame =
+                ToConsole::Partial { conversation: conversation.clone(), author: author.clone(), text: text.clone() };
             self.engine.broker.publish(&topic, Notice::Console { site: self.run.site.clone(), frame });
         }
     }

@@ -14,7 +14,7 @@ pub struct Caps {
     pub per_site: u32,
 }
 
-/// Counts one request, or says which cap forbids it. Checking and counting are one statement, so nodes cannot race.
+/// Counts one request, or says which cap forbids it. Checking and counting are one statement, so servers cannot race.
 pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &VisitorId) -> Result<Result<(), String>> {
     let today = Timestamp::now().0 / DAY_MS;
     tx.execute("DELETE FROM model_usage WHERE day < ?1", &[&today])?;

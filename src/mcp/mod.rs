@@ -1,4 +1,4 @@
-//! The MCP door: Streamable HTTP, with no sessions, so any node can answer any request.
+//! The MCP door: Streamable HTTP, with no sessions, so any server can answer any request.
 //!
 //! The tools depend on the token alone. A member's token gets the fixed tools that its scopes allow, and a
 //! conversation's token gets that page's functions.

@@ -19,7 +19,7 @@ use crate::{
 pub type Hash = [u8; 32];
 
 static SHARED: LazyLock<Mutex<HashMap<Hash, Weak<Functions>>>> = LazyLock::new(Default::default);
-/// Keeps a few sets of other nodes' pages alive, which nothing on this node holds between calls.
+/// Keeps a few sets of other servers' pages alive, which nothing on this server holds between calls.
 static COPIES: LazyLock<Cache<Hash, Arc<Functions>>> = LazyLock::new(|| Cache::new(64));
 
 #[derive(Clone)]
@@ -74,7 +74,7 @@ impl Functions {
         shared.or_else(|| COPIES.get(hash))
     }
 
-    /// The functions of a page on another node.
+    /// The functions of a page on another server.
     pub(super) async fn copy(hash: Hash, manifests: Vec<Manifest>) -> Option<Arc<Self>> {
         let read = move || manifests.into_iter().filter_map(|one| Function::new(one).ok().map(Arc::new)).collect();
         let list = schema::off_async_threads(read).await?;

@@ -1,4 +1,4 @@
-//! A call's end of a page. It works through the broker, so the page may be on any node, and may come back on another.
+//! A call's end of a page. It works through the broker, so the page may be on any server, and may come back on another.
 //!
 //! The broker may lose anything, so a request is repeated until it is answered. That is safe: a page runs each call id
 //! once, and its own id lives in its memory only, so a reloaded tab is never the same page.

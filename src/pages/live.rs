@@ -149,7 +149,7 @@ impl LivePage {
 }
 
 impl Pages {
-    /// Tells the calls that are bound to this page, on any node. Returns the reply as they got it.
+    /// Tells the calls that are bound to this page, on any server. Returns the reply as they got it.
     pub fn pass_on(&self, page: &PageKey, call: CallId, reply: PageReply) -> PageReply {
         let reply = bounded(reply);
         if call.0.len() <= CALL_ID_BYTES {

@@ -1,5 +1,5 @@
-//! The pages that are connected, and their functions. They live only in the memory of the node that holds their socket,
-//! and the other nodes ask it.
+//! The pages that are connected, and their functions. They live only in the memory of the server that holds their socket,
+//! and the other servers ask it.
 
 pub mod catalogue;
 mod functions;
@@ -118,7 +118,7 @@ impl Pages {
         }
     }
 
-    /// Fails if the visitor has too many other pages connected to this node.
+    /// Fails if the visitor has too many other pages connected to this server.
     pub fn check_room(&self, key: &PageKey) -> Result<()> {
         if self.connected_here(slice::from_ref(&key.visitor)).iter().filter(|other| *other != key).count()
             < limits::PAGES_PER_VISITOR

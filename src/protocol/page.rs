@@ -1,4 +1,4 @@
-//! What a call and a page's socket tell each other. They may be on different nodes.
+//! What a call and a page's socket tell each other. They may be on different servers.
 
 use std::{sync::Arc, time::SystemTime};
 

@@ -1,4 +1,4 @@
-//! Several nodes on PostgreSQL and NATS.
+//! Several servers on PostgreSQL and NATS.
 
 use futures_util::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use crate::support::{model::*, services::*, tap::Tap, *};
 
 struct Cluster {
-    nodes: [Server; 3],
+    servers: [Server; 3],
     postgres: Postgres,
     nats: Nats,
 }
@@ -16,7 +16,7 @@ impl Cluster {
         let (postgres, nats) = (Postgres::start(), Nats::start());
         let first = Server::start_on(&postgres.create_database(), &[&["--nats", &nats.url], flags].concat()).await;
         let (second, third) = (first.another().await, first.another().await);
-        Self { nodes: [first, second, third], postgres, nats }
+        Self { servers: [first, second, third], postgres, nats }
     }
 
     async fn with_agent(flags: &[&str]) -> (Self, Model) {
@@ -25,13 +25,13 @@ impl Cluster {
             &[&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY], flags].concat(),
         )
         .await;
-        cluster.nodes[0].publish(serde_json::from_str(include_str!("../../examples/flows/ai.json")).unwrap()).await;
+        cluster.servers[0].publish(serde_json::from_str(include_str!("../../examples/flows/ai.json")).unwrap()).await;
         (cluster, model)
     }
 
     async fn await_ready(&self) {
-        for node in &self.nodes {
-            node.await_readiness(200).await;
+        for server in &self.servers {
+            server.await_readiness(200).await;
         }
     }
 }
@@ -44,9 +44,9 @@ fn patient_call() -> Value {
     json!({"name": "get_cart", "timeout_s": 60})
 }
 
-/// For a call whose node is about to go, so that no answer comes.
-fn abandon_call(node: &Server, page: &Page) {
-    tokio::spawn(node.admin.request("POST", &page.path("/calls")).json(&patient_call()).send());
+/// For a call whose server is about to go, so that no answer comes.
+fn abandon_call(server: &Server, page: &Page) {
+    tokio::spawn(server.admin.request("POST", &page.path("/calls")).json(&patient_call()).send());
 }
 
 async fn await_ending(api: &Api, call: &Value) -> String {
@@ -57,9 +57,9 @@ async fn await_ending(api: &Api, call: &Value) -> String {
 }
 
 #[tokio::test]
-async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
+async fn a_member_on_one_server_calls_a_page_on_another_and_watches_on_a_third() {
     let cluster = Cluster::start(&[]).await;
-    let [a, b, c] = &cluster.nodes;
+    let [a, b, c] = &cluster.servers;
     let member = c.member("Member", &[&c.site]).await;
     let mut live = member.live().await;
     let mut page = b.visitor(cart()).await;
@@ -70,7 +70,7 @@ async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
 
     let invalid = json!({"name": "get_cart", "arguments": {"id": "x"}});
     assert_eq!(ending(&a.admin.post(&page.path("/calls"), invalid).await), "refused/invalid_arguments");
-    let once = |node: &Server| node.admin.with_header("idempotency-key", "one").call(&page, patient_call());
+    let once = |server: &Server| server.admin.with_header("idempotency-key", "one").call(&page, patient_call());
     let (first, second) = (once(a), once(c));
     page.answer(json!(["mug"])).await;
     assert_eq!(first.await.unwrap(), second.await.unwrap());
@@ -91,9 +91,9 @@ async fn a_member_on_one_node_calls_a_page_on_another_and_watches_on_a_third() {
 }
 
 #[tokio::test]
-async fn a_node_that_dies_ends_only_its_own_calls() {
+async fn a_server_that_dies_ends_only_its_own_calls() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     let (mut on_a, mut on_b) = (a.joined_visitor(cart()).await, b.joined_visitor(cart()).await);
     abandon_call(a, &on_b);
     let owned_by_a = on_b.expect("call").await;
@@ -109,9 +109,9 @@ async fn a_node_that_dies_ends_only_its_own_calls() {
 }
 
 #[tokio::test]
-async fn a_frozen_node_loses_its_calls_and_serves_again_once_it_thaws() {
+async fn a_frozen_server_loses_its_calls_and_serves_again_once_it_thaws() {
     let cluster = Cluster::start(&[]).await;
-    let [a, b, _] = &cluster.nodes;
+    let [a, b, _] = &cluster.servers;
     let mut page = b.joined_visitor(cart()).await;
     let pending = a.admin.call(&page, patient_call());
     let call = page.expect("call").await;
@@ -130,9 +130,9 @@ async fn a_frozen_node_loses_its_calls_and_serves_again_once_it_thaws() {
 }
 
 #[tokio::test]
-async fn a_dead_nodes_lease_lapses_after_the_clock_has_stepped_back() {
+async fn a_dead_servers_lease_lapses_after_the_clock_has_stepped_back() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, _] = &mut cluster.nodes;
+    let [a, b, _] = &mut cluster.servers;
     let mut page = b.joined_visitor(cart()).await;
     abandon_call(a, &page);
     let call = page.expect("call").await;
@@ -142,9 +142,9 @@ async fn a_dead_nodes_lease_lapses_after_the_clock_has_stepped_back() {
 }
 
 #[tokio::test]
-async fn a_node_that_cannot_write_keeps_its_lease() {
+async fn a_server_that_cannot_write_keeps_its_lease() {
     let cluster = Cluster::start(&[]).await;
-    let [a, ..] = &cluster.nodes;
+    let [a, ..] = &cluster.servers;
     let url = a.postgres_url().unwrap().to_owned();
     let count = |rows: &str| run_sql(&url, &format!("SELECT COUNT(*) FROM {rows}")).remove(0).parse::<u32>().unwrap();
     let hold = "DO $$ BEGIN LOCK canned_replies; PERFORM pg_sleep(60); EXCEPTION WHEN query_canceled THEN END $$";
@@ -172,14 +172,14 @@ async fn a_node_that_cannot_write_keeps_its_lease() {
 #[tokio::test]
 async fn an_outage_of_postgresql_that_outlasts_the_leases_ends_no_call() {
     let cluster = Cluster::start(&[]).await;
-    let mut page = cluster.nodes[0].joined_visitor(cart()).await;
+    let mut page = cluster.servers[0].joined_visitor(cart()).await;
     let mut calls = Vec::new();
-    for node in &cluster.nodes {
-        calls.push((node.admin.call(&page, patient_call()), page.expect("call").await));
+    for server in &cluster.servers {
+        calls.push((server.admin.call(&page, patient_call()), page.expect("call").await));
     }
 
     // As a minute without the database leaves them.
-    let url = cluster.nodes[0].postgres_url().unwrap();
+    let url = cluster.servers[0].postgres_url().unwrap();
     let age = "UPDATE leases SET renewed_at = renewed_at - 60000, steady_since = steady_since - 60000";
     let aged_to = run_sql(url, &format!("{age} RETURNING renewed_at")).remove(0);
     let renewed = format!("SELECT COUNT(*) FROM leases WHERE renewed_at > {aged_to} + 30000");
@@ -191,9 +191,9 @@ async fn an_outage_of_postgresql_that_outlasts_the_leases_ends_no_call() {
 }
 
 #[tokio::test]
-async fn a_node_that_is_stopped_finishes_its_calls_first() {
+async fn a_server_that_is_stopped_finishes_its_calls_first() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, _] = &mut cluster.nodes;
+    let [a, b, _] = &mut cluster.servers;
     let mut page = b.joined_visitor(cart()).await;
     let pending = a.admin.call(&page, patient_call());
     let call = page.expect("call").await;
@@ -206,7 +206,7 @@ async fn a_node_that_is_stopped_finishes_its_calls_first() {
 #[tokio::test]
 async fn a_restart_of_nats_or_postgresql_loses_nothing() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, _] = &cluster.nodes;
+    let [a, b, _] = &cluster.servers;
     let mut page = b.joined_visitor(cart()).await;
 
     let pending = a.admin.call(&page, patient_call());
@@ -236,16 +236,17 @@ async fn a_restart_of_nats_or_postgresql_loses_nothing() {
 }
 
 #[tokio::test]
-async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
+async fn one_server_runs_each_turn_and_the_spending_cap_is_shared() {
     let (cluster, model) = Cluster::with_agent(&["--model-requests-per-site", "4"]).await;
-    let [a, b, c] = &cluster.nodes;
+    let [a, b, c] = &cluster.servers;
     model.script([Reply::call("get_cart", json!({})), Reply::text("A mug."), Reply::text("Yes."), Reply::text("Yes.")]);
     let mut page = b.visitor(cart()).await;
     page.answer(json!(["mug"])).await;
     page.expect_entry("the answer", |entry| entry["text"] == "A mug.").await;
 
-    let ask =
-        async |node: &Server| node.admin.post(&node.site_path("/runs"), json!({"text": "Hi"})).await["reply"] == "Yes.";
+    let ask = async |server: &Server| {
+        server.admin.post(&server.site_path("/runs"), json!({"text": "Hi"})).await["reply"] == "Yes."
+    };
     let answered = futures_util::future::join_all([a, b, c, a, b, c].map(ask)).await;
     assert_eq!((answered.iter().filter(|yes| **yes).count(), model.requests().len()), (2, 4));
 }
@@ -253,7 +254,7 @@ async fn one_node_runs_each_turn_and_the_spending_cap_is_shared() {
 #[tokio::test]
 async fn a_run_follows_its_page_to_another() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     a.terminate().await;
     b.terminate().await;
     model.script([Reply::call("get_cart", json!({})), Reply::call("get_cart", json!({})), Reply::text("Two mugs.")]);
@@ -272,9 +273,9 @@ async fn a_run_follows_its_page_to_another() {
 }
 
 #[tokio::test]
-async fn a_member_on_one_node_takes_over_from_a_run_on_a_third_and_calls() {
+async fn a_member_on_one_server_takes_over_from_a_run_on_a_third_and_calls() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     a.terminate().await;
     b.terminate().await;
     model.script([Reply::held("Let me", &CancellationToken::new())]);
@@ -292,9 +293,9 @@ async fn a_member_on_one_node_takes_over_from_a_run_on_a_third_and_calls() {
 }
 
 #[tokio::test]
-async fn a_node_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
+async fn a_server_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     b.terminate().await;
     c.terminate().await;
     let (gate, slow) = (CancellationToken::new(), CancellationToken::new());
@@ -318,20 +319,21 @@ async fn a_node_that_is_stopped_finishes_its_run_and_another_takes_the_next() {
 }
 
 #[tokio::test]
-async fn the_nodes_share_one_outbox() {
+async fn the_servers_share_one_outbox() {
     let (cluster, receiver) =
         (Cluster::start(&["--allow-network", "127.0.0.1"]).await, webhooks::Receiver::start(204).await);
-    let webhook = webhooks::subscribe(&cluster.nodes[0], &receiver.url, &["message.created"]).await;
-    futures_util::future::join_all(cluster.nodes.iter().cycle().take(9).map(|node| node.visitor(json!([])))).await;
-    let statuses = async || column(&webhooks::log(&cluster.nodes[1], &webhook).await, "/status");
+    let webhook = webhooks::subscribe(&cluster.servers[0], &receiver.url, &["message.created"]).await;
+    futures_util::future::join_all(cluster.servers.iter().cycle().take(9).map(|server| server.visitor(json!([]))))
+        .await;
+    let statuses = async || column(&webhooks::log(&cluster.servers[1], &webhook).await, "/status");
     eventually("all are delivered", async || (statuses().await == json!(vec!["delivered"; 9])).then_some(())).await;
     assert_eq!(receiver.requests().len(), 9);
 }
 
 #[tokio::test]
-async fn a_run_whose_node_died_is_taken_over_or_ended() {
+async fn a_run_whose_server_died_is_taken_over_or_ended() {
     let (mut cluster, model) = Cluster::with_agent(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     b.terminate().await;
     c.terminate().await;
     let never = CancellationToken::new();
@@ -395,7 +397,7 @@ async fn a_sqlite_installation_moves_to_postgresql_whole() {
 #[tokio::test]
 async fn a_call_asks_only_the_servers_that_hold_the_visitors_pages() {
     let cluster = Cluster::start(&[]).await;
-    let [a, b, c] = &cluster.nodes;
+    let [a, b, c] = &cluster.servers;
     let spy = async_nats::ConnectOptions::with_user_and_password("pagehand".into(), "p@ss".into());
     let spy = spy.connect(&cluster.nats.url).await.unwrap();
     let mut first = b.joined_visitor(cart()).await;
@@ -425,7 +427,7 @@ async fn a_call_asks_only_the_servers_that_hold_the_visitors_pages() {
 #[tokio::test]
 async fn tabs_that_connected_while_nats_was_away_are_all_found_once_it_is_back() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, c] = &cluster.nodes;
+    let [a, b, c] = &cluster.servers;
     let first = b.joined_visitor(cart()).await;
     cluster.nats.crash();
     c.await_readiness(503).await;
@@ -524,7 +526,7 @@ async fn a_server_on_another_nats_or_without_postgresql_is_not_ready_and_the_res
 #[tokio::test]
 async fn a_job_runs_on_one_server_and_passes_to_another_when_that_one_goes() {
     let mut cluster = Cluster::start(&[]).await;
-    let [a, b, c] = &mut cluster.nodes;
+    let [a, b, c] = &mut cluster.servers;
     let leases = |server: &Server| server.place().select("SELECT server_id FROM leases ORDER BY server_id");
     let await_jobs = async |asked: &Server, on: &[String]| {
         let are_on =

@@ -123,6 +123,7 @@ async fn an_endpoint_that_hangs_holds_four_tries_and_delays_no_other() {
         server.admin.post(&page.path("/messages"), json!({"text": "Ahead in the queue"})).await;
     }
     slow.await_requests(4).await;
+    eventually("all have left the journal", async || (log(&server, &stuck).await.len() == 11).then_some(())).await;
     let other = subscribe(&server, &quick.url, &["message.created"]).await;
     server.admin.post(&format!("{other}/test"), json!({})).await;
     assert_eq!(quick.await_requests(1).await[0].1["type"], "webhook.test");

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::pattern::{Pattern, PatternBudget};
 
 const MOST_LEVELS: usize = 32;
-const MOST_NODES: usize = 2_000;
+const MOST_SUBSCHEMAS: usize = 2_000;
 /// The validator recurses, so this bounds its stack.
 const DEEPEST_CHECK: usize = 256;
 /// Work is counted in ticks of at most about 20 ns.
@@ -27,7 +27,7 @@ enum Target {
 }
 
 #[derive(Default)]
-struct Node {
+struct Subschema {
     children: Vec<(Target, usize)>,
     pattern: Option<Pattern>,
     key_patterns: Vec<Pattern>,
@@ -40,20 +40,20 @@ struct Node {
 
 /// The subschemas as a graph, with the root first.
 pub struct Outline {
-    nodes: Vec<Node>,
+    subschemas: Vec<Subschema>,
     patterns: PatternBudget,
 }
 
 impl Outline {
     /// The error says which limit `schema` breaks.
     pub fn survey(schema: &Value) -> Result<Self, String> {
-        let outline = Self { nodes: Vec::new(), patterns: PatternBudget::default() };
+        let outline = Self { subschemas: Vec::new(), patterns: PatternBudget::default() };
         let mut survey = Survey { root: schema, outline, known: HashMap::new(), pending: Vec::new(), uses_refs: false };
         survey.index_of(schema)?;
         let mut rebased = false;
         while let Some((index, subschema)) = survey.pending.pop() {
             let Some(keywords) = subschema.as_object() else { continue };
-            survey.outline.nodes[index] = survey.read(keywords)?;
+            survey.outline.subschemas[index] = survey.read(keywords)?;
             rebased |= index > 0 && starts_resource(keywords, schema);
         }
         if rebased && survey.uses_refs {
@@ -63,10 +63,10 @@ impl Outline {
         Ok(survey.outline)
     }
 
-    /// Counts nodes and levels with `$ref`s followed, each recursion once.
+    /// Counts subschemas and levels with `$ref`s followed, each recursion once.
     fn expand(&self, index: usize, path: &mut Vec<usize>, count: &mut usize) -> Result<(), String> {
         *count += 1;
-        if *count > MOST_NODES {
+        if *count > MOST_SUBSCHEMAS {
             return Err(too_many_nodes());
         }
         if path.contains(&index) {
@@ -76,14 +76,15 @@ impl Outline {
             return Err(format!("it is nested more than {MOST_LEVELS} levels deep"));
         }
         path.push(index);
-        self.nodes[index].children.iter().try_for_each(|(_, child)| self.expand(*child, path, count))?;
+        self.subschemas[index].children.iter().try_for_each(|(_, child)| self.expand(*child, path, count))?;
         path.pop();
         Ok(())
     }
 
     /// About how much memory the compiled schema holds.
     pub fn compiled_bytes(&self) -> u64 {
-        self.nodes.iter().map(|node| 1_500 + node.own_ticks * 100).sum::<u64>() + self.patterns.compiled_bytes()
+        self.subschemas.iter().map(|subschema| 1_500 + subschema.own_ticks * 100).sum::<u64>()
+            + self.patterns.compiled_bytes()
     }
 
     /// An upper estimate of the work of checking `value`, in which no branch is ever skipped. None above `most_ticks`.
@@ -93,18 +94,18 @@ impl Outline {
     }
 
     fn spend(&self, index: usize, value: &Value, depth: usize, left: &mut u64) -> Option<()> {
-        let node = self.nodes.get(index).filter(|_| depth < DEEPEST_CHECK)?;
+        let subschema = self.subschemas.get(index).filter(|_| depth < DEEPEST_CHECK)?;
         let before = *left;
-        *left = left.checked_sub(node.ticks_for(value))?;
+        *left = left.checked_sub(subschema.ticks_for(value))?;
         let mut spend = |child: usize, part: &Value| self.spend(child, part, depth + 1, left);
-        for (target, child) in &node.children {
+        for (target, child) in &subschema.children {
             match (target, value) {
                 (Target::Itself, _) => spend(*child, value),
                 (Target::Property(name), Value::Object(object)) => {
                     object.get(name).map_or(Some(()), |part| spend(*child, part))
                 }
                 (Target::OtherProperties, Value::Object(object)) => {
-                    object.iter().filter(|(key, _)| !node.names(key)).try_for_each(|(_, part)| spend(*child, part))
+                    object.iter().filter(|(key, _)| !subschema.names(key)).try_for_each(|(_, part)| spend(*child, part))
                 }
                 (Target::EveryProperty, Value::Object(object)) => {
                     object.values().try_for_each(|part| spend(*child, part))
@@ -117,14 +118,14 @@ impl Outline {
                 _ => Some(()),
             }?;
         }
-        if node.unevaluated {
+        if subschema.unevaluated {
             *left = left.checked_sub((before - *left) * 2)?;
         }
         Some(())
     }
 }
 
-impl Node {
+impl Subschema {
     fn names(&self, key: &str) -> bool {
         self.children.iter().any(|(target, _)| matches!(target, Target::Property(name) if name == key))
     }
@@ -156,20 +157,20 @@ struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     fn index_of(&mut self, schema: &'a Value) -> Result<usize, String> {
-        let next = self.outline.nodes.len();
+        let next = self.outline.subschemas.len();
         let index = *self.known.entry(schema).or_insert(next);
-        if index == MOST_NODES {
+        if index == MOST_SUBSCHEMAS {
             return Err(too_many_nodes());
         }
         if index == next {
-            self.outline.nodes.push(Node::default());
+            self.outline.subschemas.push(Subschema::default());
             self.pending.push((index, schema));
         }
         Ok(index)
     }
 
-    fn read(&mut self, keywords: &'a Map<String, Value>) -> Result<Node, String> {
-        let mut node = Node::default();
+    fn read(&mut self, keywords: &'a Map<String, Value>) -> Result<Subschema, String> {
+        let mut subschema = Subschema::default();
         for (keyword, value) in keywords {
             let listed = || value.as_array().into_iter().flatten();
             let named = || value.as_object().into_iter().flatten();
@@ -190,26 +191,26 @@ impl<'a> Survey<'a> {
                 _ => Vec::new(),
             };
             for (target, schema) in subschemas {
-                node.children.push((target, self.index_of(schema)?));
+                subschema.children.push((target, self.index_of(schema)?));
             }
             match (keyword.as_str(), value) {
                 ("$defs" | "definitions", _) => named().try_for_each(|(_, schema)| self.index_of(schema).map(drop))?,
-                ("pattern", Value::String(source)) => node.pattern = Some(self.outline.patterns.admit(source)?),
+                ("pattern", Value::String(source)) => subschema.pattern = Some(self.outline.patterns.admit(source)?),
                 ("patternProperties", _) => {
                     let patterns = named().map(|(source, _)| self.outline.patterns.admit(source));
-                    node.key_patterns = patterns.collect::<Result<_, _>>()?;
+                    subschema.key_patterns = patterns.collect::<Result<_, _>>()?;
                 }
                 ("enum" | "const" | "required" | "dependentRequired" | "dependencies", _) => {
-                    node.own_ticks += size(value) * 2;
+                    subschema.own_ticks += size(value) * 2;
                 }
                 // Exact division of decimals is done in fractions.
-                ("multipleOf", _) => node.own_ticks += 500,
-                ("uniqueItems", _) => node.unique_items = true,
-                ("unevaluatedProperties" | "unevaluatedItems", _) => node.unevaluated = true,
+                ("multipleOf", _) => subschema.own_ticks += 500,
+                ("uniqueItems", _) => subschema.unique_items = true,
+                ("unevaluatedProperties" | "unevaluatedItems", _) => subschema.unevaluated = true,
                 _ => {}
             }
         }
-        Ok(node)
+        Ok(subschema)
     }
 
     fn resolve(&mut self, reference: &Value) -> Result<&'a Value, String> {
@@ -258,5 +259,5 @@ fn size(value: &Value) -> u64 {
 }
 
 fn too_many_nodes() -> String {
-    format!("it has more than {MOST_NODES} nodes, with $refs followed")
+    format!("it has more than {MOST_SUBSCHEMAS} subschemas, with $refs followed")
 }

@@ -51,9 +51,9 @@ fn levels_and_nodes_are_limited_exactly() {
     let nested = |levels| (1..levels).fold(json!({"type": "object"}), |inner, _| with_property(inner));
     schema(nested(32));
     assert!(refusal(nested(33)).contains("32 levels"));
-    let wide = |nodes| json!({"properties": (1..nodes).map(|n| (format!("p{n}"), json!({}))).collect::<Map<_, _>>()});
+    let wide = |count| json!({"properties": (1..count).map(|n| (format!("p{n}"), json!({}))).collect::<Map<_, _>>()});
     schema(wide(2_000));
-    assert!(refusal(wide(2_001)).contains("2000 nodes"));
+    assert!(refusal(wide(2_001)).contains("2000 subschemas"));
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn refs_that_multiply_are_counted_as_followed() {
         definitions.insert(format!("d{n}"), json!({"anyOf": [before, before]}));
     }
     let source = json!({"$defs": definitions, "properties": {"a": {"$ref": "#/$defs/d12"}}});
-    assert!(refusal(source).contains("2000 nodes"));
+    assert!(refusal(source).contains("2000 subschemas"));
 }
 
 #[test]
