@@ -313,6 +313,8 @@ export class Session {
   }
 
   #applyEntries(frame: Frame<"entries">) {
+    // A server that crashed sends no `settled`, and its prompt would stay.
+    for (const { call } of frame.entries) if (call?.status === "refused") this.calls.settle(call.id);
     for (const entry of this.thread.apply(frame)) {
       const { seq, text, author, client_id, created_at } = entry;
       const ours = client_id && this.outbox.remove(client_id);
