@@ -4,6 +4,7 @@ import { StatusBadge } from "../../calls/status";
 import { useActivity } from "../../inbox/activity";
 import { Bubble } from "../../inbox/EntryView";
 import { useFollowEnd } from "../../inbox/followEnd";
+import { useLookers } from "../../inbox/looking";
 import { entriesQuery } from "../../inbox/queries";
 import { Button } from "../../ui/Button";
 import { Failure } from "../../ui/states";
@@ -19,6 +20,8 @@ interface TestThreadProps {
 export function TestThread({ test, conversation, onAnswer }: TestThreadProps) {
   const { data: entries = [], error } = useQuery(entriesQuery(conversation));
   const { scroller } = useFollowEnd();
+  // The server streams a reply only to a console that says it is looking.
+  useLookers(conversation);
   const { partial } = useActivity(conversation, entries);
   const newest = test.runs[0];
   const buttons = newest?.status === "waiting" ? entries.findLast(({ kind }) => kind === "message")?.buttons : [];

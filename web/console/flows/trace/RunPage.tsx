@@ -30,15 +30,14 @@ function RunView({ trace }: { trace: Trace }) {
   useFrames((frame) => {
     if (frame.type === "changed" && frame.conversation === trace.conversation) refresh(["trace", trace.id]);
   });
-  const isTest = trace.flow_version < 0;
   return (
     <div className="flow-run">
       <header className="bar flow-bar">
-        <h1>{isTest ? "Test run of the draft" : `Run of version ${trace.flow_version}`}</h1>
+        <h1>{trace.is_test ? "Test run of the draft" : `Run of version ${trace.flow_version}`}</h1>
         <p className="flow-run-time hint">
           <Time at={trace.created_at} format="moment" />
         </p>
-        {!isTest && (
+        {!trace.is_test && (
           <Link className="button" href={`/inbox/${trace.conversation}`}>
             <MessagesSquare /> Conversation
           </Link>
