@@ -22,6 +22,7 @@ export type FlowDraft = Schemas["FlowDraft"];
 export type FromConsole = Schemas["FromConsole"];
 export type FunctionReport = Schemas["FunctionReport"];
 export type Hours = Schemas["Hours"];
+export type Job = Schemas["Job"];
 export type Manifest = Schemas["Manifest"];
 export type Member = Schemas["Member"];
 export type Page = Schemas["Page"];

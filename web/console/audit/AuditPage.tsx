@@ -75,7 +75,9 @@ export function AuditPage() {
 
 function CallTable({ calls }: { calls: Call[] }) {
   const sites = useQuery(sitesQuery).data;
-  const [opened, setOpened] = useState<Call>();
+  const [openedId, setOpenedId] = useState<string>();
+  // Looked up each time, so that the dialog shows what a decision or a cancel did.
+  const opened = calls.find(({ id }) => id === openedId);
   const siteName = (call: Call) => sites?.find(({ key }) => key === call.site)?.name ?? call.site;
   return (
     <>
@@ -95,7 +97,7 @@ function CallTable({ calls }: { calls: Call[] }) {
           {calls.map((call) => (
             <tr key={call.id}>
               <td className="truncate">
-                <button type="button" className="audit-open" onClick={() => setOpened(call)}>
+                <button type="button" className="audit-open" onClick={() => setOpenedId(call.id)}>
                   <code>{call.name}</code>
                 </button>
                 <p className="hint audit-summary truncate">
@@ -118,7 +120,7 @@ function CallTable({ calls }: { calls: Call[] }) {
           ))}
         </tbody>
       </table>
-      {opened && <CallDialog call={opened} site={siteName(opened)} onClose={() => setOpened(undefined)} />}
+      {opened && <CallDialog call={opened} site={siteName(opened)} onClose={() => setOpenedId(undefined)} />}
     </>
   );
 }

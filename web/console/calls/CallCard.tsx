@@ -1,17 +1,16 @@
 import "./calls.css";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { EyeOff, SquareFunction } from "lucide-react";
-import { membersQuery } from "../api/accounts";
-import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Call } from "../api/types";
 import { Button } from "../ui/Button";
 import { isObject } from "../ui/json";
 import { Failure } from "../ui/states";
 import { formatDuration } from "../ui/time";
-import { approvalsQuery, awaitsApproval } from "./approvals";
+import { approvalsQuery, awaitsApproval, refreshCall } from "./approvals";
 import { awaitsConsent, lookOf, StatusBadge } from "./status";
 import { AllRows, Value } from "./Value";
+import { Waiting } from "./Waiting";
 
 /** What the server stores in place of a payload. Real arguments are an object, so a page cannot pass for this. */
 const WITHHELD = new Map<unknown, string>([
@@ -22,6 +21,7 @@ const WITHHELD = new Map<unknown, string>([
 /** A call and its outcome. `outcomeOnly` is for under the form that made it, which shows the rest. */
 export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: boolean }) {
   const awaiting = awaitsApproval(call);
+  const toDecide = useQuery({ ...approvalsQuery, enabled: awaiting }).data?.items.find(({ id }) => id === call.id);
   const decision = call.approval?.decision;
   const withheld = WITHHELD.get(call.arguments);
   return (
@@ -40,19 +40,22 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
           <span className="call-duration">{formatDuration(call.duration_ms)}</span>
         )}
       </div>
-      {awaiting ? (
-        <Approval call={call} />
+      {awaiting && toDecide ? (
+        <Approval call={toDecide} />
       ) : (
         <>
           {!outcomeOnly && !withheld && <Arguments value={call.arguments} />}
-          <div className="call-part">
-            {withheld && (
-              <p className="call-withheld">
-                <EyeOff /> {withheld}
-              </p>
-            )}
-            <Outcome call={call} withheld={withheld !== undefined} />
-          </div>
+          {!awaiting && !awaitsConsent(call) && (
+            <div className="call-part">
+              {withheld && (
+                <p className="call-withheld">
+                  <EyeOff /> {withheld}
+                </p>
+              )}
+              <Outcome call={call} withheld={withheld !== undefined} />
+            </div>
+          )}
+          <Waiting call={call} className="call-part" />
         </>
       )}
       {decision && (
@@ -74,32 +77,19 @@ function Arguments({ value }: { value: unknown }) {
   );
 }
 
-function Approval({ call: { id, conversation, approval, arguments: stored } }: { call: Call }) {
-  const mine = useQuery(approvalsQuery).data?.items.find((call) => call.id === id);
-  const approvers = useQuery(membersQuery).data?.filter((member) => approval?.approvers.includes(member.id));
+/** `call` is from the approver's own list, which has its real arguments. */
+function Approval({ call }: { call: Call }) {
   const decide = useMutation({
     mutationFn: (approved: boolean) =>
-      body(api.POST("/calls/{id}/approval", { params: { path: { id } }, body: { approved } })),
-    onSettled: () => {
-      for (const key of [["approvals"], ["entries", conversation], ["calls"]]) refresh(key);
-    },
+      body(api.POST("/calls/{id}/approval", { params: { path: { id: call.id } }, body: { approved } })),
+    onSettled: () => refreshCall(call),
   });
   const chosen = decide.isError ? undefined : decide.variables;
-  if (!mine) {
-    return (
-      <>
-        {!WITHHELD.has(stored) && <Arguments value={stored} />}
-        <p className="call-part muted">
-          Waiting for {approvers?.map(({ name }) => name).join(" or ") || "an approver"}…
-        </p>
-      </>
-    );
-  }
   return (
     <>
       {/* An approver must see all that they approve, so nothing is folded away. */}
       <AllRows value>
-        <Arguments value={mine.arguments} />
+        <Arguments value={call.arguments} />
       </AllRows>
       <div className="call-part">
         <div className="call-decision">
@@ -119,10 +109,7 @@ function Approval({ call: { id, conversation, approval, arguments: stored } }: {
 
 function Outcome({ call, withheld }: { call: Call; withheld: boolean }) {
   const { status, result, error } = call;
-  if (status === "pending")
-    return (
-      <p className="muted">Waiting for {awaitsConsent(call) ? "the visitor to allow it" : "the visitor's page"}…</p>
-    );
+  if (status === "pending") return <p className="muted">Waiting for the visitor's page…</p>;
   if (status === "ok" && withheld) return null;
   if (status === "ok" && result === null) return <p className="muted">It returned nothing.</p>;
   if (status === "ok") {

@@ -1,4 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
+import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Call } from "../api/types";
 
@@ -7,6 +8,11 @@ export const approvalsQuery = queryOptions({
   queryKey: ["approvals"],
   queryFn: () => body(api.GET("/approvals")),
 });
+
+/** Reads again whatever shows this call. */
+export function refreshCall({ conversation }: Call) {
+  for (const key of [["approvals"], ["entries", conversation], ["calls"]]) refresh(key);
+}
 
 export function awaitsApproval({ status, approval }: Call): boolean {
   return status === "pending" && approval?.decision === null;

@@ -6,6 +6,7 @@ import { refresh } from "../api/cache";
 import { api, body, isRefusal, randomId } from "../api/client";
 import type { FieldError, Manifest } from "../api/types";
 import { CallCard } from "../calls/CallCard";
+import { Waiting } from "../calls/Waiting";
 import { Button } from "../ui/Button";
 import { isObject, type JsonObject } from "../ui/json";
 import { Segmented } from "../ui/Segmented";
@@ -14,6 +15,7 @@ import { blankDraft, type Draft, readDraft } from "./form/draft";
 import { placeErrors, unfinishedInputs } from "./form/errors";
 import { RootView, switchJson } from "./form/FieldView";
 import { rootField } from "./form/fields";
+import { useOwnCall } from "./ownCall";
 
 interface CallFormProps {
   conversation: string;
@@ -44,7 +46,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
   }, [wantsFocus, obstacle, onFocused]);
 
   const call = useMutation({
-    mutationFn: ({ key, values }: { key: string; values: JsonObject }) =>
+    mutationFn: ({ key, values }: { key: string; values: JsonObject; afterSeq: number }) =>
       body(
         api.POST("/conversations/{id}/calls", {
           params: { path: { id: conversation } },
@@ -55,6 +57,9 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
     onSuccess: ({ error }) => error?.fields && showErrors(error.fields),
     onSettled: () => void refresh(["entries", conversation]),
   });
+  const { ownCall, lastSeq } = useOwnCall(conversation, manifest.name, call.variables?.afterSeq);
+  // The answer is lost when the server restarts, and the thread then tells that a waiting call never ran.
+  const ended = call.data ?? (call.isError && ownCall?.status === "refused" ? ownCall : undefined);
 
   function showErrors(found: FieldError[]) {
     flushSync(() => setErrors(found));
@@ -75,7 +80,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
     if (found.length > 0) return showErrors(found);
     if (!isObject(value)) return showErrors([{ path: "", message: "The arguments must be a JSON object." }]);
     setErrors([]);
-    call.mutate({ key: randomId(), values: value });
+    call.mutate({ key: randomId(), values: value, afterSeq: lastSeq });
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLFormElement>) {
@@ -125,13 +130,14 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
         </p>
       )}
       <div className="call-form-outcome" role="status">
-        {call.data && (
-          <div ref={call.data.error?.fields ? undefined : reveal}>
-            <CallCard call={call.data} outcomeOnly />
+        {ownCall && <Waiting key={ownCall.id} call={ownCall} className="call-form-waiting" />}
+        {ended && (
+          <div ref={ended.error?.fields ? undefined : reveal}>
+            <CallCard call={ended} outcomeOnly />
           </div>
         )}
         {isRefusal(call.error) && <Failure error={call.error} />}
-        {call.isError && !isRefusal(call.error) && (
+        {call.isError && !isRefusal(call.error) && !ended && (
           <Notice tone="warning">
             <p>
               <strong>May have run.</strong> {call.error.message} Sending the same call again never runs it twice.

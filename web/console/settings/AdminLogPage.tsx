@@ -1,6 +1,7 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { ChevronRight, RefreshCw } from "lucide-react";
 import { sitesQuery } from "../api/accounts";
+import { refresh } from "../api/cache";
 import { api, body, byCursor } from "../api/client";
 import type { AdminEvent, Site } from "../api/types";
 import { Value } from "../calls/Value";
@@ -9,6 +10,7 @@ import { isObject } from "../ui/json";
 import { PageHeader } from "../ui/PageHeader";
 import { Loaded, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
+import { Jobs, jobsQuery } from "./Jobs";
 
 export function AdminLogPage() {
   const sites = useQuery(sitesQuery).data ?? [];
@@ -17,11 +19,16 @@ export function AdminLogPage() {
     queryFn: ({ pageParam: cursor }) => body(api.GET("/admin-log", { params: { query: { limit: 50, cursor } } })),
     ...byCursor,
   });
+  function readAgain() {
+    query.refetch();
+    refresh(jobsQuery.queryKey);
+  }
   return (
     <>
       <PageHeader title="Admin log" lead="Changes to policy, roles, tokens and secrets, and every export and erasure.">
-        <Button icon={RefreshCw} aria-label="Refresh" busy={query.isRefetching} onClick={() => query.refetch()} />
+        <Button icon={RefreshCw} aria-label="Refresh" busy={query.isRefetching} onClick={readAgain} />
       </PageHeader>
+      <Jobs />
       <div className="card">
         <Loaded query={query}>
           {({ pages }) => (
