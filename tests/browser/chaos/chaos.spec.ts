@@ -1,21 +1,24 @@
 // Real widgets call and chat through failing networks, reloads and `kill -9`. Each round has new visitors and one kill.
+// Some calls wait for approval or for consent, which is given, declined or never answered.
 // The seed fixes the faults and their order, though not what the processes are doing when they strike.
 
 import { Api } from "../support/api";
 import { expect, test } from "../support/fixtures";
 import { Server } from "../support/server";
+import { Approver } from "./approver";
 import { Dice } from "./dice";
 import { startServices } from "./services";
-import { type Stage, Subject } from "./subject";
+import { hadItsYes, type Stage, Subject, WAITS } from "./subject";
 
 const SEED = process.env.CHAOS_SEED ?? "1";
 const ROUNDS = Number(process.env.CHAOS_ROUNDS ?? 3);
-/** Refused calls are not counted. */
+/** Refused calls are not counted, nor those that wait for a person. */
 const CALLS_PER_ROUND = Number(process.env.CHAOS_CALLS_PER_ROUND ?? 300);
 const VISITORS = 5;
 const CALLERS_PER_VISITOR = 3;
 const FAULTS_PER_ROUND = 14;
 const EXCHANGES_PER_ROUND = 40;
+const ANSWERED_CALLS_PER_ROUND = 16;
 
 /** Some outlast a call's 1.5 seconds. */
 const faults: Record<string, (subject: Subject, ms: number) => void> = {
@@ -26,6 +29,14 @@ const faults: Record<string, (subject: Subject, ms: number) => void> = {
   nodeEndClosed: ({ network }, ms) => network.halfOpen(ms, "node"),
   reload: (subject) => subject.reload(),
 };
+
+function kindOf(call) {
+  if (call.name === "work") return "call";
+  if (hadItsYes(call)) return `${call.name} given`;
+  // A wait that runs out is `declined` too, but nobody said so.
+  const saidNo = call.approval?.decision || call.error?.message === "The visitor declined.";
+  return `${call.name} ${saidNo ? "declined" : "unanswered"}`;
+}
 
 async function playRound(round: number, nodes: Server[], stage: Stage, count: (what: string) => void) {
   const [dice, workDice] = [new Dice(`${SEED} faults ${round}`), new Dice(`${SEED} work ${round}`)];
@@ -43,6 +54,12 @@ async function playRound(round: number, nodes: Server[], stage: Stage, count: (w
     const subject = dice.pick(subjects);
     plan(() => subject.exchangeMessages());
   }
+  const answered: Promise<unknown>[] = [];
+  for (let planned = 0; planned < ANSWERED_CALLS_PER_ROUND; planned++) {
+    const [subject, name] = [workDice.pick(subjects), WAITS[planned % 2]];
+    const args = { answer: workDice.pick(["allow", "allow", "decline"]), ms: workDice.pick([0, 100]) };
+    workDice.pick(events).push(() => answered.push(subject.call(name, args)));
+  }
   const victim = dice.pick(nodes);
   let restarted: Promise<unknown>;
   plan(() => {
@@ -52,7 +69,7 @@ async function playRound(round: number, nodes: Server[], stage: Stage, count: (w
 
   async function keepCalling(subject: Subject) {
     while (events.length) {
-      if (await subject.call({ ms: workDice.pick([0, 0, 0, 20, 100]), fail: workDice.below(10) === 0 })) {
+      if (await subject.call("work", { ms: workDice.pick([0, 0, 0, 20, 100]), fail: workDice.below(10) === 0 })) {
         for (const event of events.shift() ?? []) event();
       } else {
         const mayGoOn = async () => !events.length || (await subject.isCallable());
@@ -60,11 +77,20 @@ async function playRound(round: number, nodes: Server[], stage: Stage, count: (w
       }
     }
   }
-  await Promise.all(subjects.flatMap((subject) => Array(CALLERS_PER_VISITOR).fill(subject).map(keepCalling)));
-  await restarted;
+  let isOver = false;
+  async function work() {
+    const cancels = subjects.map((subject) => subject.leaveWaiting());
+    await Promise.all(subjects.flatMap((subject) => Array(CALLERS_PER_VISITOR).fill(subject).map(keepCalling)));
+    await restarted;
+    await Promise.all([...answered, ...cancels.map((cancel) => cancel())]);
+  }
+  const working = work().finally(() => {
+    isOver = true;
+  });
+  await Promise.all([working, stage.approver.workUntil(() => isOver)]);
 
   for (const { calls, messages } of await Promise.all(subjects.map((subject) => subject.judge()))) {
-    for (const { status, error } of calls) count(`call: ${status} ${error?.code ?? ""}`.trim());
+    for (const call of calls) count(`${kindOf(call)}: ${call.status} ${call.error?.code ?? ""}`.trim());
     for (const _ of messages) count("message");
   }
   await Promise.all(subjects.map((subject) => subject.leave()));
@@ -77,10 +103,13 @@ async function play(nodes: Server[], { browser, host }) {
   };
   try {
     await Promise.all(nodes.map((node) => node.start()));
-    const [{ token }, { key }] = [await nodes[0].addMember(), await nodes[0].addSite()];
+    const [admin, { key }] = [await nodes[0].addMember(), await nodes[0].addSite()];
     const dice = new Dice(`${SEED} nodes`);
     const pickNode = () => dice.pick(nodes).url;
-    const stage = { browser, host, site: key, pickNode, anyApi: () => new Api(pickNode(), token) };
+    const [anyApi, approver] = [() => new Api(pickNode(), admin.token), new Approver(pickNode)];
+    const policy = { approvers: [await approver.signIn(admin)] };
+    await anyApi().request("PUT", `/sites/${key}/policies`, { name: "approval", policy });
+    const stage = { browser, host, site: key, approver, pickNode, anyApi };
     for (let round = 0; round < ROUNDS; round++) await playRound(round, nodes, stage, count);
   } finally {
     await Promise.all(nodes.map((node) => node.dispose()));
@@ -88,6 +117,10 @@ async function play(nodes: Server[], { browser, host }) {
   console.log(Object.fromEntries(Object.entries(counts).sort()));
   expect(counts["call: ok"]).toBeGreaterThan((ROUNDS * CALLS_PER_ROUND) / 2);
   expect(counts["call: interrupted server_restarted"], "a kill struck calls in flight").toBeGreaterThan(0);
+  for (const wait of WAITS) {
+    const endings = ["given: ok", "declined: refused declined", "unanswered: refused server_restarted"];
+    expect(Object.keys(counts)).toEqual(expect.arrayContaining(endings.map((ending) => `${wait} ${ending}`)));
+  }
 }
 
 test.describe.configure({ timeout: ROUNDS * 120_000 });

@@ -4,6 +4,7 @@ import { type Browser, expect, type Page } from "@playwright/test";
 import { type Api, Conversation } from "../support/api";
 import { type Host, htmlPage, snippet } from "../support/host";
 import { Visitor } from "../support/visitor";
+import type { Approver } from "./approver";
 import { Balancer } from "./balancer";
 
 /** Runs in the page. Local storage outlasts reloads, and is written before a handler does anything else. */
@@ -14,12 +15,42 @@ function declare() {
     if (fail) throw new Error(callId);
     return callId;
   };
-  const parameters = { properties: { ms: { type: "integer" }, fail: { type: "boolean" } } };
-  flowWidget.defineFunction({ name: "work", description: "Notes that it ran.", parameters, handler });
+  const parameters = { properties: { ms: { type: "integer" }, fail: { type: "boolean" }, answer: { type: "string" } } };
+  for (const name of ["work", "approval", "consent"]) {
+    const confirm = name === "consent" && (({ answer }) => answer);
+    flowWidget.defineFunction({ name, description: "Notes that it ran.", parameters, confirm, handler });
+  }
+  // The visitor presses the button that a prompt's sentence names. "never" names none.
+  const seen = new WeakSet();
+  setInterval(() => {
+    for (const prompt of document.querySelector("pagehand-widget")?.shadowRoot?.querySelectorAll(".prompt") ?? []) {
+      if (seen.has(prompt)) continue;
+      seen.add(prompt);
+      const [decline, allow] = prompt.querySelectorAll(".actions button");
+      ({ decline, allow })[prompt.querySelector("strong").textContent]?.click();
+      // A prompt opens the chat, and painting so many calls would take the time that their handlers need.
+      $connect.push(["do", "chat:close"]);
+    }
+  }, 50);
   $connect.push(["on", "message", ({ text }) => localStorage.setItem(`message ${text}`, "stored")]);
 }
 
-export type Stage = { browser: Browser; host: Host; site: string; pickNode(): string; anyApi(): Api };
+/** The functions that wait for a person, named after what they wait for. */
+export const WAITS = ["approval", "consent"];
+
+export type Stage = {
+  browser: Browser;
+  host: Host;
+  site: string;
+  approver: Approver;
+  pickNode(): string;
+  anyApi(): Api;
+};
+
+/** Whether the log has the yes that a call's function needs. */
+export function hadItsYes({ name, approval, consented_at }) {
+  return { work: true, approval: approval?.decision?.approved === true, consent: consented_at !== null }[name];
+}
 
 export class Subject {
   /** The calls as their callers were told them. */
@@ -53,10 +84,23 @@ export class Subject {
   }
 
   /** Returns whether the call was sent to the page, as far as the caller can tell. */
-  async call(args: object) {
-    const answer = await this.thread.call("work", args, { timeout_s: 1.5 }).catch(ignoreOutage);
+  async call(name: string, args: object) {
+    const answer = await this.thread.call(name, args, { timeout_s: 1.5 }).catch(ignoreOutage);
     if (answer) this.answers.push(answer);
     return Boolean(answer) && answer.status !== "refused";
+  }
+
+  /** Makes calls that nobody answers, for a fault to find waiting. What it returns cancels those that none found. */
+  leaveWaiting() {
+    const open = new Set(WAITS);
+    const calls = WAITS.map((name) => this.call(name, { answer: "never" }).finally(() => open.delete(name)));
+    return async () => {
+      // One whose caller was cut off by a kill is left for the servers to end.
+      for (const { id, name, arguments: args } of await this.pendingCalls()) {
+        if (args.answer === "never" && open.has(name)) await this.stage.approver.cancel(id);
+      }
+      await Promise.all(calls);
+    };
   }
 
   isCallable() {
@@ -87,9 +131,7 @@ export class Subject {
     await this.tab.push("do", "chat:open");
     await this.tab.type("The end");
     const patiently = { timeout: 60_000 };
-    await expect
-      .poll(() => this.list(`/calls?conversation=${this.conversation}&status=pending`), patiently)
-      .toEqual([]);
+    await expect.poll(() => this.pendingCalls(), patiently).toEqual([]);
     const readMessages = async () =>
       (await this.list(`/conversations/${this.conversation}/entries?`)).flatMap(({ text }) => text ?? []);
     await expect.poll(readMessages, patiently).toContain("The end");
@@ -103,6 +145,11 @@ export class Subject {
       return !possibleRuns[status].includes(Number(stored[id] ?? 0)) || result !== (status === "ok" ? id : null);
     });
     expect(untrue, "records that disagree with what ran").toEqual([]);
+    const withoutYes = [...log.values()].filter((call) => !hadItsYes(call));
+    const notRefused = withoutYes.filter(({ id, status }) => id in stored || status !== "refused");
+    expect(notRefused, "calls without a yes that ran, or were not refused").toEqual([]);
+    const unwanted = [...log.values()].filter(({ arguments: { answer } }) => answer && answer !== "allow");
+    expect(unwanted.filter(hadItsYes), "a yes that nobody gave").toEqual([]);
     expect(this.answers.map(({ id }) => log.get(id))).toEqual(this.answers);
 
     const messages = await readMessages();
@@ -122,6 +169,10 @@ export class Subject {
     this.network.stop();
   }
 
+  private pendingCalls() {
+    return this.list(`/calls?conversation=${this.conversation}&status=pending`);
+  }
+
   private async list(path: string) {
     const items = [];
     for (let cursor = ""; cursor !== undefined; ) {
@@ -134,6 +185,6 @@ export class Subject {
 }
 
 /** `fetch` throws a TypeError when its node is dead. Any other failure is the test's. */
-function ignoreOutage(error: unknown) {
+export function ignoreOutage(error: unknown) {
   if (!(error instanceof TypeError)) throw error;
 }
