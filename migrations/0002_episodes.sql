@@ -52,9 +52,9 @@ UPDATE conversations SET channel = 'api', browsers = '[]' WHERE browsers = '["ap
 
 -- The visitor has moved on to another conversation in this channel.
 ALTER TABLE conversations ADD COLUMN superseded BIGINT NOT NULL DEFAULT 0;
-UPDATE conversations SET superseded = 1 WHERE EXISTS (
-    SELECT 1 FROM conversations newer WHERE newer.visitor_id = conversations.visitor_id
-    AND (newer.visitor_acted_at, newer.id) > (conversations.visitor_acted_at, conversations.id));
+UPDATE conversations SET superseded = 1 WHERE id IN (SELECT id FROM (
+    SELECT id, ROW_NUMBER() OVER (PARTITION BY visitor_id ORDER BY visitor_acted_at DESC, id DESC) AS place FROM conversations
+) AS ranked WHERE place > 1);
 
 ALTER TABLE conversations RENAME COLUMN visitor_acted_at TO calls_allowed_until;
 
@@ -128,10 +128,10 @@ UPDATE episodes SET last_seq = COALESCE(
     (SELECT revision FROM conversations WHERE id = episodes.conversation_id));
 {% set within = "FROM entries e WHERE e.conversation_id = episodes.conversation_id AND e.seq BETWEEN first_seq AND last_seq" %}
 {% set reply = within ~ " AND kind = 'message' AND author_kind IN ('member', 'api') ORDER BY seq LIMIT 1" %}
--- While a flow was published, only its handoff shows when a person was needed.
+-- Where a flow ran, only its handoff shows when a person was needed, or a wait that still goes on.
 UPDATE episodes SET
     person_needed_at = CASE
-        WHEN EXISTS (SELECT 1 FROM runs WHERE runs.conversation_id = episodes.conversation_id)
+        WHEN EXISTS (SELECT 1 {{ within }} AND run_id IS NOT NULL)
         THEN (SELECT MIN(created_at) {{ within }}
               AND (event LIKE '{"type":"handed_off"%' OR event LIKE '{"type":"handoff_postponed"%'))
         ELSE (SELECT MIN(created_at) {{ within }} AND kind = 'message' AND author_kind = 'visitor') END,
@@ -139,4 +139,7 @@ UPDATE episodes SET
     person_replied_at = (SELECT created_at {{ reply }}),
     person_replied_by = (SELECT member_id {{ reply }}),
     resolved_at = (SELECT MIN(created_at) {{ within }} AND event = {{ resolved }});
+UPDATE episodes SET person_needed_at =
+    (SELECT waiting_since FROM conversations WHERE id = episodes.conversation_id AND responder <> 'flow')
+WHERE person_needed_at IS NULL AND resolved_at IS NULL;
 ALTER TABLE episodes DROP COLUMN last_seq;

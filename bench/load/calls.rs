@@ -96,9 +96,7 @@ pub async fn compare(installation: &Installation, options: &Options, report: &mu
         for &contender in order.iter().chain(&[Contender::Relay]) {
             let (folder, name) = (installation.copy_for(contender), contender.name());
             let server = Server::start(contender, folder.path(), &[]).await;
-            let empty_kib = server.memory_kib().await;
-            let _pages = visitors::connect(&server, site, visitors, ARRIVING_AT_ONCE).await;
-            let idle_kib = (server.memory_kib().await - empty_kib) / visitors.len() as f64;
+            let (_pages, idle_kib) = visitors::connect_and_weigh(&server, site, visitors, ARRIVING_AT_ONCE).await;
             report.add(&format!("{name}.idle_kib_per_visitor"), idle_kib);
 
             drive(&server, token, visitors, IN_FLIGHT, WARM_UP).await;

@@ -69,12 +69,8 @@ impl<'a> Trial<'a> {
     async fn time(&self, options: &Options, report: &mut Report) {
         let Installation { site, token, visitors, .. } = self.installation;
         let (callers_server, pages_server) = (self.start(&self.database).await, self.start(&self.database).await);
-        let empty_kib = pages_server.memory_kib().await;
-        let pages = visitors::connect(&pages_server, site, visitors, ARRIVING_AT_ONCE).await;
-        report.add(
-            &self.name("idle_kib_per_visitor"),
-            (pages_server.memory_kib().await - empty_kib) / visitors.len() as f64,
-        );
+        let (pages, idle_kib) = visitors::connect_and_weigh(&pages_server, site, visitors, ARRIVING_AT_ONCE).await;
+        report.add(&self.name("idle_kib_per_visitor"), idle_kib);
 
         drive(&callers_server, token, visitors, IN_FLIGHT, Until::Seconds(1.0)).await;
         for (in_flight, length) in [(1, 1.0), (IN_FLIGHT, 3.0)] {

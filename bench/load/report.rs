@@ -44,7 +44,7 @@ impl fmt::Display for Report {
             let [min, median, max] = spread(samples);
             writeln!(f, "{name:52} {median:10.2} {min:10.2} {max:10.2}")?;
         }
-        self.ratios.iter().try_for_each(|(name, ratio)| writeln!(f, "{name:52} {ratio:10.2}"))
+        self.ratios.iter().try_for_each(|(name, ratio)| writeln!(f, "{name:52} {ratio:10.3}"))
     }
 }
 

@@ -128,6 +128,20 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     Some(text.strip_prefix(start)?.split_once(end)?.0)
 }
 
+/// Also returns what each adds to the server's memory, in KiB. The first tenth are left out of that, since they also pay
+/// for the threads, connections and caches that a server starts only once it needs them.
+pub async fn connect_and_weigh(
+    server: &Server,
+    site: &str,
+    visitors: &[Visitor],
+    at_once: usize,
+) -> ([JoinSet<()>; 2], f64) {
+    let (first, rest) = visitors.split_at(visitors.len() / 10);
+    let (first_pages, before_kib) = (connect(server, site, first, at_once).await, server.memory_kib().await);
+    let other_pages = connect(server, site, rest, at_once).await;
+    ([first_pages, other_pages], (server.memory_kib().await - before_kib) / rest.len() as f64)
+}
+
 /// Connects them, `at_once` at a time. They answer calls until what this returns is dropped.
 pub async fn connect(server: &Server, site: &str, visitors: &[Visitor], at_once: usize) -> JoinSet<()> {
     let mut opened = stream::iter(visitors).map(|one| Page::open(server, site, Some(one))).buffer_unordered(at_once);

@@ -96,6 +96,18 @@ impl Admissions {
     }
 }
 
+pub fn site(tx: &Tx, visitor: &VisitorId) -> Result<Option<SiteKey>> {
+    tx.optional("SELECT site_key FROM visitors WHERE id = ?1", &[visitor], |row| row.get("site_key"))
+}
+
+pub fn delete(tx: &Tx, visitor: &VisitorId) -> Result<()> {
+    tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor])
+}
+
+pub fn set_blocked(tx: &Tx, visitor: &VisitorId, blocked: bool) -> Result<()> {
+    tx.execute("UPDATE visitors SET blocked = ?2 WHERE id = ?1", &[visitor, &blocked])
+}
+
 pub fn require_unblocked(tx: &Tx, visitor: &VisitorId) -> Result<()> {
     match tx.exists("SELECT 1 FROM visitors WHERE id = ?1 AND blocked = 1", &[visitor])? {
         true => Err(Error::new(Kind::Forbidden, "blocked", "The support team has blocked this visitor.")),

@@ -12,8 +12,8 @@ pub enum Topic {
     Visitor(VisitorId),
     /// Heard by whatever waits for one of the visitor's pages.
     Arrivals(VisitorId),
-    /// What this page says. Heard by its pending calls.
-    Page(PageKey),
+    /// What this page says. Heard by its pending calls. Boxed, since every idle visitor holds topics.
+    Page(Box<PageKey>),
     /// Heard by the outbox's workers.
     Deliveries,
     /// Heard by whatever takes the journal's lines.

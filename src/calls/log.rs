@@ -5,10 +5,7 @@ use std::{sync::Arc, time::Duration};
 use super::outcome::{Failure, Interruption};
 use crate::{
     accounts::member_rows,
-    conversations::{
-        Head,
-        call_entries::{self, CallEntry},
-    },
+    conversations::{Head, call_entries::CallEntry},
     db::{Json, Lock, Row, Tx},
     error::Result,
     jobs::lease,
@@ -17,7 +14,7 @@ use crate::{
 
 pub const MASKED: &str = "[masked]";
 const ERASED: &str = "[erased]";
-const ENTRY_IF_PENDING: &str = "SELECT entry_seq FROM calls WHERE id = ?2 AND status = 'pending'";
+const ENTRY_IF_PENDING: &str = "SELECT CASE WHEN status = 'pending' THEN entry_seq END FROM calls WHERE id = ?2";
 
 /// A call as it is kept, with what is sensitive taken out.
 pub fn masked(call: &Call) -> Call {
@@ -49,9 +46,10 @@ pub(super) struct Filing<'a> {
     pub idempotency_key: Option<&'a str>,
 }
 
-pub(super) fn insert(tx: &Tx, thread: Head, call: &Call, filing: Filing) -> Result<()> {
+/// Writes nothing, and returns None, if the conversation has changed since `thread` was read.
+pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Result<Option<CallEntry>> {
     let Filing { author, server, timeout, page, shown, released, idempotency_key } = filing;
-    let seq = call_entries::append(tx, thread, call, author, shown)?;
+    let Some(entry) = CallEntry::append(tx, thread, call, author, shown)? else { return Ok(None) };
     tx.execute(
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
@@ -63,7 +61,7 @@ pub(super) fn insert(tx: &Tx, thread: Head, call: &Call, filing: Filing) -> Resu
             &call.id,
             &call.site,
             &call.conversation,
-            &seq,
+            &entry.seq,
             &call.visitor,
             &call.user,
             &call.name,
@@ -87,7 +85,8 @@ pub(super) fn insert(tx: &Tx, thread: Head, call: &Call, filing: Filing) -> Resu
             &released,
             &call.flow_version.is_some_and(Edition::is_draft),
         ],
-    )
+    )?;
+    Ok(Some(entry))
 }
 
 /// The other calls that bear on whether a new one is recorded.
@@ -107,6 +106,10 @@ impl Neighbours {
     }
 }
 
+/// A column for a query that has `conversations` as `c`.
+pub(super) const PENDING_FOR_VISITOR: &str =
+    ", (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id) AS pending";
+
 /// How much further a call has come towards its page.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
@@ -119,7 +122,16 @@ pub(super) enum Progress {
 
 /// Stores a pending call's consent or outcome. False if it already had a final status, which then stays.
 pub(super) fn update(tx: &Tx, call: &Call, progress: Progress) -> Result<bool> {
-    let Some(entry) = CallEntry::find(tx, call, ENTRY_IF_PENDING)? else { return Ok(false) };
+    CallEntry::find(tx, call, ENTRY_IF_PENDING)?
+        .map_or(Ok(false), |entry| update_if_unchanged(tx, call, entry, progress))
+}
+
+/// The same without reading anything, given the entry of a call that was then pending. False if the conversation has
+/// changed since, as it does with every change to one of its calls.
+pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progress: Progress) -> Result<bool> {
+    if !entry.revise(tx, call, progress != Progress::Unchanged)? {
+        return Ok(false);
+    }
     tx.execute(
         "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
              released = released | ?7
@@ -134,7 +146,7 @@ pub(super) fn update(tx: &Tx, call: &Call, progress: Progress) -> Result<bool> {
             &(progress == Progress::Released),
         ],
     )?;
-    entry.revise(tx, call, progress != Progress::Unchanged).map(|()| true)
+    Ok(true)
 }
 
 pub(super) fn store_approval(tx: &Tx, call: &Call) -> Result<()> {

@@ -16,6 +16,7 @@ use super::{
     service::Calls,
 };
 use crate::{
+    conversations::call_entries::CallEntry,
     pages::{Function, Line},
     protocol::{Call, CallStatus, PageRequest, Step, wire_name},
 };
@@ -28,6 +29,8 @@ pub struct Ongoing {
     pub call: Call,
     pub sensitive: bool,
     pub began: Instant,
+    /// As it was recorded.
+    pub entry: Option<CallEntry>,
 }
 
 /// The page and the function that a call is bound to. It is never rerouted.

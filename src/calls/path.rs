@@ -26,8 +26,8 @@ impl Calls {
 }
 
 async fn follow(calls: Arc<Calls>, request: CallRequest) -> Result<Finished> {
-    let (mut ongoing, binding) = bind::to_page(calls, request).await?;
-    let mut binding = match record::in_log(&mut ongoing, binding).await? {
+    let (mut ongoing, bound) = bind::to_page(calls, request).await?;
+    let mut binding = match record::in_log(&mut ongoing, bound).await? {
         Recorded::Pending(binding) => binding,
         Recorded::Refused => return Ok(ongoing.finish()),
         Recorded::Earlier(call) => return Box::pin(retry::await_earlier(ongoing, call)).await,

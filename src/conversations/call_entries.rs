@@ -7,48 +7,42 @@ use crate::{
     protocol::{Author, Call, CallStatus, EntryKind, Timestamp, VisitorEntry},
 };
 
+/// As it was when it was read or written.
+#[derive(Clone)]
 pub struct CallEntry {
+    pub seq: i64,
     head: Head,
-    seq: i64,
     /// None unless the visitor sees it.
     visitor_seq: Option<i64>,
     author: Author,
     created_at: Timestamp,
 }
 
-/// Returns the entry's `seq`. The visitor sees a call only if it reaches their page.
-pub fn append(tx: &Tx, head: Head, call: &Call, author: Author, reaches_page: bool) -> Result<i64> {
-    let now = Timestamp::now();
-    let next = head.advance(tx, reaches_page, Some(now))?;
-    let (seq, member) = (next.number, call.member.as_ref().map(|member| &member.id));
-    tx.execute(
-        "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                              author_name, member_id, call_id, run_id, created_at)
-         VALUES (?1, ?2, ?2, ?3, ?3, 'call', ?4, ?5, ?6, ?7, ?8, ?9)",
-        &[
-            &call.conversation,
-            &seq,
-            &next.visitor_number,
-            &author.kind,
-            &author.name,
-            &member,
-            &call.id,
-            &call.run,
-            &now,
-        ],
-    )?;
-    let shown = next.visitor_number.map(|visitor_seq| for_visitor(call, visitor_seq, author, now));
-    publish(tx, next, call, seq, shown).map(|()| seq)
-}
-
 impl CallEntry {
+    /// Adds nothing, and returns None, if the conversation has changed since `head` was read. The visitor sees a call
+    /// only if it reaches their page.
+    pub fn append(tx: &Tx, head: &Head, call: &Call, author: Author, reaches_page: bool) -> Result<Option<Self>> {
+        let now = Timestamp::now();
+        let Some(next) = head.advance(tx, reaches_page, Some(now))? else { return Ok(None) };
+        let (seq, visitor_seq, member) =
+            (next.number, next.visitor_number, call.member.as_ref().map(|member| &member.id));
+        tx.execute(
+            "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
+                                  author_name, member_id, call_id, run_id, created_at)
+             VALUES (?1, ?2, ?2, ?3, ?3, 'call', ?4, ?5, ?6, ?7, ?8, ?9)",
+            &[&call.conversation, &seq, &visitor_seq, &author.kind, &author.name, &member, &call.id, &call.run, &now],
+        )?;
+        let entry = Self { seq, head: next.head.clone(), visitor_seq, author, created_at: now };
+        entry.publish(tx, &next, call).map(|()| Some(entry))
+    }
+
     /// Locks the call's conversation, and finds the entry whose `seq` the subquery selects, if it does. The subquery's
     /// `?2` is the call's id.
     pub fn find(tx: &Tx, call: &Call, seq_subquery: &str) -> Result<Option<Self>> {
         tx.lock(Lock::conversation(&call.conversation))?;
         let sql = format!(
             "SELECT {}, e.seq, e.visitor_seq, e.author_kind, e.author_name, e.created_at
-             FROM conversations c JOIN sites s ON s.key = c.site_key JOIN entries e ON e.conversation_id = c.id
+             FROM conversations c JOIN entries e ON e.conversation_id = c.id
              WHERE c.id = ?1 AND e.seq = ({seq_subquery})",
             Head::COLUMNS
         );
@@ -63,38 +57,38 @@ impl CallEntry {
         })
     }
 
-    /// Gives it a new revision, because the call has changed. Once shown to the visitor, it stays so.
-    pub fn revise(self, tx: &Tx, call: &Call, reaches_page: bool) -> Result<()> {
-        let next = self.head.advance(tx, reaches_page || self.visitor_seq.is_some(), None)?;
-        let visitor_seq = self.visitor_seq.or(next.visitor_number);
+    /// Gives it a new revision, because the call has changed. Once shown to the visitor, it stays so. Changes nothing,
+    /// and returns false, if the conversation has changed since this was read or written.
+    pub fn revise(mut self, tx: &Tx, call: &Call, reaches_page: bool) -> Result<bool> {
+        let Some(next) = self.head.advance(tx, reaches_page || self.visitor_seq.is_some(), None)? else {
+            return Ok(false);
+        };
+        self.visitor_seq = self.visitor_seq.or(next.visitor_number);
         tx.execute(
             "UPDATE entries SET revision = ?3, visitor_revision = ?4, visitor_seq = ?5
              WHERE conversation_id = ?1 AND seq = ?2",
-            &[&call.conversation, &self.seq, &next.number, &next.visitor_number, &visitor_seq],
+            &[&call.conversation, &self.seq, &next.number, &next.visitor_number, &self.visitor_seq],
         )?;
-        publish(tx, next, call, self.seq, visitor_seq.map(|seq| for_visitor(call, seq, self.author, self.created_at)))
+        self.publish(tx, &next, call).map(|()| true)
     }
-}
 
-fn publish(tx: &Tx, next: Revision, call: &Call, seq: i64, shown: Option<VisitorEntry>) -> Result<()> {
-    if call.status != CallStatus::Pending {
-        next.journal(tx, seq)?;
-    }
-    next.publish(tx, shown);
-    Ok(())
-}
-
-fn for_visitor(call: &Call, seq: i64, author: Author, created_at: Timestamp) -> VisitorEntry {
-    VisitorEntry {
-        seq,
-        kind: EntryKind::Call,
-        author,
-        text: None,
-        buttons: Vec::new(),
-        attachments: Vec::new(),
-        call: Some(call.into()),
-        event: None,
-        client_id: None,
-        created_at,
+    fn publish(&self, tx: &Tx, revision: &Revision, call: &Call) -> Result<()> {
+        if call.status != CallStatus::Pending {
+            revision.journal(tx, self.seq)?;
+        }
+        let shown = self.visitor_seq.map(|seq| VisitorEntry {
+            seq,
+            kind: EntryKind::Call,
+            author: self.author.clone(),
+            text: None,
+            buttons: Vec::new(),
+            attachments: Vec::new(),
+            call: Some(call.into()),
+            event: None,
+            client_id: None,
+            created_at: self.created_at,
+        });
+        revision.publish(tx, shown);
+        Ok(())
     }
 }

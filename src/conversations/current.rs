@@ -77,13 +77,20 @@ pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<
 
 /// For when the visitor has gained or lost a conversation: the one in which they last wrote becomes current.
 pub(super) fn choose_anew(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
-    let superseded = "CASE WHEN id = (SELECT id FROM conversations WHERE visitor_id = ?1 AND channel = ?2
-                                      ORDER BY calls_allowed_until DESC, id DESC LIMIT 1) THEN 0 ELSE 1 END";
-    let sql = format!(
-        "UPDATE conversations SET superseded = {superseded}
-         WHERE visitor_id = ?1 AND channel = ?2 AND superseded <> {superseded}"
-    );
-    tx.execute(&sql, &[visitor, &channel])
+    let latest = "SELECT id FROM conversations c WHERE visitor_id = ?1 AND channel = ?2 ORDER BY COALESCE(
+        (SELECT created_at FROM entries WHERE conversation_id = c.id AND author_kind = 'visitor' AND kind = 'message'
+         ORDER BY seq DESC LIMIT 1), c.created_at) DESC, id DESC LIMIT 1";
+    let Some(id) = tx.optional(latest, &[visitor, &channel], |row| row.get::<ConversationId>("id"))? else {
+        return Ok(());
+    };
+    supersede(tx, visitor, channel)?;
+    tx.execute("UPDATE conversations SET superseded = 0 WHERE id = ?1", &[&id])
+}
+
+/// Leaves them without one.
+pub(super) fn supersede(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
+    let sql = "UPDATE conversations SET superseded = 1 WHERE visitor_id = ?1 AND channel = ?2 AND superseded = 0";
+    tx.execute(sql, &[visitor, &channel])
 }
 
 /// Current and superseded, oldest first.

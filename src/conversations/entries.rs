@@ -78,7 +78,8 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
     // Otherwise a page could keep a resolved conversation from ever being over.
     let is_activity =
         standing.status != ConversationStatus::Resolved || !matches!(new.content, Content::Event(Event::Page { .. }));
-    let next = standing.head.clone().advance(tx, new.content.shown_to_visitor(), is_activity.then_some(now))?;
+    let next = standing.head.advance(tx, new.content.shown_to_visitor(), is_activity.then_some(now))?;
+    let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
     let mut entry = Entry {
         seq: next.number,
         revision: next.number,

@@ -57,7 +57,7 @@ pub fn standing_with<T>(
 ) -> Result<(Standing, T)> {
     tx.lock(Lock::conversation(id))?;
     let sql = format!(
-        "SELECT {}, c.channel, c.status, c.responder, c.waiting_since, c.browsers, c.calls_allowed_until, c.superseded,
+        "SELECT {}, c.channel, c.status, c.responder, c.waiting_since, c.browsers, c.calls_allowed_until,
              s.flow_since, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
              (SELECT string_agg(member_id, ' ') FROM joins WHERE conversation_id = ?1) AS joined {more}
          FROM conversations c JOIN sites s ON s.key = c.site_key WHERE c.id = ?1",
@@ -68,7 +68,7 @@ pub fn standing_with<T>(
 }
 
 fn read(row: &Row) -> Result<Standing> {
-    let (head, is_test) = (Head::read(row)?, row.get("is_test")?);
+    let head = Head::read(row)?;
     let joined = row.get::<Option<String>>("joined")?.unwrap_or_default();
     Ok(Standing {
         id: head.conversation.clone(),
@@ -81,9 +81,9 @@ fn read(row: &Row) -> Result<Standing> {
         user: row.get("user_id")?,
         calls_allowed_until: row.get("calls_allowed_until")?,
         joined: joined.split_whitespace().map(MemberId::from).collect(),
-        superseded: row.get("superseded")?,
-        is_test,
-        has_flow: is_test || row.get::<Option<Timestamp>>("flow_since")?.is_some(),
+        superseded: head.superseded,
+        is_test: head.is_test,
+        has_flow: head.is_test || row.get::<Option<Timestamp>>("flow_since")?.is_some(),
         head,
     })
 }

@@ -72,8 +72,7 @@ pub fn start_test(tx: &Tx, site: SiteKey, visitor: VisitorId) -> Result<Conversa
 fn start(tx: &Tx, Sender { site, visitor, channel, .. }: &Sender, is_test: bool) -> Result<ConversationId> {
     let (id, now) = (ConversationId::generate(), Timestamp::now());
     let has_flow = is_test || sites::has_flow(tx, site)?;
-    let sql = "UPDATE conversations SET superseded = 1 WHERE visitor_id = ?1 AND channel = ?2 AND superseded = 0";
-    tx.execute(sql, &[visitor, channel])?;
+    current::supersede(tx, visitor, *channel)?;
     tx.execute(
         "INSERT INTO conversations (id, site_key, visitor_id, channel, status, responder, browsers, is_test, created_at,
                                     last_activity_at, calls_allowed_until)

@@ -32,8 +32,10 @@ pub async fn to_postgres(from: &DatabaseUrl, to: &DatabaseUrl) -> Result<u64> {
     let _target_has_no_server = target.lock_for_server(false).await?;
     let source = sqlite::connect(path, "PRAGMA query_only = ON; BEGIN")?;
     let copy = move |target: &Tx| {
-        // A slow upload counts as idle.
-        target.driver.execute_script("SET LOCAL idle_in_transaction_session_timeout = 0")?;
+        // A slow upload counts as idle, and every table is read whole.
+        target
+            .driver
+            .execute_script("SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL enable_seqscan = on")?;
         let source = Handle(&source);
         let source = Tx::new(&source);
         let tables: Vec<String> = source.all(TABLES, &[], |row| row.get("name"))?;

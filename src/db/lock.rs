@@ -4,7 +4,8 @@ use crate::protocol::{ConversationId, SiteKey, VisitorId};
 /// different locks, and a statement sees what the others have committed.
 ///
 /// A write that needs more takes them with [`Tx::lock`](super::Tx::lock), in the order of this list, and several
-/// conversations in the order of their ids. Two writes then never wait for each other.
+/// conversations in the order of their ids. Two writes then do not wait for each other. Signing in is the exception, as
+/// it locks two visitors: should PostgreSQL end it over that, the widget tries again.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Lock {
     /// For statements that decide nothing by an earlier read, and for work that has yet to learn which lock it needs.

@@ -36,8 +36,15 @@ pub fn job<C: Courier>(name: &'static str, courier: C, db: Db, broker: Broker) -
 }
 
 async fn work<C: Courier>(courier: Arc<C>, db: Db, broker: Broker) -> Result<()> {
-    let mut enqueued = broker.subscribe(Topic::Deliveries);
     let mut worker = Worker { courier, db, tries: JoinSet::new(), destinations: HashMap::new() };
+    let failure = keep_sending(&mut worker, &broker).await;
+    // Cut off, they might be sent twice.
+    while worker.tries.join_next().await.is_some() {}
+    failure
+}
+
+async fn keep_sending<C: Courier>(worker: &mut Worker<C>, broker: &Broker) -> Result<()> {
+    let mut enqueued = broker.subscribe(Topic::Deliveries);
     let mut prune_at = Instant::now();
     loop {
         if prune_at <= Instant::now() && !worker.db.write(Lock::Nothing, outbox::prune).await? {

@@ -53,6 +53,7 @@ impl Flows {
             return Err(Error::not_found("test"));
         }
         let speak = move |tx: &Tx| {
+            tx.lock(Lock::visitor(&test.reach.visitor))?;
             versions::keep_draft_for_tests(tx, &test.site)?;
             let sender = Sender { site: test.site, visitor: test.reach.visitor, channel: test.channel, browser: None };
             visitor::act(tx, sender, text.map_or(Content::Event(Event::Started), Content::text), None)

@@ -51,9 +51,18 @@ pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
     if sites::has_flow(tx, site)? { latest(tx, site) } else { Ok(None) }
 }
 
-/// Stops the runs too, and passes the flow's conversations to the team.
+/// Call [`stop_answering`] again after the commit, for the conversations that began meanwhile.
 pub fn unpublish(tx: &Tx, site: &SiteKey, by: &Actor) -> Result<()> {
     tx.execute("UPDATE sites SET flow_since = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
+    stop_answering(tx, site)?;
+    admin_log::record(tx, Some(by), "flow.unpublished", json!({"site": site}))
+}
+
+/// Unless the site has a flow, stops its runs and passes the flow's conversations to the team.
+pub fn stop_answering(tx: &Tx, site: &SiteKey) -> Result<()> {
+    if sites::has_flow(tx, site)? {
+        return Ok(());
+    }
     let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND is_test = 0 AND (responder = 'flow' OR id IN
         (SELECT conversation_id FROM runs WHERE site_key = ?1 AND status IN ('running', 'waiting'))) ORDER BY id";
     for id in tx.all(sql, &[site], |row| row.get("id"))? {
@@ -61,7 +70,7 @@ pub fn unpublish(tx: &Tx, site: &SiteKey, by: &Actor) -> Result<()> {
         runs::stop_unfinished(tx, &id)?;
         tx.publish(Topic::Turns, Notice::Turn(id));
     }
-    admin_log::record(tx, Some(by), "flow.unpublished", json!({"site": site}))
+    Ok(())
 }
 
 fn latest_tested_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {

@@ -146,10 +146,10 @@ async fn publish_draft(
 #[utoipa::path(delete, path = "/sites/{key}/flow/published", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = NO_CONTENT)))]
 async fn unpublish_flow(State(app): State<App>, Admin(admin): Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
-    app.db
-        .write(Lock::site(&key), move |tx| versions::unpublish(tx, &key, &admin))
-        .await
-        .map(|()| StatusCode::NO_CONTENT)
+    let site = key.clone();
+    app.db.write(Lock::site(&key), move |tx| versions::unpublish(tx, &key, &admin)).await?;
+    app.db.write(Lock::site(&site), move |tx| versions::stop_answering(tx, &site)).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// List a site's published flows

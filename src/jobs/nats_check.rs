@@ -2,16 +2,22 @@
 
 use std::{
     collections::HashMap,
-    sync::atomic::{AtomicBool, Ordering},
+    mem,
+    sync::atomic::{AtomicU32, Ordering},
 };
 
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 
-use crate::{broker::Broker, error::Result, protocol::ServerId};
+use crate::{
+    broker::{Broker, Notice, Topic},
+    error::Result,
+    protocol::ServerId,
+};
 
 /// More than the time between two renewals. A server that has died renews at most once after its last answer.
 const ONE_RENEWAL_MS: i64 = 3_000;
+const ROUNDS_TO_BE_SURE: u32 = 5;
 
 /// Another server, as its lease shows it.
 #[derive(Clone)]
@@ -26,7 +32,10 @@ pub struct NatsCheck {
     server: ServerId,
     /// By PostgreSQL's clock: when each was last heard, or last had a reason not to be.
     heard_at: Mutex<HashMap<ServerId, i64>>,
-    is_apart: AtomicBool,
+    /// Those that did not answer the last time.
+    silent: Mutex<Vec<ServerId>>,
+    /// For how many rounds on end.
+    apart_for: AtomicU32,
 }
 
 impl NatsCheck {
@@ -34,11 +43,17 @@ impl NatsCheck {
         if let Some(cluster) = broker.cluster() {
             cluster.answer("alive", |()| ()).await?;
         }
-        Ok(Self { broker: broker.clone(), server: server.clone(), heard_at: Mutex::default(), is_apart: false.into() })
+        Ok(Self {
+            broker: broker.clone(),
+            server: server.clone(),
+            heard_at: Mutex::default(),
+            silent: Mutex::default(),
+            apart_for: 0.into(),
+        })
     }
 
     pub fn is_apart(&self) -> bool {
-        self.is_apart.load(Ordering::Relaxed)
+        self.apart_for.load(Ordering::Relaxed) > 0
     }
 
     pub async fn compare(&self, now: i64, peers: &[Peer]) {
@@ -56,11 +71,18 @@ impl NatsCheck {
                 elsewhere.push(&peer.server);
             }
         }
+        let silent = peers.iter().map(|peer| peer.server.clone()).filter(|server| !with_us.contains(&server)).collect();
+        // A route between two NATS servers can break and mend without either telling its clients.
+        if mem::replace(&mut *self.silent.lock(), silent).iter().any(|server| with_us.contains(&server)) {
+            self.broker.deliver_here(&Topic::Servers, Notice::Lost);
+        }
         // The larger side is the cluster. Of two that are as large, the one with the oldest server is.
         let is_apart = (elsewhere.len(), with_us.iter().min()) > (with_us.len(), elsewhere.iter().min());
-        if is_apart && !self.is_apart() {
+        let apart_for = if is_apart { self.apart_for.load(Ordering::Relaxed).saturating_add(1) } else { 0 };
+        // For a moment, a server that has just died looks the same to the one that replaces it.
+        if apart_for == ROUNDS_TO_BE_SURE {
             tracing::error!(servers = ?elsewhere, "Other servers use this database, but do not answer on this NATS.");
         }
-        self.is_apart.store(is_apart, Ordering::Relaxed);
+        self.apart_for.store(apart_for, Ordering::Relaxed);
     }
 }

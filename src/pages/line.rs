@@ -32,7 +32,7 @@ pub struct Line {
 
 impl Line {
     pub fn open(pages: &Pages, page: PageKey) -> Self {
-        let heard = pages.broker.subscribe(Topic::Page(page.clone()));
+        let heard = pages.broker.subscribe(Topic::Page(page.clone().into()));
         Self { page, pages: pages.clone(), opened_at: SystemTime::now(), heard, asked: None }
     }
 
@@ -62,10 +62,11 @@ impl Line {
     pub async fn is_up(&mut self) -> bool {
         let comes_back = async {
             while !self.browsers_pages().await.iter().any(|page| page.key == self.page && page.connected()) {
-                self.heard.next().await;
+                self.hear(false).await?;
             }
+            Ok::<_, Closed>(())
         };
-        timeout(NAVIGATION_WAIT, comes_back).await.is_ok()
+        matches!(timeout(NAVIGATION_WAIT, comes_back).await, Ok(Ok(())))
     }
 
     /// None after a silence, in which a notice may have been lost.
@@ -91,9 +92,7 @@ impl Line {
     }
 
     async fn browsers_pages(&self) -> Vec<Presence> {
-        self.pages
-            .within(&Reach { visitor: self.page.visitor.clone(), browsers: vec![self.page.browser.clone()] })
-            .await
+        self.pages.within(&Reach::of_browser(&self.page)).await
     }
 
     fn tell(&self, notice: Notice) {

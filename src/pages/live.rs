@@ -63,7 +63,8 @@ impl LivePage {
         let (visitor, Pages { holdings, broker }) = (&self.key.visitor, &self.pages);
         holdings.add(broker.cluster(), visitor, &self.presence).await;
         let at = self.presence.lock().connected_at;
-        for topic in [Topic::Visitor(visitor.clone()), Topic::Arrivals(visitor.clone()), Topic::Page(self.key.clone())]
+        for topic in
+            [Topic::Visitor(visitor.clone()), Topic::Arrivals(visitor.clone()), Topic::Page(self.key.clone().into())]
         {
             broker.publish(&topic, Notice::Arrived { page: self.key.clone(), at });
         }
@@ -153,7 +154,7 @@ impl Pages {
     pub fn pass_on(&self, page: &PageKey, call: CallId, reply: PageReply) -> PageReply {
         let reply = bounded(reply);
         if call.0.len() <= CALL_ID_BYTES {
-            self.broker.publish(&Topic::Page(page.clone()), Notice::Reply { call, reply: reply.clone() });
+            self.broker.publish(&Topic::Page(page.clone().into()), Notice::Reply { call, reply: reply.clone() });
         }
         reply
     }
@@ -166,7 +167,7 @@ impl Pages {
                 presence.left_at.get_or_insert_with(SystemTime::now);
             }
         });
-        self.broker.publish(&Topic::Page(page.clone()), Notice::Closed);
+        self.broker.publish(&Topic::Page(page.clone().into()), Notice::Closed);
     }
 }
 

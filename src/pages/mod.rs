@@ -39,6 +39,10 @@ pub struct Reach {
 }
 
 impl Reach {
+    fn of_browser(page: &PageKey) -> Self {
+        Self { visitor: page.visitor.clone(), browsers: vec![page.browser.clone()] }
+    }
+
     fn includes(&self, page: &PageKey) -> bool {
         page.visitor == self.visitor && self.browsers.contains(&page.browser)
     }
@@ -116,6 +120,14 @@ impl Pages {
                 (Some(wait), Some(arrivals)) => drop(timeout(wait, arrivals.next()).await),
             }
         }
+    }
+
+    /// Whether the page is known to have dropped the function, as a single-page app does when its route changes.
+    pub async fn has_withdrawn(&self, key: &PageKey, name: &str) -> bool {
+        let Some(page) = self.within(&Reach::of_browser(key)).await.into_iter().find(|page| page.key == *key) else {
+            return false;
+        };
+        self.functions(&page).await.is_some_and(|functions| functions.get(name).is_none())
     }
 
     /// Fails if the visitor has too many other pages connected to this server.

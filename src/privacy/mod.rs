@@ -6,7 +6,7 @@ pub mod retention;
 use serde_json::json;
 
 use crate::{
-    accounts::{Actor, admin_log},
+    accounts::{Actor, admin_log, visitors},
     broker::{Notice, Topic},
     calls,
     conversations::{self, attachments, current, team},
@@ -30,7 +30,7 @@ pub fn erase(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
 /// Blocking disconnects the visitor's pages, and resolves their conversations.
 pub fn set_blocked(tx: &Tx, actor: &Actor, visitor: &VisitorId, blocked: bool) -> Result<()> {
     let site = site_of(tx, &actor.member, visitor)?;
-    tx.execute("UPDATE visitors SET blocked = ?2 WHERE id = ?1", &[visitor, &blocked])?;
+    visitors::set_blocked(tx, visitor, blocked)?;
     for id in current::all_of(tx, visitor)? {
         if blocked {
             team::resolve(tx, &conversations::standing(tx, &id)?, actor)?;
@@ -54,10 +54,9 @@ fn forget_visitor(tx: &Tx, visitor: &VisitorId) -> Result<()> {
     catalogue::forget_declared_by(tx, visitor)?;
     attachments::discard_unsent(tx, &visitor.0)?;
     tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
-    tx.execute("DELETE FROM visitors WHERE id = ?1", &[visitor])
+    visitors::delete(tx, visitor)
 }
 
 fn site_of(tx: &Tx, member: &Member, visitor: &VisitorId) -> Result<SiteKey> {
-    let site = tx.optional("SELECT site_key FROM visitors WHERE id = ?1", &[visitor], |row| row.get("site_key"))?;
-    site.filter(|site| member.has_site(site)).ok_or_else(|| Error::not_found("visitor"))
+    visitors::site(tx, visitor)?.filter(|site| member.has_site(site)).ok_or_else(|| Error::not_found("visitor"))
 }

@@ -23,11 +23,14 @@ use crate::{
 const HELLO_WAIT: Duration = Duration::from_secs(10);
 
 /// The boxes keep the state of each step out of the task, which every idle visitor pays for.
-pub async fn serve(app: App, socket: WebSocket, peer: Peer) {
-    let Some(mut connection) = Box::pin(Connection::open(app.clone(), Wire::new(socket), peer)).await else { return };
-    let mut closing = pin!(app.closing.cancelled());
-    while connection.step(&mut closing).await.is_ok() {}
-    Box::pin(connection.end()).await;
+pub fn serve(app: App, socket: WebSocket, peer: Peer) -> impl Future<Output = ()> {
+    let opening = Box::pin(Connection::open(app.clone(), Wire::new(socket), peer));
+    async move {
+        let Some(mut connection) = opening.await else { return };
+        let mut closing = pin!(app.closing.cancelled());
+        while connection.step(&mut closing).await.is_ok() {}
+        Box::pin(connection.end()).await;
+    }
 }
 
 async fn reject(wire: &mut Wire, error: &Error) {
@@ -102,7 +105,7 @@ impl Connection {
             heard = self.wire.listen() => match heard? {
                 Heard::Frame(frame) if !self.app.closing.is_cancelled() => return Box::pin(self.answer(frame)).await,
                 Heard::Frame(_) => return Err(Gone),
-                Heard::Heartbeat => return Box::pin(self.wire.send(&ToPage::Ping)).await,
+                Heard::Heartbeat => return Box::pin(self.ping()).await,
             },
             () = closing => return Err(Gone),
         };
@@ -111,6 +114,10 @@ impl Connection {
             Ok(()) | Err(Fault::Refused(_)) => Ok(()),
             Err(Fault::Gone) => Err(Gone),
         }
+    }
+
+    async fn ping(&mut self) -> Result<(), Gone> {
+        self.wire.send(&ToPage::Ping).await
     }
 
     async fn end(self: Box<Self>) {

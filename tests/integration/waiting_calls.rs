@@ -83,6 +83,10 @@ async fn it_ends_when_the_visitor_leaves_the_page_and_is_not_rerouted() {
         waiting.page.bye().await;
         assert_ended(&mut waiting, "page_closed", "left that page").await;
 
+        let mut waiting = scene.call().await;
+        waiting.page.declare(json!([])).await;
+        scene.assert_refused(waiting, "unknown_function", "removed or changed").await;
+
         // Without a goodbye, it is the next page that gives it away.
         let mut waiting = scene.call().await;
         waiting.page.send(json!({"type": "leaving"})).await;
@@ -109,7 +113,7 @@ async fn an_approval_outlasts_a_reconnect_but_is_not_sent_to_a_page_that_stays_a
     page.vanish();
     eventually("it is offline", async || (scene.approver.get(&path).await["online"] == false).then_some(())).await;
     decide(&scene.approver, &json!({"id": id}), true).await;
-    assert_eq!(ending(&answer.await.unwrap().unwrap().json().await.unwrap()), "refused/no_page");
+    assert_eq!(ending(&answer.await.unwrap().unwrap().json().await.unwrap()), "refused/page_closed");
 }
 
 #[tokio::test]

@@ -19,8 +19,9 @@ pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fa
     let verdict = |call: &Call| Some(call.approval.as_ref()?.decision.as_ref()?.approved);
     let Ongoing { calls, call, .. } = &*ongoing;
     calls.unmasked.lock().insert(call.id.clone(), call.arguments.clone());
+    let page = binding.line.page.clone();
     let decided = tokio::select! {
-        decided = waiting::until(ongoing, &binding.declared, |stored| verdict(stored).is_some()) => decided,
+        decided = waiting::until(ongoing, page, &binding.declared, |stored| verdict(stored).is_some()) => decided,
         () = binding.line.left() => Err(Interruption::PageClosed.before_release()),
         () = sleep(APPROVAL_WAIT) => Err(Failure::refused(Declined, "Nobody approved it within 5 minutes.")),
     };

@@ -8,6 +8,7 @@ use crate::{
     calls::{
         arguments,
         caller::Caller,
+        log,
         ongoing::{Binding, Ongoing},
         outcome::{Failure, Interruption},
         policy::Rules,
@@ -15,29 +16,39 @@ use crate::{
         service::Calls,
     },
     conversations::{Standing, standing_with},
-    db::Tx,
+    db::{Row, Tx},
     error::Result,
     pages::Line,
     protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp},
 };
 
-/// A call that cannot be bound goes on with the reason, to be recorded as refused.
-pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing, Result<Binding, Failure>)> {
+pub struct Bound {
+    /// A call that cannot be bound goes on with the reason, to be recorded as refused.
+    pub binding: Result<Binding, Failure>,
+    /// As this stage found it, with how many pending calls its visitor had on all their pages.
+    pub conversation: Standing,
+    pub pending: usize,
+}
+
+pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing, Bound)> {
     let (began, request) = (Instant::now(), Arc::new(request));
     let asked = request.clone();
-    let look_up =
-        move |tx: &Tx| standing_with(tx, &asked.conversation, Rules::COLUMNS, &[&asked.name], Rules::from_row);
-    let (conversation, rules) = calls.db.look_up(look_up).await?;
+    let look_up = move |tx: &Tx| {
+        let more = [Rules::COLUMNS, log::PENDING_FOR_VISITOR].concat();
+        let read_more = |row: &Row| Ok((Rules::from_row(row)?, row.get::<i64>("pending")? as usize));
+        standing_with(tx, &asked.conversation, &more, &[&asked.name], read_more)
+    };
+    let (conversation, (rules, pending)) = calls.db.look_up(look_up).await?;
     request.caller.require_site(&conversation)?;
 
     let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
-    let mut ongoing = Ongoing { calls, request, call, sensitive, began };
+    let mut ongoing = Ongoing { calls, request, call, sensitive, began, entry: None };
     let oversize = arguments::oversize(&ongoing.call.arguments);
     if oversize.is_some() {
         ongoing.call.arguments = Arc::default();
     }
     let binding = bind(&mut ongoing, &conversation, &rules, oversize).await;
-    Ok((ongoing, binding))
+    Ok((ongoing, Bound { binding, conversation, pending }))
 }
 
 async fn bind(

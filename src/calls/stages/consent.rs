@@ -21,11 +21,11 @@ pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fai
     if ongoing.call.approval.is_some() {
         waiting::go_on(ongoing, binding, Progress::Shown).await?;
     }
-    let request = ongoing.page_request(binding, Step::Confirm, CONSENT_WAIT);
+    let (request, page) = (ongoing.page_request(binding, Step::Confirm, CONSENT_WAIT), binding.line.page.clone());
     let reply = tokio::select! {
         biased;
         reply = binding.line.ask(request) => reply.map_err(|_| Interruption::PageClosed.before_release())?,
-        Err(failure) = waiting::until(ongoing, &binding.declared, |_| false) => return Err(failure),
+        Err(failure) = waiting::until(ongoing, page, &binding.declared, |_| false) => return Err(failure),
         () = sleep(CONSENT_WAIT) => return Err(Failure::refused(Declined, "The visitor did not answer within 60 s.")),
     };
     match reply {

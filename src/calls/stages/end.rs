@@ -48,15 +48,16 @@ pub fn when_the_database_is_back(mut ongoing: Ongoing) {
 }
 
 async fn write(ongoing: &mut Ongoing) -> Result<()> {
-    let ended = ongoing.for_log();
-    let lock = Lock::conversation(&ended.conversation);
+    let (ended, entry) = (ongoing.for_log(), ongoing.entry.take());
     let write = move |tx: &Tx| {
-        let is_first = log::update(tx, &ended, Progress::Unchanged)?;
+        let is_first = entry
+            .map_or(Ok(false), |entry| log::update_if_unchanged(tx, &ended, entry, Progress::Unchanged))?
+            || log::update(tx, &ended, Progress::Unchanged)?;
         // An approver may have decided in the last moment.
         let stored = (!is_first || ended.approval.is_some()).then(|| log::get(tx, &ended.id).map(Box::new));
         Ok((is_first, stored.transpose()?))
     };
-    match ongoing.calls.db.write(lock, write).await? {
+    match ongoing.calls.db.write(Lock::Nothing, write).await? {
         (false, Some(stored)) => ongoing.call = *stored,
         (true, Some(stored)) => ongoing.call.approval = stored.approval,
         (_, None) => {}

@@ -1,15 +1,16 @@
-//! Stage 2: writes the call to the log and the thread, as `pending` or as `refused`. The same transaction checks the
-//! caller once more, so nobody can leave or resolve in between.
+//! Stage 2: writes the call to the log and the thread, as `pending` or as `refused`. If the conversation has changed
+//! since stage 1, the same transaction checks the caller again, so nobody can leave or resolve in between.
 
-use super::end;
+use super::{bind::Bound, end};
 use crate::{
     calls::{
         log::{self, Filing, Neighbours},
         ongoing::{Binding, Ongoing},
         outcome::{Failure, Interruption},
+        request::CallRequest,
     },
-    conversations::standing_with,
-    db::{Lock, Tx},
+    conversations::{Standing, standing_with},
+    db::{Lock, Param, Tx},
     error::{Error, Kind, Result},
     pages::catalogue,
     protocol::{Call, CallStatus, PageId, limits},
@@ -27,10 +28,17 @@ enum Written {
     Earlier(Box<Call>),
 }
 
-pub async fn in_log(ongoing: &mut Ongoing, binding: Result<Binding, Failure>) -> Result<Recorded> {
+pub async fn in_log(ongoing: &mut Ongoing, Bound { binding, conversation, pending }: Bound) -> Result<Recorded> {
     let page = binding.as_ref().map(|binding| binding.line.page.id.clone()).map_err(Failure::clone);
-    let (lock, unwritten) = (Lock::conversation(&ongoing.call.conversation), Box::new(ongoing.clone()));
-    match ongoing.calls.db.write(lock, move |tx| write(tx, unwritten, page)).await {
+    let unwritten = Box::new(ongoing.clone());
+    // Other conversations bear on an idempotency key, and only the page's own count says whether it is full.
+    let was_all_seen = ongoing.request.idempotency_key.is_none() && pending < limits::PENDING_CALLS_PER_PAGE;
+    let write = move |tx: &Tx| {
+        let written =
+            if was_all_seen { write_if_unchanged(tx, &unwritten, &conversation, page.clone())? } else { None };
+        written.map_or_else(|| look_again_and_write(tx, &unwritten, page), Ok)
+    };
+    match ongoing.calls.db.write(Lock::Nothing, write).await {
         Ok(Written::Earlier(call)) => Ok(Recorded::Earlier(call)),
         Ok(Written::New { ongoing: refused, must_join: true }) => {
             let message = refused.call.error.map(|error| error.message).unwrap_or_default();
@@ -52,40 +60,45 @@ pub async fn in_log(ongoing: &mut Ongoing, binding: Result<Binding, Failure>) ->
     }
 }
 
-fn write(tx: &Tx, mut ongoing: Box<Ongoing>, page: Result<PageId, Failure>) -> Result<Written> {
-    let request = ongoing.request.clone();
-    let (caller, key) = (&request.caller, request.idempotency_key.as_deref());
-    let member = caller.member().map(|member| &member.id);
-    let (conversation, neighbours) = standing_with(
-        tx,
-        &request.conversation,
-        Neighbours::COLUMNS,
-        &[&page.as_ref().ok(), &member, &key],
-        Neighbours::from_row,
-    )?;
+fn look_again_and_write(tx: &Tx, ongoing: &Ongoing, page: Result<PageId, Failure>) -> Result<Written> {
+    let CallRequest { conversation, caller, idempotency_key, .. } = &*ongoing.request;
+    let params: [&dyn Param; 3] = [&page.as_ref().ok(), &caller.member().map(|member| &member.id), idempotency_key];
+    let (conversation, neighbours) =
+        standing_with(tx, conversation, Neighbours::COLUMNS, &params, Neighbours::from_row)?;
     if let Some(earlier) = neighbours.with_same_key {
         return log::get(tx, &earlier).map(Box::new).map(Written::Earlier);
     }
-
     let has_room = neighbours.pending_on_page < limits::PENDING_CALLS_PER_PAGE;
-    let page =
-        caller.authorize(&conversation).and(page).and_then(|page| has_room.then_some(page).ok_or_else(Failure::busy));
+    let page = page.and_then(|page| has_room.then_some(page).ok_or_else(Failure::busy));
+    write_if_unchanged(tx, ongoing, &conversation, page)?
+        .ok_or_else(|| Error::internal("a conversation changed under its lock"))
+}
+
+fn write_if_unchanged(
+    tx: &Tx,
+    ongoing: &Ongoing,
+    conversation: &Standing,
+    page: Result<PageId, Failure>,
+) -> Result<Option<Written>> {
+    let (CallRequest { caller, name, timeout, idempotency_key, .. }, mut ongoing) =
+        (&*ongoing.request, Box::new(ongoing.clone()));
+    let page = caller.authorize(conversation).and(page);
     if let Err(refusal) = &page {
         ongoing.conclude(Err(refusal.clone()));
         (ongoing.call.approval, ongoing.call.confirm) = (None, false);
-        ongoing.sensitive = ongoing.sensitive || catalogue::ever_sensitive(tx, &conversation.site, &request.name)?;
+        ongoing.sensitive = ongoing.sensitive || catalogue::ever_sensitive(tx, &conversation.site, name)?;
     }
-    let must_join = caller.must_join(&conversation);
+    let must_join = caller.must_join(conversation);
     let filing = Filing {
         author: caller.author(),
         server: &ongoing.calls.server,
-        timeout: request.timeout,
+        timeout: *timeout,
         page: page.as_ref().ok(),
         shown: page.is_ok() && ongoing.call.approval.is_none(),
         released: page.is_ok() && !ongoing.waits_for_a_person(),
         // After a 403 the member joins, and may then try again with the same key.
-        idempotency_key: key.filter(|_| !must_join),
+        idempotency_key: idempotency_key.as_deref().filter(|_| !must_join),
     };
-    log::insert(tx, conversation.head, &ongoing.for_log(), filing)?;
-    Ok(Written::New { ongoing, must_join })
+    ongoing.entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
+    Ok(ongoing.entry.is_some().then_some(Written::New { ongoing, must_join }))
 }

@@ -16,21 +16,25 @@ use crate::{
     db::{Lock, Tx},
     error::{Kind, Result},
     pages::Function,
-    protocol::{Call, CallErrorCode::NotAllowed, CallStatus, ConversationStatus},
+    protocol::{Call, CallErrorCode::NotAllowed, CallStatus, ConversationStatus, PageKey},
 };
 
-/// Tokens and policies change with no notice to the conversation.
+/// Tokens, policies and a page's functions change with no notice to the conversation.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Returns the stored call once it is `ready`, or why it can wait no longer. It outlasts an outage of the database.
 pub async fn until(
     ongoing: &Ongoing,
+    page: PageKey,
     declared: &Arc<Function>,
     ready: impl Fn(&Call) -> bool,
 ) -> Result<Call, Failure> {
     let mut changes = ongoing.calls.broker.subscribe(Topic::Conversation(ongoing.call.conversation.clone()));
     let watch = async {
         loop {
+            if ongoing.calls.pages.has_withdrawn(&page, &ongoing.call.name).await {
+                return Err(Failure::withdrawn());
+            }
             let (waiting, declared) = (ongoing.clone(), declared.clone());
             match ongoing.calls.db.read(move |tx| check(tx, &waiting, &declared)).await {
                 Ok(Ok(stored)) if ready(&stored) => return Ok(stored),
@@ -48,7 +52,7 @@ pub async fn until(
 /// Puts the person's yes on disk before anything follows from it.
 pub async fn go_on(ongoing: &Ongoing, binding: &mut Binding, progress: Progress) -> Result<(), Failure> {
     if !binding.line.is_up().await {
-        return Err(Failure::no_page());
+        return Err(Interruption::PageClosed.before_release());
     }
     let (waiting, declared) = (ongoing.clone(), binding.declared.clone());
     let write = move |tx: &Tx| match check(tx, &waiting, &declared)? {

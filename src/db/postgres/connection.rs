@@ -17,9 +17,10 @@ use super::errors::cannot_open;
 use crate::error::{Error, Result};
 
 /// The timeouts free the locks of a server that freezes while it holds them. A commit must wait for the disk,
-/// whatever the server's default is.
+/// whatever the server's default is. A prepared statement keeps its plan, so one that was planned while its table was
+/// small must not go on reading all of it.
 const SESSION: &str = "SET lock_timeout = '20s'; SET idle_in_transaction_session_timeout = '5s';
-    SET client_min_messages = warning;
+    SET client_min_messages = warning; SET enable_seqscan = off; SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 
 #[derive(Clone)]
@@ -57,6 +58,18 @@ impl Connector {
         self.config.tcp_user_timeout(Duration::from_secs(4));
         self
     }
+
+    pub async fn connect(&self) -> Result<Connection, tokio_postgres::Error> {
+        let (client, exchange) = match self.tls.clone() {
+            Some(tls) => self.config.connect(tls).await.map(|(client, exchange)| (client, exchange.boxed()))?,
+            None => self.config.connect(NoTls).await.map(|(client, exchange)| (client, exchange.boxed()))?,
+        };
+        let closed = CancellationToken::new();
+        let on_close = closed.clone().drop_guard();
+        tokio::spawn(exchange.map(move |_| drop(on_close)));
+        client.batch_execute(SESSION).await?;
+        Ok(Connection { client: Arc::new(client), statements: Cache::new(256), closed })
+    }
 }
 
 pub struct Connection {
@@ -70,15 +83,8 @@ impl Manager for Connector {
     type Error = tokio_postgres::Error;
 
     async fn create(&self) -> Result<Connection, Self::Error> {
-        let (client, exchange) = match self.tls.clone() {
-            Some(tls) => self.config.connect(tls).await.map(|(client, exchange)| (client, exchange.boxed()))?,
-            None => self.config.connect(NoTls).await.map(|(client, exchange)| (client, exchange.boxed()))?,
-        };
-        let closed = CancellationToken::new();
-        let on_close = closed.clone().drop_guard();
-        tokio::spawn(exchange.map(move |_| drop(on_close)));
-        client.batch_execute(SESSION).await?;
-        Ok(Connection { client: Arc::new(client), statements: Cache::new(256), closed })
+        // Its state is large, and would otherwise be part of every task that uses the database.
+        Box::pin(self.connect()).await
     }
 
     /// A connection hears by itself that PostgreSQL has restarted, so none is tried before it is used.

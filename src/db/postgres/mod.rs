@@ -65,7 +65,7 @@ impl Postgres {
     }
 
     async fn connection(&self, describe: fn(tokio_postgres::Error) -> Error) -> Result<Object<Connector>> {
-        self.pool.get().await.map_err(|cause| match cause {
+        Box::pin(self.pool.get()).await.map_err(|cause| match cause {
             PoolError::Backend(cause) => describe(cause),
             cause => Error::database_unavailable(cause),
         })
@@ -94,6 +94,7 @@ fn upgrade(tx: &Tx, known: &[Migration]) -> Result<()> {
     if !server_lock::keep_servers_out(tx)? {
         return Err(migrate::in_use(format, known));
     }
+    tx.driver.execute_script("SET LOCAL enable_seqscan = on")?;
     migrate::apply(tx, known, format)?;
     if format > 0 {
         tracing::warn!("Migrated the database from format {format} to {}.", known.len());

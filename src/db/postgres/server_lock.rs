@@ -3,7 +3,6 @@
 
 use std::time::Duration;
 
-use deadpool::managed::Manager;
 use tokio::time::sleep;
 use tokio_postgres::error::SqlState;
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
@@ -46,7 +45,7 @@ impl Postgres {
 /// None if the database belongs to another server, or to a newer release. Waits a moment, for PostgreSQL to notice that
 /// a server which was killed has gone.
 async fn take(connector: &Connector, shared: bool) -> Result<Option<Connection>, tokio_postgres::Error> {
-    let connection = connector.create().await?;
+    let connection = connector.connect().await?;
     let function = if shared { "pg_advisory_lock_shared" } else { "pg_advisory_lock" };
     let sql = format!(
         "SET lock_timeout = '3s'; SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 2;
