@@ -1,4 +1,4 @@
-// A member in a console session, who decides each call as its arguments say, through any node.
+// A member in a console session, who decides each call as its arguments say, through any server.
 
 import { expect } from "@playwright/test";
 import type { Account } from "../support/server";
@@ -7,7 +7,7 @@ import { ignoreOutage } from "./subject";
 export class Approver {
   private cookie = "";
 
-  constructor(private readonly pickNode: () => string) {}
+  constructor(private readonly pickServer: () => string) {}
 
   /** Returns the member's id. */
   async signIn({ email, password }: Account): Promise<string> {
@@ -36,7 +36,7 @@ export class Approver {
   }
 
   private request(method: string, path: string, body?: object) {
-    return fetch(`${this.pickNode()}/api/v1${path}`, {
+    return fetch(`${this.pickServer()}/api/v1${path}`, {
       method,
       headers: { cookie: this.cookie, "x-pagehand-console": "1", "content-type": "application/json" },
       body: JSON.stringify(body),

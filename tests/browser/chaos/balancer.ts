@@ -1,16 +1,16 @@
-// One visitor's way to the servers: each connection goes to any node, and all of them can fail in several ways.
+// One visitor's way to the servers: each connection goes to any server, and all of them can fail in several ways.
 
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 
-type Link = { page: Socket; node: Socket; deaf: boolean };
+type Link = { page: Socket; server: Socket; deaf: boolean };
 
 export class Balancer {
   url = "";
   private readonly links = new Set<Link>();
   private readonly server = createServer((page) => this.accept(page));
 
-  constructor(private readonly pickNode: () => string) {}
+  constructor(private readonly pickServer: () => string) {}
 
   async start() {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
@@ -24,14 +24,14 @@ export class Balancer {
 
   /** Holds all bytes back, and then delivers them. */
   stall(ms: number) {
-    for (const socket of [...this.links].flatMap(({ page, node }) => [page, node])) {
+    for (const socket of [...this.links].flatMap(({ page, server }) => [page, server])) {
       socket.pause();
       setTimeout(() => socket.resume(), ms);
     }
   }
 
   /** Closes one end, or none. The rest writes into the void until `ms` have passed. */
-  halfOpen(ms: number, closed?: "page" | "node") {
+  halfOpen(ms: number, closed?: "page" | "server") {
     for (const link of this.links) {
       link.deaf = true;
       if (closed) link[closed].destroy();
@@ -46,16 +46,16 @@ export class Balancer {
 
   private drop(link: Link) {
     link.page.destroy();
-    link.node.destroy();
+    link.server.destroy();
     this.links.delete(link);
   }
 
   private accept(page: Socket) {
-    const link = { page, node: connect(Number(new URL(this.pickNode()).port), "127.0.0.1"), deaf: false };
+    const link = { page, server: connect(Number(new URL(this.pickServer()).port), "127.0.0.1"), deaf: false };
     this.links.add(link);
     for (const [from, to] of [
-      [link.page, link.node],
-      [link.node, link.page],
+      [link.page, link.server],
+      [link.server, link.page],
     ]) {
       from.setNoDelay();
       from.on("data", (bytes) => link.deaf || to.write(bytes));

@@ -26,7 +26,7 @@ const faults: Record<string, (subject: Subject, ms: number) => void> = {
   stall: ({ network }, ms) => network.stall(ms),
   silence: ({ network }, ms) => network.halfOpen(ms),
   pageEndClosed: ({ network }, ms) => network.halfOpen(ms, "page"),
-  nodeEndClosed: ({ network }, ms) => network.halfOpen(ms, "node"),
+  serverEndClosed: ({ network }, ms) => network.halfOpen(ms, "server"),
   reload: (subject) => subject.reload(),
 };
 
@@ -38,7 +38,7 @@ function kindOf(call) {
   return `${call.name} ${saidNo ? "declined" : "unanswered"}`;
 }
 
-async function playRound(round: number, nodes: Server[], stage: Stage, count: (what: string) => void) {
+async function playRound(round: number, servers: Server[], stage: Stage, count: (what: string) => void) {
   const [dice, workDice] = [new Dice(`${SEED} faults ${round}`), new Dice(`${SEED} work ${round}`)];
   const subjects: Subject[] = [];
   while (subjects.length < VISITORS) subjects.push(await new Subject(stage).arrive(`${round}-${subjects.length}`));
@@ -60,7 +60,7 @@ async function playRound(round: number, nodes: Server[], stage: Stage, count: (w
     const args = { answer: workDice.pick(["allow", "allow", "decline"]), ms: workDice.pick([0, 100]) };
     workDice.pick(events).push(() => answered.push(subject.call(name, args)));
   }
-  const victim = dice.pick(nodes);
+  const victim = dice.pick(servers);
   let restarted: Promise<unknown>;
   plan(() => {
     restarted = victim.kill().then(() => victim.start());
@@ -96,23 +96,23 @@ async function playRound(round: number, nodes: Server[], stage: Stage, count: (w
   await Promise.all(subjects.map((subject) => subject.leave()));
 }
 
-async function play(nodes: Server[], { browser, host }) {
+async function play(servers: Server[], { browser, host }) {
   const counts: Record<string, number> = {};
   const count = (what: string) => {
     counts[what] = (counts[what] ?? 0) + 1;
   };
   try {
-    await Promise.all(nodes.map((node) => node.start()));
-    const [admin, { key }] = [await nodes[0].addMember(), await nodes[0].addSite()];
+    await Promise.all(servers.map((server) => server.start()));
+    const [admin, { key }] = [await servers[0].addMember(), await servers[0].addSite()];
     const dice = new Dice(`${SEED} nodes`);
-    const pickNode = () => dice.pick(nodes).url;
-    const [anyApi, approver] = [() => new Api(pickNode(), admin.token), new Approver(pickNode)];
+    const pickServer = () => dice.pick(servers).url;
+    const [anyApi, approver] = [() => new Api(pickServer(), admin.token), new Approver(pickServer)];
     const policy = { approvers: [await approver.signIn(admin)] };
     await anyApi().request("PUT", `/sites/${key}/policies`, { name: "approval", policy });
-    const stage = { browser, host, site: key, approver, pickNode, anyApi };
-    for (let round = 0; round < ROUNDS; round++) await playRound(round, nodes, stage, count);
+    const stage = { browser, host, site: key, approver, pickServer, anyApi };
+    for (let round = 0; round < ROUNDS; round++) await playRound(round, servers, stage, count);
   } finally {
-    await Promise.all(nodes.map((node) => node.dispose()));
+    await Promise.all(servers.map((server) => server.dispose()));
   }
   console.log(Object.fromEntries(Object.entries(counts).sort()));
   expect(counts["call: ok"]).toBeGreaterThan((ROUNDS * CALLS_PER_ROUND) / 2);
@@ -125,10 +125,10 @@ async function play(nodes: Server[], { browser, host }) {
 
 test.describe.configure({ timeout: ROUNDS * 120_000 });
 
-test("one node on SQLite keeps its promises", ({ browser, host }) => play([new Server()], { browser, host }));
+test("one server on SQLite keeps its promises", ({ browser, host }) => play([new Server()], { browser, host }));
 
-test("three nodes on PostgreSQL and NATS keep their promises", async ({ browser, host }) => {
+test("three servers on PostgreSQL and NATS keep their promises", async ({ browser, host }) => {
   const services = await startServices();
-  const nodes = [1, 2, 3].map(() => new Server({ PAGEHAND_NATS: services.nats }, services.database));
-  await play(nodes, { browser, host }).finally(services.stop);
+  const servers = [1, 2, 3].map(() => new Server({ PAGEHAND_NATS: services.nats }, services.database));
+  await play(servers, { browser, host }).finally(services.stop);
 });

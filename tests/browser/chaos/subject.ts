@@ -43,7 +43,7 @@ export type Stage = {
   host: Host;
   site: string;
   approver: Approver;
-  pickNode(): string;
+  pickServer(): string;
   anyApi(): Api;
 };
 
@@ -65,7 +65,7 @@ export class Subject {
   readonly network: Balancer;
 
   constructor(private readonly stage: Stage) {
-    this.network = new Balancer(stage.pickNode);
+    this.network = new Balancer(stage.pickServer);
   }
 
   async arrive(name: string) {
@@ -117,7 +117,7 @@ export class Subject {
   }
 
   reload() {
-    // The script cannot load while its node is down.
+    // The script cannot load while its server is down.
     const load = (page: Page) => async () => {
       await page.reload();
       await page.locator("pagehand-widget").waitFor({ state: "attached", timeout: 2_000 });
@@ -184,7 +184,7 @@ export class Subject {
   }
 }
 
-/** `fetch` throws a TypeError when its node is dead. Any other failure is the test's. */
+/** `fetch` throws a TypeError when its server is dead. Any other failure is the test's. */
 export function ignoreOutage(error: unknown) {
   if (!(error instanceof TypeError)) throw error;
 }
