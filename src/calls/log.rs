@@ -89,26 +89,25 @@ pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Res
     Ok(Some(entry))
 }
 
-/// The other calls that bear on whether a new one is recorded.
+// Columns for a query that has `conversations` as `c`, the page as `?2`, the member as `?3` and their key as `?4`.
+pub(super) const PENDING_FOR_VISITOR: &str =
+    ", (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id) AS pending";
+pub(super) const PENDING_ON_PAGE: &str =
+    ", (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id AND page_id = ?2) AS pending";
+pub(super) const WITH_SAME_KEY: &str =
+    ", (SELECT id FROM calls WHERE member_id = ?3 AND idempotency_key = ?4) AS with_same_key";
+
+/// The other calls that bear on whether a new one is recorded, as those columns give them.
 pub(super) struct Neighbours {
-    pub pending_on_page: usize,
+    pub pending: usize,
     pub with_same_key: Option<CallId>,
 }
 
 impl Neighbours {
-    /// For a query that has `conversations` as `c`, the page as `?2`, the member as `?3` and their key as `?4`.
-    pub const COLUMNS: &str = ",
-        (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id AND page_id = ?2) AS pending,
-        (SELECT id FROM calls WHERE member_id = ?3 AND idempotency_key = ?4) AS with_same_key";
-
     pub fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self { pending_on_page: row.get::<i64>("pending")? as usize, with_same_key: row.get("with_same_key")? })
+        Ok(Self { pending: row.get::<i64>("pending")? as usize, with_same_key: row.get("with_same_key")? })
     }
 }
-
-/// A column for a query that has `conversations` as `c`.
-pub(super) const PENDING_FOR_VISITOR: &str =
-    ", (SELECT COUNT(*) FROM calls WHERE status = 'pending' AND visitor_id = c.visitor_id) AS pending";
 
 /// How much further a call has come towards its page.
 #[derive(Clone, Copy, PartialEq)]

@@ -329,3 +329,21 @@ async fn a_page_that_lost_its_socket_can_say_farewell_by_beacon() {
     assert_eq!(answered.await.unwrap()["result"], 2);
     assert_eq!(ending(&unanswered.await.unwrap()), "interrupted/page_closed");
 }
+
+#[tokio::test]
+async fn a_key_that_another_conversation_takes_while_a_call_waits_for_its_page_is_a_conflict() {
+    let server = Server::start().await;
+    let declared = json!([function("f", json!({}))]);
+    let (mut first, mut second) =
+        (server.joined_visitor(declared.clone()).await, server.joined_visitor(declared.clone()).await);
+    let keyed = server.admin.with_header("idempotency-key", "k");
+    first.send(json!({"type": "leaving"})).await;
+    first.round_trip().await;
+    let waiting = tokio::spawn(keyed.request("POST", &first.path("/calls")).json(&json!({"name": "f"})).send());
+    let winner = keyed.call(&second, json!({"name": "f"}));
+    second.answer(json!(1)).await;
+    assert_eq!(ending(&winner.await.unwrap()), "ok");
+    let mut next = first.new_tab(&server, declared).await;
+    assert_eq!(waiting.await.unwrap().unwrap().status(), 409);
+    next.assert_no_call().await;
+}

@@ -8,7 +8,7 @@ use crate::{
     calls::{
         arguments,
         caller::Caller,
-        log,
+        log::{self, Neighbours},
         ongoing::{Binding, Ongoing},
         outcome::{Failure, Interruption},
         policy::Rules,
@@ -16,29 +16,23 @@ use crate::{
         service::Calls,
     },
     conversations::{Standing, standing_with},
-    db::{Row, Tx},
+    db::{Param, Tx},
     error::Result,
     pages::Line,
-    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp},
+    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp, limits},
 };
 
 pub struct Bound {
     /// A call that cannot be bound goes on with the reason, to be recorded as refused.
     pub binding: Result<Binding, Failure>,
-    /// As this stage found it, with how many pending calls its visitor had on all their pages.
-    pub conversation: Standing,
-    pub pending: usize,
+    /// As this stage found it. None if other calls may stand in this one's way, which the next stage must then look into.
+    pub conversation: Option<Standing>,
 }
 
 pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing, Bound)> {
     let (began, request) = (Instant::now(), Arc::new(request));
     let asked = request.clone();
-    let look_up = move |tx: &Tx| {
-        let more = [Rules::COLUMNS, log::PENDING_FOR_VISITOR].concat();
-        let read_more = |row: &Row| Ok((Rules::from_row(row)?, row.get::<i64>("pending")? as usize));
-        standing_with(tx, &asked.conversation, &more, &[&asked.name], read_more)
-    };
-    let (conversation, (rules, pending)) = calls.db.look_up(look_up).await?;
+    let (conversation, (rules, is_clear)) = calls.db.look_up(move |tx| look_up(tx, &asked)).await?;
     request.caller.require_site(&conversation)?;
 
     let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
@@ -48,7 +42,22 @@ pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing
         ongoing.call.arguments = Arc::default();
     }
     let binding = bind(&mut ongoing, &conversation, &rules, oversize).await;
-    Ok((ongoing, Bound { binding, conversation, pending }))
+    Ok((ongoing, Bound { binding, conversation: is_clear.then_some(conversation) }))
+}
+
+/// Also says whether the way is clear: none of the visitor's pages can be full, and any idempotency key is new.
+fn look_up(tx: &Tx, request: &CallRequest) -> Result<(Standing, (Rules, bool))> {
+    let CallRequest { conversation, caller, name, idempotency_key, .. } = request;
+    let member = caller.member().map(|member| &member.id);
+    let (key_column, params): (_, &[&dyn Param]) = match idempotency_key {
+        Some(key) => (log::WITH_SAME_KEY, &[name, &member, key]),
+        None => (", NULL AS with_same_key", &[name]),
+    };
+    let more = [Rules::COLUMNS, log::PENDING_FOR_VISITOR, key_column].concat();
+    standing_with(tx, conversation, &more, params, |row| {
+        let Neighbours { pending, with_same_key } = Neighbours::from_row(row)?;
+        Ok((Rules::from_row(row)?, pending < limits::PENDING_CALLS_PER_PAGE && with_same_key.is_none()))
+    })
 }
 
 async fn bind(

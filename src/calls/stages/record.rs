@@ -28,14 +28,11 @@ enum Written {
     Earlier(Box<Call>),
 }
 
-pub async fn in_log(ongoing: &mut Ongoing, Bound { binding, conversation, pending }: Bound) -> Result<Recorded> {
+pub async fn in_log(ongoing: &mut Ongoing, Bound { binding, conversation }: Bound) -> Result<Recorded> {
     let page = binding.as_ref().map(|binding| binding.line.page.id.clone()).map_err(Failure::clone);
     let unwritten = Box::new(ongoing.clone());
-    // Other conversations bear on an idempotency key, and only the page's own count says whether it is full.
-    let was_all_seen = ongoing.request.idempotency_key.is_none() && pending < limits::PENDING_CALLS_PER_PAGE;
     let write = move |tx: &Tx| {
-        let written =
-            if was_all_seen { write_if_unchanged(tx, &unwritten, &conversation, page.clone())? } else { None };
+        let written = conversation.map_or(Ok(None), |seen| write_if_unchanged(tx, &unwritten, &seen, page.clone()))?;
         written.map_or_else(|| look_again_and_write(tx, &unwritten, page), Ok)
     };
     match ongoing.calls.db.write(Lock::Nothing, write).await {
@@ -49,13 +46,20 @@ pub async fn in_log(ongoing: &mut Ongoing, Bound { binding, conversation, pendin
             let binding = binding.ok().filter(|_| ongoing.call.status == CallStatus::Pending);
             Ok(binding.map_or(Recorded::Refused, Recorded::Pending))
         }
-        Err(error) => {
-            // The commit may have succeeded though its answer was lost. The call is never sent, and must not stay pending.
-            if error.kind == Kind::Unavailable {
-                ongoing.conclude(Err(Interruption::Cancelled.before_release()));
-                end::when_the_database_is_back(ongoing.clone());
-            }
+        // The commit may have succeeded though its answer was lost. The call is never sent, and must not stay pending.
+        Err(error) if error.kind == Kind::Unavailable => {
+            ongoing.conclude(Err(Interruption::Cancelled.before_release()));
+            end::when_the_database_is_back(ongoing.clone());
             Err(error)
+        }
+        // The log refuses a key that a call in another conversation has taken since stage 1.
+        Err(error) => {
+            let (Some(member), Some(key)) = (ongoing.call.member.clone(), ongoing.request.idempotency_key.clone())
+            else {
+                return Err(error);
+            };
+            let earlier = ongoing.calls.db.look_up(move |tx| log::find_by_key(tx, &member.id, &key)).await?;
+            earlier.map(Box::new).map(Recorded::Earlier).ok_or(error)
         }
     }
 }
@@ -63,12 +67,12 @@ pub async fn in_log(ongoing: &mut Ongoing, Bound { binding, conversation, pendin
 fn look_again_and_write(tx: &Tx, ongoing: &Ongoing, page: Result<PageId, Failure>) -> Result<Written> {
     let CallRequest { conversation, caller, idempotency_key, .. } = &*ongoing.request;
     let params: [&dyn Param; 3] = [&page.as_ref().ok(), &caller.member().map(|member| &member.id), idempotency_key];
-    let (conversation, neighbours) =
-        standing_with(tx, conversation, Neighbours::COLUMNS, &params, Neighbours::from_row)?;
+    let more = [log::PENDING_ON_PAGE, log::WITH_SAME_KEY].concat();
+    let (conversation, neighbours) = standing_with(tx, conversation, &more, &params, Neighbours::from_row)?;
     if let Some(earlier) = neighbours.with_same_key {
         return log::get(tx, &earlier).map(Box::new).map(Written::Earlier);
     }
-    let has_room = neighbours.pending_on_page < limits::PENDING_CALLS_PER_PAGE;
+    let has_room = neighbours.pending < limits::PENDING_CALLS_PER_PAGE;
     let page = page.and_then(|page| has_room.then_some(page).ok_or_else(Failure::busy));
     write_if_unchanged(tx, ongoing, &conversation, page)?
         .ok_or_else(|| Error::internal("a conversation changed under its lock"))
