@@ -21,8 +21,16 @@ pub enum Migration {
     Template(&'static str),
 }
 
-pub const MIGRATIONS: &[Migration] =
-    &[Migration::Initial, Migration::Template(include_str!("../../migrations/0002_episodes.sql"))];
+pub const MIGRATIONS: &[Migration] = &[
+    Migration::Initial,
+    Migration::Template(include_str!("../../migrations/0002_episodes.sql")),
+    Migration::Template(concat!(
+        include_str!("../../migrations/0003_shares.sql"),
+        include_str!("../../migrations/0003_search.sql"),
+        include_str!("../../migrations/0003_erasure.sql"),
+        include_str!("../../migrations/0003_access.sql"),
+    )),
+];
 
 impl Migration {
     fn script(&self, dialect: Dialect) -> Result<String> {

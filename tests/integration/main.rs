@@ -4,12 +4,14 @@
 
 mod support;
 
+mod access;
 mod accounts;
 mod attachments;
 mod bad_input;
 mod calls;
 mod cluster;
 mod conversations;
+mod erasure;
 mod flows;
 mod identity;
 mod inbox;
@@ -17,11 +19,13 @@ mod isolation;
 mod knowledge;
 mod layout;
 mod operations;
+mod outside;
 mod policy;
 mod pressure;
 mod privacy;
 mod scopes;
 mod search;
+mod shares;
 mod upgrades;
 mod waiting_calls;
 mod webhooks;

@@ -1,0 +1,1 @@
+//! Access ends when its source does, and changes of settings are logged.

@@ -1,0 +1,1 @@
+//! Erasure, retention and deleting a site, which go in small steps.

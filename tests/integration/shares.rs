@@ -1,0 +1,1 @@
+//! No visitor or address can use up what all share.
