@@ -143,7 +143,7 @@ pub struct Declaration {
     pub sensitive: bool,
     #[serde(default)]
     pub confirm: bool,
-    /// Whether the handler's `length` is 1, for the site's doctor.
+    /// Whether the handler looks as if it reads its first argument, for the site's doctor.
     #[serde(default)]
     pub takes_argument: bool,
 }
@@ -195,6 +195,8 @@ pub enum ToPage {
     Accepted { client_id: String },
     /// Show it for 5 seconds, or until that author's next message.
     Typing { author: Author },
+    /// A call of this flow or AI agent waits for a member's approval. Shown like `typing`, and repeated while it waits.
+    AwaitingApproval { author: Author },
     /// All of the reply that the AI agent has written so far. Empty text withdraws it, as its next message does.
     Partial { author: Author, text: String },
     /// Ask the visitor. If they allow it, a `call` with the same id follows.
