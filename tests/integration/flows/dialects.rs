@@ -191,7 +191,7 @@ async fn a_broken_stream_is_withdrawn_and_a_truncated_call_never_runs(dialect: D
     let (server, model) = serve_agent(dialect).await;
     model.script([
         Reply { broken: true, ..Reply::text("Half an answer") },
-        Reply { truncated: true, ..Reply::call("pay", json!({})) },
+        Reply::call("pay", json!({})).ending(Ending::Length),
         Reply::status(429),
         Reply::text("Whole."),
     ]);

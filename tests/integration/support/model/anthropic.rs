@@ -66,7 +66,7 @@ pub fn events(reply: &Reply, id: usize, body: &Value) -> Events {
         closing.push(stop.clone());
     }
     let ending = if reply.calls.is_empty() { "end_turn" } else { "tool_use" };
-    let ending = json!({"stop_reason": if reply.truncated { "max_tokens" } else { ending }});
+    let ending = json!({"stop_reason": reply.stop_reason(ending, "max_tokens", "refusal")});
     closing.push(json!({"type": "message_delta", "delta": ending, "usage": {"output_tokens": 10}}));
     closing.push(json!({"type": "message_stop"}));
     let words = reply.words().map(|word| delta(json!({"type": "text_delta", "text": word}))).collect();

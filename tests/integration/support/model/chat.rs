@@ -37,8 +37,9 @@ pub fn events(reply: &Reply, id: usize) -> Events {
         closing.push(delta(json!({"tool_calls": [call]})));
         closing.push(delta(json!({"tool_calls": [{"index": 0, "function": {"arguments": rest}}]})));
     }
+    let ending = reply.stop_reason("stop", "length", "content_filter");
     closing.extend([
-        json!({"choices": [{"index": 0, "delta": {}, "finish_reason": if reply.truncated { "length" } else { "stop" }}]}),
+        json!({"choices": [{"index": 0, "delta": {}, "finish_reason": ending}]}),
         json!({"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}),
         json!("[DONE]"),
     ]);

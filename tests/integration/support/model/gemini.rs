@@ -51,7 +51,7 @@ pub fn events(reply: &Reply) -> Events {
     let last = json!({
         "candidates": [{
             "content": {"role": "model", "parts": calls.collect::<Value>()},
-            "finishReason": if reply.truncated { "MAX_TOKENS" } else { "STOP" },
+            "finishReason": reply.stop_reason("STOP", "MAX_TOKENS", "SAFETY"),
         }],
         "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": 10},
     });

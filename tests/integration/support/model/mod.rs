@@ -54,14 +54,28 @@ impl Dialect {
     }
 }
 
+/// Why a reply stops. Each dialect has its own words for these.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Ending {
+    #[default]
+    Finished,
+    /// At the output limit.
+    Length,
+    /// The model refuses, or a content filter stops it.
+    Refusal,
+    /// The dialect's stop reason is this word.
+    Other(&'static str),
+}
+
 /// What the model does with one request.
 #[derive(Clone, Default)]
 pub struct Reply {
     pub text: String,
     /// Names, each with its arguments as the model writes them.
     pub calls: Vec<(String, String)>,
-    /// It ends at the output limit.
-    pub truncated: bool,
+    pub ending: Ending,
+    /// The request is accepted, and not even headers come back.
+    pub silent: bool,
     /// The stream closes after the first word.
     pub broken: bool,
     /// The stream pauses after the first word, until this is cancelled.
@@ -89,6 +103,33 @@ impl Reply {
 
     pub fn held(text: &str, gate: &CancellationToken) -> Self {
         Self { gate: Some(gate.clone()), ..Self::text(text) }
+    }
+
+    /// It finishes with no text and no call.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    pub fn silence() -> Self {
+        Self { silent: true, ..Self::default() }
+    }
+
+    /// The stream stays open after the first word, and nothing more comes.
+    pub fn stall(text: &str) -> Self {
+        Self::held(text, &CancellationToken::new())
+    }
+
+    pub fn ending(self, ending: Ending) -> Self {
+        Self { ending, ..self }
+    }
+
+    fn stop_reason(&self, finished: &'static str, length: &'static str, refusal: &'static str) -> &'static str {
+        match self.ending {
+            Ending::Finished => finished,
+            Ending::Length => length,
+            Ending::Refusal => refusal,
+            Ending::Other(word) => word,
+        }
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
@@ -172,7 +213,6 @@ async fn respond(
         _ => {}
     }
 
-    let mut log = log.lock().unwrap();
     let request = match dialect {
         Dialect::Responses => responses::read(&body),
         Dialect::Anthropic => anthropic::read(&body, &headers),
@@ -181,18 +221,19 @@ async fn respond(
     };
     let accepted = request.and_then(|request| {
         request.check(dialect)?;
+        let mut log = log.lock().unwrap();
         log.requests.push(request);
-        log.script.pop_front().ok_or_else(|| "the script has no reply left".into())
+        Ok((log.script.pop_front().ok_or("the script has no reply left")?, log.requests.len()))
     });
-    let reply = match accepted {
-        Ok(Reply { status: Some(status), .. }) => return error(status, "Scripted failure"),
-        Ok(reply) => reply,
+    let (reply, id) = match accepted {
+        Ok((Reply { status: Some(status), .. }, _)) => return error(status, "Scripted failure"),
+        Ok((Reply { silent: true, .. }, _)) => return std::future::pending().await,
+        Ok(accepted) => accepted,
         Err(refusal) => {
-            log.refusals.push(format!("{refusal}: {body}"));
+            log.lock().unwrap().refusals.push(format!("{refusal}: {body}"));
             return error(400, &refusal);
         }
     };
-    let id = log.requests.len();
     let events = match dialect {
         Dialect::Responses => responses::events(&reply, id, &body),
         Dialect::Anthropic => anthropic::events(&reply, id, &body),

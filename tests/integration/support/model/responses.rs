@@ -44,9 +44,13 @@ pub fn events(reply: &Reply, id: usize, body: &Value) -> Events {
             |piece| json!({"type": "response.function_call_arguments.delta", "output_index": index + 2, "delta": piece}),
         ));
     }
-    let status = if reply.truncated { "incomplete" } else { "completed" };
+    let status = if reply.ending == Ending::Finished { "completed" } else { "incomplete" };
     let usage = json!({"input_tokens": 100, "output_tokens": 10, "total_tokens": 110});
-    let response = json!({"id": format!("resp_{id}"), "status": status, "model": "mock", "usage": usage});
+    let mut response = json!({"id": format!("resp_{id}"), "status": status, "model": "mock", "usage": usage});
+    if reply.ending != Ending::Finished {
+        response["incomplete_details"] =
+            json!({"reason": reply.stop_reason("", "max_output_tokens", "content_filter")});
+    }
     closing.push(json!({"type": format!("response.{status}"), "response": response}));
     Events {
         opening: vec![json!({"type": "response.output_item.done", "output_index": 0, "item": reasoning})],

@@ -1,0 +1,1 @@
+//! What becomes of a reply that is not a whole answer.
