@@ -10,6 +10,7 @@ mod model;
 mod names;
 mod provider;
 mod schema;
+mod settings;
 mod toolbox;
 
 use std::time::{Duration, Instant};
@@ -25,6 +26,7 @@ pub use self::{
     names::ToolNames,
     provider::{ModelName, Provider},
     schema::simplify,
+    settings::ModelSettings,
 };
 use self::{
     model::{Reply, Request},
