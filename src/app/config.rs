@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use url::Url;
 
 use crate::{
-    agent::{Model, ModelName},
+    agent::ModelSettings,
     broker::NatsUrl,
     conversations::files::FileSettings,
     deliveries::mail::MailSettings,
@@ -57,17 +57,8 @@ pub struct Config {
 
 #[derive(Clone, clap::Args)]
 pub struct FlowConfig {
-    /// The AI agent's model. PROVIDER is openai, anthropic, gemini or openai-compatible
-    #[arg(long, value_name = "PROVIDER:NAME")]
-    model: Option<ModelName>,
-
-    /// Where the model is served, as in http://127.0.0.1:11434/v1 [default: the provider's own API]
-    #[arg(long, value_name = "URL")]
-    model_url: Option<Url>,
-
-    /// The model's API key [default: the provider's usual variable, such as OPENAI_API_KEY]
-    #[arg(long, value_name = "KEY")]
-    model_key: Option<String>,
+    #[command(flatten)]
+    model: ModelSettings,
 
     /// How many model requests one visitor may cause in a day
     #[arg(long, value_name = "N", default_value = "200")]
@@ -88,13 +79,9 @@ pub struct FlowConfig {
 
 impl FlowConfig {
     pub fn resources(&self) -> Result<Resources, Error> {
-        if self.model.is_none() && self.model_url.is_some() {
-            return Err(Error::invalid("--model-url needs --model PROVIDER:NAME, as in openai-compatible:NAME."));
-        }
-        let model = self.model.clone().map(|name| Model::new(name, self.model_url.as_ref(), self.model_key.clone()));
         let secrets = self.secret.iter().filter(|line| !line.trim().is_empty()).map(|line| parse_secret(line));
         Ok(Resources {
-            model: model.transpose().map_err(|cause| Error::invalid(format!("Cannot use the model: {cause}.")))?,
+            model: self.model.model()?,
             caps: Caps { per_visitor: self.model_requests_per_visitor, per_site: self.model_requests_per_site },
             secrets: secrets.collect::<Result<_, _>>()?,
             outbound: self.outbound(),
