@@ -15,6 +15,7 @@ use crate::{
     broker::{Notice, Topic},
     db::{Json, Lock, Tx},
     error::Result,
+    languages,
     protocol::*,
     search,
 };
@@ -29,11 +30,19 @@ pub struct Sender {
     pub channel: Channel,
     /// None unless they came from a page.
     pub browser: Option<VisitorId>,
+    /// The tag of the language in which they have the chat, if it is known.
+    pub language: Option<String>,
+}
+
+impl Sender {
+    pub fn without_browser(site: SiteKey, visitor: VisitorId, channel: Channel) -> Self {
+        Self { site, visitor, channel, browser: None, language: None }
+    }
 }
 
 impl From<Speaker> for Sender {
     fn from(Speaker { site, visitor, browser }: Speaker) -> Self {
-        Self { site, visitor, channel: Channel::Widget, browser: Some(browser) }
+        Self { browser: Some(browser), ..Self::without_browser(site, visitor, Channel::Widget) }
     }
 }
 
@@ -55,9 +64,11 @@ pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>)
     if is_first || matches!(content, Content::Message { .. }) {
         browsers.retain(|browser| Some(browser) != sender.browser.as_ref());
         let browsers: Vec<_> = sender.browser.into_iter().chain(browsers).take(limits::PAGES_PER_VISITOR).collect();
+        let language = sender.language.map(|tag| limits::cut(&tag, languages::TAG_CHARS));
         tx.execute(
-            "UPDATE conversations SET browsers = ?2, calls_allowed_until = ?3 WHERE id = ?1",
-            &[&id, &Json(browsers), &(Timestamp::now() + CALLS_ALLOWED_FOR)],
+            "UPDATE conversations SET browsers = ?2, calls_allowed_until = ?3, language = COALESCE(?4, language)
+             WHERE id = ?1",
+            &[&id, &Json(browsers), &(Timestamp::now() + CALLS_ALLOWED_FOR), &language],
         )?;
     }
     let entry = answering::record(tx, &id, NewEntry { client_id, ..NewEntry::new(Author::VISITOR, content) })?;
@@ -66,7 +77,7 @@ pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>)
 }
 
 pub fn start_test(tx: &Tx, site: SiteKey, visitor: VisitorId) -> Result<ConversationId> {
-    start(tx, &Sender { site, visitor, channel: Channel::Widget, browser: None }, true)
+    start(tx, &Sender::without_browser(site, visitor, Channel::Widget), true)
 }
 
 fn start(tx: &Tx, Sender { site, visitor, channel, .. }: &Sender, is_test: bool) -> Result<ConversationId> {

@@ -41,7 +41,7 @@ impl Flows {
         let known = self.engine.db.look_up(move |tx| api_visitor(tx, &asked, conversation)).await?;
         let speak = move |tx: &Tx| {
             let visitor = known.map_or_else(|| visitors::create_browser(tx, &site).map(|(id, _)| id), Ok)?;
-            visitor::act(tx, Sender { site, visitor, channel: Channel::Api, browser: None }, Content::text(text), None)
+            visitor::act(tx, Sender::without_browser(site, visitor, Channel::Api), Content::text(text), None)
         };
         self.exchange(speak).await
     }
@@ -55,7 +55,7 @@ impl Flows {
         let speak = move |tx: &Tx| {
             tx.lock(Lock::visitor(&test.reach.visitor))?;
             versions::keep_draft_for_tests(tx, &test.site)?;
-            let sender = Sender { site: test.site, visitor: test.reach.visitor, channel: test.channel, browser: None };
+            let sender = Sender::without_browser(test.site, test.reach.visitor, test.channel);
             visitor::act(tx, sender, text.map_or(Content::Event(Event::Started), Content::text), None)
         };
         self.exchange(speak).await

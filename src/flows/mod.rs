@@ -30,4 +30,5 @@ pub use engine::Resources;
 pub use graph::SCHEMA;
 pub use service::Flows;
 pub use spending::Caps;
+pub use template::Source;
 pub use validate::problems;

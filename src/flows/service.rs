@@ -16,9 +16,9 @@ use crate::{
     broker::Broker,
     calls::Calls,
     conversations::{
-        current::{self, Current, Speaker},
+        current::{self, Current},
         entries::Content,
-        visitor,
+        visitor::{self, Sender},
     },
     db::{Db, Lock, Tx},
     error::Result,
@@ -69,21 +69,22 @@ impl Flows {
     }
 
     /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.
-    pub async fn greet(&self, speaker: Speaker) -> Result<()> {
-        let (library, asked) = (self.taker.library.clone(), speaker.clone());
+    pub async fn greet(&self, sender: impl Into<Sender>) -> Result<()> {
+        let sender: Sender = sender.into();
+        let (library, site, visitor) = (self.taker.library.clone(), sender.site.clone(), sender.visitor.clone());
         let speaks_first = move |tx: &Tx| {
-            let current = current::of(tx, &asked.visitor, Channel::Widget)?;
-            let flow = library.current(tx, &asked.site, current.as_ref().is_some_and(|current| current.is_test))?;
+            let current = current::of(tx, &visitor, Channel::Widget)?;
+            let flow = library.current(tx, &site, current.as_ref().is_some_and(|current| current.is_test))?;
             Ok(is_unbegun(current)
                 && flow.is_some_and(|(_, flow)| flow.start(Trigger::ConversationStarted, None).is_some()))
         };
         if !self.engine.db.read(speaks_first).await? {
             return Ok(());
         }
-        let lock = Lock::visitor(&speaker.visitor);
+        let lock = Lock::visitor(&sender.visitor);
         let begin = move |tx: &Tx| {
-            if is_unbegun(current::of(tx, &speaker.visitor, Channel::Widget)?) {
-                visitor::act(tx, speaker.into(), Content::Event(Event::Started), None)?;
+            if is_unbegun(current::of(tx, &sender.visitor, Channel::Widget)?) {
+                visitor::act(tx, sender, Content::Event(Event::Started), None)?;
             }
             Ok(())
         };

@@ -18,7 +18,7 @@ const RIGHT_TO_LEFT: [&str; 8] = ["ar", "ckb", "dv", "fa", "he", "ps", "ur", "yi
 const APPEARANCE_KEYS: [&str; 2] = ["title", "greeting"];
 const MOST_LANGUAGES: usize = 50;
 const TEXT_CHARS: usize = 500;
-const TAG_CHARS: usize = 35;
+pub const TAG_CHARS: usize = 35;
 
 pub type Strings = BTreeMap<String, String>;
 

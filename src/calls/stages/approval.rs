@@ -1,19 +1,21 @@
 //! Stage 3, if the site's policy asks for it: waits until a member approves. The visitor does not see the call yet.
 
-use std::time::Duration;
+use std::{convert::Infallible, future::pending, time::Duration};
 
 use tokio::time::sleep;
 
 use super::waiting;
 use crate::{
+    broker::{Notice, Topic},
     calls::{
         ongoing::{Binding, Ongoing},
         outcome::{Failure, Interruption},
     },
-    protocol::{Call, CallErrorCode::Declined},
+    protocol::{Call, CallErrorCode::Declined, ToPage},
 };
 
 const APPROVAL_WAIT: Duration = Duration::from_secs(300);
+const TELL_EVERY: Duration = Duration::from_secs(2);
 
 pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
     let verdict = |call: &Call| Some(call.approval.as_ref()?.decision.as_ref()?.approved);
@@ -23,6 +25,7 @@ pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fa
     let decided = tokio::select! {
         decided = waiting::until(ongoing, page, &binding.declared, |stored| verdict(stored).is_some()) => decided,
         () = binding.line.left() => Err(Interruption::PageClosed.before_release()),
+        never = tell_visitor(ongoing) => match never {},
         () = sleep(APPROVAL_WAIT) => Err(Failure::refused(Declined, "Nobody approved it within 5 minutes.")),
     };
     calls.unmasked.lock().remove(&call.id);
@@ -30,5 +33,17 @@ pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fa
     match verdict(&ongoing.call) {
         Some(true) => Ok(()),
         _ => Err(Failure::refused(Declined, "A member of the support team declined it.")),
+    }
+}
+
+/// A run's visitor is waiting for its answer, so they hear why none comes. A member's call stays the team's affair.
+async fn tell_visitor(Ongoing { calls, request, call, .. }: &Ongoing) -> Infallible {
+    if call.run.is_none() {
+        return pending().await;
+    }
+    loop {
+        let frame = ToPage::AwaitingApproval { author: request.caller.author() };
+        calls.broker.publish(&Topic::Visitor(call.visitor.clone()), Notice::Page(frame));
+        sleep(TELL_EVERY).await;
     }
 }
