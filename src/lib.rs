@@ -29,6 +29,7 @@ mod search;
 mod pages;
 
 mod languages;
+mod shares;
 
 mod accounts;
 mod jobs;

@@ -25,6 +25,7 @@ use crate::{
     pages::Pages,
     privacy::retention,
     protocol::ServerId,
+    shares,
     socket::sweep,
 };
 
@@ -146,6 +147,7 @@ fn all_jobs(app: &App) -> Vec<Job> {
         triage::job(db.clone()),
         app.files.job(db.clone()),
         retention::job(db.clone()),
+        shares::daily::job(db.clone()),
     ];
     jobs.extend(webhooks::jobs(config.flows.outbound(), db, broker));
     jobs.extend(app.smtp.iter().flat_map(|smtp| mail::jobs(smtp.clone(), &config.mail, &app.public_url, db, broker)));

@@ -1,6 +1,6 @@
 //! Talking to a flow through the API, as a visitor who has no browser.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{queue, runs, service::Flows, versions};
@@ -15,7 +15,18 @@ use crate::{
     db::{Lock, Tx},
     error::{Error, Kind, Result},
     protocol::{Channel, ConversationId, Event, RunId, SiteKey, VisitorId},
+    shares::{Party, sources},
 };
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RunFlow {
+    text: String,
+    /// One that this route created. Without it, a new one begins.
+    conversation: Option<ConversationId>,
+    /// A tag such as `de`: the language of the flow's default texts, from this message on.
+    language: Option<String>,
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct FlowReply {
@@ -34,14 +45,17 @@ impl Flows {
     pub async fn converse(
         &self,
         site: SiteKey,
-        conversation: Option<ConversationId>,
-        text: String,
+        RunFlow { text, conversation, language }: RunFlow,
+        source: Vec<Party>,
     ) -> Result<FlowReply> {
         let asked = site.clone();
         let known = self.engine.db.look_up(move |tx| api_visitor(tx, &asked, conversation)).await?;
         let speak = move |tx: &Tx| {
             let visitor = known.map_or_else(|| visitors::create_browser(tx, &site).map(|(id, _)| id), Ok)?;
-            visitor::act(tx, Sender::without_browser(site, visitor, Channel::Api), Content::text(text), None)
+            tx.lock(Lock::visitor(&visitor))?;
+            sources::note(tx, &visitor, &source)?;
+            let sender = Sender { language, ..Sender::without_browser(site, visitor, Channel::Api) };
+            visitor::act(tx, sender, Content::text(text), None)
         };
         self.exchange(speak).await
     }

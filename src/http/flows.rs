@@ -16,12 +16,13 @@ use crate::{
     error::{Error, Result},
     flows::{
         self,
-        headless::FlowReply,
+        headless::{FlowReply, RunFlow},
         runs::{self, Of},
         testing::{self, FlowTest},
         versions,
     },
     protocol::*,
+    shares::Claimant,
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -179,14 +180,6 @@ async fn get_flow_version(
     app.db.read(move |tx| versions::source(tx, &key, version.into())).await.map(Json)
 }
 
-#[derive(Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-struct RunFlow {
-    text: String,
-    /// One that this route created. Without it, a new one begins.
-    conversation: Option<ConversationId>,
-}
-
 /// Send a message to a site's flow
 ///
 /// Runs the published flow as a visitor who has no browser, and waits for its reply.
@@ -196,10 +189,11 @@ async fn run_flow(
     State(app): State<App>,
     actor: Actor,
     Path(key): Path<SiteKey>,
-    Json(RunFlow { text, conversation }): Json<RunFlow>,
+    Json(message): Json<RunFlow>,
 ) -> Result<Json<FlowReply>> {
+    let source = actor.parties();
     let site = app.db.read(move |tx| sites::get_for(tx, &actor.member, &key)).await?.key;
-    let reply = app.closing.run_until_cancelled(app.flows.converse(site, conversation, text)).await;
+    let reply = app.closing.run_until_cancelled(app.flows.converse(site, message, source)).await;
     reply.ok_or_else(Error::shutting_down)?.map(Json)
 }
 

@@ -29,6 +29,7 @@ mod site_settings;
 mod sites;
 mod sockets;
 mod tokens;
+mod warnings;
 mod webhooks;
 
 use std::{panic::AssertUnwindSafe, time::Instant};
@@ -73,6 +74,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(tokens::routes())
         .merge(admin_log::routes())
         .merge(jobs::routes())
+        .merge(warnings::routes())
         .merge(mcp::routes())
         .merge(webhooks::routes())
 }

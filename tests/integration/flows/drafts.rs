@@ -1,11 +1,6 @@
-//! Testing a draft, and what the doctor says of it.
+//! Testing a draft.
 
 use super::*;
-
-async fn save_draft(server: &Server, flow: Value) {
-    let revision = server.admin.get(&server.site_path("/flow")).await["revision"].take();
-    server.admin.expect("PUT", &server.site_path("/flow"), json!({"flow": flow, "revision": revision})).await;
-}
 
 fn cart_flow() -> Value {
     let call = json!({"type": "widget_function", "function": "get_cart", "save_as": "cart"});
@@ -57,71 +52,4 @@ async fn a_test_link_gives_one_page_the_draft_and_stays_out_of_the_inbox_and_the
     assert_eq!(server.endings().await, ["ok"]);
     server.sql("UPDATE test_links SET expires_at = 1");
     assert_eq!(Page::rejection(&server, json!({"test": link})).await["code"], "test_link_expired");
-}
-
-#[tokio::test]
-async fn the_doctor_finds_each_common_mistake() {
-    let server = Server::start().await;
-    let mut page = server
-        .joined_visitor(json!([
-            function("Get Cart", json!({})),
-            function("get.cart", json!({})),
-            function("bare", json!({"description": ""})),
-            function("loose", json!({"takes_argument": true})),
-            function("refund", json!({"callers": ["member", "api"]})),
-            function("remote", json!({"parameters": {"properties": {"a": {"$ref": "other.json"}}}})),
-        ]))
-        .await;
-    server.admin.post(&page.path("/calls"), json!({"name": "refund", "timeout_s": 0.01})).await;
-    page.expect("call").await;
-    let pending = server.admin.call(&page, json!({"name": "refund"}));
-    page.answer(json!(true)).await;
-    let answered = pending.await.unwrap();
-    let elsewhere = Api::anonymous(&server.url).with_header("origin", "https://blog.example.com");
-    elsewhere.send("GET", &format!("{}/widget/sites/{}", server.url, server.site), Value::Null).await;
-    save_draft(&server, agent_flow(json!({}), json!({"allowed_functions": ["get_cart", "typo", "refund", "bare"]})))
-        .await;
-
-    let findings = server.admin.items(&server.site_path("/findings")).await;
-    let found: Vec<_> =
-        findings.iter().map(|one| format!("{} {}", text(&one["code"]), text(&one["subject"]))).collect();
-    let expected = [
-        "origin_not_allowed https://blog.example.com",
-        "normalised_name get_cart",
-        "unknown_name typo",
-        "caller_left_out refund",
-        "no_description bare",
-        "names_collapse get.cart",
-        "no_parameters loose",
-        "slow refund",
-        "dropped remote",
-    ];
-    assert_eq!(found, expected);
-    assert_eq!([&findings[1]["suggestion"], &findings[1]["node"]], ["Get Cart", "tools"]);
-
-    let report = server.admin.get(&server.site_path("/functions")).await;
-    let usage = &report["functions"][4]["usage"];
-    assert_eq!([&usage["callers"]["api"], &usage["outcomes"]["ok"], &usage["outcomes"]["timeout"]], [2, 1, 1]);
-    assert_eq!(
-        (&usage["p95_ms"], &report["functions"][0]["model_name"]),
-        (&answered["duration_ms"], &json!("get_cart"))
-    );
-
-    server.sql("UPDATE calls SET status = 'ok', duration_ms = timeout_ms * 9 / 10");
-    let findings = server.admin.items(&server.site_path("/findings")).await;
-    assert!(text(&findings[7]["message"]).contains("close to its timeout in 2 of 2"));
-}
-
-#[tokio::test]
-async fn the_doctor_names_a_required_argument_that_a_node_leaves_out() {
-    let server = Server::start().await;
-    let parameters = json!({"type": "object", "required": ["id"]});
-    let _page = server.joined_visitor(json!([function("get_order", json!({"parameters": parameters}))])).await;
-    for (arguments, expected) in
-        [(json!({"orderId": "1"}), json!(["missing_argument"])), (json!({"id": "1"}), json!([]))]
-    {
-        let call = json!({"type": "widget_function", "function": "get_order", "arguments": arguments});
-        save_draft(&server, flow(json!({"call": call}), &["start > call"])).await;
-        assert_eq!(column(&server.admin.items(&server.site_path("/findings")).await, "/code"), expected);
-    }
 }

@@ -1,11 +1,13 @@
 //! Flows and the AI agent.
 
 mod dialects;
+mod doctor;
 mod drafts;
 mod episodes;
 mod http_request;
 mod nodes;
 mod publishing;
+mod replies;
 mod runs;
 mod team;
 mod widget_tools;
@@ -59,6 +61,11 @@ async fn serve_with_model(dialect: Dialect, flow: Value, flags: &[&str]) -> (Ser
     let name = model.name();
     let flags = [&["--model", &name, "--model-url", &model.url, "--model-key", MODEL_KEY], flags].concat();
     (serve(flow, &flags).await, model)
+}
+
+async fn save_draft(server: &Server, flow: Value) {
+    let revision = server.admin.get(&server.site_path("/flow")).await["revision"].take();
+    server.admin.expect("PUT", &server.site_path("/flow"), json!({"flow": flow, "revision": revision})).await;
 }
 
 async fn serve_agent(dialect: Dialect) -> (Server, Model) {

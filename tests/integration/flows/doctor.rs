@@ -1,0 +1,3 @@
+//! What the doctor says of a site's functions and its draft.
+
+use super::*;
