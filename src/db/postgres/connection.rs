@@ -1,19 +1,15 @@
 //! How a connection is opened, and what it keeps between transactions.
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use deadpool::managed::{Manager, Metrics, RecycleError, RecycleResult};
 use futures_util::FutureExt;
 use quick_cache::sync::Cache;
-use tokio_postgres::{
-    Client, Config, NoTls, Statement,
-    config::{Host, SslMode},
-    types::Type,
-};
+use tokio_postgres::{Client, Config, NoTls, Statement, config::SslMode, types::Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 use tokio_util::sync::CancellationToken;
 
-use super::errors::cannot_open;
+use super::{errors::cannot_open, tls::TlsSettings};
 use crate::error::{Error, Result};
 
 /// The timeouts free the locks of a server that freezes while it holds them. A commit must wait for the disk,
@@ -30,26 +26,16 @@ pub struct Connector {
 }
 
 impl Connector {
-    /// A host other than this machine needs TLS with a trusted certificate, unless the URL says `sslmode=disable`.
     pub fn new(url: &str) -> Result<Self> {
+        let (tls, url) = TlsSettings::take_from(url);
         let mut config: Config = url.parse().map_err(cannot_open)?;
         config.application_name("pagehand").connect_timeout(Duration::from_secs(5));
         config.keepalives_idle(Duration::from_secs(5)).keepalives_interval(Duration::from_secs(2));
         config.tcp_user_timeout(Duration::from_secs(15));
-        let is_local = |host: &Host| match host {
-            Host::Tcp(name) => name == "localhost" || name.parse::<IpAddr>().is_ok_and(|address| address.is_loopback()),
-            #[cfg(unix)]
-            Host::Unix(_) => true,
-        };
-        let plain = match config.get_ssl_mode() {
-            SslMode::Prefer => config.get_hosts().iter().all(is_local),
-            mode => mode == SslMode::Disable,
-        };
-        config.ssl_mode(if plain { SslMode::Disable } else { SslMode::Require });
-        let tls = (!plain).then(MakeRustlsConnect::with_native_certs).transpose();
-        let tls =
-            tls.map_err(|_| Error::invalid("Cannot reach PostgreSQL over TLS: this system trusts no certificates."));
-        Ok(Self { config, tls: tls?.map(|(tls, _)| tls) })
+        let tls = tls.connector(&config);
+        let tls = tls.map_err(|cause| Error::invalid(format!("Cannot reach PostgreSQL over TLS: {cause}.")))?;
+        config.ssl_mode(if tls.is_some() { SslMode::Require } else { SslMode::Disable });
+        Ok(Self { config, tls })
     }
 
     /// Its connections give up on a silent host within 4 s, so that a lease is renewed in time after a failover.

@@ -3,6 +3,7 @@
 mod connection;
 mod errors;
 mod server_lock;
+mod tls;
 mod transaction;
 mod values;
 

@@ -5,7 +5,7 @@ use std::{
     io::{BufRead, BufReader},
     net::TcpListener,
     os::unix::{fs::MetadataExt, process::CommandExt},
-    path::PathBuf,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::atomic::{AtomicU32, Ordering},
 };
@@ -70,7 +70,7 @@ pub struct Postgres {
     service: Service,
     port: String,
     databases: AtomicU32,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Postgres {
@@ -97,7 +97,7 @@ impl Postgres {
         let output = initdb.output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         service.start();
-        Self { service, port, databases: AtomicU32::new(0), _folder: folder }
+        Self { service, port, databases: AtomicU32::new(0), folder }
     }
 
     /// Returns the URL of a new, empty database.
@@ -106,6 +106,19 @@ impl Postgres {
         let url = |name| format!("postgres://pagehand@127.0.0.1:{}/{name}", self.port);
         run_sql(&url("postgres"), &format!("CREATE DATABASE {name} STRATEGY file_copy"));
         url(&name)
+    }
+
+    /// Restarts it with the `server.crt`, `server.key` and `ca.crt` of a folder, and one of `pg_hba.conf`'s methods.
+    pub fn require_tls(&mut self, certificates: &Path, method: &str) {
+        self.crash();
+        let data = self.folder.path();
+        for name in ["server.crt", "server.key", "ca.crt"] {
+            fs::copy(certificates.join(name), data.join(name)).unwrap();
+            std::os::unix::fs::chown(data.join(name), Some(data.metadata().unwrap().uid()), None).unwrap();
+        }
+        fs::write(data.join("postgresql.auto.conf"), "ssl = on\nssl_ca_file = 'ca.crt'\n").unwrap();
+        fs::write(data.join("pg_hba.conf"), format!("hostssl all all all {method}\n")).unwrap();
+        self.resume();
     }
 
     pub fn crash(&mut self) {
