@@ -1,13 +1,12 @@
 //! The bytes of attachments, in a folder or in S3. An object's key is its attachment's id, never a name that was typed.
 
+mod bucket;
+
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use axum::body::Bytes;
-use futures_util::stream::BoxStream;
-use object_store::{
-    ObjectStore, ObjectStoreExt, RetryConfig, aws::AmazonS3Builder, local::LocalFileSystem, path::Path,
-    prefix::PrefixStore,
-};
+use futures_util::{Stream, TryStreamExt};
+use object_store::{ObjectStore, ObjectStoreExt, local::LocalFileSystem, path::Path, prefix::PrefixStore};
 
 use super::attachments;
 use crate::{
@@ -72,8 +71,8 @@ impl Files {
         self.0.put(&key(id), bytes.into()).await.map(drop).map_err(failure)
     }
 
-    pub async fn get(&self, id: &AttachmentId) -> Result<BoxStream<'static, object_store::Result<Bytes>>> {
-        Ok(self.0.get(&key(id)).await.map_err(failure)?.into_stream())
+    pub async fn get(&self, id: &AttachmentId) -> Result<impl Stream<Item = Result<Bytes>> + use<>> {
+        Ok(self.0.get(&key(id)).await.map_err(failure)?.into_stream().map_err(failure))
     }
 
     /// Deletes the files that were discarded or never sent.
@@ -110,10 +109,7 @@ fn folder(path: PathBuf) -> Opened {
 
 fn bucket(bucket_and_prefix: &str) -> Opened {
     let (bucket, prefix) = bucket_and_prefix.split_once('/').unwrap_or((bucket_and_prefix, ""));
-    // Somebody is waiting for the answer.
-    let retry = RetryConfig { max_retries: 2, retry_timeout: Duration::from_secs(20), ..Default::default() };
-    let store = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
-    Ok(Arc::new(PrefixStore::new(store, Path::parse(prefix)?)))
+    Ok(Arc::new(PrefixStore::new(bucket::open(bucket)?, Path::parse(prefix)?)))
 }
 
 fn key(id: &AttachmentId) -> Path {
