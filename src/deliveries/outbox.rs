@@ -69,6 +69,12 @@ pub fn get(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
     .ok_or_else(|| Error::not_found("delivery"))
 }
 
+/// None too if it was deleted with its conversation.
+pub(super) fn conversation_of(tx: &Tx, id: &DeliveryId) -> Result<Option<ConversationId>> {
+    let sql = "SELECT conversation_id FROM deliveries WHERE id = ?1";
+    tx.optional(sql, &[id], |row| row.get("conversation_id")).map(Option::flatten)
+}
+
 /// Newest first.
 pub fn list(
     tx: &Tx,

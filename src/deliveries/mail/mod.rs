@@ -6,6 +6,7 @@ pub mod addresses;
 mod alerts;
 mod letter;
 mod passwords;
+mod refusals;
 pub mod replies;
 mod smtp;
 
@@ -72,9 +73,20 @@ enum Mail {
     },
 }
 
+impl Mail {
+    /// Each kind has its own share of the connections, so that none waits behind a backlog of another.
+    fn destination(&self) -> &'static str {
+        match self {
+            Self::Replies { .. } => "smtp",
+            Self::Alert { .. } => "smtp/alerts",
+            Self::PasswordLink { .. } => "smtp/passwords",
+        }
+    }
+}
+
 fn enqueue(tx: &Tx, mail: Mail, conversation: Option<&ConversationId>) -> Result<()> {
-    let (courier, due_at) = (Smtp::NAME, Timestamp::now());
-    let delivery = NewDelivery { courier, destination: "smtp", payload: mail, visitor: None, conversation, due_at };
+    let (courier, destination, due_at) = (Smtp::NAME, mail.destination(), Timestamp::now());
+    let delivery = NewDelivery { courier, destination, payload: mail, visitor: None, conversation, due_at };
     outbox::enqueue(tx, delivery).map(drop)
 }
 

@@ -16,8 +16,9 @@ use super::{
     letter::{Letter, Link, Passage},
 };
 use crate::{
-    accounts::sites,
+    accounts::{sites, visitors},
     conversations::{
+        self,
         current::Speaker,
         reply_address::{self, NewReplyAddress},
     },
@@ -78,9 +79,22 @@ pub fn language(tx: &Tx, site: &SiteKey, tag: &str) -> Result<Language> {
 /// Where a mail's link leads. It only opens the chat there: the conversation shows in a browser that already has it, so a
 /// mistyped address, a forwarded mail or a link scanner gains nothing.
 pub fn way_back(tx: &Tx, mailing: &Mailing) -> Result<String> {
-    let page = sites::setting::<SiteMail>(tx, &mailing.site)?.return_url;
-    let page = Url::parse(page.as_ref().unwrap_or(&mailing.origin)).map_err(Error::internal)?;
+    let page = match sites::setting::<SiteMail>(tx, &mailing.site)?.return_url {
+        Some(page) => page,
+        // An origin that the site has given up may be a stranger's by now.
+        None => sites::get_for_origin(tx, &mailing.site, &mailing.origin).map(|_| mailing.origin.clone())?,
+    };
+    let page = Url::parse(&page).map_err(Error::internal)?;
     Ok(format!("{page}#pagehand-open"))
+}
+
+/// Asked when a mail is written, and again before each try to send it.
+pub(super) fn may_be_mailed(tx: &Tx, site: &SiteKey, conversation: &ConversationId, address: &str) -> Result<bool> {
+    let visitor = conversations::standing(tx, conversation).and_then(|found| visitors::get(tx, &found.reach.visitor));
+    match visitor {
+        Err(erased) if erased.kind == Kind::NotFound => Ok(false),
+        visitor => Ok(!visitor?.blocked && !addresses::has_unsubscribed(tx, site, address)?),
+    }
 }
 
 pub(super) fn due(tx: &Tx, unread_for: Duration) -> Result<Vec<ConversationId>> {
@@ -107,7 +121,7 @@ pub(super) fn write(tx: &Tx, conversation: &ConversationId, unread_for: Duration
         let sql = "UPDATE reply_addresses SET replied_at = ?2 WHERE conversation_id = ?1";
         tx.execute(sql, &[conversation, &until])
     };
-    if passages.is_empty() || addresses::has_unsubscribed(tx, &to.site, &to.address)? {
+    if passages.is_empty() || !may_be_mailed(tx, &to.site, conversation, &to.address)? {
         return postpone(None);
     }
     if let Some(until) = addresses::full_until(tx, &to.address)? {

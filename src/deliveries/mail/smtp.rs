@@ -8,13 +8,17 @@ use lettre::{
         Mailbox, MultiPart,
         header::{HeaderName, HeaderValue},
     },
+    transport::smtp::{self, extension::ClientId},
 };
 use url::Url;
 
-use super::{Letter, Mail, MailSettings, addresses, passwords};
+use super::{Letter, Mail, MailSettings, passwords, refusals, replies};
 use crate::{
     db::{Db, Lock, Tx},
-    deliveries::{outbox::Attempt, worker::Courier},
+    deliveries::{
+        outbox::{self, Attempt},
+        worker::Courier,
+    },
     error::{Error, Kind, Result},
     protocol::{Delivery, DeliveryId},
 };
@@ -31,20 +35,23 @@ impl Smtp {
     /// None if no mail server is set. Contacts nothing: a mail server that is down must not keep the chat from starting.
     pub fn new(settings: &MailSettings, db: &Db, public_url: &str) -> Result<Option<Self>> {
         let Some(url) = &settings.smtp_url else { return Ok(None) };
-        let from = settings.mail_from.as_ref().and_then(|from| from.parse().ok()).ok_or_else(|| {
+        let from: Address = settings.mail_from.as_ref().and_then(|from| from.parse().ok()).ok_or_else(|| {
             Error::invalid("--smtp-url needs --mail-from, with a plain address such as support@example.com.")
         })?;
-        let transport = transport(url).map_err(|cause| Error::invalid(format!("Cannot use --smtp-url: {cause}.")))?;
+        let transport = transport(url, own_name(public_url, &from))
+            .map_err(|cause| Error::invalid(format!("Cannot use --smtp-url: {cause}.")))?;
         Ok(Some(Self { transport, from, db: db.clone(), public_url: public_url.into() }))
     }
 
     /// None if the mail is no longer wanted.
-    async fn letter(&self, mail: Mail) -> Result<Option<Letter>> {
+    async fn letter(&self, id: DeliveryId, mail: Mail) -> Result<Option<Letter>> {
         match mail {
             Mail::Alert { letter } => Ok(Some(letter)),
             Mail::Replies { site, letter } => {
-                let wanted =
-                    move |tx: &Tx| Ok((!addresses::has_unsubscribed(tx, &site, &letter.to)?).then_some(letter));
+                let wanted = move |tx: &Tx| {
+                    let Some(conversation) = outbox::conversation_of(tx, &id)? else { return Ok(None) };
+                    Ok(replies::may_be_mailed(tx, &site, &conversation, &letter.to)?.then_some(letter))
+                };
                 self.db.read(wanted).await
             }
             Mail::PasswordLink { member } => {
@@ -77,14 +84,28 @@ impl Smtp {
     }
 }
 
+/// What to greet the mail server with. Google's relay, among others, hangs up on `localhost` and on `[127.0.0.1]`.
+fn own_name(public_url: &str, from: &Address) -> String {
+    let public_url = Url::parse(public_url).ok();
+    let domain = public_url.as_ref().and_then(Url::domain).filter(|domain| domain.contains('.'));
+    domain.unwrap_or(from.domain()).to_owned()
+}
+
 /// Its errors never quote the URL, which holds a password.
-fn transport(text: &str) -> Result<AsyncSmtpTransport<Tokio1Executor>, Box<dyn Cause>> {
+fn transport(text: &str, own_name: String) -> Result<AsyncSmtpTransport<Tokio1Executor>, Box<dyn Cause>> {
     let url = Url::parse(text)?;
     let encrypted = url.scheme() == "smtps" || url.query() == Some("tls=required");
     if url.password().is_some() && !encrypted && !matches!(url.host_str(), Some("localhost" | "127.0.0.1")) {
         return Err("the password could travel unencrypted. Use smtps://, or end the URL in ?tls=required".into());
     }
-    Ok(AsyncSmtpTransport::<Tokio1Executor>::from_url(text)?.build())
+    let builder = AsyncSmtpTransport::<Tokio1Executor>::from_url(text)?;
+    // The library takes a path for the name to greet with.
+    Ok(if url.path().len() > 1 { builder } else { builder.hello_name(ClientId::Domain(own_name)) }.build())
+}
+
+fn is_final(failure: &smtp::Error) -> bool {
+    let text = failure.source().map(ToString::to_string).unwrap_or_default();
+    failure.status().is_some_and(|code| refusals::is_final(code.into(), &text))
 }
 
 impl Courier for Smtp {
@@ -92,9 +113,9 @@ impl Courier for Smtp {
 
     async fn deliver(&self, delivery: &Delivery) -> Attempt {
         let mail = serde_json::from_value(delivery.payload.clone()).map_err(Error::internal);
-        let message = match async { self.letter(mail?).await }.await {
+        let message = match async { self.letter(delivery.id.clone(), mail?).await }.await {
             Ok(Some(letter)) => self.message(&delivery.id, &letter).map_err(|cause| cause.to_string()),
-            Ok(None) => Err("its recipient has unsubscribed, or left the team".into()),
+            Ok(None) => Err("its recipient has unsubscribed, is blocked or has left the team".into()),
             Err(error) => return Attempt::TryAgain(error.message),
         };
         let message = match message {
@@ -103,10 +124,7 @@ impl Courier for Smtp {
         };
         match self.transport.send(message).await {
             Ok(_) => Attempt::Delivered("The mail server took it.".into()),
-            // Other permanent codes, such as that for a wrong password, are the operator's to put right.
-            Err(cause) if cause.status().is_some_and(|code| matches!(u16::from(code), 550..=554)) => {
-                Attempt::GiveUp(format!("The mail server refused it: {cause}"))
-            }
+            Err(cause) if is_final(&cause) => Attempt::GiveUp(format!("The mail server refused it: {cause}")),
             Err(cause) => Attempt::TryAgain(format!("The mail server did not take it: {cause}")),
         }
     }
