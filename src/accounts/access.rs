@@ -1,19 +1,10 @@
 //! What a credential lets its holder do, of all that its member may do.
 
-use std::time::Duration;
-
-use serde::Serialize;
-use utoipa::ToSchema;
-
-use super::{actor::Actor, secret};
 use crate::{
-    db::{Json, Row, Tx},
+    db::Row,
     error::{Error, Kind, Result},
-    protocol::{ConversationId, Scope, Timestamp, TokenId, wire_name},
+    protocol::{ConversationId, Scope, wire_name},
 };
-
-pub const DEFAULT_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_mins(15);
-const LONGEST_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_hours(1);
 
 #[derive(Debug, Clone)]
 pub enum Access {
@@ -57,44 +48,4 @@ pub(super) fn checked_scopes(mut scopes: Vec<Scope>) -> Result<Vec<Scope>> {
         Some(Scope::All) => Ok(vec![Scope::All]),
         Some(_) => Ok(scopes),
     }
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct ConversationToken {
-    /// What the audit log names as the calls' `token`.
-    pub id: TokenId,
-    /// The bearer token for `/mcp`. It is shown only now.
-    pub token: String,
-    pub expires_at: Timestamp,
-}
-
-/// It ends early if the token that asked for it is revoked.
-pub fn create_conversation_token(
-    tx: &Tx,
-    actor: &Actor,
-    conversation: &ConversationId,
-    lifetime: Duration,
-) -> Result<ConversationToken> {
-    if lifetime.is_zero() || lifetime > LONGEST_CONVERSATION_TOKEN_LIFETIME {
-        let most = LONGEST_CONVERSATION_TOKEN_LIFETIME.as_secs();
-        return Err(Error::invalid(format!("expires_in_s must be between 1 and {most}.")));
-    }
-    let (id, token, now) = (TokenId::generate(), secret::generate("phc"), Timestamp::now());
-    let expires_at = now + lifetime;
-    tx.execute("DELETE FROM tokens WHERE expires_at <= ?1", &[&now])?;
-    tx.execute(
-        "INSERT INTO tokens (id, secret_hash, member_id, name, scopes, conversation_id, parent_id, expires_at, created_at)
-         VALUES (?1, ?2, ?3, 'One conversation', ?4, ?5, ?6, ?7, ?8)",
-        &[
-            &id,
-            &secret::hash(&token),
-            &actor.member.id,
-            &Json([Scope::FunctionsCall]),
-            conversation,
-            &actor.token,
-            &expires_at,
-            &now,
-        ],
-    )?;
-    Ok(ConversationToken { id, token, expires_at })
 }

@@ -1,4 +1,4 @@
-//! Who changed policy, roles, tokens or secrets, and who exported or erased. Write to it in the change's transaction.
+//! Who changed a setting, the team or a credential, and who exported or erased. Write to it in the change's transaction.
 
 use serde::Serialize;
 use serde_json::Value;

@@ -3,21 +3,16 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use utoipa::ToSchema;
-
 use super::{
-    access::{self, Access},
+    access::Access,
     actor::Actor,
-    admin_log,
     member_rows::{self, COLUMNS},
     members, secret,
 };
 use crate::{
-    broker::{Notice, Topic},
-    db::{Conditions, Json, Row, Tx},
-    error::{Error, Kind, Result, required_text},
-    protocol::{Member, MemberId, Role, Scope, Timestamp, Token, TokenId},
+    db::Tx,
+    error::{Error, Kind, Result},
+    protocol::{Member, MemberId, Scope, Timestamp},
 };
 
 pub const LINK_LIFETIME: Duration = Duration::from_hours(1);
@@ -95,74 +90,4 @@ fn redeem(tx: &Tx, link: &str) -> Result<Option<Option<MemberId>>> {
 
 pub(super) fn link_expired() -> Error {
     Error::new(Kind::Forbidden, "link_expired", "This link has expired or was already used. Ask for a new one.")
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct CreatedToken {
-    #[serde(flatten)]
-    pub details: Token,
-    /// The bearer token. It is shown only now.
-    pub token: String,
-}
-
-pub fn create_token(
-    tx: &Tx,
-    by: Option<&Actor>,
-    member: &Member,
-    name: &str,
-    scopes: Vec<Scope>,
-) -> Result<CreatedToken> {
-    let name = required_text("token's name", name, 100)?;
-    let scopes = access::checked_scopes(scopes)?;
-    let details = Token {
-        id: TokenId::generate(),
-        name,
-        member: member.summary(),
-        scopes,
-        expires_at: None,
-        created_at: Timestamp::now(),
-    };
-    let token = secret::generate("pht");
-    tx.execute(
-        "INSERT INTO tokens (id, secret_hash, member_id, name, scopes, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-        &[&details.id, &secret::hash(&token), &member.id, &details.name, &Json(&details.scopes), &details.created_at],
-    )?;
-    admin_log::record(tx, by, "token.created", &details)?;
-    Ok(CreatedToken { details, token })
-}
-
-/// The tokens that `viewer` may see and revoke: their own, or everyone's for an admin. `None` is the command line.
-pub fn list_tokens(tx: &Tx, viewer: Option<&Member>) -> Result<Vec<Token>> {
-    let owner = viewer.filter(|viewer| viewer.role != Role::Admin).map(|viewer| &viewer.id);
-    let now = Timestamp::now();
-    let mut conditions = Conditions::default();
-    conditions.require("(t.expires_at IS NULL OR t.expires_at > ?)", &[&now]);
-    conditions.require_if_some("t.member_id = ?", &owner);
-    let sql = format!(
-        "SELECT t.id, t.name, t.scopes, t.expires_at, t.created_at, {}
-         FROM tokens t JOIN members m ON m.id = t.member_id {} ORDER BY t.id",
-        member_rows::SUMMARY_COLUMNS,
-        conditions.sql()
-    );
-    tx.all(&sql, &conditions.params, read_token)
-}
-
-pub fn revoke_token(tx: &Tx, by: Option<&Actor>, id: &TokenId) -> Result<Token> {
-    let token = list_tokens(tx, by.map(|actor| &actor.member))?.into_iter().find(|token| token.id == *id);
-    let token = token.ok_or_else(|| Error::not_found("token"))?;
-    tx.execute("DELETE FROM tokens WHERE id = ?1", &[id])?;
-    tx.publish(Topic::Team, Notice::AccessChanged);
-    admin_log::record(tx, by, "token.revoked", &token)?;
-    Ok(token)
-}
-
-fn read_token(row: &Row) -> Result<Token> {
-    Ok(Token {
-        id: row.get("id")?,
-        name: row.get("name")?,
-        member: member_rows::read_summary(row)?,
-        scopes: row.json("scopes")?,
-        expires_at: row.get("expires_at")?,
-        created_at: row.get("created_at")?,
-    })
 }

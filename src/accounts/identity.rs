@@ -1,11 +1,13 @@
 //! Verified identity: a JWT that the site's backend signs with the site's identity secret.
 
 use jsonwebtoken::{Algorithm, DecodingKey, Validation, errors::ErrorKind};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
 
 use super::{actor::Actor, admin_log, secret, sites};
 use crate::{
+    broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
     protocol::{SiteKey, User, limits},
@@ -21,33 +23,65 @@ struct Claims {
     data: Option<Map<String, Value>>,
 }
 
+/// A site's current identity secret, and then the previous one until it is retired.
+#[derive(Hash)]
+pub(super) struct Secrets(Vec<String>);
+
+/// Tells one secret from another, and gives neither away.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Signer([u8; 8]);
+
+impl Signer {
+    fn of(secret: &str) -> Self {
+        let digest = Sha256::digest(secret);
+        Self(std::array::from_fn(|index| digest[index]))
+    }
+}
+
+impl Secrets {
+    pub fn of(tx: &Tx, site: &SiteKey) -> Result<Self> {
+        tx.one("SELECT identity_secret, previous_identity_secret FROM sites WHERE key = ?1", &[site], |row| {
+            let both: [Option<String>; 2] = [row.get("identity_secret")?, row.get("previous_identity_secret")?];
+            Ok(Self(both.into_iter().flatten().collect()))
+        })
+    }
+
+    pub fn include(&self, signer: Signer) -> bool {
+        self.0.iter().any(|secret| Signer::of(secret) == signer)
+    }
+
+    pub fn verify(&self, jwt: &str) -> Result<(User, Signer)> {
+        self.read(jwt, true)
+    }
+
+    fn read(&self, jwt: &str, must_be_current: bool) -> Result<(User, Signer)> {
+        if jwt.len() > limits::PAGE_DATA_BYTES {
+            return Err(invalid(&format!("it is longer than {} bytes", limits::PAGE_DATA_BYTES)));
+        }
+        for secret in &self.0 {
+            match decode(jwt, secret, must_be_current) {
+                Err(error) if matches!(error.kind(), ErrorKind::InvalidSignature) => {}
+                claims => return Ok((user(claims)?, Signer::of(secret))),
+            }
+        }
+        Err(invalid("it was not signed with this site's identity secret"))
+    }
+}
+
 pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
-    read(tx, site, jwt, true)
+    Secrets::of(tx, site)?.verify(jwt).map(|(user, _)| user)
 }
 
 /// For the last words of a socket, which may have outlived its JWT. They let nobody read anything.
 pub fn verify_even_if_expired(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
-    read(tx, site, jwt, false)
+    Secrets::of(tx, site)?.read(jwt, false).map(|(user, _)| user)
 }
 
-fn read(tx: &Tx, site: &SiteKey, jwt: &str, must_be_current: bool) -> Result<User> {
-    if jwt.len() > limits::PAGE_DATA_BYTES {
-        return Err(invalid(&format!("it is longer than {} bytes", limits::PAGE_DATA_BYTES)));
-    }
-    let (current, previous): (String, Option<String>) =
-        tx.one("SELECT identity_secret, previous_identity_secret FROM sites WHERE key = ?1", &[site], |row| {
-            Ok((row.get("identity_secret")?, row.get("previous_identity_secret")?))
-        })?;
-    let decode = |secret: &str| decode(jwt, secret, must_be_current);
-    let claims = match (decode(&current), previous) {
-        (Err(error), Some(previous)) if matches!(error.kind(), ErrorKind::InvalidSignature) => decode(&previous),
-        (decoded, _) => decoded,
-    };
+fn user(claims: jsonwebtoken::errors::Result<Claims>) -> Result<User> {
     let claims = claims.map_err(|error| match error.kind() {
         ErrorKind::ExpiredSignature => {
             Error::new(Kind::Unauthenticated, "user_token_expired", "The user token has expired. Set a fresh one.")
         }
-        ErrorKind::InvalidSignature => invalid("it was not signed with this site's identity secret"),
         ErrorKind::InvalidAlgorithm => invalid("its algorithm is not HS256"),
         ErrorKind::MissingRequiredClaim(claim) => invalid(&format!("it has no usable \"{claim}\" claim")),
         ErrorKind::Json(cause) => {
@@ -68,12 +102,14 @@ pub fn rotate_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<String> {
         "UPDATE sites SET previous_identity_secret = identity_secret, identity_secret = ?2 WHERE key = ?1",
         &[&site, &secret],
     )?;
+    tx.publish(Topic::Sites, Notice::Changed);
     admin_log::record(tx, Some(by), "identity_secret.rotated", json!({"site": site}))?;
     Ok(secret)
 }
 
 pub fn retire_previous_secret(tx: &Tx, by: &Actor, site: &SiteKey) -> Result<()> {
     tx.execute("UPDATE sites SET previous_identity_secret = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
+    tx.publish(Topic::Sites, Notice::Changed);
     admin_log::record(tx, Some(by), "identity_secret.retired", json!({"site": site}))
 }
 

@@ -7,7 +7,7 @@ use super::{
     admin_log,
     member_rows::{COLUMNS, read},
     passwords::PasswordHash,
-    sessions, sites,
+    sessions, sites, tokens,
 };
 use crate::{
     broker::{Notice, Topic},
@@ -33,6 +33,8 @@ pub struct MemberChanges {
     pub role: Option<Role>,
     pub sites: Option<Vec<SiteKey>>,
     pub password: Option<PasswordHash>,
+    /// Lets their tokens outlive a new password. Only for a member who has just given the old one.
+    pub keep_tokens: bool,
 }
 
 pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
@@ -65,7 +67,7 @@ pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
     Ok(member)
 }
 
-/// A new password ends the member's sessions.
+/// A new password ends the sessions and tokens that the old one could have made.
 pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges) -> Result<Member> {
     let before = get(tx, id)?;
     let described = changes.name.is_some() || changes.role.is_some() || changes.sites.is_some();
@@ -84,6 +86,9 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
     if let Some(password) = changes.password {
         tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
         sessions::end_all(tx, id)?;
+        if before.has_password && !changes.keep_tokens {
+            tokens::revoke_all(tx, by, id)?;
+        }
         admin_log::record(tx, by, "password.changed", json!({"id": id, "email": member.email}))?;
     }
     if described {
@@ -107,7 +112,7 @@ pub fn set_preferences(tx: &Tx, id: &MemberId, away: Option<bool>, mail_unanswer
 pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     let member = get(tx, id)?;
     tx.execute("UPDATE members SET removed_at = ?2, password_hash = NULL WHERE id = ?1", &[id, &Timestamp::now()])?;
-    tx.execute("DELETE FROM tokens WHERE member_id = ?1", &[id])?;
+    tokens::revoke_all(tx, by, id)?;
     sessions::end_all(tx, id)?;
     admin_log::record(tx, by, "member.removed", &member)?;
     access_changed(tx, member.role)?;

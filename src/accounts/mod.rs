@@ -5,6 +5,7 @@ mod actor;
 pub mod admin_log;
 pub mod availability;
 pub mod credentials;
+pub mod gate;
 mod hours;
 pub mod identity;
 pub mod member_rows;
@@ -16,6 +17,7 @@ pub mod passwords;
 pub mod secret;
 pub mod sessions;
 pub mod sites;
+pub mod tokens;
 pub mod visitors;
 
 pub use actor::Actor;

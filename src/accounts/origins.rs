@@ -2,7 +2,10 @@
 
 use url::Url;
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Kind, Result},
+    protocol::limits,
+};
 
 #[derive(PartialEq)]
 struct Pattern {
@@ -45,6 +48,15 @@ pub fn normalize(text: &str) -> Result<String> {
     let origin = pattern.url.origin().ascii_serialization();
     let origin = if pattern.any_subdomain { origin.replace("://", "://*.") } else { origin };
     Ok(if pattern.any_port { origin + ":*" } else { origin })
+}
+
+pub fn require(allowed: &[String], origin: &str) -> Result<()> {
+    if allow(allowed, origin) {
+        return Ok(());
+    }
+    let origin = limits::cut(origin, 200);
+    let message = format!("This site does not allow the origin {origin:?}. An admin can add it in the settings.");
+    Err(Error::new(Kind::Forbidden, "origin_not_allowed", message))
 }
 
 pub fn allow(allowed: &[String], origin: &str) -> bool {

@@ -3,9 +3,12 @@
 
 use std::time::Duration;
 
-use super::secret;
+use super::{
+    gate::{Gate, Ticket},
+    secret,
+};
 use crate::{
-    db::Tx,
+    db::{Json, Tx},
     error::{Error, Kind, Result},
     protocol::{Timestamp, VisitorId},
 };
@@ -24,13 +27,22 @@ pub fn issue(tx: &Tx, visitor: &VisitorId, browser: &VisitorId) -> Result<String
     Ok(pass)
 }
 
-/// A pass ends with the token of the browser that it was given to.
+pub fn create(tx: &Tx, visitor: &VisitorId, browser: &VisitorId, ticket: &Ticket) -> Result<String> {
+    let pass = issue(tx, visitor, browser)?;
+    tx.execute("UPDATE passes SET ticket = ?2 WHERE secret_hash = ?1", &[&secret::hash(&pass), &Json(ticket)])?;
+    Ok(pass)
+}
+
+/// A pass ends with the token of the browser that it was given to, and with the ticket of its page.
 pub fn holder(tx: &Tx, pass: &str) -> Result<VisitorId> {
-    let holder = tx.optional(
-        "SELECT p.visitor_id FROM passes p JOIN visitors v ON v.token_hash = p.token_hash
+    let ended = || Error::new(Kind::Unauthenticated, "unauthenticated", "This pass is unknown or has expired.");
+    let found: Option<(_, _, Option<Ticket>)> = tx.optional(
+        "SELECT p.visitor_id, v.site_key, p.ticket FROM passes p JOIN visitors v ON v.token_hash = p.token_hash
          WHERE p.secret_hash = ?1 AND p.expires_at > ?2",
         &[&secret::hash(pass), &Timestamp::now()],
-        |row| row.get("visitor_id"),
+        |row| Ok((row.get("visitor_id")?, row.get("site_key")?, row.json("ticket")?)),
     )?;
-    holder.ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", "This pass is unknown or has expired."))
+    let (visitor, site, ticket) = found.ok_or_else(ended)?;
+    let gate = Gate::of(tx, &site)?;
+    ticket.map(|ticket| gate.renew(ticket)).transpose().map(|_| visitor).map_err(|_| ended())
 }

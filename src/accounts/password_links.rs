@@ -45,7 +45,7 @@ pub fn holder(tx: &Tx, link: &str) -> Result<Member> {
     members::get(tx, &member.ok_or_else(link_expired)?)
 }
 
-/// Like any new password, this ends the member's sessions and all their links.
+/// Like any new password, this ends the member's sessions, tokens and links.
 pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<Member> {
     let member = Actor { member: holder(tx, link)?, token: None };
     members::update(

@@ -1,8 +1,10 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value, json};
 use utoipa::ToSchema;
 
 use super::{actor::Actor, admin_log, origins, secret};
 use crate::{
+    broker::{Notice, Topic},
     db::{Json, Row, Tx},
     error::{Error, Kind, Result, required_text},
     protocol::{Appearance, Member, Site, SiteKey, limits},
@@ -13,6 +15,8 @@ const COLUMNS: &str = "key, name, origins, appearance, pinned_only, previous_ide
 const MOST_ORIGINS: usize = 100;
 const NAME_CHARS: usize = 100;
 const GREETING_CHARS: usize = 500;
+/// Of each field of a setting. A site's wording can have a megabyte.
+const LOGGED_CHARS: usize = 2_000;
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -71,6 +75,7 @@ pub fn update(tx: &Tx, by: Option<&Actor>, key: &SiteKey, changes: SiteChanges) 
         "UPDATE sites SET name = ?2, origins = ?3, appearance = ?4, pinned_only = ?5 WHERE key = ?1",
         &[&site.key, &site.name, &Json(&site.origins), &Json(&site.appearance), &site.pinned_only],
     )?;
+    tx.publish(Topic::Sites, Notice::Changed);
     admin_log::record(tx, by, "site.updated", &site)?;
     Ok(site)
 }
@@ -91,12 +96,7 @@ fn unknown(key: &SiteKey) -> Error {
 /// The site, if its widget may run on `origin`.
 pub fn get_for_origin(tx: &Tx, key: &SiteKey, origin: &str) -> Result<Site> {
     let site = get(tx, key)?;
-    if !origins::allow(&site.origins, origin) {
-        let origin = limits::cut(origin, 200);
-        let message = format!("This site does not allow the origin {origin:?}. An admin can add it in the settings.");
-        return Err(Error::new(Kind::Forbidden, "origin_not_allowed", message));
-    }
-    Ok(site)
+    origins::require(&site.origins, origin).map(|()| site)
 }
 
 /// Whether a published flow answers its visitors.
@@ -118,6 +118,22 @@ pub trait Setting: Default + Serialize + DeserializeOwned + Send + 'static {
 pub fn setting<T: Setting>(tx: &Tx, key: &SiteKey) -> Result<T> {
     let sql = "SELECT value FROM site_settings WHERE site_key = ?1 AND name = ?2";
     Ok(tx.optional(sql, &[key, &T::NAME], |row| row.json("value"))?.unwrap_or_default())
+}
+
+/// The admin log gets its fields, so none may be a secret.
+pub fn set<T: Setting>(tx: &Tx, by: &Actor, key: &SiteKey, setting: &T) -> Result<()> {
+    save_setting(tx, key, setting)?;
+    let fields = match json!(setting) {
+        Value::Object(fields) => fields,
+        other => Map::from_iter([(T::NAME.to_owned(), other)]),
+    };
+    let mut details = json!({"site": key});
+    for (name, value) in fields {
+        let text = value.to_string();
+        details[name] =
+            if text.chars().count() > LOGGED_CHARS { limits::cut(&text, LOGGED_CHARS).into() } else { value };
+    }
+    admin_log::record(tx, Some(by), &format!("{}.set", T::NAME), details)
 }
 
 pub fn save_setting<T: Setting>(tx: &Tx, key: &SiteKey, setting: &T) -> Result<()> {

@@ -30,6 +30,8 @@ pub enum Topic {
     Turns,
     /// Heard by whatever takes over the work of a server that has gone.
     Servers,
+    /// A site's origins or identity secrets may have changed. Heard by whatever checks that connected pages may stay.
+    Sites,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -6,10 +6,10 @@ use serde::Serialize;
 use super::{Database, print_json};
 use crate::{
     accounts::{
-        credentials,
         members::{self, MemberChanges, NewMember},
         passwords::{self, PasswordHash},
         sites::{self, NewSite},
+        tokens,
     },
     conversations::team,
     db::Lock,
@@ -177,7 +177,7 @@ pub enum TokenCommand {
         #[command(flatten)]
         options: Options,
     },
-    /// Revoke a token
+    /// Revoke a token, and those that it made
     Revoke {
         /// From `pagehand token list`
         id: String,
@@ -194,13 +194,13 @@ impl TokenCommand {
             Self::Add { email, name, scope, options } => {
                 let db = options.database.open().await?;
                 let created = db.write(Lock::Team, move |tx| {
-                    credentials::create_token(tx, None, &members::get_by_email(tx, &email)?, &name, scope)
+                    tokens::create(tx, None, &members::get_by_email(tx, &email)?, &name, scope)
                 });
                 options.print(&created.await?, |created| created.token.clone())
             }
             Self::Revoke { id, options } => {
                 let db = options.database.open().await?;
-                let revoked = db.write(Lock::Team, move |tx| credentials::revoke_token(tx, None, &id.as_str().into()));
+                let revoked = db.write(Lock::Team, move |tx| tokens::revoke(tx, None, &id.as_str().into()));
                 options.print(&revoked.await?, |token| format!("Revoked {}.", token.id))
             }
             Self::List(options) => {
@@ -208,7 +208,7 @@ impl TokenCommand {
                     let scopes: Vec<_> = token.scopes.iter().map(wire_name).collect();
                     format!("{}\t{}\t{}\t{}", token.id, token.member.email, token.name, scopes.join(","))
                 };
-                let tokens = options.database.open().await?.read(|tx| credentials::list_tokens(tx, None)).await?;
+                let tokens = options.database.open().await?.read(|tx| tokens::list(tx, None)).await?;
                 options.print_all(tokens, line)
             }
         }

@@ -1,9 +1,11 @@
 //! Replies that a site's members write once and insert often.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use utoipa::ToSchema;
 
 use crate::{
+    accounts::{Actor, admin_log},
     db::Tx,
     error::{Error, Kind, Result, required_text},
     protocol::{CannedReplyId, SiteKey, limits},
@@ -34,7 +36,13 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<CannedReply>> {
 }
 
 /// Replaces the reply that has the id, or adds one if none is given.
-pub fn save(tx: &Tx, site: &SiteKey, id: Option<CannedReplyId>, content: CannedReplyContent) -> Result<CannedReply> {
+pub fn save(
+    tx: &Tx,
+    by: &Actor,
+    site: &SiteKey,
+    id: Option<CannedReplyId>,
+    content: CannedReplyContent,
+) -> Result<CannedReply> {
     let name = required_text("reply's name", &content.name, NAME_CHARS)?;
     let text = required_text("reply's text", &content.text, limits::MESSAGE_CHARS)?;
     let mut others = list(tx, site)?;
@@ -48,18 +56,20 @@ pub fn save(tx: &Tx, site: &SiteKey, id: Option<CannedReplyId>, content: CannedR
     if others.iter().any(|reply| reply.name.to_lowercase() == name.to_lowercase()) {
         return Err(Error::new(Kind::Conflict, "name_taken", format!("There is already a reply named {name:?}.")));
     }
+    let action = if id.is_some() { "canned_reply.updated" } else { "canned_reply.added" };
     let id = id.unwrap_or_else(CannedReplyId::generate);
     tx.execute(
         "INSERT INTO canned_replies (id, site_key, name, text) VALUES (?1, ?2, ?3, ?4)
          ON CONFLICT (id) DO UPDATE SET name = excluded.name, text = excluded.text",
         &[&id, site, &name, &text],
     )?;
+    admin_log::record(tx, Some(by), action, json!({"site": site, "id": id, "name": name}))?;
     Ok(CannedReply { id, name, text })
 }
 
-pub fn delete(tx: &Tx, site: &SiteKey, id: &CannedReplyId) -> Result<()> {
-    match tx.count_changes("DELETE FROM canned_replies WHERE site_key = ?1 AND id = ?2", &[site, id])? {
-        0 => Err(Error::not_found("canned reply")),
-        _ => Ok(()),
-    }
+pub fn delete(tx: &Tx, by: &Actor, site: &SiteKey, id: &CannedReplyId) -> Result<()> {
+    let sql = "DELETE FROM canned_replies WHERE site_key = ?1 AND id = ?2 RETURNING name";
+    let name: String =
+        tx.optional(sql, &[site, id], |row| row.get("name"))?.ok_or_else(|| Error::not_found("canned reply"))?;
+    admin_log::record(tx, Some(by), "canned_reply.removed", json!({"site": site, "id": id, "name": name}))
 }

@@ -156,7 +156,7 @@ async fn create_canned_reply(
     let lock = Lock::site(&key);
     let create = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
-        canned::save(tx, &key, None, content)
+        canned::save(tx, &actor, &key, None, content)
     };
     app.db.write(lock, create).await.map(Json)
 }
@@ -173,7 +173,7 @@ async fn update_canned_reply(
     let lock = Lock::site(&key);
     let update = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
-        canned::save(tx, &key, Some(id), content)
+        canned::save(tx, &actor, &key, Some(id), content)
     };
     app.db.write(lock, update).await.map(Json)
 }
@@ -189,7 +189,7 @@ async fn delete_canned_reply(
     let lock = Lock::site(&key);
     let delete = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
-        canned::delete(tx, &key, &id)
+        canned::delete(tx, &actor, &key, &id)
     };
     app.db.write(lock, delete).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -18,14 +18,15 @@ use super::{
 use crate::{
     accounts::{
         Actor,
-        access::{self, ConversationToken},
+        credentials::{self, Credential},
+        tokens::{self, ConversationToken},
     },
     app::App,
     conversations::standing_for,
     db::{Lock, Tx},
     error::{Error, Kind, Result},
     mcp,
-    protocol::ConversationId,
+    protocol::{ConversationId, Scope},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -58,12 +59,14 @@ struct NewConversationToken {
     params(("id" = ConversationId, Path)), responses((status = OK, body = ConversationToken)))]
 async fn create_conversation_token(
     State(app): State<App>,
-    actor: Actor,
+    _: Actor,
+    credential: Credential,
     Path(id): Path<ConversationId>,
     Json(new): Json<NewConversationToken>,
 ) -> Result<Json<ConversationToken>> {
-    let lifetime = new.expires_in_s.map_or(access::DEFAULT_CONVERSATION_TOKEN_LIFETIME, Duration::from_secs);
+    let lifetime = new.expires_in_s.map_or(tokens::DEFAULT_CONVERSATION_TOKEN_LIFETIME, Duration::from_secs);
     let create = move |tx: &Tx| {
+        let actor = credentials::authenticate(tx, &credential, Scope::FunctionsCall)?;
         if !standing_for(tx, &actor.member, &id)?.joined.contains(&actor.member.id) {
             return Err(Error::new(
                 Kind::Forbidden,
@@ -71,7 +74,7 @@ async fn create_conversation_token(
                 "Join the conversation before asking for its token.",
             ));
         }
-        access::create_conversation_token(tx, &actor, &id, lifetime)
+        tokens::create_for_conversation(tx, &actor, &id, lifetime)
     };
     app.db.write(Lock::Team, create).await.map(Json)
 }

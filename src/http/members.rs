@@ -70,7 +70,7 @@ struct MemberChanges {
     name: Option<String>,
     role: Option<Role>,
     sites: Option<Vec<SiteKey>>,
-    /// Ends the member's sessions.
+    /// Ends the member's sessions. If they had a password, it ends their tokens too.
     password: Option<String>,
 }
 
@@ -87,7 +87,8 @@ async fn update_member(
 ) -> Result<Json<Member>> {
     let password = hash_if_given(password).await?;
     let update = move |tx: &Tx| {
-        let member = members::update(tx, Some(&admin), &id, members::MemberChanges { name, role, sites, password })?;
+        let changes = members::MemberChanges { name, role, sites, password, keep_tokens: false };
+        let member = members::update(tx, Some(&admin), &id, changes)?;
         team::leave_unreachable(tx, &member, false)?;
         Ok(Json(member))
     };

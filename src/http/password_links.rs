@@ -135,7 +135,7 @@ struct ChosenPassword {
 
 /// Choose a password, and sign in
 ///
-/// Ends the member's other sessions and links.
+/// Ends the member's other sessions and links. If they had a password, it ends their tokens too.
 #[utoipa::path(post, path = "/password-link", tag = "Session", security(()), responses((status = OK, body = Session)))]
 async fn choose_password(
     State(app): State<App>,

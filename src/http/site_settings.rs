@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     accounts::{
-        availability,
+        Actor, availability,
         sites::{self, Setting},
     },
     app::App,
@@ -36,8 +36,8 @@ pub(super) async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>>
     app.db.read(move |tx| sites::setting(tx, &sites::get(tx, &key)?.key)).await.map(Json)
 }
 
-async fn save<T: Setting>(app: &App, key: SiteKey, setting: T) -> Result<Json<T>> {
-    app.db.write(Lock::site(&key), move |tx| sites::save_setting(tx, &key, &setting).map(|()| Json(setting))).await
+async fn save<T: Setting>(app: &App, by: Actor, key: SiteKey, setting: T) -> Result<Json<T>> {
+    app.db.write(Lock::site(&key), move |tx| sites::set(tx, &by, &key, &setting).map(|()| Json(setting))).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -71,12 +71,12 @@ async fn get_hours(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -
     params(("key" = SiteKey, Path)), responses((status = OK, body = SiteHours)))]
 async fn set_hours(
     State(app): State<App>,
-    admin: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(NewHours { hours }): Json<NewHours>,
 ) -> Result<Json<SiteHours>> {
-    save(&app, key.clone(), hours).await?;
-    get_hours(State(app), admin, Path(key)).await
+    save(&app, admin.clone(), key.clone(), hours).await?;
+    get_hours(State(app), Admin(admin), Path(key)).await
 }
 
 /// Get how a site mails its visitors
@@ -95,11 +95,11 @@ async fn get_site_mail(State(app): State<App>, _: Admin, Path(key): Path<SiteKey
     params(("key" = SiteKey, Path)), responses((status = OK, body = SiteMail)))]
 async fn set_site_mail(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(mail): Json<SiteMail>,
 ) -> Result<Json<SiteMail>> {
-    save(&app, key, mail).await
+    save(&app, admin, key, mail).await
 }
 
 /// Get a site's own words
@@ -118,11 +118,11 @@ async fn get_wording(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>)
     params(("key" = SiteKey, Path)), responses((status = OK, body = Wording)))]
 async fn set_wording(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(wording): Json<Wording>,
 ) -> Result<Json<Wording>> {
-    save(&app, key, wording).await
+    save(&app, admin, key, wording).await
 }
 
 /// List the built-in strings

@@ -134,7 +134,7 @@ pub async fn widget_setup(
     let read = move |tx: &Tx| {
         let Appearance { title, color, greeting } = sites::get_for_origin(tx, &key, &origin)?.appearance;
         let mut language = sites::setting::<Wording>(tx, &key)?.choose(wanted.languages.split(',').take(20));
-        language.strings.retain(|key, _| !key.starts_with("mail."));
+        language.strings.retain(|key, _| !key.starts_with("mail.") && !key.starts_with("flow."));
         let mut reworded = |key, text| language.strings.remove(key).unwrap_or(text);
         let appearance =
             Appearance { title: reworded("title", title), color, greeting: reworded("greeting", greeting) };

@@ -7,10 +7,11 @@ use super::extract::{Json, Paging, Path, Query};
 use crate::{
     accounts::{
         Actor,
-        credentials::{self, CreatedToken},
+        credentials::{self, Credential},
+        tokens::{self, CreatedToken},
     },
     app::App,
-    db::Lock,
+    db::{Lock, Tx},
     error::Result,
     protocol::{List, Scope, Token, TokenId},
 };
@@ -24,7 +25,7 @@ pub fn routes() -> OpenApiRouter<App> {
 /// My own, or everyone's if I am an admin.
 #[utoipa::path(get, path = "/tokens", tag = "Tokens", params(Paging), responses((status = OK, body = List<Token>)))]
 async fn list_tokens(State(app): State<App>, actor: Actor, Query(paging): Query<Paging>) -> Result<Json<List<Token>>> {
-    let tokens = app.db.read(move |tx| credentials::list_tokens(tx, Some(&actor.member))).await?;
+    let tokens = app.db.read(move |tx| tokens::list(tx, Some(&actor.member))).await?;
     paging.cut(tokens, |token| token.id.to_string()).map(Json)
 }
 
@@ -38,19 +39,28 @@ struct NewToken {
 }
 
 /// Create a token that acts as me
+///
+/// If it is made with a token, it ends with that one.
 #[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
-async fn create_token(State(app): State<App>, actor: Actor, Json(new): Json<NewToken>) -> Result<Json<CreatedToken>> {
-    let scopes = new.scopes.unwrap_or(vec![Scope::All]);
-    app.db
-        .write(Lock::Team, move |tx| credentials::create_token(tx, Some(&actor), &actor.member, &new.name, scopes))
-        .await
-        .map(Json)
+async fn create_token(
+    State(app): State<App>,
+    _: Actor,
+    credential: Credential,
+    Json(new): Json<NewToken>,
+) -> Result<Json<CreatedToken>> {
+    let create = move |tx: &Tx| {
+        let actor = credentials::authenticate(tx, &credential, Scope::All)?;
+        tokens::create(tx, Some(&actor), &actor.member, &new.name, new.scopes.unwrap_or(vec![Scope::All]))
+    };
+    app.db.write(Lock::Team, create).await.map(Json)
 }
 
 /// Revoke a token
+///
+/// The tokens that it made end too, and so do theirs.
 #[utoipa::path(delete, path = "/tokens/{id}", tag = "Tokens",
     params(("id" = TokenId, Path)), responses((status = NO_CONTENT)))]
 async fn revoke_token(State(app): State<App>, actor: Actor, Path(id): Path<TokenId>) -> Result<StatusCode> {
-    app.db.write(Lock::Team, move |tx| credentials::revoke_token(tx, Some(&actor), &id)).await?;
+    app.db.write(Lock::Team, move |tx| tokens::revoke(tx, Some(&actor), &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -73,6 +73,9 @@ pub struct Token {
     pub name: String,
     pub member: MemberSummary,
     pub scopes: Vec<Scope>,
+    /// The token that made it, and with which it ends. Null if it was made in the console or on the command line.
+    #[schema(required)]
+    pub parent: Option<TokenId>,
     /// Only a conversation's token expires.
     #[schema(required)]
     pub expires_at: Option<Timestamp>,
