@@ -22,7 +22,7 @@ pub enum FromPage {
     Hello(Box<Hello>),
     /// Replaces all of the page's functions.
     Declare(Declarations),
-    /// The URL or title changed within the document.
+    /// The URL, title or language changed within the document.
     Location(Location),
     /// The page gained the focus, and becomes the active one.
     Focus,
@@ -110,6 +110,8 @@ pub struct Hello {
 pub struct Location {
     pub url: String,
     pub title: String,
+    /// The tag of the language that the chat is shown in. A flow's default texts follow it.
+    pub language: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
