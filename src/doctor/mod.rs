@@ -1,18 +1,28 @@
 //! A site's functions as its admins see them: what pages declare, how calls to them went, and what looks like a mistake.
 
+mod arguments;
 mod checks;
+mod declarations;
+mod finding;
+mod needs;
+mod offer;
+mod sketch;
+mod speed;
 mod usage;
 
-pub use checks::{Finding, advise_page, examine};
+pub use checks::{advise_page, examine};
+pub use finding::Finding;
 use serde::Serialize;
+use serde_json::json;
 use usage::{Day, Usage};
 use utoipa::ToSchema;
 
 use crate::{
+    accounts::{Actor, admin_log, sites},
     agent::ToolNames,
     calls::policy::{self, Policy},
     db::Tx,
-    error::Result,
+    error::{Error, Result},
     pages::catalogue,
     protocol::{Manifest, SiteKey, Timestamp},
 };
@@ -41,6 +51,8 @@ pub struct FunctionReport {
     /// To within a few minutes. Null if no page has been seen to declare it.
     #[schema(required)]
     seen_at: Option<Timestamp>,
+    /// Whether its page has since been seen without it, or with the same function under another name.
+    no_longer_declared: bool,
     policy: Policy,
     /// The fields in which `manifest` differs from the policy's pin.
     drift: Vec<&'static str>,
@@ -54,6 +66,8 @@ pub fn report(tx: &Tx, site: &SiteKey) -> Result<FunctionsReport> {
         seen.iter().map(|one| &one.name).chain(policies.iter().map(|one| &one.name)).cloned().collect();
     names.sort();
     names.dedup();
+    let gone: Vec<_> =
+        seen.iter().filter(|one| declarations::is_gone(one, &seen)).map(|one| one.name.clone()).collect();
     let describe = |name: String| {
         let seen = seen.extract_if(.., |one| one.name == name).next();
         let policy = policies.extract_if(.., |one| one.name == name).next().map(|one| one.policy).unwrap_or_default();
@@ -62,7 +76,8 @@ pub fn report(tx: &Tx, site: &SiteKey) -> Result<FunctionsReport> {
         FunctionReport {
             model_name: ToolNames::normalise(&name),
             drift: policy.pinned.as_ref().zip(manifest.as_ref()).map_or_else(Vec::new, drift),
-            usage: Usage::of(calls.to(&name)),
+            usage: Usage::of(&calls.to(&name)),
+            no_longer_declared: gone.contains(&name),
             name,
             manifest,
             dropped,
@@ -75,6 +90,16 @@ pub fn report(tx: &Tx, site: &SiteKey) -> Result<FunctionsReport> {
         days: usage::by_day(calls.all()),
         truncated: calls.truncated,
     })
+}
+
+/// Takes a function out of the catalogue. Its policy and its calls stay.
+pub fn forget(tx: &Tx, admin: &Actor, site: &SiteKey, name: &str) -> Result<()> {
+    sites::get(tx, site)?;
+    if !catalogue::list(tx, site)?.iter().any(|seen| seen.name == name) {
+        return Err(Error::not_found("function in the catalogue"));
+    }
+    catalogue::forget(tx, site, name)?;
+    admin_log::record(tx, Some(admin), "function.forgotten", json!({"site": site, "function": name}))
 }
 
 fn drift((pinned, declared): (&Manifest, &Manifest)) -> Vec<&'static str> {

@@ -18,12 +18,27 @@ const MOST_CALLS: usize = 20_000;
 const CLOSE_PERCENT: i64 = 80;
 
 pub struct Sample {
-    caller: CallerKind,
+    pub caller: CallerKind,
     status: CallStatus,
     day: i64,
     /// Only where the handler answered, and no person was waited for.
     duration_ms: Option<i64>,
-    timeout_ms: i64,
+    pub timeout_ms: i64,
+    is_test: bool,
+}
+
+impl Sample {
+    pub fn timed_out(&self) -> bool {
+        self.status == CallStatus::Timeout
+    }
+
+    /// Whether it would time out, or come close, if it had this long. None if it does not show that.
+    pub fn is_slow_for(&self, timeout_ms: i64) -> Option<bool> {
+        match self.duration_ms {
+            Some(duration_ms) => Some(duration_ms > timeout_ms.saturating_mul(CLOSE_PERCENT) / 100),
+            None => (self.timed_out() && self.timeout_ms >= timeout_ms).then_some(true),
+        }
+    }
 }
 
 pub struct RecentCalls {
@@ -32,12 +47,17 @@ pub struct RecentCalls {
 }
 
 impl RecentCalls {
-    pub fn to(&self, function: &str) -> &[Sample] {
-        self.by_function.get(function).map_or(&[], Vec::as_slice)
+    /// Newest first.
+    pub fn with_tests(&self, function: &str) -> std::slice::Iter<'_, Sample> {
+        self.by_function.get(function).map_or(&[][..], Vec::as_slice).iter()
+    }
+
+    pub fn to(&self, function: &str) -> Vec<&Sample> {
+        self.with_tests(function).filter(|call| !call.is_test).collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Sample> {
-        self.by_function.values().flatten()
+        self.by_function.values().flatten().filter(|call| !call.is_test)
     }
 }
 
@@ -48,9 +68,9 @@ fn first_day() -> i64 {
 pub fn recent_calls(tx: &Tx, site: &SiteKey) -> Result<RecentCalls> {
     let samples = tx.all(
         "SELECT name, caller, status, created_at, timeout_ms,
-             CASE WHEN status IN ('ok', 'error') AND approval IS NULL AND consented_at IS NULL THEN duration_ms END AS ran_ms
+             CASE WHEN status IN ('ok', 'error') AND approval IS NULL AND consented_at IS NULL THEN duration_ms END AS ran_ms,
+             COALESCE((SELECT c.is_test FROM conversations c WHERE c.id = conversation_id), 0) AS is_test
          FROM calls WHERE id >= ?2 AND site_key = ?1 AND status <> 'pending'
-             AND NOT EXISTS (SELECT 1 FROM conversations c WHERE c.id = conversation_id AND c.is_test = 1)
          ORDER BY id DESC LIMIT ?3",
         &[site, &CallId::first_at(Timestamp(first_day() * DAY_MS)), &(MOST_CALLS as i64 + 1)],
         |row| {
@@ -60,6 +80,7 @@ pub fn recent_calls(tx: &Tx, site: &SiteKey) -> Result<RecentCalls> {
                 day: row.get::<i64>("created_at")? / DAY_MS,
                 duration_ms: row.get("ran_ms")?,
                 timeout_ms: row.get("timeout_ms")?,
+                is_test: row.get("is_test")?,
             };
             Ok((row.get::<String>("name")?, sample))
         },
@@ -76,7 +97,7 @@ pub struct Outcomes {
     ok: u32,
     error: u32,
     refused: u32,
-    pub timeout: u32,
+    timeout: u32,
     interrupted: u32,
 }
 
@@ -110,32 +131,32 @@ pub struct Day {
 
 #[derive(Default, Serialize, ToSchema)]
 pub struct Usage {
-    pub calls: usize,
+    calls: usize,
     callers: Callers,
-    pub outcomes: Outcomes,
+    outcomes: Outcomes,
     /// Of the calls whose handler answered without a wait for a person.
     #[schema(required)]
     p50_ms: Option<i64>,
     #[schema(required)]
     p95_ms: Option<i64>,
     /// How many of those took over 80% of their timeout.
-    pub close_to_timeout: usize,
+    close_to_timeout: usize,
     days: Vec<Day>,
 }
 
 impl Usage {
-    pub fn of(samples: &[Sample]) -> Self {
+    pub fn of(samples: &[&Sample]) -> Self {
         let mut durations: Vec<_> = samples.iter().filter_map(|sample| sample.duration_ms).collect();
         durations.sort_unstable();
         let percentile =
             |percent: usize| durations.get((durations.len() * percent).div_ceil(100).saturating_sub(1)).copied();
-        let is_close = |sample: &&Sample| sample.duration_ms > Some(sample.timeout_ms * CLOSE_PERCENT / 100);
+        let is_close = |sample: &&&Sample| !sample.timed_out() && sample.is_slow_for(sample.timeout_ms) == Some(true);
         let mut usage = Self {
             calls: samples.len(),
             p50_ms: percentile(50),
             p95_ms: percentile(95),
             close_to_timeout: samples.iter().filter(is_close).count(),
-            days: by_day(samples.iter()),
+            days: by_day(samples.iter().copied()),
             ..Self::default()
         };
         for sample in samples {

@@ -1,20 +1,23 @@
-use axum::extract::State;
+use axum::{extract::State, http::StatusCode};
+use serde::Deserialize;
+use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Path},
+    extract::{Json, Path, Query},
 };
 use crate::{
     accounts::sites,
     app::App,
+    db::Lock,
     doctor::{self, Finding, FunctionsReport},
     error::Result,
     protocol::{List, SiteKey},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(report_functions)).routes(routes!(list_findings))
+    OpenApiRouter::new().routes(routes!(report_functions, forget_function)).routes(routes!(list_findings))
 }
 
 /// List a site's functions, with their recent calls
@@ -26,11 +29,34 @@ async fn report_functions(State(app): State<App>, _: Admin, Path(key): Path<Site
     app.db.read(move |tx| doctor::report(tx, &sites::get(tx, &key)?.key)).await.map(Json)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Named {
+    /// The declared name.
+    name: String,
+}
+
+/// Forget a function
+///
+/// Admins only. It leaves the catalogue until a page declares it again. Its policy and its calls stay.
+#[utoipa::path(delete, path = "/sites/{key}/functions", tag = "Policies",
+    params(("key" = SiteKey, Path), Named), responses((status = NO_CONTENT)))]
+async fn forget_function(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    Query(Named { name }): Query<Named>,
+) -> Result<StatusCode> {
+    app.db.write(Lock::site(&key), move |tx| doctor::forget(tx, &admin, &key, &name)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
 /// List the likely mistakes in a site's functions and flow
 ///
 /// Admins only.
 #[utoipa::path(get, path = "/sites/{key}/findings", tag = "Policies",
     params(("key" = SiteKey, Path)), responses((status = OK, body = List<Finding>)))]
 async fn list_findings(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<List<Finding>>> {
-    app.db.read(move |tx| doctor::examine(tx, &key)).await.map(List::complete).map(Json)
+    let flows = app.flows.clone();
+    app.db.read(move |tx| doctor::examine(tx, &key, flows.resources())).await.map(List::complete).map(Json)
 }

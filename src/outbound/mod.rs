@@ -5,7 +5,7 @@
 
 use std::{
     error::Error,
-    net::{IpAddr, Ipv4Addr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::{Arc, LazyLock, OnceLock},
 };
 
@@ -14,7 +14,7 @@ use reqwest::{
     Client, Request, Response,
     dns::{Name, Resolve, Resolving},
 };
-use url::Host;
+use url::{Host, Url};
 
 /// Private, loopback, link-local, shared, reserved, multicast, documentation and tunnelling ranges.
 static NOT_PUBLIC: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
@@ -44,12 +44,20 @@ impl Outbound {
         Self { guard: Guard { allowed: allowed.into() }, client: OnceLock::new() }
     }
 
-    pub async fn send(&self, request: Request) -> Result<Response, OutboundError> {
-        match request.url().host() {
-            Some(Host::Ipv4(address)) => self.guard.check(address.into())?,
-            Some(Host::Ipv6(address)) => self.guard.check(address.into())?,
-            Some(Host::Domain(_)) | None => {}
+    /// What can be told without looking a name up.
+    pub fn check(&self, url: &Url) -> Result<(), OutboundError> {
+        match url.host() {
+            Some(Host::Ipv4(address)) => self.guard.check(address.into()),
+            Some(Host::Ipv6(address)) => self.guard.check(address.into()),
+            Some(Host::Domain("localhost")) => {
+                self.guard.check(Ipv6Addr::LOCALHOST.into()).or_else(|_| self.guard.check(Ipv4Addr::LOCALHOST.into()))
+            }
+            Some(Host::Domain(_)) | None => Ok(()),
         }
+    }
+
+    pub async fn send(&self, request: Request) -> Result<Response, OutboundError> {
+        self.check(request.url())?;
         let client = self.client.get_or_init(|| {
             // A proxy would resolve the name itself, out of the guard's sight.
             let builder = Client::builder().no_proxy().dns_resolver(self.guard.clone());

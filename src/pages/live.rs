@@ -94,6 +94,10 @@ impl LivePage {
         (presence.url, presence.title) = (limits::cut(&url, 2_000).into(), limits::cut(&location.title, 200).into());
     }
 
+    pub fn url(&self) -> Arc<str> {
+        self.presence.lock().url.clone()
+    }
+
     pub fn focus(&self) {
         self.presence.lock().focused_at = Some(SystemTime::now());
     }
