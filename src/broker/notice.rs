@@ -44,6 +44,8 @@ pub enum Notice {
     OutlookChanged,
     /// On a visitor's topic: what their pages should have been told by a moment ago.
     Swept { cursor: Option<Cursor>, outlook: Box<Outlook> },
+    /// On a visitor's topic: the state of their site's origins and identity secrets a moment ago.
+    Gate(u64),
     /// On a visitor's topic: the pages of this browser, or of all, must disconnect.
     Revoked { browser: Option<VisitorId>, code: Rejection },
     /// On a visitor's topic: a call asks something of one page.
