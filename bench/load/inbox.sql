@@ -35,7 +35,7 @@ INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revisi
              WHEN seq % 10 THEN (SELECT text FROM phrases WHERE id = (n + seq) % 7 + 1) END,
         iif(seq % 10, NULL, format('call_%012x', at + seq)), at + seq
     FROM numbers CROSS JOIN turns;
-INSERT INTO search_documents (conversation_id, seq, words)
+INSERT INTO search_documents (subject, seq, words)
     SELECT conversation_id, seq, text FROM entries WHERE text IS NOT NULL ORDER BY created_at;
 INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller, member_id,
                    server_id, timeout_ms, status, result, created_at, duration_ms)

@@ -12,6 +12,9 @@ use crate::{
     protocol::{PageKey, Rejection, SiteKey, Timestamp, User, Visitor, VisitorId, limits},
 };
 
+/// The visitors of a deleted site count as gone before their turn to be erased has come.
+const SITE_IS_KEPT: &str = "site_key NOT IN (SELECT key FROM sites WHERE deleted = 1)";
+
 pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<VisitorId>> {
     tx.optional(
         "SELECT id FROM visitors WHERE token_hash = ?1 AND site_key = ?2",
@@ -78,6 +81,7 @@ impl Admissions {
     pub fn read(tx: &Tx, ids: &[VisitorId]) -> Result<Self> {
         let mut conditions = Conditions::default();
         conditions.require_one_of("id", ids);
+        conditions.require(SITE_IS_KEPT, &[]);
         let sql = format!("SELECT id, site_key, blocked, token_hash FROM visitors {}", conditions.sql());
         let found = tx.all(&sql, &conditions.params, |row| {
             let has_token = row.get::<Option<String>>("token_hash")?.is_some();
@@ -97,7 +101,33 @@ impl Admissions {
 }
 
 pub fn site(tx: &Tx, visitor: &VisitorId) -> Result<Option<SiteKey>> {
-    tx.optional("SELECT site_key FROM visitors WHERE id = ?1", &[visitor], |row| row.get("site_key"))
+    let sql = format!("SELECT site_key FROM visitors WHERE id = ?1 AND {SITE_IS_KEPT}");
+    tx.optional(&sql, &[visitor], |row| row.get("site_key"))
+}
+
+pub fn any_of(tx: &Tx, site: &SiteKey) -> Result<Option<VisitorId>> {
+    tx.optional("SELECT id FROM visitors WHERE site_key = ?1 LIMIT 1", &[site], |row| row.get("id"))
+}
+
+/// Newest first: all who are blocked if `blocked` asks for them, and otherwise those who have details.
+pub fn list(
+    tx: &Tx,
+    site: &SiteKey,
+    blocked: Option<bool>,
+    before: Option<VisitorId>,
+    limit: usize,
+) -> Result<Vec<Visitor>> {
+    let mut conditions = Conditions::default();
+    conditions.require("site_key = ?", &[site]);
+    conditions.require_if_some("id < ?", &before);
+    let which = match blocked {
+        Some(true) => "blocked = 1",
+        Some(false) => "blocked = 0 AND described_at IS NOT NULL",
+        None => "described_at IS NOT NULL",
+    };
+    conditions.require(which, &[]);
+    let sql = format!("SELECT {COLUMNS} FROM visitors v {} ORDER BY id DESC LIMIT {limit}", conditions.sql());
+    tx.all(&sql, &conditions.params, read)
 }
 
 pub fn delete(tx: &Tx, visitor: &VisitorId) -> Result<()> {

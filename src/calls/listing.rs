@@ -5,6 +5,7 @@ use utoipa::IntoParams;
 
 use super::log;
 use crate::{
+    conversations::is_kept,
     db::{Conditions, Tx},
     error::Result,
     protocol::*,
@@ -33,6 +34,9 @@ pub struct Filter {
 pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, limit: usize) -> Result<List<Call>> {
     let (from, to) = (filter.from.map(CallId::first_at), filter.to.map(CallId::first_at));
     let mut conditions = Conditions::default();
+    // A call that is being erased comes back without its payloads, unless its site has gone.
+    let is_erased = "c.erased = 1 AND c.site_key NOT IN (SELECT key FROM sites WHERE deleted = 1)";
+    conditions.require(&format!("({is_erased} OR {})", is_kept("c")), &[]);
     if viewer.role != Role::Admin {
         conditions.require_one_of("c.site_key", &viewer.sites);
     }

@@ -6,7 +6,7 @@ use super::outcome::{Failure, Interruption};
 use crate::{
     accounts::member_rows,
     conversations::{Head, call_entries::CallEntry},
-    db::{Json, Lock, Row, Tx},
+    db::{Json, Lock, Param, Row, Tx},
     error::Result,
     jobs::lease,
     protocol::*,
@@ -14,6 +14,7 @@ use crate::{
 
 pub const MASKED: &str = "[masked]";
 const ERASED: &str = "[erased]";
+const ERASED_AT_ONCE: i64 = 32;
 const ENTRY_IF_PENDING: &str = "SELECT CASE WHEN status = 'pending' THEN entry_seq END FROM calls WHERE id = ?2";
 
 /// A call as it is kept, with what is sensitive taken out.
@@ -166,9 +167,30 @@ pub(super) fn abandoned(tx: &Tx) -> Result<Vec<CallId>> {
     tx.all(&sql, &[], |row| row.get("id"))
 }
 
-/// Keeps who ran what, when and how it ended, and nothing that could tell of the visitor.
-pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    let sql = "SELECT id, status, error, released FROM calls WHERE conversation_id = ?1";
+/// Cancels and erases the calls that an erased conversation still had under way.
+pub fn erase_pending(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    // The expression keeps the planner to the small index of pending calls.
+    erase(tx, "status = 'pending' AND conversation_id || '' = ?1", &[conversation]).map(drop)
+}
+
+/// Erases the conversation's next few calls. Returns the last of them, if any was left.
+pub fn erase_some(tx: &Tx, conversation: &ConversationId, after: &CallId) -> Result<Option<CallId>> {
+    erase(tx, "conversation_id = ?1 AND id > ?2 ORDER BY id LIMIT ?3", &[conversation, after, &ERASED_AT_ONCE])
+}
+
+/// Deletes a site's calls from the next stretch of the log, which has no index by site. Returns the stretch's end.
+pub fn delete_some(tx: &Tx, site: &SiteKey, after: &CallId) -> Result<Option<CallId>> {
+    let sql = "SELECT id FROM calls WHERE id > ?1 ORDER BY id LIMIT ?2";
+    let last = tx.all(sql, &[after, &(8 * ERASED_AT_ONCE)], |row| row.get::<CallId>("id"))?.pop();
+    let Some(last) = last else { return Ok(None) };
+    tx.execute("DELETE FROM calls WHERE id > ?1 AND id <= ?2 AND site_key = ?3", &[after, &last, site])?;
+    Ok(Some(last))
+}
+
+/// Keeps who ran what, when and how it ended, and nothing that could tell of the visitor. Returns the last call's id.
+fn erase(tx: &Tx, which: &str, params: &[&dyn Param]) -> Result<Option<CallId>> {
+    let sql = format!("SELECT id, status, error, released FROM calls WHERE {which}");
+    let mut last = None;
     let read = |row: &Row| {
         Ok((
             row.get::<CallId>("id")?,
@@ -177,7 +199,7 @@ pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
             row.get("released")?,
         ))
     };
-    for (id, mut status, mut error, released) in tx.all(sql, &[conversation], read)? {
+    for (id, mut status, mut error, released) in tx.all(&sql, params, read)? {
         if status == CallStatus::Pending {
             let cancelled = Interruption::Cancelled.of_call(released);
             (status, error) = (cancelled.status, Some(cancelled.error));
@@ -189,8 +211,9 @@ pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
              WHERE id = ?1",
             &[&id, &status, &Json(ERASED), &(status == CallStatus::Ok).then_some(Json(ERASED)), &error],
         )?;
+        last = Some(id);
     }
-    Ok(())
+    Ok(last)
 }
 
 pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {

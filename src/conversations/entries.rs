@@ -125,7 +125,7 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
         ],
     )?;
     if let Some(text) = &entry.text {
-        search::add(tx, conversation, Some(entry.seq), text)?;
+        search::add(tx, conversation, Some(entry.seq), &searched_text(&entry))?;
         if entry.kind == EntryKind::Message {
             keep_preview(tx, conversation, &entry, text)?;
         }
@@ -136,6 +136,12 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
     let shown = next.visitor_number.map(|seq| for_visitor(&entry, seq));
     next.publish(tx, shown);
     Ok(entry)
+}
+
+/// What a search finds it by: its text, and the names of its files.
+pub(super) fn searched_text(entry: &Entry) -> String {
+    let names = entry.attachments.iter().map(|file| &*file.name);
+    entry.text.as_deref().into_iter().chain(names).collect::<Vec<_>>().join(" ").trim().to_owned()
 }
 
 /// The entry that an earlier try of the same send made.

@@ -1,11 +1,11 @@
 use super::{attachments, current, revision::announce, standing::standing};
 use crate::{db::Tx, error::Result, protocol::ConversationId};
 
-/// Under its visitor's lock. What higher features keep of it must go first.
-pub fn erase(tx: &Tx, id: &ConversationId) -> Result<()> {
+/// Under its visitor's lock. Its entries and their words stay behind, where nothing leads to them, for `privacy` to delete.
+pub fn remove(tx: &Tx, id: &ConversationId) -> Result<()> {
     let conversation = standing(tx, id)?;
     attachments::discard(tx, id)?;
-    for table in ["search_documents", "entries", "episodes", "joins", "member_reads"] {
+    for table in ["episodes", "joins", "member_reads"] {
         tx.execute(&format!("DELETE FROM {table} WHERE conversation_id = ?1"), &[id])?;
     }
     tx.execute("DELETE FROM conversations WHERE id = ?1", &[id])?;
@@ -15,4 +15,9 @@ pub fn erase(tx: &Tx, id: &ConversationId) -> Result<()> {
     } else {
         current::choose_anew(tx, &conversation.reach.visitor, conversation.channel)
     }
+}
+
+/// A condition for the queries that reach a conversation's rows without its own: neither it nor its site is being erased.
+pub fn is_kept(table: &str) -> String {
+    format!("NOT EXISTS (SELECT 1 FROM erasures WHERE subject IN ({table}.conversation_id, {table}.site_key))")
 }

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{entries, inbox};
 use crate::{
-    db::{Conditions, Tx},
+    db::{Conditions, Db, Tx},
     error::{Error, Result},
     protocol::*,
     search::Query,
@@ -27,7 +27,7 @@ pub struct Filter {
     #[param(inline)]
     pub view: Option<View>,
     pub visitor: Option<VisitorId>,
-    /// Words that one message or note, or the visitor's name, must all have. The newest match comes first.
+    /// Words that one message with its files' names, one note, or the visitor's names must all have. The newest match comes first.
     pub q: Option<String>,
     #[param(inline)]
     pub order: Option<Order>,
@@ -86,24 +86,30 @@ pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> 
     })
 }
 
-pub fn list(
-    tx: &Tx,
-    member: &Member,
-    filter: &Filter,
-    cursor: Option<&str>,
+pub async fn list(
+    db: &Db,
+    member: Member,
+    filter: Filter,
+    cursor: Option<String>,
     limit: usize,
 ) -> Result<List<Conversation>> {
-    let listing = Listing { tx, member, filter };
-    match filter.q.as_deref().filter(|text| !text.trim().is_empty()) {
-        Some(text) => listing.search(&Query::new(text)?, cursor, limit),
-        None => listing.browse(cursor, limit),
+    match filter.q.as_deref().filter(|text| !text.trim().is_empty()).map(Query::new).transpose()? {
+        Some(query) => {
+            db.search(move |tx| {
+                Listing { tx, member: &member, filter: &filter }.search(&query, cursor.as_deref(), limit)
+            })
+            .await
+        }
+        None => {
+            db.read(move |tx| Listing { tx, member: &member, filter: &filter }.browse(cursor.as_deref(), limit)).await
+        }
     }
 }
 
 impl Filter {
     fn conditions<'a>(&'a self, member: &'a Member) -> Conditions<'a> {
         let mut conditions = Conditions::default();
-        conditions.require("c.is_test = 0", &[]);
+        conditions.require("c.is_test = 0 AND c.site_key NOT IN (SELECT key FROM sites WHERE deleted = 1)", &[]);
         if member.role != Role::Admin {
             conditions.require_one_of("c.site_key", &member.sites);
         }
@@ -221,7 +227,8 @@ impl Listing<'_> {
         'reading: for _ in 0..MATCHES_PER_REQUEST / MATCHES_PER_READ {
             let documents = query.documents(self.tx, position, MATCHES_PER_READ)?;
             for document in &documents {
-                let id = &document.conversation;
+                // A visitor's document, or one of an erased conversation, does not pass.
+                let id = &ConversationId::from(&*document.subject);
                 // One with a match above `start` was in an earlier stretch.
                 if seen.insert(id.clone()) && self.passes(id)? && !query.matches_from(self.tx, id, start)? {
                     if items.len() == limit {
@@ -247,7 +254,8 @@ impl Listing<'_> {
 
     fn found(&self, query: &Query, id: &ConversationId, seq: i64) -> Result<Found> {
         let entry = entries::get(self.tx, id, seq)?.entry;
-        Ok(Found { seq, author: entry.author, text: query.excerpt(&entry.text.unwrap_or_default()) })
+        let text = query.excerpt(&entries::searched_text(&entry));
+        Ok(Found { seq, author: entry.author, text })
     }
 
     fn get(&self, id: &ConversationId) -> Result<Conversation> {

@@ -13,6 +13,7 @@ pub mod episodes;
 mod erasure;
 pub mod files;
 pub mod inbox;
+pub mod indexing;
 pub mod journal;
 pub mod listing;
 pub mod outlook;
@@ -24,7 +25,7 @@ pub mod team;
 pub mod triage;
 pub mod visitor;
 
-pub use erasure::erase;
+pub use erasure::{is_kept, remove};
 pub use responder::Responder;
 pub use revision::{Head, announce};
 pub use standing::{Standing, standing, standing_for, standing_with};

@@ -27,11 +27,17 @@ pub struct Standing {
     /// Whether a flow is there to answer: the site's published one, or in a test its draft.
     pub has_flow: bool,
     pub head: Head,
+    /// Then it is about to be erased, and no member can open it.
+    site_is_deleted: bool,
 }
 
 impl Standing {
     pub fn require_site(&self, member: &Member) -> Result<()> {
-        if member.has_site(&self.site) { Ok(()) } else { Err(Error::not_found("conversation")) }
+        if member.has_site(&self.site) && !self.site_is_deleted {
+            Ok(())
+        } else {
+            Err(Error::not_found("conversation"))
+        }
     }
 }
 
@@ -58,7 +64,7 @@ pub fn standing_with<T>(
     tx.lock(Lock::conversation(id))?;
     let sql = format!(
         "SELECT {}, c.channel, c.status, c.responder, c.waiting_since, c.browsers, c.calls_allowed_until,
-             s.flow_since, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
+             s.flow_since, s.deleted, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
              (SELECT string_agg(member_id, ' ') FROM joins WHERE conversation_id = ?1) AS joined {more}
          FROM conversations c JOIN sites s ON s.key = c.site_key WHERE c.id = ?1",
         Head::COLUMNS
@@ -85,5 +91,6 @@ fn read(row: &Row) -> Result<Standing> {
         is_test: head.is_test,
         has_flow: head.is_test || row.get::<Option<Timestamp>>("flow_since")?.is_some(),
         head,
+        site_is_deleted: row.get("deleted")?,
     })
 }

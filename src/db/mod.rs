@@ -12,6 +12,7 @@ mod lock;
 mod migrate;
 mod postgres;
 mod sqlite;
+mod steps;
 mod tx;
 mod value;
 
@@ -20,6 +21,8 @@ use std::sync::Arc;
 pub use conditions::Conditions;
 pub use location::DatabaseUrl;
 pub use lock::Lock;
+pub use steps::Left;
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 pub use tx::{Dialect, Row, Tx};
 pub use value::{Column, Json, Param, Stored};
@@ -34,8 +37,14 @@ use crate::{
     error::{Error, Result},
 };
 
+/// How many connections long reads may take at once.
+const SEARCHES: usize = 2;
+
 #[derive(Clone)]
-pub struct Db(Arc<Engine>);
+pub struct Db {
+    engine: Arc<Engine>,
+    searches: Arc<Semaphore>,
+}
 
 enum Engine {
     Sqlite(Sqlite),
@@ -45,24 +54,39 @@ enum Engine {
 impl Db {
     /// Creates the tables, or migrates them unless a server is using them. A SQLite file is created if it is missing.
     pub async fn open(url: &DatabaseUrl, broker: Broker) -> Result<Self> {
-        Ok(Self(Arc::new(match url {
+        Ok(Self::new(match url {
             DatabaseUrl::Sqlite(path) => Engine::Sqlite(Sqlite::open(path, MIGRATIONS, broker)?),
             DatabaseUrl::Postgres(url) => Engine::Postgres(Postgres::open(url, MIGRATIONS, broker).await?),
-        })))
+        }))
+    }
+
+    fn new(engine: Engine) -> Self {
+        Self { engine: Arc::new(engine), searches: Arc::new(Semaphore::new(SEARCHES)) }
     }
 
     /// Runs `work` on one consistent snapshot, which holds every write that has returned.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        match &*self.0 {
+        match &*self.engine {
             Engine::Sqlite(sqlite) => sqlite.read(work).await,
             Engine::Postgres(postgres) => postgres.run(Mode::Read, work).await,
         }
     }
 
+    /// A read that may take long. These wait for each other, so that they never have the connections that chat needs.
+    pub async fn search<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
+        let turn = self.searches.clone().acquire_owned().await.map_err(Error::internal)?;
+        // The work holds the turn, since it goes on even if its caller hangs up.
+        self.read(move |tx| {
+            let _turn = turn;
+            work(tx)
+        })
+        .await
+    }
+
     /// Reads a few rows through an index, perhaps not all from one snapshot. SQLite does so sooner than a thread can
     /// be woken, and PostgreSQL without a transaction.
     pub async fn look_up<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
-        match &*self.0 {
+        match &*self.engine {
             Engine::Sqlite(sqlite) => sqlite.read_here(work),
             Engine::Postgres(postgres) => postgres.run(Mode::LookUp, work).await,
         }
@@ -75,23 +99,31 @@ impl Db {
         lock: Lock,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        match &*self.0 {
+        match &*self.engine {
             Engine::Sqlite(sqlite) => sqlite.writer.write(work).await,
             Engine::Postgres(postgres) => postgres.run(Mode::Write, |tx| tx.lock(lock).and_then(|()| work(tx))).await,
         }
     }
 
+    /// Fails unless the database could store a message now.
+    pub async fn check_writable(&self) -> Result<()> {
+        match &*self.engine {
+            Engine::Sqlite(sqlite) => sqlite.check_writable().await,
+            Engine::Postgres(_) => self.write(Lock::Nothing, |_| Ok(())).await,
+        }
+    }
+
     /// The same database, for small work that must not wait behind a busy server's connections.
     pub fn with_own_connection(&self) -> Result<Self> {
-        Ok(match &*self.0 {
+        Ok(match &*self.engine {
             Engine::Sqlite(_) => self.clone(),
-            Engine::Postgres(postgres) => Self(Arc::new(Engine::Postgres(postgres.with_own_connection()?))),
+            Engine::Postgres(postgres) => Self::new(Engine::Postgres(postgres.with_own_connection()?)),
         })
     }
 
     /// Drops the copies of deleted rows that SQLite's write-ahead log still holds. PostgreSQL vacuums by itself.
     pub async fn scrub(&self) -> Result<()> {
-        match &*self.0 {
+        match &*self.engine {
             Engine::Sqlite(sqlite) => sqlite.empty_log().await,
             Engine::Postgres(_) => Ok(()),
         }
@@ -100,7 +132,7 @@ impl Db {
     /// Keeps out migrations, and any other server unless both are `clustered`.
     pub async fn lock_for_server(&self, clustered: bool) -> Result<ServerLock> {
         let lost = CancellationToken::new();
-        let held: Box<dyn Send + Sync> = match &*self.0 {
+        let held: Box<dyn Send + Sync> = match &*self.engine {
             Engine::Sqlite(_) if clustered => {
                 return Err(Error::invalid("--nats needs a database that the servers share: --database postgres://…"));
             }

@@ -44,8 +44,7 @@ async fn list_conversations(
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Conversation>>> {
     let limit = paging.limit()?;
-    let mut list =
-        app.db.read(move |tx| listing::list(tx, &actor.member, &filter, paging.cursor.as_deref(), limit)).await?;
+    let mut list = listing::list(&app.db, actor.member, filter, paging.cursor, limit).await?;
     inbox::with_presence(&app.pages, &mut list.items).await;
     Ok(Json(list))
 }

@@ -18,6 +18,7 @@ use crate::{
     error::{Error, Result},
     knowledge::{self, Article, ArticleContent, ArticleSummary, Passage, Prepared},
     protocol::{ArticleId, List, SiteKey},
+    search,
 };
 
 const PASSAGES_FOUND: usize = 10;
@@ -136,6 +137,7 @@ async fn delete_article(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Question {
+    #[param(max_length = 200)]
     q: String,
 }
 
@@ -150,11 +152,12 @@ async fn search_passages(
     Path(key): Path<SiteKey>,
     Query(Question { q }): Query<Question>,
 ) -> Result<Json<List<Passage>>> {
+    search::check_length(&q)?;
     let search = move |tx: &Tx| {
         sites::get_for(tx, &actor.member, &key)?;
         knowledge::search(tx, &key, &q, PASSAGES_FOUND)
     };
-    app.db.read(search).await.map(List::complete).map(Json)
+    app.db.search(search).await.map(List::complete).map(Json)
 }
 
 async fn prepare(work: impl FnOnce() -> Result<Prepared> + Send + 'static) -> Result<Prepared> {

@@ -7,7 +7,6 @@ use axum::{Router, extract::State, http::header, response::IntoResponse, routing
 use super::auth::Admin;
 use crate::{
     app::App,
-    db::Lock,
     deliveries::outbox,
     error::{Error, Result},
 };
@@ -18,14 +17,14 @@ pub fn routes() -> Router<App> {
     Router::new().route("/healthz", get(async || "ok")).route("/readyz", get(ready)).route("/metrics", get(metrics))
 }
 
-/// Tries a write, though an empty one: a server that can only read can take no message.
+/// Tries a write: a server that can only read can take no message.
 async fn ready(State(app): State<App>) -> Result<&'static str> {
     if app.flows.is_draining() {
         return Err(Error::shutting_down());
     }
     app.lease.check()?;
-    let write = tokio::time::timeout(DATABASE_WAIT, app.db.write(Lock::Nothing, |_| Ok("ready")));
-    write.await.map_err(Error::database_unavailable)?
+    let write = tokio::time::timeout(DATABASE_WAIT, app.db.check_writable());
+    write.await.map_err(Error::database_unavailable)?.map(|()| "ready")
 }
 
 async fn metrics(State(app): State<App>, _: Admin) -> Result<impl IntoResponse> {

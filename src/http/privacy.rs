@@ -13,7 +13,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Path},
+    extract::{Json, Paging, Path, Query},
 };
 use crate::{
     accounts::{Actor, admin_log, sites, visitors},
@@ -21,19 +21,41 @@ use crate::{
     db::{Lock, Tx},
     error::Result,
     privacy::{
-        self,
+        self, directory,
         export::{self, Export},
         retention::Retention,
     },
-    protocol::{SiteKey, Visitor, VisitorId},
+    protocol::{List, SiteKey, Visitor, VisitorId},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
+        .routes(routes!(list_visitors))
         .routes(routes!(export_visitor))
         .routes(routes!(erase_visitor))
         .routes(routes!(set_blocked))
         .routes(routes!(get_retention, set_retention))
+        .routes(routes!(delete_site))
+}
+
+/// Find a site's visitors
+///
+/// Newest first, whether or not they have a conversation. Without `q` or `blocked=true`, it lists those who are verified
+/// or whose page has sent `user:data`. A stretch of search results may be short, or empty, and still have a `next_cursor`.
+#[utoipa::path(get, path = "/sites/{key}/visitors", tag = "Privacy",
+    params(("key" = SiteKey, Path), directory::Filter, Paging), responses((status = OK, body = List<Visitor>)))]
+async fn list_visitors(
+    State(app): State<App>,
+    actor: Actor,
+    Path(key): Path<SiteKey>,
+    Query(filter): Query<directory::Filter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<List<Visitor>>> {
+    let list = move |tx: &Tx| {
+        sites::get_for(tx, &actor.member, &key)?;
+        directory::list(tx, &key, &filter, paging.cursor.as_deref(), paging.limit()?)
+    };
+    app.db.search(list).await.map(Json)
 }
 
 /// Export a visitor
@@ -63,12 +85,22 @@ async fn export_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): P
 /// Erase a visitor
 ///
 /// Admins only. Deletes their conversations, files, traces and details for good. The audit log keeps who ran what,
-/// without arguments or results.
+/// without arguments or results. The visitor is gone from every route at once, and the answer comes when their data has
+/// left the database.
 #[utoipa::path(delete, path = "/visitors/{id}", tag = "Privacy", params(("id" = VisitorId, Path)),
     responses((status = NO_CONTENT)))]
 async fn erase_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): Path<VisitorId>) -> Result<StatusCode> {
-    app.db.write(Lock::visitor(&id), move |tx| privacy::erase(tx, &admin, &id)).await?;
-    app.db.scrub().await.map(|()| StatusCode::NO_CONTENT)
+    privacy::erase(&app.db, admin, id).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Delete a site
+///
+/// Admins only. The site is gone from every route at once. Its visitors, conversations, files, calls, flows, articles,
+/// webhooks and settings are then deleted for good, in the background.
+#[utoipa::path(delete, path = "/sites/{key}", tag = "Privacy", params(("key" = SiteKey, Path)),
+    responses((status = NO_CONTENT)))]
+async fn delete_site(State(app): State<App>, Admin(admin): Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
+    app.db.write(Lock::Team, move |tx| privacy::delete_site(tx, &admin, &key)).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -3,14 +3,15 @@
 mod file;
 mod index;
 mod passages;
+mod shards;
 
-pub use index::{Passage, search};
+pub use index::{Passage, job, search};
 use serde::{Deserialize, Serialize};
 use url::Url;
 use utoipa::ToSchema;
 
 use crate::{
-    db::{Row, Tx},
+    db::{Left, Row, Tx},
     error::{Error, Kind, Result, required_text},
     protocol::{ArticleId, SiteKey, Timestamp},
 };
@@ -50,11 +51,11 @@ pub struct ArticleContent {
     url: Option<String>,
 }
 
-/// An article that is checked and cut into passages, which is too slow to do inside a write.
+/// An article that is checked and indexed, which is too slow to do inside a write.
 pub struct Prepared {
     content: ArticleContent,
     file_name: Option<String>,
-    passages: Vec<index::Indexed>,
+    index: index::Index,
 }
 
 impl Prepared {
@@ -62,8 +63,8 @@ impl Prepared {
         let title = required_text("article's title", &content.title, TITLE_CHARS)?;
         let text = required_text("article's text", &file::tidy(&content.text), TEXT_CHARS)?;
         let url = content.url.filter(|url| !url.trim().is_empty()).map(|url| web_address(&url)).transpose()?;
-        let passages = passages::cut(&text).into_iter().map(|part| index::Indexed::new(&title, part)).collect();
-        Ok(Self { content: ArticleContent { title, text, url }, file_name: None, passages })
+        let index = index::Index::new(&title, &text);
+        Ok(Self { content: ArticleContent { title, text, url }, file_name: None, index })
     }
 
     pub fn from_file(name: &str, bytes: &[u8]) -> Result<Self> {
@@ -127,6 +128,14 @@ pub fn delete(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<()> {
     tx.execute("DELETE FROM articles WHERE id = ?1", &[id])
 }
 
+/// Deletes one of a site's articles.
+pub fn delete_some(tx: &Tx, site: &SiteKey) -> Result<Left> {
+    match tx.optional("SELECT id FROM articles WHERE site_key = ?1 LIMIT 1", &[site], |row| row.get("id"))? {
+        Some(id) => delete(tx, site, &id).map(|()| Left::More),
+        None => Ok(Left::Nothing),
+    }
+}
+
 fn store(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {
     let ArticleContent { title, text, url } = &article.content;
     tx.execute(
@@ -136,7 +145,7 @@ fn store(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<A
         &[id, site, title, url, &article.file_name, &Timestamp::now(), text],
     )?;
     index::remove(tx, id)?;
-    index::add(tx, site, id, &article.passages)?;
+    index::add(tx, site, id, &article.index)?;
     get(tx, site, id)
 }
 

@@ -113,8 +113,7 @@ impl TeamTool for ListConversations {
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
         let (member, site) = (door.actor.member.clone(), self.site.as_deref().map(Into::into));
         let filter = listing::Filter { status: self.status, site, q: self.search, ..Default::default() };
-        let list = move |tx: &Tx| listing::list(tx, &member, &filter, self.cursor.as_deref(), CONVERSATIONS_AT_ONCE);
-        let mut list = door.app.db.read(list).await?;
+        let mut list = listing::list(&door.app.db, member, filter, self.cursor, CONVERSATIONS_AT_ONCE).await?;
         inbox::with_presence(&door.app.pages, &mut list.items).await;
         success(list)
     }

@@ -1,30 +1,44 @@
 //! What a visitor can ask of a site, and a site of a visitor: export, erasure, retention and blocking.
+//!
+//! Erasing a visitor, retention and deleting a site all go one way: `removal` at once, and `remains` in small steps.
 
+pub mod directory;
 pub mod export;
+pub mod remains;
+mod removal;
 pub mod retention;
 
 use serde_json::json;
 
 use crate::{
-    accounts::{Actor, admin_log, visitors},
+    accounts::{Actor, admin_log, sites, visitors},
     broker::{Notice, Topic},
-    calls,
-    conversations::{self, attachments, current, team},
-    db::Tx,
+    conversations::{self, current, team},
+    db::{Db, Lock, Tx},
     error::{Error, Result},
-    flows::runs,
-    pages::catalogue,
-    protocol::{ConversationId, Member, Rejection, SiteKey, VisitorId},
+    protocol::{Member, Rejection, SiteKey, VisitorId},
 };
 
-/// Their pages forget them too. The audit log keeps who ran what, without the payloads.
-pub fn erase(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
-    let site = site_of(tx, &admin.member, visitor)?;
-    let conversations = current::all_of(tx, visitor)?;
-    conversations.iter().try_for_each(|conversation| erase_conversation(tx, conversation))?;
-    forget_visitor(tx, visitor)?;
-    let details = json!({"site": site, "visitor": visitor, "conversations": conversations.len()});
-    admin_log::record(tx, Some(admin), "visitor.erased", details)
+/// They are gone for everyone after its first write. It returns once they have left the database's files too, and if it
+/// is cut short, the job does the rest. The audit log keeps who ran what, without the payloads.
+pub async fn erase(db: &Db, admin: Actor, visitor: VisitorId) -> Result<()> {
+    let lock = Lock::visitor(&visitor);
+    let remove = move |tx: &Tx| {
+        let site = site_of(tx, &admin.member, &visitor)?;
+        let conversations = removal::visitor(tx, &visitor)?;
+        let details = json!({"site": site, "visitor": visitor, "conversations": conversations.len()});
+        admin_log::record(tx, Some(&admin), "visitor.erased", details)?;
+        Ok(conversations.iter().map(ToString::to_string).chain([visitor.to_string()]).collect())
+    };
+    remains::delete(db, db.write(lock, remove).await?).await
+}
+
+/// Under the team's lock. The site is gone for everyone after this write, and the job deletes its data.
+pub fn delete_site(tx: &Tx, admin: &Actor, key: &SiteKey) -> Result<()> {
+    tx.lock(Lock::site(key))?;
+    let name = sites::get(tx, key)?.name;
+    removal::site(tx, admin, key)?;
+    admin_log::record(tx, Some(admin), "site.deleted", json!({"site": key, "name": name}))
 }
 
 /// Blocking disconnects the visitor's pages, and resolves their conversations.
@@ -42,19 +56,6 @@ pub fn set_blocked(tx: &Tx, actor: &Actor, visitor: &VisitorId, blocked: bool) -
     }
     let action = if blocked { "visitor.blocked" } else { "visitor.unblocked" };
     admin_log::record(tx, Some(actor), action, json!({"site": site, "visitor": visitor}))
-}
-
-fn erase_conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
-    calls::log::erase(tx, id)?;
-    runs::erase(tx, id)?;
-    conversations::erase(tx, id)
-}
-
-fn forget_visitor(tx: &Tx, visitor: &VisitorId) -> Result<()> {
-    catalogue::forget_declared_by(tx, visitor)?;
-    attachments::discard_unsent(tx, &visitor.0)?;
-    tx.publish(Topic::Visitor(visitor.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
-    visitors::delete(tx, visitor)
 }
 
 fn site_of(tx: &Tx, member: &Member, visitor: &VisitorId) -> Result<SiteKey> {

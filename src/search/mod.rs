@@ -1,74 +1,111 @@
-//! The full-text index of conversations.
+//! The full-text index of conversations and visitors.
 //!
-//! A document is one message, one note, or who the visitor is. Its words are cut in Rust, so every database finds the
+//! A document is one message, one note, or a visitor's names. Its words are cut in Rust, so every database finds the
 //! same, and no character that a person types reaches a database's query syntax.
+//!
+//! Each word is indexed once, and its beginnings are not. SQLite finds a beginning by reading through all the documents
+//! that have it. So there the index is divided into volumes by the documents' ids, and a search reads the newest volumes
+//! only until it has enough. That also keeps short the lists from which a deleted document's words must be removed.
 
 pub mod words;
 
-use std::ops::RangeInclusive;
-
 use crate::{
-    db::{Dialect, Tx},
+    db::{Conditions, Dialect, Left, Row, Tx},
     error::{Error, Result},
-    protocol::{ConversationId, limits},
+    protocol::{ConversationId, VisitorId, limits},
 };
 
-/// A word of this many letters also finds the words that begin with it. The index keeps exactly these beginnings,
-/// since any other would cost a walk through every document that has it.
-const BEGINNING_CHARS: RangeInclusive<usize> = 3..=12;
+/// From this length on, a word also finds the words that begin with it.
+const BEGINNING_CHARS: usize = 3;
+/// The same for a word with a digit: order 1001 is not order 10012, but a tracking number is found by its start.
+const NUMBER_BEGINNING_CHARS: usize = 5;
+/// As in the triggers of `migrations/0003_search.sql`.
+const DOCUMENTS_PER_VOLUME: i64 = 65_536;
+/// Marks the documents of visitors. No text has it among its words.
+const VISITOR_MARK: &str = "§";
+/// The cost of removing a document follows the length of its words.
+const REMOVED_CHARS_AT_ONCE: i64 = 1_000;
 const EXCERPT_CHARS: usize = 140;
 const EXCERPT_STEP_CHARS: usize = 20;
 
-/// What a person typed. A document matches if it has every word.
+/// What a person typed. A document matches if it has every word. The longest comes first.
 pub struct Query(Vec<String>);
 
 pub struct Document {
     /// Grows with every document that is added.
     pub id: i64,
-    pub conversation: ConversationId,
+    /// The id of its conversation, or of the visitor.
+    pub subject: String,
     /// The entry that it stands for, if any.
     pub seq: Option<i64>,
 }
 
+impl Document {
+    fn read(row: &Row) -> Result<Self> {
+        Ok(Self { id: row.get("id")?, subject: row.get("subject")?, seq: row.get("seq")? })
+    }
+}
+
 impl Query {
     pub fn new(text: &str) -> Result<Self> {
-        if text.chars().count() > limits::QUERY_CHARS {
-            return Err(Error::invalid(format!("A search may have at most {} characters.", limits::QUERY_CHARS)));
-        }
-        Ok(Self(words::of_query(text)))
+        check_length(text)?;
+        let mut words = words::of_query(text);
+        words.sort_by_key(|word| std::cmp::Reverse(word.len()));
+        Ok(Self(words))
+    }
+
+    /// Finds visitors, and no conversations.
+    pub fn for_visitors(text: &str) -> Result<Self> {
+        let Self(mut words) = Self::new(text)?;
+        words.extend((!words.is_empty()).then(|| VISITOR_MARK.to_owned()));
+        Ok(Self(words))
     }
 
     /// The newest matching documents with an id below `before`.
     pub fn documents(&self, tx: &Tx, before: i64, limit: usize) -> Result<Vec<Document>> {
-        if self.0.is_empty() {
-            return Ok(Vec::new());
+        match tx.dialect() {
+            _ if self.0.is_empty() => Ok(Vec::new()),
+            Dialect::Sqlite => self.documents_by_volume(tx, before, limit),
+            Dialect::Postgres => {
+                let term = |word: &String| format!("'{word}'{}", if is_beginning(word) { ":*" } else { "" });
+                tx.all(
+                    "SELECT id, subject, seq FROM search_documents
+                     WHERE array_to_tsvector(string_to_array(words, ' ')) @@ CAST(?1 AS tsquery) AND id < ?2
+                     ORDER BY id DESC LIMIT ?3",
+                    &[&self.0.iter().map(term).collect::<Vec<_>>().join(" & "), &before, &(limit as i64)],
+                    Document::read,
+                )
+            }
         }
-        let spell = |quote: char, beginning: &str, and: &str| {
-            let term =
-                |word: &String| format!("{quote}{word}{quote}{}", if is_beginning(word) { beginning } else { "" });
-            self.0.iter().map(term).collect::<Vec<_>>().join(and)
-        };
-        let (sql, terms) = match tx.dialect() {
-            Dialect::Sqlite => (
-                "SELECT d.id, d.conversation_id, d.seq FROM search_index i JOIN search_documents d ON d.id = i.rowid
+    }
+
+    fn documents_by_volume(&self, tx: &Tx, before: i64, limit: usize) -> Result<Vec<Document>> {
+        let newest = "SELECT COALESCE(MAX(id), 0) AS id FROM search_documents WHERE id < ?1";
+        let last_volume = tx.one(newest, &[&before], |row| row.get::<i64>("id"))? / DOCUMENTS_PER_VOLUME;
+        let mut documents = Vec::new();
+        for volume in (0..=last_volume).rev() {
+            let term = |word: &String| format!("\"{volume}x{word}\"{}", if is_beginning(word) { "*" } else { "" });
+            let terms: Vec<_> = self.0.iter().map(term).collect();
+            // The longest word is likely the rarest, and where it is missing the others need not be read.
+            if terms.len() > 1 && !tx.exists("SELECT 1 FROM search_index(?1) LIMIT 1", &[&terms[0]])? {
+                continue;
+            }
+            documents.extend(tx.all(
+                "SELECT d.id, d.subject, d.seq FROM search_index i JOIN search_documents d ON d.id = i.rowid
                  WHERE search_index MATCH ?1 AND i.rowid < ?2 ORDER BY i.rowid DESC LIMIT ?3",
-                spell('"', "*", " "),
-            ),
-            Dialect::Postgres => (
-                "SELECT id, conversation_id, seq FROM search_documents
-                 WHERE array_to_tsvector(string_to_array(words, ' ')) @@ CAST(?1 AS tsquery) AND id < ?2
-                 ORDER BY id DESC LIMIT ?3",
-                spell('\'', ":*", " & "),
-            ),
-        };
-        tx.all(sql, &[&terms, &before, &(limit as i64)], |row| {
-            Ok(Document { id: row.get("id")?, conversation: row.get("conversation_id")?, seq: row.get("seq")? })
-        })
+                &[&terms.join(" "), &before, &((limit - documents.len()) as i64)],
+                Document::read,
+            )?);
+            if documents.len() == limit {
+                break;
+            }
+        }
+        Ok(documents)
     }
 
     /// Whether the conversation has a matching document with an id of `from` or above.
     pub fn matches_from(&self, tx: &Tx, conversation: &ConversationId, from: i64) -> Result<bool> {
-        let sql = "SELECT words FROM search_documents WHERE conversation_id = ?1 AND id >= ?2";
+        let sql = "SELECT words FROM search_documents WHERE subject = ?1 AND id >= ?2";
         let documents = tx.all(sql, &[conversation, &from], |row| row.get::<String>("words"))?;
         Ok(documents.iter().any(|words| self.0.iter().all(|asked| words.split(' ').any(|word| finds(asked, word)))))
     }
@@ -87,18 +124,84 @@ impl Query {
     }
 }
 
-/// A word with a digit in it is exact: order 1001 is not order 10012.
+pub fn check_length(query: &str) -> Result<()> {
+    match query.chars().count() > limits::QUERY_CHARS {
+        true => Err(Error::invalid(format!("A search may have at most {} characters.", limits::QUERY_CHARS))),
+        false => Ok(()),
+    }
+}
+
 fn is_beginning(word: &str) -> bool {
-    BEGINNING_CHARS.contains(&word.chars().count()) && word.chars().all(char::is_alphabetic)
+    word.chars().count() >= if word.chars().all(char::is_alphabetic) { BEGINNING_CHARS } else { NUMBER_BEGINNING_CHARS }
 }
 
 fn finds(asked: &str, word: &str) -> bool {
     word == asked || (word.starts_with(asked) && is_beginning(asked))
 }
 
+/// Adds the document of a new entry.
 pub fn add(tx: &Tx, conversation: &ConversationId, seq: Option<i64>, text: &str) -> Result<()> {
-    tx.execute(
-        "INSERT INTO search_documents (conversation_id, seq, words) VALUES (?1, ?2, ?3)",
-        &[conversation, &seq, &words::distinct(words::of_text(text)).join(" ")],
-    )
+    insert(tx, &conversation.0, seq, &stored_words(text))
+}
+
+/// Adds a conversation's document, or changes it. Without a `seq`, it is the one with the visitor's names.
+pub fn set(tx: &Tx, conversation: &ConversationId, seq: Option<i64>, text: &str) -> Result<()> {
+    replace(tx, &conversation.0, seq, &stored_words(text)).map(drop)
+}
+
+/// Sets the visitor's own document. False if it already had these names.
+pub fn describe_visitor(tx: &Tx, visitor: &VisitorId, names: &str) -> Result<bool> {
+    match stored_words(names) {
+        words if words.is_empty() => {
+            Ok(tx.count_changes("DELETE FROM search_documents WHERE subject = ?1", &[visitor])? > 0)
+        }
+        words => replace(tx, &visitor.0, None, &format!("{words} {VISITOR_MARK}")),
+    }
+}
+
+/// Deletes a few documents of a conversation or a visitor.
+pub fn remove_some(tx: &Tx, subject: &str) -> Result<Left> {
+    const AT_ONCE: usize = 32;
+    let sql = format!(
+        "SELECT id, CAST(length(words) AS BIGINT) AS chars FROM search_documents WHERE subject = ?1 LIMIT {AT_ONCE}"
+    );
+    let documents = tx.all(&sql, &[&subject], |row| Ok((row.get::<i64>("id")?, row.get::<i64>("chars")?)))?;
+    let mut removed_chars = 0;
+    for (id, chars) in &documents {
+        if removed_chars >= REMOVED_CHARS_AT_ONCE {
+            return Ok(Left::More);
+        }
+        tx.execute("DELETE FROM search_documents WHERE id = ?1", &[id])?;
+        removed_chars += chars;
+    }
+    Ok(if documents.len() == AT_ONCE { Left::More } else { Left::Nothing })
+}
+
+fn stored_words(text: &str) -> String {
+    words::distinct(words::of_text(text)).join(" ")
+}
+
+fn insert(tx: &Tx, subject: &str, seq: Option<i64>, words: &str) -> Result<()> {
+    tx.execute("INSERT INTO search_documents (subject, seq, words) VALUES (?1, ?2, ?3)", &[&subject, &seq, &words])
+}
+
+/// A document keeps its id, and with it its place among the results. False if it already had these words.
+fn replace(tx: &Tx, subject: &str, seq: Option<i64>, words: &str) -> Result<bool> {
+    let mut conditions = Conditions::default();
+    conditions.require("subject = ?", &[&subject]);
+    match &seq {
+        Some(seq) => conditions.require("seq = ?", &[seq]),
+        None => conditions.require("seq IS NULL", &[]),
+    }
+    let sql = format!("SELECT id, words FROM search_documents {}", conditions.sql());
+    let mut stored =
+        tx.all(&sql, &conditions.params, |row| Ok((row.get::<i64>("id")?, row.get::<String>("words")?)))?;
+    if stored.is_empty() {
+        return insert(tx, subject, seq, words).map(|()| true);
+    }
+    stored.retain(|(_, old)| old != words);
+    for (id, _) in &stored {
+        tx.execute("UPDATE search_documents SET words = ?2 WHERE id = ?1", &[id, &words])?;
+    }
+    Ok(!stored.is_empty())
 }

@@ -13,8 +13,8 @@ use std::{
 
 use rusqlite::{Connection, ffi::SQLITE_IOERR_FSYNC};
 
-use super::{connect, failure};
-use crate::error::{Error, Result};
+use super::{Room, connect, failure};
+use crate::error::Result;
 
 /// A long log lets a checkpoint write a busy page once for many changes.
 const LOG_PAGES: i64 = 16_000;
@@ -24,11 +24,12 @@ const LAST_STRETCH_PAGES: i64 = 400;
 /// How far the log grows between tries while a reader, such as a backup, still needs it.
 const RETRY_PAGES: i64 = 1_000;
 const SYNC_EVERY: Duration = Duration::from_millis(1);
+/// How long emptying the log may hold up the writer while it waits for readers.
+const READERS_WAIT: Duration = Duration::from_millis(20);
 const DURABLE: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
 
 pub struct Checkpoints {
     path: PathBuf,
-    /// Never closed, since closing any descriptor of the database would release SQLite's locks on it.
     file: Option<&'static File>,
     pass: Option<JoinHandle<()>>,
     /// What the latest pass over this log set out to copy.
@@ -43,11 +44,16 @@ struct Log {
 }
 
 impl Checkpoints {
-    pub fn new(path: &Path) -> Result<Self> {
+    pub fn new(path: &Path, room: &Room) -> Self {
         // Elsewhere a sound disk may refuse a sync, which would stop the server.
-        let file = cfg!(target_os = "linux").then(|| File::open(path)).transpose().map_err(Error::internal)?;
-        let file = file.map(|file| &*Box::leak(file.into()));
-        Ok(Self { path: path.to_owned(), file, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES })
+        let file = cfg!(target_os = "linux").then(|| room.file());
+        Self { path: path.to_owned(), file, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES }
+    }
+
+    /// The disk may be full, and the log may be what fills it.
+    pub fn after_refusal(&mut self) {
+        self.await_pass();
+        let _ = empty_log(&self.path);
     }
 
     /// A checkpoint that fails leaves the log to the next try.
@@ -111,6 +117,7 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
 /// False if a reader or another checkpoint is in the way.
 pub fn empty_log(path: &Path) -> Result<bool> {
     let connection = connect(path, DURABLE)?;
+    connection.busy_timeout(READERS_WAIT).map_err(failure)?;
     // Truncating holds up the writer for as long as it waits for readers, so it is not tried while one lags.
     let Log { is_busy, pages, copied } = checkpoint(&connection, "PASSIVE")?;
     Ok(!is_busy && copied == pages && !checkpoint(&connection, "TRUNCATE")?.is_busy)

@@ -1,6 +1,7 @@
 //! SQLite in WAL mode with `synchronous=FULL`: one writer, and readers beside it.
 
 mod checkpoints;
+mod room;
 mod upgrade;
 mod writer;
 
@@ -13,6 +14,7 @@ use std::{
 
 use checkpoints::Checkpoints;
 use parking_lot::Mutex;
+use room::Room;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
 use tokio::{
     sync::Semaphore,
@@ -31,7 +33,7 @@ use crate::{
     error::{Error, Result},
 };
 
-const READERS: usize = 4;
+const READERS: usize = 4 + super::SEARCHES;
 const EMPTYING_WAIT: Duration = Duration::from_secs(5);
 const EMPTYING_PAUSE: Duration = Duration::from_millis(100);
 
@@ -47,6 +49,7 @@ pub struct Sqlite {
     own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
     idle_readers: Arc<Semaphore>,
+    room: Room,
     // Declared last, since the last connection to close folds the write-ahead log into the main file.
     pub writer: Writer,
 }
@@ -54,6 +57,7 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(path: &Path, known: &[Migration], broker: Broker) -> Result<Self> {
         create_if_missing(path)?;
+        let room = Room::open(path).map_err(|cause| cannot_open(path, cause))?;
         let writer = connect(path, WRITER)?;
         upgrade::upgrade(Handle(&writer), path, known)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
@@ -63,7 +67,8 @@ impl Sqlite {
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            writer: Writer::start(writer, Checkpoints::new(path)?, broker),
+            writer: Writer::start(writer, Checkpoints::new(path, &room), room.clone(), broker),
+            room,
         })
     }
 
@@ -86,6 +91,17 @@ impl Sqlite {
         let result = Handle(&connection).read(work);
         self.own_readers.lock().push(connection);
         result
+    }
+
+    /// Writes a page, and asks for the room in which the database would next grow.
+    pub async fn check_writable(&self) -> Result<()> {
+        let room = self.room.clone();
+        let probe = move |tx: &Tx| {
+            tx.driver.execute_script("PRAGMA user_version = 0")?;
+            room.require_margin()?;
+            room.claim(room::size(tx)? + room::GROWTH_BYTES)
+        };
+        self.writer.write(probe).await
     }
 
     /// Behind a long reader, such as a backup, it returns early and goes on by itself.

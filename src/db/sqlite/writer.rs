@@ -8,25 +8,27 @@ use tokio::{
     task::yield_now,
 };
 
-use super::{Checkpoints, Handle};
+use super::{Checkpoints, Handle, Room, room};
 use crate::{
     broker::{Broker, Notice, Topic},
     db::{Tx, tx::Driver},
-    error::{Error, Result},
+    error::{Error, Kind, Result},
 };
 
 const LARGEST_BATCH: usize = 256;
 /// A yield may come back before every ready task has run, so one that brings no job does not end a batch.
 const IDLE_YIELDS: u32 = 3;
 
-/// Returns whether it succeeded, and how to answer once the commit's outcome is known.
-type Job = Box<dyn FnOnce(Result<&Tx>) -> (bool, Answer) + Send>;
+/// Returns how it failed, if it did, and how to answer once the commit's outcome is known.
+type Job = Box<dyn FnOnce(Result<&Tx>) -> (Option<Kind>, Answer) + Send>;
 type Answer = Box<dyn FnOnce(Result<()>) + Send>;
 /// None ends the thread.
 type Batch = Option<(Vec<Job>, oneshot::Sender<Commit>)>;
 
 struct Commit {
     state: Result<()>,
+    /// Whether the database was unavailable to any of its jobs.
+    was_refused: bool,
     notices: Vec<(Topic, Notice)>,
     answers: Vec<Answer>,
 }
@@ -38,11 +40,15 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(connection: Connection, mut checkpoints: Checkpoints, broker: Broker) -> Self {
+    pub fn start(connection: Connection, mut checkpoints: Checkpoints, room: Room, broker: Broker) -> Self {
         let ((jobs, queue), (batches, to_commit)) = (mpsc::channel(4096), std_mpsc::channel::<Batch>());
         let thread = thread::spawn(move || {
             while let Ok(Some((jobs, reply))) = to_commit.recv() {
-                let _ = reply.send(commit_together(Handle(&connection), jobs));
+                let commit = commit_together(Handle(&connection), &room, jobs);
+                if commit.was_refused {
+                    checkpoints.after_refusal();
+                }
+                let _ = reply.send(commit);
                 checkpoints.after_commit(&connection);
             }
             // The last connection to close folds the log into the file.
@@ -56,7 +62,10 @@ impl Writer {
         let (reply, outcome) = oneshot::channel();
         let job: Job = Box::new(move |tx| {
             let result = tx.and_then(|tx| tx.run(work));
-            (result.is_ok(), Box::new(move |commit| drop(reply.send(commit.and(result)))))
+            (
+                result.as_ref().err().map(|error| error.kind),
+                Box::new(move |commit| drop(reply.send(commit.and(result)))),
+            )
         });
         self.jobs.send(job).await.map_err(Error::internal)?;
         outcome.await.map_err(Error::internal)?
@@ -89,7 +98,7 @@ async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batc
         }
         let (reply, committed) = oneshot::channel();
         let _ = batches.send(Some((jobs, reply)));
-        let Ok(Commit { state, notices, answers }) = committed.await else { return };
+        let Ok(Commit { state, notices, answers, .. }) = committed.await else { return };
         if state.is_ok() {
             notices.into_iter().for_each(|(topic, notice)| broker.publish(&topic, notice));
         }
@@ -98,16 +107,17 @@ async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batc
 }
 
 /// Each job has a savepoint, so one that fails is undone alone.
-fn commit_together(connection: Handle, jobs: Vec<Job>) -> Commit {
+fn commit_together(connection: Handle, room: &Room, jobs: Vec<Job>) -> Commit {
     let run = |sql| connection.execute(sql, &[]);
-    let (mut answers, mut notices) = (Vec::new(), Vec::new());
+    let (mut answers, mut notices, mut was_refused) = (Vec::new(), Vec::new(), false);
     let mut state = run("BEGIN IMMEDIATE");
     for job in jobs {
         let tx = Tx::new(&connection);
         state = state.and_then(|()| run("SAVEPOINT job"));
-        let (succeeded, answer) = job(state.clone().map(|()| &tx));
+        let (failure, answer) = job(state.clone().map(|()| &tx));
         answers.push(answer);
-        if succeeded {
+        was_refused |= failure == Some(Kind::Unavailable);
+        if failure.is_none() {
             notices.append(&mut tx.notices.borrow_mut());
         } else if state.is_ok() && connection.0.is_autocommit() {
             // On a full disk SQLite itself may undo the whole transaction, earlier jobs included.
@@ -117,9 +127,9 @@ fn commit_together(connection: Handle, jobs: Vec<Job>) -> Commit {
         }
         state = state.and_then(|()| run("RELEASE job"));
     }
-    state = state.and_then(|()| run("COMMIT"));
+    state = state.and_then(|()| room.claim(room::size(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
     connection.roll_back();
-    Commit { state, notices, answers }
+    Commit { was_refused: was_refused || state.is_err(), state, notices, answers }
 }
 
 #[cfg(test)]
@@ -128,10 +138,12 @@ mod tests {
 
     #[tokio::test]
     async fn a_failed_job_is_undone_and_its_neighbour_is_kept() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let connection = Connection::open(file.path()).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("test.db");
+        let connection = Connection::open(&path).unwrap();
         connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
-        let writer = Writer::start(connection, Checkpoints::new(file.path()).unwrap(), Broker::default());
+        let room = Room::open(&path).unwrap();
+        let writer = Writer::start(connection, Checkpoints::new(&path, &room), room, Broker::default());
         let neighbour = writer.write(|tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
         let failing =
             writer.write(|tx| tx.execute("INSERT INTO t VALUES (2)", &[]).and(Err::<(), _>(Error::invalid("No."))));

@@ -1,0 +1,77 @@
+//! How an erasure begins: with one small write, after which nothing leads to the data.
+//!
+//! The row of a conversation or a visitor is deleted here, and a site's is marked. What they have in bulk stays behind,
+//! under a row in `erasures`, until `remains` has deleted it.
+
+use crate::{
+    accounts::{
+        Actor,
+        members::{self, MemberChanges},
+        visitors,
+    },
+    broker::{Notice, Topic},
+    calls,
+    conversations::{self, attachments, current},
+    db::{Param, Tx},
+    error::Result,
+    pages::catalogue,
+    protocol::{ConversationId, Rejection, SiteKey, VisitorId},
+};
+
+// The kinds of subject in `erasures`.
+pub const CONVERSATION: &str = "conversation";
+pub const VISITOR: &str = "visitor";
+pub const WEBHOOK: &str = "webhook";
+pub const SITE: &str = "site";
+
+/// Under its visitor's lock.
+pub fn conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
+    calls::log::erase_pending(tx, id)?;
+    tx.execute("UPDATE runs SET status = 'stopped' WHERE conversation_id = ?1 AND status = 'running'", &[id])?;
+    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[id])?;
+    conversations::remove(tx, id)?;
+    leave_remains(tx, id, CONVERSATION)
+}
+
+/// Under their lock. Their pages forget them too. Returns the conversations that went with them.
+pub fn visitor(tx: &Tx, id: &VisitorId) -> Result<Vec<ConversationId>> {
+    let conversations = current::all_of(tx, id)?;
+    conversations.iter().try_for_each(|id| conversation(tx, id))?;
+    catalogue::forget_declared_by(tx, id)?;
+    attachments::discard_unsent(tx, &id.0)?;
+    tx.publish(Topic::Visitor(id.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
+    visitors::delete(tx, id)?;
+    leave_remains(tx, id, VISITOR).map(|()| conversations)
+}
+
+/// Under the team's lock and the site's. Its conversations stay for a while, so whatever would act on them is turned off.
+pub fn site(tx: &Tx, admin: &Actor, key: &SiteKey) -> Result<()> {
+    for mut member in members::list(tx)?.into_iter().filter(|member| member.sites.contains(key)) {
+        member.sites.retain(|site| site != key);
+        members::update(
+            tx,
+            Some(admin),
+            &member.id,
+            MemberChanges { sites: Some(member.sites), ..Default::default() },
+        )?;
+    }
+    for webhook in tx.all("DELETE FROM webhooks WHERE site_key = ?1 RETURNING id", &[key], |row| row.get("id"))? {
+        leave_remains(tx, &webhook as &String, WEBHOOK)?;
+    }
+    tx.execute(
+        "UPDATE reply_addresses SET replied_at = NULL WHERE replied_at IS NOT NULL
+         AND (SELECT site_key FROM conversations WHERE id = conversation_id) = ?1",
+        &[key],
+    )?;
+    tx.execute(
+        "UPDATE sites SET deleted = 1, flow_since = NULL, journaled = 0, alerted_at = ?2 WHERE key = ?1",
+        &[key, &i64::MAX],
+    )?;
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    tx.publish(Topic::Sites, Notice::Changed);
+    leave_remains(tx, key, SITE)
+}
+
+fn leave_remains(tx: &Tx, subject: &dyn Param, kind: &str) -> Result<()> {
+    tx.execute("INSERT INTO erasures (subject, kind) VALUES (?1, ?2) ON CONFLICT DO NOTHING", &[subject, &kind])
+}
