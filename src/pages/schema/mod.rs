@@ -3,6 +3,7 @@
 //! A schema is measured when it is declared and compiled only when it is first called. Before each check its cost for
 //! those very arguments is estimated, and one that could be slow is moved off the async threads or refused.
 
+mod lax_patterns;
 mod outline;
 mod pattern;
 #[cfg(test)]
@@ -61,6 +62,7 @@ impl Schema {
         if keywords.get("$schema").is_some_and(|uri| earlier_draft(uri).is_none()) {
             keywords.shift_remove("$schema");
         }
+        lax_patterns::respell(&mut source);
         Outline::survey(&source)?;
         jsonschema::meta::validate(&source).map_err(|error| {
             let place = limits::cut(error.instance_path().as_str(), 200);

@@ -54,7 +54,7 @@ impl PatternBudget {
     }
 }
 
-fn parse(source: &str) -> Result<Expr, String> {
+pub fn parse(source: &str) -> Result<Expr, String> {
     if source.len() > LONGEST_BYTES {
         return Err(format!("a pattern is longer than {LONGEST_BYTES} bytes"));
     }

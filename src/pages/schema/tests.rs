@@ -122,6 +122,29 @@ fn patterns_that_people_and_libraries_write_work() {
 }
 
 #[test]
+fn patterns_that_only_browsers_take_mean_what_they_mean_there() {
+    for (pattern, valid, invalid) in [
+        (r"^[\w-\.]+@([\w-]+\.)+[\w-]{2,4}$", "a-b.c@example.com", "a,b@example.com"),
+        (r"^[+-\d\s-()]{3,}$", "+1 (2)-3", "1,2"),
+        (r"^{{\w+}}$", "{{name}}", "{name}"),
+        (r"^\€\d{1,3}]$", "€12]", "€1234]"),
+        (r"^\p{Lu}[\d-x]$", "Я-", "Яw"),
+    ] {
+        let schema = schema(with_pattern(pattern));
+        assert!(schema.check_now(&json!({"a": valid})).is_empty(), "{pattern}");
+        assert_eq!(schema.check_now(&json!({"a": invalid}))[0].path, "/a", "{pattern}");
+    }
+    let data = json!({"pattern": r"[\w-.]"});
+    let keyed = schema(json!({
+        "properties": {"default": data},
+        "patternProperties": {r"^x[\w-.]$": {"const": data}},
+    }));
+    assert!(keyed.check_now(&json!({"default": "-", "x.": data})).is_empty());
+    assert_eq!(keyed.check_now(&json!({"default": ",", "x.": 1})).len(), 2);
+    assert!(refusal(with_pattern(r"([\w-.]")).contains(r"([\\w-.]"), "the error quotes what the page wrote");
+}
+
+#[test]
 fn costly_patterns_are_refused_before_they_are_compiled() {
     let many = (0..300).map(|n| (format!("p{n}"), json!({"pattern": format!(r"\p{{L}}{{150}}{n}")})));
     assert!(refusal(json!({"properties": many.collect::<Map<_, _>>()})).contains("patterns"));
