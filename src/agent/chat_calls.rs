@@ -19,17 +19,13 @@ struct Pieces {
 }
 
 impl ChatCalls {
-    pub fn read(&mut self, frame: &str) {
-        if !frame.contains("tool_calls") {
-            return;
-        }
-        let frame: Value = serde_json::from_str(frame).unwrap_or_default();
-        for delta in frame["choices"][0]["delta"]["tool_calls"].as_array().into_iter().flatten() {
+    pub fn read(&mut self, delta: &Value) {
+        for piece in delta["tool_calls"].as_array().into_iter().flatten() {
             let text = |value: &Value| value.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
-            let (index, id, name) = (delta["index"].as_u64(), text(&delta["id"]), text(&delta["function"]["name"]));
-            let arguments = match &delta["function"]["arguments"] {
+            let (index, id, name) = (piece["index"].as_u64(), text(&piece["id"]), text(&piece["function"]["name"]));
+            let arguments = match &piece["function"]["arguments"] {
                 Value::Null => String::new(),
-                Value::String(piece) => piece.clone(),
+                Value::String(text) => text.clone(),
                 whole => whole.to_string(),
             };
             // A name begins a call, unless the server repeats it with the same id on every piece.
@@ -41,8 +37,8 @@ impl ChatCalls {
         }
     }
 
-    pub fn take(&mut self) -> Vec<ToolCall> {
-        let calls = self.0.drain(..).map(|call| ToolCall {
+    pub fn into_calls(self) -> Vec<ToolCall> {
+        let calls = self.0.into_iter().map(|call| ToolCall {
             call_id: call.id.unwrap_or_else(|| Alphanumeric.sample_string(&mut rand::rng(), 9)),
             fn_name: call.name,
             fn_arguments: serde_json::from_str(&call.arguments).unwrap_or(Value::String(call.arguments)),
@@ -71,9 +67,9 @@ mod tests {
         for stream in streams {
             let mut calls = ChatCalls::default();
             for delta in stream {
-                calls.read(&json!({ "choices": [{ "delta": { "tool_calls": [delta] } }] }).to_string());
+                calls.read(&json!({ "tool_calls": [delta] }));
             }
-            let calls = calls.take();
+            let calls = calls.into_calls();
             let read: Vec<_> = calls.iter().map(|call| json!([call.fn_name, call.fn_arguments])).collect();
             assert_eq!(read, [json!(["a", { "n": 1 }]), json!(["b", {}])]);
             assert_ne!(calls[0].call_id, calls[1].call_id);

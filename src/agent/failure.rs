@@ -12,7 +12,18 @@ use crate::protocol::limits::cut;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const OUT_OF_MONEY: [&str; 3] = ["insufficient_quota", "enforced_spend_limit_reached", "credit balance"];
-const TOO_LONG: [&str; 4] = ["context_length", "context size", "context length", "prompt is too long"];
+const MODERATED: [&str; 4] = ["was flagged", "content_filter", "content_policy", "invalid_prompt"];
+const NO_TOOLS: [&str; 3] = ["does not support tools", "support tool use", "--enable-auto-tool-choice"];
+const TOO_LONG: [&str; 6] = [
+    "context_length",
+    "context size",
+    "context length",
+    "context window",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+];
+const REFUSED: &str = "The model or its provider's content filter refused to answer.";
+const SHORTEN: &str = "The conversation is too long for the model. Lower the AI agent's `history_chars`.";
 
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
@@ -26,6 +37,8 @@ enum Retry {
     Never,
     Soon,
     After(Duration),
+    /// The same request would get the same reply, so the model is told this.
+    Corrected(&'static str),
 }
 
 impl Failure {
@@ -41,60 +54,92 @@ impl Failure {
         Self::lasting("The request was cancelled.")
     }
 
+    pub(super) fn silent(silence: Duration, had_begun: bool) -> Self {
+        let what = if had_begun { "stalled in the middle of its reply" } else { "did not begin its reply" };
+        let seconds = silence.as_secs_f32().round().max(1.0);
+        let message =
+            format!("The model {what}: nothing came for {seconds} s. If it is only slow, raise --model-timeout.");
+        Self { message, retry: Retry::After(Duration::ZERO) }
+    }
+
     pub(super) fn too_slow(limit: Duration) -> Self {
-        Self::lasting(format!("The model had not finished its reply after {} seconds.", limit.as_secs()))
+        let seconds = limit.as_secs();
+        Self::lasting(format!(
+            "The model was still writing after {seconds} s. If it is only slow, raise --model-timeout."
+        ))
     }
 
     pub(super) fn out_of_steps(steps: u32) -> Self {
         Self::lasting(format!("The model was still calling tools after {steps} steps, the AI agent's `max_steps`."))
     }
 
-    pub(super) fn empty_answer(truncated: bool) -> Self {
-        Self::lasting(match truncated {
-            true => "The model reached the AI agent's `max_output_tokens` before it wrote an answer. Raise it.",
-            false => "The model's answer was empty.",
-        })
+    pub(super) fn empty_answer() -> Self {
+        let note = "[Your reply was empty, so the visitor has no answer yet. Write it now.]";
+        Self { message: "The model's answer was empty.".into(), retry: Retry::Corrected(note) }
     }
 
-    pub(super) fn from_client(error: &genai::Error, model: &ModelName) -> Self {
+    pub(super) fn bad_call() -> Self {
+        let note = "[Your call could not be read, so nothing ran. Try again.]";
+        Self { message: "The model wrote a call that could not be read.".into(), retry: Retry::Corrected(note) }
+    }
+
+    pub(super) fn cut_off(in_calls: bool) -> Self {
+        let note = "[Your reply was cut off at the output limit, so none of its calls ran. Try again, and write less.]";
+        Self {
+            message: "The model reached the AI agent's `max_output_tokens` before it had finished. Raise it.".into(),
+            retry: if in_calls { Retry::Corrected(note) } else { Retry::Never },
+        }
+    }
+
+    pub(super) fn too_long() -> Self {
+        Self::lasting(SHORTEN)
+    }
+
+    pub(super) fn refused(reason: &str) -> Self {
+        Self::lasting(format!("{REFUSED} The reason given was `{}`.", cut(reason, 100)))
+    }
+
+    pub(super) fn from_client(error: &genai::Error, model: &ModelName, had_begun: bool) -> Self {
         match error {
             genai::Error::HttpError { status, body, headers, .. } => {
                 Self::from_status(status.as_u16(), headers, body, model)
             }
-            genai::Error::WebStream { error, .. } => match error.downcast_ref::<genai::Error>() {
-                Some(inner) => Self::from_client(inner, model),
-                None => Self::passing(format!(
-                    "The connection to the model's server failed: {}. Check --model-url, and that the server is up.",
-                    root_cause(error.as_ref())
-                )),
-            },
-            genai::Error::ChatResponse { body, .. } => Self::in_reply(&body.to_string()),
-            genai::Error::StreamParse { serde_error, .. } => Self::in_reply(&serde_error.to_string()),
+            genai::Error::WebStream { error, .. } => {
+                let cause = root_cause(error.as_ref());
+                match error.downcast_ref::<genai::Error>() {
+                    Some(inner) => Self::from_client(inner, model, had_begun),
+                    None if had_begun => {
+                        Self::passing(format!("The connection broke in the middle of the model's reply: {cause}."))
+                    }
+                    None => Self::passing(format!(
+                        "The connection to the model's server failed: {cause}. Check --model-url, and that the server is up."
+                    )),
+                }
+            }
+            genai::Error::ChatResponse { body, .. } => Self::in_reply(body, model),
+            genai::Error::StreamParse { serde_error, .. } => {
+                Self::passing(format!("The model's reply could not be read: {serde_error}."))
+            }
             other => Self::lasting(format!("The request to the model failed: {}", cut(&other.to_string(), 300))),
         }
     }
 
-    fn in_reply(body: &str) -> Self {
-        let retry = if mentions(body, &OUT_OF_MONEY) { Retry::Never } else { Retry::Soon };
-        Self { message: format!("The provider broke off its reply. It said: {}", providers_words(body)), retry }
+    /// An error that comes after a 200 means what it would have meant in its place.
+    pub(super) fn in_reply(body: &Value, model: &ModelName) -> Self {
+        let error = error_in(body);
+        let status = match error["code"].as_u64().and_then(|code| code.try_into().ok()) {
+            Some(status @ 400..600) => status,
+            _ if error["code"] == "rate_limit_exceeded" || error["type"] == "rate_limit_error" => 429,
+            _ => 500,
+        };
+        let body = body.to_string();
+        let (advice, passing) = diagnose(status, &body, model);
+        let retry = if passing { Retry::Soon } else { Retry::Never };
+        Self { message: format!("{advice} It broke off its reply with: {}", providers_words(&body)), retry }
     }
 
     fn from_status(status: u16, headers: &HeaderMap, body: &str, model: &ModelName) -> Self {
-        let wrong_key = || format!("The provider refused the API key. Check {}.", model.provider.key_advice());
-        let (advice, passing) = match status {
-            _ if mentions(body, &OUT_OF_MONEY) => ("The provider account is out of credit or quota.".into(), false),
-            401 | 403 => (wrong_key(), false),
-            400 if body.contains("API_KEY_INVALID") => (wrong_key(), false),
-            _ if status == 404 || body.contains("model_not_found") => {
-                (format!("The provider has no model named `{}`. Check --model and --model-url.", model.name), false)
-            }
-            _ if mentions(body, &TOO_LONG) => {
-                ("The conversation is too long for the model. Lower the AI agent's `history_chars`.".into(), false)
-            }
-            429 => ("The provider is limiting requests.".into(), true),
-            408 | 409 | 500.. => ("The provider failed.".into(), true),
-            _ => ("The provider refused the request.".into(), false),
-        };
+        let (advice, passing) = diagnose(status, body, model);
         let retry = match headers.get("x-should-retry") {
             Some(verdict) if verdict == "false" => Retry::Never,
             _ if passing => requested_pause(headers, body).map_or(Retry::Soon, Retry::After),
@@ -103,27 +148,75 @@ impl Failure {
         Self { message: format!("{advice} It answered {status}: {}", providers_words(body)), retry }
     }
 
-    /// Some servers quote the key that they refused.
-    pub(super) fn without(self, key: &str) -> Self {
-        Self { message: self.message.replace(key, "[key]"), ..self }
+    /// The next request will avoid its cause.
+    pub(super) fn mended(self) -> Self {
+        Self { retry: Retry::After(Duration::ZERO), ..self }
+    }
+
+    /// Some servers quote the key that they refused. A key as short as `x` is also part of innocent words.
+    pub(super) fn without(mut self, key: Option<&str>) -> Self {
+        let Some(key) = key else { return self };
+        let in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        for (start, _) in self.message.clone().rmatch_indices(key) {
+            let end = start + key.len();
+            if key.len() >= 8 || !(self.message[..start].ends_with(in_word) || self.message[end..].starts_with(in_word))
+            {
+                self.message.replace_range(start..end, "[key]");
+            }
+        }
+        self
+    }
+
+    pub(super) fn correction(&self) -> Option<&'static str> {
+        if let Retry::Corrected(note) = self.retry { Some(note) } else { None }
     }
 
     pub(super) fn pause_before_retry(&self, retries: u32) -> Option<Duration> {
         match self.retry {
             Retry::Never => None,
+            Retry::Corrected(_) => Some(Duration::ZERO),
             Retry::Soon => Some((FIRST_PAUSE * (1 << retries)).mul_f64(rand::random_range(0.75..1.25))),
             Retry::After(pause) => Some(pause).filter(|pause| *pause <= LONGEST_PAUSE),
         }
     }
 }
 
-fn mentions(body: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| body.contains(phrase))
+/// Advice for the operator, and whether the trouble may pass.
+fn diagnose(status: u16, body: &str, model: &ModelName) -> (String, bool) {
+    let mentions = |phrases: &[&str]| phrases.iter().any(|phrase| body.contains(phrase));
+    let key = model.provider.key_advice();
+    let advice = match status {
+        // First, since such a body can quote the visitor.
+        _ if mentions(&MODERATED) => REFUSED.into(),
+        _ if status == 402 || mentions(&OUT_OF_MONEY) => "The provider account is out of credit or quota.".into(),
+        _ if status == 401 || mentions(&["API_KEY_INVALID"]) => {
+            format!("The provider refused the API key. Check {key}.")
+        }
+        _ if mentions(&NO_TOOLS) => "The model, as it is served, cannot call tools.".into(),
+        _ if status == 404 || mentions(&["model_not_found"]) => {
+            format!("The provider has no model named `{}`. Check --model and --model-url.", model.name)
+        }
+        403 => format!("The provider denied access. Check that the key in {key} may use this model from here."),
+        _ if mentions(&TOO_LONG) => SHORTEN.into(),
+        429 => return ("The provider is limiting requests.".into(), true),
+        408 | 409 | 500.. => return ("The provider failed.".into(), true),
+        _ => "The provider refused the request.".into(),
+    };
+    (advice, false)
+}
+
+/// Google's compatible endpoint puts its error in a list.
+fn error_in(body: &Value) -> &Value {
+    let body = body.get(0).unwrap_or(body);
+    body.get("error").unwrap_or(body)
 }
 
 fn providers_words(body: &str) -> String {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let message = ["/error/message", "/message", "/error"].iter().find_map(|path| json.pointer(path)?.as_str());
+    let error = error_in(&json);
+    // OpenRouter's own message is only "Provider returned error".
+    let message =
+        [&error["metadata"]["raw"], &error["message"], &json["message"], error].into_iter().find_map(Value::as_str);
     cut(message.unwrap_or(body).trim(), 500)
 }
 
@@ -154,6 +247,13 @@ mod tests {
         assert_eq!(pause(429, None, r#"{"error":{"details":[{"retryDelay":"7s"}]}}"#), Some(Duration::from_secs(7)));
         assert_eq!(pause(429, Some("3600"), ""), None);
         assert!(pause(529, Some("-1"), "").is_some());
+    }
+
+    #[test]
+    fn a_short_key_is_hidden_without_spoiling_other_words() {
+        let hidden = |message, key| Failure::lasting(message).without(Some(key)).to_string();
+        assert_eq!(hidden("max_tokens is too large for the key x.", "x"), "max_tokens is too large for the key [key].");
+        assert_eq!(hidden("Bearer%20sk-12345678", "sk-12345678"), "Bearer%20[key]");
     }
 
     #[test]

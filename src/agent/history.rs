@@ -77,6 +77,15 @@ pub(super) fn messages(turns: &[Turn], names: &ToolNames, provider: Provider) ->
     messages
 }
 
+/// Adds `news` to what the model has yet to read: the visitor's message, or the last step's results. What it has read
+/// must stay as it was, or its reasoning is refused.
+pub(super) fn mention(news: &str, turns: &mut Vec<Turn>, steps: &mut [ChatMessage]) {
+    match steps.last_mut().and_then(|results| results.content.iter_mut().last()) {
+        Some(ContentPart::ToolResponse(result)) => result.content = format!("{}\n\n{news}", result.content),
+        _ => turns.insert(turns.len().saturating_sub(1), Turn::Visitor(news.into())),
+    }
+}
+
 /// Retells calls as text. They go on the visitor's side, so that the model does not take to writing such lines.
 pub(super) fn without_calls(messages: Vec<ChatMessage>) -> Vec<ChatMessage> {
     let mut retold = Vec::new();

@@ -4,13 +4,19 @@
 //! followed by its result, and only model requests are ever retried, never a tool.
 
 mod chat_calls;
+mod chat_reasoning;
 mod failure;
+mod frames;
 mod history;
 mod model;
 mod names;
+mod patience;
 mod provider;
+mod reply;
+mod request;
 mod schema;
 mod settings;
+mod thoughts;
 mod toolbox;
 
 use std::time::{Duration, Instant};
@@ -22,21 +28,22 @@ use tokio_util::sync::CancellationToken;
 pub use self::{
     failure::Failure,
     history::Turn,
-    model::{Model, Tokens},
+    model::Model,
     names::ToolNames,
     provider::{ModelName, Provider},
+    reply::Tokens,
     schema::simplify,
     settings::ModelSettings,
 };
 use self::{
-    model::{Reply, Request},
+    patience::Patience,
+    reply::{Draft, Reply},
+    request::Request,
     toolbox::Toolbox,
 };
 
 const RETRIES: u32 = 2;
 const CALLS_PER_STEP: usize = 16;
-const CUT_OFF: &str =
-    "[Your reply was cut off at the output limit, so none of its calls ran. Try again, and write less.]";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum ToolId {
@@ -66,6 +73,10 @@ pub struct Exchange<'a> {
     /// The tools' names, as the model saw them.
     pub offered: Vec<String>,
     pub duration: Duration,
+    pub called: Vec<String>,
+    /// A reply that is discarded is paid for too.
+    pub tokens: Tokens,
+    pub failure: Option<&'a Failure>,
     /// The names that it called, and what it cost.
     pub outcome: Result<(Vec<String>, Tokens), &'a Failure>,
 }
@@ -76,6 +87,11 @@ pub trait Host: Send {
 
     /// Called before each step.
     fn offer(&mut self) -> impl Future<Output = Result<Offer, Self::Stop>> + Send;
+    /// What the visitor's browser says of where they are, as of the last offer. It can be forged, so the model reads it on
+    /// the visitor's side.
+    fn situation(&self) -> Option<String> {
+        None
+    }
     /// Called before each request, retries included.
     fn admit(&mut self) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// All of the text of this request so far. Empty text withdraws it.
@@ -97,19 +113,23 @@ pub struct Agent<'a> {
 }
 
 impl Agent<'_> {
-    /// Answers the last turn, which must be the visitor's. Returns the last thing that the model said.
+    /// Answers the last turn, which must be the visitor's. `Ok` is a whole answer, said after the last call.
     pub async fn answer<H: Host>(&self, turns: Vec<Turn>, host: &mut H) -> Result<String, H::Stop> {
         let provider = self.model.provider();
-        let turns = history::trim(turns, self.history_chars);
+        let mut turns = history::trim(turns, self.history_chars);
         let mut toolbox = Toolbox::new(provider);
         let mut steps: Vec<ChatMessage> = Vec::new();
         let mut previous: Option<Offer> = None;
         let mut offer_changed = false;
-        let mut said = String::new();
+        let mut situation = None;
 
         for _ in 0..self.max_steps {
             let offer = host.offer().await?;
             offer_changed |= previous.is_some_and(|previous| previous != offer);
+            if let Some(news) = host.situation().filter(|now| situation.as_ref() != Some(now)) {
+                history::mention(&news, &mut turns, &mut steps);
+                situation = Some(news);
+            }
             let tools = toolbox.offer(&offer.tools);
             let mut messages = history::messages(&turns, toolbox.names(), provider);
             messages.extend(steps.iter().cloned());
@@ -120,19 +140,16 @@ impl Agent<'_> {
             chat.tools = Some(tools).filter(|tools| !tools.is_empty());
             previous = Some(offer);
 
-            let request = Request { chat, max_output_tokens: self.max_output_tokens, offer_changed };
-            let mut reply = self.ask(&request, host).await?;
-            if !reply.text.is_empty() {
-                host.say(&reply.text).await?;
-                said.clone_from(&reply.text);
+            let uncorrected = chat.messages.len();
+            let mut request = Request { chat, max_output_tokens: self.max_output_tokens, offer_changed };
+            let mut reply = self.ask(&mut request, host).await?;
+            // The reply's reasoning is bound to all that the model saw.
+            steps.extend(request.chat.messages.drain(uncorrected..));
+            for text in reply.texts() {
+                host.say(text).await?;
             }
             if reply.calls.is_empty() {
-                return if said.is_empty() { Err(Failure::empty_answer(reply.truncated).into()) } else { Ok(said) };
-            }
-            if reply.truncated {
-                let written = if reply.text.is_empty() { "…" } else { &reply.text };
-                steps.extend([ChatMessage::assistant(written), ChatMessage::user(CUT_OFF)]);
-                continue;
+                return Ok(reply.text);
             }
 
             let mut results = Vec::new();
@@ -152,31 +169,50 @@ impl Agent<'_> {
         Err(Failure::out_of_steps(self.max_steps).into())
     }
 
-    async fn ask<H: Host>(&self, request: &Request, host: &mut H) -> Result<Reply, H::Stop> {
-        let mut retries = 0;
+    /// Asks until a reply passes, or the retries or the time run out.
+    async fn ask<H: Host>(&self, request: &mut Request, host: &mut H) -> Result<Reply, H::Stop> {
+        let patience = self.model.patience();
+        let (mut retries, mut corrected) = (0, false);
         loop {
             host.admit().await?;
-            let began = Instant::now();
-            let streaming = self.model.stream(request, |text| host.partial(text));
-            let outcome = self.cancel.run_until_cancelled(streaming).await.unwrap_or_else(|| Err(Failure::cancelled()));
-            host.record(Exchange {
-                offered: request.chat.tools.iter().flatten().map(|tool| tool.name.as_str().to_owned()).collect(),
-                duration: began.elapsed(),
-                outcome: outcome
-                    .as_ref()
-                    .map(|reply| (reply.calls.iter().map(|call| call.fn_name.clone()).collect(), reply.tokens)),
-            });
-            let failure = match outcome {
+            let failure = match self.ask_once(request, patience, host).await {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
             host.partial("");
-            let Some(pause) = failure.pause_before_retry(retries).filter(|_| retries < RETRIES) else {
+            let correction = failure.correction();
+            let may_retry = if correction.is_some() { !corrected } else { retries < RETRIES };
+            let pause = failure.pause_before_retry(retries);
+            let Some(pause) = pause.filter(|pause| may_retry && patience.allows_retry_after(*pause)) else {
                 return Err(failure.into());
             };
+            match correction {
+                Some(note) => {
+                    request.correct(note);
+                    corrected = true;
+                }
+                None => retries += 1,
+            }
             self.cancel.run_until_cancelled(tokio::time::sleep(pause)).await.ok_or_else(Failure::cancelled)?;
-            retries += 1;
         }
+    }
+
+    async fn ask_once(&self, request: &Request, patience: Patience, host: &mut impl Host) -> Result<Reply, Failure> {
+        let began = Instant::now();
+        let streaming = self.model.stream(request, patience, |text| host.partial(text));
+        let draft = self.cancel.run_until_cancelled(streaming).await.unwrap_or_else(|| Err(Failure::cancelled()));
+        let tokens = draft.as_ref().map(|draft| draft.tokens).unwrap_or_default();
+        let reply = draft.and_then(Draft::judge);
+        let called: Vec<_> = reply.iter().flat_map(|reply| &reply.calls).map(|call| call.fn_name.clone()).collect();
+        host.record(Exchange {
+            offered: request.chat.tools.iter().flatten().map(|tool| tool.name.as_str().to_owned()).collect(),
+            duration: began.elapsed(),
+            outcome: reply.as_ref().map(|_| (called.clone(), tokens)),
+            called,
+            tokens,
+            failure: reply.as_ref().err(),
+        });
+        reply
     }
 }
 

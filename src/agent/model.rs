@@ -1,26 +1,33 @@
 //! One streamed request to the configured model.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use futures_util::StreamExt;
 use genai::{
     ModelIden, ServiceTarget,
-    chat::{
-        ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, ReasoningEffort, StopReason, StreamEnd,
-        ToolCall,
-    },
+    chat::{ChatStream, ChatStreamEvent, ContentPart, StreamEnd},
     resolver::{AuthData, Endpoint},
 };
 use parking_lot::Mutex;
-use serde_json::json;
 use tokio::time::{Instant, sleep_until, timeout};
 use url::Url;
 
-use super::{Failure, ModelName, Provider, chat_calls::ChatCalls};
+use super::{
+    Failure, ModelName, Provider, Tokens,
+    frames::Frames,
+    patience::Patience,
+    reply::{Draft, Ending, Reply},
+    request::{Demands, Request},
+    thoughts,
+};
 
 const CONNECT_WAIT: Duration = Duration::from_secs(10);
-const LONGEST_SILENCE: Duration = Duration::from_secs(120);
-const LONGEST_REPLY: Duration = Duration::from_secs(300);
 const PARTIAL_INTERVAL: Duration = Duration::from_millis(50);
 /// Far above any tokenizer's average. It stops a server that ignores the output limit.
 const BYTES_PER_TOKEN: usize = 16;
@@ -28,36 +35,22 @@ const BYTES_PER_TOKEN: usize = 16;
 pub struct Model {
     name: ModelName,
     key: Option<String>,
+    timeout: Duration,
     target: ServiceTarget,
     client: genai::Client,
-}
-
-pub(super) struct Request {
-    pub chat: ChatRequest,
-    pub max_output_tokens: u32,
-    /// The instructions or tools differ from those of an earlier step that `chat` replays.
-    pub offer_changed: bool,
-}
-
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Tokens {
-    pub input: i64,
-    pub output: i64,
-}
-
-#[derive(Default)]
-pub(super) struct Reply {
-    pub text: String,
-    pub calls: Vec<ToolCall>,
-    pub truncated: bool,
-    pub tokens: Tokens,
-    /// Thinking and its signatures, which the provider wants back unchanged.
-    reasoning: Vec<ContentPart>,
+    demands: Mutex<Demands>,
+    /// Its last text began with reasoning that no tag announced, so the next is not shown until that is closed.
+    begins_in_thought: AtomicBool,
 }
 
 impl Model {
     /// Without `key`, reads the provider's usual variable. A server at `url` may need no key at all.
-    pub fn new(name: ModelName, url: Option<&Url>, key: Option<String>) -> Result<Self, String> {
+    pub(super) fn new(
+        name: ModelName,
+        url: Option<&Url>,
+        key: Option<String>,
+        timeout: Duration,
+    ) -> Result<Self, String> {
         let provider = name.provider;
         let base_url = provider.base_url(url)?;
         let from_environment = provider.key_variables().iter().filter_map(|variable| std::env::var(variable).ok());
@@ -72,9 +65,12 @@ impl Model {
         let target = ServiceTarget {
             endpoint: Endpoint::from_owned(base_url.as_str()),
             auth: AuthData::from_single(key.as_deref().unwrap_or("none")),
-            model: ModelIden::new(provider.adapter(), name.name.clone()),
+            // The client drops all up to the first `::`, and a fine-tuned model's name has one of its own.
+            model: ModelIden::new(provider.adapter(), format!("pagehand::{}", name.name)),
         };
-        Ok(Self { name, key, target, client })
+        let demands = Mutex::new(Demands::expected_of(&name));
+        let begins_in_thought = thoughts::likely_unopened(&name.name).into();
+        Ok(Self { name, key, timeout, target, client, demands, begins_in_thought })
     }
 
     pub fn name(&self) -> &ModelName {
@@ -85,135 +81,124 @@ impl Model {
         self.name.provider
     }
 
-    /// `on_text` gets all the text so far, at once for the first words and then at a pace that sockets can take.
-    pub(super) async fn stream(&self, request: &Request, on_text: impl FnMut(&str)) -> Result<Reply, Failure> {
-        let reply = timeout(LONGEST_REPLY, self.read_reply(request, on_text)).await;
-        reply.unwrap_or_else(|_| Err(Failure::too_slow(LONGEST_REPLY))).map_err(|failure| match &self.key {
-            Some(key) => failure.without(key),
-            None => failure,
+    pub(super) fn patience(&self) -> Patience {
+        Patience::starting_now(self.timeout)
+    }
+
+    /// `on_text` gets all the answer so far, at once for the first words and then at a pace that sockets can take.
+    pub(super) async fn stream(
+        &self,
+        request: &Request,
+        patience: Patience,
+        on_text: impl FnMut(&str),
+    ) -> Result<Draft, Failure> {
+        let (demands, longest) = (*self.demands.lock(), patience.longest_reply());
+        let draft = timeout(longest, self.send(request, demands, patience, on_text)).await;
+        draft.unwrap_or_else(|_| Err(Failure::too_slow(longest))).map_err(|mut failure| {
+            if let Some(learnt) = demands.after(&failure) {
+                *self.demands.lock() = learnt;
+                failure = failure.mended();
+            }
+            failure.without(self.key.as_deref())
         })
     }
 
-    async fn read_reply(&self, request: &Request, mut on_text: impl FnMut(&str)) -> Result<Reply, Failure> {
-        let failed = |error| Failure::from_client(&error, &self.name);
-        let mut options = self.options(request);
-        let chat_calls = Arc::new(Mutex::new(ChatCalls::default()));
-        if self.provider() == Provider::OpenAiCompatible {
-            let chat_calls = chat_calls.clone();
-            options = options.with_raw_frame_fn(move |_, frame| chat_calls.lock().read(frame.data));
-        }
-        let response = self.client.exec_chat_stream(self.target.clone(), request.chat.clone(), Some(&options)).await;
-        let mut stream = response.map_err(failed)?.stream;
+    async fn send(
+        &self,
+        request: &Request,
+        demands: Demands,
+        patience: Patience,
+        on_text: impl FnMut(&str),
+    ) -> Result<Draft, Failure> {
+        let frames = Arc::new(Mutex::new(Frames::default()));
+        let tap = frames.clone();
+        let options = request.options(self.provider(), demands);
+        let options = options.with_raw_frame_fn(move |_, frame| tap.lock().read(frame.data));
+        let response = self.client.exec_chat_stream(self.target.clone(), request.chat(demands), Some(&options)).await;
+        let stream = response.map_err(|error| Failure::from_client(&error, &self.name, false))?.stream;
+        let most_bytes = request.max_output_tokens as usize * BYTES_PER_TOKEN;
+        self.read(stream, &frames, most_bytes, patience, on_text).await
+    }
 
-        let mut text = String::new();
-        let (mut shown, mut next_partial) = (0, Instant::now());
-        loop {
+    async fn read(
+        &self,
+        mut stream: ChatStream,
+        frames: &Mutex<Frames>,
+        most_bytes: usize,
+        patience: Patience,
+        mut on_text: impl FnMut(&str),
+    ) -> Result<Draft, Failure> {
+        let sent_at = Instant::now();
+        let last_heard = || frames.lock().progress.unwrap_or(sent_at);
+        let (mut text, mut shown) = (String::new(), String::new());
+        let (mut looked_at, mut next_partial) = (0, sent_at);
+        while text.len() <= most_bytes {
+            let heard = last_heard();
             let event = tokio::select! {
                 biased;
-                () = sleep_until(next_partial), if text.len() > shown => {
-                    on_text(&text);
-                    (shown, next_partial) = (text.len(), Instant::now() + PARTIAL_INTERVAL);
+                () = sleep_until(next_partial), if text.len() > looked_at => {
+                    looked_at = text.len();
+                    let answer = self.answer_so_far(&text);
+                    if answer != shown {
+                        on_text(answer);
+                        answer.clone_into(&mut shown);
+                        next_partial = Instant::now() + PARTIAL_INTERVAL;
+                    }
                     continue;
                 }
-                event = stream.next() => event.transpose().map_err(failed)?,
+                event = stream.next() => event,
+                () = sleep_until(patience.gives_up_at(heard, !shown.is_empty())) => match last_heard() {
+                    later if later > heard => continue,
+                    _ => return Err(Failure::silent(heard.elapsed(), heard > sent_at)),
+                },
             };
+            let mut frames = frames.lock();
             match event {
-                Some(ChatStreamEvent::Chunk(chunk)) => text.push_str(&chunk.content),
-                Some(ChatStreamEvent::End(end)) if self.is_complete(&end) => {
-                    let mut reply = Reply::new(end);
-                    if self.provider() == Provider::OpenAiCompatible {
-                        reply.calls = chat_calls.lock().take();
-                    }
-                    return Ok(reply);
+                Some(Ok(ChatStreamEvent::Start | ChatStreamEvent::Heartbeat)) => continue,
+                Some(Ok(ChatStreamEvent::Chunk(chunk))) => text.push_str(&chunk.content),
+                Some(Ok(ChatStreamEvent::End(end))) => return Ok(self.draft(&text, end, std::mem::take(&mut frames))),
+                Some(Ok(_)) => {}
+                // The client takes a blocked prompt for an error, and drops the reason.
+                Some(Err(_)) if matches!(frames.ending, Some(Ending::Refused(_))) => {
+                    return Ok(Draft { ending: frames.ending.take(), ..Draft::default() });
                 }
-                Some(ChatStreamEvent::End(_)) | None => {
-                    return Err(Failure::passing("The model's reply ended early, or was not a stream of events."));
+                Some(Err(error)) => {
+                    return Err(match &frames.error {
+                        Some(error) => Failure::in_reply(error, &self.name),
+                        None => Failure::from_client(&error, &self.name, frames.began),
+                    });
                 }
-                Some(_) => {}
+                None => return Ok(Draft::default()),
             }
-            if text.len() > request.max_output_tokens as usize * BYTES_PER_TOKEN {
-                return Ok(Reply { text, truncated: true, ..Reply::default() });
+            frames.progress = Some(Instant::now());
+        }
+        Ok(Draft { ending: Some(Ending::OutputLimit), ..Draft::default() })
+    }
+
+    fn answer_so_far<'a>(&self, text: &'a str) -> &'a str {
+        let in_thought = self.begins_in_thought.load(Relaxed) && !text.contains("</think>");
+        if in_thought { "" } else { thoughts::answer_in(text) }
+    }
+
+    fn draft(&self, text: &str, end: StreamEnd, frames: Frames) -> Draft {
+        if !text.is_empty() && frames.ending == Some(Ending::Finished) {
+            self.begins_in_thought.store(thoughts::after_unopened(text).is_some(), Relaxed);
+        }
+        let mut reply = Reply { text: thoughts::answer_in(text).trim_end().to_owned(), ..Reply::default() };
+        if self.provider() == Provider::OpenAiCompatible {
+            (reply.calls, reply.reasoning) = (frames.chat_calls.into_calls(), frames.chat_reasoning.into_parts());
+        } else {
+            for part in end.captured_content.into_iter().flatten() {
+                match part {
+                    ContentPart::Text(_) => {}
+                    ContentPart::ToolCall(call) => reply.calls.push(call),
+                    other => reply.reasoning.push(other),
+                }
             }
         }
-    }
-
-    /// For these two, the client reports an end even when the connection was merely closed.
-    fn is_complete(&self, end: &StreamEnd) -> bool {
-        end.captured_stop_reason.is_some() || !matches!(self.provider(), Provider::OpenAi | Provider::Gemini)
-    }
-
-    fn options(&self, request: &Request) -> ChatOptions {
-        let options = ChatOptions::default()
-            .with_max_tokens(request.max_output_tokens)
-            .with_stream_header_timeout(LONGEST_SILENCE)
-            .with_stream_read_timeout(LONGEST_SILENCE)
-            .with_capture_usage(true)
-            .with_capture_content(true)
-            .with_capture_tool_calls(true);
-        // These dialects never send a budget. Naming one keeps the client from taking the end of a name such as
-        // `qwen3-max` for a reasoning effort.
-        let name_as_given = ReasoningEffort::Budget(0);
-        match self.provider() {
-            Provider::OpenAiCompatible => {
-                options.with_reasoning_effort(name_as_given).with_capture_reasoning_content(true)
-            }
-            // Models that do not reason refuse a request for their reasoning.
-            Provider::OpenAi if self.name.name.starts_with("gpt-4") => options,
-            // The client would also ask for summaries, which nobody reads and not every account may have.
-            Provider::OpenAi => options
-                .with_reasoning_effort(name_as_given)
-                .with_capture_reasoning_content(true)
-                .with_extra_body(json!({ "reasoning": {} })),
-            // Claude's thinking is bound to the instructions and tools before it, and refused once a page has changed
-            // them, unless Anthropic may drop it. We never ask for thinking, so a model that thought is adaptive.
-            Provider::Anthropic if request.offer_changed && request.replays_reasoning() => options
-                .with_capture_reasoning_content(true)
-                .with_extra_headers([("anthropic-beta", "thinking-binding-controls-2026-08-01")])
-                .with_extra_body(json!({
-                    "thinking": { "type": "adaptive", "block_binding": { "prefix_mismatch_behavior": "drop_block" } }
-                })),
-            Provider::Anthropic => options.with_capture_reasoning_content(true),
-            Provider::Gemini => options,
-        }
-    }
-}
-
-impl Request {
-    fn replays_reasoning(&self) -> bool {
-        let mut parts = self.chat.messages.iter().flat_map(|message| message.content.iter());
-        parts.any(|part| part.is_thought_signature() || part.is_custom())
-    }
-}
-
-impl Reply {
-    fn new(end: StreamEnd) -> Self {
         let usage = end.captured_usage.unwrap_or_default();
         let count = |tokens: Option<i32>| tokens.unwrap_or(0).into();
-        let mut reply = Self {
-            truncated: matches!(end.captured_stop_reason, Some(StopReason::MaxTokens(_))),
-            tokens: Tokens { input: count(usage.prompt_tokens), output: count(usage.completion_tokens) },
-            ..Self::default()
-        };
-        for part in end.captured_content.into_iter().flatten() {
-            match part {
-                ContentPart::Text(text) => reply.text = text.trim().to_owned(),
-                ContentPart::ToolCall(call) => reply.calls.push(call),
-                other => reply.reasoning.push(other),
-            }
-        }
-        if reply.reasoning.is_empty() {
-            reply.reasoning.extend(end.captured_reasoning_content.map(ContentPart::ReasoningContent));
-        }
-        reply
-    }
-
-    /// The reply as later requests replay it. Arguments that are not an object would make each of them fail.
-    pub fn into_message(self) -> ChatMessage {
-        let text = Some(self.text).filter(|text| !text.is_empty()).map(ContentPart::Text);
-        let calls = self.calls.into_iter().map(|call| {
-            let fn_arguments = if call.fn_arguments.is_object() { call.fn_arguments } else { json!({}) };
-            ContentPart::ToolCall(ToolCall { fn_arguments, ..call })
-        });
-        ChatMessage::assistant(self.reasoning.into_iter().chain(text).chain(calls).collect::<Vec<_>>())
+        let tokens = Tokens { input: count(usage.prompt_tokens), output: count(usage.completion_tokens) };
+        Draft { reply, ending: frames.ending, tokens }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use deunicode::deunicode;
 use sha2::{Digest, Sha256};
 
 use super::{Provider, ToolId};
@@ -20,10 +21,15 @@ impl ToolNames {
         Self { provider, names: HashMap::new(), tools: HashMap::new() }
     }
 
-    /// A declared name in lower case, with `_` for all but ASCII letters, digits, `_` and `-`, cut to 64.
+    /// A declared name in lower case, with `_` for all but ASCII letters, digits, `_` and `-`, cut to 64. One that
+    /// would keep no letter or digit is spelled in Latin letters first.
     pub fn normalise(declared: &str) -> String {
         let keep = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-        declared.to_lowercase().chars().map(keep).take(NAME_CHARS).collect()
+        let readable = |name: &str| {
+            let name: String = name.to_lowercase().chars().map(keep).take(NAME_CHARS).collect();
+            name.contains(|c: char| c.is_ascii_alphanumeric()).then_some(name)
+        };
+        readable(declared).or_else(|| readable(deunicode(declared).trim())).unwrap_or_else(|| "function".into())
     }
 
     /// For a caller that keeps no state. A name that would lose its meaning gets a hash of it instead of a number, so
@@ -76,11 +82,14 @@ impl ToolNames {
             ToolId::Builtin(name) => return (*name).to_owned(),
             ToolId::Function(declared) => Self::normalise(declared),
         };
-        let starts_badly = name.starts_with(|c: char| c.is_ascii_digit() || c == '-');
-        if name.is_empty() || (starts_badly && self.provider == Provider::Gemini) {
-            name.insert(0, '_');
-            name.truncate(NAME_CHARS);
-        }
+        let prefix = match self.provider {
+            Provider::Gemini if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') => "_",
+            // For these, the client would turn on the provider's own search in the function's place.
+            Provider::OpenAi | Provider::Anthropic if name == "web_search" => "page_",
+            _ => "",
+        };
+        name.insert_str(0, prefix);
+        name.truncate(NAME_CHARS);
         name
     }
 }
@@ -112,8 +121,14 @@ mod tests {
 
     #[test]
     fn names_that_collapse_are_numbered_in_order() {
-        let names = assign_all(Provider::OpenAi, &["Get Cart", "get cart", "GET.CART", "Handoff", "Корзина"]);
-        assert_eq!(names, ["get_cart", "get_cart_2", "get_cart_3", "handoff_2", "_______"]);
+        let names = assign_all(Provider::OpenAi, &["Get Cart", "get cart", "GET.CART", "Handoff"]);
+        assert_eq!(names, ["get_cart", "get_cart_2", "get_cart_3", "handoff_2"]);
+    }
+
+    #[test]
+    fn a_name_with_no_letter_or_digit_left_gets_a_readable_one() {
+        let names = assign_all(Provider::OpenAi, &["Корзина", "Мой заказ", "购物车", "???", "Größe"]);
+        assert_eq!(names, ["korzina", "moi_zakaz", "gou_wu_che", "function", "gr__e"]);
     }
 
     #[test]
@@ -137,6 +152,7 @@ mod tests {
 
             prop_assert_eq!(given.iter().collect::<HashSet<_>>().len(), tools.iter().collect::<HashSet<_>>().len());
             for (tool, name) in tools.iter().zip(&given).rev() {
+                prop_assert!(name.contains(|c: char| c.is_ascii_alphanumeric()));
                 prop_assert!((1..=64).contains(&name.len()) && name != "handoff");
                 prop_assert!(name.bytes().all(|c| matches!(c, b'a'..=b'z' | b'0'..=b'9' | b'_' | b'-')));
                 prop_assert!(provider != Provider::Gemini || matches!(name.as_bytes()[0], b'a'..=b'z' | b'_'));

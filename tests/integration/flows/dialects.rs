@@ -1,4 +1,4 @@
-//! What must hold with every provider. Each test here runs once in each dialect.
+//! What must hold with every provider, and what single services demand.
 
 use super::*;
 
@@ -18,6 +18,7 @@ macro_rules! in_every_dialect {
         }
     )*};
 }
+pub(super) use in_every_dialect;
 
 in_every_dialect!(
     the_model_calls_the_page_and_answers_from_the_results,
@@ -164,8 +165,10 @@ async fn odd_schemas_and_names_never_fail_the_request(dialect: Dialect) {
         .map(|(n, schema)| function(&format!("{n} odd"), json!({"parameters": schema})))
         .collect();
     let spaced = json!({"type": "object", "properties": {"ваше имя": {"type": "string"}}, "required": ["ваше имя"]});
-    declared
-        .extend([function("Корзина", json!({"parameters": spaced})), function("plain", json!({"description": ""}))]);
+    declared.extend([
+        function("Корзина", json!({"parameters": spaced})),
+        function("Web Search", json!({"description": ""})),
+    ]);
     model.script([Reply::text("Hi.")]);
     let mut page = server.visitor(declared.into()).await;
     page.expect_reply("Hi.").await;
@@ -176,7 +179,8 @@ async fn odd_schemas_and_names_never_fail_the_request(dialect: Dialect) {
     for no_arguments in [0, 1, 2, 8] {
         assert_eq!(tools[no_arguments].schema, json!({"type": "object", "properties": {}}));
     }
-    assert_eq!(tools[7].description, "Корзина: Does it.");
+    assert_eq!((&*tools[7].name, &*tools[7].description), ("korzina", "Корзина: Does it."));
+    assert!(tools[8].name.ends_with("web_search"), "the mock refuses the provider's own search");
     model.script([
         Reply::call(&tools[7].name, json!({text(&tools[7].schema["required"][0]): "Ann"})),
         Reply::text("Ok."),
@@ -218,6 +222,107 @@ async fn a_wrong_key_or_model_name_is_explained_to_the_operator(dialect: Dialect
         let entries = server.admin.items(&format!("/conversations/{}/entries", text(&answer["conversation"]))).await;
         for told in [text(&trace["error"]), text(&entries[2]["event"]["reason"]), server.log()] {
             assert!(told.contains(words) && !told.contains(key), "{told}");
+        }
+    }
+}
+
+/// Two turns, each with a call. Returns what the model refused on the way.
+async fn converse(dialect: Dialect, kind: Kind, name: &'static str) -> Vec<String> {
+    let model = Model::start_as(dialect, kind, name).await;
+    let flags = ["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY];
+    let server = serve(agent_flow(json!({}), json!({})), &flags).await;
+    model.script(
+        ["A mug.", "Two mugs."].map(|answer| [Reply::call("get_cart", json!({})), Reply::text(answer)]).concat(),
+    );
+    let mut page = server.visitor(functions(&["get_cart"])).await;
+    page.answer(json!(1)).await;
+    page.expect_reply("A mug.").await;
+    page.say("And now?").await;
+    page.answer(json!(2)).await;
+    page.expect_reply("Two mugs.").await;
+    model.take_refusals()
+}
+
+#[tokio::test]
+async fn a_fine_tuned_model_is_asked_by_its_whole_name() {
+    for dialect in [Dialect::Responses, Dialect::Chat] {
+        assert_eq!(converse(dialect, Kind::Unreasoning, "ft:gpt-4.1-mini:acme::B7x9").await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_model_that_refuses_encrypted_reasoning_is_not_asked_for_it_again() {
+    assert_eq!(converse(Dialect::Responses, Kind::Unreasoning, "gpt-5-chat-latest").await.len(), 1);
+}
+
+#[tokio::test]
+async fn prompt_caching_is_left_on() {
+    assert_eq!(converse(Dialect::Chat, Kind::Usual, "gpt-5.6").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn reasoning_goes_back_as_each_compatible_service_wants_it() {
+    assert_eq!(converse(Dialect::Chat, Kind::Groq, "openai/gpt-oss-120b").await, [""; 0]);
+    assert_eq!(converse(Dialect::Chat, Kind::OpenRouter, "google/gemini-3-pro").await, [""; 0]);
+    assert_eq!(converse(Dialect::Chat, Kind::DeepSeek, "deepseek-v4-pro").await.len(), 1, "it learns from one refusal");
+}
+
+#[tokio::test]
+async fn each_services_errors_get_their_true_cause() {
+    let error = |status, error: Value| Reply::error(status, json!({"error": error}));
+    let event = |event: Value| Reply::events([event]);
+    let failed = |code: &str| {
+        let error = json!({"code": code, "message": "No."});
+        event(
+            json!({"type": "response.failed", "response": {"id": "r", "status": "failed", "model": "m", "error": error}}),
+        )
+    };
+    let refusal = json!({"type": "response.refusal.delta", "delta": "I cannot."});
+    let completed = json!({"type": "response.completed", "response": {"id": "r", "status": "completed", "model": "m"}});
+    let flagged = json!({"code": 403, "message": "m requires moderation on OpenAI. Your input was flagged."});
+    let wrapped = json!({"code": 400, "message": "Provider returned error", "metadata": {"raw": "Unknown field x"}});
+    let malformed = Reply::text("One moment.").ending(Ending::Other("MALFORMED_FUNCTION_CALL"));
+    let responses = vec![
+        (failed("context_length_exceeded"), 1, "too long for the model"),
+        (
+            event(json!({"type": "error", "code": "context_length_exceeded", "message": "No."})),
+            1,
+            "too long for the model",
+        ),
+        (failed("insufficient_quota"), 1, "out of credit"),
+        (Reply::events([refusal, completed]), 1, "refused to answer"),
+    ];
+    let gemini = vec![
+        (
+            event(json!({"promptFeedback": {"blockReason": "OTHER"}})),
+            1,
+            "refused to answer. The reason given was `OTHER`",
+        ),
+        (malformed, 2, "a call that could not be read"),
+    ];
+    let anthropic = vec![(Reply::text("So").ending(Ending::Other("model_context_window_exceeded")), 1, "too long")];
+    let chat = vec![
+        (error(403, flagged), 1, "content filter"),
+        (error(403, json!({"message": "Country not supported"})), 1, "denied access"),
+        (error(402, json!({"message": "Insufficient Balance"})), 1, "out of credit"),
+        (error(400, wrapped), 1, "Unknown field x"),
+        (error(404, json!({"message": "No endpoints found that support tool use."})), 1, "cannot call tools"),
+        (event(json!({"error": {"code": "context_length_exceeded", "message": "No."}})), 1, "too long for the model"),
+        (Reply::text("One moment.").ending(Ending::Other("tool_calls")), 2, "a call that could not be read"),
+    ];
+    for (dialect, cases) in [
+        (Dialect::Responses, responses),
+        (Dialect::Gemini, gemini),
+        (Dialect::Anthropic, anthropic),
+        (Dialect::Chat, chat),
+    ] {
+        let (server, model) = serve_agent(dialect).await;
+        for (reply, requests, words) in cases {
+            let before = model.requests().len();
+            model.script(vec![reply; requests]);
+            let cause = super::replies::cause_of_failure(&server).await;
+            assert!(cause.contains(words), "{cause}");
+            assert_eq!(model.requests().len() - before, requests, "{cause}");
         }
     }
 }

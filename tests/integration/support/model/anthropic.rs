@@ -16,11 +16,12 @@ pub fn read(body: &Value, headers: &HeaderMap) -> Result<Request, String> {
     let may_drop = body["thinking"]["block_binding"]["prefix_mismatch_behavior"] == "drop_block";
     let has_beta = headers.get("anthropic-beta").is_some_and(|beta| beta == "thinking-binding-controls-2026-08-01");
     require(!may_drop || (has_beta && body["thinking"]["type"] == "adaptive"), "block_binding is not enabled")?;
+    require(list(&body["tools"]).iter().all(|tool| tool["type"].is_null()), "a tool that the provider runs and bills")?;
     let mut request = Request {
         system: text(&body["system"]),
         tools: list(&body["tools"]).iter().map(|tool| Tool::read(tool, "input_schema")).collect(),
         max_output_tokens: body["max_tokens"].as_u64(),
-        turns: Vec::new(),
+        ..Request::default()
     };
     for (index, message) in list(&body["messages"]).iter().enumerate() {
         let said = if message["role"] == "user" { Turn::User } else { Turn::Assistant };

@@ -2,8 +2,10 @@
 
 use super::{request::Tool, *};
 
-pub fn read(body: &Value) -> Result<Request, String> {
-    let mut request = Request { max_output_tokens: body["max_tokens"].as_u64(), ..Request::default() };
+pub fn read(body: &Value, kind: Kind) -> Result<Request, String> {
+    let max_output_tokens = body["max_tokens"].as_u64().or(body["max_completion_tokens"].as_u64());
+    let mut request = Request { max_output_tokens, ..Request::default() };
+    require(body["prompt_cache_options"].is_null(), "explicit caching with no breakpoint, which caches nothing")?;
     require(body["tools"] != json!([]), "an empty list of tools")?;
     request.tools = list(&body["tools"]).iter().map(|tool| Tool::read(&tool["function"], "parameters")).collect();
     let messages = list(&body["messages"]);
@@ -17,6 +19,7 @@ pub fn read(body: &Value) -> Result<Request, String> {
             "user" => request.turns.push(Turn::User(content)),
             "tool" => request.turns.push(Turn::Result { id: text(&message["tool_call_id"]), text: content }),
             _ => {
+                check_reasoning(message, kind)?;
                 let calls = list(&message["tool_calls"]);
                 request.turns.extend((calls.is_empty() || !content.is_empty()).then_some(Turn::Assistant(content)));
                 request.turns.extend(calls.iter().map(|call| Turn::call(&call["id"], &call["function"])));
@@ -26,8 +29,44 @@ pub fn read(body: &Value) -> Result<Request, String> {
     Ok(request)
 }
 
+fn check_reasoning(message: &Value, kind: Kind) -> Result<(), String> {
+    let content = message["reasoning_content"].as_str();
+    let own_call = message["tool_calls"][0]["id"].as_str().is_some_and(|id| id.starts_with("call_"));
+    match kind {
+        Kind::Groq => require(content.is_none(), "property 'reasoning_content' is unsupported"),
+        Kind::DeepSeek => require(
+            content.is_some_and(|content| !own_call || content == "Let me see."),
+            "The `reasoning_content` in the thinking mode must be passed back to the API.",
+        ),
+        Kind::OpenRouter => {
+            let whole = json!([
+                {"type": "reasoning.text", "index": 0, "text": "Let me see.", "signature": "signed"},
+                {"type": "reasoning.encrypted", "index": 0, "data": "sealed"},
+            ]);
+            require(!own_call || message["reasoning_details"] == whole, "reasoning details must be preserved")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn reasoning(kind: Kind) -> Vec<Value> {
+    let pieces = ["Let me ", "see."];
+    let detail = |detail: Value| json!({"reasoning": detail["text"], "reasoning_details": [detail]});
+    match kind {
+        Kind::Groq => pieces.map(|piece| json!({"reasoning": piece})).into(),
+        Kind::DeepSeek => pieces.map(|piece| json!({"reasoning_content": piece})).into(),
+        Kind::OpenRouter => vec![
+            detail(json!({"type": "reasoning.text", "index": 0, "text": pieces[0], "signature": ""})),
+            detail(json!({"type": "reasoning.text", "index": 0, "text": pieces[1]})),
+            detail(json!({"type": "reasoning.text", "index": 0, "signature": "signed"})),
+            detail(json!({"type": "reasoning.encrypted", "index": 0, "data": "sealed"})),
+        ],
+        _ => Vec::new(),
+    }
+}
+
 /// Like some gateways, it numbers every call 0, and ends a turn of calls with `stop`.
-pub fn events(reply: &Reply, id: usize) -> Events {
+pub fn events(reply: &Reply, id: usize, kind: Kind) -> Events {
     let delta = |delta: Value| json!({"choices": [{"index": 0, "delta": delta}]});
     let mut closing = Vec::new();
     for (index, (name, arguments)) in reply.calls.iter().enumerate() {
@@ -44,5 +83,6 @@ pub fn events(reply: &Reply, id: usize) -> Events {
         json!("[DONE]"),
     ]);
     let words = reply.words().map(|word| delta(json!({"content": word}))).collect();
-    Events { opening: vec![delta(json!({"role": "assistant"}))], words, closing }
+    let opening = [json!({"role": "assistant"})].into_iter().chain(reasoning(kind)).map(delta).collect();
+    Events { opening, words, closing }
 }

@@ -9,7 +9,7 @@ pub fn read(body: &Value) -> Result<Request, String> {
         system: text(&body["systemInstruction"]["parts"][0]["text"]),
         tools: tools.iter().map(|tool| Tool::read(tool, "parametersJsonSchema")).collect(),
         max_output_tokens: body["generationConfig"]["maxOutputTokens"].as_u64(),
-        turns: Vec::new(),
+        ..Request::default()
     };
     let mut calls_before = 0;
     for content in list(&body["contents"]) {

@@ -54,6 +54,17 @@ impl Dialect {
     }
 }
 
+/// A model or a service whose rules differ from those of the rest of its dialect.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Usual,
+    /// One of OpenAI's that does not reason.
+    Unreasoning,
+    Groq,
+    OpenRouter,
+    DeepSeek,
+}
+
 /// Why a reply stops. Each dialect has its own words for these.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Ending {
@@ -81,6 +92,10 @@ pub struct Reply {
     /// The stream pauses after the first word, until this is cancelled.
     pub gate: Option<CancellationToken>,
     pub status: Option<u16>,
+    /// Sent as they are: the whole stream, or with a `status` the body of the error.
+    pub verbatim: Vec<Value>,
+    /// What repeats for ever after the first word, in place of the rest.
+    pub keep_alive: Option<&'static str>,
 }
 
 impl Reply {
@@ -99,6 +114,14 @@ impl Reply {
 
     pub fn status(status: u16) -> Self {
         Self { status: Some(status), ..Self::default() }
+    }
+
+    pub fn error(status: u16, body: Value) -> Self {
+        Self { verbatim: vec![body], ..Self::status(status) }
+    }
+
+    pub fn events(events: impl Into<Vec<Value>>) -> Self {
+        Self { verbatim: events.into(), ..Self::default() }
     }
 
     pub fn held(text: &str, gate: &CancellationToken) -> Self {
@@ -153,6 +176,7 @@ struct Log {
 
 pub struct Model {
     pub dialect: Dialect,
+    name: &'static str,
     pub url: String,
     log: Arc<Mutex<Log>>,
     _server: AbortOnDropHandle<()>,
@@ -160,20 +184,29 @@ pub struct Model {
 
 impl Model {
     pub async fn start(dialect: Dialect) -> Self {
+        Self::start_as(dialect, Kind::Usual, dialect.model_name()).await
+    }
+
+    pub async fn start_as(dialect: Dialect, kind: Kind, name: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         let log = Arc::new(Mutex::default());
-        let router = Router::new().fallback(respond).with_state((dialect, log.clone()));
+        let router = Router::new().fallback(respond).with_state((dialect, kind, name, log.clone()));
         let server = tokio::spawn(async { axum::serve(listener, router).await.unwrap() });
-        Self { dialect, url, log, _server: AbortOnDropHandle::new(server) }
+        Self { dialect, name, url, log, _server: AbortOnDropHandle::new(server) }
     }
 
     pub fn name(&self) -> String {
-        format!("{}:{}", self.dialect.provider(), self.dialect.model_name())
+        format!("{}:{}", self.dialect.provider(), self.name)
     }
 
     pub fn script(&self, replies: impl IntoIterator<Item = Reply>) {
         self.log.lock().unwrap().script.extend(replies);
+    }
+
+    /// For a test that expects some.
+    pub fn take_refusals(&self) -> Vec<String> {
+        std::mem::take(&mut self.log.lock().unwrap().refusals)
     }
 
     /// The requests that it has accepted.
@@ -193,12 +226,11 @@ impl Drop for Model {
 }
 
 async fn respond(
-    State((dialect, log)): State<(Dialect, Arc<Mutex<Log>>)>,
+    State((dialect, kind, name, log)): State<(Dialect, Kind, &'static str, Arc<Mutex<Log>>)>,
     uri: Uri,
     headers: HeaderMap,
     Json(body): Json<Value>,
 ) -> Response {
-    let name = dialect.model_name();
     let (path, key_header) = match dialect {
         Dialect::Responses => ("/v1/responses".into(), "authorization"),
         Dialect::Anthropic => ("/v1/messages".into(), "x-api-key"),
@@ -214,19 +246,22 @@ async fn respond(
     }
 
     let request = match dialect {
-        Dialect::Responses => responses::read(&body),
+        Dialect::Responses => responses::read(&body, kind),
         Dialect::Anthropic => anthropic::read(&body, &headers),
         Dialect::Gemini => gemini::read(&body),
-        Dialect::Chat => chat::read(&body),
+        Dialect::Chat => chat::read(&body, kind),
     };
-    let accepted = request.and_then(|request| {
+    let accepted = request.and_then(|mut request| {
         request.check(dialect)?;
+        request.set_situation_aside();
         let mut log = log.lock().unwrap();
         log.requests.push(request);
         Ok((log.script.pop_front().ok_or("the script has no reply left")?, log.requests.len()))
     });
     let (reply, id) = match accepted {
-        Ok((Reply { status: Some(status), .. }, _)) => return error(status, "Scripted failure"),
+        Ok((Reply { status: Some(status), mut verbatim, .. }, _)) => {
+            return verbatim.pop().map_or_else(|| error(status, "Scripted failure"), |body| failure(status, body));
+        }
         Ok((Reply { silent: true, .. }, _)) => return std::future::pending().await,
         Ok(accepted) => accepted,
         Err(refusal) => {
@@ -235,10 +270,13 @@ async fn respond(
         }
     };
     let events = match dialect {
+        _ if !reply.verbatim.is_empty() => {
+            Events { opening: reply.verbatim.clone(), words: Vec::new(), closing: Vec::new() }
+        }
         Dialect::Responses => responses::events(&reply, id, &body),
         Dialect::Anthropic => anthropic::events(&reply, id, &body),
         Dialect::Gemini => gemini::events(&reply),
-        Dialect::Chat => chat::events(&reply, id),
+        Dialect::Chat => chat::events(&reply, id, kind),
     };
     ([("content-type", "text/event-stream")], stream_body(events, reply)).into_response()
 }
@@ -249,18 +287,27 @@ fn stream_body(Events { mut opening, mut words, closing }: Events, reply: Reply)
         if let Some(gate) = reply.gate {
             gate.cancelled().await;
         }
-        stream::iter(words.into_iter().chain(closing).filter(move |_| !reply.broken))
+        if let Some(keep_alive) = reply.keep_alive {
+            let beats = stream::repeat(()).then(|()| tokio::time::sleep(std::time::Duration::from_millis(20)));
+            return beats.map(move |()| keep_alive.to_owned()).boxed();
+        }
+        stream::iter(words.into_iter().chain(closing).filter(move |_| !reply.broken).map(written)).boxed()
     });
-    Body::from_stream(stream::iter(opening).chain(rest.flatten()).map(|event| {
-        let name = event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
-        let data = event.as_str().map_or_else(|| event.to_string(), str::to_owned);
-        Ok::<_, Infallible>(format!("{name}data: {data}\n\n"))
-    }))
+    Body::from_stream(stream::iter(opening).map(written).chain(rest.flatten()).map(Ok::<_, Infallible>))
+}
+
+fn written(event: Value) -> String {
+    let name = event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+    let data = event.as_str().map_or_else(|| event.to_string(), str::to_owned);
+    format!("{name}data: {data}\n\n")
 }
 
 fn error(status: u16, message: &str) -> Response {
-    let body = Json(json!({"error": {"message": message}}));
-    (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], body).into_response()
+    failure(status, json!({"error": {"message": message}}))
+}
+
+fn failure(status: u16, body: Value) -> Response {
+    (StatusCode::from_u16(status).unwrap(), [("retry-after", "0")], Json(body)).into_response()
 }
 
 fn list(value: &Value) -> &[Value] {

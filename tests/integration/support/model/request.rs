@@ -9,6 +9,8 @@ pub struct Request {
     pub system: String,
     pub tools: Vec<Tool>,
     pub turns: Vec<Turn>,
+    /// The lines that say where the visitor is, taken out of `turns`.
+    pub situation: Vec<String>,
     pub max_output_tokens: Option<u64>,
 }
 
@@ -55,6 +57,17 @@ impl Request {
     /// Whether `needle` is anywhere in it.
     pub fn mentions(&self, needle: &str) -> bool {
         format!("{self:?}").contains(needle)
+    }
+
+    pub(super) fn set_situation_aside(&mut self) {
+        for turn in &mut self.turns {
+            if let Turn::User(text) | Turn::Result { text, .. } = turn {
+                let paragraphs = text.split("\n\n").map(str::to_owned);
+                let (aside, rest): (Vec<_>, _) = paragraphs.partition(|line| line.starts_with("[The visitor's page"));
+                self.situation.extend(aside);
+                *text = rest.join("\n\n");
+            }
+        }
     }
 
     pub(super) fn check(&self, dialect: Dialect) -> Result<(), String> {

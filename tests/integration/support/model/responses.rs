@@ -2,16 +2,19 @@
 
 use super::{request::Tool, *};
 
-pub fn read(body: &Value) -> Result<Request, String> {
+pub fn read(body: &Value, kind: Kind) -> Result<Request, String> {
     require(body["store"] == false, "the conversation would be stored at the provider")?;
     require(body["reasoning"]["summary"].is_null(), "summaries need a verified organisation")?;
+    let reasons = kind != Kind::Unreasoning;
+    require(reasons || body["include"].is_null(), "Encrypted content is not supported with this model.")?;
     let tools = list(&body["tools"]);
+    require(tools.iter().all(|tool| tool["type"] == "function"), "a tool that the provider runs and bills")?;
     require(tools.iter().all(|tool| tool["strict"] == false), "a page's schema cannot be strict")?;
     let mut request = Request {
         system: text(&body["instructions"]),
         tools: tools.iter().map(|tool| Tool::read(tool, "parameters")).collect(),
         max_output_tokens: body["max_output_tokens"].as_u64(),
-        turns: Vec::new(),
+        ..Request::default()
     };
     let mut reasoning = String::new();
     for item in list(&body["input"]) {
@@ -19,7 +22,7 @@ pub fn read(body: &Value) -> Result<Request, String> {
             Some("reasoning") => reasoning = text(&item["encrypted_content"]),
             Some("function_call") => {
                 let id = text(&item["call_id"]);
-                let ours = id.strip_prefix("call_").and_then(|id| id.split('_').next());
+                let ours = id.strip_prefix("call_").and_then(|id| id.split('_').next()).filter(|_| reasons);
                 require(ours.is_none_or(|id| reasoning == format!("reasoning-{id}")), "a call without its reasoning")?;
                 request.turns.push(Turn::call(&item["call_id"], item));
             }
