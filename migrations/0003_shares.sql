@@ -24,3 +24,12 @@ CREATE TABLE share_sources (
 );
 CREATE INDEX share_sources_by_day ON share_sources (day);
 
+INSERT INTO share_counts (day, share, kind, party, visitor_id, used)
+SELECT u.day, 'model_requests:' || s.key, 'all', '', NULL, u.requests FROM model_usage u JOIN sites s ON s.key = u.spender
+UNION ALL
+SELECT u.day, 'model_requests:' || v.site_key, 'visitor', v.id, v.id, u.requests
+FROM model_usage u JOIN visitors v ON v.id = u.spender;
+DROP TABLE model_usage;
+
+ALTER TABLE attachments DROP COLUMN by_visitor;
+

@@ -4,6 +4,7 @@ use argon2::{
 };
 use tokio::sync::Semaphore;
 
+use super::secret;
 use crate::error::{Error, Result};
 
 const SHORTEST_CHARS: usize = 10;
@@ -11,6 +12,23 @@ const LONGEST_CHARS: usize = 256;
 
 /// An Argon2id hash in PHC form.
 pub struct PasswordHash(pub(super) String);
+
+impl PasswordHash {
+    /// A mark for a browser that has signed in, which holds until the password changes. It is no credential, and
+    /// without the hash's salt it is no help in guessing.
+    pub fn mark_browser(&self) -> String {
+        self.mark(&secret::generate("phb"))
+    }
+
+    pub fn has_marked(&self, mark: &str) -> bool {
+        // Compared as hashes, so that the time does not tell how much was right.
+        mark.split_once('.').is_some_and(|(browser, _)| secret::hash(&self.mark(browser)) == secret::hash(mark))
+    }
+
+    fn mark(&self, browser: &str) -> String {
+        format!("{browser}.{}", secret::hash(&format!("{browser}.{}", self.0)))
+    }
+}
 
 pub async fn hash(password: String) -> Result<PasswordHash> {
     if !(SHORTEST_CHARS..=LONGEST_CHARS).contains(&password.chars().count()) {

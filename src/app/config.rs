@@ -45,6 +45,14 @@ pub struct Config {
     #[arg(long, value_name = "N", default_value = "120")]
     pub new_visitors_per_minute: NonZeroU32,
 
+    /// How many MiB of messages one visitor may send in a day. Their pages may send as much again in events
+    #[arg(long, value_name = "N", default_value = "5")]
+    pub text_mb_per_visitor: NonZeroU32,
+
+    /// The same for all visitors at one address
+    #[arg(long, value_name = "N", default_value = "32")]
+    pub text_mb_per_address: NonZeroU32,
+
     #[command(flatten)]
     pub files: FileSettings,
 
@@ -60,13 +68,8 @@ pub struct FlowConfig {
     #[command(flatten)]
     model: ModelSettings,
 
-    /// How many model requests one visitor may cause in a day
-    #[arg(long, value_name = "N", default_value = "200")]
-    model_requests_per_visitor: u32,
-
-    /// How many model requests one site may cause in a day
-    #[arg(long, value_name = "N", default_value = "5000")]
-    model_requests_per_site: u32,
+    #[command(flatten)]
+    caps: Caps,
 
     /// A secret that a flow's HTTP requests can use, as {{ secrets.NAME }}. In a variable, write one on each line
     #[arg(long, value_name = "NAME=VALUE", value_delimiter = '\n')]
@@ -82,7 +85,7 @@ impl FlowConfig {
         let secrets = self.secret.iter().filter(|line| !line.trim().is_empty()).map(|line| parse_secret(line));
         Ok(Resources {
             model: self.model.model()?,
-            caps: Caps { per_visitor: self.model_requests_per_visitor, per_site: self.model_requests_per_site },
+            caps: self.caps,
             secrets: secrets.collect::<Result<_, _>>()?,
             outbound: self.outbound(),
         })

@@ -19,6 +19,7 @@ pub fn install() -> Result<PrometheusHandle> {
     describe_histogram!("pagehand_call_duration_seconds", "Time from a call's request to its final status.");
     describe_counter!("pagehand_delivery_attempts_total", "Tries to send a webhook or a mail.");
     describe_counter!("pagehand_job_failures_total", "Failures of background jobs.");
+    describe_counter!("pagehand_share_refusals_total", "Times that somebody had used up their share.");
     describe_gauge!("pagehand_deliveries_pending", "Deliveries in the outbox that are not yet sent or given up.");
     describe_gauge!("pagehand_sockets", "Open sockets of pages and consoles.");
     Ok(handle)

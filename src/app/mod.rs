@@ -2,6 +2,8 @@
 
 pub mod config;
 pub mod metrics;
+pub mod proxies;
+mod sign_ins;
 pub mod throttle;
 
 use std::sync::Arc;

@@ -1,97 +1,115 @@
-//! Rate limits, kept in this server's memory.
+//! What this server shares out, and how much of it. `docs/limits.md` lists it all, with the model requests that
+//! `flows/spending.rs` counts.
 
-use std::{hash::Hash, net::IpAddr, num::NonZeroU32};
+use std::time::Duration;
 
-use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
-
-use super::config::Config;
+use super::{config::Config, proxies::Proxies, sign_ins::SignIns};
 use crate::{
-    error::{Error, Kind, Result},
-    protocol::{SiteKey, VisitorId},
+    protocol::{SiteKey, limits},
+    shares::{Allowance, Daily, MIB, Party, PartyKind, Rate, Room, address_part},
 };
 
-const SIGN_INS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(30).unwrap();
-const SIGN_INS_PER_ACCOUNT: NonZeroU32 = NonZeroU32::new(10).unwrap();
-const CATALOGUE_WRITES_PER_SET: NonZeroU32 = NonZeroU32::new(12).unwrap();
-const CATALOGUE_WRITES_PER_SITE: NonZeroU32 = NonZeroU32::new(60).unwrap();
-const UPLOADS_PER_HOUR: NonZeroU32 = NonZeroU32::new(120).unwrap();
+const MINUTE: Duration = Duration::from_mins(1);
+const DAY: Duration = Duration::from_hours(24);
 
 pub struct Throttles {
-    pub frames: Throttle<VisitorId>,
-    pub new_visitors: Throttle<IpAddr>,
-    pub uploads: Throttle<IpAddr>,
-    pub sign_ins_by_address: Throttle<IpAddr>,
-    pub sign_ins_by_account: Throttle<String>,
-    catalogue_by_set: Throttle<(SiteKey, [u8; 32])>,
-    catalogue_by_site: Throttle<SiteKey>,
+    pub proxies: Proxies,
+    pub frames: Rate,
+    pub new_visitors: Rate,
+    pub message_bytes: Rate,
+    /// Apart from messages, so that a talkative page cannot silence its visitor.
+    pub page_data_bytes: Rate,
+    pub socket_buffers: Room,
+    /// Each upload is held in memory until it is whole.
+    pub upload_buffers: Room,
+    pub uploaded_files: Daily,
+    pub uploaded_bytes: Daily,
+    pub sign_ins: SignIns,
+    pub sign_ins_by_address: std::sync::Arc<Rate>,
+    catalogue_by_set: Rate,
+    catalogue_by_site: Rate,
 }
 
 impl Throttles {
     pub fn new(config: &Config) -> Self {
-        let Config { frames_per_second, frame_burst, new_visitors_per_minute, .. } = *config;
+        let burst = config.frame_burst.get();
+        let text = |name, words| Allowance {
+            visitor: Some(u64::from(config.text_mb_per_visitor.get()) * MIB),
+            address: Some(u64::from(config.text_mb_per_address.get()) * MIB),
+            ..Allowance::new(name, words)
+        };
+        let largest_file = config.files.attachment_bytes() as u64;
+        let fullest_message = largest_file * limits::FILES_PER_MESSAGE as u64;
+        let all_uploads = config.files.visitor_bytes_per_day() as u64;
+        let catalogue = |writes| Allowance { subject: Some(writes), ..Allowance::new("catalogue", |_| String::new()) };
+        let sign_ins = SignIns::new();
         Self {
-            frames: Throttle::new(
-                Quota::per_second(frames_per_second).allow_burst(frame_burst),
-                format!("A visitor may send {frames_per_second} frames a second, in bursts of {frame_burst}."),
+            proxies: Proxies::new(config),
+            frames: Rate::new(
+                Duration::from_secs(burst.into()) / config.frames_per_second.get(),
+                Allowance {
+                    visitor: Some(burst.into()),
+                    ..Allowance::new("frames", |frames| format!("send {frames} frames in a burst"))
+                },
             ),
-            new_visitors: Throttle::new(
-                Quota::per_minute(new_visitors_per_minute),
-                format!("One address may bring {new_visitors_per_minute} new visitors a minute."),
+            new_visitors: Rate::new(
+                MINUTE,
+                Allowance {
+                    address: Some(config.new_visitors_per_minute.get().into()),
+                    ..Allowance::new("new_visitors", |visitors| format!("bring {visitors} new visitors a minute"))
+                },
             ),
-            catalogue_by_set: Throttle::new(
-                Quota::per_hour(CATALOGUE_WRITES_PER_SET).allow_burst(NonZeroU32::MIN),
-                String::new(),
+            message_bytes: Rate::new(
+                DAY,
+                text("message_bytes", |bytes| format!("send {} MiB of messages a day", bytes / MIB)),
             ),
-            catalogue_by_site: Throttle::new(Quota::per_minute(CATALOGUE_WRITES_PER_SITE), String::new()),
-            uploads: Throttle::new(
-                Quota::per_hour(UPLOADS_PER_HOUR),
-                format!("Visitors at one address may upload {UPLOADS_PER_HOUR} files an hour."),
+            page_data_bytes: Rate::new(
+                DAY,
+                text("page_data_bytes", |bytes| format!("send {} MiB of events and user:data a day", bytes / MIB)),
             ),
-            sign_ins_by_address: Throttle::new(
-                Quota::per_minute(SIGN_INS_PER_ADDRESS),
-                "Too many attempts to sign in from this address. Wait a minute.".into(),
-            ),
-            sign_ins_by_account: Throttle::new(
-                Quota::per_minute(SIGN_INS_PER_ACCOUNT),
-                "Too many attempts to sign in to this account. Wait a minute.".into(),
-            ),
+            socket_buffers: Room::new(Allowance {
+                visitor: Some(8 * MIB),
+                address: Some(64 * MIB),
+                all: Some(512 * MIB),
+                ..Allowance::new("socket_buffers", |bytes| format!("keep {} MiB waiting on sockets", bytes / MIB))
+            }),
+            upload_buffers: Room::new(Allowance {
+                visitor: Some(fullest_message),
+                address: Some(2 * fullest_message),
+                all: Some(8 * fullest_message),
+                ..Allowance::new("upload_buffers", |bytes| format!("upload {} MiB at once", bytes / MIB))
+            }),
+            uploaded_files: Daily::of_all_sites(Allowance {
+                visitor: Some(30),
+                address: Some(2_000),
+                ..Allowance::new("uploaded_files", |files| format!("upload {files} files a day"))
+            }),
+            uploaded_bytes: Daily::of_all_sites(Allowance {
+                visitor: Some(fullest_message.max(all_uploads / 20)),
+                address: Some(fullest_message.max(address_part(all_uploads))),
+                all: Some(all_uploads),
+                ..Allowance::new("uploaded_bytes", |bytes| format!("upload {} MiB a day", bytes / MIB))
+            }),
+            sign_ins_by_address: sign_ins.by_address.clone(),
+            sign_ins,
+            catalogue_by_set: Rate::new(5 * MINUTE, catalogue(1)),
+            catalogue_by_site: Rate::new(MINUTE, catalogue(60)),
         }
     }
 
     /// Whether to write what has this hash to the site's catalogue. Nearly every page declares what just was.
     pub fn worth_cataloguing(&self, site: &SiteKey, hash: [u8; 32]) -> bool {
-        self.catalogue_by_set.check(&(site.clone(), hash)).and_then(|()| self.catalogue_by_site.check(site)).is_ok()
+        let set = format!("{site} {:x}", u128::from_le_bytes(std::array::from_fn(|index| hash[index])));
+        self.catalogue_by_set.check(&Party::new(PartyKind::Subject, set)).is_ok()
+            && self.catalogue_by_site.check(&Party::new(PartyKind::Subject, site)).is_ok()
     }
 
     pub fn forget_idle(&self) {
-        self.catalogue_by_set.forget_idle();
-        self.frames.forget_idle();
-        self.new_visitors.forget_idle();
-        self.uploads.forget_idle();
-        self.sign_ins_by_address.forget_idle();
-        self.sign_ins_by_account.forget_idle();
-    }
-}
-
-pub struct Throttle<K: Clone + Hash + Eq> {
-    limiter: DefaultKeyedRateLimiter<K>,
-    refusal: String,
-}
-
-impl<K: Clone + Hash + Eq> Throttle<K> {
-    fn new(quota: Quota, refusal: String) -> Self {
-        Self { limiter: RateLimiter::keyed(quota), refusal }
-    }
-
-    pub fn check(&self, key: &K) -> Result<()> {
-        self.limiter.check_key(key).map_err(|refused| {
-            let retry_in = refused.wait_time_from(self.limiter.clock().now());
-            Error::new(Kind::RateLimited { retry_in }, "rate_limited", &self.refusal)
-        })
-    }
-
-    fn forget_idle(&self) {
-        self.limiter.retain_recent();
-        self.limiter.shrink_to_fit();
+        let Self { frames, new_visitors, message_bytes, page_data_bytes, catalogue_by_set, catalogue_by_site, .. } =
+            self;
+        for rate in [frames, new_visitors, message_bytes, page_data_bytes, catalogue_by_set, catalogue_by_site] {
+            rate.forget_idle();
+        }
+        self.sign_ins.forget_idle();
     }
 }

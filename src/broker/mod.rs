@@ -23,7 +23,10 @@ use parking_lot::Mutex;
 pub use questions::Silence;
 use tokio::task::coop::cooperative;
 
-use crate::protocol::{SiteKey, ToConsole};
+use crate::protocol::{SiteKey, ToConsole, ToPage};
+
+/// Past this, a queue takes no more text.
+const QUEUE_BYTES: u32 = 128 * 1024;
 
 #[derive(Clone, Default)]
 pub struct Broker(Arc<Shared>);
@@ -38,6 +41,8 @@ struct Shared {
 #[derive(Default)]
 struct Queue {
     notices: VecDeque<Arc<Notice>>,
+    /// The sum of their [`text_bytes`].
+    bytes: u32,
     lost: bool,
     reader: Option<Waker>,
 }
@@ -74,13 +79,15 @@ impl Broker {
     pub fn deliver_here(&self, topic: &Topic, notice: Notice) {
         let topics = self.0.topics.lock();
         let Some(subscribers) = topics.get(topic) else { return };
-        let notice = Arc::new(notice);
+        let (bytes, notice) = (text_bytes(&notice), Arc::new(notice));
         let capacity = if matches!(topic, Topic::Team | Topic::Turns | Topic::AllStreams) { 1024 } else { 128 };
         for queue in subscribers {
             let mut queue = queue.lock();
-            match queue.notices.len() < capacity {
-                true => queue.notices.push_back(notice.clone()),
-                false => queue.lost = true,
+            if queue.notices.len() < capacity && (bytes == 0 || queue.bytes < QUEUE_BYTES) {
+                queue.notices.push_back(notice.clone());
+                queue.bytes += bytes;
+            } else {
+                queue.lost = true;
             }
             if let Some(reader) = queue.reader.take() {
                 reader.wake();
@@ -91,6 +98,15 @@ impl Broker {
     fn report_loss(&self) {
         let topics: Vec<_> = self.0.topics.lock().keys().cloned().collect();
         topics.iter().for_each(|topic| self.deliver_here(topic, Notice::Lost));
+    }
+}
+
+/// What a visitor can pile up for a page that does not read: their own messages, and the answers to them.
+fn text_bytes(notice: &Notice) -> u32 {
+    match notice {
+        Notice::Entry { entry, .. } => entry.text.as_ref().map_or(0, String::len) as u32,
+        Notice::Page(ToPage::Partial { text, .. }) => text.len() as u32,
+        _ => 0,
     }
 }
 
@@ -107,6 +123,7 @@ impl Subscription {
             let mut queue = self.queue.lock();
             let next =
                 if mem::take(&mut queue.lost) { Some(Arc::new(Notice::Lost)) } else { queue.notices.pop_front() };
+            queue.bytes -= next.as_deref().map_or(0, text_bytes);
             queue.reader = next.is_none().then(|| context.waker().clone());
             next.map_or(Poll::Pending, Poll::Ready)
         }))

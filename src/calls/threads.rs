@@ -7,12 +7,15 @@ use crate::{
         entries::{self, After, StoredEntry},
     },
     db::Tx,
-    error::Result,
+    error::{Error, Result},
     protocol::{ConversationId, Cursor, Entry, VisitorEntry},
 };
 
-/// Keeps one frame of catching up to a few megabytes at the very most.
-const VISITOR_BATCH: usize = 50;
+/// A frame of catching up ends with the entry that takes it past this, since it stays in memory until it is read.
+const BATCH_BYTES: usize = 32 * 1024;
+const BATCH_ENTRIES: usize = 50;
+/// Few, since what does not fit into the frame is read again for the next.
+const ENTRIES_PER_READ: usize = 10;
 
 pub fn for_members(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) -> Result<Vec<Entry>> {
     entries::list(tx, conversation, after, limit)?.into_iter().map(|stored| with_call(tx, stored)).collect()
@@ -26,14 +29,25 @@ pub fn for_visitor(tx: &Tx, current: &Current, cursor: Option<&Cursor>) -> Resul
     if usable.is_some_and(|cursor| cursor.revision == current.visitor_revision) {
         return Ok(None);
     }
-    let after = After::VisitorRevision(usable.map_or(0, |cursor| cursor.revision));
-    let stored = entries::list(tx, &current.id, after, VISITOR_BATCH)?;
-    let revision = stored.last().and_then(|last| last.visitor_revision).unwrap_or(current.visitor_revision);
-    let entries = stored.into_iter().map(|stored| {
-        let seq = stored.visitor_seq.unwrap_or_default();
-        Ok(entries::for_visitor(&with_call(tx, stored)?, seq))
-    });
-    Ok(Some((Cursor { conversation: current.id.clone(), revision }, entries.collect::<Result<_>>()?)))
+    let mut cursor = Cursor { conversation: current.id.clone(), revision: usable.map_or(0, |cursor| cursor.revision) };
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    loop {
+        let stretch = entries::list(tx, &current.id, After::VisitorRevision(cursor.revision), ENTRIES_PER_READ)?;
+        let is_last = stretch.len() < ENTRIES_PER_READ;
+        for stored in stretch {
+            cursor.revision = stored.visitor_revision.unwrap_or(current.visitor_revision);
+            let seq = stored.visitor_seq.unwrap_or_default();
+            let entry = entries::for_visitor(&with_call(tx, stored)?, seq);
+            bytes += serde_json::to_vec(&entry).map_err(Error::internal)?.len();
+            batch.push(entry);
+            if bytes >= BATCH_BYTES || batch.len() == BATCH_ENTRIES {
+                return Ok(Some((cursor, batch)));
+            }
+        }
+        if is_last {
+            return Ok(Some((Cursor { revision: current.visitor_revision, ..cursor }, batch)));
+        }
+    }
 }
 
 pub fn with_call(tx: &Tx, stored: StoredEntry) -> Result<Entry> {

@@ -8,8 +8,8 @@ use std::time::Duration;
 use super::standing::{Standing, standing};
 use crate::{
     db::{Row, Tx},
-    error::{Error, Kind, Result},
-    protocol::{Attachment, AttachmentId, ConversationId, Timestamp, VisitorId, limits},
+    error::{Error, Result},
+    protocol::{Attachment, AttachmentId, ConversationId, Timestamp, limits},
 };
 
 const DAY: Duration = Duration::from_hours(24);
@@ -17,32 +17,13 @@ const DAY: Duration = Duration::from_hours(24);
 const UPLOAD_GRACE: Duration = Duration::from_mins(5);
 
 /// `uploader` is a visitor's id or a member's.
-pub fn record(tx: &Tx, uploader: &str, by_visitor: bool, file: &Attachment) -> Result<()> {
+pub fn record(tx: &Tx, uploader: &str, file: &Attachment) -> Result<()> {
     let now = Timestamp::now();
     tx.execute(
-        "INSERT INTO attachments (id, uploader, by_visitor, name, media_type, bytes, delete_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)",
-        &[&file.id, &uploader, &by_visitor, &file.name, &file.media_type, &file.bytes, &(now + DAY)],
+        "INSERT INTO attachments (id, uploader, name, media_type, bytes, delete_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+        &[&file.id, &uploader, &file.name, &file.media_type, &file.bytes, &(now + DAY)],
     )
-}
-
-/// Anyone can be a visitor, so what they store is bounded: for each of them, and for all together.
-pub fn check_allowance(tx: &Tx, visitor: &VisitorId, bytes: i64, daily_bytes_for_all: i64) -> Result<()> {
-    let (all_bytes, own_files): (i64, i64) = tx.one(
-        "SELECT CAST(COALESCE(SUM(bytes), 0) AS BIGINT) AS bytes, COUNT(CASE WHEN uploader = ?2 THEN 1 END) AS own
-         FROM attachments WHERE id > ?1 AND by_visitor = 1",
-        &[&AttachmentId::first_at(Timestamp::now() - DAY), visitor],
-        |row| Ok((row.get("bytes")?, row.get("own")?)),
-    )?;
-    let refusal = if own_files >= limits::VISITOR_FILES_PER_DAY {
-        format!("A visitor may upload {} files a day.", limits::VISITOR_FILES_PER_DAY)
-    } else if all_bytes + bytes > daily_bytes_for_all {
-        tracing::warn!("visitors have used up --visitor-uploads-mb-per-day");
-        "This server takes no more files from visitors today.".into()
-    } else {
-        return Ok(());
-    };
-    Err(Error::new(Kind::RateLimited { retry_in: Duration::from_hours(1) }, "rate_limited", refusal))
 }
 
 /// The files that a message names. They may have been sent already, since the message may be a retry.

@@ -1,34 +1,56 @@
-//! Daily caps on model requests, so that nobody can run up the operator's bill. Days are UTC.
+//! Daily caps on model requests, so that nobody can run up the operator's bill, or take the AI agent from the rest.
 
 use crate::{
     db::Tx,
     error::Result,
-    protocol::{SiteKey, Timestamp, VisitorId},
+    protocol::{SiteKey, VisitorId},
+    shares::{Allowance, Daily, PartyKind, address_part, sources},
 };
 
-const DAY_MS: i64 = 24 * 60 * 60 * 1000;
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, clap::Args)]
 pub struct Caps {
-    pub per_visitor: u32,
-    pub per_site: u32,
+    /// How many model requests one visitor may cause in a day
+    #[arg(long, value_name = "N", default_value = "200")]
+    model_requests_per_visitor: u32,
+
+    /// How many of a site's model requests one address may cause in a day [default: 15% of the site's]
+    #[arg(long, value_name = "N")]
+    model_requests_per_address: Option<u32>,
+
+    /// How many of a site's model requests one API token may cause in a day [default: half of the site's]
+    #[arg(long, value_name = "N")]
+    model_requests_per_token: Option<u32>,
+
+    /// How many model requests one site may cause in a day
+    #[arg(long, value_name = "N", default_value = "5000")]
+    model_requests_per_site: u32,
 }
 
-/// Counts one request, or says which cap forbids it. Checking and counting are one statement, so servers cannot race.
-pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &VisitorId) -> Result<Result<(), String>> {
-    let today = Timestamp::now().0 / DAY_MS;
-    tx.execute("DELETE FROM model_usage WHERE day < ?1", &[&today])?;
-    for (kind, spender, cap) in [("visitor", &*visitor.0, caps.per_visitor), ("site", &*site.0, caps.per_site)] {
-        let counted = tx.count_changes(
-            "INSERT INTO model_usage (day, spender, requests) SELECT ?1, ?2, 1 WHERE ?3 > 0
-             ON CONFLICT (day, spender) DO UPDATE SET requests = model_usage.requests + 1 WHERE model_usage.requests < ?3",
-            &[&today, &spender, &i64::from(cap)],
-        )?;
-        if counted == 0 {
-            return Ok(Err(format!(
-                "This {kind} has had its {cap} model requests for today (--model-requests-per-{kind})."
-            )));
-        }
+impl Caps {
+    pub fn of_site(self, site: &SiteKey) -> Daily {
+        let (visitor, all) = (u64::from(self.model_requests_per_visitor), u64::from(self.model_requests_per_site));
+        let given_or = |given: Option<u32>, part: u64| Some(given.map_or(part.max(visitor), u64::from));
+        let allowance = Allowance {
+            visitor: Some(visitor),
+            address: given_or(self.model_requests_per_address, address_part(all)),
+            token: given_or(self.model_requests_per_token, all / 2),
+            all: Some(all),
+            ..Allowance::new("model_requests", |requests| format!("cause {requests} model requests a day"))
+        };
+        Daily::of_site(allowance, site)
     }
-    Ok(Ok(()))
+}
+
+/// Counts one request, or says which cap forbids it.
+pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &VisitorId) -> Result<Result<(), String>> {
+    let taken = caps.of_site(site).take(tx, &(visitor, &sources::of(tx, visitor)?), 1)?;
+    Ok(taken.map_err(|refusal| {
+        let per = match refusal.kind {
+            PartyKind::Visitor => "visitor",
+            PartyKind::Address | PartyKind::Network | PartyKind::Crowd => "address",
+            PartyKind::Token => "token",
+            PartyKind::Subject | PartyKind::All => "site",
+        };
+        format!("{} See --model-requests-per-{per}.", refusal.message)
+    }))
 }

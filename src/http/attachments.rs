@@ -13,7 +13,6 @@ use axum::{
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
-use tokio::sync::Semaphore;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -27,13 +26,14 @@ use crate::{
     app::App,
     conversations::{attachments, files},
     db::{Lock, Tx},
-    error::{Error, Kind, Result},
+    error::{Error, Result},
     protocol::{Attachment, AttachmentId, VisitorId},
+    shares::daily,
 };
 
 const UPLOAD_WAIT: Duration = Duration::from_mins(3);
-/// Each is held in memory until it is whole.
-static VISITOR_UPLOADS: Semaphore = Semaphore::const_new(32);
+/// An upload counts as no smaller than this part of the largest, which bounds their number too.
+const SMALL_UPLOADS_PER_LARGEST: usize = 16;
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(upload_attachment)).routes(routes!(download_attachment))
@@ -83,7 +83,7 @@ async fn upload_attachment(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Attachment>> {
-    let record = move |tx: &Tx, file: &Attachment| attachments::record(tx, &actor.member.id.0, false, file);
+    let record = move |tx: &Tx, file: &Attachment| attachments::record(tx, &actor.member.id.0, file);
     store(&app, &name, &headers, FileBody(body), record).await
 }
 
@@ -116,15 +116,14 @@ async fn visitor_upload(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Attachment>> {
-    let busy = Kind::RateLimited { retry_in: Duration::from_secs(5) };
-    let _turn = VISITOR_UPLOADS
-        .try_acquire()
-        .map_err(|_| Error::new(busy, "rate_limited", "Too many files are being uploaded. Try again shortly."))?;
-    app.throttles.uploads.check(&address)?;
-    let daily_bytes = app.config.files.visitor_bytes_per_day();
+    let bytes = most_bytes(&app, &headers)?.max(app.config.files.attachment_bytes() / SMALL_UPLOADS_PER_LARGEST);
+    let _held = app.throttles.upload_buffers.hold(&(&visitor, &address), bytes as u64)?;
+    let counter = app.clone();
     let record = move |tx: &Tx, file: &Attachment| {
-        attachments::check_allowance(tx, &visitor, file.bytes, daily_bytes)?;
-        attachments::record(tx, &visitor.0, true, file)
+        let claimant = daily::coded(tx, &(&visitor, &address))?;
+        counter.throttles.uploaded_files.take(tx, &claimant, 1)??;
+        counter.throttles.uploaded_bytes.take(tx, &claimant, file.bytes as u64)??;
+        attachments::record(tx, &visitor.0, file)
     };
     store(&app, &name, &headers, FileBody(body), record).await
 }
@@ -138,6 +137,13 @@ async fn visitor_download(
     serve(&app, app.db.read(find).await?).await
 }
 
+/// What the request announces, or else the size of the largest file.
+fn most_bytes(app: &App, headers: &HeaderMap) -> Result<usize> {
+    let largest = app.config.files.attachment_bytes();
+    let announced = text(headers, header::CONTENT_LENGTH).parse().unwrap_or(largest);
+    if announced > largest { Err(app.config.files.too_large()) } else { Ok(announced) }
+}
+
 async fn store(
     app: &App,
     name: &str,
@@ -146,10 +152,7 @@ async fn store(
     record: impl FnOnce(&Tx, &Attachment) -> Result<()> + Send + 'static,
 ) -> Result<Json<Attachment>> {
     let settings = &app.config.files;
-    if text(headers, header::CONTENT_LENGTH).parse().is_ok_and(|bytes: usize| bytes > settings.attachment_bytes()) {
-        return Err(settings.too_large());
-    }
-    let bytes = tokio::time::timeout(UPLOAD_WAIT, to_bytes(body, settings.attachment_bytes()))
+    let bytes = tokio::time::timeout(UPLOAD_WAIT, to_bytes(body, most_bytes(app, headers)?))
         .await
         .map_err(|_| Error::invalid(format!("An upload may take at most {} seconds.", UPLOAD_WAIT.as_secs())))?
         .map_err(|_| settings.too_large())?;
@@ -157,7 +160,7 @@ async fn store(
         return Err(Error::invalid("The file is empty."));
     }
     let file = files::describe(name, &bytes);
-    let file = app.db.write(Lock::Uploads, move |tx| record(tx, &file).map(|()| file)).await?;
+    let file = app.db.write(Lock::Nothing, move |tx| record(tx, &file).map(|()| file)).await?;
     app.files.put(&file.id, bytes).await?;
     Ok(Json(file))
 }

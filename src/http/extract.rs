@@ -1,9 +1,6 @@
 //! axum's extractors, with failures as problem details.
 
-use std::{
-    net::{IpAddr, Ipv6Addr, SocketAddr},
-    time::Duration,
-};
+use std::{net::SocketAddr, time::Duration};
 
 use axum::{
     extract::{
@@ -17,9 +14,10 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::IntoParams;
 
 use crate::{
-    app::App,
+    app::{App, proxies::Trail},
     error::{Error, Result},
     protocol::limits,
+    shares::Address,
 };
 
 const BODY_WAIT: Duration = Duration::from_secs(30);
@@ -110,27 +108,22 @@ impl Paging {
     }
 }
 
-/// Whom rate limits count against.
-pub struct ClientAddress(pub IpAddr);
+impl FromRequestParts<App> for Trail {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await.map_err(Error::internal)?;
+        Ok(app.throttles.proxies.follow(peer.ip(), &parts.headers))
+    }
+}
+
+/// Whose shares a request takes from.
+pub struct ClientAddress(pub Address);
 
 impl FromRequestParts<App> for ClientAddress {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await.map_err(Error::internal)?;
-        // Each proxy appends the address that it saw. All that stands before the first untrusted one can be forged.
-        let headers = parts.headers.get_all("x-forwarded-for").iter().rev();
-        let mut forwarded = headers.flat_map(|header| header.as_bytes().rsplit(|byte| *byte == b','));
-        let mut client = peer.ip().to_canonical();
-        while app.config.trusted_proxy.iter().any(|proxy| proxy.contains(&client)) {
-            let next = forwarded.next().and_then(|text| str::from_utf8(text).ok()?.trim().parse::<IpAddr>().ok());
-            let Some(next) = next else { break };
-            client = next.to_canonical();
-        }
-        Ok(Self(match client {
-            // One subscriber has a whole /64.
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        }))
+        Ok(Self(app.throttles.proxies.address(Trail::from_request_parts(parts, app).await?)))
     }
 }

@@ -1,6 +1,6 @@
 //! Accepts connections. Unlike `axum::serve`, it closes those that never finish a request.
 
-use std::{net::SocketAddr, pin::pin, time::Duration};
+use std::{net::SocketAddr, pin::Pin, time::Duration};
 
 use axum::{Router, extract::ConnectInfo, serve::Listener};
 use hyper::{
@@ -12,6 +12,7 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{
+    io::{copy, sink},
     net::{TcpListener, TcpStream},
     time::timeout,
 };
@@ -20,6 +21,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 const FIRST_BYTE_WAIT: Duration = Duration::from_secs(10);
 /// It includes the time between two requests, so it is longer than load balancers keep a connection idle.
 const HEADERS_WAIT: Duration = Duration::from_secs(125);
+const LINGER: Duration = Duration::from_secs(30);
 const HEADERS_BYTES: usize = 64 * 1024;
 
 /// Returns once `closing` has fired and the requests under way are answered.
@@ -44,9 +46,17 @@ async fn converse(stream: TcpStream, peer: SocketAddr, router: Router, closing: 
     });
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADERS_WAIT).max_buf_size(HEADERS_BYTES);
-    let mut connection = pin!(http.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
-        connection.as_mut().graceful_shutdown();
-        let _ = connection.await;
+    let mut connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+    match closing.run_until_cancelled(&mut connection).await {
+        None => {
+            Pin::new(&mut connection).graceful_shutdown();
+            let _ = connection.await;
+        }
+        // A refused request may still be sending its body. To close now would reset the connection, and lose the answer.
+        Some(Ok(())) => {
+            let Some(mut stream) = connection.into_parts().map(|parts| parts.io.into_inner()) else { return };
+            closing.run_until_cancelled(timeout(LINGER, copy(&mut stream, &mut sink()))).await;
+        }
+        Some(Err(_)) => {}
     }
 }

@@ -1,9 +1,13 @@
 //! Signing in to the console, and out of it.
 
+use std::time::Duration;
+
 use axum::{
     extract::State,
     http::{HeaderName, StatusCode, header},
+    response::AppendHeaders,
 };
+use axum_extra::extract::CookieJar;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -17,7 +21,7 @@ use crate::{
         Actor,
         credentials::{self, Credential},
         members::{self, MemberChanges, NewMember},
-        passwords, secret,
+        passwords,
         sessions::{self, SESSION_LIFETIME},
     },
     app::App,
@@ -25,6 +29,8 @@ use crate::{
     error::{Error, Kind, Result},
     protocol::{Member, Role},
 };
+
+const MARK_LIFETIME: Duration = Duration::from_hours(24 * 365);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -52,8 +58,8 @@ impl Session {
     }
 }
 
-type SetCookie = [(HeaderName, String); 1];
-pub type SignedIn = (SetCookie, Json<Session>);
+type SetCookie = (HeaderName, String);
+pub type SignedIn = (AppendHeaders<Vec<SetCookie>>, Json<Session>);
 
 /// Who am I?
 #[utoipa::path(get, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
@@ -87,20 +93,22 @@ async fn sign_in(
     State(app): State<App>,
     _: FromConsole,
     address: ClientAddress,
+    cookies: CookieJar,
     Json(body): Json<SignIn>,
 ) -> Result<SignedIn> {
     let wrong = Error::new(Kind::Unauthenticated, "wrong_password", "The e-mail address or the password is wrong.");
-    let member = check_password(&app, address, body.email, body.password).await?.ok_or(wrong)?;
+    let trier = Trier::Browser(cookies.get(mark_cookie_name(&app)).map(|mark| mark.value().to_owned()));
+    let member = check_password(&app, address, trier, body.email, body.password).await?.ok_or(wrong)?;
     start_session(&app, move |tx| members::get(tx, &member.id)).await
 }
 
 /// Sign out
 #[utoipa::path(delete, path = "/session", tag = "Session", responses((status = NO_CONTENT)))]
-async fn sign_out(State(app): State<App>, credential: Credential) -> Result<(StatusCode, SetCookie)> {
+async fn sign_out(State(app): State<App>, credential: Credential) -> Result<(StatusCode, [SetCookie; 1])> {
     if let Credential::Session(session) = credential {
         app.db.write(Lock::Team, move |tx| sessions::end(tx, &session)).await?;
     }
-    Ok((StatusCode::NO_CONTENT, set_cookie(&app, "", 0)))
+    Ok((StatusCode::NO_CONTENT, [set_cookie(&app, auth::cookie_name(&app), "", Duration::ZERO)]))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -116,7 +124,7 @@ async fn sign_in_by_link(
     ClientAddress(address): ClientAddress,
     Json(body): Json<SignInLink>,
 ) -> Result<SignedIn> {
-    app.throttles.sign_ins_by_address.check(&address)?;
+    app.throttles.sign_ins.by_address.check(&address)?;
     start_session(&app, move |tx| credentials::redeem_sign_in_link(tx, &body.secret)).await
 }
 
@@ -137,7 +145,8 @@ async fn change_password(
     Json(body): Json<PasswordChange>,
 ) -> Result<SignedIn> {
     let wrong = Error::new(Kind::Forbidden, "wrong_password", "The current password is wrong.");
-    let member = check_password(&app, address, actor.member.email.clone(), body.current).await?.ok_or(wrong)?;
+    let member =
+        check_password(&app, address, Trier::SignedIn, actor.member.email.clone(), body.current).await?.ok_or(wrong)?;
     let changes = MemberChanges { password: Some(passwords::hash(body.new).await?), ..Default::default() };
     start_session(&app, move |tx| members::update(tx, Some(&actor), &member.id, changes)).await
 }
@@ -159,7 +168,7 @@ async fn set_up(
     ClientAddress(address): ClientAddress,
     Json(body): Json<SetUp>,
 ) -> Result<SignedIn> {
-    app.throttles.sign_ins_by_address.check(&address)?;
+    app.throttles.sign_ins.by_address.check(&address)?;
     let SetUp { secret, name, email, password } = body;
     let password = Some(passwords::hash(password).await?);
     start_session(&app, move |tx| {
@@ -169,16 +178,34 @@ async fn set_up(
     .await
 }
 
-async fn check_password(app: &App, address: ClientAddress, email: String, password: String) -> Result<Option<Member>> {
-    app.throttles.sign_ins_by_address.check(&address.0)?;
-    // Hashed, so that the throttle's keys have a bounded size.
-    app.throttles.sign_ins_by_account.check(&secret::hash(&members::normalize_email(&email)))?;
-    let (member, hash) = app.db.read(move |tx| members::find_by_email(tx, &email)).await?.unzip();
-    let right = passwords::verify(password, hash.flatten()).await?;
-    if !right {
-        tracing::info!(address = %address.0, "a wrong password was tried");
+/// Who is trying a password, as far as they have shown.
+enum Trier {
+    /// With the mark that it was given when it last signed in, if it has one.
+    Browser(Option<String>),
+    SignedIn,
+}
+
+async fn check_password(
+    app: &App,
+    ClientAddress(address): ClientAddress,
+    trier: Trier,
+    email: String,
+    password: String,
+) -> Result<Option<Member>> {
+    let account = members::normalize_email(&email);
+    let (member, hash) = app.db.look_up(move |tx| members::find_by_email(tx, &email)).await?.unzip();
+    let hash = hash.flatten();
+    let known = match &trier {
+        Trier::Browser(mark) => mark.as_deref().filter(|mark| hash.as_ref().is_some_and(|hash| hash.has_marked(mark))),
+        Trier::SignedIn => Some("signed in"),
+    };
+    let attempt = app.throttles.sign_ins.attempt(address, &account, known)?;
+    if passwords::verify(password, hash).await? {
+        attempt.give_back();
+        return Ok(member);
     }
-    Ok(member.filter(|_| right))
+    tracing::info!(%address, "a wrong password was tried");
+    Ok(None)
 }
 
 pub async fn start_session(
@@ -187,15 +214,21 @@ pub async fn start_session(
 ) -> Result<SignedIn> {
     let start = |tx: &Tx| {
         let member = identify(tx)?;
-        Ok((sessions::start(tx, &member.id)?, member))
+        let password = members::find_by_email(tx, &member.email)?.and_then(|(_, password)| password);
+        Ok((sessions::start(tx, &member.id)?, password.map(|password| password.mark_browser()), member))
     };
-    let (session, member) = app.db.write(Lock::Team, start).await?;
+    let (session, mark, member) = app.db.write(Lock::Team, start).await?;
     tracing::info!(member = %member.id, "signed in");
-    let cookie = set_cookie(app, &session, SESSION_LIFETIME.as_secs());
-    Ok((cookie, Session::of(app, member)))
+    let mut cookies = vec![set_cookie(app, auth::cookie_name(app), &session, SESSION_LIFETIME)];
+    cookies.extend(mark.map(|mark| set_cookie(app, mark_cookie_name(app), &mark, MARK_LIFETIME)));
+    Ok((AppendHeaders(cookies), Session::of(app, member)))
 }
 
-fn set_cookie(app: &App, session: &str, max_age_s: u64) -> SetCookie {
-    let (name, secure) = (auth::cookie_name(app), if auth::is_secure(app) { "; Secure" } else { "" });
-    [(header::SET_COOKIE, format!("{name}={session}; Path=/; Max-Age={max_age_s}; HttpOnly; SameSite=Strict{secure}"))]
+fn mark_cookie_name(app: &App) -> &'static str {
+    if auth::is_secure(app) { "__Host-pagehand_browser" } else { "pagehand_browser" }
+}
+
+fn set_cookie(app: &App, name: &str, value: &str, lifetime: Duration) -> SetCookie {
+    let (max_age, secure) = (lifetime.as_secs(), if auth::is_secure(app) { "; Secure" } else { "" });
+    (header::SET_COOKIE, format!("{name}={value}; Path=/; Max-Age={max_age}; HttpOnly; SameSite=Strict{secure}"))
 }

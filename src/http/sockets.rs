@@ -7,20 +7,24 @@ use axum::{
     response::Response,
 };
 
-use super::extract::{ClientAddress, in_time};
+use super::extract::in_time;
 use crate::{
     accounts::{Actor, credentials::Credential},
-    app::App,
+    app::{App, proxies::Trail},
     error::{Error, Kind, Result},
-    socket::{self, page::Peer},
+    socket::{self, Buffers, page::Peer},
 };
 
 /// Browsers send no larger one.
 const BEACON_BYTES: usize = 64 * 1024;
 
-pub async fn page(State(app): State<App>, ClientAddress(address): ClientAddress, request: Request) -> Result<Response> {
+pub async fn page(State(app): State<App>, trail: Trail, request: Request) -> Result<Response> {
+    app.throttles.proxies.learn_from_visitor(trail);
+    let address = app.throttles.proxies.address(trail);
     let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
-    socket::accept(request, move |socket| drop(app.sockets.spawn(socket::page::serve(app.clone(), socket, peer))))
+    socket::accept(request, Some(Buffers::new(app.throttles.socket_buffers.clone(), address)), move |socket| {
+        app.sockets.spawn(socket::page::serve(app.clone(), socket, peer));
+    })
 }
 
 /// A beacon's body is JSON under any content type, since only `text/plain` needs no preflight.
@@ -39,7 +43,7 @@ pub async fn console(State(app): State<App>, _: Actor, credential: Credential, r
     if matches!(credential, Credential::Session(_)) && !own {
         return Err(Error::new(Kind::Forbidden, "csrf", "Only the console's own origin may open this socket."));
     }
-    socket::accept(request, move |socket| {
+    socket::accept(request, None, move |socket| {
         app.sockets.spawn(socket::console::serve(app.clone(), socket, credential));
     })
 }

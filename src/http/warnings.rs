@@ -1,21 +1,25 @@
 //! What admins should see to. Nothing is stored: each warning is worked out when asked, so it ends with its cause.
 
 use axum::extract::State;
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{auth::Admin, extract::Json};
 use crate::{
-    app::App,
+    accounts::sites,
+    app::{App, proxies::Trail},
     db::Tx,
     error::Result,
-    protocol::{List, SiteKey},
+    protocol::{List, Site, SiteKey},
+    shares::{MIB, PartyKind},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_warnings))
 }
 
-#[derive(serde::Serialize, utoipa::ToSchema)]
+#[derive(Serialize, ToSchema)]
 struct Warning {
     /// Stable, unlike the message.
     code: &'static str,
@@ -26,11 +30,78 @@ struct Warning {
     message: String,
 }
 
+impl Warning {
+    fn of_server(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, site: None, message: message.into() }
+    }
+
+    fn of_site(site: &Site, code: &'static str, message: &str) -> Self {
+        Self { code, site: Some(site.key.clone()), message: format!("{}: {message}", site.name) }
+    }
+}
+
 /// List what needs an admin
 ///
 /// Admins only. A warning is listed for as long as its cause lasts. The console shows each as a banner.
 #[utoipa::path(get, path = "/warnings", tag = "Jobs", responses((status = OK, body = List<Warning>)))]
-async fn list_warnings(State(app): State<App>, _: Admin) -> Result<Json<List<Warning>>> {
-    let warnings = app.db.read(|_: &Tx| Ok(Vec::new())).await?;
-    Ok(Json(List::complete(warnings)))
+async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result<Json<List<Warning>>> {
+    app.throttles.proxies.learn_from_admin(trail);
+    let db = app.db.clone();
+    let find = move |tx: &Tx| {
+        let mut warnings = Vec::from_iter(proxy(&app));
+        warnings.extend(uploads(tx, &app)?);
+        for site in sites::list(tx)? {
+            warnings.extend(model_requests(tx, &app, &site)?);
+        }
+        Ok(warnings)
+    };
+    db.read(find).await.map(List::complete).map(Json)
+}
+
+fn proxy(app: &App) -> Option<Warning> {
+    const HARM: &str = "so one visitor can use up what all share";
+    let proxies = &app.throttles.proxies;
+    let Some(found) = proxies.undeclared() else {
+        let message = format!("The proxy does not pass on visitors' addresses, {HARM}. Have it set X-Forwarded-For.");
+        return proxies.is_silent().then(|| Warning::of_server("silent_proxy", message));
+    };
+    let addresses = match found.is_empty() {
+        true => "its address".into(),
+        false => Vec::from_iter(found.iter().map(ToString::to_string)).join(","),
+    };
+    let message = format!(
+        "A proxy hides visitors' addresses, {HARM}. Add {addresses} to --trusted-proxy, and have the proxy set \
+         X-Forwarded-For."
+    );
+    Some(Warning::of_server("undeclared_proxy", message))
+}
+
+fn uploads(tx: &Tx, app: &App) -> Result<Option<Warning>> {
+    Ok(app.throttles.uploaded_bytes.running_out(tx, PartyKind::All)?.map(|(used, limit)| {
+        let (used, limit) = (used / MIB, limit / MIB);
+        let message = format!(
+            "Visitors have uploaded {used} of today's {limit} MiB. Past that, their files are refused until midnight \
+             UTC. To allow more, raise --visitor-uploads-mb-per-day."
+        );
+        Warning::of_server("uploads_running_out", message)
+    }))
+}
+
+fn model_requests(tx: &Tx, app: &App, site: &Site) -> Result<Vec<Warning>> {
+    let requests = app.flows.resources().caps.of_site(&site.key);
+    let mut warnings = Vec::new();
+    for (kind, code, who, per) in [
+        (PartyKind::All, "model_requests_running_out", "the site", "site"),
+        (PartyKind::Address, "address_model_requests_running_out", "one address", "address"),
+        (PartyKind::Token, "token_model_requests_running_out", "one token", "token"),
+    ] {
+        if let Some((used, limit)) = requests.running_out(tx, kind)? {
+            let message = format!(
+                "{who} has had {used} of its {limit} model requests for today. Past that, its chats go to the team \
+                 until midnight UTC. To allow more, raise --model-requests-per-{per}."
+            );
+            warnings.push(Warning::of_site(site, code, &message));
+        }
+    }
+    Ok(warnings)
 }

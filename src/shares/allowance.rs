@@ -26,13 +26,14 @@ pub struct Allowance {
     pub visitor: Option<u64>,
     pub address: Option<u64>,
     pub token: Option<u64>,
+    pub subject: Option<u64>,
     pub all: Option<u64>,
 }
 
 impl Allowance {
     /// With no limit yet.
     pub const fn new(name: &'static str, words: fn(u64) -> String) -> Self {
-        Self { name, words, visitor: None, address: None, token: None, all: None }
+        Self { name, words, visitor: None, address: None, token: None, subject: None, all: None }
     }
 
     pub fn limit(&self, kind: PartyKind) -> Option<u64> {
@@ -42,6 +43,7 @@ impl Allowance {
             PartyKind::Network => self.address.map(|limit| limit * NETWORK_SHARES),
             PartyKind::Crowd => self.address.map(|limit| limit * CROWD_SHARES),
             PartyKind::Token => self.token,
+            PartyKind::Subject => self.subject,
             PartyKind::All => self.all,
         }
     }
@@ -60,6 +62,7 @@ impl Allowance {
             PartyKind::Network => "One network",
             PartyKind::Crowd => "Everyone behind this server's proxy together",
             PartyKind::Token => "One token",
+            PartyKind::Subject => "One account",
             PartyKind::All => "All visitors together",
         };
         Refusal { kind, message: format!("{who} may {}.", (self.words)(limit)), retry_in }

@@ -1,6 +1,6 @@
 //! Whom a share is counted for.
 
-use std::net::IpAddr;
+use std::{fmt, net::IpAddr};
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +17,8 @@ pub enum PartyKind {
     /// Everyone whose address a proxy hides.
     Crowd,
     Token,
+    /// What is acted on, by whomever: an account, or a site's catalogue.
+    Subject,
     All,
 }
 
@@ -40,6 +42,15 @@ pub enum Address {
     Known(IpAddr),
     /// By a proxy that was not declared, or that does not pass addresses on.
     Hidden,
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Known(address) => address.fmt(f),
+            Self::Hidden => f.write_str("hidden"),
+        }
+    }
 }
 
 /// Someone who takes from shares.

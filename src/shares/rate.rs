@@ -50,11 +50,10 @@ impl Rate {
         Ok(())
     }
 
-    /// Undoes a [`Self::check`].
-    pub fn give_back(&self, claimant: &impl Claimant) {
+    pub fn give_back(&self, claimant: &impl Claimant, amount: u64) {
         for (party, limit) in self.allowance.limits(claimant) {
             if let Some(at) = self.whole_at.lock().get_mut(&self.hasher.hash_one(&party)) {
-                *at = at.checked_sub(self.time_for(1, limit)).unwrap_or(*at);
+                *at = at.checked_sub(self.time_for(amount, limit)).unwrap_or(*at);
             }
         }
     }

@@ -14,12 +14,14 @@ use crate::{
     error::{Error, Result},
     pages::LivePage,
     protocol::*,
+    shares::Address,
 };
 
 pub(super) struct Connection {
     pub app: App,
     pub wire: Wire,
     pub speaker: Speaker,
+    pub address: Address,
     pub page: LivePage,
     /// Whether it came by a "Test on my page" link.
     pub is_test: bool,
@@ -145,7 +147,7 @@ impl Connection {
 
     async fn send_entries(&mut self, cursor: Cursor, entries: Vec<VisitorEntry>) -> Result<(), Gone> {
         self.cursor = Some(cursor.clone());
-        self.wire.send(&ToPage::Entries { cursor, entries }).await
+        self.wire.send_large(ToPage::Entries { cursor, entries }).await
     }
 
     pub(super) fn tell_presence(&self) {

@@ -1,7 +1,5 @@
 //! A page's first frame: which site it is on, and for whom it speaks.
 
-use std::net::IpAddr;
-
 use crate::{
     accounts::{identity, sites, visitors},
     app::App,
@@ -14,6 +12,7 @@ use crate::{
     error::{Error, Kind, Result},
     flows::testing,
     protocol::{Channel, Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
+    shares::Address,
 };
 
 const PAGE_ID_CHARS: usize = 64;
@@ -21,7 +20,7 @@ const PAGE_ID_CHARS: usize = 64;
 /// What the upgrade request said.
 pub struct Peer {
     pub origin: String,
-    pub address: IpAddr,
+    pub address: Address,
 }
 
 /// Returns who is speaking, and the token that the page must store if it is a new one.

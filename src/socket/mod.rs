@@ -1,5 +1,6 @@
 //! The two WebSockets: a page's and a console's. Both carry JSON text frames.
 
+mod buffers;
 mod connection;
 pub mod console;
 pub mod farewell;
@@ -10,4 +11,5 @@ pub mod sweep;
 mod websocket;
 mod wire;
 
+pub use buffers::Buffers;
 pub use websocket::accept;

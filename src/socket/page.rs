@@ -64,7 +64,10 @@ impl Connection {
         page.locate(&location);
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
         let is_test = test.is_some();
-        let mut connection = Box::new(Self { app, wire, speaker, page, is_test, notices, cursor, outlook: None });
+        wire.socket.belongs_to(&speaker.visitor);
+        let address = peer.address;
+        let mut connection =
+            Box::new(Self { app, wire, speaker, address, page, is_test, notices, cursor, outlook: None });
         if let Err(fault) = connection.welcome(token, declarations).await {
             if let Fault::Refused(error) = fault {
                 reject(&mut connection.wire, &error).await;

@@ -1,6 +1,6 @@
 //! What each of a page's frames does. A page speaks only for its visitor: none names a conversation or starts a call.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     connection::{Connection, Fault, problem},
@@ -18,7 +18,11 @@ use crate::{
     error::{Error, Kind, Result, required_text},
     pages::{Functions, catalogue},
     protocol::*,
+    shares::sources,
 };
+
+/// About what a row and its indexes take beside its text.
+const ROW_BYTES: u64 = 512;
 
 impl Connection {
     pub(super) async fn answer(&mut self, frame: Result<FromPage>) -> Result<(), Gone> {
@@ -106,6 +110,7 @@ impl Connection {
             }
             FromPage::Open => {
                 self.update_outlook(true).await?;
+                self.note_source().await?;
                 self.app.flows.greet(self.speaker.clone()).await?;
             }
             FromPage::Unknown => {}
@@ -114,16 +119,40 @@ impl Connection {
     }
 
     async fn act(&mut self, content: Content, client_id: String) -> Result<(), Fault> {
-        let (speaker, id) = (self.speaker.clone(), client_id.clone());
-        self.app
-            .db
-            .write(Lock::visitor(&self.speaker.visitor), move |tx| visitor::act(tx, speaker.into(), content, Some(id)))
-            .await?;
+        content.check()?;
+        let (app, speaker, address, id) = (self.app.clone(), self.speaker.clone(), self.address, client_id.clone());
+        let claimant = (&self.speaker.visitor, &self.address);
+        let (share, bytes) = match &content {
+            Content::Event(event) => (&self.app.throttles.page_data_bytes, stored_bytes(&json!(event).to_string())),
+            Content::Message { text, .. } | Content::Note(text) => {
+                (&self.app.throttles.message_bytes, stored_bytes(text))
+            }
+        };
+        let is_event = matches!(content, Content::Event(_));
+        share.take(&claimant, bytes).map_err(|refusal| if is_event { for_good(refusal) } else { refusal })?;
+        let act = move |tx: &Tx| {
+            visitor::act(tx, speaker.clone().into(), content, Some(id))?;
+            if app.flows.resources().model.is_some() { sources::note(tx, &speaker.visitor, &address) } else { Ok(()) }
+        };
+        let stored = self.app.db.write(Lock::visitor(&self.speaker.visitor), act).await;
+        stored.inspect_err(|_| share.give_back(&claimant, bytes))?;
         self.wire.send(&ToPage::Accepted { client_id }).await?;
         // A page event shows the visitor nothing, so no notice would tell this page of a conversation that it began.
         self.catch_up().await?;
         self.tell_presence();
         Ok(())
+    }
+
+    /// A flow that speaks first can ask the model before the visitor has written.
+    async fn note_source(&mut self) -> Result<()> {
+        let (visitor, address) = (self.speaker.visitor.clone(), self.address);
+        let asked = visitor.clone();
+        if self.app.flows.resources().model.is_none()
+            || self.app.db.look_up(move |tx| sources::is_noted_today(tx, &asked)).await?
+        {
+            return Ok(());
+        }
+        self.app.db.write(Lock::visitor(&visitor), move |tx| sources::note(tx, &visitor, &address)).await
     }
 
     async fn uploaded(&mut self, ids: Vec<AttachmentId>) -> Result<Vec<Attachment>> {
@@ -192,11 +221,16 @@ impl Connection {
         let Value::Object(data) = page_data("user:data", json)? else {
             return Err(Error::invalid("user:data must be an object."));
         };
-        let visitor = self.speaker.visitor.clone();
-        self.app
-            .db
-            .write(Lock::visitor(&self.speaker.visitor), move |tx| visitors::set_unverified(tx, &visitor, &data))
-            .await?;
+        let (app, visitor, address, bytes) =
+            (self.app.clone(), self.speaker.visitor.clone(), self.address, stored_bytes(json));
+        let set = move |tx: &Tx| {
+            // Every page that loads says it again.
+            if visitors::get(tx, &visitor)?.unverified != data {
+                app.throttles.page_data_bytes.take(&(&visitor, &address), bytes).map_err(for_good)?;
+            }
+            visitors::set_unverified(tx, &visitor, &data)
+        };
+        self.app.db.write(Lock::visitor(&self.speaker.visitor), set).await?;
         self.tell_team(|conversation| ToConsole::Changed { conversation });
         Ok(())
     }
@@ -212,6 +246,15 @@ pub(super) async fn reset(app: &App, Speaker { visitor, browser, .. }: Speaker) 
         visitors::revoke_token(tx, &browser)
     };
     app.db.write(lock, reset).await
+}
+
+fn stored_bytes(text: &str) -> u64 {
+    ROW_BYTES + text.len() as u64
+}
+
+/// Names no time to try again. A widget sends in order, so its visitor's messages would wait behind the page's data.
+fn for_good(refusal: Error) -> Error {
+    Error { kind: Kind::TooLarge, ..refusal }
 }
 
 fn page_data(what: &str, json: &str) -> Result<Value> {

@@ -25,7 +25,11 @@ use tungstenite::{
     protocol::{Role, WebSocketConfig, WebSocketContext, frame::FrameHeader},
 };
 
-use crate::{error::Error, protocol::limits};
+use super::buffers::Buffers;
+use crate::{
+    error::Error,
+    protocol::{VisitorId, limits},
+};
 
 const READ_BYTES: usize = 4096;
 /// Past this, a sender waits for the other end to read.
@@ -33,13 +37,17 @@ const UNSENT_BYTES: usize = 32 * 1024;
 const SEND_WAIT: Duration = Duration::from_secs(20);
 const CLOSE_WAIT: Duration = Duration::from_secs(1);
 
-/// The socket is closed, broken, silent or too slow.
+/// The socket is closed, broken, silent, too slow, or past its share of memory.
 pub struct Gone;
 
 pub struct WebSocket {
     tcp: Tcp,
     codec: Option<Box<WebSocketContext>>,
     unsent_bytes: usize,
+    /// The most that the codec has held, and so the size of its buffers.
+    codec_bytes: usize,
+    /// None for a console.
+    buffers: Option<Buffers>,
 }
 
 /// Never blocks.
@@ -50,7 +58,11 @@ struct Tcp {
 }
 
 /// Returns the handshake's answer. Once that is sent, `then` gets the socket.
-pub fn accept(mut request: Request, then: impl FnOnce(WebSocket) + Send + 'static) -> Result<Response, Error> {
+pub fn accept(
+    mut request: Request,
+    buffers: Option<Buffers>,
+    then: impl FnOnce(WebSocket) + Send + 'static,
+) -> Result<Response, Error> {
     let response = create_response_with_body(&request, Body::empty)
         .map_err(|cause| Error::invalid(format!("This route is a WebSocket. {cause}.")))?;
     let upgrade = hyper::upgrade::on(&mut request);
@@ -58,7 +70,10 @@ pub fn accept(mut request: Request, then: impl FnOnce(WebSocket) + Send + 'stati
         if let Ok(Ok(parts)) = upgrade.await.map(|upgraded| upgraded.downcast::<TokioIo<TcpStream>>()) {
             let codec = WebSocketContext::from_partially_read(parts.read_buf.to_vec(), Role::Server, Some(config()));
             let tcp = Tcp { stream: parts.io.into_inner(), unparsed_bytes: parts.read_buf.len() };
-            then(WebSocket { tcp, codec: Some(Box::new(codec)), unsent_bytes: 0 });
+            // Linux would otherwise take megabytes for a reader that has stalled.
+            #[cfg(target_os = "linux")]
+            let _ = socket2::SockRef::from(&tcp.stream).set_tcp_notsent_lowat(UNSENT_BYTES as u32);
+            then(WebSocket { tcp, codec: Some(Box::new(codec)), unsent_bytes: 0, codec_bytes: 0, buffers });
         }
     });
     Ok(response)
@@ -72,6 +87,13 @@ fn config() -> WebSocketConfig {
 }
 
 impl WebSocket {
+    /// Its buffers count towards this visitor's share from now on.
+    pub fn belongs_to(&mut self, visitor: &VisitorId) {
+        if let Some(buffers) = &mut self.buffers {
+            buffers.visitor = Some(visitor.clone());
+        }
+    }
+
     /// The text leaves with the next [`Self::receive`] or [`Self::close`], so that several frames share one packet.
     pub async fn send(&mut self, text: String) -> Result<(), Gone> {
         self.unsent_bytes += text.len();
@@ -92,10 +114,13 @@ impl WebSocket {
                 self.flush().await?;
             }
             if self.tcp.unparsed_bytes == 0 {
-                self.codec = None;
+                (self.codec, self.codec_bytes) = (None, 0);
             }
             match starved || self.codec.is_none() {
-                true => poll_fn(|context| self.tcp.stream.poll_read_ready(context)).await.map_err(|_| Gone)?,
+                true => {
+                    self.hold_buffers()?;
+                    poll_fn(|context| self.tcp.stream.poll_read_ready(context)).await.map_err(|_| Gone)?;
+                }
                 false => consume_budget().await,
             }
             let message = self.try_now(|codec, tcp| codec.read(tcp))?;
@@ -129,10 +154,16 @@ impl WebSocket {
 
     async fn flush(&mut self) -> Result<(), Gone> {
         while self.try_now(|codec, tcp| codec.flush(tcp))?.is_none() {
+            self.hold_buffers()?;
             poll_fn(|context| self.tcp.stream.poll_write_ready(context)).await.map_err(|_| Gone)?;
         }
         self.unsent_bytes = 0;
         Ok(())
+    }
+
+    /// Before each wait for the other end, which can make it last.
+    fn hold_buffers(&mut self) -> Result<(), Gone> {
+        self.buffers.as_mut().map_or(Ok(()), |buffers| buffers.hold(self.codec_bytes).map_err(|_| Gone))
     }
 
     /// None if it would have had to wait.
@@ -141,7 +172,9 @@ impl WebSocket {
         work: impl FnOnce(&mut WebSocketContext, &mut Tcp) -> tungstenite::Result<T>,
     ) -> Result<Option<T>, Gone> {
         let codec = self.codec.get_or_insert_with(|| Box::new(WebSocketContext::new(Role::Server, Some(config()))));
-        match work(codec, &mut self.tcp) {
+        let done = work(codec, &mut self.tcp);
+        self.codec_bytes = self.codec_bytes.max(self.unsent_bytes + self.tcp.unparsed_bytes);
+        match done {
             Ok(done) => Ok(Some(done)),
             Err(tungstenite::Error::Io(cause)) if cause.kind() == io::ErrorKind::WouldBlock => Ok(None),
             Err(_) => Err(Gone),

@@ -18,7 +18,7 @@ const HEARTBEAT: Duration = Duration::from_secs(20);
 const SILENCE: Duration = Duration::from_secs(45);
 
 pub struct Wire {
-    socket: WebSocket,
+    pub socket: WebSocket,
     heartbeat: Interval,
     heard_at: Instant,
 }
@@ -52,12 +52,23 @@ impl Wire {
     }
 
     pub async fn send(&mut self, frame: &impl Serialize) -> Result<(), Gone> {
-        self.socket.send(serde_json::to_string(frame).map_err(|_| Gone)?).await
+        self.socket.send(encode(frame)?).await
+    }
+
+    /// Drops the frame before any wait. Parsed JSON can take thirty times the memory of its text.
+    pub async fn send_large(&mut self, frame: impl Serialize) -> Result<(), Gone> {
+        let text = encode(&frame)?;
+        drop(frame);
+        self.socket.send(text).await
     }
 
     pub async fn close(self) {
         self.socket.close().await;
     }
+}
+
+fn encode(frame: &impl Serialize) -> Result<String, Gone> {
+    serde_json::to_string(frame).map_err(|_| Gone)
 }
 
 fn bad_frame(cause: &str) -> Error {

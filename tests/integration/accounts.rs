@@ -46,22 +46,6 @@ async fn a_session_is_an_httponly_cookie_that_other_sites_cannot_use() {
 }
 
 #[tokio::test]
-async fn guessing_a_password_is_throttled() {
-    let server = Server::start().await;
-    let mut guesses = 0;
-    while sign_in(&browser(&server), ADMIN_EMAIL, "guess").await == 401 {
-        guesses += 1;
-        assert!(guesses < 100, "it was never throttled");
-    }
-    assert!(guesses >= 10);
-    assert_eq!(sign_in(&browser(&server), "nobody@example.com", "guess").await, 401);
-    while sign_in(&browser(&server), &format!("other{guesses}@example.com"), "guess").await == 401 {
-        guesses += 1;
-        assert!(guesses < 200, "the address was never throttled");
-    }
-}
-
-#[tokio::test]
 async fn an_invitation_works_once_and_a_new_password_ends_the_other_sessions() {
     let server = Server::start().await;
     let invited =

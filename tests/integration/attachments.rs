@@ -55,8 +55,9 @@ async fn uploads_are_capped_for_each_visitor_and_for_all_together() {
 
     other.send_file(&server, "the rest", &"x".repeat((1 << 20) - 30)).await;
     let (status, problem) = other.upload(&server, "small", "x").await;
-    assert_eq!((status, &problem["detail"]), (429, &json!("This server takes no more files from visitors today.")));
+    assert_eq!((status, &problem["detail"]), (429, &json!("All visitors together may upload 1 MiB a day.")));
     assert!(server.admin.upload("a member's", "x").await.1["id"].is_string());
+    assert_eq!(column(&server.admin.items("/warnings").await, "/code"), json!(["uploads_running_out"]));
 }
 
 #[tokio::test]

@@ -19,22 +19,6 @@ async fn a_flood_is_refused_frame_by_frame_and_results_still_pass() {
 }
 
 #[tokio::test]
-async fn a_forwarded_address_counts_only_behind_a_configured_proxy() {
-    for (flags, expected) in [(&[][..], "rejected"), (&["--trusted-proxy", "127.0.0.1"], "welcome")] {
-        let server = Server::start_with(&[&["--new-visitors-per-minute", "1"], flags].concat()).await;
-        let first_frame = async |forwarded: &str| {
-            let headers = Api::anonymous("").with_header("origin", ORIGIN).with_header("x-forwarded-for", forwarded);
-            let mut socket = Socket::connect(&format!("{}/socket", server.url), headers.headers).await.unwrap();
-            socket.send(Page::hello(&server, json!({}))).await;
-            socket.expect_where("an answer", |_| true).await["type"].take()
-        };
-        assert_eq!(first_frame("192.0.2.1").await, "welcome");
-        assert_eq!(first_frame("192.0.2.2").await, expected);
-        assert_eq!(first_frame("192.0.2.3, 192.0.2.1").await, "rejected");
-    }
-}
-
-#[tokio::test]
 async fn connections_that_say_nothing_are_closed() {
     let server = Server::start().await;
     let mut silent = TcpStream::connect(server.url.trim_start_matches("http://")).await.unwrap();

@@ -51,7 +51,10 @@ impl Page {
     }
 
     pub async fn open(server: &Server, fields: Value) -> Self {
-        let (mut socket, mut hello) = (Self::socket(server, ORIGIN).await, Self::hello(server, fields));
+        Self::open_on(Self::socket(server, ORIGIN).await, Self::hello(server, fields)).await
+    }
+
+    pub async fn open_on(mut socket: Socket, mut hello: Value) -> Self {
         socket.send(hello.clone()).await;
         let welcome = socket.expect("welcome").await;
         if welcome["token"].is_string() {
@@ -142,7 +145,7 @@ impl Page {
         assert!(!self.unread.iter().any(|frame| frame["type"] == "call"), "the page was called: {:?}", self.unread);
     }
 
-    async fn pass(&mut self, server: &Server) -> Api {
+    pub async fn pass(&mut self, server: &Server) -> Api {
         self.send(json!({"type": "pass"})).await;
         Api::with_token(&server.url, &text(&self.expect("pass").await["pass"]))
     }

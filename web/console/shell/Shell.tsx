@@ -11,6 +11,7 @@ import { useIsAdmin } from "../session/session";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import logo from "../ui/logo.svg";
 import { AccountMenu } from "./AccountMenu";
+import { Warnings } from "./Warnings";
 
 const SECTIONS: { path: string; label: string; icon: LucideIcon; forAdmins?: boolean }[] = [
   { path: "/inbox", label: "Inbox", icon: Inbox },
@@ -70,6 +71,7 @@ export function Shell({ children }: { children: ReactNode }) {
                 <WifiOff /> Reconnecting… What you see may be out of date.
               </p>
             )}
+            {isAdmin && <Warnings />}
           </div>
           <ErrorBoundary key={section?.path}>{children}</ErrorBoundary>
         </main>

@@ -1,1 +1,0 @@
-//! No visitor or address can use up what all share.
