@@ -93,7 +93,7 @@ async fn upload_attachment(
         (FileBody = "image/jpeg"), (FileBody = "image/gif"), (FileBody = "image/webp")))))]
 async fn download_attachment(State(app): State<App>, actor: Actor, Path(id): Path<AttachmentId>) -> Result<Response> {
     let member = actor.member;
-    let find = move |tx: &Tx| attachments::get(tx, &id, &member.id.0, |place| member.has_site(&place.site));
+    let find = move |tx: &Tx| attachments::get(tx, &id, &member.id.0, |place| place.require_site(&member).is_ok());
     serve(&app, app.db.read(find).await?).await
 }
 

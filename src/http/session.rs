@@ -132,11 +132,14 @@ async fn sign_in_by_link(
 struct PasswordChange {
     current: String,
     new: String,
+    /// Lets my API tokens go on working.
+    #[serde(default)]
+    keep_tokens: bool,
 }
 
 /// Change my password
 ///
-/// Ends every other session of mine.
+/// Ends every other session of mine, and my API tokens unless I keep them.
 #[utoipa::path(post, path = "/session/password", tag = "Session", responses((status = OK, body = Session)))]
 async fn change_password(
     State(app): State<App>,
@@ -147,7 +150,8 @@ async fn change_password(
     let wrong = Error::new(Kind::Forbidden, "wrong_password", "The current password is wrong.");
     let member =
         check_password(&app, address, Trier::SignedIn, actor.member.email.clone(), body.current).await?.ok_or(wrong)?;
-    let changes = MemberChanges { password: Some(passwords::hash(body.new).await?), ..Default::default() };
+    let password = Some(passwords::hash(body.new).await?);
+    let changes = MemberChanges { password, keep_tokens: body.keep_tokens, ..Default::default() };
     start_session(&app, move |tx| members::update(tx, Some(&actor), &member.id, changes)).await
 }
 

@@ -1,17 +1,22 @@
 //! A page's socket once it is open, and what the server sends on it.
 
-use super::{websocket::Gone, wire::Wire};
+use super::{hello, websocket::Gone, wire::Wire};
 use crate::{
-    accounts::visitors::Admissions,
+    accounts::{
+        gate::{Gate, Ticket},
+        visitors::Admissions,
+    },
     app::App,
     broker::{Notice, Subscription},
     calls::threads,
     conversations::{
         current::{self, Current, Speaker},
         outlook,
+        visitor::Sender,
     },
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
+    languages,
     pages::LivePage,
     protocol::*,
     shares::Address,
@@ -21,7 +26,10 @@ pub(super) struct Connection {
     pub app: App,
     pub wire: Wire,
     pub speaker: Speaker,
+    pub ticket: Ticket,
     pub address: Address,
+    /// The tag of the language that its chat is in, if the page has said.
+    pub language: Option<Box<str>>,
     pub page: LivePage,
     /// Whether it came by a "Test on my page" link.
     pub is_test: bool,
@@ -53,6 +61,7 @@ impl From<Gone> for Fault {
 impl Connection {
     /// Finds out what any lost notice would have said.
     async fn recheck(&mut self) -> Result<(), Fault> {
+        self.renew_ticket().await?;
         let page = self.page.key.clone();
         let read = move |tx: &Tx| {
             let refusal = Admissions::read(tx, &[page.visitor.clone(), page.browser.clone()])?.check(&page).err();
@@ -65,10 +74,24 @@ impl Connection {
         }
     }
 
+    async fn renew_ticket(&mut self) -> Result<(), Fault> {
+        let (site, ticket) = (self.speaker.site.clone(), self.ticket.clone());
+        match self.app.db.look_up(move |tx| Gate::of(tx, &site)?.renew(ticket)).await {
+            Ok(ticket) => self.ticket = ticket,
+            Err(failure) if matches!(failure.kind, Kind::Unavailable | Kind::Internal) => return Err(failure.into()),
+            Err(refusal) => return self.turn_away(hello::rejection(&refusal)).await,
+        }
+        Ok(())
+    }
+
     async fn dismiss(&mut self, code: Rejection) -> Result<(), Fault> {
-        self.app.pages.close(&self.page.key);
         let message = "This browser's token no longer works.".into();
-        self.wire.send(&ToPage::Rejected { code, message, retry_in_ms: None }).await?;
+        self.turn_away(ToPage::Rejected { code, message, retry_in_ms: None }).await
+    }
+
+    async fn turn_away(&mut self, rejection: ToPage) -> Result<(), Fault> {
+        self.app.pages.close(&self.page.key);
+        self.wire.send(&rejection).await?;
         Err(Fault::Gone)
     }
 
@@ -92,6 +115,7 @@ impl Connection {
             }
             Notice::OutlookChanged => self.update_outlook(false).await?,
             Notice::Lost => self.recheck().await?,
+            Notice::Gate(state) if *state != self.ticket.good_at => self.renew_ticket().await?,
             Notice::Swept { cursor, outlook } => {
                 if cursor.is_some() && *cursor != self.cursor {
                     self.catch_up().await?;
@@ -148,6 +172,15 @@ impl Connection {
     async fn send_entries(&mut self, cursor: Cursor, entries: Vec<VisitorEntry>) -> Result<(), Gone> {
         self.cursor = Some(cursor.clone());
         self.wire.send_large(ToPage::Entries { cursor, entries }).await
+    }
+
+    pub(super) fn locate(&mut self, location: &Location) {
+        self.page.locate(location);
+        self.language = location.language.as_ref().map(|tag| limits::cut(tag, languages::TAG_CHARS).into());
+    }
+
+    pub(super) fn sender(&self) -> Sender {
+        Sender { language: self.language.as_deref().map(str::to_owned), ..self.speaker.clone().into() }
     }
 
     pub(super) fn tell_presence(&self) {

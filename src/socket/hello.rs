@@ -1,12 +1,15 @@
 //! A page's first frame: which site it is on, and for whom it speaks.
 
 use crate::{
-    accounts::{identity, sites, visitors},
+    accounts::{
+        gate::{Gate, Ticket},
+        visitors,
+    },
     app::App,
     broker::{Notice, Topic},
     conversations::{
         current::{self, Speaker},
-        visitor,
+        indexing, visitor,
     },
     db::{Lock, Tx},
     error::{Error, Kind, Result},
@@ -23,8 +26,8 @@ pub struct Peer {
     pub address: Address,
 }
 
-/// Returns who is speaking, and the token that the page must store if it is a new one.
-pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Option<String>)> {
+/// Returns who is speaking, what let them in, and the token that the page must store if it is a new one.
+pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Ticket, Option<String>)> {
     if hello.version != PROTOCOL_VERSION {
         return Err(Error::invalid(format!(
             "This server speaks protocol version {PROTOCOL_VERSION}, not {}.",
@@ -36,29 +39,32 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Op
     }
     if let Some(link) = hello.test.clone() {
         let (site, origin) = (hello.site.clone(), peer.origin.clone());
-        let tester = move |tx: &Tx| testing::speaker(tx, &sites::get_for_origin(tx, &site, &origin)?.key, &link);
-        return Ok((app.db.look_up(tester).await?, None));
+        let tester = move |tx: &Tx| {
+            let (ticket, _) = Gate::of(tx, &site)?.admit(&origin, None)?;
+            Ok((testing::speaker(tx, &site, &link)?, ticket, None))
+        };
+        return app.db.look_up(tester).await;
     }
     let (site, origin, token, jwt) =
         (hello.site.clone(), peer.origin.clone(), hello.token.clone(), hello.user_token.clone());
     let recognize = move |tx: &Tx| {
-        sites::get_for_origin(tx, &site, &origin)?;
-        let user = jwt.map(|jwt| identity::verify(tx, &site, &jwt)).transpose()?;
+        let (ticket, user) = Gate::of(tx, &site)?.admit(&origin, jwt.as_deref())?;
         let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
         browser.iter().try_for_each(|browser| visitors::require_unblocked(tx, browser))?;
         let settled = browser.as_ref().map(|browser| settled_speaker(tx, &site, browser, user.as_ref()));
-        Ok((settled.transpose()?.flatten(), browser, user))
+        Ok((settled.transpose()?.flatten(), ticket, browser, user))
     };
-    let (settled, browser, user) = app.db.look_up(recognize).await?;
+    let (settled, ticket, browser, user) = app.db.look_up(recognize).await?;
     match &browser {
         Some(browser) => app.throttles.frames.check(browser)?,
         None => app.throttles.new_visitors.check(&peer.address)?,
     }
     if let Some(speaker) = settled {
-        return Ok((speaker, None));
+        return Ok((speaker, ticket, None));
     }
     let (site, lock) = (hello.site.clone(), browser.as_ref().map_or(Lock::Nothing, Lock::visitor));
-    app.db.write(lock, move |tx| enrol(tx, site, browser, user)).await
+    let (speaker, token) = app.db.write(lock, move |tx| enrol(tx, site, browser, user)).await?;
+    Ok((speaker, ticket, token))
 }
 
 /// None if anything must be written first. Mostly nothing must, so reconnecting is cheap and works on a full disk.
@@ -83,6 +89,8 @@ fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>)
     let speaker = Speaker { site, visitor, browser };
     if user.is_some() {
         visitors::forget_unverified(tx, &speaker.browser)?;
+        indexing::index_visitor(tx, &speaker.browser)?;
+        indexing::index_visitor(tx, &speaker.visitor)?;
     }
     if user.is_some() && visitor::adopt(tx, &speaker)? {
         token = Some(visitors::replace_token(tx, &speaker.browser)?);

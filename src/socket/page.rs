@@ -46,10 +46,9 @@ impl Connection {
                 Ok(Ok(Heard::Frame(Err(error)))) => return Err(error),
                 _ => return Err(Error::invalid("The first frame must be hello, within 10 seconds.")),
             };
-            let (speaker, token) = hello::admit(&app, &peer, &hello).await?;
-            Ok((hello, speaker, token))
+            hello::admit(&app, &peer, &hello).await.map(|admitted| (hello, admitted))
         };
-        let (hello, speaker, token) = match admitted.await {
+        let (hello, (speaker, ticket, token)) = match admitted.await {
             Ok(admitted) => admitted,
             Err(error) => {
                 reject(&mut wire, &error).await;
@@ -61,13 +60,24 @@ impl Connection {
             PageKey { visitor: speaker.visitor.clone(), browser: speaker.browser.clone(), id: hello.page.clone() };
         let Hello { location, focused_ms_ago, stamp, cursor, declarations, test, .. } = *hello;
         let page = LivePage::new(&app.pages, key, stamp, focused_ms_ago.map(|ms| Duration::from_millis(ms.into())));
-        page.locate(&location);
         let notices = app.broker.subscribe(Topic::Visitor(speaker.visitor.clone()));
         let is_test = test.is_some();
         wire.socket.belongs_to(&speaker.visitor);
         let address = peer.address;
-        let mut connection =
-            Box::new(Self { app, wire, speaker, address, page, is_test, notices, cursor, outlook: None });
+        let mut connection = Box::new(Self {
+            app,
+            wire,
+            speaker,
+            ticket,
+            address,
+            language: None,
+            page,
+            is_test,
+            notices,
+            cursor,
+            outlook: None,
+        });
+        connection.locate(&location);
         if let Err(fault) = connection.welcome(token, declarations).await {
             if let Fault::Refused(error) = fault {
                 reject(&mut connection.wire, &error).await;

@@ -11,7 +11,7 @@ use crate::{
     app::App,
     broker::{Notice, Topic},
     calls::log,
-    conversations::{attachments::uploaded_by, current::Speaker, entries::Content, reply_address, visitor},
+    conversations::{attachments::uploaded_by, current::Speaker, entries::Content, indexing, reply_address, visitor},
     db::{Lock, Tx},
     deliveries::mail::replies,
     doctor,
@@ -62,7 +62,7 @@ impl Connection {
                 self.tell_presence();
             }
             FromPage::Location(location) => {
-                self.page.locate(&location);
+                self.locate(&location);
                 self.tell_presence();
             }
             FromPage::Focus => {
@@ -75,7 +75,9 @@ impl Connection {
             }
             FromPage::Pass => {
                 let Speaker { visitor, browser, .. } = self.speaker.clone();
-                let pass = self.app.db.write(Lock::Nothing, move |tx| passes::issue(tx, &visitor, &browser)).await?;
+                let ticket = self.ticket.clone();
+                let create = move |tx: &Tx| passes::create(tx, &visitor, &browser, &ticket);
+                let pass = self.app.db.write(Lock::Nothing, create).await?;
                 self.wire.send(&ToPage::Pass { pass }).await?;
             }
             FromPage::Email { address, language, origin } => self.set_email(address, language, origin).await?,
@@ -111,7 +113,7 @@ impl Connection {
             FromPage::Open => {
                 self.update_outlook(true).await?;
                 self.note_source().await?;
-                self.app.flows.greet(self.speaker.clone()).await?;
+                self.app.flows.greet(self.sender()).await?;
             }
             FromPage::Unknown => {}
         }
@@ -120,7 +122,7 @@ impl Connection {
 
     async fn act(&mut self, content: Content, client_id: String) -> Result<(), Fault> {
         content.check()?;
-        let (app, speaker, address, id) = (self.app.clone(), self.speaker.clone(), self.address, client_id.clone());
+        let (app, sender, address, id) = (self.app.clone(), self.sender(), self.address, client_id.clone());
         let claimant = (&self.speaker.visitor, &self.address);
         let (share, bytes) = match &content {
             Content::Event(event) => (&self.app.throttles.page_data_bytes, stored_bytes(&json!(event).to_string())),
@@ -131,8 +133,9 @@ impl Connection {
         let is_event = matches!(content, Content::Event(_));
         share.take(&claimant, bytes).map_err(|refusal| if is_event { for_good(refusal) } else { refusal })?;
         let act = move |tx: &Tx| {
-            visitor::act(tx, speaker.clone().into(), content, Some(id))?;
-            if app.flows.resources().model.is_some() { sources::note(tx, &speaker.visitor, &address) } else { Ok(()) }
+            let visitor = sender.visitor.clone();
+            visitor::act(tx, sender, content, Some(id))?;
+            if app.flows.resources().model.is_some() { sources::note(tx, &visitor, &address) } else { Ok(()) }
         };
         let stored = self.app.db.write(Lock::visitor(&self.speaker.visitor), act).await;
         stored.inspect_err(|_| share.give_back(&claimant, bytes))?;
@@ -194,12 +197,14 @@ impl Connection {
             warnings.extend(advice.map(|message| problem(Error::new(Kind::Invalid, "advice", message), None)));
         }
         let Speaker { site, visitor, .. } = self.speaker.clone();
-        if self.app.throttles.worth_cataloguing(&site, functions.hash) {
+        // An admin who tests wants to see at once what the page now declares.
+        if self.is_test || self.app.throttles.worth_cataloguing(&site, functions.hash) {
+            let url = self.page.url();
             // The catalogue is only advice, and the failure has been logged.
             let _ = self
                 .app
                 .db
-                .write(Lock::site(&site), move |tx| catalogue::record(tx, &site, &visitor, &functions))
+                .write(Lock::site(&site), move |tx| catalogue::record_page(tx, &site, &visitor, &url, &functions))
                 .await;
         }
         Ok(warnings)
@@ -228,7 +233,8 @@ impl Connection {
             if visitors::get(tx, &visitor)?.unverified != data {
                 app.throttles.page_data_bytes.take(&(&visitor, &address), bytes).map_err(for_good)?;
             }
-            visitors::set_unverified(tx, &visitor, &data)
+            visitors::set_unverified(tx, &visitor, &data)?;
+            indexing::index_visitor(tx, &visitor)
         };
         self.app.db.write(Lock::visitor(&self.speaker.visitor), set).await?;
         self.tell_team(|conversation| ToConsole::Changed { conversation });

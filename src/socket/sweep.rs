@@ -7,15 +7,15 @@ use std::{
     time::Duration,
 };
 
-use tokio::time::sleep;
+use tokio::time::timeout;
 
 use crate::{
-    accounts::visitors::Admissions,
+    accounts::{gate::Gate, visitors::Admissions},
     app::App,
     broker::{Notice, Topic},
     conversations::{current, outlook},
     db::Tx,
-    error::Result,
+    error::{Kind, Result},
     protocol::{Channel, Outlook, SiteKey, VisitorId},
 };
 
@@ -23,8 +23,9 @@ const SWEEP_EVERY: Duration = Duration::from_secs(20);
 const VISITORS_PER_QUERY: usize = 1_000;
 
 pub async fn keep_pages_current(app: App) -> Infallible {
+    let mut site_changes = app.broker.subscribe(Topic::Sites);
     loop {
-        sleep(SWEEP_EVERY).await;
+        let _ = timeout(SWEEP_EVERY, site_changes.next()).await;
         let (visitors, sweeper) = (app.pages.visitors_here(), app.clone());
         let sweep_all = move |tx: &Tx| {
             let mut sites = HashMap::new();
@@ -35,7 +36,7 @@ pub async fn keep_pages_current(app: App) -> Infallible {
     }
 }
 
-fn sweep(tx: &Tx, app: &App, visitors: &[VisitorId], sites: &mut HashMap<SiteKey, Outlook>) -> Result<()> {
+fn sweep(tx: &Tx, app: &App, visitors: &[VisitorId], sites: &mut HashMap<SiteKey, Option<SiteState>>) -> Result<()> {
     let pages = app.pages.connected_here(visitors);
     let mut ids: Vec<_> = pages.iter().flat_map(|page| [page.visitor.clone(), page.browser.clone()]).collect();
     ids.sort();
@@ -46,19 +47,36 @@ fn sweep(tx: &Tx, app: &App, visitors: &[VisitorId], sites: &mut HashMap<SiteKey
 
     for pages in pages.chunk_by(|a, b| a.visitor == b.visitor) {
         let visitor = &pages[0].visitor;
-        let notice = match pages.iter().map(|page| admissions.check(page)).collect::<Result<Vec<_>, _>>() {
-            Err(_) => Notice::Lost,
-            Ok(admitted) => {
-                let of_site = match sites.entry(admitted[0].clone()) {
-                    Entry::Occupied(known) => known.get().clone(),
-                    Entry::Vacant(unknown) => unknown.insert(outlook::of_site(tx, admitted[0])?).clone(),
-                };
-                let current = currents.get(visitor).copied();
-                let outlook = Box::new(outlook::given(of_site, current, app.config.mail.is_on()));
-                Notice::Swept { cursor: current.map(|current| current.cursor()), outlook }
-            }
+        let site = match pages.iter().map(|page| admissions.check(page)).collect::<Result<Vec<_>, _>>() {
+            Err(_) => None,
+            Ok(admitted) => match sites.entry(admitted[0].clone()) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(unknown) => unknown.insert(site_state(tx, admitted[0])?).clone(),
+            },
         };
-        app.broker.deliver_here(&Topic::Visitor(visitor.clone()), notice);
+        let topic = Topic::Visitor(visitor.clone());
+        let Some(SiteState { outlook, gate }) = site else {
+            app.broker.deliver_here(&topic, Notice::Lost);
+            continue;
+        };
+        let current = currents.get(visitor).copied();
+        let outlook = Box::new(outlook::given(outlook, current, app.config.mail.is_on()));
+        app.broker.deliver_here(&topic, Notice::Gate(gate));
+        app.broker.deliver_here(&topic, Notice::Swept { cursor: current.map(|current| current.cursor()), outlook });
     }
     Ok(())
+}
+
+#[derive(Clone)]
+struct SiteState {
+    outlook: Outlook,
+    gate: u64,
+}
+
+/// None for a site that has been deleted.
+fn site_state(tx: &Tx, site: &SiteKey) -> Result<Option<SiteState>> {
+    match Gate::of(tx, site) {
+        Err(gone) if gone.kind == Kind::NotFound => Ok(None),
+        gate => Ok(Some(SiteState { gate: gate?.state(), outlook: outlook::of_site(tx, site)? })),
+    }
 }
