@@ -131,7 +131,9 @@ async fn commands_end_access_beside_a_running_server() {
     let (token, email) = (server.member("Leaver", &[]).await, "leaver@example.com");
     let console = Api::console(&server.url, email).await;
     server.cli(&["member", "password", email, "--password-stdin"]).await;
-    assert!(is_in(&token).await && !is_in(&console).await);
+    assert!(!is_in(&token).await && !is_in(&console).await);
+    let token = Api::with_token(&server.url, &text(&server.cli(&["token", "add", email]).await["token"]));
+    assert!(is_in(&token).await);
     server.cli(&["member", "remove", email]).await;
     assert!(!is_in(&token).await);
     server.cli(&["token", "revoke", &text(&server.cli(&["token", "list"]).await[0]["id"])]).await;
