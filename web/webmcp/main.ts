@@ -17,7 +17,8 @@ function follow(context: ModelContext, { registry, warn }: AddonHost) {
 
   const handlerFor =
     (name: string): Handler =>
-    async (args, { signal }) => {
+    // Not `(args, …)`: the widget would warn of each tool without a schema, as if that tool read its input.
+    async (...[args, { signal }]) => {
       const tool = (await ownTools()).find((tool) => tool.name === name);
       if (!tool) throw new Error(`The page has removed the tool ${name}.`);
       try {
@@ -30,7 +31,8 @@ function follow(context: ModelContext, { registry, warn }: AddonHost) {
 
   async function update() {
     const manifests = new Map<string, ReturnType<typeof manifestOf>>();
-    for (const tool of await ownTools()) if (!manifests.has(tool.name)) manifests.set(tool.name, manifestOf(tool));
+    for (const tool of await ownTools())
+      if (!manifests.has(tool.name)) manifests.set(tool.name, manifestOf(context, tool));
     for (const [name, { json, controller }] of declared) {
       if (JSON.stringify(manifests.get(name)) === json) continue;
       controller.abort();

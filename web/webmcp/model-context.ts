@@ -26,13 +26,24 @@ function parseIfJson(text: string): unknown {
   }
 }
 
-export function manifestOf({ name, description, inputSchema, annotations }: Tool) {
+/**
+ * A browser gives a tool with no hints as having no `annotations`, and otherwise lists each hint that it knows. A
+ * polyfill may have dropped the hint. Then any tool that changes something could be one that the page marked.
+ */
+function needsConfirmation(context: ModelContext, { annotations }: Tool) {
+  const isNative = /executeTool\(\) \{\s*\[native code\]/.test(String(context.executeTool));
+  if (isNative && !annotations) return false;
+  return annotations?.consequentialHint ?? !annotations?.readOnlyHint;
+}
+
+export function manifestOf(context: ModelContext, tool: Tool) {
+  const { name, description, inputSchema, annotations } = tool;
   return {
     name,
     description,
     parameters: typeof inputSchema === "string" ? parseIfJson(inputSchema) : inputSchema,
     readOnly: Boolean(annotations?.readOnlyHint),
-    confirm: Boolean(annotations?.consequentialHint),
+    confirm: needsConfirmation(context, tool),
   };
 }
 

@@ -39,19 +39,24 @@ for (const [kind, setUp] of Object.entries({ native: "", polyfill: hideNative + 
     expect((await conversation.call("find-order", { id: 1 })).error.code).toBe("invalid_arguments");
 
     await page.evaluate(() => {
+      const reads = { annotations: { readOnlyHint: true } };
       const text = (text) => [{ type: "text", text }];
-      register("text", () => "In stock");
-      register("nothing", () => {});
-      register("envelope", () => ({ content: text('{"total":3}') }));
-      register("refusal", () => ({ content: text("Sold out."), isError: true }));
-      register("throws", () => Promise.reject(new Error("No.")));
+      register("text", () => "In stock", reads);
+      register("nothing", () => {}, reads);
+      register("envelope", () => ({ content: text('{"total":3}') }), reads);
+      register("refusal", () => ({ content: text("Sold out."), isError: true }), reads);
+      register("throws", () => Promise.reject(new Error("No.")), reads);
       register("pay", () => "Paid", { annotations: { consequentialHint: true } });
       register("slow", (_, options) => new Promise(() => Object.assign(window, { signal: options?.signal })));
-      const remove = register("next_step", () => {
-        register("last_step", () => 1);
-        setTimeout(remove);
-        return "Moved on";
-      });
+      const remove = register(
+        "next_step",
+        () => {
+          register("last_step", () => 1);
+          setTimeout(remove);
+          return "Moved on";
+        },
+        reads,
+      );
     });
     await expect.poll(() => conversation.functionNames()).toHaveLength(9);
     expect((await conversation.call("text")).result).toBe("In stock");
@@ -65,11 +70,15 @@ for (const [kind, setUp] of Object.entries({ native: "", polyfill: hideNative + 
     await expect.poll(() => conversation.functionNames()).not.toContain("next_step");
     expect(visitor.warnings.filter((warning) => warning.startsWith("[Pagehand]"))).toEqual([]);
 
-    // The polyfill passes on neither this hint nor a signal.
+    // The polyfill drops `consequentialHint`, so there any tool that is not read-only may have had it.
+    const asking = (await conversation.functions()).filter(({ confirm }) => confirm).map(({ name }) => name);
+    expect(asking.sort()).toEqual(kind === "native" ? ["pay"] : ["last_step", "pay", "slow"]);
+    const paying = conversation.call("pay");
+    await visitor.panel.getByRole("button", { name: "Allow" }).click();
+    expect((await paying).result).toBe("Paid");
+
+    // The polyfill passes on no signal.
     if (kind === "native") {
-      const paying = conversation.call("pay");
-      await visitor.panel.getByRole("button", { name: "Allow" }).click();
-      expect((await paying).result).toBe("Paid");
       expect((await conversation.call("slow", {}, { timeout_s: 2 })).status).toBe("timeout");
       await expect.poll(() => page.evaluate(() => signal.aborted)).toBe(true);
     }
