@@ -139,3 +139,31 @@ test("scroll_to points at text, and go_to stays on the site", async ({ open, pag
   await expect(page).toHaveURL(billing);
   await expect(visitor.panel).toBeVisible();
 });
+
+test("fields for secrets are known in each of the widget's languages, and their neighbours are not", async ({
+  open,
+}) => {
+  const secret = {
+    en: ["Name on card", "One-time code"],
+    de: ["Kartennummer", "Prüfziffer", "Pruefnummer", "Neues Kennwort", "TAN"],
+    es: ["Número de tarjeta", "Núm. tarjeta", "CONTRASEÑA", "Codigo de seguridad"],
+    fr: ["Numéro de carte", "Mot de passe", "Cryptogramme visuel", "Date d’expiration"],
+    pt: ["Número do cartão", "Senha", "Palavra-passe", "Código de segurança"],
+    ru: ["Номер карты", "Повторите пароль", "ПИН-код", "Код из СМС"],
+    ja: ["カード番号", "ﾊﾟｽﾜｰﾄﾞ", "セキュリティコード", "ＰＩＮコード"],
+    ar: ["رقم البطاقة", "كَلِمَة المُرور", "رمز الأمان"],
+  };
+  const harmless = [
+    ...["Shipping", "Passenger", "Kundennummer", "Standort", "Código postal", "Palabra clave", "Code postal"],
+    ...["Desenhador", "Спинка", "Номер заказа", "カート番号", "郵便番号", "رقم الطلب"],
+  ];
+  const labels = [...Object.values(secret).flat(), ...harmless];
+  const conversation = await open(
+    "get_page_info fill_field",
+    labels.map((label) => `<label>${label} <input></label>`).join(""),
+  );
+  const { fields } = (await conversation.call("get_page_info")).result;
+  expect(fields).toEqual(labels.map((label) => ({ label, type: "text", fillable: harmless.includes(label) })));
+  const { error } = await conversation.call("fill_field", { field: "Kartennummer", value: "4242" });
+  expect(error.message).toContain("only the visitor may enter");
+});
