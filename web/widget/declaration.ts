@@ -9,6 +9,7 @@ export type Handler = (args: unknown, context: { callId: string; caller: CallerK
 
 export type PageFunction = {
   manifest: Omit<Declaration, "takes_argument">;
+  takesArgument: boolean;
   handler: Handler;
   /** What to ask the visitor: a sentence, or a function of the arguments that makes one. */
   confirm: unknown;
@@ -35,6 +36,17 @@ function schemaJson(parameters: unknown) {
   } catch (error) {
     throw new Error(`its parameters must be JSON (${describeError(error)})`);
   }
+}
+
+/**
+ * `length` alone cannot tell `({ id }, { signal })` from `(_, { signal })`, and is 0 for `({ id } = {})`. So the source
+ * is asked whether the first parameter is taken apart, or used under a name that has no `_` first.
+ */
+function takesArgument(handler: Handler) {
+  const source = String(handler);
+  const first = /^[^(]*?=>|\(\s*({\s*[^\s}]|(?!_)[\w$]+|)/.exec(source)?.[1];
+  const isUsed = first && (first[0] === "{" || source.split(/[^\w$]+/).filter((word) => word === first)[1]);
+  return Boolean(isUsed) || handler.length === 1;
 }
 
 /** Copies what the page gave, so that changing it later changes nothing. Throws the rule that it broke. */
@@ -68,6 +80,7 @@ export function readDeclaration(given: Record<string, unknown>, handler: Handler
       sensitive: Boolean(given.sensitive),
       confirm: Boolean(confirm) || confirm === "",
     },
+    takesArgument: takesArgument(handler),
     handler: handler.bind(given),
     confirm,
     registered,
@@ -76,19 +89,22 @@ export function readDeclaration(given: Record<string, unknown>, handler: Handler
   };
 }
 
+/** The server spells a name that has no ASCII letter or digit in Latin letters, which keeps such names apart. */
 const modelName = (name: string) =>
-  name
-    .toLowerCase()
-    .replace(/[^a-z0-9_-]/gu, "_")
-    .slice(0, 64);
+  /[a-z0-9]/i.test(name)
+    ? name
+        .toLowerCase()
+        .replace(/[^a-z0-9_-]/gu, "_")
+        .slice(0, 64)
+    : name.toLowerCase();
 
 /** Warns of what is legal but probably a mistake. */
 export function advise(functions: Iterable<PageFunction>) {
   const offered = new Map<string, string>();
-  for (const { manifest, handler, hasSchema } of functions) {
+  for (const { manifest, takesArgument, hasSchema } of functions) {
     const { name } = manifest;
     if (!manifest.description?.trim()) warn(`"${name}" has no description, so callers must guess what it does.`);
-    if (handler.length === 1 && !hasSchema) {
+    if (takesArgument && !hasSchema) {
       warn(`"${name}" takes an argument but has no object schema as its parameters, so it always gets {}.`);
     }
     const seenAs = modelName(name);

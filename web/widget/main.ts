@@ -58,6 +58,7 @@ function main() {
     if (!draw) emit("ready");
     draw ??= mount(chat);
     draw(setup);
+    chat.session.sync();
   };
   chat.onLocale();
 }

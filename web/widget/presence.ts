@@ -2,6 +2,7 @@
 
 import { stopwatch } from "./clock";
 import { cut } from "./text";
+import { languageTag } from "./ui/language";
 
 let sinceFocusMs: (() => number) | undefined;
 
@@ -9,6 +10,8 @@ let sinceFocusMs: (() => number) | undefined;
 export const currentLocation = () => ({
   url: cut(location.origin + location.pathname, 2_000),
   title: cut(document.title, 200),
+  // A page can connect before the server has chosen its language.
+  language: languageTag() || document.documentElement.lang || navigator.language,
 });
 
 export function focusedMsAgo() {

@@ -62,7 +62,7 @@ export class Registry {
     advise(all);
     const next = {
       version: this.#declarations.version,
-      functions: all.map(({ manifest, handler }) => ({ ...manifest, takes_argument: handler.length === 1 })),
+      functions: all.map(({ manifest, takesArgument }) => ({ ...manifest, takes_argument: takesArgument })),
       dropped: [...this.#dropped].map(([name, reason]) => ({ name, reason })),
     };
     if (toJson(next) === toJson(this.#declarations)) return this.#declarations;

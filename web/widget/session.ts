@@ -213,7 +213,8 @@ export class Session {
         this.outbox.accepted(frame.client_id);
         break;
       case "typing":
-        this.thread.showTyping(frame.author, this.#owner.changed);
+      case "awaiting_approval":
+        this.thread.showActivity(frame, this.#owner.changed);
         break;
       case "partial":
         this.thread.partial = frame.text ? frame : undefined;

@@ -2,13 +2,16 @@
 
 import type { Author, Cursor, Frame, Outlook, VisitorEntry } from "./protocol";
 
-const TYPING_MS = 5_000;
+const ACTIVITY_MS = 5_000;
+
+type Activity = Extract<Frame<"typing" | "awaiting_approval">, { author: Author }>;
 
 const sameAuthor = (a: Author, b?: Author) => a.kind === b?.kind && a.name === b.name;
 
 export class Thread {
   cursor?: Cursor;
-  typing?: Author;
+  /** What someone is doing for the visitor, who would otherwise see nothing. */
+  activity?: Activity;
   partial?: Frame<"partial">;
   outlook?: Outlook;
   /** The latest message that arrived while this page was there to see it. */
@@ -17,7 +20,7 @@ export class Thread {
   #earlier: VisitorEntry[] = [];
   #current = new Map<number, VisitorEntry>();
   #readSeqs = new Map<string, number>();
-  #typingTimer?: number;
+  #activityTimer?: number;
 
   entries() {
     return [...this.#earlier, ...[...this.#current.values()].sort((a, b) => a.seq - b.seq)];
@@ -32,20 +35,21 @@ export class Thread {
     this.cursor = cursor;
     const fresh = entries.filter(({ seq, kind }) => kind === "message" && !this.#current.has(seq));
     for (const entry of entries) this.#current.set(entry.seq, entry);
-    for (const { author } of fresh) {
-      if (sameAuthor(author, this.typing)) this.typing = undefined;
-      if (author.kind === this.partial?.author.kind) this.partial = undefined;
+    // Whoever waits for a call has stopped writing, and its card or its question says so.
+    for (const { author } of [...fresh, ...entries.filter(({ call }) => call?.status === "pending")]) {
+      if (sameAuthor(author, this.activity?.author)) this.activity = undefined;
     }
+    if (fresh.some(({ author }) => author.kind === this.partial?.author.kind)) this.partial = undefined;
     return fresh;
   }
 
-  showTyping(author: Author, ended: () => void) {
-    this.typing = author;
-    clearTimeout(this.#typingTimer);
-    this.#typingTimer = setTimeout(() => {
-      this.typing = undefined;
+  showActivity(activity: Activity, ended: () => void) {
+    this.activity = activity;
+    clearTimeout(this.#activityTimer);
+    this.#activityTimer = setTimeout(() => {
+      this.activity = undefined;
       ended();
-    }, TYPING_MS);
+    }, ACTIVITY_MS);
   }
 
   readSeq(conversation = this.cursor?.conversation ?? "") {
@@ -64,7 +68,7 @@ export class Thread {
   }
 
   clear() {
-    this.cursor = this.typing = this.partial = this.outlook = undefined;
+    this.cursor = this.activity = this.partial = this.outlook = undefined;
     this.#earlier = [];
     this.#current.clear();
   }

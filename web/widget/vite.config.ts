@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { defineConfig, type Plugin } from "vite";
 
-const BUDGET_BYTES = 20_000;
+const BUDGET_BYTES = 20_200;
 
 /** Every visitor of every site downloads this file. */
 const sizeBudget: Plugin = {

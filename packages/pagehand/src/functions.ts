@@ -35,6 +35,11 @@ export function manifestOf<S extends Schema | undefined>(definition: PageFunctio
   return { name, description, parameters: schema, callers, readOnly, sensitive, confirm };
 }
 
+/** The widget reads a handler's source, to warn of arguments that have no schema. It must not read a wrapper's. */
+export function standInFor<F extends (...args: never[]) => unknown>(handler: F, wrapper: F): F {
+  return Object.assign(wrapper, { toString: () => String(handler) });
+}
+
 /** Declares a function, before or after `load`. Returns a function that removes it. */
 export function defineFunction<S extends Schema | undefined = undefined>(definition: PageFunction<S>): () => void {
   const controller = new AbortController();
@@ -44,6 +49,7 @@ export function defineFunction<S extends Schema | undefined = undefined>(definit
     context.signal.throwIfAborted();
     return definition.handler(parsed as Output<S>, context);
   }
-  enqueue(["define", "function", [{ ...manifestOf(definition), signal: controller.signal }, handler]]);
+  const manifest = { ...manifestOf(definition), signal: controller.signal };
+  enqueue(["define", "function", [manifest, standInFor<typeof definition.handler>(definition.handler, handler)]]);
   return () => controller.abort();
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import { useCallback, useEffect, useInsertionEffect, useReducer, useRef, useState } from "react";
-import { defineFunction, manifestOf, type PageFunction } from "./functions.js";
+import { defineFunction, manifestOf, type PageFunction, standInFor } from "./functions.js";
 import { type LoadOptions, load } from "./load.js";
 import type { Schema } from "./schema.js";
 
@@ -42,12 +42,12 @@ export function usePageFunction<S extends Schema | undefined = undefined>(
         typeof declared.confirm === "function"
           ? (args) => (current().confirm as (sent: typeof args) => string)(args)
           : declared.confirm,
-      async handler(args, context) {
+      handler: standInFor(declared.handler, async (args, context) => {
         const result = await current().handler(args, context);
         // The caller's next step must meet the state that this one set, and the functions that came with it.
         await rendered();
         return result;
-      },
+      }),
     });
   }, [fingerprint, rendered]);
 }

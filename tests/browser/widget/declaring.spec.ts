@@ -225,3 +225,28 @@ test("a page that redeclares without pause stays under the server's rate", async
   expect(visitor.sent("declare").length).toBeLessThan(200);
   expect((await conversation.call("busy")).result).toBe(2000);
 });
+
+test("a handler that reads arguments without a schema is warned of, however it takes them", async ({ visitor }) => {
+  const reading = [
+    "({ orderId }, { signal }) => orderId",
+    "({ id } = {}) => id",
+    "(id, qty) => id + qty",
+    "async function (args = {}) { return args.id }",
+    "id => String(id)",
+  ];
+  const notReading = [
+    "() => String(1)",
+    "(_, { signal }) => signal",
+    "(e, { signal: t }) => t",
+    "({}, c) => c",
+    "async () => 1",
+  ];
+  await visitor.goto();
+  for (const source of [...notReading, ...reading]) {
+    await visitor.page.evaluate(
+      `flowWidget.defineFunction({ name: ${JSON.stringify(source)}, description: "d" }, ${source})`,
+    );
+  }
+  const warned = () => visitor.warnings.flatMap((warning) => /"(.*)" takes an argument/.exec(warning)?.[1] ?? []);
+  await expect.poll(warned).toEqual(reading);
+});

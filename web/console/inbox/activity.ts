@@ -34,13 +34,15 @@ export function useActivity(conversation: string, entries: Entry[]) {
     return () => clearTimeout(timer);
   }, [typing]);
 
-  // A message ends its author's typing, and replaces their partial reply.
+  // A message ends its author's typing, and replaces their partial reply. A call's card says what it waits for.
   const [seen, setSeen] = useState(entries.length);
   if (entries.length !== seen) {
     const wrote = (author: Author) =>
       entries.slice(seen).some((entry) => entry.kind === "message" && isSame(entry.author, author));
+    const waits = (author: Author) =>
+      entries.slice(seen).some((entry) => entry.call?.status === "pending" && isSame(entry.author, author));
     setSeen(entries.length);
-    setTyping(typing.filter(({ author }) => !wrote(author)));
+    setTyping(typing.filter(({ author }) => !wrote(author) && !waits(author)));
     if (partial && wrote(partial.author)) setPartial(undefined);
   }
 

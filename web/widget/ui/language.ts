@@ -16,7 +16,7 @@ export function setLanguage(next: Language) {
   locale = navigator.languages.find((tag) => tag.startsWith(`${next.tag}-`) && !tag.includes("@")) ?? next.tag;
 }
 
-export const languageTag = () => language.tag;
+export const languageTag = () => language?.tag;
 
 /** For a key made from one of the server's codes, not all of which have words. */
 export const lookUp = (key: string) => language.strings[key];

@@ -78,7 +78,7 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   const nodeFor = {
     entry: memo((entry: VisitorEntry) => entryNode(files, entry)),
     unsent: memo(unsentNode),
-    partial: memo(({ author, text }: Frame<"partial">) => message(author, text)),
+    partial: memo(({ author, text }: Frame<"partial">) => element("div", "unfinished", message(author, text))),
     choices: memo(({ buttons }: VisitorEntry) =>
       element("div", "choices", ...buttons.map((text) => button("choice", () => send(text), text))),
     ),
@@ -114,8 +114,10 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     const rest = unsent.map(nodeFor.unsent);
     if (latest?.buttons.length && !unsent.length) rest.push(nodeFor.choices(latest));
     if (thread.partial) rest.push(nodeFor.partial(thread.partial));
-    else if (thread.typing) {
-      typingLabel.textContent = say("typing", { name: nameOf(thread.typing) });
+    const activity = thread.partial ?? thread.activity;
+    if (activity) {
+      const words = activity.type === "awaiting_approval" ? "awaitingApproval" : "typing";
+      typingLabel.textContent = say(words, { name: nameOf(activity.author) });
       rest.push(typing);
     }
     setChildren(tail, rest);
