@@ -36,10 +36,6 @@ pub struct SeenFunction {
     pub is_missed: bool,
 }
 
-pub fn record(tx: &Tx, site: &SiteKey, by: &VisitorId, functions: &Functions) -> Result<()> {
-    record_page(tx, site, by, "", functions)
-}
-
 /// `functions` are all that the page at `url` declares.
 pub fn record_page(tx: &Tx, site: &SiteKey, by: &VisitorId, url: &str, functions: &Functions) -> Result<()> {
     let now = Timestamp::now();
