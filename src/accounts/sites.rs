@@ -86,7 +86,8 @@ pub fn get_for(tx: &Tx, member: &Member, key: &SiteKey) -> Result<Site> {
 }
 
 pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
-    tx.optional(&format!("SELECT {COLUMNS} FROM sites WHERE key = ?1"), &[key], read)?.ok_or_else(|| unknown(key))
+    tx.optional(&format!("SELECT {COLUMNS} FROM sites WHERE key = ?1 AND deleted = 0"), &[key], read)?
+        .ok_or_else(|| unknown(key))
 }
 
 fn unknown(key: &SiteKey) -> Error {
@@ -105,7 +106,7 @@ pub fn has_flow(tx: &Tx, key: &SiteKey) -> Result<bool> {
 }
 
 pub fn list(tx: &Tx) -> Result<Vec<Site>> {
-    tx.all(&format!("SELECT {COLUMNS} FROM sites ORDER BY key"), &[], read)
+    tx.all(&format!("SELECT {COLUMNS} FROM sites WHERE deleted = 0 ORDER BY key"), &[], read)
 }
 
 /// A part of a site's settings that one feature owns. A site that has not set it has the default.

@@ -19,6 +19,9 @@ const RESERVED_FOR: Duration = Duration::from_secs(45);
 const BACK_OFF_S: [u64; 10] = [5, 60, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
 const KEPT_FOR: Duration = Duration::from_hours(24 * 14);
 const PRUNED_AT_ONCE: i64 = 500;
+/// Those of an erased visitor or conversation are neither shown nor sent while they wait to be deleted.
+const IS_KEPT: &str =
+    "NOT EXISTS (SELECT 1 FROM erasures WHERE subject IN (deliveries.conversation_id, deliveries.visitor_id))";
 const COLUMNS: &str = "id, destination, payload, status, attempts, outcome, due_at, created_at";
 
 pub struct NewDelivery<'a, P> {
@@ -62,7 +65,7 @@ pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> 
 
 pub fn get(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
     tx.optional(
-        &format!("SELECT {COLUMNS} FROM deliveries WHERE id = ?1 AND destination = ?2"),
+        &format!("SELECT {COLUMNS} FROM deliveries WHERE id = ?1 AND destination = ?2 AND {IS_KEPT}"),
         &[id, &destination],
         read,
     )?
@@ -85,6 +88,7 @@ pub fn list(
 ) -> Result<List<Delivery>> {
     let mut conditions = Conditions::default();
     conditions.require("destination = ?", &[&destination]);
+    conditions.require(IS_KEPT, &[]);
     conditions.require_if_some("status = ?", &status);
     conditions.require_if_some("id < ?", &cursor);
     let sql = format!("SELECT {COLUMNS} FROM deliveries {} ORDER BY id DESC LIMIT {}", conditions.sql(), limit + 1);
@@ -128,17 +132,18 @@ pub(super) fn pending_destinations(tx: &Tx, courier: &str) -> Result<Vec<(String
 pub(super) fn reserve(tx: &Tx, courier: &str, destination: &str, most: usize) -> Result<Vec<Delivery>> {
     let now = Timestamp::now();
     // The outer conditions are checked again after waiting for another write to the same row.
-    tx.all(
+    let reserved = tx.all(
         &format!(
             "UPDATE deliveries SET due_at = ?4, attempts = attempts + 1
          WHERE due_at <= ?3 AND id IN (
              SELECT id FROM deliveries WHERE status = 'pending' AND courier = ?1 AND destination = ?2 AND due_at <= ?3
              ORDER BY due_at, id LIMIT ?5)
-         RETURNING {COLUMNS}"
+         RETURNING {COLUMNS}, CASE WHEN {IS_KEPT} THEN 1 ELSE 0 END AS is_kept"
         ),
         &[&courier, &destination, &now, &(now + RESERVED_FOR), &(most as i64)],
-        read,
-    )
+        |row| row.get::<bool>("is_kept")?.then(|| read(row)).transpose(),
+    )?;
+    Ok(reserved.into_iter().flatten().collect())
 }
 
 /// Changes nothing if it has been reserved again, or resent.

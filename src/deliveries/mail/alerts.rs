@@ -22,7 +22,8 @@ const UNANSWERED: &str =
 pub fn due(tx: &Tx, wait: Duration) -> Result<Vec<SiteKey>> {
     let now = Timestamp::now();
     let sql = format!(
-        "SELECT key FROM sites WHERE alerted_at <= ?2 AND key IN (SELECT site_key FROM conversations WHERE {UNANSWERED})"
+        "SELECT key FROM sites WHERE deleted = 0 AND alerted_at <= ?2
+         AND key IN (SELECT site_key FROM conversations WHERE {UNANSWERED})"
     );
     tx.all(&sql, &[&(now - wait), &(now - wait * WAITS_APART)], |row| row.get("key"))
 }

@@ -90,8 +90,8 @@ pub fn way_back(tx: &Tx, mailing: &Mailing) -> Result<String> {
 
 /// Asked when a mail is written, and again before each try to send it.
 pub(super) fn may_be_mailed(tx: &Tx, site: &SiteKey, conversation: &ConversationId, address: &str) -> Result<bool> {
-    let visitor = conversations::standing(tx, conversation).and_then(|found| visitors::get(tx, &found.reach.visitor));
-    match visitor {
+    let conversation = sites::get(tx, site).and_then(|_| conversations::standing(tx, conversation));
+    match conversation.and_then(|conversation| visitors::get(tx, &conversation.reach.visitor)) {
         Err(erased) if erased.kind == Kind::NotFound => Ok(false),
         visitor => Ok(!visitor?.blocked && !addresses::has_unsubscribed(tx, site, address)?),
     }
@@ -114,14 +114,17 @@ struct Recipient {
 
 pub(super) fn write(tx: &Tx, conversation: &ConversationId, unread_for: Duration, public_url: &str) -> Result<()> {
     let Some(to) = recipient_if_due(tx, conversation, unread_for)? else { return Ok(()) };
-    let (site, settings) = (sites::get(tx, &to.site)?, sites::setting::<SiteMail>(tx, &to.site)?);
-    let language = language(tx, &to.site, &to.language)?;
-    let passages = unread(tx, conversation, to.known_seq, &language, settings.quote_api_replies)?;
     let postpone = |until: Option<Timestamp>| {
         let sql = "UPDATE reply_addresses SET replied_at = ?2 WHERE conversation_id = ?1";
         tx.execute(sql, &[conversation, &until])
     };
-    if passages.is_empty() || !may_be_mailed(tx, &to.site, conversation, &to.address)? {
+    if !may_be_mailed(tx, &to.site, conversation, &to.address)? {
+        return postpone(None);
+    }
+    let (site, settings) = (sites::get(tx, &to.site)?, sites::setting::<SiteMail>(tx, &to.site)?);
+    let language = language(tx, &to.site, &to.language)?;
+    let passages = unread(tx, conversation, to.known_seq, &language, settings.quote_api_replies)?;
+    if passages.is_empty() {
         return postpone(None);
     }
     if let Some(until) = addresses::full_until(tx, &to.address)? {

@@ -1,3 +1,5 @@
+use reqwest::redirect::Policy;
+
 use crate::support::{smtp::*, *};
 
 const DAILY_LIMIT: &str = "550-5.4.5 Daily user sending limit exceeded. For more information on Gmail\r\n\
@@ -74,6 +76,20 @@ async fn a_password_reset_does_not_wait_for_visitors_mail() {
     ask_for_reset(&server).await;
     await_mail(&smtp, ADMIN_EMAIL).await;
     await_deliveries(&server, 4, "attempts = 0").await;
+}
+
+#[tokio::test]
+async fn a_mails_link_does_not_lead_to_an_origin_that_the_site_has_given_up() {
+    let smtp = Smtp::start().await;
+    let server = start(&smtp.url, &[]).await;
+    reply(&server, &leave_address(&server, "ann@example.com").await).await;
+    await_mail(&smtp, "ann@example.com").await;
+    let mail: Value = serde_json::from_str(&server.place().select("SELECT payload FROM deliveries")[0]).unwrap();
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(Policy::none()).build().unwrap();
+    let follow = async || client.get(text(&mail["letter"]["action"]["url"])).send().await.unwrap();
+    assert_eq!(follow().await.headers()["location"], format!("{ORIGIN}/#pagehand-open"));
+    server.admin.expect("PATCH", &server.site_path(""), json!({"origins": ["https://new.example.com"]})).await;
+    assert_eq!(follow().await.status(), 403);
 }
 
 #[tokio::test]
