@@ -1,6 +1,8 @@
+import { readFile } from "node:fs/promises";
 import { expectAccessible } from "../support/accessibility";
 import { Api } from "../support/api";
 import { htmlPage } from "../support/host";
+import { signUserToken } from "../support/visitor";
 import { button, expect, live, signIn, test } from "./fixtures";
 
 test("a new site's copied snippet puts its widget on a page", async ({ page, open, host, context }) => {
@@ -197,4 +199,94 @@ test("a site's hours and wording reach its widget", async ({ page, open, api, si
   const visitor = await newVisitor();
   await visitor.say("Hello");
   await expect(visitor.page.getByText("Gone fishing until")).toBeVisible();
+});
+
+test("a new password revokes a member's tokens, unless they see them and keep them", async ({ server, newMember }) => {
+  const { page } = await newMember("Maya");
+  const request = { data: { name: "Nightly report" }, headers: { "X-Pagehand-Console": "1" } };
+  const { token } = await (await page.request.post(`${server.url}/api/v1/tokens`, request)).json();
+  const program = new Api(server.url, token);
+  await program.post("/tokens", { name: "Its helper" });
+  await page.goto(`${server.url}/settings/tokens`);
+  await expect(page.getByRole("listitem").filter({ hasText: "Its helper" })).toContainText("made by Nightly report");
+  await page.getByRole("link", { name: "Account" }).click();
+  async function changePassword() {
+    await page.getByLabel("Current password").fill("a long password");
+    await page.getByLabel("New password").fill("a long password");
+    await button(page, "Change password").click();
+    await expect(page.getByText("Your password is changed.")).toBeVisible();
+  }
+
+  const keep = page.getByLabel("Keep my tokens");
+  await expect(keep).toHaveAccessibleDescription(/Nightly report, Its helper/);
+  await keep.check();
+  await changePassword();
+  expect((await program.get("/tokens")).items).toHaveLength(2);
+  await changePassword();
+  await expect(program.get("/tokens")).rejects.toThrow("401");
+  await expect(keep).toHaveCount(0);
+});
+
+test("a user who never wrote is found, blocked, unblocked, exported and erased", async ({
+  page,
+  open,
+  api,
+  site,
+  newVisitor,
+}) => {
+  const stored = async () => (await api.get(`/sites/${site.key}/visitors`)).items;
+  for (const [sub, name] of [
+    ["7", "Ada Quiet"],
+    ["8", "Bo Other"],
+  ]) {
+    const visitor = await newVisitor();
+    await visitor.push("set", "user:token", [signUserToken(site.identity_secret, { sub, name })]);
+    await visitor.page.getByRole("button", { name: /^Open chat/ }).click();
+  }
+  await expect.poll(stored).toHaveLength(2);
+  await open(`/settings/sites/${site.key}/visitors`);
+  const rows = page.getByRole("list", { name: "Visitors" }).getByRole("listitem");
+  async function act(item: string, confirmation?: string) {
+    await button(page, "Actions for Ada Quiet").click();
+    await page.getByRole("menuitem", { name: item }).click();
+    if (confirmation) await button(page.getByRole("dialog"), confirmation).click();
+  }
+
+  await expect(rows).toHaveCount(2);
+  await act("Block this visitor", "Block");
+  await button(page, "Blocked").click();
+  await expect(rows).toHaveText([/Ada Quiet.*Blocked/]);
+  await expectAccessible(page);
+  await act("Unblock this visitor", "Unblock");
+  await expect(page.getByText("Nobody is blocked")).toBeVisible();
+
+  await button(page, "Known").click();
+  await page.getByRole("searchbox").fill("ada");
+  await expect(rows).toHaveText([/Ada Quiet.*User ID 7.*Verified/]);
+  const download = page.waitForEvent("download");
+  await act("Export their data");
+  expect(await readFile(await (await download).path(), "utf8")).toContain("Ada Quiet");
+  await act("Erase their data", "Erase for good");
+  await expect(page.getByText("Nobody found")).toBeVisible();
+  expect(await stored()).toMatchObject([{ label: "Bo Other" }]);
+});
+
+test("a site is deleted once its name is typed, and its open chats end", async ({ page, open, api, site, chat }) => {
+  const keys = async () => (await api.get("/sites?limit=200")).items.map(({ key }) => key);
+  await open(`/settings/sites/${site.key}/general`);
+  await button(page, "Delete site…").click();
+  const name = page.getByLabel("Type the site's name to confirm");
+  await name.fill("Another shop");
+  await name.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("not this site's name");
+  await expectAccessible(page);
+  expect(await keys()).toContain(site.key);
+
+  await name.fill(site.name);
+  await button(page, "Delete for good").click();
+  await expect(page).toHaveURL(/\/settings\/sites$/);
+  await expect(page.getByRole("button", { name: "Add site" })).toBeVisible();
+  await expect(page.locator(`a[href*="${site.key}"]`)).toHaveCount(0);
+  expect(await keys()).not.toContain(site.key);
+  await expect(chat.visitor.page.getByText("The chat is unavailable.")).toBeVisible();
 });

@@ -29,7 +29,11 @@ export function PasswordLinkPage() {
     return (
       <Doorway
         title={holder.has_password ? "Choose a new password" : `Welcome, ${holder.name}`}
-        lead={holder.has_password ? "It signs you out everywhere else." : "Choose a password to join the team."}
+        lead={
+          holder.has_password
+            ? "It signs you out everywhere else, and revokes your API tokens."
+            : "Choose a password to join the team."
+        }
       >
         <Form action={choose} submit="Save and sign in">
           <TextField label="E-mail address" value={holder.email} autoComplete="username" readOnly />

@@ -1,4 +1,7 @@
+import { useQuery } from "@tanstack/react-query";
 import { chime, useDesktopNotifications, useSound } from "../alerts/signals";
+import { tokensQuery } from "../api/accounts";
+import { cache } from "../api/cache";
 import { api, body } from "../api/client";
 import { useSingleKeys } from "../commands/commands";
 import { usePreferences, useSession } from "../session/session";
@@ -7,10 +10,6 @@ import { Keys } from "../ui/keys";
 import { PageHeader } from "../ui/PageHeader";
 import { Failure } from "../ui/states";
 import { Section } from "./parts";
-
-function changePassword(form: FormData) {
-  return body(api.POST("/session/password", { body: { current: text(form, "current"), new: text(form, "new") } }));
-}
 
 export function AccountPage() {
   const { member } = useSession();
@@ -34,13 +33,36 @@ export function AccountPage() {
           onChange={({ target }) => setSingleKeys(() => target.checked)}
         />
       </Section>
-      <Section title="Password" lead="Changing it signs you out everywhere else.">
-        <Form action={changePassword} submit="Change password" done="Your password is changed." clearWhenDone>
-          <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
-          <NewPasswordField label="New password" name="new" required />
-        </Form>
-      </Section>
+      <Password />
     </>
+  );
+}
+
+function Password() {
+  const { member } = useSession();
+  const tokens =
+    useQuery(tokensQuery).data?.filter((token) => token.member.id === member.id && !token.expires_at) ?? [];
+
+  async function change(form: FormData) {
+    const change = { current: text(form, "current"), new: text(form, "new"), keep_tokens: form.has("keep_tokens") };
+    await body(api.POST("/session/password", { body: change }));
+    await cache.invalidateQueries(tokensQuery);
+  }
+
+  return (
+    <Section title="Password" lead="Changing it signs you out everywhere else, and revokes your tokens.">
+      <Form action={change} submit="Change password" done="Your password is changed." clearWhenDone>
+        <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
+        <NewPasswordField label="New password" name="new" required />
+        {tokens.length > 0 && (
+          <CheckField
+            label="Keep my tokens"
+            name="keep_tokens"
+            hint={`Only if you made every one of them: ${tokens.map(({ name }) => name).join(", ")}.`}
+          />
+        )}
+      </Form>
+    </Section>
   );
 }
 

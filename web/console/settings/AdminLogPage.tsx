@@ -25,7 +25,7 @@ export function AdminLogPage() {
   }
   return (
     <>
-      <PageHeader title="Admin log" lead="Changes to policy, roles, tokens and secrets, and every export and erasure.">
+      <PageHeader title="Admin log" lead="Every change to settings, members and tokens, and every export and erasure.">
         <Button icon={RefreshCw} aria-label="Refresh" busy={query.isRefetching} onClick={readAgain} />
       </PageHeader>
       <Jobs />

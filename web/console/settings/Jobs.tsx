@@ -14,6 +14,7 @@ const LABELS = new Map([
   ["mail_deliveries", "Sending mail"],
   ["mail_due", "Writing mail that is due"],
   ["retention", "Applying retention"],
+  ["shares", "Forgetting past days' counts"],
   ["snoozes", "Waking snoozed conversations"],
   ["webhook_deliveries", "Sending webhooks"],
   ["webhook_events", "Collecting webhook events"],

@@ -3,6 +3,7 @@ import { cache } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Site } from "../api/types";
 import { Form, TextAreaField, TextField, text } from "../ui/Form";
+import { DeleteSite } from "./DeleteSite";
 import { Section } from "./parts";
 import { readSiteFields, SiteFields } from "./siteFields";
 
@@ -27,7 +28,10 @@ export function SiteGeneral({ site }: { site: Site }) {
 
   return (
     <>
-      <Section title="General" lead="The widget connects from these origins and no others.">
+      <Section
+        title="General"
+        lead="The widget connects from these origins and no others. Removing one ends its open chats."
+      >
         <Form action={(form) => save(readSiteFields(form))} submit="Save" done="Saved.">
           <SiteFields site={site} />
         </Form>
@@ -46,6 +50,7 @@ export function SiteGeneral({ site }: { site: Site }) {
           />
         </Form>
       </Section>
+      <DeleteSite site={site} />
     </>
   );
 }

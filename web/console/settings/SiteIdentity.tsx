@@ -56,7 +56,7 @@ export function SiteIdentity({ site }: { site: Site }) {
       )}
       {asking === "retire" && (
         <ConfirmDialog title="Retire the previous secret?" submit="Retire" action={retire} onClose={close}>
-          JWTs that were signed with it are refused from now on.
+          JWTs that were signed with it are refused from now on, and pages that connected with one must bring a new one.
         </ConfirmDialog>
       )}
     </Section>

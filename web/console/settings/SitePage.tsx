@@ -15,6 +15,7 @@ import { SiteKnowledge } from "./SiteKnowledge";
 import { SiteMail } from "./SiteMail";
 import { SitePrivacy } from "./SitePrivacy";
 import { SiteReplies } from "./SiteReplies";
+import { SiteVisitors } from "./SiteVisitors";
 import { SiteWording } from "./SiteWording";
 import { SiteWebhooks } from "./webhooks/SiteWebhooks";
 
@@ -35,6 +36,7 @@ const TABS: Tab[] = [
   { path: "knowledge", label: "Knowledge", component: SiteKnowledge },
   { path: "wording", label: "Wording", component: SiteWording },
   { path: "mail", label: "Mail", component: SiteMail },
+  { path: "visitors", label: "Visitors", component: SiteVisitors, forMembers: true },
   { path: "privacy", label: "Privacy", component: SitePrivacy },
   { path: "identity", label: "Identity", component: SiteIdentity },
   { path: "webhooks", label: "Webhooks", component: SiteWebhooks },

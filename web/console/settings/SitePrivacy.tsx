@@ -30,7 +30,7 @@ export function SitePrivacy({ site: { key } }: { site: Site }) {
   return (
     <Section
       title="Retention"
-      lead="To export, erase or block one visitor, open a conversation of theirs and use the menu beside Visitor."
+      lead="To export, erase or block one visitor, find them under Visitors, or open a conversation of theirs."
     >
       <Loaded query={query}>
         {({ days }) => (

@@ -36,7 +36,7 @@ export function SiteWording({ site }: { site: Site }) {
   return (
     <Section
       title="Wording"
-      lead="Reword anything that the widget and its e-mails say, or add a language. The built-in translations are model-written."
+      lead="Reword anything that the widget, its e-mails and a flow's default texts say, or add a language. The built-in translations are model-written."
     >
       <Loaded query={builtIn}>
         {(builtIn) => (

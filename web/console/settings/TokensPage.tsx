@@ -28,6 +28,7 @@ const SCOPES: Record<Exclude<Scope, "all">, string> = {
 export function TokensPage() {
   const [creating, setCreating] = useState(false);
   const [revoking, setRevoking] = useState<Token>();
+  const query = useQuery(tokensQuery);
 
   async function revoke({ id }: Token) {
     await body(api.DELETE("/tokens/{id}", { params: { path: { id } } }));
@@ -42,7 +43,7 @@ export function TokensPage() {
         </Button>
       </PageHeader>
       <div className="card">
-        <Loaded query={useQuery(tokensQuery)}>
+        <Loaded query={query}>
           {(tokens) =>
             tokens.length === 0 ? (
               <Empty icon={KeyRound} title="No tokens">
@@ -57,6 +58,7 @@ export function TokensPage() {
                       <strong className="truncate">{token.name}</strong>
                       <span className="muted truncate">
                         {token.member.name} · <Time at={token.created_at} format="day" />
+                        {token.parent && ` · made by ${tokens.find(({ id }) => id === token.parent)?.name}`}
                         {token.expires_at && (
                           <>
                             {" "}
@@ -91,6 +93,7 @@ export function TokensPage() {
           onClose={() => setRevoking(undefined)}
         >
           Programs that use it lose their access at once.
+          {query.data?.some(({ parent }) => parent === revoking.id) && " The tokens that it made end with it."}
         </ConfirmDialog>
       )}
     </>

@@ -1,0 +1,72 @@
+import { Ban, Download, Trash2, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { cache, refresh } from "../api/cache";
+import { api, body, readAll } from "../api/client";
+import type { Visitor } from "../api/types";
+import { present } from "../commands/commands";
+import { forgetDrafts } from "../composer/drafts";
+import { useIsAdmin, useSession } from "../session/session";
+import { ConfirmDialog } from "../ui/Dialog";
+
+/** Blocking, export and erasure. Render `dialog` beside whatever offers the `commands`. */
+export function useVisitorActions({ id, label, blocked, user }: Visitor, onErased?: () => void) {
+  const params = { path: { id } };
+  const { member } = useSession();
+  const isAdmin = useIsAdmin();
+  const [asking, setAsking] = useState<"block" | "unblock" | "erase">();
+  const close = () => setAsking(undefined);
+
+  async function setBlocked(blocked: boolean) {
+    await body(api.PUT("/visitors/{id}/blocked", { params, body: { blocked } }));
+    refresh(["conversation"]);
+    refresh(["visitors"]);
+  }
+
+  function download() {
+    Object.assign(document.createElement("a"), { href: `/api/v1/visitors/${id}/export`, download: "" }).click();
+  }
+
+  async function erase() {
+    const theirs = await readAll((query) =>
+      body(api.GET("/conversations", { params: { query: { ...query, visitor: id } } })),
+    );
+    await body(api.DELETE("/visitors/{id}", { params }));
+    onErased?.();
+    for (const conversation of theirs) forgetDrafts(`${member.id}.${conversation.id}`);
+    cache.removeQueries({ queryKey: ["entries"] });
+    refresh(["conversations"]);
+    refresh(["visitors"]);
+  }
+
+  const group = "Visitor";
+  const commands = present([
+    blocked
+      ? { group, label: "Unblock this visitor…", icon: Undo2, run: () => setAsking("unblock") }
+      : { group, label: "Block this visitor…", icon: Ban, run: () => setAsking("block") },
+    isAdmin && { group, label: "Export their data", icon: Download, run: download },
+    isAdmin && { group, label: "Erase their data…", icon: Trash2, run: () => setAsking("erase") },
+  ]);
+
+  const dialog = (
+    <>
+      {asking === "block" && (
+        <ConfirmDialog title={`Block ${label}?`} submit="Block" action={() => setBlocked(true)} onClose={close}>
+          They are disconnected, their conversations are resolved, and they can neither write nor get mail.
+          {!user && " They are anonymous, so they can come back in another browser."}
+        </ConfirmDialog>
+      )}
+      {asking === "unblock" && (
+        <ConfirmDialog title={`Unblock ${label}?`} submit="Unblock" action={() => setBlocked(false)} onClose={close}>
+          They can write again from their next page load.
+        </ConfirmDialog>
+      )}
+      {asking === "erase" && (
+        <ConfirmDialog title={`Erase ${label}?`} submit="Erase for good" action={erase} onClose={close}>
+          All of their conversations, files, traces and details are deleted, and cannot be brought back. The audit log
+          keeps who ran what, without arguments or results.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+  return { commands, dialog };
+}

@@ -1,0 +1,108 @@
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { BadgeCheck, Ban, SearchX, UserRound, UsersRound } from "lucide-react";
+import { useState } from "react";
+import { api, body, byCursor } from "../api/client";
+import type { Site, Visitor } from "../api/types";
+import { useVisitorActions } from "../inbox/visitorActions";
+import { Avatar } from "../ui/Avatar";
+import { Badge } from "../ui/Badge";
+import { MoreMenu } from "../ui/Menu";
+import { Segmented } from "../ui/Segmented";
+import { Empty, Loaded, LoadMore } from "../ui/states";
+import { QUERY_CHARS, useSettled } from "../ui/words";
+import { ListSection } from "./parts";
+
+const VIEWS = { known: "Known", blocked: "Blocked" };
+const FIND = "Find by name, address or user ID";
+
+export function SiteVisitors({ site: { key } }: { site: Site }) {
+  const [view, setView] = useState<keyof typeof VIEWS>("known");
+  const [search, setSearch] = useState("");
+  const filter = { q: useSettled(search) || undefined, blocked: view === "blocked" || undefined };
+  const query = useInfiniteQuery({
+    queryKey: ["visitors", key, filter],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/sites/{key}/visitors", { params: { path: { key }, query: { ...filter, cursor } } })),
+    placeholderData: keepPreviousData,
+    ...byCursor,
+  });
+
+  return (
+    <>
+      <ListSection
+        title="Visitors"
+        lead="Everyone who has signed in or whom a page has described, with or without a conversation."
+        actions={<Segmented label="Show" options={VIEWS} value={view} onChange={setView} />}
+      >
+        <div className="settings-tools">
+          <input
+            className="input"
+            type="search"
+            aria-label={FIND}
+            placeholder={FIND}
+            maxLength={QUERY_CHARS}
+            value={search}
+            onChange={({ target }) => setSearch(target.value)}
+          />
+        </div>
+        <Loaded query={query}>
+          {({ pages }) => {
+            const visitors = pages.flatMap(({ items }) => items);
+            if (visitors.length === 0) return <Nobody {...filter} />;
+            return (
+              <ul className="settings-list" aria-label="Visitors">
+                {visitors.map((visitor) => (
+                  <Row key={visitor.id} visitor={visitor} />
+                ))}
+              </ul>
+            );
+          }}
+        </Loaded>
+      </ListSection>
+      <LoadMore query={query} />
+    </>
+  );
+}
+
+function Nobody({ q, blocked }: { q?: string; blocked?: boolean }) {
+  if (q) {
+    return (
+      <Empty icon={SearchX} title="Nobody found">
+        To find an anonymous visitor by what they wrote, search the inbox.
+      </Empty>
+    );
+  }
+  if (blocked) return <Empty icon={Ban} title="Nobody is blocked" />;
+  return (
+    <Empty icon={UsersRound} title="No known visitors">
+      They appear here once a page says who they are.
+    </Empty>
+  );
+}
+
+function Row({ visitor }: { visitor: Visitor }) {
+  const { label, user, blocked } = visitor;
+  const { commands, dialog } = useVisitorActions(visitor);
+  return (
+    <li className="settings-row">
+      <Avatar name={label} icon={user ? undefined : UserRound} />
+      <div>
+        <strong className="truncate">
+          <bdi>{label}</bdi>
+        </strong>
+        <span className="muted truncate">
+          <bdi>{describe(visitor)}</bdi>
+        </span>
+      </div>
+      {blocked ? <Badge tone="danger">Blocked</Badge> : user && <Badge icon={BadgeCheck}>Verified</Badge>}
+      <MoreMenu label={`Actions for ${label}`} items={commands} />
+      {dialog}
+    </li>
+  );
+}
+
+function describe({ user, unverified }: Visitor) {
+  if (user) return [user.email, `User ID ${user.id}`].filter(Boolean).join(" · ");
+  const claims = Object.values(unverified).filter((value) => typeof value === "string" || typeof value === "number");
+  return claims.length > 0 ? `Unverified: ${claims.join(" · ")}` : "Anonymous";
+}
