@@ -48,7 +48,8 @@ class Step {
   }
 
   end() {
-    this.response.end("data: [DONE]\n\n");
+    const finish = JSON.stringify({ choices: [{ delta: {}, finish_reason: "stop" }] });
+    this.response.end(`data: ${finish}\n\ndata: [DONE]\n\n`);
   }
 
   call(name: string, args = {}) {
