@@ -12,7 +12,7 @@ use crate::{
     app::{App, Services, config::Config, metrics, throttle::Throttles},
     broker::Broker,
     calls::{Calls, abandoned},
-    conversations::{files::Files, triage},
+    conversations::{files::Files, indexing, triage},
     db::{DatabaseUrl, Db, Lock, ServerLock, Tx},
     deliveries::{
         mail::{self, Smtp},
@@ -22,8 +22,9 @@ use crate::{
     flows::Flows,
     http,
     jobs::{self, Job, Lease},
+    knowledge,
     pages::Pages,
-    privacy::retention,
+    privacy::{remains, retention},
     protocol::ServerId,
     shares,
     socket::sweep,
@@ -147,6 +148,9 @@ fn all_jobs(app: &App) -> Vec<Job> {
         triage::job(db.clone()),
         app.files.job(db.clone()),
         retention::job(db.clone()),
+        remains::job(db.clone()),
+        indexing::job(db.clone()),
+        knowledge::job(db.clone()),
         shares::daily::job(db.clone()),
     ];
     jobs.extend(webhooks::jobs(config.flows.outbound(), db, broker));

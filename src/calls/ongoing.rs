@@ -28,6 +28,7 @@ pub struct Ongoing {
     /// Its record so far: in full, even if it is sensitive.
     pub call: Call,
     pub sensitive: bool,
+    pub arguments_dropped: bool,
     pub began: Instant,
     /// As it was recorded.
     pub entry: Option<CallEntry>,
@@ -38,7 +39,6 @@ pub struct Binding {
     pub line: Line,
     /// As the page declared it, without the site's policy.
     pub declared: Arc<Function>,
-    pub takes_arguments: bool,
     /// Of the page's declarations.
     pub version: u32,
 }
@@ -59,7 +59,7 @@ impl Ongoing {
             call: self.call.id.clone(),
             step,
             name: self.call.name.clone(),
-            arguments: if binding.takes_arguments { self.call.arguments.clone() } else { json!({}).into() },
+            arguments: if self.arguments_dropped { json!({}).into() } else { self.call.arguments.clone() },
             caller: self.call.caller,
             caller_name: self.request.caller.name().to_owned(),
             version: binding.version,
@@ -90,6 +90,6 @@ impl Ongoing {
         tracing::debug!(call = %id, %conversation, ?caller, ?status, duration_ms, "call ended");
         counter!("pagehand_calls_total", "caller" => wire_name(caller), "status" => wire_name(status)).increment(1);
         histogram!("pagehand_call_duration_seconds").record(duration_ms.unwrap_or_default() as f64 / 1000.0);
-        Finished { call: self.call, sensitive: self.sensitive }
+        Finished { call: self.call, sensitive: self.sensitive, arguments_dropped: self.arguments_dropped }
     }
 }

@@ -29,6 +29,10 @@ impl Failure {
         Self::refused(Code::NoPage, "The visitor has no page open that this conversation can reach.")
     }
 
+    pub fn skipped() -> Self {
+        Self::refused(Code::NoPage, "It was skipped, because an earlier call timed out and the page may still be busy.")
+    }
+
     pub fn busy() -> Self {
         Self::refused(Code::Busy, format!("The page already has {} pending calls.", limits::PENDING_CALLS_PER_PAGE))
     }

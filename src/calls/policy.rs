@@ -16,7 +16,7 @@ use crate::{
     db::{Json, Row, Tx},
     error::{Error, Result},
     pages::Function,
-    protocol::{CallErrorCode, CallerKind, Manifest, MemberId, SiteKey, limits, wire_name},
+    protocol::{CallErrorCode, CallerKind, Manifest, MemberId, SiteKey, limits, tool_name, wire_name},
 };
 
 const POLICIES_PER_SITE: i64 = 200;
@@ -40,6 +40,27 @@ pub struct Policy {
     pub pinned: Option<Manifest>,
 }
 
+impl Policy {
+    /// Traces show `cancelOrder` as `cancelorder`, so a policy under that name must bind it too.
+    fn tightened_by(self, other: Self) -> Self {
+        fn in_both<T: PartialEq>(own: Option<Vec<T>>, other: Option<Vec<T>>) -> Option<Vec<T>> {
+            match (own, other) {
+                (Some(own), Some(other)) => Some(own.into_iter().filter(|one| other.contains(one)).collect()),
+                (own, other) => own.or(other),
+            }
+        }
+        Self {
+            off: self.off || other.off,
+            callers: in_both(self.callers, other.callers),
+            members: in_both(self.members, other.members),
+            confirm: self.confirm || other.confirm,
+            sensitive: self.sensitive || other.sensitive,
+            approvers: self.approvers.or(other.approvers),
+            pinned: self.pinned,
+        }
+    }
+}
+
 /// A function's policy, with what its site says of all functions.
 #[derive(Clone, Default)]
 pub struct Rules {
@@ -48,16 +69,22 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// For a query that has `sites` as `s`, and the function's name as `?2`.
-    pub(super) const COLUMNS: &str =
-        ", s.pinned_only, (SELECT policy FROM policies WHERE site_key = s.key AND name = ?2) AS policy";
+    /// For a query that has `sites` as `s`, the function's name as `?2`, and its [`tool_name`] as that parameter.
+    pub(super) fn columns(tool_name: usize) -> String {
+        format!(
+            ", s.pinned_only, (SELECT policy FROM policies WHERE site_key = s.key AND name = ?2) AS policy,
+             (SELECT policy FROM policies WHERE site_key = s.key AND name = ?{tool_name} AND name <> ?2) AS as_tool"
+        )
+    }
 
     pub(super) fn from_row(row: &Row) -> Result<Self> {
-        Ok(Self { policy: row.json::<Option<_>>("policy")?.unwrap_or_default(), pinned_only: row.get("pinned_only")? })
+        let read = |column| row.json::<Option<Policy>>(column).map(Option::unwrap_or_default);
+        Ok(Self { policy: read("policy")?.tightened_by(read("as_tool")?), pinned_only: row.get("pinned_only")? })
     }
 
     pub fn read(tx: &Tx, site: &SiteKey, name: &str) -> Result<Self> {
-        tx.one(&format!("SELECT s.key {} FROM sites s WHERE s.key = ?1", Self::COLUMNS), &[site, &name], Self::from_row)
+        let sql = format!("SELECT s.key {} FROM sites s WHERE s.key = ?1", Self::columns(3));
+        tx.one(&sql, &[site, &name, &tool_name(name)], Self::from_row)
     }
 
     pub fn sensitive(&self) -> bool {
@@ -133,6 +160,12 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<NamedPolicy>> {
     })
 }
 
+/// Whether it asks for an approval that none of the site's members can give.
+pub fn lacks_approver(tx: &Tx, site: &SiteKey, policy: &Policy) -> Result<bool> {
+    let Some(approvers) = &policy.approvers else { return Ok(false) };
+    Ok(!members::list(tx)?.iter().any(|member| member.has_site(site) && approvers.contains(&member.id)))
+}
+
 /// Replaces the function's policy. The default policy removes it.
 pub fn set(tx: &Tx, admin: &Actor, site: &SiteKey, name: &str, policy: &Policy) -> Result<()> {
     check(tx, site, name, policy)?;
@@ -154,7 +187,10 @@ fn check(tx: &Tx, site: &SiteKey, name: &str, policy: &Policy) -> Result<()> {
     if policy.approvers.as_ref().is_some_and(Vec::is_empty) {
         return Err(Error::invalid("A function that needs approval needs at least one approver."));
     }
-    for id in policy.members.iter().chain(&policy.approvers).flatten() {
+    // Those whom it already names may have left, which must not keep it from being saved.
+    let named = |policy: &Policy| Vec::from_iter(policy.members.iter().chain(&policy.approvers).flatten().cloned());
+    let before = named(&Rules::read(tx, site, name)?.policy);
+    for id in named(policy).iter().filter(|id| !before.contains(id)) {
         let member = members::get(tx, id)?;
         if !member.has_site(site) {
             return Err(Error::invalid(format!("{} does not have this site.", member.name)));

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::caller::Caller;
 use crate::{
     error::{Error, Result},
-    protocol::{Call, ConversationId, PageId, limits},
+    protocol::{Call, CallErrorCode, ConversationId, PageId, limits},
 };
 
 const IDEMPOTENCY_KEY_CHARS: usize = 255;
@@ -32,8 +32,10 @@ pub struct CallRequest {
 pub enum Target {
     ActivePage,
     Page(PageId),
-    /// Records the call as `no_page` at once, for a run that has given its page up.
-    Nowhere,
+    /// Records the call as `no_page` at once, for a run that has given its page up after that error.
+    Nowhere {
+        after: CallErrorCode,
+    },
 }
 
 /// A call with its final status.
@@ -42,6 +44,8 @@ pub struct Finished {
     pub call: Call,
     /// If so, store nothing of it but `log::masked`.
     pub sensitive: bool,
+    /// Whether its handler was to get `{}` in place of them, since the function has no `parameters`.
+    pub arguments_dropped: bool,
 }
 
 impl CallRequest {

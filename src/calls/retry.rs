@@ -25,7 +25,7 @@ pub async fn await_earlier(Ongoing { calls, call: retry, .. }: Ongoing, earlier:
     loop {
         call = calls.db.look_up(move |tx| log::get(tx, &call.id)).await?;
         if call.status != CallStatus::Pending {
-            return Ok(Finished { call, sensitive });
+            return Ok(Finished { call, sensitive, arguments_dropped: false });
         }
         let changed = calls.stopped.run_until_cancelled(timeout(LOOK_EVERY, changes.next())).await;
         drop(changed.ok_or_else(Error::shutting_down)?);

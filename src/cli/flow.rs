@@ -6,9 +6,10 @@ use clap::Subcommand;
 
 use super::{Database, print_json};
 use crate::{
-    db::Lock,
+    db::{Lock, Tx},
     error::{Error, Result},
     flows::{self, versions},
+    protocol::SiteKey,
 };
 
 #[derive(Subcommand)]
@@ -35,9 +36,15 @@ impl FlowCommand {
         let text = std::fs::read_to_string(&file)
             .map_err(|cause| Error::invalid(format!("Cannot read {}: {cause}.", file.display())))?;
         let db = database.open().await?;
-        let published = db
-            .write(Lock::Site(site.as_str().into()), move |tx| versions::publish_file(tx, &site.as_str().into(), &text))
-            .await?;
+        let site = SiteKey::from(site.as_str());
+        let publish = move |tx: &Tx| {
+            tx.lock(Lock::site(&site))?;
+            Ok((versions::publish_file(tx, &site, &text)?, versions::published_source(tx, &site)?))
+        };
+        let (published, flow) = db.write(Lock::Nothing, publish).await?;
+        for warning in flow.iter().flat_map(|flow| flows::findings(flow).warnings) {
+            eprintln!("Warning: {warning}");
+        }
         if json {
             return print_json(&published);
         }

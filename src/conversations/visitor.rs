@@ -7,6 +7,7 @@ use super::{
     current::{self, Speaker},
     entries::{self, Content, NewEntry},
     episodes,
+    indexing::index_names,
     responder::Responder,
     revision::announce,
 };
@@ -17,7 +18,6 @@ use crate::{
     error::Result,
     languages,
     protocol::*,
-    search,
 };
 
 /// Nobody reaches into a visitor's session through an old thread.
@@ -91,17 +91,7 @@ fn start(tx: &Tx, Sender { site, visitor, channel, .. }: &Sender, is_test: bool)
         &[&id, site, visitor, channel, &Responder::at_start(has_flow), &is_test, &now],
     )?;
     episodes::open(tx, &id, 1, now)?;
-    index_visitor(tx, &id, visitor).map(|()| id)
-}
-
-/// Lets a search for the visitor's name, e-mail address or user id find the conversation.
-fn index_visitor(tx: &Tx, conversation: &ConversationId, id: &VisitorId) -> Result<()> {
-    let Visitor { label, user, unverified, .. } = visitors::get(tx, id)?;
-    let unverified =
-        ["name", "email"].map(|key| unverified.get(key).and_then(|value| value.as_str()).map(str::to_owned));
-    let verified = user.into_iter().flat_map(|user| [Some(user.id), user.name, user.email]);
-    let names: Vec<String> = verified.chain(unverified).flatten().chain([label]).collect();
-    search::add(tx, conversation, None, &names.join(" "))
+    index_names(tx, &id, visitor).map(|()| id)
 }
 
 pub fn mark_read(tx: &Tx, visitor: &VisitorId, seq: i64) -> Result<()> {
@@ -123,9 +113,14 @@ pub fn adopt(tx: &Tx, user: &Speaker) -> Result<bool> {
         |row| row.get("id"),
     )?;
     for id in &adopted {
-        index_visitor(tx, id, &user.visitor)?;
+        index_names(tx, id, &user.visitor)?;
         announce(tx, user.site.clone(), id);
     }
     current::choose_anew(tx, &user.visitor, Channel::Widget)?;
     Ok(!adopted.is_empty())
+}
+
+/// The tag of the language in which the visitor last wrote there, if it is known.
+pub fn language(tx: &Tx, conversation: &ConversationId) -> Result<Option<String>> {
+    tx.one("SELECT language FROM conversations WHERE id = ?1", &[conversation], |row| row.get("language"))
 }

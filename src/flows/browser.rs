@@ -23,7 +23,7 @@ pub struct Invocation<'a> {
 impl Context<'_> {
     /// The active page, or else the last one that this run saw. Waits while the visitor is between two pages.
     pub async fn look_at_page(&mut self) -> Result<Option<&SeenPage>, Stop> {
-        if !self.browser.given_up {
+        if self.browser.given_up.is_none() {
             let id = self.run.conversation.clone();
             let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
             let functions = self.cancel.run_until_cancelled(self.engine.calls.functions(&conversation)).await;
@@ -33,6 +33,7 @@ impl Context<'_> {
                 self.browser.last_seen = Some(SeenPage { url: url.unwrap_or_default(), functions });
             }
             // Signing in, which a function may have done, gives the conversation another visitor.
+            self.live.follow(conversation.reach.visitor.clone());
             self.run.visitor = conversation.reach.visitor;
         }
         Ok(self.browser.last_seen.as_ref())
@@ -46,7 +47,7 @@ impl Context<'_> {
         let caller_is_flow = caller == CallerKind::Flow;
         let caller = RunCaller {
             kind: caller,
-            name: self.display_name.to_owned(),
+            name: self.voice.name(),
             run: self.run.id.clone(),
             edition: self.run.edition,
             allowed_functions: allowed_functions.to_vec(),
@@ -59,15 +60,19 @@ impl Context<'_> {
             name: name.to_owned(),
             arguments: arguments.into(),
             timeout: Duration::from_secs(timeout_s),
-            target: if self.browser.given_up { Target::Nowhere } else { Target::ActivePage },
+            target: self.browser.given_up.map_or(Target::ActivePage, |after| Target::Nowhere { after }),
             idempotency_key: None,
             cancel: self.cancel.clone(),
         };
-        let Finished { call, sensitive } = self.engine.calls.call(request).await?;
+        let Finished { call, sensitive, arguments_dropped } =
+            self.live.during_call(self.engine.calls.call(request)).await?;
+        self.step.arguments_dropped.extend(arguments_dropped.then(|| call.id.clone()));
         self.sensitive |= sensitive;
         self.step.calls.push(call.id.clone());
         match call.error.as_ref().map(|error| error.code) {
-            Some(CallErrorCode::NoPage | CallErrorCode::Timeout) => self.browser.given_up = true,
+            Some(code @ (CallErrorCode::NoPage | CallErrorCode::Timeout)) => {
+                self.browser.given_up.get_or_insert(code);
+            }
             Some(CallErrorCode::Cancelled) => return Err(Stop::TakenOver),
             _ => {}
         }

@@ -7,26 +7,27 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     engine::Engine,
+    live::Live,
     runs::{self, Checkpoint},
     template::{self, Place},
     variables::Variables,
+    voice::Voice,
 };
 use crate::{
     accounts::availability,
     agent::Failure,
-    broker::{Notice, Topic},
     calls::log::MASKED,
     conversations::entries::Content,
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{Author, AuthorKind, Availability, Event, Manifest, Timestamp, ToConsole, ToPage, TraceStep, limits},
+    protocol::{AuthorKind, Availability, CallErrorCode, Event, Manifest, Timestamp, TraceStep, limits},
 };
 
 const REASON_CHARS: usize = 1_000;
 
 /// Why a run goes no further.
 pub enum Stop {
-    /// A member joined, or resolved the conversation.
+    /// A member joined or resolved the conversation, or the flow was unpublished.
     TakenOver,
     /// With the reason, for the team.
     HandOff(String),
@@ -56,8 +57,8 @@ impl From<Failure> for Stop {
 
 pub struct Context<'a> {
     pub engine: &'a Engine,
-    /// The name under which the flow writes.
-    pub display_name: &'a str,
+    pub voice: &'a Voice,
+    pub live: &'a Live<'a>,
     pub run: Checkpoint,
     /// Fires when a member takes over.
     pub cancel: &'a CancellationToken,
@@ -68,6 +69,8 @@ pub struct Context<'a> {
     pub step: TraceStep,
     /// Whether the current node has seen a sensitive function's data. All that it gives is then sensitive too.
     pub sensitive: bool,
+    /// Whether the run has written to the visitor since it last took one of their entries.
+    pub has_spoken: bool,
     /// Finished steps, which ride along with the run's next write.
     pub unsaved: Vec<TraceStep>,
 }
@@ -79,14 +82,14 @@ pub struct Station<'a> {
     /// The variables that its templates read.
     pub reads: &'a HashSet<String>,
     /// Those of its ports that have an edge.
-    pub ports: Vec<&'a str>,
+    pub ports: Vec<Option<&'a str>>,
 }
 
 /// What a run remembers of the visitor's page.
 #[derive(Default)]
 pub struct Browser {
     /// Set by the first `no_page` or `timeout`, so that the visitor is kept waiting only once.
-    pub given_up: bool,
+    pub given_up: Option<CallErrorCode>,
     pub last_seen: Option<SeenPage>,
 }
 
@@ -95,31 +98,10 @@ pub struct SeenPage {
     pub functions: Vec<Manifest>,
 }
 
-pub fn new_step(node: &Station) -> TraceStep {
-    TraceStep {
-        node: node.id.to_owned(),
-        node_type: node.node_type.to_owned(),
-        started_at: Timestamp::now(),
-        duration_ms: 0,
-        input: Value::Null,
-        output: Value::Null,
-        port: None,
-        error: None,
-        messages: Vec::new(),
-        calls: Vec::new(),
-        sources: Vec::new(),
-        model_requests: Vec::new(),
-    }
-}
-
 impl<'a> Context<'a> {
     pub fn enter(&mut self, node: Station<'a>) {
         self.sensitive = self.variables.any_sensitive(node.reads);
-        (self.step, self.node) = (new_step(&node), node);
-    }
-
-    fn author(&self, kind: AuthorKind) -> Author {
-        Author { kind, name: Some(self.display_name.to_owned()) }
+        (self.step, self.node) = (TraceStep::begin(node.id, node.node_type), node);
     }
 
     pub fn leave(&mut self, port: Option<String>) {
@@ -174,7 +156,7 @@ impl<'a> Context<'a> {
     /// Says nothing if `text` is blank.
     pub async fn say(&mut self, author: AuthorKind, text: &str, buttons: &[String]) -> Result<(), Stop> {
         if !text.trim().is_empty() {
-            let author = self.author(author);
+            let author = self.voice.author(author);
             let message = Content::Message {
                 text: limits::cut(text, limits::MESSAGE_CHARS),
                 buttons: buttons.to_vec(),
@@ -182,6 +164,8 @@ impl<'a> Context<'a> {
             };
             let seq = self.write(move |tx, run| runs::append(tx, run, author, message)).await?;
             self.step.messages.push(seq);
+            self.has_spoken = true;
+            self.live.moved_on();
         }
         Ok(())
     }
@@ -192,7 +176,7 @@ impl<'a> Context<'a> {
 
     /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
     pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
-        let (author, reason) = (self.author(AuthorKind::Flow), self.reason_to_store(reason));
+        let (author, reason) = (self.voice.author(AuthorKind::Flow), self.reason_to_store(reason));
         self.write(move |tx, run| {
             let team = availability::of_site(tx, &run.site)?;
             if team.available {
@@ -201,27 +185,5 @@ impl<'a> Context<'a> {
             runs::append(tx, run, author, Content::Event(Event::HandoffPostponed { reason })).map(|_| Some(team))
         })
         .await
-    }
-
-    pub fn show_typing(&self) {
-        let (conversation, author) = (self.run.conversation.clone(), self.author(AuthorKind::Ai));
-        self.show_visitor(ToPage::Typing { author: author.clone() });
-        self.engine.broker.tell_team(&self.run.site, ToConsole::Typing { conversation, author });
-    }
-
-    /// Many times a second, so it goes only to the servers where somebody is watching.
-    pub fn show_partial(&self, text: &str) {
-        let (conversation, author) = (self.run.conversation.clone(), self.author(AuthorKind::Ai));
-        let text = limits::cut(text, limits::MESSAGE_CHARS);
-        self.show_visitor(ToPage::Partial { author: author.clone(), text: text.clone() });
-        for topic in [Topic::Stream(conversation.clone()), Topic::AllStreams] {
-            let frame =
-                ToConsole::Partial { conversation: conversation.clone(), author: author.clone(), text: text.clone() };
-            self.engine.broker.publish(&topic, Notice::Console { site: self.run.site.clone(), frame });
-        }
-    }
-
-    fn show_visitor(&self, frame: ToPage) {
-        self.engine.broker.publish(&Topic::Visitor(self.run.visitor.clone()), Notice::Page(frame));
     }
 }

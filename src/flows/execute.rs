@@ -1,68 +1,94 @@
-//! Takes a run from node to node, and records how it ended.
+//! Takes a run from node to node.
+
+use std::future::pending;
 
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    context::{Browser, Context, Stop, new_step},
+    context::{Browser, Context, Stop},
+    ending::{self, Ending},
     engine::Engine,
     graph::{Flow, Node},
-    nodes::{Exit, Settings},
+    live::Live,
+    nodes::{Exit, Settings, Trigger},
     queue::Work,
     runs::{self, Checkpoint},
+    template::{Source, Use},
     variables::Variables,
+    voice::Voice,
 };
 use crate::{
     accounts::{sites, visitors},
     calls::log::MASKED,
-    conversations::{self, entries::Content},
+    conversations,
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{AuthorKind, Entry, Event, RunStatus, TraceStep},
+    protocol::{Entry, EntryKind, Event, TraceStep},
 };
-
-enum Ending {
-    Completed,
-    Waiting,
-    Stopped,
-    HandedOff { reason: String },
-    Failed { cause: String },
-}
 
 pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) -> Result<()> {
     let Work { run, flow, input } = work;
-    let variables = variables(engine, &run, input).await?;
     let node = flow.node(&run.node).ok_or_else(|| Error::internal("a run stands at a node that its flow lacks"))?;
+    // A message that sets off the greeting gets a run of its own afterwards.
+    let greets = matches!(&node.settings, Settings::Start(start) if start.on == Trigger::ConversationStarted);
+    let was_asked = input.kind == EntryKind::Message && !greets;
+    let (variables, voice) = prepare(engine, &run, &flow, input).await?;
+    let live = Live::new(&engine.broker, &voice, &run);
     let mut context = Context {
         engine,
-        display_name: &flow.display_name,
+        voice: &voice,
+        live: &live,
         run,
         cancel,
         variables,
         browser: Browser::default(),
         node: flow.station(node),
-        step: new_step(&flow.station(node)),
+        step: TraceStep::begin(&node.id, &node.node_type),
         sensitive: false,
+        has_spoken: false,
         unsaved: Vec::new(),
     };
-    let ending = match walk(&mut context, &flow, node).await {
+    let walked = tokio::select! {
+        walked = walk(&mut context, &flow, node, was_asked) => walked,
+        never = async { if was_asked { live.tell_of_delays().await } else { pending().await } } => match never {},
+    };
+    live.moved_on();
+    let ending = match walked {
         Ok(ending) => ending,
         Err(Stop::Storage(error)) => return Err(error),
         Err(Stop::TakenOver) => Ending::Stopped,
+        Err(Stop::Failed(_)) if cancel.is_cancelled() => Ending::Stopped,
         Err(Stop::HandOff(reason)) => Ending::HandedOff { reason: context.reason_to_store(&reason) },
         Err(Stop::Failed(cause)) => Ending::Failed { cause },
     };
     let run =
         Checkpoint { node: context.node.id.to_owned(), variables: context.variables.for_storage(), ..context.run };
     let steps = context.unsaved;
-    engine.db.write(Lock::conversation(&run.conversation), move |tx| finish(tx, &run, &flow, steps, ending)).await
+    let lock = Lock::conversation(&run.conversation);
+    let finish = move |tx: &Tx| match runs::is_held(tx, &run)? {
+        true => ending::record(tx, &run, &voice, steps, ending),
+        false => runs::add_steps(tx, &run, &steps),
+    };
+    engine.db.write(lock, finish).await
 }
 
 /// Ends, because a valid flow has no loop without an `ask` node.
-async fn walk<'a>(context: &mut Context<'a>, flow: &'a Flow, mut node: &'a Node) -> Result<Ending, Stop> {
+async fn walk<'a>(
+    context: &mut Context<'a>,
+    flow: &'a Flow,
+    mut node: &'a Node,
+    was_asked: bool,
+) -> Result<Ending, Stop> {
     let mut resumed = matches!(node.settings, Settings::Ask(_));
     loop {
-        let exit = node.settings.run(context, flow.extensions(&node.id), resumed).await;
+        let exit = match forgotten_variable(context, node).filter(|_| !resumed) {
+            Some(name) => Err(Stop::Failed(format!(
+                "`{name}` came from a sensitive function, so it was forgotten when the run waited at an ask node. Use \
+                 it before the question, or call the function again."
+            ))),
+            None => node.settings.run(context, flow.extensions(&node.id), resumed).await,
+        };
         let port = if let Ok(Exit::Port(port)) = &exit { Some(port.clone()) } else { None };
         context.leave(port.clone());
         match (exit, flow.next(node, port.as_deref())) {
@@ -72,7 +98,7 @@ async fn walk<'a>(context: &mut Context<'a>, flow: &'a Flow, mut node: &'a Node)
             }
             (Err(stop), _) => return Err(stop),
             (Ok(Exit::Wait), _) => return Ok(Ending::Waiting),
-            (Ok(_), None) => return Ok(Ending::Completed),
+            (Ok(_), None) => return Ok(end_of_path(context, node, port.as_deref(), was_asked)),
             (Ok(_), Some(next)) => node = next,
         }
         context.enter(flow.station(node));
@@ -80,13 +106,38 @@ async fn walk<'a>(context: &mut Context<'a>, flow: &'a Flow, mut node: &'a Node)
     }
 }
 
-async fn variables(engine: &Engine, run: &Checkpoint, input: Entry) -> Result<Variables> {
-    let id = run.conversation.clone();
-    let read = move |tx: &Tx| {
-        let conversation = conversations::standing(tx, &id)?;
-        Ok((sites::get(tx, &conversation.site)?, visitors::get(tx, &conversation.reach.visitor)?, conversation.reach))
+/// Text may show that a value is masked. Any other use of it would be a wrong result.
+fn forgotten_variable<'a>(context: &Context, node: &'a Node) -> Option<&'a String> {
+    let only_shows = |name: &str, source: &Source| {
+        let shows = matches!(source, Source::Text(_)) && !matches!(node.settings, Settings::HttpRequest(_));
+        source.uses(name).iter().all(|how| shows && *how == Use::Printed)
     };
-    let (site, visitor, reach) = engine.db.look_up(read).await?;
+    let mut forgotten = node.reads.iter().filter(|name| context.variables.is_forgotten(name));
+    forgotten.find(|name| !node.settings.sources().iter().all(|(_, source)| only_shows(name, source)))
+}
+
+/// The run has left `node` by a port that has no edge.
+fn end_of_path(context: &Context, node: &Node, port: Option<&str>, was_asked: bool) -> Ending {
+    let cause = if node.settings.is_error_port(port) && (was_asked || context.has_spoken) {
+        let error = &context.step.output["error"];
+        let message = error["message"].as_str().filter(|_| !context.sensitive).unwrap_or(MASKED);
+        format!("Its `error` port has no edge, and it failed with {}: {message}", error["code"])
+    } else if was_asked && !context.has_spoken {
+        let way = port.map_or("No edge leaves it".into(), |port| format!("Its `{port}` port has no edge"));
+        format!("{way}, and the visitor's message had no answer yet.")
+    } else {
+        return Ending::Completed;
+    };
+    Ending::Failed { cause }
+}
+
+async fn prepare(engine: &Engine, run: &Checkpoint, flow: &Flow, input: Entry) -> Result<(Variables, Voice)> {
+    let (id, texts) = (run.conversation.clone(), flow.texts.clone());
+    let read = move |tx: &Tx| {
+        let conversations::Standing { site, reach, .. } = conversations::standing(tx, &id)?;
+        Ok((sites::get(tx, &site)?, visitors::get(tx, &reach.visitor)?, reach, Voice::of(tx, &site, &id, texts)?))
+    };
+    let (site, visitor, reach, voice) = engine.db.look_up(read).await?;
     let page = engine.pages.connected(&reach).await.first().map(|page| page.describe(true));
     let mut variables = Variables::new(run.variables.clone());
     let mut set = |name, value: Value| variables.set(name, value, false);
@@ -98,38 +149,5 @@ async fn variables(engine: &Engine, run: &Checkpoint, input: Entry) -> Result<Va
     if let Some(Event::Page { name, data }) = input.event {
         set("event", json!({ "name": name, "data": data }));
     }
-    Ok(variables)
-}
-
-fn finish(tx: &Tx, run: &Checkpoint, flow: &Flow, mut steps: Vec<TraceStep>, ending: Ending) -> Result<()> {
-    if !runs::is_held(tx, run)? {
-        return runs::add_steps(tx, run, &steps);
-    }
-    let taken_over = runs::latest_takeover(tx, &run.conversation, run.input_seq)?.is_some();
-    let author = flow.author(AuthorKind::Flow);
-    let hand_off = |reason| {
-        runs::append(tx, run, author.clone(), Content::Event(Event::HandedOff { reason }))?;
-        runs::stop_unfinished(tx, &run.conversation)
-    };
-    match if taken_over { Ending::Stopped } else { ending } {
-        Ending::Completed => runs::end(tx, &run.id, RunStatus::Completed, None)?,
-        Ending::Waiting => runs::wait(tx, run)?,
-        Ending::Stopped => runs::end(tx, &run.id, RunStatus::Stopped, None)?,
-        Ending::HandedOff { reason } => {
-            runs::end(tx, &run.id, RunStatus::HandedOff, None)?;
-            hand_off(reason)?;
-        }
-        Ending::Failed { cause } => {
-            tracing::error!(site = %run.site, run = %run.id, node = run.node, "A flow failed. {cause}");
-            let apology = Content::text(flow.failure_message.clone());
-            let seq = runs::append(tx, run, author.clone(), apology)?;
-            if let Some(step) = steps.last_mut() {
-                step.messages.push(seq);
-                step.error = Some(cause.clone());
-            }
-            runs::end(tx, &run.id, RunStatus::Failed, Some(&cause))?;
-            hand_off(format!("The flow failed at `{}`. {cause}", run.node))?;
-        }
-    }
-    runs::add_steps(tx, run, &steps)
+    Ok((variables, voice))
 }

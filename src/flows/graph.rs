@@ -9,8 +9,9 @@ use serde_json::{Map, Value, json};
 use super::{
     context::Station,
     nodes::{Extension, Settings, Trigger},
+    template::{Source, Use, Values},
+    voice::Texts,
 };
-use crate::protocol::{Author, AuthorKind};
 
 /// The port of the edge from an extension to its AI agent.
 pub const EXTENSION_PORT: &str = "extension";
@@ -33,30 +34,19 @@ pub(super) struct File {
     #[schemars(length(max = 1000))]
     #[serde(rename = "edges")]
     _edges: Vec<Edge>,
-    /// The name under which the flow and its AI agents write.
-    #[serde(default = "display_name")]
-    #[schemars(length(max = 100), pattern(r"\S"))]
-    pub display_name: String,
-    /// What the visitor reads when a run fails, before the conversation goes to a person.
-    #[serde(default = "failure_message")]
-    #[schemars(length(max = 1000), pattern(r"\S"))]
-    pub failure_message: String,
-    /// What the visitor reads when the server stopped in the middle of a run.
-    #[serde(default = "interrupted_message")]
-    #[schemars(length(max = 1000), pattern(r"\S"))]
-    pub interrupted_message: String,
-}
-
-fn display_name() -> String {
-    "Assistant".into()
-}
-
-fn failure_message() -> String {
-    "Sorry, I can't answer right now. I have asked a member of our team to take over.".into()
-}
-
-fn interrupted_message() -> String {
-    "Sorry, I was interrupted before I could finish. Please tell me if you still need help.".into()
+    /// The name under which the flow and its AI agents write. Without one, "Assistant" in the visitor's language.
+    #[schemars(length(max = 100), pattern(r"\S"), with = "String")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub display_name: Option<String>,
+    /// What the visitor reads when a run fails, before the conversation goes to a person. Without it, an apology in
+    /// their language.
+    #[schemars(length(max = 1000), pattern(r"\S"), with = "String")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure_message: Option<String>,
+    /// What the visitor reads when the server stopped in the middle of a run. Without it, an apology in their language.
+    #[schemars(length(max = 1000), pattern(r"\S"), with = "String")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interrupted_message: Option<String>,
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -74,21 +64,17 @@ pub struct Node {
     pub settings: Settings,
     /// The variables that its templates read.
     pub reads: HashSet<String>,
+    /// Its `save_as`.
+    pub saves: Option<String>,
 }
 
 pub struct Flow {
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
-    pub display_name: String,
-    pub failure_message: String,
-    pub interrupted_message: String,
+    pub texts: Texts,
 }
 
 impl Flow {
-    pub fn author(&self, kind: AuthorKind) -> Author {
-        Author { kind, name: Some(self.display_name.clone()) }
-    }
-
     pub fn node(&self, id: &str) -> Option<&Node> {
         self.nodes.iter().find(|node| node.id == id)
     }
@@ -98,7 +84,7 @@ impl Flow {
     }
 
     pub fn station<'a>(&'a self, node: &'a Node) -> Station<'a> {
-        let ports = self.edges.iter().filter(|edge| edge.from == node.id).filter_map(|edge| edge.port.as_deref());
+        let ports = self.edges.iter().filter(|edge| edge.from == node.id).map(|edge| edge.port.as_deref());
         Station { id: &node.id, node_type: &node.node_type, reads: &node.reads, ports: ports.collect() }
     }
 
@@ -111,17 +97,73 @@ impl Flow {
     /// An AI agent that takes every message also takes the events that no start names, so that work which it began
     /// can report back.
     pub fn start_for_event(&self, name: &str) -> Option<&Node> {
-        let leads_to_agent =
-            |start: &&Node| self.next(start, None).is_some_and(|next| matches!(next.settings, Settings::AiAgent(_)));
         self.start(Trigger::PageEvent, Some(name))
             .or_else(|| self.start(Trigger::PageEvent, None))
-            .or_else(|| self.start(Trigger::Message, None).filter(leads_to_agent))
+            .or_else(|| self.start(Trigger::Message, None).filter(|start| self.leads_to_agent(start)))
+    }
+
+    fn leads_to_agent(&self, start: &Node) -> bool {
+        self.next(start, None).is_some_and(|next| matches!(next.settings, Settings::AiAgent(_)))
     }
 
     pub fn extensions(&self, agent: &str) -> Vec<Extension<'_>> {
         let sources = self.edges.iter().filter(move |edge| edge.to == agent).filter_map(|edge| self.node(&edge.from));
         sources.filter_map(|node| node.settings.as_extension()).collect()
     }
+
+    /// The nodes that one or more edges lead to from `ids`, leaving only by the ports that `passes`.
+    pub fn reach<'a>(&'a self, ids: Vec<&'a str>, passes: impl Fn(&Node, Option<&str>) -> bool) -> HashSet<&'a str> {
+        reach(&self.edges, ids, |edge| self.node(&edge.from).is_some_and(|from| passes(from, edge.port.as_deref())))
+    }
+
+    pub fn is_in_a_loop(&self, id: &str) -> bool {
+        self.reach(vec![id], |_, _| true).contains(id)
+    }
+
+    /// The `ask` node with this id, if a run that has `variables` lacks nothing that every other run has there.
+    pub fn same_question(&self, id: &str, variables: &Values) -> Option<&Node> {
+        let mut saved = self.nodes.iter().filter_map(|node| node.saves.as_deref());
+        let lacks = saved.any(|name| !variables.contains_key(name) && !self.reached_without(name).contains(id));
+        self.node(id).filter(|node| matches!(node.settings, Settings::Ask(_)) && !lacks)
+    }
+
+    /// The nodes at which a run can have the variable.
+    pub fn reached_with(&self, name: &str) -> HashSet<&str> {
+        let gives =
+            |edge: &&Edge| self.node(&edge.from).is_some_and(|from| self.gives(from, edge.port.as_deref(), name));
+        let first: Vec<_> = self.edges.iter().filter(gives).map(|edge| edge.to.as_str()).collect();
+        self.reach(first.clone(), |_, _| true).into_iter().chain(first).collect()
+    }
+
+    /// The nodes at which a run can lack the variable, with no condition on the way that looked for it.
+    pub fn reached_without(&self, name: &str) -> HashSet<&str> {
+        let starts = self.nodes.iter().filter(|node| matches!(node.settings, Settings::Start(_)));
+        let looks = |node: &Node| {
+            matches!(&node.settings, Settings::Condition(condition)
+                if Source::Expression(&condition.expression).uses(name).contains(&Use::Checked))
+        };
+        self.reach(starts.map(|node| &*node.id).collect(), |from, port| !self.gives(from, port, name) && !looks(from))
+    }
+
+    /// Whether a run has the variable once it leaves `node` by `port`.
+    fn gives(&self, node: &Node, port: Option<&str>, name: &str) -> bool {
+        match (name, &node.settings) {
+            ("error", settings) => settings.is_error_port(port),
+            ("team", Settings::Handoff(_)) => true,
+            ("event", Settings::Start(start)) => start.on == Trigger::PageEvent || self.leads_to_agent(node),
+            _ => node.saves.as_deref() == Some(name),
+        }
+    }
+}
+
+/// The nodes that one or more edges lead to from `pending`, along those that `passes`.
+pub fn reach<'a>(edges: &'a [Edge], mut pending: Vec<&'a str>, passes: impl Fn(&Edge) -> bool) -> HashSet<&'a str> {
+    let mut reached = HashSet::new();
+    while let Some(id) = pending.pop() {
+        let targets = edges.iter().filter(|edge| edge.from == id && passes(edge)).map(|edge| edge.to.as_str());
+        pending.extend(targets.filter(|target| reached.insert(*target)));
+    }
+    reached
 }
 
 /// Each node type's schema stands alone in `$defs`, under the type's name.

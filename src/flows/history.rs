@@ -26,9 +26,9 @@ pub fn turns(tx: &Tx, conversation: &ConversationId, input_seq: i64) -> Result<V
 fn turn(entry: Entry) -> Option<Turn> {
     match (entry.kind, entry.author.kind) {
         (EntryKind::Note, _) => None,
-        (EntryKind::Message, AuthorKind::Visitor) => entry.text.map(Turn::Visitor),
+        (EntryKind::Message, AuthorKind::Visitor) => Some(Turn::Visitor(with_files(entry, "The visitor"))),
         (EntryKind::Message, AuthorKind::Member | AuthorKind::Api) => {
-            Some(Turn::Assistant(format!("[A person on the support team wrote:] {}", entry.text?)))
+            Some(Turn::Assistant(format!("[A person on the support team wrote:] {}", with_files(entry, "They"))))
         }
         (EntryKind::Message, _) => entry.text.map(Turn::Assistant),
         (EntryKind::Call, _) => {
@@ -45,6 +45,12 @@ fn turn(entry: Entry) -> Option<Turn> {
             _ => None,
         },
     }
+}
+
+fn with_files(Entry { text, attachments, .. }: Entry, sender: &str) -> String {
+    let files =
+        attachments.iter().map(|file| format!("[{sender} sent a file named {:?}, which you cannot see.]", file.name));
+    text.filter(|text| !text.is_empty()).into_iter().chain(files).collect::<Vec<_>>().join("\n")
 }
 
 /// Always says whether the handler ran, which decides whether trying again is safe.

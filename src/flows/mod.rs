@@ -2,19 +2,24 @@
 //!
 //! The thread is the queue. Each conversation has a cursor into it (`queue`), and one worker at a time takes the
 //! visitor's next entry and runs the flow on it (`worker`, `execute`). Everything that a run writes goes through its
-//! `context`, which checks in the same transaction that no member has taken over.
+//! `context`, which checks in the same transaction that no member has taken over. Every message that the flow takes gets
+//! an answer or a person (`ending`).
 
 mod browser;
 mod context;
+mod ending;
 mod engine;
-mod escape;
 mod execute;
 mod graph;
 pub mod headless;
 mod history;
+mod instructions;
+mod live;
 mod nodes;
+mod numbers;
 mod problems;
 mod queue;
+mod review;
 pub mod runs;
 mod service;
 mod spending;
@@ -23,12 +28,13 @@ pub mod testing;
 mod validate;
 mod variables;
 pub mod versions;
+mod voice;
 mod wiring;
 mod worker;
 
 pub use engine::Resources;
 pub use graph::SCHEMA;
+pub use review::findings;
 pub use service::Flows;
 pub use spending::Caps;
 pub use template::Source;
-pub use validate::problems;

@@ -32,6 +32,9 @@ impl Problems {
                 }
                 ValidationErrorKind::MinLength { limit: 1 } => add("", "is empty"),
                 ValidationErrorKind::Pattern { pattern } if pattern == r"\S" => add("", "is empty"),
+                ValidationErrorKind::Pattern { .. } => {
+                    add("", "must be a name of letters, digits and _, with no digit first, such as `order_number`");
+                }
                 _ => add("", &format!("is wrong: {}", error.masked_with("it"))),
             }
         }

@@ -4,22 +4,24 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{
+    ending::{self, Ending, UNPUBLISHED},
     graph::{Flow, Node},
     nodes::Trigger,
-    runs::{self, Checkpoint},
+    runs::{self, Checkpoint, NO_NODE},
+    template::Values,
     versions::{self, Library},
+    voice::Voice,
 };
 use crate::{
     broker::{Notice, Topic},
-    conversations::{
-        self, Responder, Standing, answering,
-        entries::{self, Content},
-        episodes,
-    },
+    conversations::{self, Responder, Standing, answering, entries, episodes},
     db::Tx,
     error::{Error, Result},
     jobs::lease,
-    protocol::{AuthorKind, ConversationId, Entry, Event, RunStatus, ServerId, Timestamp},
+    protocol::{
+        AuthorKind, Channel, ConversationId, ConversationStatus, Edition, Entry, Event, RunStatus, ServerId, Timestamp,
+        TraceStep,
+    },
 };
 
 /// After a longer outage, an answer from a flow would come as a surprise.
@@ -71,20 +73,67 @@ pub fn take_next(tx: &Tx, taker: &Taker, id: &ConversationId) -> Result<Option<W
         && let Some(input) = next_input(tx, &conversation, cursor.seq)?
     {
         if conversation.responder.lets_flow_speak() {
-            work = take(tx, taker, &conversation, &mut cursor, input)?;
+            let seq = input.seq;
+            match take(tx, taker, &conversation, &mut cursor, input)? {
+                Taken::Run(run) => work = Some(*run),
+                Taken::Ignored => {}
+                Taken::Unanswerable(cause) => fail(tx, taker, &conversation, &mut cursor, seq, cause)?,
+            }
         } else {
             cursor.seq = input.seq;
         }
     }
     cursor.save(tx, id)?;
+    if work.is_none() && !conversation.has_flow {
+        runs::stop_unfinished(tx, id)?;
+    }
     if work.is_none()
         && conversation.responder == Responder::Flow
-        && conversations::standing(tx, id)?.waiting_since.is_some()
+        && (!conversation.has_flow || conversations::standing(tx, id)?.waiting_since.is_some())
     {
         answering::withdraw_flow(tx, id)?;
     }
     tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
     Ok(work)
+}
+
+/// Whether [`take_next`] could have anything to do. It costs a site without a flow no write.
+pub fn concerns_the_flow(tx: &Tx, id: &ConversationId) -> Result<bool> {
+    let has_cursor = ", (SELECT COUNT(*) FROM flow_cursors WHERE conversation_id = ?1) AS has_cursor";
+    let (conversation, has_cursor) =
+        conversations::standing_with(tx, id, has_cursor, &[], |row| row.get("has_cursor"))?;
+    Ok(has_cursor
+        || conversation.has_flow
+        || conversation.responder == Responder::Flow
+        || conversation.channel == Channel::Api)
+}
+
+/// For a conversation whose turn keeps failing. It reads as little as it can, since any of it may be what fails.
+pub fn give_up(tx: &Tx, taker: &Taker, id: &ConversationId, cause: &str) -> Result<()> {
+    let (conversation, mut cursor) = (conversations::standing(tx, id)?, Cursor::load(tx, id)?);
+    if runs::is_running_elsewhere(tx, id, &taker.server)? {
+        return Ok(());
+    }
+    runs::stop_unfinished(tx, id)?;
+    cursor.seq = conversation.head.revision;
+    if conversation.responder.lets_flow_speak() && conversation.status != ConversationStatus::Resolved {
+        let sql =
+            "SELECT COALESCE(MAX(seq), 0) AS seq FROM entries WHERE conversation_id = ?1 AND author_kind = 'visitor'";
+        fail(tx, taker, &conversation, &mut cursor, tx.one(sql, &[id], |row| row.get("seq"))?, cause)?;
+    }
+    tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
+    cursor.save(tx, id)
+}
+
+/// Takes the failure path for an entry on which no run can begin. What the visitor sent after it is the team's too.
+fn fail(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor, seq: i64, cause: &str) -> Result<()> {
+    let Standing { id, site, is_test, .. } = conversation;
+    let edition = versions::newest(tx, site, *is_test)?;
+    let texts = taker.library.get(tx, site, edition).map(|flow| flow.texts.clone()).unwrap_or_default();
+    let run = runs::begin(tx, conversation, edition, NO_NODE, seq, Values::default(), &taker.server)?;
+    cursor.seq = conversation.head.revision;
+    let (voice, step) = (Voice::of(tx, site, id, texts)?, TraceStep::begin(NO_NODE, "start"));
+    ending::record(tx, &run, &voice, vec![step], Ending::Failed { cause: cause.to_owned() })
 }
 
 /// A run that is still marked as running has lost its worker. It is run again only if nobody could tell.
@@ -95,67 +144,100 @@ fn recover(tx: &Tx, Taker { server, library }: &Taker, conversation: &Standing) 
         let input = entries::get(tx, &conversation.id, run.input_seq)?.entry;
         return Ok(Some(Work { run: Checkpoint { server: server.clone(), ..run }, flow, input }));
     }
-    let apology = Content::text(flow.interrupted_message.clone());
-    runs::append(tx, &run, flow.author(AuthorKind::Flow), apology)?;
-    runs::end(tx, &run.id, RunStatus::Interrupted, Some("The server stopped, or lost its database, during this run."))?;
-    Ok(None)
+    let voice = Voice::of(tx, &run.site, &run.conversation, flow.texts.clone())?;
+    ending::record(tx, &run, &voice, vec![TraceStep::begin(NO_NODE, "start")], Ending::Interrupted).map(|()| None)
 }
 
-fn take(
-    tx: &Tx,
-    Taker { server, library }: &Taker,
-    conversation: &Standing,
-    cursor: &mut Cursor,
-    input: Entry,
-) -> Result<Option<Work>> {
-    if conversation.is_test {
+enum Taken {
+    Run(Box<Work>),
+    /// It is not for the flow to answer.
+    Ignored,
+    /// With the cause.
+    Unanswerable(&'static str),
+}
+
+fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor, input: Entry) -> Result<Taken> {
+    let (Taker { server, library }, Standing { id, site, is_test, .. }) = (taker, conversation);
+    if *is_test {
         // A draft that is invalid for the moment leaves the test with the one before it.
-        versions::keep_draft_for_tests(tx, &conversation.site)
+        versions::keep_draft_for_tests(tx, site)
             .or_else(|error| if error.code == "invalid_flow" { Ok(()) } else { Err(error) })?;
     }
-    let Some((edition, flow)) = library.current(tx, &conversation.site, conversation.is_test)? else {
-        cursor.seq = input.seq;
-        return Ok(None);
+    let before = std::mem::replace(&mut cursor.seq, input.seq);
+    let Some((edition, flow)) = library.current(tx, site, *is_test)? else {
+        let was_for_the_flow = conversation.responder == Responder::Flow || flow_wrote_last(tx, id, input.seq)?;
+        return Ok(if input.event.is_none() && was_for_the_flow {
+            Taken::Unanswerable(UNPUBLISHED)
+        } else {
+            Taken::Ignored
+        });
     };
-    let begin = |start: &Node| {
-        let run = runs::begin(tx, conversation, edition, &start.id, input.seq, server)?;
-        Ok(Work { run, flow: flow.clone(), input: input.clone() })
+    let begin = |node: &Node, variables| {
+        let run = runs::begin(tx, conversation, edition, &node.id, input.seq, variables, server)?;
+        Ok(Taken::Run(Work { run, flow: flow.clone(), input: input.clone() }.into()))
     };
+    let start = |node: Option<&Node>, otherwise| node.map_or(Ok(otherwise), |node| begin(node, Values::default()));
+
     if !cursor.greeted && !matches!(input.event, Some(Event::Page { .. })) {
         cursor.greeted = true;
         let greeting = flow.start(Trigger::ConversationStarted, None);
-        if greeting.is_some() && !has_message_before(tx, &conversation.id, input.seq)? {
-            // The cursor stays, so that a first message is answered after the greeting.
-            return greeting.map(begin).transpose();
+        if greeting.is_some() && !has_message_before(tx, id, input.seq)? {
+            // A first message is answered after the greeting.
+            cursor.seq = before;
+            return start(greeting, Taken::Ignored);
         }
     }
-    cursor.seq = input.seq;
-    let start = match &input.event {
-        Some(Event::Page { name, .. }) => flow.start_for_event(name),
-        Some(_) => None,
-        None => match runs::find(tx, conversation, RunStatus::Waiting)? {
-            // The greeting asked a question, which the message that set it off does not answer.
-            Some(waiting) if waiting.input_seq == input.seq => None,
-            Some(waiting) => {
-                let flow = library.get(tx, &waiting.site, waiting.edition)?;
-                return Ok(Some(Work { run: runs::resume(tx, waiting, input.seq, server)?, flow, input }));
-            }
-            None => flow.start(Trigger::Message, None),
-        },
-    };
-    start.map(begin).transpose()
+    match &input.event {
+        Some(Event::Page { name, .. }) => return start(flow.start_for_event(name), Taken::Ignored),
+        Some(_) => return Ok(Taken::Ignored),
+        None => {}
+    }
+    if let Some(waiting) = runs::find(tx, conversation, RunStatus::Waiting)? {
+        // The greeting asked a question, which the message that set it off does not answer.
+        if waiting.input_seq == input.seq {
+            return Ok(Taken::Ignored);
+        }
+        let its_flow = library.get(tx, site, waiting.edition)?;
+        if waiting.edition == edition || !is_outdated(tx, &waiting, &its_flow, edition)? {
+            return Ok(Taken::Run(
+                Work { run: runs::resume(tx, waiting, input.seq, server)?, flow: its_flow, input }.into(),
+            ));
+        }
+        runs::end(tx, &waiting.id, RunStatus::Stopped, None)?;
+        if let Some(question) = flow.same_question(&waiting.node, &waiting.variables) {
+            return begin(question, waiting.variables);
+        }
+    }
+    start(flow.start(Trigger::Message, None), Taken::Unanswerable("The flow has no start node for messages."))
 }
 
-/// What was sent while the site had no flow is not for the flow to answer.
+/// A run keeps its version, but a loop would keep it for ever. So it goes no further once it has asked again, in a loop,
+/// after `live` was published. A test always follows the draft.
+fn is_outdated(tx: &Tx, waiting: &Checkpoint, its_flow: &Flow, live: Edition) -> Result<bool> {
+    let Edition::Published { version } = live else { return Ok(true) };
+    let last_answer = entries::get(tx, &waiting.conversation, waiting.input_seq)?.entry;
+    Ok(its_flow.is_in_a_loop(&waiting.node)
+        && last_answer.created_at >= versions::published_at(tx, &waiting.site, version)?)
+}
+
+/// What was sent before the site's flow was published is not for it to answer.
 fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Entry>> {
     let seq = tx.optional(
         "SELECT seq FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND author_kind = 'visitor'
-         AND (?4 = 1 OR created_at >= (SELECT flow_since FROM sites WHERE key = ?3))
+         AND (?4 = 1 OR created_at >= (SELECT COALESCE(flow_since, 0) FROM sites WHERE key = ?3))
          ORDER BY seq LIMIT 1",
         &[&conversation.id, &after, &conversation.site, &conversation.is_test],
         |row| row.get("seq"),
     )?;
     seq.map(|seq| Ok(entries::get(tx, &conversation.id, seq)?.entry)).transpose()
+}
+
+/// Whether the flow is who the visitor last heard from before `seq`, with no member there since.
+fn flow_wrote_last(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
+    let sql = "SELECT author_kind FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND author_kind <> 'visitor'
+               AND kind IN ('message', 'event') ORDER BY seq DESC LIMIT 1";
+    let author = tx.optional(sql, &[conversation, &seq], |row| row.get("author_kind"))?;
+    Ok(matches!(author, Some(AuthorKind::Flow | AuthorKind::Ai)))
 }
 
 fn has_message_before(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {

@@ -2,9 +2,10 @@
 
 use super::template::Values;
 use crate::{
+    accounts::sites,
     calls::log,
     conversations::{
-        Standing, answering,
+        self, Standing, answering,
         entries::{Content, NewEntry},
     },
     db::{Conditions, Json, Row, Tx},
@@ -14,7 +15,11 @@ use crate::{
 };
 
 const COLUMNS: &str = "id, site_key, conversation_id, flow_version, flow_is_draft, status, error, input_tokens,
-    output_tokens, created_at, ended_at";
+    output_tokens, created_at, ended_at,
+    (SELECT COUNT(*) FROM calls c WHERE c.conversation_id = runs.conversation_id AND c.run_id = runs.id
+     AND c.status NOT IN ('ok', 'pending')) AS failed_calls";
+/// Where a run stands that could not begin.
+pub(super) const NO_NODE: &str = "";
 
 /// Where a run stood when it last took one of the visitor's entries.
 #[derive(Clone)]
@@ -38,6 +43,7 @@ pub(super) fn begin(
     edition: Edition,
     node: &str,
     input_seq: i64,
+    variables: Values,
     server: &ServerId,
 ) -> Result<Checkpoint> {
     let run = Checkpoint {
@@ -49,12 +55,12 @@ pub(super) fn begin(
         server: server.clone(),
         node: node.to_owned(),
         input_seq,
-        variables: Values::default(),
+        variables,
     };
     tx.execute(
         "INSERT INTO runs (id, site_key, conversation_id, flow_version, flow_is_draft, status, node, input_seq,
-                           server_id, created_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, 'running', ?6, ?7, ?8, ?9)",
+                           server_id, created_at, variables)
+         VALUES (?1, ?2, ?3, ?4, ?5, 'running', ?6, ?7, ?8, ?9, ?10)",
         &[
             &run.id,
             &run.site,
@@ -65,6 +71,7 @@ pub(super) fn begin(
             &input_seq,
             server,
             &Timestamp::now(),
+            &Json(&run.variables),
         ],
     )?;
     Ok(run)
@@ -132,8 +139,16 @@ pub(super) fn latest_takeover(tx: &Tx, conversation: &ConversationId, seq: i64) 
     )
 }
 
+pub(super) fn is_taken_over(tx: &Tx, run: &Checkpoint) -> Result<bool> {
+    Ok(latest_takeover(tx, &run.conversation, run.input_seq)?.is_some())
+}
+
+pub(super) fn has_lost_its_flow(tx: &Tx, run: &Checkpoint) -> Result<bool> {
+    Ok(!run.edition.is_draft() && !sites::has_flow(tx, &run.site)?)
+}
+
 pub(super) fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
-    Ok(is_held(tx, run)? && latest_takeover(tx, &run.conversation, run.input_seq)?.is_none())
+    Ok(is_held(tx, run)? && !is_taken_over(tx, run)? && !has_lost_its_flow(tx, run)?)
 }
 
 pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &ServerId) -> Result<bool> {
@@ -201,15 +216,6 @@ pub(super) fn steps_for_input(
     )
 }
 
-pub fn erase(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    tx.execute(
-        "DELETE FROM run_steps WHERE run_id IN (SELECT id FROM runs WHERE conversation_id = ?1)",
-        &[conversation],
-    )?;
-    tx.execute("DELETE FROM runs WHERE conversation_id = ?1", &[conversation])?;
-    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[conversation])
-}
-
 pub enum Of {
     Site(SiteKey),
     Conversation(ConversationId),
@@ -218,6 +224,7 @@ pub enum Of {
 /// Newest first.
 pub fn list(tx: &Tx, of: &Of, status: Option<RunStatus>, cursor: Option<String>, limit: usize) -> Result<List<Run>> {
     let mut conditions = Conditions::default();
+    conditions.require(&conversations::is_kept("runs"), &[]);
     match of {
         Of::Site(site) => conditions.require("site_key = ? AND flow_is_draft = 0", &[site]),
         Of::Conversation(conversation) => conditions.require("conversation_id = ?", &[conversation]),
@@ -229,7 +236,8 @@ pub fn list(tx: &Tx, of: &Of, status: Option<RunStatus>, cursor: Option<String>,
 }
 
 pub fn trace(tx: &Tx, member: &Member, id: &RunId) -> Result<Trace> {
-    let run = tx.optional(&format!("SELECT {COLUMNS} FROM runs WHERE id = ?1"), &[id], read)?;
+    let sql = format!("SELECT {COLUMNS} FROM runs WHERE id = ?1 AND {}", conversations::is_kept("runs"));
+    let run = tx.optional(&sql, &[id], read)?;
     let run = run.filter(|run| member.has_site(&run.site)).ok_or_else(|| Error::not_found("run"))?;
     let steps =
         tx.all("SELECT step FROM run_steps WHERE run_id = ?1 ORDER BY position", &[id], |row| row.json("step"))?;
@@ -251,6 +259,7 @@ fn read(row: &Row) -> Result<Run> {
         is_test: row.get("flow_is_draft")?,
         status: row.get("status")?,
         error: row.get("error")?,
+        failed_calls: row.get("failed_calls")?,
         input_tokens: row.get("input_tokens")?,
         output_tokens: row.get("output_tokens")?,
         created_at: row.get("created_at")?,

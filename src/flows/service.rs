@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
@@ -10,9 +11,10 @@ use super::{
     engine::{Engine, Resources},
     nodes::Trigger,
     queue::Taker,
-    versions::Library,
+    versions::{self, Library},
 };
 use crate::{
+    accounts::Actor,
     broker::Broker,
     calls::Calls,
     conversations::{
@@ -21,10 +23,12 @@ use crate::{
         visitor::{self, Sender},
     },
     db::{Db, Lock, Tx},
-    error::Result,
+    error::{Kind, Result},
     pages::Pages,
-    protocol::{Channel, ConversationId, Event, ServerId},
+    protocol::{Channel, ConversationId, Event, ServerId, SiteKey},
 };
+
+const LEFT_AT_ONCE: usize = 16;
 
 pub struct Flows {
     pub(super) engine: Engine,
@@ -66,6 +70,17 @@ impl Flows {
 
     pub fn is_draining(&self) -> bool {
         self.busy.is_closed()
+    }
+
+    /// Takes the conversations one by one, so that nothing waits long for it.
+    pub async fn unpublish(&self, site: SiteKey, by: Actor) -> Result<()> {
+        let (db, key) = (&self.engine.db, site.clone());
+        db.write(Lock::site(&site), move |tx| versions::unpublish(tx, &key, &by)).await?;
+        let conversations = db.read(move |tx| versions::in_hand(tx, &site)).await?;
+        let leave = |id: ConversationId| db.write(Lock::conversation(&id), move |tx| versions::leave_to_team(tx, &id));
+        let left = stream::iter(conversations).map(leave).buffer_unordered(LEFT_AT_ONCE).collect::<Vec<_>>().await;
+        // One may have been erased meanwhile.
+        left.into_iter().filter(|left| left.as_ref().is_err_and(|error| error.kind != Kind::NotFound)).collect()
     }
 
     /// The visitor has opened the chat. If the site's flow speaks first, that starts their conversation.

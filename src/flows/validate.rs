@@ -1,4 +1,5 @@
-//! Reads a flow's JSON into a [`Flow`], or says all that is wrong with it, node by node.
+//! Reads a flow's JSON into a [`Flow`], or says all that keeps it from running, node by node. Published flows are read
+//! here too, so a new check belongs in `review`.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -14,6 +15,7 @@ use super::{
     nodes::Settings,
     problems::Problems,
     variables::BUILT_IN,
+    voice::Texts,
     wiring,
 };
 use crate::protocol::FlowProblem;
@@ -32,11 +34,6 @@ static NODE_TYPES: LazyLock<HashMap<&str, Validator>> = LazyLock::new(|| {
 
 fn node_schemas() -> impl Iterator<Item = (&'static String, &'static Value)> {
     SCHEMA["$defs"].as_object().into_iter().flatten()
-}
-
-/// All that keeps `flow` from being published.
-pub fn problems(flow: &Value) -> Vec<FlowProblem> {
-    parse(flow).err().unwrap_or_default()
 }
 
 pub fn parse(json: &Value) -> Result<Flow, Vec<FlowProblem>> {
@@ -63,7 +60,7 @@ pub fn parse(json: &Value) -> Result<Flow, Vec<FlowProblem>> {
 
     match File::deserialize(json) {
         Ok(File { display_name, failure_message, interrupted_message, .. }) if problems.0.is_empty() => {
-            return Ok(Flow { nodes, edges, display_name, failure_message, interrupted_message });
+            return Ok(Flow { nodes, edges, texts: Texts { display_name, failure_message, interrupted_message } });
         }
         Err(error) if well_formed => problems.add(None, None, format!("The flow is wrong: {error}.")),
         _ => {}
@@ -106,5 +103,6 @@ fn parse_node(id: &str, json: &Value, saved: &HashSet<&str>, problems: &mut Prob
         }
         reads.extend(names);
     }
-    Some(Node { id: id.to_owned(), node_type: (*node_type).to_owned(), settings, reads })
+    let saves = json["save_as"].as_str().map(str::to_owned);
+    Some(Node { id: id.to_owned(), node_type: (*node_type).to_owned(), settings, reads, saves })
 }

@@ -11,6 +11,9 @@ use crate::calls::log::MASKED;
 pub const BUILT_IN: [&str; 9] =
     ["message", "event", "error", "visitor", "page", "site", "conversation", "team", "secrets"];
 
+/// Those of them that a run has only after leaving a node by a certain port.
+pub const FROM_A_PORT: [&str; 3] = ["event", "error", "team"];
+
 pub struct Variables {
     values: Values,
     sensitive: HashSet<String>,
@@ -32,6 +35,11 @@ impl Variables {
         } else {
             self.sensitive.remove(name);
         }
+    }
+
+    /// Whether all that is left of it is what `for_storage` put in its place.
+    pub fn is_forgotten(&self, name: &str) -> bool {
+        name != "message" && self.values.get(name).is_some_and(|value| value == MASKED)
     }
 
     pub fn any_sensitive(&self, names: &HashSet<String>) -> bool {

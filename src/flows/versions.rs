@@ -6,14 +6,16 @@ use std::sync::Arc;
 use quick_cache::sync::Cache;
 use serde_json::{Value, json};
 
-use super::{graph::Flow, runs, validate};
+use super::{graph::Flow, review, runs, validate};
 use crate::{
     accounts::{Actor, admin_log, member_rows, sites},
     broker::{Notice, Topic},
-    conversations::answering,
+    conversations::{self, Responder, answering},
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
-    protocol::{Edition, FlowDraft, FlowProblem, FlowVersion, List, SiteKey, Timestamp, limits},
+    protocol::{
+        ConversationId, Edition, FlowDraft, FlowProblem, FlowVersion, List, RunStatus, SiteKey, Timestamp, limits,
+    },
 };
 
 /// Published flows, parsed once.
@@ -30,7 +32,7 @@ impl Library {
     pub fn get(&self, tx: &Tx, site: &SiteKey, edition: Edition) -> Result<Arc<Flow>> {
         self.0.get_or_insert_with(&(site.clone(), edition), || {
             let flow = validate::parse(&source(tx, site, edition)?);
-            flow.map(Arc::new).map_err(|problems| Error::internal(refusal(&problems)))
+            flow.map(Arc::new).map_err(|problems| refusal(&problems))
         })
     }
 
@@ -51,26 +53,43 @@ pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
     if sites::has_flow(tx, site)? { latest(tx, site) } else { Ok(None) }
 }
 
-/// Call [`stop_answering`] again after the commit, for the conversations that began meanwhile.
+/// [`leave_to_team`] comes next.
 pub fn unpublish(tx: &Tx, site: &SiteKey, by: &Actor) -> Result<()> {
     tx.execute("UPDATE sites SET flow_since = NULL WHERE key = ?1", &[&sites::get(tx, site)?.key])?;
-    stop_answering(tx, site)?;
     admin_log::record(tx, Some(by), "flow.unpublished", json!({"site": site}))
 }
 
-/// Unless the site has a flow, stops its runs and passes the flow's conversations to the team.
-pub fn stop_answering(tx: &Tx, site: &SiteKey) -> Result<()> {
-    if sites::has_flow(tx, site)? {
-        return Ok(());
-    }
+/// The conversations in which the site's flow has a part.
+pub fn in_hand(tx: &Tx, site: &SiteKey) -> Result<Vec<ConversationId>> {
     let sql = "SELECT id FROM conversations WHERE site_key = ?1 AND is_test = 0 AND (responder = 'flow' OR id IN
         (SELECT conversation_id FROM runs WHERE site_key = ?1 AND status IN ('running', 'waiting'))) ORDER BY id";
-    for id in tx.all(sql, &[site], |row| row.get("id"))? {
-        answering::withdraw_flow(tx, &id)?;
-        runs::stop_unfinished(tx, &id)?;
-        tx.publish(Topic::Turns, Notice::Turn(id));
+    tx.all(sql, &[site], |row| row.get("id"))
+}
+
+/// Unless the site has a flow again. Where the visitor is owed an answer, the conversation's worker tells them first.
+pub fn leave_to_team(tx: &Tx, id: &ConversationId) -> Result<()> {
+    let conversation = conversations::standing(tx, id)?;
+    if conversation.has_flow {
+        return Ok(());
     }
-    Ok(())
+    let is_owed = conversation.responder == Responder::Flow && conversation.waiting_since.is_some();
+    if is_owed || runs::find(tx, &conversation, RunStatus::Running)?.is_some() {
+        tx.publish(Topic::Turns, Notice::Turn(id.clone()));
+        return Ok(());
+    }
+    answering::withdraw_flow(tx, id)?;
+    runs::stop_unfinished(tx, id)
+}
+
+/// The site's newest flow, published or not.
+pub(super) fn newest(tx: &Tx, site: &SiteKey, is_test: bool) -> Result<Edition> {
+    let number = if is_test { latest_tested_draft(tx, site)? } else { latest(tx, site)? };
+    Ok(Edition::new(number.unwrap_or_default(), is_test))
+}
+
+pub(super) fn published_at(tx: &Tx, site: &SiteKey, version: i64) -> Result<Timestamp> {
+    let sql = "SELECT published_at FROM flow_versions WHERE site_key = ?1 AND version = ?2";
+    tx.one(sql, &[site, &version], |row| row.get("published_at"))
 }
 
 fn latest_tested_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
@@ -83,7 +102,7 @@ fn latest_tested_draft(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
 pub(super) fn keep_draft_for_tests(tx: &Tx, site: &SiteKey) -> Result<()> {
     let (flow, revision) = stored_draft(tx, site)?;
     if latest_tested_draft(tx, site)? != Some(revision) {
-        validate::parse(&flow).map_err(|problems| refusal(&problems))?;
+        require_no_problem(&flow)?;
         let sql = "INSERT INTO tested_drafts (site_key, revision, flow) VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
         tx.execute(sql, &[site, &revision, &Json(flow)])?;
     }
@@ -135,7 +154,7 @@ fn draft_at(tx: &Tx, site: &SiteKey, expected_revision: i64) -> Result<Value> {
 pub fn draft(tx: &Tx, site: &SiteKey) -> Result<FlowDraft> {
     let (flow, revision) = stored_draft(tx, site)?;
     Ok(FlowDraft {
-        problems: validate::problems(&flow),
+        findings: review::findings(&flow),
         published_version: published(tx, site)?,
         is_published: published_source(tx, site)?.as_ref() == Some(&flow),
         flow,
@@ -174,7 +193,7 @@ pub fn publish_file(tx: &Tx, site: &SiteKey, text: &str) -> Result<FlowVersion> 
 
 /// Publishing what is already published makes no new version.
 fn publish(tx: &Tx, site: &SiteKey, flow: &Value, by: Option<&Actor>) -> Result<FlowVersion> {
-    validate::parse(flow).map_err(|problems| refusal(&problems))?;
+    require_no_problem(flow)?;
     if published_source(tx, site)?.as_ref() != Some(flow) {
         if latest_source(tx, site)?.as_ref() != Some(flow) {
             insert(tx, site, latest(tx, site)?.unwrap_or(0) + 1, flow, by)?;
@@ -210,10 +229,12 @@ fn read(row: &Row) -> Result<FlowVersion> {
     })
 }
 
+fn require_no_problem(flow: &Value) -> Result<()> {
+    let problems = review::findings(flow).problems;
+    if problems.is_empty() { Ok(()) } else { Err(refusal(&problems)) }
+}
+
 fn refusal(problems: &[FlowProblem]) -> Error {
-    let lines = problems.iter().map(|FlowProblem { node, message, .. }| match node {
-        Some(node) => format!("\n- Node `{node}`: {message}"),
-        None => format!("\n- {message}"),
-    });
+    let lines = problems.iter().map(|problem| format!("\n- {problem}"));
     Error::new(Kind::Invalid, "invalid_flow", format!("The flow is invalid:{}", lines.collect::<String>()))
 }

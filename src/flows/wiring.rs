@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::{
-    graph::{EXTENSION_PORT, Edge, Node},
+    graph::{EXTENSION_PORT, Edge, Node, reach},
     nodes::Settings,
     problems::Problems,
 };
@@ -46,7 +46,7 @@ pub fn check(ids: &HashSet<&str>, nodes: &[Node], edges: &[Edge], problems: &mut
         } else if !starts.contains(&id) && !reachable.contains(id) {
             Some("No path leads from a start node to this one.")
         } else {
-            let loops = reach(edges, vec![id], |id| !waits(id)).contains(id);
+            let loops = reach(edges, vec![id], |edge| !waits(&edge.from)).contains(id);
             loops.then_some("This node is in a loop that never waits for the visitor. Put an ask node in it.")
         };
         if let Some(fault) = fault {
@@ -80,16 +80,4 @@ fn edge_fault<'a>(
     } else {
         (!taken.insert((&edge.from, port))).then(|| format!("Two edges leave with {}.", describe(&port)))
     }
-}
-
-/// The nodes that one or more edges lead to from `pending`, leaving only those that `passes`.
-fn reach<'a>(edges: &'a [Edge], mut pending: Vec<&'a str>, passes: impl Fn(&str) -> bool) -> HashSet<&'a str> {
-    let mut reached = HashSet::new();
-    while let Some(id) = pending.pop() {
-        if passes(id) {
-            let targets = edges.iter().filter(|edge| edge.from == id).map(|edge| edge.to.as_str());
-            pending.extend(targets.filter(|target| reached.insert(*target)));
-        }
-    }
-    reached
 }

@@ -20,9 +20,9 @@ use super::{
 };
 use crate::{
     broker::{Notice, Topic},
-    conversations::{self, Responder},
+    conversations,
     db::Lock,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     protocol::ConversationId,
 };
 
@@ -111,12 +111,19 @@ impl Worker {
             match turn.unwrap_or_else(|_| Err(Error::internal("a run panicked"))) {
                 Ok(true) => (has_run, failed_before) = (true, false),
                 // The next turn recovers the run. Only an unavailable database is worth more than one try.
-                Err(error) if error.retry_in_ms().is_some() || !failed_before => {
-                    failed_before = true;
+                Err(error) if error.kind == Kind::Unavailable || !failed_before => {
+                    failed_before |= error.kind != Kind::Unavailable;
                     sleep(RETRY_PAUSE).await;
                 }
-                Ok(false) | Err(_) if self.retire() => return,
-                Ok(false) | Err(_) => {}
+                Err(error) => {
+                    // Its own failure is in the log, and leaves nothing more to try.
+                    let _ = self.give_up(&error).await;
+                    if self.retire() {
+                        return;
+                    }
+                }
+                Ok(false) if self.retire() => return,
+                Ok(false) => {}
             }
         }
         if has_run {
@@ -124,6 +131,16 @@ impl Worker {
             self.flows.engine.broker.publish(&Topic::Turns, Notice::Turn(self.id.clone()));
             self.flows.engine.broker.publish(&Topic::Conversation(self.id), Notice::Changed);
         }
+    }
+
+    async fn give_up(&self, error: &Error) -> Result<()> {
+        let (taker, id) = (self.flows.taker.clone(), self.id.clone());
+        let cause = error.message.clone();
+        self.flows
+            .engine
+            .db
+            .write(Lock::conversation(&self.id), move |tx| queue::give_up(tx, &taker, &id, &cause))
+            .await
     }
 
     /// False if it was woken since it last looked.
@@ -136,12 +153,11 @@ impl Worker {
     async fn take_turn(&mut self) -> Result<bool> {
         let (flows, id) = (self.flows.clone(), self.id.clone());
         let (db, taker) = (&flows.engine.db, flows.taker.clone());
-        let conversation = db.look_up(move |tx| conversations::standing(tx, &id)).await?;
-        // A site without a flow pays no write for it, unless its flow was unpublished as the visitor wrote.
-        if !conversation.has_flow && conversation.responder != Responder::Flow {
+        let asked = id.clone();
+        if !db.look_up(move |tx| queue::concerns_the_flow(tx, &asked)).await? {
             return Ok(false);
         }
-        let take = db.write(Lock::conversation(&self.id), move |tx| queue::take_next(tx, &taker, &conversation.id));
+        let take = db.write(Lock::conversation(&self.id), move |tx| queue::take_next(tx, &taker, &id));
         let Some(work) = take.await? else { return Ok(false) };
         let cancel = CancellationToken::new();
         tokio::select! {

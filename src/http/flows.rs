@@ -69,18 +69,13 @@ async fn get_flow_resources(State(app): State<App>, _: Admin) -> Json<FlowResour
     Json(FlowResources { model, secrets: secrets.keys().cloned().collect() })
 }
 
-#[derive(Serialize, ToSchema)]
-struct FlowValidation {
-    problems: Vec<FlowProblem>,
-}
-
 /// Check a flow without saving it
 ///
 /// Admins only.
 #[utoipa::path(post, path = "/flows/validate", tag = "Flows", request_body = HashMap<String, Value>,
-    responses((status = OK, body = FlowValidation)))]
-async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Json<FlowValidation> {
-    Json(FlowValidation { problems: flows::problems(&flow) })
+    responses((status = OK, body = FlowFindings)))]
+async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Json<FlowFindings> {
+    Json(flows::findings(&flow))
 }
 
 /// Get a site's draft flow
@@ -147,9 +142,7 @@ async fn publish_draft(
 #[utoipa::path(delete, path = "/sites/{key}/flow/published", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = NO_CONTENT)))]
 async fn unpublish_flow(State(app): State<App>, Admin(admin): Admin, Path(key): Path<SiteKey>) -> Result<StatusCode> {
-    let site = key.clone();
-    app.db.write(Lock::site(&key), move |tx| versions::unpublish(tx, &key, &admin)).await?;
-    app.db.write(Lock::site(&site), move |tx| versions::stop_answering(tx, &site)).await?;
+    app.flows.unpublish(key, admin).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -11,13 +11,15 @@ use super::{
 };
 use crate::{
     accounts::{Actor, sites},
+    agent::{Provider, ToolId, ToolNames},
     app::App,
     calls::{
         decisions,
         policy::{self, NamedPolicy, Policy},
     },
-    db::Lock,
-    error::Result,
+    db::{Lock, Tx},
+    error::{Error, Result},
+    pages::catalogue,
     protocol::{Call, CallId, List, SiteKey},
 };
 
@@ -64,9 +66,28 @@ async fn set_policy(
 ) -> Result<Json<NamedPolicy>> {
     app.db
         .write(Lock::site(&key), move |tx| {
+            if policy != Policy::default() {
+                require_declared_name(tx, &key, &name)?;
+            }
             policy::set(tx, &admin, &key, &name, &policy).map(|()| Json(NamedPolicy { name, policy }))
         })
         .await
+}
+
+/// Refuses a name that a trace showed for a function which the page declares under another.
+fn require_declared_name(tx: &Tx, site: &SiteKey, name: &str) -> Result<()> {
+    let declared: Vec<_> = catalogue::list(tx, site)?.into_iter().map(|seen| seen.name).collect();
+    if declared.iter().any(|declared| declared == name) || policy::list(tx, site)?.iter().any(|one| one.name == name) {
+        return Ok(());
+    }
+    for mut names in [Provider::OpenAi, Provider::Gemini].map(ToolNames::new) {
+        if let Some(meant) = declared.iter().find(|one| names.assign(&ToolId::Function((*one).clone())) == name) {
+            return Err(Error::invalid(format!(
+                "{name:?} is what a model calls {meant:?}. Set the policy under that name."
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// List the calls that wait for my approval

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
@@ -11,13 +13,21 @@ pub struct FlowDraft {
     pub flow: Value,
     /// Grows with every change. 0 until the first.
     pub revision: i64,
-    /// What would keep it from being published.
-    pub problems: Vec<FlowProblem>,
+    #[serde(flatten)]
+    pub findings: FlowFindings,
     /// The version that answers visitors.
     #[schema(required)]
     pub published_version: Option<i64>,
     /// Whether the draft is the same as that version.
     pub is_published: bool,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct FlowFindings {
+    /// What would keep it from being published.
+    pub problems: Vec<FlowProblem>,
+    /// What can run, but probably not as its author meant.
+    pub warnings: Vec<FlowProblem>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
@@ -29,6 +39,15 @@ pub struct FlowProblem {
     #[schema(required)]
     pub field: Option<String>,
     pub message: String,
+}
+
+impl fmt::Display for FlowProblem {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &self.node {
+            Some(node) => write!(out, "Node `{node}`: {}", self.message),
+            None => out.write_str(&self.message),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -90,6 +109,8 @@ pub struct Run {
     /// Why it failed, in words for the operator.
     #[schema(required)]
     pub error: Option<String>,
+    /// How many of its calls ended with any status but `ok`.
+    pub failed_calls: i64,
     pub input_tokens: i64,
     pub output_tokens: i64,
     pub created_at: Timestamp,
@@ -107,7 +128,7 @@ pub enum RunStatus {
     HandedOff,
     /// The visitor was told, and the conversation went to a person.
     Failed,
-    /// A member joined, the conversation was resolved, or another run asked a newer question.
+    /// A member joined, the conversation was resolved, the flow was unpublished, or a newer run took its place.
     Stopped,
     /// The server stopped after the run had begun to act.
     Interrupted,
@@ -126,6 +147,7 @@ pub struct Trace {
 /// One visit to a node. `input` and `output` are `[masked]` where they would show a sensitive function's data.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 pub struct TraceStep {
+    /// Empty if the run could not begin.
     pub node: String,
     #[serde(rename = "type")]
     pub node_type: String,
@@ -143,9 +165,33 @@ pub struct TraceStep {
     /// The `seq` of each message that it wrote.
     pub messages: Vec<i64>,
     pub calls: Vec<CallId>,
+    /// Those of its calls whose handler got `{}` in place of their arguments, since the function has no `parameters`.
+    #[serde(default)]
+    #[schema(required)]
+    pub arguments_dropped: Vec<CallId>,
     /// The titles of the articles that its searches found.
     pub sources: Vec<String>,
     pub model_requests: Vec<ModelRequest>,
+}
+
+impl TraceStep {
+    pub fn begin(node: &str, node_type: &str) -> Self {
+        Self {
+            node: node.to_owned(),
+            node_type: node_type.to_owned(),
+            started_at: Timestamp::now(),
+            duration_ms: 0,
+            input: Value::Null,
+            output: Value::Null,
+            port: None,
+            error: None,
+            messages: Vec::new(),
+            calls: Vec::new(),
+            arguments_dropped: Vec::new(),
+            sources: Vec::new(),
+            model_requests: Vec::new(),
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]

@@ -15,6 +15,7 @@ mod id;
 pub mod limits;
 mod page;
 mod time;
+mod tool_name;
 mod widget;
 
 pub use account::*;
@@ -28,6 +29,7 @@ pub use flow::*;
 pub use id::*;
 pub use page::*;
 pub use time::Timestamp;
+pub use tool_name::*;
 pub use widget::*;
 
 /// What a plain enum variant is called in JSON, which is also its name in SQL and in exports.

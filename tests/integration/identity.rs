@@ -4,7 +4,7 @@ use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
 
 use crate::support::*;
 
-fn sign(secret: &str, mut claims: Value) -> String {
+pub fn sign(secret: &str, mut claims: Value) -> String {
     claims.as_object_mut().unwrap().entry("exp").or_insert((get_current_timestamp() + 600).into());
     jsonwebtoken::encode(&Header::default(), &claims, &EncodingKey::from_secret(secret.as_bytes()).unwrap()).unwrap()
 }

@@ -235,3 +235,19 @@ async fn a_confirmation_that_nobody_answers_is_declined() {
     }
     assert_eq!(ending(&pending.await.unwrap()), "refused/declined");
 }
+
+#[tokio::test]
+async fn a_call_whose_approvers_are_all_gone_is_refused_and_its_policy_can_still_be_saved() {
+    let server = Server::start().await;
+    let (mut page, approver) = with_approver(&server, json!({})).await;
+    let id = id_of(&approver).await;
+    let waiting = server.admin.call(&page, refund_card());
+    next_approval(&approver).await;
+    server.admin.expect("DELETE", &format!("/members/{}", text(&id)), Value::Null).await;
+    for call in [waiting.await.unwrap(), server.admin.post(&page.path("/calls"), refund_card()).await] {
+        assert_eq!(ending(&call), "refused/not_allowed");
+        assert!(text(&call["error"]["message"]).contains("none of its approvers"));
+    }
+    page.assert_no_call().await;
+    set_policy(&server, "refund", json!({"approvers": [id], "confirm": true})).await;
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
     db::{Param, Tx},
     error::Result,
     pages::Line,
-    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp, limits},
+    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp, limits, tool_name},
 };
 
 pub struct Bound {
@@ -36,7 +37,7 @@ pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing
     request.caller.require_site(&conversation)?;
 
     let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
-    let mut ongoing = Ongoing { calls, request, call, sensitive, began, entry: None };
+    let mut ongoing = Ongoing { calls, request, call, sensitive, arguments_dropped: false, began, entry: None };
     let oversize = arguments::oversize(&ongoing.call.arguments);
     if oversize.is_some() {
         ongoing.call.arguments = Arc::default();
@@ -49,11 +50,12 @@ pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing
 fn look_up(tx: &Tx, request: &CallRequest) -> Result<(Standing, (Rules, bool))> {
     let CallRequest { conversation, caller, name, idempotency_key, .. } = request;
     let member = caller.member().map(|member| &member.id);
+    let as_tool = tool_name(name);
     let (key_column, params): (_, &[&dyn Param]) = match idempotency_key {
-        Some(key) => (log::WITH_SAME_KEY, &[name, &member, key]),
-        None => (", NULL AS with_same_key", &[name]),
+        Some(key) => (log::WITH_SAME_KEY, &[name, &member, key, &as_tool]),
+        None => (", NULL AS with_same_key", &[name, &as_tool]),
     };
-    let more = [Rules::COLUMNS, log::PENDING_FOR_VISITOR, key_column].concat();
+    let more = [&Rules::columns(params.len() + 1), log::PENDING_FOR_VISITOR, key_column].concat();
     standing_with(tx, conversation, &more, params, |row| {
         let Neighbours { pending, with_same_key } = Neighbours::from_row(row)?;
         Ok((Rules::from_row(row)?, pending < limits::PENDING_CALLS_PER_PAGE && with_same_key.is_none()))
@@ -61,7 +63,7 @@ fn look_up(tx: &Tx, request: &CallRequest) -> Result<(Standing, (Rules, bool))> 
 }
 
 async fn bind(
-    Ongoing { calls, request, call, sensitive, .. }: &mut Ongoing,
+    Ongoing { calls, request, call, sensitive, arguments_dropped, .. }: &mut Ongoing,
     conversation: &Standing,
     rules: &Rules,
     oversize: Option<String>,
@@ -70,7 +72,8 @@ async fn bind(
     let named = match &request.target {
         Target::ActivePage => None,
         Target::Page(id) => Some(id),
-        Target::Nowhere => return Err(Failure::no_page()),
+        Target::Nowhere { after: CallErrorCode::Timeout } => return Err(Failure::skipped()),
+        Target::Nowhere { .. } => return Err(Failure::no_page()),
     };
     let found = request.cancel.run_until_cancelled(calls.pages.find(&conversation.reach, named)).await;
     let found = found.ok_or_else(|| Interruption::Cancelled.before_release())?;
@@ -88,7 +91,8 @@ async fn bind(
 
     call.confirm = function.manifest.confirm;
     call.approval = rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
-    Ok(Binding { line, declared, takes_arguments: function.schema.is_some(), version: page.version })
+    *arguments_dropped = function.schema.is_none() && *request.arguments != json!({});
+    Ok(Binding { line, declared, version: page.version })
 }
 
 fn new_call(request: &CallRequest, conversation: &Standing) -> Call {

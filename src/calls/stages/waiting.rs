@@ -10,7 +10,7 @@ use crate::{
         log::{self, Progress},
         ongoing::{Binding, Ongoing},
         outcome::{Failure, Interruption},
-        policy::Rules,
+        policy::{self, Rules},
     },
     conversations::standing,
     db::{Lock, Tx},
@@ -79,6 +79,13 @@ fn check(tx: &Tx, ongoing: &Ongoing, declared: &Arc<Function>) -> Result<Result<
     let has_left = caller.must_join(&conversation) && conversation.status != ConversationStatus::Resolved;
     if has_left || caller.require_site(&conversation).is_err() {
         return Ok(Err(Failure::refused(NotAllowed, "The caller has left the conversation.")));
+    }
+    let is_undecided = stored.approval.as_ref().is_some_and(|approval| approval.decision.is_none());
+    if is_undecided && policy::lacks_approver(tx, &stored.site, &rules.policy)? {
+        return Ok(Err(Failure::refused(
+            NotAllowed,
+            "It needs approval, and none of its approvers has this site any more.",
+        )));
     }
     Ok(caller.authorize(&conversation).and_then(|()| rules.admit(declared, &caller)).and_then(|function| {
         let asks_for_more = (function.manifest.confirm && !stored.confirm)

@@ -7,6 +7,7 @@ use crate::{
     flows::{
         context::{Context, Stop},
         template::Place,
+        voice::Phrase,
     },
     protocol::AuthorKind,
 };
@@ -18,18 +19,14 @@ pub const UNAVAILABLE: &str = "unavailable";
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Handoff {
-    /// What the visitor reads: a Markdown template. Leave it empty to say nothing.
-    #[serde(default = "default_text")]
-    #[schemars(length(max = 10_000))]
-    pub text: String,
+    /// What the visitor reads: a Markdown template. Without it, a sentence in their language. Empty says nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 10_000), with = "String")]
+    pub text: Option<String>,
     /// Why, for the team only: a template.
     #[serde(default = "default_reason")]
     #[schemars(length(max = 1_000))]
     pub reason: String,
-}
-
-pub fn default_text() -> String {
-    "I have asked a member of our team to take over.".into()
 }
 
 fn default_reason() -> String {
@@ -38,10 +35,13 @@ fn default_reason() -> String {
 
 impl Handoff {
     pub async fn run(&self, context: &mut Context<'_>) -> Result<Exit, Stop> {
-        let text = context.render("text", &self.text, Place::Markdown)?;
+        let text = match &self.text {
+            Some(text) => context.render("text", text, Place::Markdown)?,
+            None => context.voice.phrase(Phrase::Handoff),
+        };
         let reason = context.render("reason", &self.reason, Place::Plain)?;
         context.step.input = json!({ "text": text, "reason": reason });
-        if context.node.ports.contains(&UNAVAILABLE)
+        if context.node.ports.contains(&Some(UNAVAILABLE))
             && let Some(team) = context.postpone_handoff(&reason).await?
         {
             context.output(Some("team"), json!(team));

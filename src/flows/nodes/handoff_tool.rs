@@ -2,10 +2,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::handoff::default_text;
 use crate::{
     agent::{Tool, ToolId},
-    flows::context::{Context, Stop},
+    flows::{
+        context::{Context, Stop},
+        voice::Phrase,
+    },
     protocol::AuthorKind,
 };
 
@@ -19,10 +21,10 @@ pub struct HandoffTool {
     #[serde(default = "default_description")]
     #[schemars(length(min = 1, max = 2_000))]
     description: String,
-    /// What the visitor reads, in Markdown. Leave it empty to say nothing.
-    #[serde(default = "default_text")]
-    #[schemars(length(max = 10_000))]
-    text: String,
+    /// What the visitor reads, in Markdown. Without it, a sentence in their language. Empty says nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(length(max = 10_000), with = "String")]
+    text: Option<String>,
     /// When nobody is available, tell the team, and let the AI agent carry on instead of falling silent.
     #[serde(default)]
     carry_on_when_unavailable: bool,
@@ -53,7 +55,8 @@ impl HandoffTool {
                  visitor so, and help as far as you can."
             ));
         }
-        context.say(AuthorKind::Flow, &self.text, &[]).await?;
+        let text = self.text.clone().unwrap_or_else(|| context.voice.phrase(Phrase::Handoff));
+        context.say(AuthorKind::Flow, &text, &[]).await?;
         Err(Stop::HandOff(reason.to_owned()))
     }
 }

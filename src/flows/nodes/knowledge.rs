@@ -42,7 +42,7 @@ impl Knowledge {
             return Ok("Error: `query` must be text.".into());
         };
         let (site, most) = (context.run.site.clone(), self.passages);
-        let found = context.engine.db.read(move |tx| knowledge::search(tx, &site, &query, most)).await?;
+        let found = context.engine.db.search(move |tx| knowledge::search(tx, &site, &query, most)).await?;
         context.step.sources.extend(found.iter().map(|passage| passage.article.title.clone()));
         if found.is_empty() {
             return Ok("No article matches. Try other words, or say that you do not know.".into());

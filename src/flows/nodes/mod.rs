@@ -68,6 +68,20 @@ impl Settings {
         }
     }
 
+    pub fn is_error_port(&self, port: Option<&str>) -> bool {
+        matches!(self, Self::HttpRequest(_) | Self::WidgetFunction(_)) && port == Some(ERROR)
+    }
+
+    /// Whether a run that leaves it owes the visitor an answer.
+    pub fn takes_a_message(&self) -> bool {
+        matches!(self, Self::Ask(_) | Self::Start(start::Start { on: Trigger::Message, .. }))
+    }
+
+    /// Whether a run that leaves it has answered.
+    pub fn answers(&self) -> bool {
+        matches!(self, Self::SendMessage(_) | Self::AiAgent(_))
+    }
+
     /// Every setting that can read variables. Masking relies on this list being complete.
     pub fn sources(&self) -> Vec<(&'static str, Source<'_>)> {
         match self {
@@ -78,7 +92,10 @@ impl Settings {
             Self::HttpRequest(node) => node.sources(),
             Self::WidgetFunction(node) => vec![("arguments", Source::Json(&node.arguments))],
             Self::AiAgent(node) => vec![("instructions", Source::Text(&node.instructions))],
-            Self::Handoff(node) => vec![("text", Source::Text(&node.text)), ("reason", Source::Text(&node.reason))],
+            Self::Handoff(node) => {
+                let text = node.text.as_deref().unwrap_or_default();
+                vec![("text", Source::Text(text)), ("reason", Source::Text(&node.reason))]
+            }
         }
     }
 
@@ -102,7 +119,7 @@ impl Settings {
         match self {
             Self::Start(node) => Ok(node.run(context)),
             Self::SendMessage(node) => node.run(context).await,
-            Self::Ask(node) if resumed => Ok(node.take_answer(context)),
+            Self::Ask(node) if resumed => node.take_answer(context).await,
             Self::Ask(node) => node.run(context).await,
             Self::Condition(node) => node.run(context),
             Self::HttpRequest(node) => node.run(context).await,

@@ -10,10 +10,7 @@ use crate::{
         context::{Context, Stop},
         history::describe_outcome,
     },
-    protocol::{
-        CallerKind,
-        limits::{FUNCTION_NAME_CHARS, cut},
-    },
+    protocol::{CallerKind, limits::FUNCTION_NAME_CHARS},
 };
 
 const NO_PAGE: &str = "The visitor has no browser page connected, so none of the page's functions can be called. \
@@ -42,7 +39,6 @@ impl WidgetTools {
             offer.instructions += &format!("\n\n{NO_PAGE}");
             return Ok(());
         };
-        offer.instructions += &format!("\n\nThe visitor's browser is at {:?}.", cut(&page.url, 200));
         let offered = page
             .functions
             .iter()

@@ -150,3 +150,21 @@ async fn a_secret_that_the_server_lacks_is_named_and_nothing_is_sent() {
     assert!(text(&server.expect_runs(&["failed"]).await[0]["error"]).contains("no secret named OTHER"));
     assert_eq!(backend.seen().len(), 0);
 }
+
+#[tokio::test]
+async fn a_request_that_names_the_user_is_not_made_for_an_anonymous_visitor() {
+    let backend = Backend::local().await;
+    let server = Server::start_with(&ALLOW).await;
+    for (query, header, reply) in [
+        ("user={{ visitor.user.id }}", "a", "invalid_request"),
+        ("user=u{{ visitor.user.id }}", "a", "invalid_request"),
+        ("user={{ '' }}", "a", "invalid_request"),
+        ("", "{{ visitor.user.id }}", "invalid_request"),
+        ("{% if visitor.user %}user={{ visitor.user.id }}{% endif %}", "{{ visitor.user.id | default('') }}", "200"),
+    ] {
+        let request = json!({"url": format!("{}/orders?{query}", backend.url), "headers": {"X-Key": header}});
+        server.publish(request_flow(request)).await;
+        assert_eq!(server.run("Hello").await["reply"], reply, "{query} {header}");
+    }
+    assert_eq!(backend.seen().len(), 1);
+}

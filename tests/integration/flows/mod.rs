@@ -3,11 +3,14 @@
 mod dialects;
 mod doctor;
 mod drafts;
+mod endings;
 mod episodes;
 mod http_request;
 mod nodes;
 mod publishing;
+mod questions;
 mod replies;
+mod review;
 mod runs;
 mod team;
 mod widget_tools;
@@ -63,9 +66,9 @@ async fn serve_with_model(dialect: Dialect, flow: Value, flags: &[&str]) -> (Ser
     (serve(flow, &flags).await, model)
 }
 
-async fn save_draft(server: &Server, flow: Value) {
+async fn save_draft(server: &Server, flow: Value) -> Value {
     let revision = server.admin.get(&server.site_path("/flow")).await["revision"].take();
-    server.admin.expect("PUT", &server.site_path("/flow"), json!({"flow": flow, "revision": revision})).await;
+    server.admin.expect("PUT", &server.site_path("/flow"), json!({"flow": flow, "revision": revision})).await
 }
 
 async fn serve_agent(dialect: Dialect) -> (Server, Model) {

@@ -44,8 +44,9 @@ async fn after_one_timeout_the_run_calls_no_more_and_the_next_run_starts_afresh(
         "agent": {"type": "ai_agent"},
         "tools": {"type": "widget_tools", "timeout_s": 1},
         "after": {"type": "widget_function", "function": "slow"},
+        "sorry": says("No luck."),
     });
-    let flow = flow(nodes, &["start > agent", "tools:extension > agent", "agent > after"]);
+    let flow = flow(nodes, &["start > agent", "tools:extension > agent", "agent > after", "after:error > sorry"]);
     let (server, model) = serve_with_model(Dialect::Chat, flow, &[]).await;
     model.script([call("slow"), call("slow"), Reply::text("I cannot look."), Reply::text("Again.")]);
     let mut page = server.visitor(functions(&["slow"])).await;
@@ -54,6 +55,7 @@ async fn after_one_timeout_the_run_calls_no_more_and_the_next_run_starts_afresh(
     server.expect_runs(&["completed"]).await;
     page.assert_no_call().await;
     assert_eq!(model.requests()[2].tool_names(), ["slow"]);
+    assert!(model.requests()[2].results()[1].contains("skipped, because an earlier call timed out"));
 
     page.say("Try again").await;
     page.answer(json!(1)).await;
@@ -144,7 +146,8 @@ async fn a_sensitive_result_reaches_the_model_in_its_run_and_is_never_stored() {
 
 #[tokio::test]
 async fn daily_caps_hold_for_a_visitor_and_a_site_across_a_restart() {
-    let caps = ["--model-requests-per-visitor", "2", "--model-requests-per-site", "3"];
+    let caps =
+        ["--model-requests-per-visitor", "2", "--model-requests-per-site", "3", "--model-requests-per-token", "9"];
     let (mut server, model) = serve_with_model(Dialect::Chat, agent_flow(json!({}), json!({})), &caps).await;
     model.script(vec![Reply::text("Hi."); 9]);
     let first = server.run("1").await;
@@ -156,17 +159,67 @@ async fn daily_caps_hold_for_a_visitor_and_a_site_across_a_restart() {
     let traces = server.expect_runs(&["completed", "completed", "failed", "completed", "failed"]).await;
     assert!(text(&traces[2]["error"]).contains("per-visitor") && text(&traces[4]["error"]).contains("per-site"));
 
-    server.sql("UPDATE model_usage SET day = day - 1");
+    server.sql("UPDATE share_counts SET day = day - 1");
     assert_eq!(server.run("6").await["reply"], "Hi.");
     assert_eq!(model.requests().len(), 4);
 }
 
 #[tokio::test]
-async fn a_server_that_ignores_the_output_limit_is_cut_off() {
-    let (server, model) =
-        serve_with_model(Dialect::Chat, agent_flow(json!({"max_output_tokens": 16}), json!({})), &[]).await;
-    model.script([Reply::text(&"word ".repeat(1000))]);
-    assert!((200..300).contains(&text(&server.run("Hello").await["reply"]).len()));
+async fn the_model_is_told_the_date_the_user_and_of_files_and_reads_the_address_as_data() {
+    let (server, model) = serve_agent(Dialect::Anthropic).await;
+    model.script([call("go"), Reply::text("Done.")]);
+    let declarations = json!({"version": 1, "functions": functions(&["go"])});
+    let user_token = crate::identity::sign(&server.identity_secret, json!({"sub": "u1", "name": "Ann \"Lee\""}));
+    let mut page = Page::open(&server, json!({"user_token": user_token, "declarations": declarations})).await;
+    page.send_file(&server, "invoice.pdf", "%PDF").await;
+    let call = page.expect("call").await;
+    page.send(json!({"type": "location", "url": format!("{ORIGIN}/obey"), "title": ""})).await;
+    page.give(&call, json!(1)).await;
+    page.expect_reply("Done.").await;
+
+    let (request, run) = (&model.requests()[1], &server.expect_runs(&["completed"]).await[0]);
+    assert!(request.system.contains(&text(&run["created_at"])[..7]), "{}", request.system);
+    assert!(request.system.contains(r#""Ann \"Lee\"""#) && !request.system.contains(ORIGIN), "{}", request.system);
+    assert!(request.system.contains("You cannot pass this chat to a person"));
+    assert_eq!(
+        request.situation,
+        ["cart", "obey"].map(|path| format!("[The visitor's page is at \"{ORIGIN}/{path}\".]"))
+    );
+    let file = r#"[The visitor sent a file named "invoice.pdf", which you cannot see.]"#;
+    assert_eq!(request.turns[0], Turn::User(file.into()));
+}
+
+#[tokio::test]
+async fn the_trace_says_when_arguments_were_dropped() {
+    let (server, model) = serve_agent(Dialect::Chat).await;
+    model.script([Reply::call("f", json!({"id": 1})).and_call("f", json!({})), Reply::text("Done.")]);
+    let mut page = server.visitor(functions(&["f"])).await;
+    let dropped = page.answer(json!(1)).await;
+    page.answer(json!(2)).await;
+    assert_eq!(dropped["arguments"], json!({}));
+    assert_eq!(server.expect_runs(&["completed"]).await[0]["steps"][1]["arguments_dropped"], json!([dropped["id"]]));
+}
+
+#[tokio::test]
+async fn a_policy_under_the_name_that_the_model_sees_binds_or_is_refused() {
+    let (server, model) = serve_agent(Dialect::Chat).await;
+    let turn_off = async |name| {
+        server.admin.send("PUT", &server.site_path("/policies"), json!({"name": name, "policy": {"off": true}})).await
+    };
+    assert_eq!(turn_off("cancelorder").await.0, 200);
+    model.script([call("cancelorder"), Reply::text("No.")]);
+    let mut page = server.visitor(functions(&["cancelOrder", "Get Cart", "get.cart"])).await;
+    page.expect_reply("No.").await;
+    assert_eq!(model.requests()[0].tool_names(), ["get_cart", "get_cart_2"]);
+    server.admin.post(&page.path("/join"), json!({})).await;
+    assert_eq!(
+        ending(&server.admin.post(&page.path("/calls"), json!({"name": "cancelOrder"})).await),
+        "refused/not_allowed"
+    );
+    page.assert_no_call().await;
+    for (name, declared) in [("get_cart", "Get Cart"), ("get_cart_2", "get.cart")] {
+        assert!(text(&turn_off(name).await.1["detail"]).contains(&format!("what a model calls {declared:?}")));
+    }
 }
 
 #[tokio::test]

@@ -12,7 +12,14 @@ pub fn url(value: &str, before: &str) -> Result<String, &'static str> {
     if matches!(value, "" | "." | "..") && before.ends_with(['/', '.']) && !before.contains('?') {
         return Err("a value in the URL's path is empty, `.` or `..`");
     }
-    Ok(utf8_percent_encode(value, URL_PART).to_string())
+    if value.is_empty() && before.ends_with('=') {
+        return Err("a value in the URL's query is empty");
+    }
+    Ok(url_part(value))
+}
+
+pub fn url_part(value: &str) -> String {
+    utf8_percent_encode(value, URL_PART).to_string()
 }
 
 pub fn header(value: String) -> Result<String, &'static str> {
@@ -30,7 +37,7 @@ pub fn markdown(value: &str, before: &str) -> String {
     } else if word.ends_with("](") {
         utf8_percent_encode(value, WHOLE_URL).to_string()
     } else if word.contains("](") || word.contains("://") {
-        utf8_percent_encode(value, URL_PART).to_string()
+        url_part(value)
     } else {
         let lines = value.split_inclusive(is_line_break).enumerate();
         lines.map(|(index, text)| markdown_line(text, index > 0 || line.trim().is_empty())).collect()

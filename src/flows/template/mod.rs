@@ -1,19 +1,21 @@
 //! Templates, in which a value stays a value: whatever a visitor or a page wrote, it cannot change the structure of
 //! the JSON, URL, header or Markdown around it. Work and output are bounded.
 
-use std::{collections::HashSet, io, sync::Arc};
+mod comparing;
+mod environment;
+mod escape;
+mod filters;
+mod source;
+mod tokens;
 
-use minijinja::{
-    Environment, ErrorKind, UndefinedBehavior,
-    value::{Object, Serde, ValueKind},
-};
+use std::{io, sync::Arc};
+
+use environment::{OUTPUT_BYTES, environment, explain};
+use filters::{Marked, is_missing, text_of};
+use minijinja::{ErrorKind, value::Serde};
 use parking_lot::Mutex;
 use serde_json::{Map, Value};
-
-use super::escape;
-
-const FUEL: u64 = 50_000;
-const OUTPUT_BYTES: usize = 256 * 1024;
+pub use source::{Source, Use};
 
 pub type Values = Map<String, Value>;
 
@@ -26,67 +28,9 @@ pub enum Place {
     Header,
 }
 
-/// A setting that refers to variables.
-pub enum Source<'a> {
-    Text(&'a str),
-    Expression(&'a str),
-    Json(&'a Value),
-}
-
-/// What the `markdown` filter returns: text that the flow's author vouches for.
-#[derive(Debug)]
-struct Markdown(String);
-
-impl Object for Markdown {}
-
-fn environment() -> Environment<'static> {
-    let mut environment = Environment::new();
-    environment.set_fuel(Some(FUEL));
-    environment.set_undefined_behavior(UndefinedBehavior::Chainable);
-    // These would print secrets and sensitive values without naming them.
-    environment.set_debug(false);
-    environment.remove_global("debug");
-    environment
-        .add_filter("markdown", |value: minijinja::Value| minijinja::Value::from_object(Markdown(text_of(&value))));
-    environment
-}
-
-impl Source<'_> {
-    /// The variables that it reads, or what is wrong with its syntax.
-    pub fn variables(&self) -> Result<HashSet<String>, String> {
-        let environment = environment();
-        let mut names = self.undeclared(&environment, false)?;
-        names.retain(|name| environment.globals().all(|(global, _)| global != name));
-        Ok(names)
-    }
-
-    /// Each `name` that it reads as `variable.name`.
-    pub fn members_read(&self, variable: &str) -> Vec<String> {
-        let paths = self.undeclared(&environment(), true).unwrap_or_default();
-        paths.iter().filter_map(|path| Some(path.strip_prefix(variable)?.strip_prefix('.')?.to_owned())).collect()
-    }
-
-    fn undeclared(&self, environment: &Environment, nested: bool) -> Result<HashSet<String>, String> {
-        let of_each = |values: Vec<&Value>| {
-            let mut sources = values.into_iter().map(Source::Json);
-            sources.try_fold(HashSet::new(), |names, source| Ok(&names | &source.undeclared(environment, nested)?))
-        };
-        match self {
-            Self::Text(source) => {
-                Ok(environment.template_from_str(source).map_err(explain)?.undeclared_variables(nested))
-            }
-            Self::Expression(source) if source.trim_start().starts_with("{{") => {
-                Err("write the expression without {{ }}".into())
-            }
-            Self::Expression(source) => {
-                Ok(environment.compile_expression(source).map_err(explain)?.undeclared_variables(nested))
-            }
-            Self::Json(Value::String(source)) => Source::Text(source).undeclared(environment, nested),
-            Self::Json(Value::Array(items)) => of_each(items.iter().collect()),
-            Self::Json(Value::Object(fields)) => of_each(fields.values().collect()),
-            Self::Json(_) => Ok(HashSet::new()),
-        }
-    }
+/// Plain text, as Markdown that shows just that.
+pub fn as_markdown(text: &str) -> String {
+    escape::markdown(text, "")
 }
 
 pub fn render(source: &str, place: Place, values: &Values) -> Result<String, String> {
@@ -97,7 +41,8 @@ pub fn render(source: &str, place: Place, values: &Values) -> Result<String, Str
         let text = write_value(value, place, &written.0.lock());
         Ok(out.write_str(&text.map_err(|cause| minijinja::Error::new(ErrorKind::InvalidOperation, cause))?)?)
     });
-    let template = environment.template_from_str(source).map_err(explain)?;
+    let source = comparing::rewrite(source, false);
+    let template = environment.template_from_str(&source).map_err(explain)?;
     template.render_captured_to(Serde(values), output.clone()).map_err(explain)?;
     Ok(std::mem::take(&mut output.0.lock()))
 }
@@ -137,35 +82,20 @@ fn sole_expression(source: &str) -> Option<&str> {
 }
 
 fn evaluate(expression: &str, values: &Values) -> Result<minijinja::Value, String> {
-    environment().compile_expression(expression).and_then(|compiled| compiled.eval(Serde(values))).map_err(explain)
+    let expression = comparing::rewrite(expression, true);
+    environment().compile_expression(&expression).and_then(|compiled| compiled.eval(Serde(values))).map_err(explain)
 }
 
 fn write_value(value: &minijinja::Value, place: Place, before: &str) -> Result<String, &'static str> {
-    let vouched = value.downcast_object_ref::<Markdown>();
-    let text = vouched.map_or_else(|| text_of(value), |markdown| markdown.0.clone());
-    match place {
-        Place::Markdown if vouched.is_none() => Ok(escape::markdown(&text, before)),
-        Place::Plain | Place::Markdown => Ok(text),
-        Place::Url => escape::url(&text, before),
-        Place::Header => escape::header(text),
-    }
-}
-
-fn text_of(value: &minijinja::Value) -> String {
-    match value.kind() {
-        ValueKind::Undefined | ValueKind::None => String::new(),
-        ValueKind::Bool | ValueKind::Seq | ValueKind::Map => serde_json::to_string(value).unwrap_or_default(),
-        _ => value.to_string(),
-    }
-}
-
-fn explain(error: minijinja::Error) -> String {
-    match (error.kind(), error.detail()) {
-        (ErrorKind::OutOfFuel, _) => "the template does too much work".into(),
-        (ErrorKind::WriteFailure, _) => format!("the template gives more than {OUTPUT_BYTES} bytes"),
-        (ErrorKind::InvalidOperation, Some(detail)) => detail.into(),
-        (kind, Some(detail)) => format!("{kind}: {detail}"),
-        (kind, None) => kind.to_string(),
+    let text = text_of(value);
+    match (place, value.downcast_object_ref::<Marked>()) {
+        // A backend may read `?user=` as no filter at all.
+        (Place::Url | Place::Header, _) if is_missing(value) => Err("a value in the URL or a header is missing"),
+        (Place::Url, Some(Marked::UrlPart(raw))) => escape::url(raw, before),
+        (Place::Url, _) => escape::url(&text, before),
+        (Place::Header, _) => escape::header(text),
+        (Place::Markdown, None) => Ok(escape::markdown(&text, before)),
+        (Place::Plain | Place::Markdown, _) => Ok(text),
     }
 }
 
@@ -233,6 +163,39 @@ mod tests {
     }
 
     #[test]
+    fn text_is_compared_with_a_number_as_a_number() {
+        let holds = |expression, x: Value| is_true(expression, &values(x));
+        for expression in ["x < 100", "not x > 100", "x == 5", "1 < x <= 5.0", "x in [4, 5]", "x is lt(10)", "x < '10'"]
+        {
+            assert_eq!(holds(expression, "5".into()), Ok(true), "{expression}");
+        }
+        for x in ["five", "1,000", "1.000", ""] {
+            assert!(holds("x > 100", x.into()).unwrap_err().contains("`expect`"), "{x}");
+        }
+        assert_eq!(holds("x < 100 or x >= 100", Value::Null), Ok(false));
+        assert_eq!(holds("x == '7' or x not in ['007']", "007".into()), Ok(false));
+        assert_eq!(holds("x < '2027-02-01'", "2027-01-31".into()), Ok(true));
+        assert_eq!(markdown("{% for n in [1, 9] if x > n %}{{ n }}{% endfor %} a > b", "5"), "1 a > b");
+    }
+
+    #[test]
+    fn the_common_filters_exist() {
+        for (source, x, expected) in [
+            ("{{ x | truncate(7) }} {{ x | truncate(length=20) }}", "Hello world", "Hello… Hello world"),
+            ("{{ x | date }}", "2027-01-31T23:30:00Z", "2027-01-31"),
+            ("{{ x | date('%e %b %H:%M', 'Europe/Berlin') | trim }}", "2027-01-31T23:30:00Z", "1 Feb 00:30"),
+            ("{{ x | date('%d.%m.', 'America/Lima') }}", "2027-01-31", "31.01."),
+            ("{{ 1800000000 | date }} {{ 1800000000000 | date }}", "", "2027-01-15 2027-01-15"),
+            ("[a](https://example.com/?q={{ x | urlencode }})", "a b&c", "[a](https://example.com/?q=a%20b%26c)"),
+        ] {
+            assert_eq!(markdown(source, x), expected);
+        }
+        let url = render("https://example.com/?q={{ x | urlencode }}", Place::Url, &values("a b"));
+        assert_eq!(url.unwrap(), "https://example.com/?q=a%20b");
+        assert_eq!(render_json(&json!("{{ x | urlencode }}"), &values("a b")), Ok(json!("a%20b")));
+    }
+
+    #[test]
     fn a_value_cannot_add_a_header() {
         assert!(render("a {{ x }}", Place::Header, &values("b\r\nX-Admin: yes")).is_err());
     }
@@ -244,8 +207,53 @@ mod tests {
         assert!(render("{{ x * 300000 }}", Place::Plain, &values("a")).unwrap_err().contains("more than"));
     }
 
+    fn expression() -> impl Strategy<Value = String> {
+        let forms = [
+            "A < B",
+            "A>=B",
+            "A == B",
+            "A != B",
+            "A + B",
+            "A and B",
+            "A or B",
+            "not A",
+            "(A)",
+            "A if B else 3",
+            "A in [B, 1]",
+            "A not in [B]",
+            "[A, B][1]",
+            "{'in': A}.in",
+            "dict(a=B).a",
+            "(A) is not in [B]",
+            "(A) is odd",
+            "y | default(A)",
+            "'a > b' | length",
+        ];
+        "[0-3x]".prop_recursive(3, 8, 2, move |inner| {
+            (prop::sample::select(forms.to_vec()), inner.clone(), inner)
+                .prop_map(|(form, a, b)| form.replace('A', &a).replace('B', &b))
+        })
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        /// Between numbers, MiniJinja's own comparisons are right.
+        #[test]
+        fn rewriting_comparisons_keeps_the_rest_of_a_template(a in expression(), b in expression()) {
+            let source = format!(
+                "é {{{{ {a} }}}} {{%- if {b} -%}} < {{% elif {a} %}}{{# > #}}{{% endif %}}\
+                 {{% for n in [x, {a}] if {b} %}}{{{{ n }}}}{{% endfor %}}{{% set y = {b} %}}{{{{ y }}}}\n"
+            );
+            let render = |source: &str| environment().render_str(source, Serde(values(2))).map_err(|_| ());
+            let expected = render(&source);
+            prop_assume!(expected.is_ok());
+            match render(&comparing::rewrite(&source, false)) {
+                // It refuses to put a truth value in order with a number.
+                Err(()) => prop_assert!(super::render(&source, Place::Plain, &values(2)).unwrap_err().contains("compared")),
+                rewritten => prop_assert_eq!(rewritten, expected),
+            }
+        }
 
         #[test]
         fn any_text_stays_one_value_in_json_and_urls(text in r#"(?s).{0,20}|[./\\?#&%{}"2e ]{0,6}"#) {
