@@ -47,6 +47,18 @@ struct Queue {
     reader: Option<Waker>,
 }
 
+impl Queue {
+    fn pop(&mut self) -> Option<Arc<Notice>> {
+        if mem::take(&mut self.lost) {
+            // Catching up brings the entries, and half an answer must not come after the whole.
+            self.notices.retain(|notice| text_bytes(notice) == 0);
+            self.bytes = 0;
+            return Some(Arc::new(Notice::Lost));
+        }
+        self.notices.pop_front().inspect(|notice| self.bytes -= text_bytes(notice))
+    }
+}
+
 impl Broker {
     /// None on a server that runs alone.
     pub fn cluster(&self) -> Option<&Cluster> {
@@ -121,9 +133,7 @@ impl Subscription {
     pub async fn next(&mut self) -> Arc<Notice> {
         cooperative(poll_fn(|context| {
             let mut queue = self.queue.lock();
-            let next =
-                if mem::take(&mut queue.lost) { Some(Arc::new(Notice::Lost)) } else { queue.notices.pop_front() };
-            queue.bytes -= next.as_deref().map_or(0, text_bytes);
+            let next = queue.pop();
             queue.reader = next.is_none().then(|| context.waker().clone());
             next.map_or(Poll::Pending, Poll::Ready)
         }))
@@ -140,5 +150,28 @@ impl Drop for Subscription {
             topics.remove(&self.topic);
             self.broker.cluster().inspect(|cluster| cluster.unsubscribe(&self.topic));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::protocol::Author;
+
+    #[test]
+    fn a_reader_that_falls_behind_loses_long_texts_and_nothing_else() {
+        let (broker, topic) = (Broker::default(), Topic::Visitor("vis".into()));
+        let mut reader = broker.subscribe(topic.clone());
+        let partial = || Notice::Page(ToPage::Partial { author: Author::VISITOR, text: "x".repeat(40_000) });
+        (0..5).for_each(|_| broker.publish(&topic, partial()));
+        broker.publish(&topic, Notice::OutlookChanged);
+        let mut next = || reader.next().now_or_never();
+        assert!(matches!(next().as_deref(), Some(Notice::Lost)));
+        assert!(matches!(next().as_deref(), Some(Notice::OutlookChanged)));
+        assert!(next().is_none());
+        broker.publish(&topic, partial());
+        assert!(matches!(next().as_deref(), Some(Notice::Page(_))));
     }
 }
