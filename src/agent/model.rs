@@ -117,7 +117,12 @@ impl Model {
         let response = self.client.exec_chat_stream(self.target.clone(), request.chat(demands), Some(&options)).await;
         let stream = response.map_err(|error| Failure::from_client(&error, &self.name, false))?.stream;
         let most_bytes = request.max_output_tokens as usize * BYTES_PER_TOKEN;
-        self.read(stream, &frames, most_bytes, patience, on_text).await
+        let mut draft = self.read(stream, &frames, most_bytes, patience, on_text).await?;
+        // In this dialect, llama.cpp calls a reply completed even when it has cut it.
+        if self.provider() == Provider::OpenAi && draft.tokens.output == i64::from(request.max_output_tokens) {
+            draft.ending = draft.ending.max(Some(Ending::OutputLimit));
+        }
+        Ok(draft)
     }
 
     async fn read(

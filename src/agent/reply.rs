@@ -74,7 +74,9 @@ impl Draft {
             Some(Ending::Unknown(reason)) => {
                 Err(Failure::passing(format!("The model's reply stopped unfinished, for the reason `{reason}`.")))
             }
-            None => Err(Failure::passing("The model's reply ended early, or was not a stream of events.")),
+            None => {
+                Err(Failure::passing("The model's reply ended with no stop reason, or was not a stream of events."))
+            }
         }
     }
 }

@@ -97,6 +97,19 @@ async fn a_server_that_ignores_the_output_limit_is_stopped() {
 }
 
 #[tokio::test]
+async fn a_cut_reply_that_its_server_calls_completed_fails_and_its_tokens_are_counted() {
+    let flow = agent_flow(json!({"max_output_tokens": 16}), json!({}));
+    let (server, model) = serve_with_model(Dialect::Responses, flow, &[]).await;
+    let usage = json!({"input_tokens": 100, "output_tokens": 16, "total_tokens": 116});
+    model.script([Reply::events([
+        json!({"type": "response.output_text.delta", "delta": "Your refund is"}),
+        json!({"type": "response.completed", "response": {"id": "r", "status": "completed", "model": "m", "usage": usage}}),
+    ])]);
+    assert!(cause_of_failure(&server).await.contains("max_output_tokens"));
+    assert_eq!(server.expect_runs(&["failed"]).await[0]["output_tokens"], 16);
+}
+
+#[tokio::test]
 async fn the_good_stop_reasons_of_local_servers_count() {
     let (server, model) = serve_agent(Dialect::Chat).await;
     for reason in ["eos", "eos_token", "stop_sequence", "end_turn", "STOP"] {
