@@ -77,8 +77,6 @@ pub struct Exchange<'a> {
     /// A reply that is discarded is paid for too.
     pub tokens: Tokens,
     pub failure: Option<&'a Failure>,
-    /// The names that it called, and what it cost.
-    pub outcome: Result<(Vec<String>, Tokens), &'a Failure>,
 }
 
 /// The loop's surroundings. An `Err` from any method ends the loop at once.
@@ -89,9 +87,7 @@ pub trait Host: Send {
     fn offer(&mut self) -> impl Future<Output = Result<Offer, Self::Stop>> + Send;
     /// What the visitor's browser says of where they are, as of the last offer. It can be forged, so the model reads it on
     /// the visitor's side.
-    fn situation(&self) -> Option<String> {
-        None
-    }
+    fn situation(&self) -> Option<String>;
     /// Called before each request, retries included.
     fn admit(&mut self) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// All of the text of this request so far. Empty text withdraws it.
@@ -203,12 +199,10 @@ impl Agent<'_> {
         let draft = self.cancel.run_until_cancelled(streaming).await.unwrap_or_else(|| Err(Failure::cancelled()));
         let tokens = draft.as_ref().map(|draft| draft.tokens).unwrap_or_default();
         let reply = draft.and_then(Draft::judge);
-        let called: Vec<_> = reply.iter().flat_map(|reply| &reply.calls).map(|call| call.fn_name.clone()).collect();
         host.record(Exchange {
             offered: request.chat.tools.iter().flatten().map(|tool| tool.name.as_str().to_owned()).collect(),
             duration: began.elapsed(),
-            outcome: reply.as_ref().map(|_| (called.clone(), tokens)),
-            called,
+            called: reply.iter().flat_map(|reply| &reply.calls).map(|call| call.fn_name.clone()).collect(),
             tokens,
             failure: reply.as_ref().err(),
         });

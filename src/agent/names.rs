@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use deunicode::deunicode;
 use sha2::{Digest, Sha256};
 
 use super::{Provider, ToolId};
-
-const NAME_CHARS: usize = 64;
+use crate::protocol::{TOOL_NAME_CHARS, tool_name};
 
 /// Names handed out so far. Each keeps its tool, even after the page has withdrawn it.
 pub struct ToolNames {
@@ -21,15 +19,9 @@ impl ToolNames {
         Self { provider, names: HashMap::new(), tools: HashMap::new() }
     }
 
-    /// A declared name in lower case, with `_` for all but ASCII letters, digits, `_` and `-`, cut to 64. One that
-    /// would keep no letter or digit is spelled in Latin letters first.
+    /// A declared name before any prefix or number is added.
     pub fn normalise(declared: &str) -> String {
-        let keep = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-        let readable = |name: &str| {
-            let name: String = name.to_lowercase().chars().map(keep).take(NAME_CHARS).collect();
-            name.contains(|c: char| c.is_ascii_alphanumeric()).then_some(name)
-        };
-        readable(declared).or_else(|| readable(deunicode(declared).trim())).unwrap_or_else(|| "function".into())
+        tool_name(declared)
     }
 
     /// For a caller that keeps no state. A name that would lose its meaning gets a hash of it instead of a number, so
@@ -55,7 +47,7 @@ impl ToolNames {
         while self.tools.contains_key(&name) {
             number += 1;
             let suffix = format!("_{number}");
-            name = format!("{}{suffix}", &wanted[..wanted.len().min(NAME_CHARS - suffix.len())]);
+            name = format!("{}{suffix}", &wanted[..wanted.len().min(TOOL_NAME_CHARS - suffix.len())]);
         }
         self.names.insert(tool.clone(), name.clone());
         self.tools.insert(name.clone(), tool.clone());
@@ -89,7 +81,7 @@ impl ToolNames {
             _ => "",
         };
         name.insert_str(0, prefix);
-        name.truncate(NAME_CHARS);
+        name.truncate(TOOL_NAME_CHARS);
         name
     }
 }
@@ -97,7 +89,7 @@ impl ToolNames {
 /// A stand-in for `original` of at most 64 characters, which begins like `readable`.
 pub(super) fn with_hash(readable: &str, original: &str) -> String {
     let hash: String = Sha256::digest(original)[..4].iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("{}_{hash}", readable.chars().take(NAME_CHARS - 10).collect::<String>())
+    format!("{}_{hash}", readable.chars().take(TOOL_NAME_CHARS - 10).collect::<String>())
 }
 
 /// Whether `name` says less than `declared` does, beyond case and spaces.
