@@ -49,6 +49,7 @@ pub async fn measure(installation: &Installation, options: &Options, report: &mu
         std::fs::copy(FLOW, folder.path().join("flow.json")).unwrap();
         cli(Contender::Pagehand, folder.path(), &format!("flow publish flow.json --site {}", installation.site)).await;
         let flags = ["--model", "openai-compatible:stand-in", "--model-url", &url, "--new-visitors-per-minute", "1000"];
+        let flags = [&flags[..], &["--model-requests-per-address", "5000"]].concat();
         let server = Server::start(Contender::Pagehand, folder.path(), &flags).await;
         let mut pages = Vec::new();
         for _ in 0..RUNS {

@@ -1,11 +1,14 @@
 //! The load generator. `docs/benchmarks.md` says what each part measures, and how.
 
+mod bystanders;
 mod calls;
 mod client;
 mod cluster;
 mod first_token;
+mod history;
 mod inbox;
 mod installation;
+mod jobs;
 mod relay;
 mod report;
 mod server;
@@ -30,7 +33,7 @@ const GENERATOR_CORE: &str = "1";
 pub struct Options {
     /// What to measure [default: all but the cluster]
     parts: Vec<Part>,
-    /// The binary of an earlier release, to measure beside this one in `calls` and `cluster`
+    /// The binary of an earlier release, to measure beside this one in `calls`, `jobs` and `cluster`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     #[arg(long)]
@@ -42,6 +45,9 @@ pub struct Options {
     /// How long each load lasts. The one behind the ratios lasts three times as long
     #[arg(long, default_value = "4")]
     seconds: f64,
+    /// Multiplies the sizes in `jobs`
+    #[arg(long, default_value = "1")]
+    scale: f64,
     /// Cargo passes it.
     #[arg(long, hide = true)]
     bench: bool,
@@ -56,6 +62,7 @@ enum Part {
     Growth,
     FirstToken,
     Inbox,
+    Jobs,
     /// Needs PostgreSQL and nats-server installed
     Cluster,
 }
@@ -75,7 +82,7 @@ async fn main() {
     let mut report = Report::default();
     report.add("disk.fsync_ms", fsync_ms());
     let installation = Installation::seed(options.visitors).await;
-    let on_sqlite = [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox];
+    let on_sqlite = [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox, Part::Jobs];
     for part in if options.parts.is_empty() { &on_sqlite[..] } else { &options.parts } {
         match part {
             Part::Calls => calls::compare(&installation, &options, &mut report).await,
@@ -83,6 +90,7 @@ async fn main() {
             Part::Growth => calls::growth(&installation, &options, &mut report).await,
             Part::FirstToken => first_token::measure(&installation, &options, &mut report).await,
             Part::Cluster => cluster::measure(&installation, &options, &mut report).await,
+            Part::Jobs => jobs::measure(&installation, &options, &mut report).await,
             Part::Inbox => inbox::measure(&installation, &options, &mut report).await,
         }
         report.add("disk.fsync_ms", fsync_ms());

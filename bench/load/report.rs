@@ -39,12 +39,12 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "{:52} {:>10} {:>10} {:>10}", "", "median", "min", "max")?;
+        writeln!(f, "{:64} {:>10} {:>10} {:>10}", "", "median", "min", "max")?;
         for (name, samples) in &self.figures {
             let [min, median, max] = spread(samples);
-            writeln!(f, "{name:52} {median:10.2} {min:10.2} {max:10.2}")?;
+            writeln!(f, "{name:64} {median:10.2} {min:10.2} {max:10.2}")?;
         }
-        self.ratios.iter().try_for_each(|(name, ratio)| writeln!(f, "{name:52} {ratio:10.3}"))
+        self.ratios.iter().try_for_each(|(name, ratio)| writeln!(f, "{name:64} {ratio:10.3}"))
     }
 }
 

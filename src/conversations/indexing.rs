@@ -16,7 +16,7 @@ use crate::{
 const CONVERSATIONS_AT_ONCE: usize = 10;
 const MOST_NAMES: usize = 10;
 const NAME_CHARS: usize = 200;
-const LOOK_EVERY: Duration = Duration::from_secs(10);
+const LOOK_EVERY: Duration = Duration::from_secs(5);
 /// In `search_backlog`, the `seq` of a document that holds names.
 const NAMES: i64 = 0;
 

@@ -113,6 +113,11 @@ impl Db {
         }
     }
 
+    /// Whether the disk of SQLite's file is. PostgreSQL's is out of sight.
+    pub fn is_disk_full(&self) -> bool {
+        matches!(&*self.engine, Engine::Sqlite(sqlite) if sqlite.room.is_full())
+    }
+
     /// The same database, for small work that must not wait behind a busy server's connections.
     pub fn with_own_connection(&self) -> Result<Self> {
         Ok(match &*self.engine {

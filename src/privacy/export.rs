@@ -14,6 +14,7 @@ use crate::{
     error::{Error, Result},
     flows::runs::{self, Of},
     protocol::{Attachment, ConversationId, Member, VisitorId, limits},
+    shares::sources,
 };
 
 pub struct Export<'a> {
@@ -31,9 +32,10 @@ pub fn record(tx: &Tx, admin: &Actor, visitor: &VisitorId) -> Result<()> {
 
 impl Export<'_> {
     pub async fn visitor(&self, id: VisitorId) -> Result<()> {
-        let read = move |tx: &Tx| Ok((visitors::get(tx, &id)?, current::all_of(tx, &id)?));
-        let (visitor, conversations) = self.db.read(read).await?;
+        let read = move |tx: &Tx| Ok((visitors::get(tx, &id)?, sources::export(tx, &id)?, current::all_of(tx, &id)?));
+        let (visitor, shares, conversations) = self.db.read(read).await?;
         self.write("visitor", visitor).await?;
+        self.write("shares", shares).await?;
         for id in conversations {
             let wanted = id.clone();
             let read = move |tx: &Tx| {

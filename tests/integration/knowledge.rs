@@ -74,3 +74,42 @@ async fn admins_write_and_a_sites_members_read() {
     server.admin.expect("DELETE", &path, Value::Null).await;
     assert!(passages(&server, "friday").await.is_empty());
 }
+
+#[tokio::test]
+async fn a_question_that_is_too_long_is_refused() {
+    let server = Server::start().await;
+    assert!(passages(&server, &"x".repeat(200)).await.is_empty());
+    let path = server.site_path(&format!("/passages?q={}", "x".repeat(201)));
+    let (status, refusal) = server.admin.send("GET", &path, Value::Null).await;
+    assert_eq!((status, &refusal["detail"]), (400, &json!("A search may have at most 200 characters.")));
+}
+
+#[tokio::test]
+async fn articles_take_less_than_five_times_their_text_even_if_no_word_repeats() {
+    let server = Server::start_on_sqlite(&[]).await;
+    let size = "SELECT CAST(page_count * page_size AS TEXT) FROM pragma_page_count, pragma_page_size";
+    let bytes = || server.place().select(size)[0].parse::<usize>().unwrap();
+    let word = |n: u64| {
+        let bits = n.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        String::from_iter((0..7).map(|place| char::from(b'a' + ((bits >> (8 * place + 4)) % 26) as u8)))
+    };
+    let before = bytes();
+    for article in 0..3 {
+        let words: Vec<_> = (0..12_500).map(|n| word(article * 12_500 + n)).collect();
+        assert_eq!(upload(&server, &format!("{article}.txt"), words.join(" ")).await.0, 200);
+    }
+    assert!(bytes() - before < 5 * 300_000, "{}", bytes() - before);
+    for n in [0, 20_000, 37_499] {
+        assert!(text(&passages(&server, &word(n)).await[0]["text"]).contains(&word(n)));
+    }
+}
+
+#[tokio::test]
+async fn an_article_that_waits_for_its_index_is_found_all_the_same() {
+    let server = Server::start().await;
+    upload(&server, "returns.md", RETURNS).await;
+    upload(&server, "Shipping.txt", "We send to Canada within a week.").await;
+    let indexed = passages(&server, "send a refund").await;
+    server.sql("DELETE FROM article_shards");
+    assert_eq!((indexed.len(), passages(&server, "send a refund").await), (3, indexed));
+}

@@ -1,6 +1,11 @@
 //! What an operator relies on: readiness, metrics and backups.
 
-use std::fs;
+use std::{fs, io::Write, path::PathBuf, process::Stdio};
+
+use tokio::{
+    io::{AsyncBufReadExt, BufReader},
+    process::{Child, Command},
+};
 
 use crate::support::*;
 
@@ -21,6 +26,95 @@ async fn a_server_that_cannot_write_is_alive_but_not_ready() {
     assert_eq!(get(&anyone, &server, "/healthz").await.0, 200);
     drop(other);
     eventually("it is ready again", async || (get(&anyone, &server, "/readyz").await.0 == 200).then_some(())).await;
+}
+
+/// A file system of 8 MiB with a server's database on it. Only the processes that enter its holder's namespace have it.
+struct SmallDisk {
+    holder: Child,
+}
+
+impl SmallDisk {
+    /// None where the system allows no user namespaces.
+    async fn mount(server: &Server) -> Option<Self> {
+        let script =
+            "mkdir disk && mount -t tmpfs -o size=8m tmpfs disk && cp pagehand.db disk && echo mounted && exec cat";
+        let mut command = Command::new("unshare");
+        command.args(["-Urm", "sh", "-c", script]).current_dir(server.file("")).stdin(Stdio::piped());
+        let (holder, _) = first_line(&mut command).await?;
+        Some(Self { holder })
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        format!("/proc/{}/cwd/disk/{name}", self.holder.id().unwrap()).into()
+    }
+
+    fn fill(&self) {
+        let mut filler = fs::File::options().create(true).append(true).open(self.file("filler")).unwrap();
+        let is_full = (0..3_000).any(|_| filler.write_all(&[1; 4096]).is_err());
+        assert!(is_full);
+    }
+
+    /// Starts a process there, and points `server` at it.
+    async fn serve(&self, server: &mut Server) -> Child {
+        let mut command = Command::new("nsenter");
+        command.args(["-t", &self.holder.id().unwrap().to_string(), "-U", "-m", "-w", "--preserve-credentials"]);
+        command.args([env!("CARGO_BIN_EXE_pagehand"), "serve", "--listen", "127.0.0.1:0", "--log", "off"]);
+        command.args(["--database", "sqlite:disk/pagehand.db"]);
+        let (process, line) = first_line(&mut command).await.expect("the server starts");
+        server.url = line.strip_prefix("Pagehand is listening on ").unwrap().into();
+        let headers = server.admin.headers.clone();
+        server.admin = Api::anonymous(&server.url);
+        server.admin.headers = headers;
+        process
+    }
+}
+
+async fn first_line(command: &mut Command) -> Option<(Child, String)> {
+    let mut process = command.stdout(Stdio::piped()).kill_on_drop(true).spawn().ok()?;
+    let line = BufReader::new(process.stdout.as_mut()?).lines().next_line().await.ok()??;
+    Some((process, line))
+}
+
+#[tokio::test]
+async fn on_a_full_disk_the_server_is_not_ready_empties_its_log_and_starts_again() {
+    let mut server = Server::start_on_sqlite(&[]).await;
+    let page = server.joined_visitor(json!([])).await;
+    server.terminate().await;
+    let Some(disk) = SmallDisk::mount(&server).await else { return eprintln!("skipped: no user namespaces") };
+    let mut process = disk.serve(&mut server).await;
+    fs::write(disk.file("filler"), vec![1; 1 << 20]).unwrap();
+
+    // The log fills the disk several times before the database does.
+    let (mut stored, mut refusals_in_a_row) = (0, 0);
+    while refusals_in_a_row < 2 {
+        match server.admin.send("POST", &page.path("/messages"), json!({"text": "📦".repeat(10_000)})).await.0 {
+            503 => refusals_in_a_row += 1,
+            200..300 => (stored, refusals_in_a_row) = (stored + 1, 0),
+            status => panic!("{status}"),
+        }
+    }
+    assert!(stored > 50 && fs::metadata(disk.file("pagehand.db-wal")).unwrap().len() < 100_000, "{stored}");
+    assert_eq!(get(&server.admin, &server, "/readyz").await.0, 503);
+
+    for _ in 0..2 {
+        process.kill().await.unwrap();
+        disk.fill();
+        process = disk.serve(&mut server).await;
+        assert_eq!(get(&server.admin, &server, "/readyz").await.0, 503);
+        assert_eq!(server.admin.get(&page.path("")).await["revision"], stored + 2);
+    }
+    fs::remove_file(disk.file("filler")).unwrap();
+    assert_eq!(get(&server.admin, &server, "/readyz").await.0, 200);
+    server.admin.post(&page.path("/messages"), json!({"text": "There is room again"})).await;
+}
+
+#[tokio::test]
+async fn a_server_whose_files_may_not_grow_is_not_ready() {
+    let server = Server::start_on_sqlite(&[]).await;
+    server.limit("--fsize=0:").await;
+    assert_eq!(get(&server.admin, &server, "/readyz").await.0, 503);
+    server.limit("--fsize=unlimited:").await;
+    assert_eq!(get(&server.admin, &server, "/readyz").await.0, 200);
 }
 
 #[tokio::test]

@@ -1,9 +1,21 @@
 //! Export, erasure, retention and blocking.
 
+use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
+
 use crate::support::*;
 
-/// A visitor who has left `zq` words everywhere: details, a message, a file, a trace, a note and a call.
-async fn talkative_visitor(server: &Server) -> (Page, String) {
+/// The page of a verified user.
+pub async fn signed_in(server: &Server, id: &str, name: &str) -> Page {
+    let claims =
+        json!({"sub": id, "name": name, "email": format!("{id}@example.org"), "exp": get_current_timestamp() + 600});
+    let key = EncodingKey::from_secret(server.identity_secret.as_bytes()).unwrap();
+    Page::open(server, json!({"user_token": jsonwebtoken::encode(&Header::default(), &claims, &key).unwrap()})).await
+}
+
+pub const WORDS: [&str; 7] = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult", "zqaddress"];
+
+/// A visitor who has left those words everywhere: details, a message, a file, a trace, a note and a call.
+pub async fn talkative_visitor(server: &Server) -> (Page, String) {
     let flow = json!({"version": 1, "edges": [{"from": "start", "to": "echo"}], "nodes": [
         {"id": "start", "type": "start", "on": "message"}, {"id": "echo", "type": "send_message", "text": "Re {{ message }}"}]});
     server.publish(flow).await;
@@ -49,8 +61,7 @@ async fn an_export_holds_all_that_an_erasure_then_removes() {
     assert_eq!([&call["arguments"], &call["result"]], ["[erased]"; 2]);
     assert_eq!(server.admin.items(&format!("/calls?conversation={}", page.conversation)).await.len(), 2);
     assert!(server.admin.items(&format!("/calls?conversation={}", bystander.conversation)).await.is_empty());
-    let words = ["zqname", "zqmessage", "zqfile", "zqnote", "zqargument", "zqresult", "zqaddress"];
-    let is_gone = || words.iter().all(|word| !server.has_stored(word));
+    let is_gone = || WORDS.iter().all(|word| !server.has_stored(word));
     let has_files = || std::fs::read_dir(server.file("pagehand-files")).unwrap().next().is_some();
     eventually("nothing of theirs is left", async || (is_gone() && !has_files()).then_some(())).await;
 
@@ -105,4 +116,43 @@ async fn a_block_whose_notice_was_lost_takes_effect_at_the_next_sweep() {
     let mut page = server.visitor(json!([])).await;
     server.sql("UPDATE visitors SET blocked = 1");
     assert_eq!(page.expect("rejected").await["code"], "blocked");
+}
+
+#[tokio::test]
+async fn a_user_without_a_conversation_can_be_found_unblocked_exported_and_erased() {
+    let server = Server::start().await;
+    for (id, name) in [("ada", "Ada Zqlovelace"), ("bob", "Bob Byron"), ("cy", "Cy Byron")] {
+        signed_in(&server, id, name).await;
+    }
+    let mut anonymous = server.visitor(json!([])).await;
+    anonymous.say("I am not Byron").await;
+    let (member, visitors) = (server.member("Member", &[&server.site]).await, server.site_path("/visitors"));
+    let find = async |query: &str| member.items(&format!("{visitors}?limit=1&{query}")).await;
+    for (query, users) in [
+        ("", json!(["cy", "bob", "ada"])),
+        ("q=byron", json!(["cy", "bob"])),
+        ("q=ZQLOVE", json!(["ada"])),
+        ("q=bob@example.org", json!(["bob"])),
+        ("q=%C2%A7", json!([])),
+        ("blocked=true", json!([])),
+    ] {
+        assert_eq!(column(&find(query).await, "/user/id"), users, "{query}");
+    }
+    assert_eq!(server.member("Out", &[]).await.send("GET", &visitors, Value::Null).await.0, 404);
+    let other = server.cli(&["site", "add", "Other", "--origin", ORIGIN]).await;
+    assert!(server.admin.items(&format!("/sites/{}/visitors?q=byron", text(&other["key"]))).await.is_empty());
+
+    let ids =
+        [server.admin.get(&anonymous.path("")).await["visitor"]["id"].take(), find("q=ada").await[0]["id"].take()];
+    for id in &ids {
+        member.expect("PUT", &format!("/visitors/{}/blocked", text(id)), json!({"blocked": true})).await;
+    }
+    assert_eq!(column(&find("blocked=true").await, "/id"), json!(ids));
+    assert_eq!(column(&find("blocked=true&q=example").await, "/user/id"), json!(["ada"]));
+    let ada = format!("/visitors/{}", text(&ids[1]));
+    member.expect("PUT", &format!("{ada}/blocked"), json!({"blocked": false})).await;
+    let export = server.admin.request("GET", &format!("{ada}/export")).send().await.unwrap();
+    assert!(export.text().await.unwrap().contains("Ada Zqlovelace"));
+    server.admin.expect("DELETE", &ada, Value::Null).await;
+    assert!(find("q=ada").await.is_empty() && !server.has_stored("qlovelace"));
 }

@@ -1,6 +1,6 @@
 //! Searching conversations.
 
-use crate::support::*;
+use crate::{privacy::signed_in, support::*};
 
 async fn search(api: &Api, words: &str, rest: &str) -> Vec<Value> {
     let words: String = url::form_urlencoded::byte_serialize(words.as_bytes()).collect();
@@ -71,5 +71,63 @@ async fn a_visitor_is_found_by_name_and_address() {
     let label = text(&server.admin.get(&page.path("")).await["visitor"]["label"]);
     for words in ["zoe", "Z@example.org", &label] {
         assert_eq!(search(&server.admin, words, "").await.len(), 1, "{words}");
+    }
+}
+
+#[tokio::test]
+async fn a_files_name_and_the_start_of_a_long_word_or_a_tracking_number_are_found() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    page.say("Mein Rückerstattungsantrag für 1Z999AA10123456784, Bestellung 10012").await;
+    page.send_file(&server, "Quittung_März.pdf", "contents").await;
+    for words in ["Rückerstattung", "1z999", "1Z999AA1012345", "quittung", "Quittung_März.pdf"] {
+        assert_eq!(search(&server.admin, words, "").await.len(), 1, "{words}");
+    }
+    assert_eq!(search(&server.admin, "quittung", "").await[0]["found"]["text"], "Quittung_März.pdf");
+    assert!(search(&server.admin, "1001", "").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_name_that_changes_is_found_in_place_of_the_old_one() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    page.send(json!({"type": "user_data", "data": r#"{"lastName": "Hopper", "plan": "gold"}"#})).await;
+    page.round_trip().await;
+    assert_eq!(
+        (search(&server.admin, "hopper", "").await.len(), search(&server.admin, "gold", "").await.len()),
+        (1, 0)
+    );
+
+    // More conversations than are indexed at once.
+    let mut page = signed_in(&server, "ada", "Ada Zqbyron").await;
+    for _ in 0..12 {
+        page.say("Hello").await;
+        server.sql("UPDATE conversations SET status = 'resolved', last_activity_at = 1");
+    }
+    signed_in(&server, "ada", "Ada Lovelace").await;
+    assert_eq!(search(&server.admin, "ada lovelace", "").await[0]["id"], page.conversation);
+    let has_all = async || (search(&server.admin, "lovelace", "").await.len() == 12).then_some(());
+    eventually("the older ones are found too", has_all).await;
+    assert!(search(&server.admin, "zqbyron", "").await.is_empty());
+
+    let visitor = text(&server.admin.get(&page.path("")).await["visitor"]["id"]);
+    server.admin.expect("DELETE", &format!("/visitors/{visitor}"), Value::Null).await;
+    assert!(!server.has_stored("qbyron") && !server.has_stored("ovelace"));
+}
+
+#[tokio::test]
+async fn a_search_reads_on_through_the_volumes_of_the_index() {
+    let server = Server::start_on_sqlite(&[]).await;
+    let mut conversations = Vec::new();
+    for (last_id, message) in [(65_532, "A blue teapot"), (70_000, "A teapot"), (300_000, "Teapots in blue")] {
+        server.sql(&format!("INSERT INTO search_documents (id, subject, words) VALUES ({last_id}, 'none', 'filler')"));
+        let mut page = server.visitor(json!([])).await;
+        page.say(message).await;
+        conversations.insert(0, page.conversation);
+    }
+    for rest in ["&limit=1", ""] {
+        assert_eq!(column(&search(&server.admin, "teap", rest).await, "/id"), json!(conversations));
+        let blue = column(&search(&server.admin, "blue teapot", rest).await, "/id");
+        assert_eq!(blue, json!([conversations[0], conversations[2]]));
     }
 }

@@ -244,6 +244,75 @@ async fn format_1_gains_its_episodes_and_authors_where_they_can_be_known() {
 }
 
 #[tokio::test]
+async fn format_1_is_indexed_anew() {
+    let fixture = Fixture::new();
+    let renamed =
+        "UPDATE visitors SET verified = replace(verified, 'Verified user', 'Renamed') WHERE user_id = 'user-1'";
+    fixture.place.sql(renamed);
+    let server = fixture.serve(&[]).await;
+    let waiting = "SELECT subject FROM search_backlog
+        UNION SELECT id FROM articles WHERE id NOT IN (SELECT article_id FROM article_shards)";
+    eventually("all is indexed", async || fixture.place.select(waiting).is_empty().then_some(())).await;
+    for (words, label) in [("ubersicht", "attachments"), ("renamed", "user_current")] {
+        let found = server.admin.items(&format!("/conversations?q={words}")).await;
+        assert!(found.iter().any(|one| one["id"] == fixture.known["conversations"][label]["id"]), "{words}");
+    }
+    let users = server.admin.items(&server.site_path("/visitors?q=user-2@example.com")).await;
+    assert_eq!(column(&users, "/user/id"), json!(["user-2"]));
+    assert_eq!(server.admin.items(&server.site_path("/passages?q=ruckgabe")).await[0]["heading"], "Refunds");
+}
+
+/// The fixture has rows in every table that it knew, so this notices one that an erasure does not reach.
+#[tokio::test]
+async fn deleting_format_1s_sites_leaves_only_the_team() {
+    let fixture = Fixture::new();
+    let server = fixture.serve(&[]).await;
+    let delete = async |site: &str| {
+        server.admin.expect("DELETE", &format!("/sites/{site}"), Value::Null).await;
+        let is_done = async || fixture.place.select("SELECT subject FROM erasures").is_empty().then_some(());
+        eventually("its data is deleted", is_done).await;
+    };
+    let mut others = server.admin.items("/sites").await;
+    others.retain(|site| site["key"] != server.site);
+    let of_others = async || {
+        let site = text(&others[0]["key"]);
+        let lists = [format!("/sites/{site}/passages?q=refund"), format!("/conversations?site={site}")];
+        join_all(lists.iter().map(|list| server.admin.items(list))).await
+    };
+    let before = of_others().await;
+    delete(&server.site).await;
+    assert_eq!(of_others().await, before);
+    for site in &others {
+        delete(&text(&site["key"])).await;
+    }
+
+    let columns = match fixture.place.is_postgres() {
+        true => {
+            "SELECT table_name AS owner, column_name AS name FROM information_schema.columns WHERE table_schema = 'public'"
+        }
+        false => {
+            "SELECT t.name AS owner, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        }
+    };
+    // Tokens and the day's counts expire, and a member's unsent file belongs to no site.
+    let tables = fixture.place.select(&format!(
+        "SELECT DISTINCT CAST(owner AS TEXT) FROM ({columns}) AS c WHERE owner NOT IN ('tokens', 'share_counts', 'attachments')
+         AND name IN ('site_key', 'visitor_id', 'conversation_id', 'run_id', 'article_id', 'subject')"
+    ));
+    // Mails to members are the team's.
+    fixture
+        .place
+        .sql("DELETE FROM deliveries WHERE payload LIKE '{\"type\":\"alert%' OR payload LIKE '%password_link%'");
+    assert!(tables.len() > 20, "{tables:?}");
+    for table in tables {
+        assert!(fixture.place.select(&format!("SELECT 'a row' FROM {table}")).is_empty(), "{table}");
+    }
+    let unsent = fixture.known["unsent_attachment"].to_string();
+    let kept = || fixture.place.select("SELECT id FROM attachments").into_iter().any(|id| !unsent.contains(&id));
+    eventually("its files are deleted", async || (!kept()).then_some(())).await;
+}
+
+#[tokio::test]
 async fn a_migrated_database_has_the_tables_of_a_new_one() {
     let (fixture, new) = (Fixture::new(), Server::start_empty(&[]).await);
     assert!(fixture.list_sites().await.status.success());

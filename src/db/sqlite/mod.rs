@@ -49,7 +49,7 @@ pub struct Sqlite {
     own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
     idle_readers: Arc<Semaphore>,
-    room: Room,
+    pub room: Room,
     // Declared last, since the last connection to close folds the write-ahead log into the main file.
     pub writer: Writer,
 }

@@ -4,7 +4,7 @@
 //! emptied. A reserve file holds back enough to start the server with, whatever else has filled the disk.
 
 use std::{
-    fs::{self, File},
+    fs::File,
     io,
     path::{Path, PathBuf},
 };
@@ -14,9 +14,12 @@ use crate::{
     error::{Error, Result},
 };
 
-/// The size of the reserve. The database also stops growing once less than this is free, which leaves it to the log.
+/// The database stops growing once less than this is free, which leaves it to the log.
 const MARGIN_BYTES: u64 = 1 << 20;
 pub const GROWTH_BYTES: u64 = 1 << 18;
+const START_BYTES: u64 = 1 << 18;
+/// Whatever has filled the disk may take the room of each start too.
+const RESERVE_BYTES: u64 = 8 * START_BYTES;
 
 #[derive(Clone)]
 pub struct Room {
@@ -30,10 +33,11 @@ impl Room {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = Box::leak(File::options().write(true).open(path)?.into());
         let room = Self { file, reserve: path.with_added_extension("reserve") };
-        if room.has_free(MARGIN_BYTES) {
+        if room.has_free(START_BYTES) {
             room.restore_reserve();
-        } else if fs::remove_file(&room.reserve).is_ok() {
-            tracing::warn!("The disk is full, so {} was deleted to make room.", room.reserve.display());
+        } else if let Ok(reserve) = File::options().write(true).open(&room.reserve) {
+            reserve.set_len(reserve.metadata()?.len().saturating_sub(START_BYTES))?;
+            tracing::warn!("The disk is full, so a part of {} was given up to start.", room.reserve.display());
         }
         Ok(room)
     }
@@ -54,8 +58,12 @@ impl Room {
         Ok(())
     }
 
+    pub fn is_full(&self) -> bool {
+        !self.has_free(MARGIN_BYTES)
+    }
+
     pub fn require_margin(&self) -> Result<()> {
-        if self.has_free(MARGIN_BYTES) { Ok(()) } else { Err(Error::database_unavailable("the disk is full")) }
+        if self.is_full() { Err(Error::database_unavailable("the disk is full")) } else { Ok(()) }
     }
 
     fn has_free(&self, bytes: u64) -> bool {
@@ -64,9 +72,9 @@ impl Room {
 
     /// After a failure, the database's next growth tries again.
     fn restore_reserve(&self) {
-        let is_whole = self.reserve.metadata().is_ok_and(|file| file.len() == MARGIN_BYTES);
-        if cfg!(target_os = "linux") && !is_whole && self.has_free(4 * MARGIN_BYTES) {
-            let _ = super::open_private(&self.reserve).and_then(|file| disk::allocate(&file, 0, MARGIN_BYTES));
+        let is_whole = self.reserve.metadata().is_ok_and(|file| file.len() == RESERVE_BYTES);
+        if cfg!(target_os = "linux") && !is_whole && self.has_free(2 * RESERVE_BYTES) {
+            let _ = super::open_private(&self.reserve).and_then(|file| disk::allocate(&file, 0, RESERVE_BYTES));
         }
     }
 }
