@@ -17,13 +17,22 @@ CREATE VIRTUAL TABLE search_index USING fts5 (terms, content = '', tokenize = as
 INSERT INTO search_index (search_index, rank) VALUES ('secure-delete', 1);
 
 {# A term is a word with its document's volume before it, as in `3xparcel`. #}
-{% macro terms(row) %}replace(' ' || {{ row }}.words, ' ', ' ' || ({{ row }}.id / 65536) || 'x'){% endmacro %}
-{% set add = "INSERT INTO search_index (rowid, terms) VALUES (new.id, " ~ terms("new") ~ ");" %}
-{% set delete = "INSERT INTO search_index (search_index, rowid, terms) VALUES ('delete', old.id, " ~ terms("old") ~ ");" %}
-INSERT INTO search_index (rowid, terms) SELECT id, {{ terms("d") }} FROM search_documents d ORDER BY id;
-CREATE TRIGGER search_document_added AFTER INSERT ON search_documents BEGIN {{ add }} END;
-CREATE TRIGGER search_document_changed AFTER UPDATE OF words ON search_documents BEGIN {{ delete }} {{ add }} END;
-CREATE TRIGGER search_document_deleted AFTER DELETE ON search_documents BEGIN {{ delete }} END;
+{% macro terms(id, words) %}replace(' ' || {{ words }}, ' ', ' ' || ({{ id }} / 65536) || 'x'){% endmacro %}
+INSERT INTO search_index (rowid, terms) SELECT id, {{ terms("id", "words") }} FROM search_documents ORDER BY id;
+
+CREATE TRIGGER search_document_added AFTER INSERT ON search_documents BEGIN
+    INSERT INTO search_index (rowid, terms) VALUES (new.id, {{ terms("new.id", "new.words") }});
+END;
+CREATE TRIGGER search_document_deleted AFTER DELETE ON search_documents BEGIN
+    INSERT INTO search_index (search_index, rowid, terms) VALUES ('delete', old.id, {{ terms("old.id", "old.words") }});
+END;
+-- The only change to a document is that it loses its first words, which lets a long one be deleted in parts. FTS5 counts
+-- each deletion as a row less, and the empty row makes up for that.
+{% set lost = "substr(old.words, 1, length(old.words) - length(new.words) - 1)" %}
+CREATE TRIGGER search_document_shortened AFTER UPDATE OF words ON search_documents BEGIN
+    INSERT INTO search_index (search_index, rowid, terms) VALUES ('delete', old.id, {{ terms("old.id", lost) }});
+    INSERT INTO search_index (rowid, terms) VALUES (old.id, '');
+END;
 {% endif %}
 
 -- The documents that a job is still to write anew. A seq of 0 stands for the visitor's names.

@@ -22,7 +22,7 @@ pub use conditions::Conditions;
 pub use location::DatabaseUrl;
 pub use lock::Lock;
 pub use steps::Left;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, Semaphore};
 use tokio_util::sync::CancellationToken;
 pub use tx::{Dialect, Row, Tx};
 pub use value::{Column, Json, Param, Stored};
@@ -44,6 +44,8 @@ const SEARCHES: usize = 2;
 pub struct Db {
     engine: Arc<Engine>,
     searches: Arc<Semaphore>,
+    /// Held for one step of long work, and the pause after it.
+    step: Arc<Mutex<()>>,
 }
 
 enum Engine {
@@ -61,7 +63,7 @@ impl Db {
     }
 
     fn new(engine: Engine) -> Self {
-        Self { engine: Arc::new(engine), searches: Arc::new(Semaphore::new(SEARCHES)) }
+        Self { engine: Arc::new(engine), searches: Arc::new(Semaphore::new(SEARCHES)), step: Arc::default() }
     }
 
     /// Runs `work` on one consistent snapshot, which holds every write that has returned.

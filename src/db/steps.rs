@@ -37,10 +37,10 @@ impl Db {
                 }
                 Ok(None)
             };
-            let began = Instant::now();
+            let (_turn, began) = (self.step.lock().await, Instant::now());
             let Some(unfinished) = self.write(Lock::Nothing, step).await? else { return Ok(()) };
             piece = unfinished;
-            // Leaves half of the time to everyone else.
+            // All long work together leaves half of the time to everyone else.
             tokio::time::sleep(began.elapsed()).await;
         }
     }

@@ -23,8 +23,9 @@ const NUMBER_BEGINNING_CHARS: usize = 5;
 const DOCUMENTS_PER_VOLUME: i64 = 65_536;
 /// Marks the documents of visitors. No text has it among its words.
 const VISITOR_MARK: &str = "§";
-/// The cost of removing a document follows the length of its words.
-const REMOVED_CHARS_AT_ONCE: i64 = 1_000;
+const REMOVED_DOCUMENTS_AT_ONCE: usize = 16;
+/// SQLite takes each word out of its index by itself.
+const REMOVED_BYTES_AT_ONCE: usize = 1_000;
 const EXCERPT_CHARS: usize = 140;
 const EXCERPT_STEP_CHARS: usize = 20;
 
@@ -159,22 +160,24 @@ pub fn describe_visitor(tx: &Tx, visitor: &VisitorId, names: &str) -> Result<boo
     }
 }
 
-/// Deletes a few documents of a conversation or a visitor.
+/// Deletes a few documents of a conversation or a visitor, or a part of a long one.
 pub fn remove_some(tx: &Tx, subject: &str) -> Result<Left> {
-    const AT_ONCE: usize = 32;
-    let sql = format!(
-        "SELECT id, CAST(length(words) AS BIGINT) AS chars FROM search_documents WHERE subject = ?1 LIMIT {AT_ONCE}"
-    );
-    let documents = tx.all(&sql, &[&subject], |row| Ok((row.get::<i64>("id")?, row.get::<i64>("chars")?)))?;
-    let mut removed_chars = 0;
-    for (id, chars) in &documents {
-        if removed_chars >= REMOVED_CHARS_AT_ONCE {
+    let sql = format!("SELECT id, words FROM search_documents WHERE subject = ?1 LIMIT {REMOVED_DOCUMENTS_AT_ONCE}");
+    let documents = tx.all(&sql, &[&subject], read_words)?;
+    let mut allowance = if tx.dialect() == Dialect::Sqlite { REMOVED_BYTES_AT_ONCE } else { usize::MAX };
+    for (id, words) in &documents {
+        if let Some((space, _)) = words.match_indices(' ').find(|(at, _)| *at >= allowance) {
+            tx.execute("UPDATE search_documents SET words = ?2 WHERE id = ?1", &[id, &&words[space + 1..]])?;
             return Ok(Left::More);
         }
         tx.execute("DELETE FROM search_documents WHERE id = ?1", &[id])?;
-        removed_chars += chars;
+        allowance = allowance.saturating_sub(words.len());
     }
-    Ok(if documents.len() == AT_ONCE { Left::More } else { Left::Nothing })
+    Ok(if documents.len() == REMOVED_DOCUMENTS_AT_ONCE { Left::More } else { Left::Nothing })
+}
+
+fn read_words(row: &Row) -> Result<(i64, String)> {
+    Ok((row.get("id")?, row.get("words")?))
 }
 
 fn stored_words(text: &str) -> String {
@@ -194,14 +197,15 @@ fn replace(tx: &Tx, subject: &str, seq: Option<i64>, words: &str) -> Result<bool
         None => conditions.require("seq IS NULL", &[]),
     }
     let sql = format!("SELECT id, words FROM search_documents {}", conditions.sql());
-    let mut stored =
-        tx.all(&sql, &conditions.params, |row| Ok((row.get::<i64>("id")?, row.get::<String>("words")?)))?;
+    let mut stored = tx.all(&sql, &conditions.params, read_words)?;
     if stored.is_empty() {
         return insert(tx, subject, seq, words).map(|()| true);
     }
     stored.retain(|(_, old)| old != words);
     for (id, _) in &stored {
-        tx.execute("UPDATE search_documents SET words = ?2 WHERE id = ?1", &[id, &words])?;
+        tx.execute("DELETE FROM search_documents WHERE id = ?1", &[id])?;
+        let sql = "INSERT INTO search_documents (id, subject, seq, words) VALUES (?1, ?2, ?3, ?4)";
+        tx.execute(sql, &[id, &subject, &seq, &words])?;
     }
     Ok(!stored.is_empty())
 }

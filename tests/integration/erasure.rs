@@ -116,4 +116,10 @@ async fn a_long_history_has_left_the_files_when_the_erasure_answers_and_its_neig
             json!([kept.conversation])
         );
     }
+    let visitor = text(&server.admin.get(&kept.path("")).await["visitor"]["id"]);
+    server.admin.expect("DELETE", &format!("/visitors/{visitor}"), Value::Null).await;
+    assert!(!server.has_stored("zqkept"));
+    if server.postgres_url().is_none() {
+        assert_eq!(server.place().select("PRAGMA integrity_check"), ["ok"]);
+    }
 }
