@@ -9,6 +9,7 @@ use super::{auth::Admin, extract::Json};
 use crate::{
     accounts::sites,
     app::{App, proxies::Trail},
+    calls::policy::{self, NamedPolicy},
     db::Tx,
     error::Result,
     protocol::{List, Site, SiteKey},
@@ -52,6 +53,7 @@ async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result
         warnings.extend(uploads(tx, &app)?);
         for site in sites::list(tx)? {
             warnings.extend(model_requests(tx, &app, &site)?);
+            warnings.extend(approvers(tx, &site)?);
         }
         Ok(warnings)
     };
@@ -85,6 +87,20 @@ fn uploads(tx: &Tx, app: &App) -> Result<Option<Warning>> {
         );
         Warning::of_server("uploads_running_out", message)
     }))
+}
+
+fn approvers(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
+    let mut names = Vec::new();
+    for NamedPolicy { name, policy } in policy::list(tx, &site.key)? {
+        if !policy.off && policy::lacks_approver(tx, &site.key, &policy)? {
+            names.push(format!("{name:?}"));
+        }
+    }
+    let message = format!(
+        "nobody can approve calls to {}, so they are refused. Choose an approver under Functions.",
+        names.join(", ")
+    );
+    Ok((!names.is_empty()).then(|| Warning::of_site(site, "no_approver", &message)))
 }
 
 fn model_requests(tx: &Tx, app: &App, site: &Site) -> Result<Vec<Warning>> {

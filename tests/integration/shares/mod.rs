@@ -4,6 +4,7 @@ mod bytes;
 mod model_requests;
 mod proxies;
 mod sign_ins;
+mod warnings;
 
 use crate::support::*;
 

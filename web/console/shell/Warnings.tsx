@@ -2,7 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
+import { cache, refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import { Button } from "../ui/Button";
 
@@ -14,6 +15,14 @@ export function Warnings() {
     queryFn: () => body(api.GET("/warnings")),
     refetchInterval: ASK_EVERY_MS,
   });
+  // Any change that the admin saves may cause a warning, or end one.
+  useEffect(
+    () =>
+      cache.getMutationCache().subscribe((event) => {
+        if (event.type === "updated" && event.action.type === "success") refresh(["warnings"]);
+      }),
+    [],
+  );
   const [dismissed, setDismissed] = useState<string[]>([]);
   const warnings = (data?.items ?? [])
     .map(({ code, site, message }) => ({ id: `${code} ${site}`, message }))
