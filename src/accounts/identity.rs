@@ -68,10 +68,6 @@ impl Secrets {
     }
 }
 
-pub fn verify(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
-    Secrets::of(tx, site)?.verify(jwt).map(|(user, _)| user)
-}
-
 /// For the last words of a socket, which may have outlived its JWT. They let nobody read anything.
 pub fn verify_even_if_expired(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
     Secrets::of(tx, site)?.read(jwt, false).map(|(user, _)| user)

@@ -16,33 +16,26 @@ use crate::{
 /// `web/widget/files.ts` asks for a new one after half of this.
 const LIFETIME: Duration = Duration::from_mins(2);
 
-pub fn issue(tx: &Tx, visitor: &VisitorId, browser: &VisitorId) -> Result<String> {
+pub fn create(tx: &Tx, visitor: &VisitorId, browser: &VisitorId, ticket: &Ticket) -> Result<String> {
     let (pass, now) = (secret::generate("php"), Timestamp::now());
     tx.execute("DELETE FROM passes WHERE expires_at <= ?1", &[&now])?;
     tx.execute(
-        "INSERT INTO passes (secret_hash, visitor_id, token_hash, expires_at)
-         SELECT ?1, ?2, token_hash, ?4 FROM visitors WHERE id = ?3",
-        &[&secret::hash(&pass), visitor, browser, &(now + LIFETIME)],
+        "INSERT INTO passes (secret_hash, visitor_id, token_hash, ticket, expires_at)
+         SELECT ?1, ?2, token_hash, ?4, ?5 FROM visitors WHERE id = ?3",
+        &[&secret::hash(&pass), visitor, browser, &Json(ticket), &(now + LIFETIME)],
     )?;
-    Ok(pass)
-}
-
-pub fn create(tx: &Tx, visitor: &VisitorId, browser: &VisitorId, ticket: &Ticket) -> Result<String> {
-    let pass = issue(tx, visitor, browser)?;
-    tx.execute("UPDATE passes SET ticket = ?2 WHERE secret_hash = ?1", &[&secret::hash(&pass), &Json(ticket)])?;
     Ok(pass)
 }
 
 /// A pass ends with the token of the browser that it was given to, and with the ticket of its page.
 pub fn holder(tx: &Tx, pass: &str) -> Result<VisitorId> {
     let ended = || Error::new(Kind::Unauthenticated, "unauthenticated", "This pass is unknown or has expired.");
-    let found: Option<(_, _, Option<Ticket>)> = tx.optional(
+    let found = tx.optional(
         "SELECT p.visitor_id, v.site_key, p.ticket FROM passes p JOIN visitors v ON v.token_hash = p.token_hash
          WHERE p.secret_hash = ?1 AND p.expires_at > ?2",
         &[&secret::hash(pass), &Timestamp::now()],
         |row| Ok((row.get("visitor_id")?, row.get("site_key")?, row.json("ticket")?)),
     )?;
     let (visitor, site, ticket) = found.ok_or_else(ended)?;
-    let gate = Gate::of(tx, &site)?;
-    ticket.map(|ticket| gate.renew(ticket)).transpose().map(|_| visitor).map_err(|_| ended())
+    Gate::of(tx, &site)?.renew(ticket).map(|_| visitor).map_err(|_| ended())
 }

@@ -1,1 +1,0 @@
-//! Access ends when its source does, and changes of settings are logged.

@@ -1,0 +1,156 @@
+//! Every route that changes anything either writes to the admin log, or is listed here with the reason why not.
+
+use std::collections::BTreeSet;
+
+use crate::support::{webhooks::Receiver, *};
+
+/// By `operationId`.
+const UNLOGGED: [(&str, &[&str]); 6] = [
+    (
+        "Work in a conversation, which its thread and the audit log of calls record",
+        &[
+            "assign",
+            "call_function",
+            "cancel_call",
+            "create_conversation_token",
+            "decide",
+            "join",
+            "leave",
+            "mark_read",
+            "resolve",
+            "run_flow",
+            "send_message",
+            "snooze",
+            "upload_attachment",
+            "wake",
+        ],
+    ),
+    ("A draft, which no visitor meets until it is published", &["begin_test", "run_test", "save_draft"]),
+    ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
+    ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
+    ("It changes nothing", &["check_password_link", "validate_flow"]),
+    ("It works only before there is an admin, and has a test of its own", &["set_up"]),
+];
+
+/// Makes changes, and crosses their routes off.
+struct Tour {
+    api: Api,
+    /// Each changing operation that has not been seen to log: its id, method and path.
+    left: BTreeSet<(String, String, String)>,
+}
+
+impl Tour {
+    async fn begin(api: &Api) -> Self {
+        let document = api.get("/openapi.json").await;
+        let mut left = BTreeSet::new();
+        for (path, methods) in document["paths"].as_object().unwrap() {
+            for (method, operation) in methods.as_object().unwrap().iter().filter(|(method, _)| *method != "get") {
+                left.insert((text(&operation["operationId"]), method.to_uppercase(), path.clone()));
+            }
+        }
+        for excused in UNLOGGED.iter().flat_map(|(_, operations)| *operations) {
+            assert_eq!(left.extract_if(.., |(id, ..)| id == excused).count(), 1, "{excused} is no route");
+        }
+        Self { api: api.clone(), left }
+    }
+
+    async fn change(&mut self, action: &str, method: &str, path: &str, body: Value) -> Value {
+        let before = self.api.items("/admin-log").await.len();
+        let answer = self.api.expect(method, path, body).await;
+        let log = self.api.items("/admin-log").await;
+        let entry = log[..log.len() - before].iter().find(|entry| entry["action"] == action);
+        assert!(
+            entry.is_some_and(|entry| entry["member"].is_object()),
+            "{method} {path} logged no {action} by a member"
+        );
+
+        let segments: Vec<_> = path.split('?').next().unwrap().split('/').collect();
+        let fits = |template: &str| {
+            template.split('/').count() == segments.len()
+                && template.split('/').zip(&segments).all(|(wanted, given)| wanted.starts_with('{') || wanted == *given)
+        };
+        self.left.retain(|(_, its_method, template)| its_method != method || !fits(template));
+        answer
+    }
+
+    /// Adds something to a list, and returns its path.
+    async fn add(&mut self, action: &str, list: &str, body: Value) -> String {
+        format!("{list}/{}", text(&self.change(action, "POST", list, body).await["id"]))
+    }
+}
+
+#[tokio::test]
+async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
+    let (server, receiver) = (Server::start().await, Receiver::start(204).await);
+    let mut tour = Tour::begin(&server.admin.with_header("x-pagehand-console", "1")).await;
+    let (site, nothing) = (|rest| server.site_path(rest), || Value::Null);
+
+    tour.change("site.added", "POST", "/sites", json!({"name": "Other", "origins": [ORIGIN]})).await;
+    tour.change("site.updated", "PATCH", &site(""), json!({"name": "Store"})).await;
+    tour.change("identity_secret.rotated", "POST", &site("/identity-secret"), nothing()).await;
+    tour.change("identity_secret.retired", "DELETE", &site("/identity-secret/previous"), nothing()).await;
+    tour.change("hours.set", "PUT", &site("/hours"), json!({"hours": null})).await;
+    tour.change("mail.set", "PUT", &site("/mail"), json!({"reply_to": "help@example.com"})).await;
+    tour.change("wording.set", "PUT", &site("/wording"), json!({"overrides": {"en": {"title": "Help"}}})).await;
+    tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
+    let policy = json!({"name": "refund", "policy": {"off": true}});
+    tour.change("policy.set", "PUT", &site("/policies"), policy).await;
+
+    for (subject, list, body) in [
+        ("article", "/articles", json!({"title": "Hours", "text": "Open on Mondays."})),
+        ("canned_reply", "/canned-replies", json!({"name": "hi", "text": "Hello"})),
+    ] {
+        let path = tour.add(&format!("{subject}.added"), &site(list), body.clone()).await;
+        tour.change(&format!("{subject}.updated"), "PUT", &path, body).await;
+        tour.change(&format!("{subject}.removed"), "DELETE", &path, nothing()).await;
+    }
+    tour.change("article.added", "POST", &site("/article-files?name=returns.md"), json!("Within 30 days.")).await;
+
+    let flow: Value = serde_json::from_str(include_str!("../../../examples/flows/ai.json")).unwrap();
+    let draft = server.admin.expect("PUT", &site("/flow"), json!({"flow": flow, "revision": 0})).await;
+    tour.change("flow.published", "POST", &site("/flow/versions"), json!({"revision": draft["revision"]})).await;
+    tour.change("flow.unpublished", "DELETE", &site("/flow/published"), nothing()).await;
+
+    let webhook = json!({"url": receiver.url, "events": ["call.ended"]});
+    let webhook = tour.change("webhook.added", "POST", &site("/webhooks"), webhook).await;
+    let webhook = format!("/webhooks/{}", text(&webhook["id"]));
+    tour.change("webhook.updated", "PATCH", &webhook, json!({"enabled": false})).await;
+    tour.change("webhook.secret_rotated", "POST", &format!("{webhook}/secret"), nothing()).await;
+    tour.change("webhook.removed", "DELETE", &webhook, nothing()).await;
+
+    let page = server.visitor(json!([])).await;
+    let visitor = format!("/visitors/{}", text(&server.admin.get(&page.path("")).await["visitor"]["id"]));
+    tour.change("visitor.blocked", "PUT", &format!("{visitor}/blocked"), json!({"blocked": true})).await;
+    tour.change("visitor.erased", "DELETE", &visitor, nothing()).await;
+
+    let member = json!({"email": "maya@example.com", "name": "Maya", "role": "member"});
+    let member = tour.add("member.added", "/members", member).await;
+    tour.change("member.updated", "PATCH", &member, json!({"role": "admin"})).await;
+    let link = tour.change("password.link_created", "POST", &format!("{member}/password-link"), nothing()).await;
+    let choice = json!({"secret": text(&link["url"]).split_once('#').unwrap().1, "password": PASSWORD});
+    tour.change("password.changed", "POST", "/password-link", choice).await;
+    tour.change("member.removed", "DELETE", &member, nothing()).await;
+    let change = json!({"current": PASSWORD, "new": PASSWORD, "keep_tokens": true});
+    tour.change("password.changed", "POST", "/session/password", change).await;
+    let token = tour.add("token.created", "/tokens", json!({"name": "Script"})).await;
+    tour.change("token.revoked", "DELETE", &token, nothing()).await;
+
+    tour.change("site.deleted", "DELETE", &site(""), nothing()).await;
+
+    assert!(tour.left.is_empty(), "Log these and add them to the tour, or list them as unlogged: {:?}", tour.left);
+}
+
+#[tokio::test]
+async fn a_setting_is_logged_with_its_new_values_unless_it_was_refused() {
+    let server = Server::start().await;
+    let latest = async || server.admin.items("/admin-log").await[0]["details"].take();
+    let periods = json!([{"day": "monday", "from": "09:00", "to": "17:00"}]);
+    let hours = json!({"time_zone": "Europe/Berlin", "periods": periods});
+    server.admin.expect("PUT", &server.site_path("/hours"), json!({"hours": hours})).await;
+    assert_eq!(server.admin.send("PUT", &server.site_path("/mail"), json!({"reply_to": "nobody"})).await.0, 400);
+    assert_eq!(latest().await, json!({"site": server.site, "time_zone": "Europe/Berlin", "periods": periods}));
+
+    let long = ["de", "en", "es", "fr", "it"].map(|tag| (tag.to_owned(), json!({"greeting": "a".repeat(500)})));
+    server.admin.expect("PUT", &server.site_path("/wording"), json!({"overrides": Value::from_iter(long)})).await;
+    assert!(text(&latest().await["overrides"]).ends_with('…'));
+}

@@ -1,0 +1,5 @@
+//! Access ends when its source does, and every change of settings is in the admin log.
+
+mod admin_log;
+mod pages;
+mod tokens;
