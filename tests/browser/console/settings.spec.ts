@@ -245,24 +245,24 @@ test("a user who never wrote is found, blocked, unblocked, exported and erased",
   }
   await expect.poll(stored).toHaveLength(2);
   await open(`/settings/sites/${site.key}/visitors`);
-  const rows = page.getByRole("list", { name: "Visitors" }).getByRole("listitem");
+  const found = page.getByRole("list", { name: "Visitors" }).getByRole("listitem");
   async function act(item: string, confirmation?: string) {
     await button(page, "Actions for Ada Quiet").click();
     await page.getByRole("menuitem", { name: item }).click();
     if (confirmation) await button(page.getByRole("dialog"), confirmation).click();
   }
 
-  await expect(rows).toHaveCount(2);
+  await expect(found).toHaveCount(2);
   await act("Block this visitor", "Block");
   await button(page, "Blocked").click();
-  await expect(rows).toHaveText([/Ada Quiet.*Blocked/]);
+  await expect(found).toHaveText([/Ada Quiet.*Blocked/]);
   await expectAccessible(page);
   await act("Unblock this visitor", "Unblock");
   await expect(page.getByText("Nobody is blocked")).toBeVisible();
 
   await button(page, "Known").click();
   await page.getByRole("searchbox").fill("ada");
-  await expect(rows).toHaveText([/Ada Quiet.*User ID 7.*Verified/]);
+  await expect(found).toHaveText([/Ada Quiet.*User ID 7.*Verified/]);
   const download = page.waitForEvent("download");
   await act("Export their data");
   expect(await readFile(await (await download).path(), "utf8")).toContain("Ada Quiet");
@@ -289,4 +289,42 @@ test("a site is deleted once its name is typed, and its open chats end", async (
   await expect(page.locator(`a[href*="${site.key}"]`)).toHaveCount(0);
   expect(await keys()).not.toContain(site.key);
   await expect(chat.visitor.page.getByText("The chat is unavailable.")).toBeVisible();
+});
+
+test("a user whose secret is retired goes on once their page has a fresh token", async ({
+  page,
+  open,
+  api,
+  site,
+  newVisitor,
+}) => {
+  const visitor = await newVisitor();
+  await visitor.push("set", "user:token", [signUserToken(site.identity_secret, { sub: "7" })]);
+  await visitor.say("Before");
+  await open(`/settings/sites/${site.key}/identity`);
+  await button(page, "Rotate secret").click();
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: /^Rotate/ })
+    .click();
+  const secret = await page.getByRole("dialog").locator("pre").innerText();
+  await button(page, "Done").click();
+  await visitor.page.evaluate(
+    (fresh) => {
+      const renew = () => {
+        window.received.push('"renewed"');
+        window.$connect.push(["set", "user:token", [fresh]]);
+      };
+      window.$connect.push(["on", "token:expired", renew]);
+    },
+    signUserToken(secret, { sub: "7" }),
+  );
+
+  await button(page, "Retire previous secret").click();
+  await button(page, "Retire").click();
+  await expect.poll(() => visitor.received()).toEqual(["renewed"]);
+  await visitor.say("After");
+  const conversation = await api.join(site.key, "After");
+  expect((await conversation.get()).visitor.user.id).toBe("7");
+  await expect(visitor.thread).toContainText(/Before.*After/s);
 });

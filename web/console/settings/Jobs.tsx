@@ -10,6 +10,9 @@ export const jobsQuery = queryOptions({ queryKey: ["jobs"], queryFn: () => body(
 
 const LABELS = new Map([
   ["abandoned_calls", "Ending the calls of stopped servers"],
+  ["article_index", "Indexing articles"],
+  ["conversation_index", "Indexing conversations"],
+  ["erasure", "Deleting what was erased"],
   ["files", "Removing unused files"],
   ["mail_deliveries", "Sending mail"],
   ["mail_due", "Writing mail that is due"],
