@@ -1,6 +1,8 @@
 //! Looks for the common mistakes. All of it is advice: it rests on what pages claim, which visitors can forge, and on
 //! settings that change after a flow is published. What the flow's file alone shows is found by `flows`.
 
+use std::collections::HashSet;
+
 use super::{
     declarations,
     finding::{Finding, FindingCode},
@@ -11,22 +13,23 @@ use super::{
 };
 use crate::{
     accounts::{origins, sites},
-    calls::policy,
+    calls::policy::{self, NamedPolicy, Rules},
     db::Tx,
     error::Result,
     flows::{Resources, versions},
     knowledge,
-    pages::catalogue,
-    protocol::{Manifest, SiteKey},
+    pages::catalogue::{self, SeenFunction},
+    protocol::{Manifest, SiteKey, tool_name},
 };
 
 pub fn examine(tx: &Tx, key: &SiteKey, resources: &Resources) -> Result<Vec<Finding>> {
     let (site, seen, calls) = (sites::get(tx, key)?, catalogue::list(tx, key)?, usage::recent_calls(tx, key)?);
     let (gone, current): (Vec<_>, Vec<_>) = seen.iter().partition(|function| declarations::is_gone(function, &seen));
+    let policies = policy::list(tx, key)?;
     let offer = Offer {
         declared: current.iter().filter_map(|function| function.manifest.as_ref()).collect(),
         gone: gone.iter().map(|old| (&*old.name, declarations::successor(old, &seen).map(|new| &*new.name))).collect(),
-        policies: &policy::list(tx, key)?,
+        policies: &binding_policies(tx, key, &policies, &current)?,
         pinned_only: site.pinned_only,
     };
     let has_articles = !knowledge::list(tx, key)?.is_empty();
@@ -55,7 +58,27 @@ pub fn examine(tx: &Tx, key: &SiteKey, resources: &Resources) -> Result<Vec<Find
         findings.extend(declarations::check(function, &current[..index]));
         findings.extend(speed::check_function(&function.name, &calls));
     }
+    for NamedPolicy { name, policy } in &policies {
+        if !policy.off && policy::lacks_approver(tx, key, policy)? {
+            let message =
+                format!("{name:?} needs approval, but none of its approvers has this site, so it is refused.");
+            findings.push(Finding::new(FindingCode::NoApprover, name, message, "Name another approver in its policy."));
+        }
+    }
     Ok(findings)
+}
+
+/// What binds each function that a policy is about, under its declared name or as a tool.
+fn binding_policies(
+    tx: &Tx,
+    site: &SiteKey,
+    saved: &[NamedPolicy],
+    seen: &[&SeenFunction],
+) -> Result<Vec<NamedPolicy>> {
+    let saved_names: HashSet<_> = saved.iter().map(|one| &one.name).collect();
+    let is_bound = |name: &&String| saved_names.contains(&tool_name(name));
+    let names = saved.iter().map(|one| &one.name).chain(seen.iter().map(|function| &function.name).filter(is_bound));
+    names.map(|name| Ok(NamedPolicy { name: name.clone(), policy: Rules::read(tx, site, name)?.policy })).collect()
 }
 
 /// For the browser console of a page that tests the draft. A name that it lacks may be on another page.

@@ -31,6 +31,7 @@ pub(super) enum FindingCode {
     CallerLeftOut,
     RefusedByPolicy,
     NothingPinned,
+    NoApprover,
     MissingArgument,
     WrongArgument,
     SensitiveAfterAsk,

@@ -142,6 +142,24 @@ async fn what_the_site_keeps_from_a_node_is_named() {
 }
 
 #[tokio::test]
+async fn a_policy_under_a_tool_name_and_one_whose_approver_has_gone_are_named() {
+    let server = Server::start().await;
+    set_policy(&server, "cancelorder", json!({"off": true})).await;
+    let _page = server.visitor(functions(&["cancelOrder"])).await;
+    save_draft(&server, allowing(&["cancelOrder"])).await;
+    assert_eq!(found(&server).await, ["refused_by_policy cancelOrder"]);
+
+    server.member("Ana", &[&server.site]).await;
+    let members = server.admin.items("/members").await;
+    let ana = text(&members.iter().find(|member| member["name"] == "Ana").unwrap()["id"]);
+    set_policy(&server, "cancelorder", json!({})).await;
+    set_policy(&server, "cancelOrder", json!({"approvers": [ana]})).await;
+    assert_eq!(found(&server).await, [""; 0]);
+    server.admin.expect("DELETE", &format!("/members/{ana}"), Value::Null).await;
+    assert_eq!(found(&server).await, ["no_approver cancelOrder"]);
+}
+
+#[tokio::test]
 async fn what_the_server_or_the_site_lacks_is_named() {
     let nodes = json!({
         "fetch": {"type": "http_request", "url": "http://localhost:1/{{ message }}", "headers": {"Key": "{{ secrets.KEY }}"}},
