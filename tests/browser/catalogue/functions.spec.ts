@@ -195,3 +195,35 @@ test("a pin holds against the page, and shows its drift", async ({
   await expect(page.getByText("Not pinned")).toBeVisible();
   expect(await conversation.functionNames()).toEqual([]);
 });
+
+test("a renamed function is named on its node, mended in one press, and forgotten", async ({
+  page,
+  open,
+  api,
+  site,
+  chat: { visitor, conversation },
+}) => {
+  const nodes = [{ id: "tools", type: "widget_tools", allowed_functions: ["Get Cart"] }];
+  await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges: [] }, revision: 0 });
+  const seen = async () => (await api.get(`/sites/${site.key}/functions`)).functions.map(({ name }) => name);
+  await visitor.declare({ name: "Get Cart", parameters: { type: "object" } });
+  await expect.poll(seen).toEqual(["Get Cart"]);
+  await visitor.page.reload();
+  await expect.poll(() => conversation.functionNames()).toEqual([]);
+  await visitor.declare({ name: "get_cart", parameters: { type: "object" } });
+  await expect.poll(seen).toHaveLength(2);
+
+  await open(`/flows/${site.key}?node=tools`);
+  const settings = page.getByRole("region", { name: "Widget tools settings" });
+  await expect(settings).toContainText('The flow names "Get Cart", which is no longer declared.');
+  await button(settings, "Use “get_cart”").click();
+  await expect(settings).not.toContainText("no longer declared");
+
+  await page.getByRole("link", { name: "Functions" }).click();
+  await expect(page.getByText("Nothing looks wrong.")).toBeVisible();
+  await expect(row(page, "Get Cart")).toContainText("No longer declared");
+  await page.getByRole("link", { name: "Get Cart" }).click();
+  await button(page, "Forget").click();
+  await button(page.getByRole("dialog"), "Forget").click();
+  await expect(page.getByRole("table").getByRole("link")).toHaveText(["get_cart"]);
+});

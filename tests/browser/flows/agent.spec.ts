@@ -1,3 +1,4 @@
+import { live } from "../console/fixtures";
 import { htmlPage, snippet } from "../support/host";
 import { expect, test } from "./fixtures";
 
@@ -44,7 +45,7 @@ test("the AI agent carries one task across three full page loads", async ({ shop
     const before = step.tool("scroll_to");
     step.call("go_to", { page: name });
     step = await model.next();
-    expect(step.body.messages[0].content).toContain(`/${name}.html`);
+    expect(step.lastResult).toContain(`/${name}.html`);
     expect(step.tool("scroll_to"), "each page declares its own sections").not.toEqual(before);
     step.call(tool, args);
     step = await model.next();
@@ -123,4 +124,75 @@ test("a member who joins silences a slow reply, and leaving hands back", async (
   expect(await conversation.messages()).toEqual(["Add a mug", "A person here.", "Thanks", "Are you back?", "I am."]);
   expect(await conversation.calls()).toEqual([]);
   expect((await conversation.get("/runs")).items.map(({ status }) => status)).toContain("stopped");
+});
+
+test("half a reply looks unfinished for as long as the model stalls", async ({ shop, model, page }) => {
+  await page.clock.install();
+  const { shopper } = await shop(model.env);
+  await shopper.type("Can I return it?");
+  const step = await model.next();
+  step.write("You can return it");
+  const ending = () =>
+    shopper.bubbles
+      .last()
+      .locator("p")
+      .evaluate((line) => getComputedStyle(line, "::after").content);
+  await expect(shopper.bubbles.last()).toHaveText("You can return it");
+  await page.clock.fastForward(10_000);
+  await expect(shopper.panel.getByText("Assistant is typing")).toBeVisible();
+  expect(await ending()).toBe('"…"');
+
+  step.answer(" only unused.");
+  await expect(shopper.panel.getByText("Assistant is typing")).toBeHidden();
+  expect(await ending()).toBe("none");
+});
+
+test("the visitor is told that a call waits for approval, and then for them", async ({
+  shop,
+  model,
+  page,
+  context,
+}) => {
+  const { demo, api, key, shopper } = await shop(model.env);
+  const approvers = (await api.get("/members")).items.map(({ id }) => id);
+  await api.request("PUT", `/sites/${key}/policies`, { name: "get_cart", policy: { approvers, confirm: true } });
+  const team = await context.newPage();
+  await team.goto(demo.console);
+  await shopper.type("What's in my cart?");
+  const first = await model.next();
+  await team.goto(new URL(`/inbox/${(await api.conversations(key))[0].id}`, demo.url).href);
+  await live(team);
+  await expect(team.getByRole("log")).toContainText("in my cart");
+  first.call("get_order", { orderId: "A1042" });
+  const step = await model.next();
+  await expect(team.getByText("Assistant is typing…")).toBeVisible();
+
+  step.call("get_cart");
+  const activity = page.locator("pagehand-widget .typing");
+  await expect(activity).toHaveText("Assistant is waiting for our team's approval");
+  const approve = team.getByRole("log").getByRole("button", { name: "Approve" });
+  await expect(approve).toBeVisible();
+  expect(await team.getByText("Assistant is typing…").count()).toBe(0);
+  await approve.click();
+  await expect(shopper.panel.getByRole("group", { name: "Assistant asks for your permission" })).toBeVisible();
+  await expect(activity).toHaveCount(0, { timeout: 1_000 });
+});
+
+test("a trace says that a function without parameters never got the model's arguments", async ({
+  shop,
+  model,
+  page,
+}) => {
+  const { demo, api, key, shopper } = await shop(model.env);
+  await page.evaluate(() => flowWidget.defineFunction({ name: "find", description: "D" }, ({ id } = {}) => id));
+  await shopper.type("Find A7");
+  (await model.next()).call("find", { id: "A7" });
+  (await model.next()).answer("Nothing.");
+  await expect(shopper.bubbles.last()).toHaveText("Nothing.");
+
+  const [run] = (await api.get(`/sites/${key}/runs`)).items;
+  await page.goto(demo.console);
+  await expect(page.getByRole("link", { name: "Flow", exact: true })).toBeVisible();
+  await page.goto(new URL(`/runs/${run.id}`, demo.url).href);
+  await expect(page.getByRole("region", { name: "Step" })).toContainText("These arguments were dropped");
 });

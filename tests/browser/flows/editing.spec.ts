@@ -175,9 +175,9 @@ test("forms offer the site's functions, and keep bad input out of the draft", as
   await expect(editor.field("Function")).toHaveAccessibleDescription("Finds an order.");
   await editor.press("+ id (required)");
   await editor.field("Arguments").fill('{ "id": ');
-  await expect(editor.field("Arguments")).toHaveAccessibleDescription(/Not saved. It is not JSON/);
+  await expect(editor.field("Arguments")).toHaveAccessibleDescription(/The text in Arguments is not JSON/);
   await editor.field("Timeout in seconds").fill("soon");
-  await expect(editor.panel).toContainText("Write a whole number.");
+  await expect(editor.panel).toContainText("Timeout in seconds must be a whole number.");
   await editor.field("Timeout in seconds").fill("301");
   await expect(editor.field("Timeout in seconds")).toHaveAccessibleDescription(/300/);
   expect((await stored(1)).arguments).toEqual({ id: "" });

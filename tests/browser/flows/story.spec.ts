@@ -25,6 +25,7 @@ test("an admin builds an AI agent with page tools, tries it on the storefront, s
     await editor.press(/^AI agent/, editor.dialog);
     await editor.field("Instructions").fill("You help in a pottery shop.");
     await editor.press("Widget tools", editor.panel);
+    await editor.field("Only those chosen here").check();
     await editor.field("Another function's name").fill("Get Order");
     await editor.press("Add", editor.panel);
     await expect(editor.node("widget_tools")).toContainText("no page of this site has been seen to declare");

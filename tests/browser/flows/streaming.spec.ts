@@ -15,5 +15,7 @@ test("a reply streams into the editor's test conversation", async ({ startDemo, 
     step.write("Mugs. ");
     await expect(thread).toContainText("Mugs.", { timeout: 500 });
   }).toPass();
+  await expect(thread).toContainText("Still writing…");
   step.end();
+  await expect(thread).not.toContainText("Still writing…");
 });

@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import type { Finding } from "../api/types";
 import { Advice } from "./Advice";
 import { functionPath } from "./queries";
+import { remedyOf } from "./remedies";
 
 interface FindingsProps {
   site: string;
@@ -13,31 +14,33 @@ interface FindingsProps {
 export function Findings({ site, findings, onItsPage }: FindingsProps) {
   return (
     <ul className="advice" aria-label="Findings">
-      {findings.map(({ code, subject, node, in_draft, message, fix }) => (
-        <Advice
-          key={`${node} ${message}`}
-          message={message}
-          fix={
-            node === null || in_draft ? fix : `${fix} Only the published flow has this: publishing the draft ends it.`
-          }
-        >
-          {node !== null && (
-            <Link className="button small" href={`/flows/${site}?${new URLSearchParams({ node })}`}>
-              Open in the flow
-            </Link>
-          )}
-          {code === "origin_not_allowed" && (
-            <Link className="button small" href={`/settings/sites/${site}/general`}>
-              Edit the origins
-            </Link>
-          )}
-          {node === null && code !== "origin_not_allowed" && !onItsPage && (
-            <Link className="button small" href={functionPath(site, subject)}>
-              See the function
-            </Link>
-          )}
-        </Advice>
+      {findings.map((finding) => (
+        <Item key={`${finding.node} ${finding.message}`} site={site} finding={finding} onItsPage={onItsPage} />
       ))}
     </ul>
+  );
+}
+
+function Item({ site, finding, onItsPage }: Omit<FindingsProps, "findings"> & { finding: Finding }) {
+  const { subject, node, in_draft, message, fix } = finding;
+  const itsPage = { label: "See the function", href: functionPath(site, subject) };
+  const remedy = remedyOf(site, finding) ?? (node === null ? itsPage : undefined);
+  const isHere = remedy?.href === (onItsPage ? itsPage.href : `/functions/${site}`);
+  return (
+    <Advice
+      message={message}
+      fix={node === null || in_draft ? fix : `${fix} Only the published flow has this: publishing the draft ends it.`}
+    >
+      {node !== null && (
+        <Link className="button small" href={`/flows/${site}?${new URLSearchParams({ node })}`}>
+          Open in the flow
+        </Link>
+      )}
+      {remedy && !isHere && (
+        <Link className="button small" href={remedy.href}>
+          {remedy.label}
+        </Link>
+      )}
+    </Advice>
   );
 }

@@ -1,10 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft, ScrollText } from "lucide-react";
-import { Link } from "wouter";
+import { ArrowLeft, Eraser, ScrollText } from "lucide-react";
+import { useState } from "react";
+import { Link, useLocation } from "wouter";
 import { membersQuery } from "../api/accounts";
 import type { FunctionReport, Site } from "../api/types";
 import { CALLERS } from "../calls/status";
 import { Section } from "../settings/parts";
+import { Button } from "../ui/Button";
+import { ConfirmDialog } from "../ui/Dialog";
 import { Loaded } from "../ui/states";
 import { formatDuration, Time } from "../ui/time";
 import { useTitle } from "../ui/title";
@@ -12,7 +15,7 @@ import { CallsChart } from "./CallsChart";
 import { Declaration } from "./Declaration";
 import { Findings } from "./Findings";
 import { PolicyForm } from "./PolicyForm";
-import { findingsQuery, reportQuery } from "./queries";
+import { findingsQuery, forgetFunction, reportQuery } from "./queries";
 import { Badges, CALLER_KINDS, mayCall } from "./standing";
 
 /** One function. Its name need not have been seen, so that a policy can come first. */
@@ -40,7 +43,9 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
                   {report && <Badges site={site} report={report} />}
                 </div>
                 <Sighting site={site} report={report} />
+                <Namesakes name={name} functions={functions} />
               </div>
+              {report?.seen_at && <Forget site={site.key} name={name} />}
               <Link className="button" href={`/audit?${new URLSearchParams({ site: site.key, function: name })}`}>
                 <ScrollText /> See its calls
               </Link>
@@ -63,6 +68,42 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
     </Loaded>
   );
 }
+
+function Forget({ site, name }: { site: string; name: string }) {
+  const [asking, setAsking] = useState(false);
+  const [, navigate] = useLocation();
+  async function forget() {
+    await forgetFunction(site, name);
+    navigate(`/functions/${site}`);
+  }
+  return (
+    <>
+      <Button icon={Eraser} onClick={() => setAsking(true)}>
+        Forget
+      </Button>
+      {asking && (
+        <ConfirmDialog title="Forget this function?" submit="Forget" action={forget} onClose={() => setAsking(false)}>
+          Its declaration leaves the catalogue until a page makes it again. Its policy and its calls stay.
+        </ConfirmDialog>
+      )}
+    </>
+  );
+}
+
+/** A policy under the name that a model sees binds each function that has that name. */
+function Namesakes({ name, functions }: { name: string; functions: FunctionReport[] }) {
+  const bound = functions.filter((other) => other.model_name === name && other.name !== name).map(({ name }) => name);
+  const own = functions.find((other) => other.name === name)?.model_name;
+  const binding = functions.find((other) => other.name === own && own !== name && hasRules(other.policy));
+  return (
+    <>
+      {bound.length > 0 && <p className="muted">A policy here also binds {bound.join(", ")}.</p>}
+      {binding && <p className="muted">The policy of {binding.name} binds it too.</p>}
+    </>
+  );
+}
+
+const hasRules = (policy: FunctionReport["policy"]) => Object.values(policy).some(Boolean);
 
 function Sighting({ site, report }: { site: Site; report: FunctionReport | undefined }) {
   if (!report?.seen_at) return <p className="muted">No page has been seen to declare it.</p>;

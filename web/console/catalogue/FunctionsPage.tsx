@@ -49,7 +49,10 @@ function Overview({ site, picker }: { site: Site; picker: ReactNode }) {
       <Loaded query={useQuery(reportQuery(site.key))}>
         {({ functions, days, truncated }) => (
           <>
-            <Section title="Doctor" lead="Likely mistakes in the site's declarations and its flow.">
+            <Section
+              title="Doctor"
+              lead="Likely mistakes in the site's declarations, and in what its flow asks of them."
+            >
               <Loaded query={findings}>
                 {(findings) =>
                   findings.length > 0 ? (
@@ -95,7 +98,7 @@ function PinnedOnly({ site: { key, pinned_only }, functions }: { site: Site; fun
 
   async function toggle() {
     await body(api.PATCH("/sites/{key}", { params: { path: { key } }, body: { pinned_only: !pinned_only } }));
-    await cache.invalidateQueries(sitesQuery);
+    await Promise.all([cache.invalidateQueries(sitesQuery), cache.invalidateQueries(findingsQuery(key))]);
   }
 
   return (

@@ -28,7 +28,16 @@ export async function changePolicy(key: string, name: string, change: Policy) {
   const { items } = await body(api.GET("/sites/{key}/policies", { params }));
   const policy = { ...items.find((item) => item.name === name)?.policy, ...change };
   await body(api.PUT("/sites/{key}/policies", { params, body: { name, policy } }));
-  await cache.invalidateQueries(reportQuery(key));
+  await readAgain(key);
+}
+
+export async function forgetFunction(key: string, name: string) {
+  await body(api.DELETE("/sites/{key}/functions", { params: { path: { key }, query: { name } } }));
+  await readAgain(key);
+}
+
+function readAgain(key: string) {
+  return Promise.all([cache.invalidateQueries(reportQuery(key)), cache.invalidateQueries(findingsQuery(key))]);
 }
 
 /** The name goes in the query, because it may be any text. */

@@ -6,17 +6,11 @@ import { Badge } from "../ui/Badge";
 
 export const CALLER_KINDS: CallerKind[] = ["member", "api", "ai", "flow"];
 
-/** Why the site keeps `caller` from a function that the page may well allow. */
-export function barrier(site: Site, { policy }: FunctionReport, caller: CallerKind): string | undefined {
-  if (policy.off) return "the site's policy has turned it off";
-  if (site.pinned_only && !policy.pinned) return "it is not pinned, and the site accepts pinned functions only";
-  if (policy.callers?.includes(caller) === false) return `the site's policy leaves out the caller \`${caller}\``;
-  if (policy.pinned?.callers.includes(caller) === false) return `its pin leaves out the caller \`${caller}\``;
-  return undefined;
-}
-
-export function mayCall(site: Site, report: FunctionReport, caller: CallerKind): boolean {
-  return Boolean(report.manifest?.callers.includes(caller)) && !barrier(site, report, caller);
+export function mayCall(site: Site, { manifest, policy }: FunctionReport, caller: CallerKind): boolean {
+  if (!manifest || policy.off || (site.pinned_only && !policy.pinned)) return false;
+  return [manifest.callers, policy.callers, policy.pinned?.callers].every(
+    (callers) => callers?.includes(caller) ?? true,
+  );
 }
 
 export function Badges({ site, report }: { site: Site; report: FunctionReport }) {
@@ -25,6 +19,7 @@ export function Badges({ site, report }: { site: Site; report: FunctionReport })
   return (
     <>
       {dropped !== null && <Badge tone="danger">Dropped</Badge>}
+      {report.no_longer_declared && <Badge tone="warning">No longer declared</Badge>}
       {policy.off && <Badge tone="danger">Off</Badge>}
       {site.pinned_only && !policy.pinned && <Badge tone="danger">Not pinned</Badge>}
       {policy.pinned && (

@@ -8,6 +8,7 @@ export interface SettingSchema {
   description?: string;
   default?: unknown;
   enum?: string[];
+  pattern?: string;
   minimum?: number;
   maximum?: number;
   maxItems?: number;
@@ -17,6 +18,7 @@ export interface SettingSchema {
 export interface SettingsSchema {
   description: string;
   properties: Record<string, SettingSchema>;
+  required?: string[];
 }
 
 export interface FlowSchema extends SettingsSchema {

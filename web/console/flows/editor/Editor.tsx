@@ -13,6 +13,7 @@ import { useTitle } from "../../ui/title";
 import { Canvas } from "../canvas/Canvas";
 import { type DraftState, useDraft } from "../model/draft";
 import { exportFlow } from "../model/file";
+import { findNode } from "../model/flow";
 import { listIssues } from "../model/issues";
 import { type FlowSchema, resourcesQuery, versionQuery } from "../queries";
 import { SettingsPanel } from "../settings/SettingsPanel";
@@ -22,7 +23,7 @@ import { useTest } from "../testing/useTest";
 import { pathOf } from "../trace/path";
 import { Banners } from "./Banners";
 import { FileMenu } from "./FileMenu";
-import { History } from "./History";
+import { History, OldNode } from "./History";
 import { PublishDialog } from "./PublishDialog";
 import { Stage } from "./Stage";
 import { useShortcuts } from "./shortcuts";
@@ -45,9 +46,9 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
   const [publishing, setPublishing] = useState(false);
 
   const functions = useQuery(reportQuery(site.key)).data?.functions ?? [];
-  const findings = useQuery(findingsQuery(site.key)).data ?? [];
+  const doctor = useQuery(findingsQuery(site.key));
   const resources = useQuery(resourcesQuery).data;
-  const issues = listIssues(flow, { site, problems: stored.problems, findings, functions, resources });
+  const issues = listIssues(flow, { site: site.key, stored, findings: doctor.data ?? [], functions });
 
   const test = useTest(draft);
   const path = test.trace && pathOf(flow, test.trace);
@@ -55,6 +56,8 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
   const [picked, pick] = useState<number>();
   const version = panel === "history" ? picked : undefined;
   const older = useQuery(versionQuery(site.key, version)).data;
+  const [olderSelection, selectInOlder] = useState<string[]>([]);
+  const olderNode = older && findNode(older, olderSelection[0]);
   useShortcuts(draft, editing, !older);
 
   async function unpublish() {
@@ -93,7 +96,7 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
                   <Button onClick={() => pick(undefined)}>Back to the draft</Button>
                   <Badge tone="accent">Looking at version {version}</Badge>
                 </div>
-                <Canvas flow={older} selection={[]} onSelect={() => {}} />
+                <Canvas flow={older} selection={olderSelection} onSelect={selectInOlder} />
               </div>
             ) : (
               <Stage draft={draft} state={state} schema={schema} issues={issues} path={path} editing={editing} />
@@ -107,18 +110,23 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
             <SettingsPanel
               schema={schema}
               issues={issues}
+              isChecked={doctor.isSuccess && flow === state.saved}
               surroundings={{ site, flow, functions, secrets: resources?.secrets ?? [] }}
               editing={editing}
             />
           )}
           {panel === "test" && <TestPanel site={site} flow={flow} test={test} />}
-          {panel === "history" && (
+          {olderNode && version && <OldNode node={olderNode} version={version} onClose={() => selectInOlder([])} />}
+          {panel === "history" && !olderNode && (
             <History
               site={site.key}
               draft={flow}
               live={stored.published_version}
               shown={version}
-              onShow={pick}
+              onShow={(version) => {
+                selectInOlder([]);
+                pick(version);
+              }}
               onRestore={(restored) => {
                 pick(undefined);
                 editing.replace(() => restored);

@@ -1,13 +1,16 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { History as HistoryIcon } from "lucide-react";
+import { History as HistoryIcon, X } from "lucide-react";
 import { api, body, byCursor } from "../../api/client";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { Empty, Loaded, LoadMore } from "../../ui/states";
 import { Time } from "../../ui/time";
-import type { Flow } from "../model/flow";
+import { NodeIcon } from "../canvas/NodeIcon";
+import type { Flow, FlowNode } from "../model/flow";
+import { nodeType } from "../model/nodeTypes";
 import { versionQuery } from "../queries";
 import { Changes } from "./Changes";
+import { SettingValues } from "./SettingValues";
 
 interface HistoryProps {
   site: string;
@@ -65,11 +68,30 @@ function Restore({ site, version, draft, onRestore }: HistoryProps & { version: 
     <Loaded query={useQuery(versionQuery(site, version))}>
       {(flow) => (
         <div className="flow-restore">
-          <p className="hint">Restoring replaces the draft, and can be undone. Visitors get it once you publish.</p>
+          <p className="hint">
+            Select a node to read it. Restoring does this to the draft, and can be undone. Visitors get it once you
+            publish.
+          </p>
           <Changes before={draft} after={flow} />
           <Button onClick={() => onRestore(flow)}>Restore to the draft</Button>
         </div>
       )}
     </Loaded>
+  );
+}
+
+export function OldNode({ node, version, onClose }: { node: FlowNode; version: number; onClose: () => void }) {
+  const { id, type, position: _, ...settings } = node;
+  return (
+    <section className="flow-old-node" aria-label={`${id} in version ${version}`}>
+      <header>
+        <NodeIcon type={type} />
+        <h2 className="truncate">
+          {nodeType(type).label} <span className="hint">in version {version}</span>
+        </h2>
+        <Button look="quiet" small icon={X} aria-label="Back to the versions" onClick={onClose} />
+      </header>
+      <SettingValues settings={[["node_name", id], ...Object.entries(settings)]} />
+    </section>
   );
 }

@@ -58,7 +58,7 @@ export function PublishDialog({ draft, state, issues, onOpen, onClose }: Publish
         <p className="muted">
           {live === null
             ? "The flow starts to answer the site's visitors at once."
-            : `It takes the place of version ${live} at once. Runs that have begun keep theirs.`}
+            : `It takes the place of version ${live} at once.`}
         </p>
         {live !== null && <ChangesSince site={draft.site} version={live} flow={flow} />}
         <IssueList issues={issues} edit={draft.edit} onOpen={open} />
@@ -67,7 +67,7 @@ export function PublishDialog({ draft, state, issues, onOpen, onClose }: Publish
   }
 
   return (
-    <Dialog title="Publish the draft" onClose={onClose}>
+    <Dialog title="Publish the draft" wide onClose={onClose}>
       {content()}
     </Dialog>
   );

@@ -4,9 +4,12 @@ import { useState } from "react";
 import { useSearchParams } from "wouter";
 import type { Draft } from "../model/draft";
 import { type Flow, findNode, remove, rename } from "../model/flow";
+import { useKept } from "../model/kept";
 import { type Anchor, addNode, duplicate, tidy } from "../model/layout";
 
 export const PANELS = { settings: "Settings", test: "Test", history: "History" };
+
+const panels = new WeakMap<Draft, keyof typeof PANELS>();
 
 export type Editing = ReturnType<typeof useEditing>;
 
@@ -14,7 +17,7 @@ export function useEditing(draft: Draft) {
   const { edit } = draft;
   const linked = useSearchParams()[0].get("node");
   const [selection, select] = useState(linked === null ? [] : [linked]);
-  const [panel, setPanel] = useState<keyof typeof PANELS>("settings");
+  const [panel, setPanel] = useKept(panels, draft, (last) => (linked === null && last) || "settings");
   /** Where the node goes that is being picked from the palette. */
   const [adding, setAdding] = useState<Anchor>();
   const [fitKey, setFitKey] = useState(0);

@@ -1,41 +1,52 @@
 // How one flow differs from another, in words. Where nodes stand makes no difference to a visitor, and is left out.
 
+import { own } from "../../ui/json";
 import { edgeId, type Flow, type FlowEdge, findNode } from "./flow";
 
 export interface Change {
   verb: "Adds" | "Removes" | "Changes";
   text: string;
+  /** The settings that it comes to. Undefined is a setting left at its default. */
+  settings: { name: string; before?: unknown; after?: unknown }[];
 }
 
-function differingSettings(before: Record<string, unknown>, after: Record<string, unknown>, ignored: string[]): string {
+const NOT_SETTINGS = ["id", "position", "nodes", "edges", "$schema"];
+
+function differingSettings(before: object, after: object): Change["settings"] {
   return Object.keys({ ...before, ...after })
-    .filter((name) => !ignored.includes(name) && JSON.stringify(before[name]) !== JSON.stringify(after[name]))
-    .map((name) => `\`${name}\``)
-    .join(", ");
+    .filter((name) => !NOT_SETTINGS.includes(name))
+    .map((name) => ({ name, before: own(before, name), after: own(after, name) }))
+    .filter(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after));
 }
 
-/** What `flow` has and `other` lacks. A node's own edges go without saying. */
-function extras(flow: Flow, other: Flow): string[] {
-  const edges = new Set(other.edges.map(edgeId));
-  const isExtra = (edge: FlowEdge) =>
-    !edges.has(edgeId(edge)) && findNode(other, edge.from) && findNode(other, edge.to);
-  return [
-    ...flow.nodes.filter(({ id }) => !findNode(other, id)).map(({ id }) => `the node \`${id}\``),
-    ...flow.edges
-      .filter(isExtra)
-      .map(({ from, port, to }) => `the edge from \`${from}\`${port ? ` by \`${port}\`` : ""} to \`${to}\``),
-  ];
+/** What `flow` has and `other` lacks. */
+function extras(verb: "Adds" | "Removes", flow: Flow, other: Flow): Change[] {
+  const nodes = flow.nodes
+    .filter(({ id }) => !findNode(other, id))
+    .map((node): Change => {
+      const settings = verb === "Adds" ? differingSettings({}, node) : differingSettings(node, {});
+      return { verb, text: `the node \`${node.id}\``, settings };
+    });
+  const known = new Set(other.edges.map(edgeId));
+  // The edges of a node that is removed go without saying. Those of a new one say where it stands.
+  const isWorthSaying = ({ from, to }: FlowEdge) => verb === "Adds" || (findNode(other, from) && findNode(other, to));
+  const edges = flow.edges
+    .filter((edge) => !known.has(edgeId(edge)) && isWorthSaying(edge))
+    .map(({ from, port, to }) => `the edge from \`${from}\`${port ? ` by \`${port}\`` : ""} to \`${to}\``);
+  return [...nodes, ...edges.map((text) => ({ verb, text, settings: [] }))];
 }
 
 export function listChanges(before: Flow, after: Flow): Change[] {
-  const changed = after.nodes.flatMap((node) => {
-    const settings = differingSettings(findNode(before, node.id) ?? node, node, ["position"]);
-    return settings ? [`${settings} of \`${node.id}\``] : [];
-  });
-  const own = differingSettings(before, after, ["nodes", "edges", "$schema"]);
+  const change = (settings: Change["settings"], owner: string): Change[] => {
+    const names = settings.map(({ name }) => `\`${name}\``).join(", ");
+    return names ? [{ verb: "Changes", text: `${names} of ${owner}`, settings }] : [];
+  };
   return [
-    ...extras(after, before).map((text): Change => ({ verb: "Adds", text })),
-    ...extras(before, after).map((text): Change => ({ verb: "Removes", text })),
-    ...[...changed, ...(own ? [`the flow's ${own}`] : [])].map((text): Change => ({ verb: "Changes", text })),
+    ...after.nodes.flatMap((node) =>
+      change(differingSettings(findNode(before, node.id) ?? node, node), `\`${node.id}\``),
+    ),
+    ...change(differingSettings(before, after), "the flow"),
+    ...extras("Removes", before, after),
+    ...extras("Adds", after, before),
   ];
 }

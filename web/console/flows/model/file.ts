@@ -23,11 +23,11 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
-export function parse(text: string): unknown {
+export function parse(text: string, subject = "It"): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new Error(`It is not JSON: ${(error as Error).message}`);
+    throw new Error(`${subject} is not JSON: ${(error as Error).message}`);
   }
 }
 

@@ -1,6 +1,7 @@
 // A flow's file, and the edits that can be made to it. Each edit returns a new flow, which is what undo keeps.
 
 import { isObject } from "../../ui/json";
+import { UNFINISHED, Unfinished, unfinishedAfter } from "./unfinished";
 
 export interface Point {
   x: number;
@@ -97,9 +98,13 @@ export function remove(flow: Flow, ids: string[]): Flow {
   };
 }
 
-/** `undefined` removes the setting, so that its default applies. */
+/** `undefined` removes the setting, so that its default applies. An `Unfinished` is kept beside its last value. */
 export function withSetting<T extends object>(settings: T, name: string, value: unknown): T {
-  const entries = Object.entries({ ...settings, [name]: value });
+  const entries = Object.entries({
+    ...settings,
+    [UNFINISHED]: unfinishedAfter(settings, name, value),
+    ...(!(value instanceof Unfinished) && { [name]: value }),
+  });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
 }
 

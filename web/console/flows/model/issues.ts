@@ -1,9 +1,9 @@
-// What is wrong with a draft: the server's problems, which keep it from being published, and the doctor's advice.
+// What is wrong with a draft: problems, which keep it from being published, and warnings, which do not.
 
-import type { Finding, FlowDraft, FunctionReport, Site } from "../../api/types";
-import { functionPath } from "../../catalogue/queries";
-import { barrier } from "../../catalogue/standing";
+import type { Finding, FlowDraft, FunctionReport } from "../../api/types";
+import { remedyOf } from "../../catalogue/remedies";
 import { type Flow, type FlowNode, findNode, setSetting, strings } from "./flow";
+import { UNFINISHED, unfinishedOf } from "./unfinished";
 
 export interface Issue {
   tone: "danger" | "warning";
@@ -19,43 +19,40 @@ export interface Issue {
 }
 
 interface Sources {
-  site: Site;
-  problems: FlowDraft["problems"];
+  site: string;
+  /** What the server finds in the file itself. */
+  stored: Pick<FlowDraft, "problems" | "warnings">;
+  /** What the doctor finds by looking at the site. */
   findings: Finding[];
   functions: FunctionReport[];
-  resources: { model: string | null } | undefined;
 }
 
-export function listIssues(flow: Flow, { site, problems, findings, functions, resources }: Sources): Issue[] {
-  const issues: Issue[] = problems.map(({ node, field, message }) => ({
-    tone: "danger",
-    nodes: node === null ? [] : [node],
-    field,
-    message,
-  }));
-  const agents = flow.nodes.filter(({ type }) => type === "ai_agent").map(({ id }) => id);
-  if (resources?.model === null && agents.length > 0) {
-    const fix = "Start it with `--model PROVIDER:NAME`.";
-    issues.push({ tone: "warning", nodes: agents, message: "The server has no model, so an AI agent fails.", fix });
-  }
-  for (const finding of findings.filter(({ node, in_draft }) => node === null || in_draft)) {
-    const { node, subject, message, fix } = finding;
-    const users = flow.nodes.filter((user) => uses(user, subject, functions)).map(({ id }) => id);
-    issues.push({ tone: "warning", nodes: node === null ? users : [node], message, fix, repair: repair(finding) });
-  }
-  return [...issues, ...flow.nodes.flatMap((node) => barredFunctions(node, site, functions))];
+/** Problems come first. */
+export function listIssues(flow: Flow, { site, stored, findings, functions }: Sources): Issue[] {
+  const unfinished = flow.nodes.flatMap((node) =>
+    [...unfinishedOf(node)].map(([field, { problem }]) => ({ node: node.id, field, message: problem })),
+  );
+  // The server can only say that it does not know the field.
+  const isExplained = ({ node, field }: Problem) => field === UNFINISHED && unfinished.some((it) => it.node === node);
+  const advice = findings
+    .filter(({ node, in_draft }) => node === null || in_draft)
+    .map((finding): Issue => {
+      const { node, subject, message, fix } = finding;
+      const nodes =
+        node === null ? flow.nodes.filter((it) => uses(it, subject, functions)).map(({ id }) => id) : [node];
+      return { tone: "warning", nodes, message, fix, repair: repair(finding), link: remedyOf(site, finding) };
+    });
+  return [
+    ...[...unfinished, ...stored.problems.filter((problem) => !isExplained(problem))].map(asIssue("danger")),
+    ...stored.warnings.map(asIssue("warning")),
+    ...advice,
+  ];
 }
 
-/** The doctor reads declarations. A function that a node names can also be kept from it by the site's own policy. */
-function barredFunctions(node: FlowNode, site: Site, functions: FunctionReport[]): Issue[] {
-  const named = node.type === "widget_function" ? [node.function] : strings(node.allowed_functions);
-  return functions.flatMap((report): Issue[] => {
-    const reason = named.includes(report.name) && barrier(site, report, node.type === "widget_tools" ? "ai" : "flow");
-    if (!reason) return [];
-    const message = `${JSON.stringify(report.name)} will be refused: ${reason}.`;
-    const link = { label: "Open its policy", href: functionPath(site.key, report.name) };
-    return [{ tone: "warning", nodes: [node.id], message, link }];
-  });
+type Problem = FlowDraft["problems"][number];
+
+function asIssue(tone: Issue["tone"]) {
+  return ({ node, field, message }: Problem): Issue => ({ tone, nodes: node === null ? [] : [node], field, message });
 }
 
 function uses(node: FlowNode, name: string, functions: FunctionReport[]): boolean {

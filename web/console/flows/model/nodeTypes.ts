@@ -17,6 +17,7 @@ import {
 } from "lucide-react";
 import { own } from "../../ui/json";
 import { type FlowNode, type Port, strings } from "./flow";
+import { unfinishedOf } from "./unfinished";
 
 export const CATEGORIES = {
   ai: "AI",
@@ -53,7 +54,9 @@ export const NODE_TYPES: Record<string, NodeType> = {
     label: "Widget tools",
     category: "ai",
     icon: Wrench,
-    summary: (node) => strings(node.allowed_functions).join(", ") || "All of the page's functions",
+    summary: (node) =>
+      !unfinishedOf(node).has("allowed_functions") &&
+      (strings(node.allowed_functions).join(", ") || "All of the page's functions"),
   },
   knowledge: { label: "Knowledge", category: "ai", icon: BookOpen, summary: () => "Searches the site's articles" },
   handoff_tool: {

@@ -3,6 +3,7 @@ import { own } from "../../ui/json";
 import type { Flow } from "../model/flow";
 import type { Issue } from "../model/issues";
 import { TRIGGERS } from "../model/nodeTypes";
+import { UNFINISHED, unfinishedOf } from "../model/unfinished";
 import type { SettingsSchema } from "../queries";
 import { Choice, Count, Errors, Flag, Json, Line, Lines, type SettingProps } from "./controls";
 import { AllowedFunctions, Arguments, type Catalogue, FunctionName, manifestOf } from "./functions";
@@ -13,6 +14,7 @@ const LABELS: Record<string, string> = {
   event: "Event name",
   if: "Condition",
   url: "URL",
+  expect: "The answer must be",
   save_as: "Save as",
   timeout_s: "Timeout in seconds",
   max_steps: "Most steps",
@@ -20,6 +22,13 @@ const LABELS: Record<string, string> = {
   history_chars: "History in characters",
   carry_on_when_unavailable: "Carry on when nobody is available",
 };
+
+export function labelOf(setting: string): string {
+  return (
+    (own(LABELS, setting) as string | undefined) ??
+    setting.charAt(0).toUpperCase() + setting.slice(1).replaceAll("_", " ")
+  );
+}
 
 const BUILT_IN = ["message", "visitor.label", "visitor.user.name", "page.url", "site.name"];
 
@@ -58,7 +67,8 @@ interface FieldsProps {
 /** The settings that `Fields` shows, with their problems beside them. */
 export function fieldNames({ settings, schema, skip }: Pick<FieldsProps, "settings" | "schema" | "skip">): string[] {
   const applies = (name: string) => name !== "event" || settings.on === "page_event" || name in settings;
-  return Object.keys({ ...schema?.properties, ...settings }).filter((name) => !skip.includes(name) && applies(name));
+  const hidden = unfinishedOf(settings).size > 0 ? [...skip, UNFINISHED] : skip;
+  return Object.keys({ ...schema?.properties, ...settings }).filter((name) => !hidden.includes(name) && applies(name));
 }
 
 /** A form for whatever the server's schema lists, so a new setting needs no change here. */
@@ -77,9 +87,10 @@ export function Fields({ settings, schema, skip, issues, surroundings, onChange 
       );
     }
     const setting: SettingProps = {
-      label: LABELS[name] ?? name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " "),
+      label: labelOf(name),
       schema: described,
-      value: own(settings, name),
+      isOptional: (described.default ?? null) === null && !schema.required?.includes(name),
+      value: unfinishedOf(settings).get(name) ?? own(settings, name),
       errors,
       onChange: (value) => onChange(name, value),
     };
@@ -94,6 +105,8 @@ function Field({ name, setting, settings, surroundings }: FieldProps) {
   switch (name) {
     case "on":
       return <Choice {...setting} labels={TRIGGERS} />;
+    case "expect":
+      return <Choice {...setting} labels={{ text: "Any text", number: "A number" }} />;
     case "buttons":
       return <Buttons {...setting} />;
     case "headers": {

@@ -17,6 +17,8 @@ import { IssueList } from "./IssueList";
 interface PanelProps {
   schema: FlowSchema;
   issues: Issue[];
+  /** Whether all who look for issues have seen the draft as it stands. */
+  isChecked: boolean;
   surroundings: Surroundings;
   editing: Editing;
 }
@@ -44,6 +46,7 @@ function NodeSettings({
   const schema = own($defs, node.type) as SettingsSchema | undefined;
   const form = { settings: node, schema, skip: ["id", "type", "position"] };
   const issues = all.filter(({ nodes }) => nodes.includes(node.id));
+  const isOnField = ({ tone, field }: Issue) => tone === "danger" && fieldNames(form).includes(field ?? "");
 
   const id = useTyped(node.id, (text) => {
     const id = text.trim();
@@ -64,11 +67,11 @@ function NodeSettings({
           <Prose text={schema?.description ?? ""} />
         </p>
       </header>
-      <IssueList issues={issues.filter(({ field }) => !fieldNames(form).includes(field ?? ""))} edit={edit} />
+      <IssueList issues={issues.filter((issue) => !isOnField(issue))} edit={edit} />
       {node.type === "ai_agent" && <MoreExtensions flow={flow} node={node} onAdd={add} />}
       <Fields
         {...form}
-        issues={issues}
+        issues={issues.filter(isOnField)}
         surroundings={surroundings}
         onChange={(name, value) =>
           edit((flow) => setSetting(flow, node.id, name, value), typingIn(`${node.id} ${name}`))
@@ -87,16 +90,17 @@ function typingIn(setting: string): string | undefined {
   return document.activeElement?.matches("textarea, input:not([type=checkbox])") ? setting : undefined;
 }
 
-function FlowSettings({ schema, issues, surroundings, editing: { edit, open } }: PanelProps) {
+function FlowSettings({ schema, issues, isChecked, surroundings, editing: { edit, open } }: PanelProps) {
   const form = { settings: surroundings.flow, schema, skip: ["$schema", "version", "nodes", "edges"] };
-  const isOwn = ({ nodes, field }: Issue) => nodes.length === 0 && fieldNames(form).includes(field ?? "");
+  const isOwn = ({ tone, nodes, field }: Issue) =>
+    tone === "danger" && nodes.length === 0 && fieldNames(form).includes(field ?? "");
   return (
     <section className="form flow-settings" aria-label="Flow settings">
       <header>
         <h2>This flow</h2>
         <p className="hint">Select a node to edit it.</p>
       </header>
-      {issues.length === 0 && (
+      {isChecked && issues.length === 0 && (
         <p className="flow-well">
           <CircleCheck /> Nothing looks wrong.
         </p>

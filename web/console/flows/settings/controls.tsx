@@ -1,17 +1,19 @@
-// The inputs of a settings form. Each writes to the draft as it is typed in; what cannot be stored stays in the input.
+// The inputs of a settings form. Each writes to the draft as it is typed in; and what is no value yet as `Unfinished`.
 
 import { type ComponentProps, type ReactNode, useId, useRef, useState } from "react";
 import { Prose } from "../../catalogue/Prose";
 import { isObject } from "../../ui/json";
 import { parse } from "../model/file";
+import { Unfinished } from "../model/unfinished";
 import type { SettingSchema } from "../queries";
 
 export interface SettingProps {
   label: string;
   schema: SettingSchema;
-  /** Undefined where the default applies. */
+  /** Whether it may be left out, and has no default that could be written in its place. */
+  isOptional: boolean;
+  /** Undefined where the default applies. It may be `Unfinished`. */
   value: unknown;
-  /** The server's. */
   errors: string[];
   onChange: (value: unknown) => void;
 }
@@ -70,14 +72,31 @@ export function useTyped(stored: string, store: (text: string) => string) {
   return { input: { value: typed.text, onChange }, errors: typed.errors };
 }
 
+/** Text that `read` makes the setting's value, or throws why it cannot. The draft keeps the text in that case. */
+function useParsed(
+  { value, onChange }: SettingProps,
+  show: (value: unknown) => string,
+  read: (text: string) => unknown,
+) {
+  return useTyped(value instanceof Unfinished ? value.text : show(value), (text) => {
+    try {
+      const parsed = text.trim() === "" ? undefined : read(text.trim());
+      onChange(parsed);
+      return show(parsed);
+    } catch (error) {
+      onChange(new Unfinished(text, (error as Error).message));
+      return text;
+    }
+  }).input;
+}
+
 /** A draft can hold anything, and it must be seen to be corrected. */
 export function asText(value: unknown): string {
   return typeof value === "string" ? value : value === undefined || value === null ? "" : JSON.stringify(value);
 }
 
 export function Line({ code, list, ...setting }: SettingProps & { code?: boolean; list?: string }) {
-  const { schema, value, onChange } = setting;
-  const optional = Array.isArray(schema.type);
+  const { schema, isOptional, value, onChange } = setting;
   return (
     <Frame {...setting}>
       {(control) => (
@@ -89,7 +108,7 @@ export function Line({ code, list, ...setting }: SettingProps & { code?: boolean
           autoComplete="off"
           autoCapitalize={code ? "off" : undefined}
           value={asText(value ?? schema.default)}
-          onChange={({ target }) => onChange(optional && target.value === "" ? undefined : target.value)}
+          onChange={({ target }) => onChange(isOptional && target.value === "" ? undefined : target.value)}
         />
       )}
     </Frame>
@@ -98,7 +117,7 @@ export function Line({ code, list, ...setting }: SettingProps & { code?: boolean
 
 /** Several lines. With `variables` it is a template, and each can be put in at the caret. */
 export function Lines({ variables, ...setting }: SettingProps & { variables?: string[] }) {
-  const { label, schema, value, onChange } = setting;
+  const { label, schema, isOptional, value, onChange } = setting;
   const area = useRef<HTMLTextAreaElement>(null);
   function insert(variable: string) {
     if (!area.current) return;
@@ -115,8 +134,19 @@ export function Lines({ variables, ...setting }: SettingProps & { variables?: st
             ref={area}
             dir="auto"
             value={asText(value ?? schema.default)}
-            onChange={({ target }) => onChange(target.value)}
+            placeholder={isOptional && value !== "" ? "A standard sentence, in the visitor's language" : undefined}
+            onChange={({ target }) => onChange(isOptional && target.value === "" ? undefined : target.value)}
           />
+          {isOptional && !schema.pattern && !value && (
+            <label className="check">
+              <input
+                type="checkbox"
+                checked={value === ""}
+                onChange={({ target }) => onChange(target.checked ? "" : undefined)}
+              />
+              Say nothing
+            </label>
+          )}
           {variables && (
             <details className="flow-variables">
               <summary>Insert a variable</summary>
@@ -136,16 +166,13 @@ export function Lines({ variables, ...setting }: SettingProps & { variables?: st
 }
 
 export function Count(setting: SettingProps) {
-  const { schema, value, errors, onChange } = setting;
-  const typed = useTyped(asText(value), (text) => {
-    if (!/^\s*\d{0,15}\s*$/.test(text)) throw new Error("Write a whole number.");
-    const count = text.trim() === "" ? undefined : Number(text);
-    onChange(count);
-    return asText(count);
+  const input = useParsed(setting, asText, (text) => {
+    if (!/^\d{1,15}$/.test(text)) throw new Error(`${setting.label} must be a whole number.`);
+    return Number(text);
   });
   return (
-    <Frame {...setting} errors={[...typed.errors, ...errors]}>
-      {(control) => <input {...control} {...typed.input} inputMode="numeric" placeholder={asText(schema.default)} />}
+    <Frame {...setting}>
+      {(control) => <input {...control} {...input} inputMode="numeric" placeholder={asText(setting.schema.default)} />}
     </Frame>
   );
 }
@@ -184,21 +211,19 @@ export function Flag({ label, schema, value, errors, onChange }: SettingProps) {
 }
 
 export function Json({ children, ...setting }: SettingProps & { children?: ReactNode }) {
-  const { schema, value, errors, onChange } = setting;
   const show = (value: unknown) => JSON.stringify(value, null, 2) ?? "";
-  const typed = useTyped(show(value), (text) => {
-    const json = text.trim() === "" ? undefined : parse(text.trim());
-    if (schema.type === "object" && json !== undefined && !isObject(json)) throw new Error("It must be an object.");
-    onChange(json);
-    return show(json);
+  const input = useParsed(setting, show, (text) => {
+    const json = parse(text, `The text in ${setting.label}`);
+    if (setting.schema.type === "object" && !isObject(json)) throw new Error(`${setting.label} must be an object.`);
+    return json;
   });
   return (
-    <Frame {...setting} errors={[...typed.errors, ...errors]}>
+    <Frame {...setting}>
       {(control) => (
         <>
           <textarea
             {...control}
-            {...typed.input}
+            {...input}
             className="input mono"
             spellCheck={false}
             placeholder='{ "name": "{{ variable }}" }'

@@ -8,6 +8,7 @@ import { Button } from "../../ui/Button";
 import { isObject } from "../../ui/json";
 import { isPlainEnter } from "../../ui/keys";
 import { strings } from "../model/flow";
+import { Unfinished } from "../model/unfinished";
 import { Frame, Json, Line, type SettingProps } from "./controls";
 
 export interface Catalogue {
@@ -17,6 +18,13 @@ export interface Catalogue {
 
 const NONE_SEEN = "No function has been seen yet. Open the chat on your site, and its functions are offered here.";
 
+/** In a file an empty list means all, so it must never be what is left after the last name is unticked. */
+const NONE_CHOSEN = new Unfinished("", "No function is chosen. Choose at least one, or allow all.");
+
+function declared(functions: FunctionReport[]): FunctionReport[] {
+  return functions.filter(({ manifest, no_longer_declared }) => manifest && !no_longer_declared);
+}
+
 export function manifestOf({ functions }: Catalogue, name: unknown): Manifest | undefined {
   const report = functions.find((report) => report.name === name);
   return report?.policy.pinned ?? report?.manifest ?? undefined;
@@ -24,7 +32,7 @@ export function manifestOf({ functions }: Catalogue, name: unknown): Manifest | 
 
 export function FunctionName({ catalogue, ...setting }: SettingProps & { catalogue: Catalogue }) {
   const list = useId();
-  const seen = catalogue.functions.filter(({ manifest }) => manifest);
+  const seen = declared(catalogue.functions);
   const about = seen.length > 0 ? manifestOf(catalogue, setting.value)?.description : NONE_SEEN;
   return (
     <>
@@ -51,7 +59,7 @@ export function Arguments({ manifest, ...setting }: SettingProps & { manifest: M
   const missing = Object.keys(isObject(properties) ? properties : {}).filter((name) => !Object.hasOwn(given, name));
   return (
     <Json {...setting}>
-      {missing.length > 0 && (
+      {missing.length > 0 && !(setting.value instanceof Unfinished) && (
         <fieldset className="flow-chips" aria-label="Parameters to add">
           {missing.slice(0, 24).map((name) => (
             <button key={name} type="button" onClick={() => setting.onChange({ ...given, [name]: "" })}>
@@ -64,17 +72,48 @@ export function Arguments({ manifest, ...setting }: SettingProps & { manifest: M
   );
 }
 
-export function AllowedFunctions({
-  catalogue: { site, functions },
-  ...setting
-}: SettingProps & { catalogue: Catalogue }) {
-  const [typed, setTyped] = useState("");
+export function AllowedFunctions({ catalogue, ...setting }: SettingProps & { catalogue: Catalogue }) {
+  const group = useId();
   const allowed = strings(setting.value);
-  const seen = functions.filter(({ manifest }) => manifest);
+  const allowsAll = allowed.length === 0 && !(setting.value instanceof Unfinished);
+  const allow = (names: string[]) => setting.onChange(names.length > 0 ? names : NONE_CHOSEN);
+  return (
+    <Frame {...setting} schema={{ description: "The functions that the model may call." }} group>
+      {() => (
+        <>
+          <label className="check">
+            <input type="radio" name={group} checked={allowsAll} onChange={() => setting.onChange(undefined)} />
+            All that the page opens to the AI
+          </label>
+          <label className="check">
+            <input type="radio" name={group} checked={!allowsAll} onChange={() => allow([])} />
+            Only those chosen here
+          </label>
+          {!allowsAll && <AllowList catalogue={catalogue} allowed={allowed} onChange={allow} />}
+        </>
+      )}
+    </Frame>
+  );
+}
+
+interface AllowListProps {
+  catalogue: Catalogue;
+  allowed: string[];
+  onChange: (names: string[]) => void;
+}
+
+function AllowList({ catalogue: { site, functions }, allowed, onChange }: AllowListProps) {
+  const [typed, setTyped] = useState("");
+  const seen = declared(functions);
+  const isGone = (name: string) => functions.some((report) => report.name === name && report.no_longer_declared);
   const options = [
     ...[...new Set(allowed)]
       .filter((name) => !seen.some((report) => report.name === name))
-      .map((name) => ({ value: name, label: name, note: "not seen on any page" })),
+      .map((name) => ({
+        value: name,
+        label: name,
+        note: isGone(name) ? "no longer declared" : "not seen on any page",
+      })),
     ...seen
       .map((report) => ({ name: report.name, open: mayCall(site, report, "ai") }))
       .toSorted((a, b) => Number(b.open) - Number(a.open))
@@ -82,32 +121,30 @@ export function AllowedFunctions({
   ];
 
   function add() {
-    if (typed.trim() !== "") setting.onChange([...new Set([...allowed, typed.trim()])]);
+    if (typed.trim() !== "") onChange([...new Set([...allowed, typed.trim()])]);
     setTyped("");
   }
 
   return (
-    <Frame {...setting} group>
-      {() => (
-        <>
-          {seen.length === 0 && <p className="hint">{NONE_SEEN}</p>}
-          {options.length > 0 && (
-            <Choices label="Declared functions" options={options} chosen={allowed} onChange={setting.onChange} />
-          )}
-          <div className="flow-row">
-            <input
-              className="input"
-              aria-label="Another function's name"
-              placeholder="Another name"
-              spellCheck={false}
-              value={typed}
-              onChange={({ target }) => setTyped(target.value)}
-              onKeyDown={(event) => isPlainEnter(event) && add()}
-            />
-            <Button onClick={add}>Add</Button>
-          </div>
-        </>
+    <>
+      {seen.length === 0 && <p className="hint">{NONE_SEEN}</p>}
+      {options.length > 0 && (
+        <Choices label="Declared functions" options={options} chosen={allowed} onChange={onChange} />
       )}
-    </Frame>
+      <div className="flow-row">
+        <input
+          className="input"
+          aria-label="Another function's name"
+          placeholder="Another name"
+          spellCheck={false}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={(event) => isPlainEnter(event) && add()}
+          // Not when the whole window loses the focus, as it does while the name is looked up elsewhere.
+          onBlur={() => document.hasFocus() && add()}
+        />
+        <Button onClick={add}>Add</Button>
+      </div>
+    </>
   );
 }

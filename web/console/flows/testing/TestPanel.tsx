@@ -1,6 +1,6 @@
 import "./testing.css";
 import { ExternalLink, RotateCcw, SendHorizontal } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Site } from "../../api/types";
 import { Prose } from "../../catalogue/Prose";
 import { Button } from "../../ui/Button";
@@ -15,8 +15,12 @@ import { TestThread } from "./TestThread";
 import { PLACES, type Test } from "./useTest";
 
 export function TestPanel({ site, flow, test }: { site: Site; flow: Flow; test: Test }) {
+  const section = useRef<HTMLElement>(null);
+  // On a phone the panel lies below the canvas, and grows when the chat begins.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the beginning is what changes its height
+  useEffect(() => void section.current?.scrollIntoView({ block: "nearest" }), [test.begun?.conversation]);
   return (
-    <section className="flow-test" aria-label="Test">
+    <section className="flow-test" aria-label="Test" ref={section}>
       <header>
         <Segmented label="Where to test" options={PLACES} value={test.place} onChange={test.setPlace} />
         {test.begun && (
@@ -25,7 +29,7 @@ export function TestPanel({ site, flow, test }: { site: Site; flow: Flow; test: 
           </Button>
         )}
       </header>
-      {test.place === "here" ? <Here flow={flow} test={test} /> : <OnMyPage site={site} test={test} />}
+      {test.place === "here" ? <Here flow={flow} test={test} /> : <OnMyPage site={site} flow={flow} test={test} />}
     </section>
   );
 }
@@ -47,7 +51,7 @@ function Here({ flow, test }: { flow: Flow; test: Test }) {
         This chat has no browser: the model gets no page tools, and Widget Function leaves by <code>error</code>.
       </Notice>
       {begun ? (
-        <TestThread test={test} conversation={begun.conversation} onAnswer={send.mutate} />
+        <TestThread flow={flow} test={test} conversation={begun.conversation} onAnswer={send.mutate} />
       ) : (
         <div className="flow-test-intro">
           <p>Write as a visitor. The draft answers, and nothing reaches the inbox.</p>
@@ -104,7 +108,7 @@ function readAddress(address: string, { origins }: Site): URL {
   throw new Error(`The widget does not run on ${url.origin}. This site allows ${origins.join(", ")}.`);
 }
 
-function OnMyPage({ site, test }: { site: Site; test: Test }) {
+function OnMyPage({ site, flow, test }: { site: Site; flow: Flow; test: Test }) {
   const [address, setAddress] = useStored(`test-page.${site.key}`, "");
   const { begun } = test;
 
@@ -140,9 +144,10 @@ function OnMyPage({ site, test }: { site: Site; test: Test }) {
         <a href={begun.link.url} target="_blank" rel="noreferrer">
           your page <ExternalLink />
         </a>
-        . Your edits apply from the next run. The link works until <Time at={begun.link.expires_at} format="clock" />.
+        . Your edits apply from the next message. The link works until{" "}
+        <Time at={begun.link.expires_at} format="clock" />.
       </Notice>
-      <TestThread test={test} conversation={begun.conversation} />
+      <TestThread flow={flow} test={test} conversation={begun.conversation} />
     </>
   );
 }

@@ -6,6 +6,8 @@ import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
 import { useFrames } from "../../live/live";
 import type { Draft } from "../model/draft";
+import { useKept } from "../model/kept";
+import { unfinishedOf } from "../model/unfinished";
 import { traceQuery } from "../queries";
 
 export const PLACES = { here: "Test here", page: "Test on my page" };
@@ -19,11 +21,16 @@ interface Begun {
   link?: { url: string; expires_at: string };
 }
 
+type Place = keyof typeof PLACES;
+
+const places = new WeakMap<Draft, Place>();
+const begunTests = new WeakMap<Draft, Partial<Record<Place, Begun>>>();
+
 export type Test = ReturnType<typeof useTest>;
 
 export function useTest(draft: Draft) {
-  const [place, setPlace] = useState<keyof typeof PLACES>("here");
-  const [tests, setTests] = useState<Partial<Record<typeof place, Begun>>>({});
+  const [place, setPlace] = useKept(places, draft, (last) => last ?? "here");
+  const [tests, setTests] = useKept(begunTests, draft, (last) => last ?? {});
   const id = tests[place]?.conversation;
 
   const runs =
@@ -41,6 +48,8 @@ export function useTest(draft: Draft) {
   function readAgain(conversation: string) {
     for (const key of ["entries", "conversation-runs"]) refresh([key, conversation]);
     refresh(["trace"]);
+    // A call may just have shown a handler to be slow, or quick again.
+    refresh(["findings", draft.site]);
   }
   useFrames((frame) => {
     if (frame.type === "changed" && frame.conversation === id) readAgain(id);
@@ -50,6 +59,13 @@ export function useTest(draft: Draft) {
     }
   });
 
+  async function save() {
+    for (const node of draft.state.flow.nodes) {
+      for (const { problem } of unfinishedOf(node).values()) throw new Error(`Node \`${node.id}\`: ${problem}`);
+    }
+    await draft.save();
+  }
+
   function begin() {
     return body(api.POST("/sites/{key}/flow/tests", { params: { path: { key: draft.site } } }));
   }
@@ -57,7 +73,7 @@ export function useTest(draft: Draft) {
   /** Without text, the visitor opens the chat. */
   const send = useMutation({
     mutationFn: async (text: string | undefined) => {
-      await draft.save();
+      await save();
       const { conversation } = tests.here ?? (await begin());
       setTests((tests) => ({ ...tests, here: { conversation } }));
       setChoice({});
@@ -77,7 +93,7 @@ export function useTest(draft: Draft) {
 
     /** Returns the link that opens `page` with a new test in it. */
     async beginOn(page: URL): Promise<string> {
-      await draft.save();
+      await save();
       const { conversation, fragment, expires_at } = await begin();
       const url = new URL(fragment, page).href;
       setTests((tests) => ({ ...tests, page: { conversation, link: { url, expires_at } } }));

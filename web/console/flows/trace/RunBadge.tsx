@@ -15,6 +15,10 @@ export function RunBadge({ status }: { status: Run["status"] }) {
   return <Badge tone={RUN_STATUSES[status].tone}>{RUN_STATUSES[status].label}</Badge>;
 }
 
+export function FailedCalls({ count }: { count: number }) {
+  return count > 0 && <Badge tone="danger">{count === 1 ? "A call" : `${count} calls`} failed</Badge>;
+}
+
 export function tokens({ input_tokens, output_tokens }: { input_tokens: number; output_tokens: number }): string {
   if (input_tokens + output_tokens === 0) return "";
   return `${input_tokens.toLocaleString()} tokens in, ${output_tokens.toLocaleString()} out`;

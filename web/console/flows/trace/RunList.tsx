@@ -1,20 +1,22 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Route as RouteIcon } from "lucide-react";
-import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
+import type { ReactNode } from "react";
+import { Link, useSearchParams } from "wouter";
 import { api, body, byCursor } from "../../api/client";
 import type { Run, Site } from "../../api/types";
 import { Prose } from "../../catalogue/Prose";
 import { Empty, Loaded, LoadMore } from "../../ui/states";
 import { formatDuration, Time } from "../../ui/time";
 import { useTitle } from "../../ui/title";
-import { RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
+import { FailedCalls, RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
 
 const LOOK_FOR_RUNS_MS = 10_000;
 
 export function RunList({ site: { key }, heading }: { site: Site; heading: ReactNode }) {
   useTitle("Runs");
-  const [status, setStatus] = useState<Run["status"]>();
+  // In the address, so that it is still there on the way back from a run.
+  const [params, setParams] = useSearchParams();
+  const status = (Object.keys(RUN_STATUSES) as Run["status"][]).find((status) => status === params.get("status"));
   const query = useInfiniteQuery({
     queryKey: ["site-runs", key, status],
     queryFn: ({ pageParam: cursor }) =>
@@ -30,7 +32,7 @@ export function RunList({ site: { key }, heading }: { site: Site; heading: React
           className="input flow-runs-filter"
           aria-label="Status"
           value={status ?? ""}
-          onChange={(event) => setStatus((event.target.value || undefined) as Run["status"])}
+          onChange={({ target }) => setParams(target.value ? { status: target.value } : {}, { replace: true })}
         >
           <option value="">Any status</option>
           {Object.entries(RUN_STATUSES).map(([value, { label }]) => (
@@ -81,7 +83,10 @@ function RunTable({ runs }: { runs: Run[] }) {
               </Link>
             </td>
             <td>
-              <RunBadge status={run.status} />
+              <span className="flow-buttons">
+                <RunBadge status={run.status} />
+                <FailedCalls count={run.failed_calls} />
+              </span>
             </td>
             <td className="wide-only">{run.flow_version}</td>
             <td className="wide-only">

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import type { Trace, TraceStep } from "../../api/types";
 import { CallCard } from "../../calls/CallCard";
 import { Value } from "../../calls/Value";
@@ -21,7 +21,14 @@ export function StepView({ trace, step }: { trace: Trace; step: TraceStep }) {
       {calls.length > 0 && (
         <Part title={calls.length === 1 ? "Call" : "Calls"}>
           {calls.map((call) => (
-            <CallCard key={call.id} call={call} />
+            <Fragment key={call.id}>
+              <CallCard call={call} />
+              {step.arguments_dropped.includes(call.id) && (
+                <Notice tone="warning">
+                  <Prose text="These arguments were dropped, and the handler got `{}`: the function declares no `parameters`." />
+                </Notice>
+              )}
+            </Fragment>
           ))}
         </Part>
       )}

@@ -8,7 +8,7 @@ import { formatDuration } from "../../ui/time";
 import { NodeIcon } from "../canvas/NodeIcon";
 import { nodeType } from "../model/nodeTypes";
 import { failedCalls, isAnswer, mostTellingStep, outcomeOf, type Path, STEP_OUTCOMES } from "./path";
-import { RunBadge, tokens } from "./RunBadge";
+import { FailedCalls, RunBadge, tokens } from "./RunBadge";
 import { StepView } from "./StepView";
 
 interface TraceViewProps {
@@ -65,9 +65,9 @@ export function TraceView({ trace, picked, onEdit, children }: TraceViewProps) {
         {step ? (
           <>
             <div className="trace-step-head">
-              <h3>{nodeType(step.type).label}</h3>
+              <h3>{step.node ? nodeType(step.type).label : "The run"}</h3>
               {step.port !== null && <Badge>Left by {step.port}</Badge>}
-              {onEdit && (
+              {onEdit && step.node && (
                 <Button look="quiet" small icon={Pencil} onClick={() => onEdit(step.node)}>
                   Edit node
                 </Button>
@@ -91,9 +91,9 @@ function StepRow({ trace, step }: { trace: Trace; step: TraceStep }) {
     <>
       <NodeIcon type={step.type} />
       <span className="truncate">
-        {step.node} {isAnswer(step) && <span className="hint">answered</span>}
+        {step.node || "The run"} {isAnswer(step) && <span className="hint">answered</span>}
       </span>
-      {failed > 0 && <Badge tone="danger">{failed === 1 ? "A call" : `${failed} calls`} failed</Badge>}
+      <FailedCalls count={failed} />
       <span className="hint">{formatDuration(step.duration_ms)}</span>
       <span className="trace-outcome" data-tone={tone} role="img" aria-label={label}>
         <Icon />

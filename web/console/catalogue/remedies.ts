@@ -1,0 +1,19 @@
+import type { Finding } from "../api/types";
+import { functionPath } from "./queries";
+
+/** The page on which a finding is put right, if that is done neither in the flow nor in the site's own code. */
+export function remedyOf(site: string, { code, subject }: Finding): { label: string; href: string } | undefined {
+  switch (code) {
+    case "origin_not_allowed":
+      return { label: "Edit the origins", href: `/settings/sites/${site}/general` };
+    case "no_articles":
+      return { label: "Add articles", href: `/settings/sites/${site}/knowledge` };
+    case "no_approver":
+    case "refused_by_policy":
+      return { label: "Open its policy", href: functionPath(site, subject) };
+    case "nothing_pinned":
+      return { label: "See the functions", href: `/functions/${site}` };
+    default:
+      return undefined;
+  }
+}
