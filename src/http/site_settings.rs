@@ -36,7 +36,7 @@ pub(super) async fn read<T: Setting>(app: &App, key: SiteKey) -> Result<Json<T>>
     app.db.read(move |tx| sites::setting(tx, &sites::get(tx, &key)?.key)).await.map(Json)
 }
 
-async fn save<T: Setting>(app: &App, by: Actor, key: SiteKey, setting: T) -> Result<Json<T>> {
+pub(super) async fn save<T: Setting>(app: &App, by: Actor, key: SiteKey, setting: T) -> Result<Json<T>> {
     app.db.write(Lock::site(&key), move |tx| sites::set(tx, &by, &key, &setting).map(|()| Json(setting))).await
 }
 
