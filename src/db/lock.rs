@@ -12,8 +12,6 @@ pub enum Lock {
     Nothing,
     /// Members, their credentials, and webhooks.
     Team,
-    /// The allowance for uploads, which all visitors share.
-    Uploads,
     /// Its settings, policies, flows and articles.
     Site(SiteKey),
     /// Their details, and all of their conversations.

@@ -147,7 +147,6 @@ impl Driver for Transaction<'_> {
         match &lock {
             Lock::Nothing => Ok(()),
             Lock::Team => advisory(1),
-            Lock::Uploads => advisory(2),
             Lock::Site(key) => rows("sites WHERE key = ?1", key),
             Lock::Visitor(id) => rows("visitors WHERE id = ?1", id)
                 .and_then(|()| rows("conversations WHERE visitor_id = ?1 ORDER BY id", id)),
