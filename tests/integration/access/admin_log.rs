@@ -118,7 +118,10 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("webhook.secret_rotated", "POST", &format!("{webhook}/secret"), nothing()).await;
     tour.change("webhook.removed", "DELETE", &webhook, nothing()).await;
 
-    let page = server.visitor(json!([])).await;
+    let page = server.visitor(json!([function("get_cart", json!({}))])).await;
+    let is_listed = async || server.admin.get(&site("/functions")).await.to_string().contains("get_cart").then_some(());
+    eventually("the function is in the catalogue", is_listed).await;
+    tour.change("function.forgotten", "DELETE", &site("/functions?name=get_cart"), nothing()).await;
     let visitor = format!("/visitors/{}", text(&server.admin.get(&page.path("")).await["visitor"]["id"]));
     tour.change("visitor.blocked", "PUT", &format!("{visitor}/blocked"), json!({"blocked": true})).await;
     tour.change("visitor.erased", "DELETE", &visitor, nothing()).await;
