@@ -1,5 +1,6 @@
 // Finds elements by what the visitor reads. Callers get no CSS selectors: `[value^="a"]` would spell out a secret.
 
+import { stepAside } from "../widget/phone";
 import { cut } from "../widget/text";
 
 const OFF_LIMITS = "pagehand-widget, [data-pagehand-private]";
@@ -75,6 +76,7 @@ export function pick<T>(matches: T[], wanted: string, occurrence = 1) {
 
 /** Scrolls to an element and rings it for a few seconds. An animation leaves the page's own styles as they were. */
 export function pointAt(element: Element) {
+  stepAside();
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
   element.scrollIntoView({ block: "center", inline: "nearest", behavior: calm ? "instant" : "smooth" });
   const ring = { outline: "3px solid #f59e0b", outlineOffset: "3px" };

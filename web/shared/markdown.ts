@@ -42,10 +42,10 @@ function addLink(parent: ParentNode, href: string, label: string) {
 /** Text exactly as it was typed, with its addresses as links. */
 export function renderPlainText(text: string): DocumentFragment {
   const fragment = document.createDocumentFragment();
-  for (const [index, part] of text.split(URL_IN_TEXT).entries()) {
+  text.split(URL_IN_TEXT).forEach((part, index) => {
     if (index % 2) addLink(fragment, part, part);
     else fragment.append(part);
-  }
+  });
   return fragment;
 }
 
@@ -94,7 +94,8 @@ export function renderMarkdown(text: string): DocumentFragment {
   /** The block that the next line may continue. */
   let open: HTMLElement | undefined;
 
-  for (const [index, raw] of lines.entries()) {
+  for (let index = 0; index < lines.length; index++) {
+    const raw = lines[index] ?? "";
     const line = raw.trim();
     const within = open?.localName;
     if (FENCE.test(raw)) {
