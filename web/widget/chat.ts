@@ -37,7 +37,7 @@ function openChannel(name: string) {
 }
 
 export class Chat {
-  readonly registry = new Registry();
+  readonly registry;
   readonly identity;
   readonly session;
   /** Called once for all the changes of one tick. */
@@ -57,6 +57,7 @@ export class Chat {
   /** Taken at once, before the page's router can change the address. */
   #link = takeLink();
   #resets;
+  #inherited: { user?: string; unsent: Outgoing[] }[] = [];
   /** False until the page's own scripts have run, and while the page is in the back/forward cache. */
   #live = false;
   /** Whether the visitor has used the chat. Until then nothing is stored and no socket opens. */
@@ -64,7 +65,8 @@ export class Chat {
   #changePending = false;
   #sinceTypingMs = () => Infinity;
 
-  constructor(server: URL, site: string) {
+  constructor(server: URL, site: string, registry = new Registry()) {
+    this.registry = registry;
     this.#tabKey = `pagehand:${site}:tab`;
     this.identity = new Identity(site);
     if (this.#link?.test) this.identity.setTest(this.#link.test);
@@ -82,7 +84,17 @@ export class Chat {
     );
   }
 
+  /** Takes what an earlier page of this tab wrote under that JWT subject, and left before it had a chat. */
+  inherit(user: string | undefined, unsent: Outgoing[]) {
+    this.#inherited.push({ user, unsent });
+  }
+
   start() {
+    for (const { user, unsent } of this.#inherited.splice(0)) {
+      if (user !== subjectOf(this.identity.userToken)) continue;
+      for (const frame of unsent) this.session.outbox.add(frame);
+      this.#engaged = true;
+    }
     // Not earlier: the page's commands must have named the user.
     if (!this.#link?.test) this.#restoreTab();
     this.#live = true;
@@ -144,8 +156,8 @@ export class Chat {
   }
 
   /** Opens no socket: the event waits until the visitor uses the chat. */
-  sendEvent(name: string, data: string) {
-    this.session.outbox.add({ type: "event", client_id: randomId(), name, data });
+  sendEvent(name: string, data: string, client_id = randomId()) {
+    this.session.outbox.add({ type: "event", client_id, name, data });
   }
 
   typed(draft: string) {
