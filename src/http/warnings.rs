@@ -49,7 +49,8 @@ async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result
     app.throttles.proxies.learn_from_admin(trail);
     let db = app.db.clone();
     let find = move |tx: &Tx| {
-        let mut warnings = Vec::from_iter(proxy(&app));
+        let mut warnings = Vec::from_iter(disk(&app));
+        warnings.extend(proxy(&app));
         warnings.extend(uploads(tx, &app)?);
         for site in sites::list(tx)? {
             warnings.extend(model_requests(tx, &app, &site)?);
@@ -58,6 +59,12 @@ async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result
         Ok(warnings)
     };
     db.read(find).await.map(List::complete).map(Json)
+}
+
+fn disk(app: &App) -> Option<Warning> {
+    let message =
+        "The database's disk is full, so new messages are refused. Free some room: the server then goes on by itself.";
+    app.db.is_disk_full().then(|| Warning::of_server("disk_full", message))
 }
 
 fn proxy(app: &App) -> Option<Warning> {
