@@ -111,7 +111,7 @@ async fn list_calls(
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Call>>> {
     let (limit, cursor) = (paging.limit()?, paging.cursor.as_deref().map(CallId::from));
-    app.db.read(move |tx| listing::list(tx, &actor.member, &filter, cursor, limit)).await.map(Json)
+    app.db.search(move |tx| listing::list(tx, &actor.member, &filter, cursor, limit)).await.map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -139,7 +139,7 @@ async fn export_calls(
         async move {
             let Some(cursor) = next else { return Ok::<_, Error>(None) };
             let first = cursor.is_none();
-            let calls = db.read(move |tx| listing::list(tx, &member, &filter, cursor, limits::LIST_ITEMS)).await?;
+            let calls = db.search(move |tx| listing::list(tx, &member, &filter, cursor, limits::LIST_ITEMS)).await?;
             Ok(Some((format.write(&calls.items, first)?, calls.next_cursor.map(|cursor| Some(cursor.as_str().into())))))
         }
     });

@@ -49,8 +49,9 @@ def spare_site():
 
 
 def site(case):
-    # The seeded site must keep its flow, since running it is how conversations are made.
-    return spare_site() if case.operation.path.endswith("/flow/published") else SITE
+    # The seeded site must stay and keep its flow, since running it is how conversations are made.
+    spoils = case.operation.path.endswith("/flow/published") or case.operation.label == "DELETE /sites/{key}"
+    return spare_site() if spoils else SITE
 
 
 def webhook():
@@ -131,4 +132,4 @@ def before_call(context, case, kwargs):
 
 
 [own_token] = api("GET", "/tokens")["items"]
-OWN_IDS = {own_token["id"], own_token["member"]["id"]}
+OWN_IDS = {own_token["id"], own_token["member"]["id"], SITE}

@@ -10,9 +10,13 @@ const STALL: &str = "ALTER TABLE run_steps RENAME COLUMN run_id TO misplaced";
 const RESUME: &str = "ALTER TABLE run_steps RENAME COLUMN misplaced TO run_id";
 
 async fn assert_missing(server: &Server, paths: &[String]) {
+    let mut found = Vec::new();
     for path in paths {
-        assert_eq!(server.admin.send("GET", path, Value::Null).await.0, 404, "{path}");
+        if server.admin.send("GET", path, Value::Null).await.0 != 404 {
+            found.push(path);
+        }
     }
+    assert!(found.is_empty(), "{found:?}");
 }
 
 /// The routes that lead to a talkative visitor's data by an id.
@@ -72,7 +76,13 @@ async fn a_site_is_gone_at_once_and_a_crash_only_delays_the_rest() {
     let mut paths = paths_to(&server, &first, &visitor).await;
     let (second, visitor) = talkative_visitor(&server).await;
     paths.extend(paths_to(&server, &second, &visitor).await);
-    paths.extend(["/articles", "/visitors", "/retention", "/runs"].map(|rest| server.site_path(rest)));
+    for (path, methods) in server.admin.get("/openapi.json").await["paths"].as_object().unwrap() {
+        let path = path.replace("/sites/{key}", &server.site_path(""));
+        if path.contains(&server.site) && !path.contains('{') && methods["get"].is_object() {
+            paths.push(format!("{path}?q=zq"));
+        }
+    }
+    assert!(paths.len() > 22);
     assert_eq!(member.send("DELETE", &server.site_path(""), Value::Null).await.0, 403);
 
     server.sql(STALL);
