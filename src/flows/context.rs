@@ -114,6 +114,9 @@ impl<'a> Context<'a> {
                 *value = "[too deeply nested to keep]".into();
             }
         }
+        for request in step.model_requests.iter_mut().filter(|_| self.sensitive) {
+            request.error = request.error.take().map(|_| MASKED.into());
+        }
         self.unsaved.push(step);
     }
 

@@ -92,8 +92,8 @@ async fn walk<'a>(
         let port = if let Ok(Exit::Port(port)) = &exit { Some(port.clone()) } else { None };
         context.leave(port.clone());
         match (exit, flow.next(node, port.as_deref())) {
-            // A template's error can quote the value that it failed on.
-            (Err(Stop::Failed(_)), _) if context.variables.any_sensitive(&node.reads) => {
+            // The error of a template or a model's provider can quote the value that it failed on.
+            (Err(Stop::Failed(_)), _) if context.sensitive || context.variables.any_sensitive(&node.reads) => {
                 return Err(Stop::Failed(format!("It failed on a sensitive value, so the cause is {MASKED}.")));
             }
             (Err(stop), _) => return Err(stop),

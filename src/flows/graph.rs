@@ -120,11 +120,14 @@ impl Flow {
         self.reach(vec![id], |_, _| true).contains(id)
     }
 
-    /// The `ask` node with this id, if a run that has `variables` lacks nothing that every other run has there.
-    pub fn same_question(&self, id: &str, variables: &Values) -> Option<&Node> {
+    /// This flow's node for a question of another flow, if it asks the very same, and a run that has `variables` lacks
+    /// nothing that every other run has there.
+    pub fn same_question(&self, asked: &Node, variables: &Values) -> Option<&Node> {
+        let node = self.node(&asked.id)?;
+        let (Settings::Ask(ours), Settings::Ask(theirs)) = (&node.settings, &asked.settings) else { return None };
         let mut saved = self.nodes.iter().filter_map(|node| node.saves.as_deref());
-        let lacks = saved.any(|name| !variables.contains_key(name) && !self.reached_without(name).contains(id));
-        self.node(id).filter(|node| matches!(node.settings, Settings::Ask(_)) && !lacks)
+        let lacks = saved.any(|name| !variables.contains_key(name) && !self.reached_without(name).contains(&*node.id));
+        (ours.text == theirs.text && !lacks).then_some(node)
     }
 
     /// The nodes at which a run can have the variable.

@@ -3,13 +3,11 @@
 use icu_normalizer::ComposingNormalizerBorrowed;
 use serde_json::Number;
 
-/// The languages that write a thousand as 1,000. The rest write 1.000 or 1 000.
-const GROUP_BY_COMMA: [&str; 10] = ["ar", "en", "he", "hi", "ja", "ko", "ms", "th", "ur", "zh"];
 const ZEROS: [char; 2] = ['\u{660}', '\u{6f0}'];
 const BESIDE_A_NUMBER: &str = " #$€£¥₽₹%";
 
-/// None if `text` holds anything else, or could mean two numbers. `language` settles what "1,000" means.
-pub fn read(text: &str, language: Option<&str>) -> Option<Number> {
+/// None if `text` holds anything else, or could mean two numbers.
+pub fn read(text: &str) -> Option<Number> {
     let text: String = ComposingNormalizerBorrowed::new_nfkc().normalize(text).chars().map(in_ascii).collect();
     let text = text.trim().trim_matches(|c| BESIDE_A_NUMBER.contains(c));
     let (sign, text) = text.strip_prefix('-').map_or(("", text.strip_prefix('+').unwrap_or(text)), |rest| ("-", rest));
@@ -21,10 +19,8 @@ pub fn read(text: &str, language: Option<&str>) -> Option<Number> {
         is_digits(decimals).then(|| format!("{before}.{decimals}"))
     });
     let digits = match (as_whole, as_fraction) {
-        (Some(whole), Some(_)) => {
-            let by_comma = GROUP_BY_COMMA.contains(&language?.split('-').next()?);
-            (by_comma == text.contains(',')).then_some(whole)?
-        }
+        // Half the world means 1250 by "1,250", and the other half one and a quarter. But nobody writes one as "1,000".
+        (Some(whole), Some(fraction)) => fraction.ends_with(".000").then_some(whole)?,
         (whole, fraction) => whole.or(fraction)?,
     };
     match format!("{sign}{digits}") {
@@ -59,8 +55,8 @@ fn in_ascii(c: char) -> char {
 mod tests {
     use super::*;
 
-    fn read_in(language: &str, text: &str) -> String {
-        read(text, Some(language)).map_or("none".into(), |number| number.to_string())
+    fn shown(text: &str) -> String {
+        read(text).map_or("none".into(), |number| number.to_string())
     }
 
     #[test]
@@ -72,6 +68,8 @@ mod tests {
             ("-3", "-3"),
             ("$20.50", "20.5"),
             ("3,5 €", "3.5"),
+            ("1,000", "1000"),
+            ("25.000", "25000"),
             ("0.125", "0.125"),
             ("1\u{a0}000", "1000"),
             ("1,234,567.8", "1234567.8"),
@@ -79,22 +77,28 @@ mod tests {
             ("１２", "12"),
             ("٤٢", "42"),
         ] {
-            assert_eq!([read_in("en", text), read_in("de", text)], [number; 2], "{text}");
+            assert_eq!(shown(text), number, "{text}");
         }
     }
 
     #[test]
-    fn what_could_be_a_thousand_is_one_only_in_a_language_that_writes_it_so() {
-        assert_eq!([read_in("en-GB", "1,000"), read_in("de", "1.000")], ["1000"; 2]);
-        assert_eq!([read_in("en", "1.000"), read_in("de", "1,000")], ["none"; 2]);
-        assert_eq!(read("1,000", None), None);
-    }
-
-    #[test]
     fn anything_else_is_no_number() {
-        for text in ["", "#", "A1042", "5 or 6", "1 2", "1.2.3", "1,23,4", "1e9", "NaN", "--1", "12345678901234567890"]
-        {
-            assert_eq!(read_in("en", text), "none", "{text}");
+        for text in [
+            "",
+            "#",
+            "A1042",
+            "5 or 6",
+            "1 2",
+            "1,250",
+            "1.250",
+            "1.2.3",
+            "1,23,4",
+            "1e9",
+            "NaN",
+            "--1",
+            "12345678901234567890",
+        ] {
+            assert_eq!(shown(text), "none", "{text}");
         }
     }
 }

@@ -204,7 +204,9 @@ fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor, in
             ));
         }
         runs::end(tx, &waiting.id, RunStatus::Stopped, None)?;
-        if let Some(question) = flow.same_question(&waiting.node, &waiting.variables) {
+        if let Some(question) =
+            its_flow.node(&waiting.node).and_then(|asked| flow.same_question(asked, &waiting.variables))
+        {
             return begin(question, waiting.variables);
         }
     }

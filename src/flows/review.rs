@@ -1,7 +1,7 @@
 //! What can be known of a flow before a visitor meets it. These checks come before publishing, and never stop a flow that
 //! is already published.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -55,20 +55,21 @@ struct Review<'a> {
 impl Review<'_> {
     fn variables(&mut self) {
         let flow = self.flow;
-        let read = flow.nodes.iter().flat_map(|node| &node.reads).map(String::as_str);
-        for name in BTreeSet::from_iter(read.filter(|name| !BUILT_IN.contains(name) || FROM_A_PORT.contains(name))) {
-            let (may_have, may_lack) = (flow.reached_with(name), flow.reached_without(name));
-            for node in flow.nodes.iter().filter(|node| node.reads.contains(name) && may_lack.contains(&*node.id)) {
-                for (field, source) in node.settings.sources() {
-                    let uses = source.uses(name);
-                    let (id, is_checked) = (Some(&*node.id), uses.contains(&Use::Checked));
-                    if uses.is_empty() {
-                        continue;
-                    }
+        let mut paths = HashMap::new();
+        for node in &flow.nodes {
+            for (field, source) in node.settings.sources() {
+                let (id, uses) = (Some(&*node.id), BTreeMap::from_iter(source.all_uses()));
+                let may_be_unset = |name: &str| {
+                    node.reads.contains(name) && (!BUILT_IN.contains(&name) || FROM_A_PORT.contains(&name))
+                };
+                for (name, uses) in uses.into_iter().filter(|(name, _)| may_be_unset(name)) {
+                    let (may_have, may_lack) =
+                        paths.entry(name).or_insert_with(|| (flow.reached_with(name), flow.reached_without(name)));
+                    let is_checked = uses.contains(&Use::Checked);
                     if !may_have.contains(&*node.id) {
                         let findings = if is_checked { &mut self.warnings } else { &mut self.problems };
                         findings.add(id, Some(field), format!("`{field}` reads `{name}`, which no path here saves."));
-                    } else if !is_checked {
+                    } else if may_lack.contains(&*node.id) && !is_checked {
                         let message = format!("`{field}` reads `{name}`, but one path leads here without saving it.");
                         self.warnings.add(id, Some(field), message);
                     }
@@ -107,7 +108,7 @@ impl Review<'_> {
                     }
                     (_, None) if is_owing => format!("Nothing follows the answer, so {FAILURE_PATH}."),
                     (Settings::Condition(_) | Settings::HttpRequest(_) | Settings::WidgetFunction(_), Some(port))
-                        if port != "ok" =>
+                        if port != "ok" || node.saves.is_some() =>
                     {
                         format!("Nothing follows `{port}`.")
                     }
@@ -139,11 +140,14 @@ impl Review<'_> {
         for fault in source.unknown_features() {
             self.problems.add(id, at, format!("`{field}` is wrong: {fault}."));
         }
-        for name in BTreeSet::from_iter(&node.reads) {
-            let savers: Vec<_> = self.flow.nodes.iter().filter(|node| node.saves.as_ref() == Some(name)).collect();
+        let mut all_members = source.members();
+        for (name, uses) in
+            BTreeMap::from_iter(source.all_uses()).into_iter().filter(|(name, _)| node.reads.contains(*name))
+        {
+            let savers: Vec<_> = self.flow.nodes.iter().filter(|node| node.saves.as_deref() == Some(name)).collect();
             let saved_only_by =
                 |is: fn(&Settings) -> bool| !savers.is_empty() && savers.iter().all(|one| is(&one.settings));
-            let members = source.members_read(name);
+            let members = all_members.remove(name).unwrap_or_default();
             let unknown =
                 |known: &[&str]| members.iter().find(|path| !known.contains(&path.split('.').next().unwrap_or(path)));
 
@@ -153,23 +157,26 @@ impl Review<'_> {
                 let message = format!("`{name}` holds only `status` and `body`. Write `{name}.body.{member}`.");
                 self.problems.add(id, at, message);
             }
-            if let Some((_, known)) = MEMBERS.iter().find(|(built_in, _)| built_in == name)
+            if let Some((_, known)) = MEMBERS.iter().find(|(built_in, _)| *built_in == name)
                 && let Some(member) = unknown(known)
             {
                 let message = format!("`{name}.{member}` is always empty. `{name}` holds {}.", known.join(", "));
                 self.warnings.add(id, at, message);
             }
-            let is_typed = saved_only_by(|saver| matches!(saver, Settings::Ask(ask) if ask.takes_any_text()));
-            if is_typed && source.uses(name).contains(&Use::AsNumber) {
+            let is_text = saved_only_by(|saver| matches!(saver, Settings::Ask(ask) if ask.saves_text()));
+            let is_typed =
+                is_text && saved_only_by(|saver| matches!(saver, Settings::Ask(ask) if ask.buttons.is_empty()));
+            if (is_text && uses.contains(&Use::Calculated)) || (is_typed && uses.contains(&Use::Ordered)) {
                 let message = format!(
-                    "`{name}` is used as a number, but the visitor can type anything. In `{}`, set `expect` to `number`.",
+                    "`{name}` is used as a number, but the answer is text. In `{}`, set `expect` to `number`.",
                     savers[0].id
                 );
                 self.warnings.add(id, at, message);
             }
-            let is_forged = ["message", "event", "page"].contains(&name.as_str())
+            let is_forged = ["message", "event", "page"].contains(&name)
                 || (name == "visitor" && members.iter().any(|path| path.starts_with("unverified")));
-            if field == "instructions" && (is_forged || is_typed) {
+            let is_shown = uses.iter().any(|how| matches!(how, Use::Printed | Use::Other));
+            if field == "instructions" && is_shown && (is_forged || is_typed) {
                 let message =
                     format!("The visitor can write `{name}`, and the model may obey what stands in `{field}`.");
                 self.warnings.add(id, at, message);

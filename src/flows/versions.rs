@@ -151,15 +151,11 @@ fn draft_at(tx: &Tx, site: &SiteKey, expected_revision: i64) -> Result<Value> {
     Ok(flow)
 }
 
-pub fn draft(tx: &Tx, site: &SiteKey) -> Result<FlowDraft> {
+/// Reviewing a large flow takes a while, so that is left to what this returns, for after the transaction.
+pub fn draft(tx: &Tx, site: &SiteKey) -> Result<impl FnOnce() -> FlowDraft + use<>> {
     let (flow, revision) = stored_draft(tx, site)?;
-    Ok(FlowDraft {
-        findings: review::findings(&flow),
-        published_version: published(tx, site)?,
-        is_published: published_source(tx, site)?.as_ref() == Some(&flow),
-        flow,
-        revision,
-    })
+    let (published_version, is_published) = (published(tx, site)?, published_source(tx, site)?.as_ref() == Some(&flow));
+    Ok(move || FlowDraft { findings: review::findings(&flow), published_version, is_published, flow, revision })
 }
 
 /// `revision` is the one that `flow` was edited from.

@@ -40,10 +40,6 @@ impl Voice {
         Ok(Self { texts, language: sites::setting::<Wording>(tx, site)?.choose(wanted.as_deref().into_iter()) })
     }
 
-    pub fn language(&self) -> &str {
-        &self.language.tag
-    }
-
     pub fn name(&self) -> String {
         self.texts.display_name.clone().unwrap_or_else(|| self.language.say("assistant", &[]))
     }

@@ -74,8 +74,8 @@ async fn get_flow_resources(State(app): State<App>, _: Admin) -> Json<FlowResour
 /// Admins only.
 #[utoipa::path(post, path = "/flows/validate", tag = "Flows", request_body = HashMap<String, Value>,
     responses((status = OK, body = FlowFindings)))]
-async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Json<FlowFindings> {
-    Json(flows::findings(&flow))
+async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Result<Json<FlowFindings>> {
+    reviewed(move || flows::findings(&flow)).await
 }
 
 /// Get a site's draft flow
@@ -84,7 +84,7 @@ async fn validate_flow(_: Admin, Json(flow): Json<Value>) -> Json<FlowFindings> 
 #[utoipa::path(get, path = "/sites/{key}/flow", tag = "Flows",
     params(("key" = SiteKey, Path)), responses((status = OK, body = FlowDraft)))]
 async fn get_draft(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<FlowDraft>> {
-    app.db.read(move |tx| versions::draft(tx, &key)).await.map(Json)
+    reviewed(app.db.read(move |tx| versions::draft(tx, &key)).await?).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -107,12 +107,14 @@ async fn save_draft(
     Path(key): Path<SiteKey>,
     Json(SaveDraft { flow, revision }): Json<SaveDraft>,
 ) -> Result<Json<FlowDraft>> {
-    app.db
-        .write(Lock::site(&key), move |tx| {
-            versions::save_draft(tx, &key, &flow.into(), revision).and_then(|()| versions::draft(tx, &key))
-        })
-        .await
-        .map(Json)
+    let save = app.db.write(Lock::site(&key), move |tx| {
+        versions::save_draft(tx, &key, &flow.into(), revision).and_then(|()| versions::draft(tx, &key))
+    });
+    reviewed(save.await?).await
+}
+
+async fn reviewed<T: Send + 'static>(review: impl FnOnce() -> T + Send + 'static) -> Result<Json<T>> {
+    tokio::task::spawn_blocking(review).await.map(Json).map_err(Error::internal)
 }
 
 #[derive(Deserialize, ToSchema)]

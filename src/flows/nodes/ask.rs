@@ -77,8 +77,8 @@ impl Ask {
         Ok(Exit::Wait)
     }
 
-    pub fn takes_any_text(&self) -> bool {
-        self.expect != Expect::Number && self.buttons.is_empty()
+    pub fn saves_text(&self) -> bool {
+        self.expect != Expect::Number
     }
 
     pub async fn take_answer(&self, context: &mut Context<'_>) -> Result<Exit, Stop> {
@@ -105,8 +105,7 @@ impl Ask {
     /// The error is what to tell the visitor before asking again.
     fn read_answer(&self, context: &Context) -> Result<(Value, Exit), Phrase> {
         let typed = context.variables.values().get("message").and_then(Value::as_str).unwrap_or_default().trim();
-        let as_number =
-            |text| numbers::read(text, Some(context.voice.language())).filter(|_| self.expect == Expect::Number);
+        let as_number = |text| numbers::read(text).filter(|_| self.expect == Expect::Number);
         if let Some(button) = self.buttons.iter().find(|button| comparable(button) == comparable(typed)) {
             let has_edge = context.node.ports.contains(&Some(button));
             let answer = as_number(button).map_or_else(|| button.clone().into(), Value::Number);

@@ -141,7 +141,9 @@ fn compare(state: &State, chain: Rest<Value>) -> Result<bool, Error> {
 fn holds(state: &State, a: &Value, operator: &str, b: &Value) -> Result<bool, Error> {
     Ok(match operator {
         "==" => are_equal(a, b),
-        "in" if b.kind() == ValueKind::Seq => b.try_iter()?.any(|item| are_equal(a, &item)),
+        "in" if matches!(b.kind(), ValueKind::Seq | ValueKind::Iterable) => {
+            b.try_iter()?.any(|item| are_equal(a, &item))
+        }
         "in" => minijinja::tests::is_in(state, a, b)?,
         "!=" => !holds(state, a, "==", b)?,
         "not in" => !holds(state, a, "in", b)?,
@@ -172,10 +174,9 @@ fn order(a: &Value, b: &Value) -> Result<Option<Ordering>, Error> {
     }
 }
 
-/// A number, or text that is plainly one. "1.000" is not: half the world means a thousand by it.
+/// A number, or text that is plainly one. "2.500" is not: half the world means thousands by it.
 fn number(value: &Value) -> Option<Value> {
     let Some(text) = value.as_str().map(str::trim) else { return value.is_number().then(|| value.clone()) };
-    let is_plain = text.trim_start_matches(['-', '+']).bytes().all(|c| c.is_ascii_digit() || c == b'.');
-    let number = numbers::read(text, None).filter(|_| is_plain)?;
+    let number = numbers::read(text).filter(|number| number.as_f64() == text.parse().ok())?;
     Some(minijinja::value::Serde(number).into())
 }

@@ -65,7 +65,8 @@ pub fn text_of(value: &Value) -> String {
 
 /// It does not quote the text, which may be private.
 pub fn not_a_number() -> Error {
-    let cause = "text that is not a number is used as one. If an ask node saved it, set its `expect` to `number`";
+    let cause = "text that is not plainly a number is used as one. For an answer, set its ask node's `expect` to `number`. For \
+        text such as 2.500 from a program, add `| float`";
     Error::new(ErrorKind::InvalidOperation, cause)
 }
 
@@ -73,13 +74,20 @@ fn blame_text(value: &Value, error: Error) -> Error {
     if value.as_str().is_some() && error.kind() == ErrorKind::InvalidOperation { not_a_number() } else { error }
 }
 
-fn truncate(value: &Value, length: Option<usize>, kwargs: Kwargs) -> Result<String, Error> {
+/// It takes all of Jinja's arguments, but always cuts at the length.
+fn truncate(
+    value: &Value,
+    length: Option<usize>,
+    _: Option<bool>,
+    end: Option<&str>,
+    kwargs: Kwargs,
+) -> Result<String, Error> {
     let (text, length) = (text_of(value), length.or(kwargs.get("length")?).unwrap_or(255));
-    kwargs.assert_all_used()?;
+    let end = end.or(kwargs.get("end")?).unwrap_or("…");
     if text.chars().count() <= length {
         return Ok(text);
     }
-    Ok(text.chars().take(length.saturating_sub(1)).collect::<String>().trim_end().to_owned() + "…")
+    Ok(text.chars().take(length.saturating_sub(end.chars().count())).collect::<String>().trim_end().to_owned() + end)
 }
 
 /// A date or time that names no offset stays as it is written.

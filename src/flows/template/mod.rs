@@ -165,8 +165,16 @@ mod tests {
     #[test]
     fn text_is_compared_with_a_number_as_a_number() {
         let holds = |expression, x: Value| is_true(expression, &values(x));
-        for expression in ["x < 100", "not x > 100", "x == 5", "1 < x <= 5.0", "x in [4, 5]", "x is lt(10)", "x < '10'"]
-        {
+        for expression in [
+            "x < 100",
+            "not x > 100",
+            "x == 5",
+            "1 < x <= 5.0",
+            "x in [4, 5]",
+            "x in range(9)",
+            "x is lt(10)",
+            "x < '10'",
+        ] {
             assert_eq!(holds(expression, "5".into()), Ok(true), "{expression}");
         }
         for x in ["five", "1,000", "1.000", ""] {
@@ -182,6 +190,7 @@ mod tests {
     fn the_common_filters_exist() {
         for (source, x, expected) in [
             ("{{ x | truncate(7) }} {{ x | truncate(length=20) }}", "Hello world", "Hello… Hello world"),
+            ("{{ x | truncate(7, true) }} {{ x | truncate(4, end='..') }}", "Hello world", "Hello… He.."),
             ("{{ x | date }}", "2027-01-31T23:30:00Z", "2027-01-31"),
             ("{{ x | date('%e %b %H:%M', 'Europe/Berlin') | trim }}", "2027-01-31T23:30:00Z", "1 Feb 00:30"),
             ("{{ x | date('%d.%m.', 'America/Lima') }}", "2027-01-31", "31.01."),

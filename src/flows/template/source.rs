@@ -1,8 +1,8 @@
 //! What can be known of a template without rendering it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-use minijinja::tests;
+use minijinja::{ErrorKind, tests};
 use serde_json::Value;
 
 use super::{
@@ -36,7 +36,11 @@ pub enum Use {
     Printed,
     /// It asks whether there is a value, or gives a default.
     Checked,
-    AsNumber,
+    /// By `<` or the like, with what is not a string.
+    Ordered,
+    Calculated,
+    /// In any other way, in the condition of an `{% if %}`.
+    Tested,
     Other,
 }
 
@@ -48,17 +52,41 @@ impl<'a> Source<'a> {
 
     /// Each `name` that it reads as `variable.name`.
     pub fn members_read(&self, variable: &str) -> Vec<String> {
-        let paths = self.undeclared(true).unwrap_or_default();
-        paths.iter().filter_map(|path| Some(path.strip_prefix(variable)?.strip_prefix('.')?.to_owned())).collect()
+        self.members().remove(variable).unwrap_or_default()
+    }
+
+    /// The same for every variable.
+    pub fn members(&self) -> HashMap<String, Vec<String>> {
+        let mut members = HashMap::<_, Vec<_>>::new();
+        for path in BTreeSet::from_iter(self.undeclared(true).unwrap_or_default()) {
+            if let Some((variable, member)) = path.split_once('.') {
+                members.entry(variable.to_owned()).or_default().push(member.to_owned());
+            }
+        }
+        members
     }
 
     pub fn uses(&self, variable: &str) -> Vec<Use> {
-        let mut uses = Vec::new();
+        self.all_uses().remove(variable).unwrap_or_default()
+    }
+
+    /// The same for every word that may be a variable.
+    pub fn all_uses(&self) -> HashMap<&'a str, Vec<Use>> {
+        let mut uses = HashMap::<_, Vec<_>>::new();
         for (text, is_expression) in self.templates() {
-            let tokens = tokens::of(text, is_expression);
-            let is_member = |index: usize| index > 0 && matches!(tokens[index - 1].token, Token::Dot | Token::Pipe);
-            let places = (0..tokens.len()).filter(|at| tokens::word(&tokens, *at) == Some(variable) && !is_member(*at));
-            uses.extend(places.map(|index| use_at(&tokens, index)));
+            let (tokens, mut in_condition) = (tokens::of(text, is_expression), false);
+            for (index, Spanned { token, .. }) in tokens.iter().enumerate() {
+                match token {
+                    Token::BlockStart => in_condition = matches!(tokens::word(&tokens, index + 1), Some("if" | "elif")),
+                    Token::BlockEnd => in_condition = false,
+                    Token::Ident(_) if index > 0 && matches!(tokens[index - 1].token, Token::Dot | Token::Pipe) => {}
+                    Token::Ident(word) => uses.entry(*word).or_default().push(match use_at(&tokens, index) {
+                        Use::Other if in_condition => Use::Tested,
+                        how => how,
+                    }),
+                    _ => {}
+                }
+            }
         }
         uses
     }
@@ -102,28 +130,28 @@ impl<'a> Source<'a> {
 }
 
 fn use_at(tokens: &[Spanned], index: usize) -> Use {
+    use Token::*;
     let token = |at: usize| tokens.get(at).map(|found| &found.token);
     let mut end = index + 1;
     while matches!(token(end), Some(Token::Dot)) {
         end += 2;
     }
     let (before, after, filter) = (token(index.wrapping_sub(1)), token(end), tokens::word(tokens, end + 1));
-    let is_numeric = |token: Option<&Token>| {
-        use Token::*;
-        matches!(token, Some(Minus | Mul | Div | FloorDiv | Pow | Lt | Lte | Gt | Gte))
-    };
+    // Each operator beside it, with what stands on that operator's other side.
+    let sides = [(before, token(index.wrapping_sub(2))), (after, token(end + 1))];
+    let operators = sides.map(|(operator, other)| operator.filter(|_| !matches!(other, Some(Str(_) | String(_)))));
+    let is_alone = matches!(after, None | Some(BlockEnd | VariableEnd | ParenClose | Ident("else")));
     match (before, after) {
-        (Some(Token::VariableStart), Some(Token::VariableEnd)) if end == index + 1 => Use::Printed,
-        (_, Some(Token::Pipe)) if matches!(filter, Some("default" | "d")) => Use::Checked,
-        (_, Some(Token::Pipe)) if matches!(filter, Some("int" | "float" | "round" | "abs")) => Use::AsNumber,
-        (_, Some(Token::Pipe | Token::BracketOpen)) => Use::Other,
-        (_, Some(Token::Plus)) if matches!(token(end + 1), Some(Token::Int(_) | Token::Float(_))) => Use::AsNumber,
-        _ if is_numeric(before) || is_numeric(after) => Use::AsNumber,
-        (_, Some(Token::Ident("is" | "or" | "and"))) => Use::Checked,
-        (None | Some(Token::Ident("if" | "elif" | "not")), None | Some(Token::BlockEnd | Token::VariableEnd)) => {
-            Use::Checked
+        (Some(VariableStart), Some(VariableEnd)) if end == index + 1 => Use::Printed,
+        (_, Some(Pipe)) if matches!(filter, Some("default" | "d")) => Use::Checked,
+        (_, Some(Pipe)) if matches!(filter, Some("int" | "float" | "round" | "abs")) => Use::Calculated,
+        (_, Some(Pipe | BracketOpen)) => Use::Other,
+        _ if operators.iter().flatten().any(|one| matches!(one, Plus | Minus | Mul | Div | FloorDiv | Pow)) => {
+            Use::Calculated
         }
-        (Some(Token::Ident("if" | "not")), Some(Token::Ident("else"))) => Use::Checked,
+        _ if operators.iter().flatten().any(|one| matches!(one, Lt | Lte | Gt | Gte)) => Use::Ordered,
+        (_, Some(Ident("is" | "or" | "and"))) => Use::Checked,
+        (None | Some(Ident("if" | "elif" | "not" | "and")), _) if is_alone => Use::Checked,
         _ => Use::Other,
     }
 }
@@ -150,9 +178,29 @@ fn unknown_feature(tokens: &[Spanned], index: usize) -> Option<String> {
         (_, Some(Token::BlockStart), _) if matches!(name, "include" | "extends" | "import" | "from") => {
             Some(format!("there is no other template for `{name}` to read"))
         }
+        (_, Some(Token::Pipe), Some(Token::ParenOpen)) => wrong_arguments(name, &tokens[index + 2..]),
         _ if tokens::names_a_test(tokens, index) && !tests::is_test(&environment().empty_state(), name) => {
             Some(format!("there is no test `{name}`"))
         }
         _ => None,
     }
+}
+
+/// Tries the filters whose arguments name something, if those are all written out.
+fn wrong_arguments(filter: &str, tokens: &[Spanned]) -> Option<String> {
+    let sample = match filter {
+        "date" => "0",
+        "map" | "select" | "reject" | "selectattr" | "rejectattr" => "['']",
+        _ => return None,
+    };
+    let within = tokens.iter().take_while(|one| !matches!(one.token, Token::ParenClose));
+    let written = within.map(|one| match one.token {
+        Token::Str(text) => Some(format!("{text:?}")),
+        Token::Comma => Some(",".into()),
+        _ => None,
+    });
+    let trial = format!("{sample} | {filter}({}) | string", written.collect::<Option<String>>()?);
+    let error = environment().compile_expression(&trial).ok()?.eval(()).err()?;
+    let is_theirs = filter == "date" || matches!(error.kind(), ErrorKind::UnknownFilter | ErrorKind::UnknownTest);
+    is_theirs.then(|| explain(error))
 }

@@ -41,8 +41,10 @@ async fn a_typed_answer_is_compared_as_a_number_or_not_at_all() {
 #[tokio::test]
 async fn a_question_for_a_number_reads_it_as_typed_or_asks_again() {
     let server = serve(amount("number"), &[]).await;
-    let again = "Please answer with a number.\n\nHow much for tea?";
-    for (answer, reply) in [("#500", "Large: 500"), ("1,000", "Large: 1000"), ("2,5", "Small: 2"), ("lots", again)] {
+    let again = "Please answer with a number, such as 1250.\n\nHow much for tea?";
+    for (answer, reply) in
+        [("#500", "Large: 500"), ("1,000", "Large: 1000"), ("2,5", "Small: 2"), ("lots", again), ("1,250", again)]
+    {
         assert_eq!(server.continue_run(&server.run("tea").await, answer).await["reply"], reply);
     }
 }
@@ -62,7 +64,9 @@ async fn a_file_with_no_text_is_an_answer_only_where_the_question_takes_anything
 #[tokio::test]
 async fn a_visitor_in_a_loop_reaches_the_live_version() {
     let echo = flow(json!({"menu": says("You said {{ message }}")}), &["start > menu"]);
-    for (live, reply) in [(menu("New"), "New\n\nWhich?"), (echo, "You said Tea")] {
+    let mut reworded = menu("New");
+    reworded["nodes"][0]["text"] = "Cancel which?".into();
+    for (live, reply) in [(menu("New"), "New\n\nWhich?"), (reworded, "Cancel which?"), (echo, "You said Tea")] {
         let server = serve(menu("Old"), &[]).await;
         let question = server.run("Hello").await;
         server.publish(live).await;

@@ -145,6 +145,17 @@ async fn a_sensitive_result_reaches_the_model_in_its_run_and_is_never_stored() {
 }
 
 #[tokio::test]
+async fn a_providers_error_after_a_sensitive_result_is_not_stored_since_it_may_quote_it() {
+    let (server, model) = serve_agent(Dialect::Chat).await;
+    model.script([call("card"), Reply::status(400)]);
+    let mut page = server.visitor(json!([function("card", json!({"sensitive": true}))])).await;
+    page.answer(json!("number-4242")).await;
+    page.expect_reply(APOLOGY).await;
+    assert_eq!(server.expect_runs(&["failed"]).await[0]["steps"][1]["model_requests"][1]["error"], "[masked]");
+    assert!(!server.has_stored("Scripted failure") && !server.log().contains("Scripted failure"));
+}
+
+#[tokio::test]
 async fn daily_caps_hold_for_a_visitor_and_a_site_across_a_restart() {
     let caps =
         ["--model-requests-per-visitor", "2", "--model-requests-per-site", "3", "--model-requests-per-token", "9"];
