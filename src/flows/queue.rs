@@ -222,10 +222,10 @@ fn is_outdated(tx: &Tx, waiting: &Checkpoint, its_flow: &Flow, live: Edition) ->
         && last_answer.created_at >= versions::published_at(tx, &waiting.site, version)?)
 }
 
-/// What was sent before the site's flow was published is not for it to answer.
+/// What was sent before the site's flow was published is not for it to answer, nor is a copy from another conversation.
 fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Entry>> {
     let seq = tx.optional(
-        "SELECT seq FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND author_kind = 'visitor'
+        "SELECT seq FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND author_kind = 'visitor' AND is_copy = 0
          AND (?4 = 1 OR created_at >= (SELECT COALESCE(flow_since, 0) FROM sites WHERE key = ?3))
          ORDER BY seq LIMIT 1",
         &[&conversation.id, &after, &conversation.site, &conversation.is_test],
@@ -265,7 +265,7 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
          LEFT JOIN flow_cursors k ON k.conversation_id = c.id
          WHERE c.status IN ('open', 'snoozed') AND c.last_activity_at > ?1 AND EXISTS (
              SELECT 1 FROM entries e WHERE e.conversation_id = c.id AND e.seq > COALESCE(k.seq, 0)
-             AND e.author_kind = 'visitor' AND e.created_at >= s.flow_since)",
+             AND e.author_kind = 'visitor' AND e.is_copy = 0 AND e.created_at >= s.flow_since)",
         &[&(Timestamp::now() - CATCH_UP)],
         |row| row.get("id"),
     )
