@@ -51,13 +51,13 @@ async fn list_articles(
     params(("key" = SiteKey, Path)), responses((status = OK, body = Article)))]
 async fn create_article(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Json(content): Json<ArticleContent>,
 ) -> Result<Json<Article>> {
     let article = prepare(|| Prepared::new(content)).await?;
     app.db
-        .write(Lock::site(&key), move |tx| knowledge::create(tx, &sites::get(tx, &key)?.key, article, false))
+        .write(Lock::site(&key), move |tx| knowledge::create(tx, &admin, &sites::get(tx, &key)?.key, article, false))
         .await
         .map(Json)
 }
@@ -78,7 +78,7 @@ struct ArticleFile {
     request_body(content = String, content_type = "text/markdown"), responses((status = OK, body = Article)))]
 async fn upload_article(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path(key): Path<SiteKey>,
     Query(ArticleFile { name, replace }): Query<ArticleFile>,
     bytes: Result<Bytes, BytesRejection>,
@@ -86,7 +86,8 @@ async fn upload_article(
     let bytes = bytes.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))?;
     let article = prepare(move || Prepared::from_file(&name, &bytes)).await?;
     let lock = Lock::site(&key);
-    let create = move |tx: &Tx| knowledge::create(tx, &sites::get(tx, &key)?.key, article, replace == Some(true));
+    let create =
+        move |tx: &Tx| knowledge::create(tx, &admin, &sites::get(tx, &key)?.key, article, replace == Some(true));
     app.db.write(lock, create).await.map(Json)
 }
 
@@ -112,12 +113,12 @@ async fn get_article(
     params(("key" = SiteKey, Path), ("id" = ArticleId, Path)), responses((status = OK, body = Article)))]
 async fn update_article(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path((key, id)): Path<(SiteKey, ArticleId)>,
     Json(content): Json<ArticleContent>,
 ) -> Result<Json<Article>> {
     let article = prepare(|| Prepared::new(content)).await?;
-    app.db.write(Lock::site(&key), move |tx| knowledge::update(tx, &key, &id, article)).await.map(Json)
+    app.db.write(Lock::site(&key), move |tx| knowledge::update(tx, &admin, &key, &id, article)).await.map(Json)
 }
 
 /// Delete an article
@@ -127,10 +128,10 @@ async fn update_article(
     params(("key" = SiteKey, Path), ("id" = ArticleId, Path)), responses((status = NO_CONTENT)))]
 async fn delete_article(
     State(app): State<App>,
-    _: Admin,
+    Admin(admin): Admin,
     Path((key, id)): Path<(SiteKey, ArticleId)>,
 ) -> Result<StatusCode> {
-    app.db.write(Lock::site(&key), move |tx| knowledge::delete(tx, &key, &id)).await?;
+    app.db.write(Lock::site(&key), move |tx| knowledge::delete(tx, &admin, &key, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -6,7 +6,6 @@ use axum::{
 };
 use futures_util::stream;
 use serde::Deserialize;
-use serde_json::json;
 use tokio::sync::mpsc;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -16,7 +15,7 @@ use super::{
     extract::{Json, Paging, Path, Query},
 };
 use crate::{
-    accounts::{Actor, admin_log, sites, visitors},
+    accounts::{Actor, sites, visitors},
     app::App,
     db::{Lock, Tx},
     error::Result,
@@ -145,11 +144,5 @@ async fn set_retention(
     Path(key): Path<SiteKey>,
     Json(retention): Json<Retention>,
 ) -> Result<Json<Retention>> {
-    let lock = Lock::site(&key);
-    let save = move |tx: &Tx| {
-        sites::save_setting(tx, &key, &retention)?;
-        admin_log::record(tx, Some(&admin), "retention.set", json!({"site": key, "days": retention.days}))?;
-        Ok(Json(retention))
-    };
-    app.db.write(lock, save).await
+    super::site_settings::save(&app, admin, key, retention).await
 }

@@ -7,10 +7,12 @@ mod shards;
 
 pub use index::{Passage, job, search};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 use utoipa::ToSchema;
 
 use crate::{
+    accounts::{Actor, admin_log},
     db::{Left, Row, Tx},
     error::{Error, Kind, Result, required_text},
     protocol::{ArticleId, SiteKey, Timestamp},
@@ -99,12 +101,12 @@ pub fn get(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<Article> {
 }
 
 /// The article from an earlier file of the same name is replaced only if `replace` says so.
-pub fn create(tx: &Tx, site: &SiteKey, mut article: Prepared, replace: bool) -> Result<Article> {
+pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, mut article: Prepared, replace: bool) -> Result<Article> {
     let articles = list(tx, site)?;
     match articles.iter().find(|earlier| earlier.file_name.is_some() && earlier.file_name == article.file_name) {
         Some(earlier) if replace => {
             article.content.url = article.content.url.or(earlier.url.clone());
-            store(tx, site, &earlier.id, article)
+            logged(tx, by, "article.updated", site, store(tx, site, &earlier.id, article)?)
         }
         Some(earlier) => {
             let message = format!("The article {:?} came from a file with this name.", earlier.title);
@@ -113,17 +115,26 @@ pub fn create(tx: &Tx, site: &SiteKey, mut article: Prepared, replace: bool) -> 
         None if articles.len() >= ARTICLES_PER_SITE => {
             Err(Error::invalid(format!("A site may have at most {ARTICLES_PER_SITE} articles.")))
         }
-        None => store(tx, site, &ArticleId::generate(), article),
+        None => logged(tx, by, "article.added", site, store(tx, site, &ArticleId::generate(), article)?),
     }
 }
 
-pub fn update(tx: &Tx, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {
+pub fn update(tx: &Tx, by: &Actor, site: &SiteKey, id: &ArticleId, article: Prepared) -> Result<Article> {
     get(tx, site, id)?;
-    store(tx, site, id, article)
+    logged(tx, by, "article.updated", site, store(tx, site, id, article)?)
 }
 
-pub fn delete(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<()> {
-    get(tx, site, id)?;
+pub fn delete(tx: &Tx, by: &Actor, site: &SiteKey, id: &ArticleId) -> Result<()> {
+    logged(tx, by, "article.removed", site, get(tx, site, id)?)?;
+    remove(tx, id)
+}
+
+fn logged(tx: &Tx, by: &Actor, action: &str, site: &SiteKey, article: Article) -> Result<Article> {
+    let ArticleSummary { id, title, .. } = &article.summary;
+    admin_log::record(tx, Some(by), action, json!({"site": site, "id": id, "name": title})).map(|()| article)
+}
+
+fn remove(tx: &Tx, id: &ArticleId) -> Result<()> {
     index::remove(tx, id)?;
     tx.execute("DELETE FROM articles WHERE id = ?1", &[id])
 }
@@ -131,7 +142,7 @@ pub fn delete(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<()> {
 /// Deletes one of a site's articles.
 pub fn delete_some(tx: &Tx, site: &SiteKey) -> Result<Left> {
     match tx.optional("SELECT id FROM articles WHERE site_key = ?1 LIMIT 1", &[site], |row| row.get("id"))? {
-        Some(id) => delete(tx, site, &id).map(|()| Left::More),
+        Some(id) => remove(tx, &id).map(|()| Left::More),
         None => Ok(Left::Nothing),
     }
 }

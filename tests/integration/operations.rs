@@ -102,6 +102,7 @@ async fn on_a_full_disk_the_server_is_not_ready_empties_its_log_and_starts_again
         process = disk.serve(&mut server).await;
         assert_eq!(get(&server.admin, &server, "/readyz").await.0, 503);
         assert_eq!(server.admin.get(&page.path("")).await["revision"], stored + 2);
+        assert_eq!(column(&server.admin.items("/warnings").await, "/code"), json!(["disk_full"]));
     }
     fs::remove_file(disk.file("filler")).unwrap();
     assert_eq!(get(&server.admin, &server, "/readyz").await.0, 200);
