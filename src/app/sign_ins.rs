@@ -12,7 +12,7 @@ use crate::{
 
 pub struct SignIns {
     /// Also for the links that sign in.
-    pub by_address: std::sync::Arc<Rate>,
+    pub by_address: Rate,
     by_address_and_account: Rate,
     by_account: Rate,
 }
@@ -30,10 +30,10 @@ impl SignIns {
             )
         };
         Self {
-            by_address: std::sync::Arc::new(Rate::new(
+            by_address: Rate::new(
                 Duration::from_mins(1),
                 Allowance { address: Some(30), ..allowance(|times| format!("try to sign in {times} times a minute")) },
-            )),
+            ),
             by_address_and_account: Rate::new(
                 Duration::from_mins(5),
                 Allowance {
@@ -52,7 +52,7 @@ impl SignIns {
         let claims = match known {
             Some(known) => vec![(&self.by_account, whole_account(known))],
             None => vec![
-                (&*self.by_address, address.parties()),
+                (&self.by_address, address.parties()),
                 (&self.by_address_and_account, address.parties().into_iter().map(with_account).collect()),
                 (&self.by_account, whole_account("")),
             ],
@@ -69,7 +69,7 @@ impl SignIns {
     }
 
     pub(super) fn forget_idle(&self) {
-        [&*self.by_address, &self.by_address_and_account, &self.by_account].into_iter().for_each(Rate::forget_idle);
+        [&self.by_address, &self.by_address_and_account, &self.by_account].into_iter().for_each(Rate::forget_idle);
     }
 }
 

@@ -25,7 +25,6 @@ pub struct Throttles {
     pub uploaded_files: Daily,
     pub uploaded_bytes: Daily,
     pub sign_ins: SignIns,
-    pub sign_ins_by_address: std::sync::Arc<Rate>,
     catalogue_by_set: Rate,
     catalogue_by_site: Rate,
 }
@@ -42,7 +41,6 @@ impl Throttles {
         let fullest_message = largest_file * limits::FILES_PER_MESSAGE as u64;
         let all_uploads = config.files.visitor_bytes_per_day() as u64;
         let catalogue = |writes| Allowance { subject: Some(writes), ..Allowance::new("catalogue", |_| String::new()) };
-        let sign_ins = SignIns::new();
         Self {
             proxies: Proxies::new(config),
             frames: Rate::new(
@@ -90,8 +88,7 @@ impl Throttles {
                 all: Some(all_uploads),
                 ..Allowance::new("uploaded_bytes", |bytes| format!("upload {} MiB a day", bytes / MIB))
             }),
-            sign_ins_by_address: sign_ins.by_address.clone(),
-            sign_ins,
+            sign_ins: SignIns::new(),
             catalogue_by_set: Rate::new(5 * MINUTE, catalogue(1)),
             catalogue_by_site: Rate::new(MINUTE, catalogue(60)),
         }
