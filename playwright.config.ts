@@ -10,7 +10,8 @@ export default defineConfig({
   reporter: "list",
   timeout: 60_000,
   expect: { timeout: 15_000 },
-  use: {
-    launchOptions: { executablePath: findHeadlessShell() },
-  },
+  projects: [
+    { name: "chromium", testIgnore: "engines/**", use: { launchOptions: { executablePath: findHeadlessShell() } } },
+    ...["firefox", "webkit"].map((name) => ({ name, testMatch: "engines/*.spec.ts", use: { engineName: name } })),
+  ],
 });

@@ -1,11 +1,17 @@
-import { htmlPage, strictPolicy } from "../support/host";
+import { writeFile } from "node:fs/promises";
+import { htmlPage, snippet, strictPolicy } from "../support/host";
 import { signUserToken } from "../support/visitor";
 import { expect, test } from "./fixtures";
 
 // A cold Firefox is slow to load its first page.
 test.slow();
 
-test("a page declares, the visitor chats, and calls run, fail and ask first", async ({ tab, host, embed }, info) => {
+test("a page declares, the visitor chats, and calls run, fail and ask first", async ({
+  tab,
+  host,
+  embed,
+  engineName,
+}, info) => {
   const declare = `
     const parameters = { type: "object", properties: { text: { type: "string" } }, required: ["text"] };
     flowWidget.defineFunction({ name: "Echo", description: "d", parameters }, ({ text }) => text + "\\ud800");
@@ -15,7 +21,9 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
       { name: "has space", description: "d", handler() {} },
     ]]);</script>`;
   await tab.goto(host.serve("/declares", htmlPage(embed.replace("</script>", declare))));
-  expect(await tab.page.evaluate(() => navigator.userAgent)).toContain("Firefox/");
+  expect(await tab.page.evaluate(() => navigator.userAgent)).toMatch(
+    { firefox: /Firefox/, webkit: /Version.*Safari/ }[engineName],
+  );
   expect(await tab.stored()).toEqual({});
   const conversation = await tab.converse("Hello 😀");
   await conversation.say("<b>Hi</b>");
@@ -31,9 +39,8 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
   await tab.expectTexts(".outcome").toEqual(["Done", "Failed", "Done"]);
 
   const path = info.outputPath("shot.png");
-  await tab.page.screenshot({ path });
-  const chooser = await tab.find("[type=file]");
-  await (await chooser.waitHandle()).uploadFile(path);
+  await writeFile(path, await tab.page.screenshot());
+  await tab.page.upload("[type=file]", path);
   await tab.type("Look");
   await tab.expectTexts("[role=log] canvas").toHaveLength(1);
 });
@@ -41,11 +48,12 @@ test("a page declares, the visitor chats, and calls run, fail and ask first", as
 test("a handler runs once through a repeated frame, a lost socket, a reload and a crash", async ({
   tab,
   server,
+  site,
+  host,
   network,
-  proxied,
 }) => {
   const expectRuns = (runs) => expect.poll(async () => (await tab.stored()).runs).toBe(`${runs}`);
-  await tab.page.evaluateOnNewDocument(() => {
+  const repeatCalls = () => {
     window.WebSocket = class extends WebSocket {
       constructor(url) {
         super(url);
@@ -55,7 +63,11 @@ test("a handler runs once through a repeated frame, a lost socket, a reload and 
         this.addEventListener("message", repeat);
       }
     };
-  });
+  };
+  const proxied = host.serve(
+    "/repeats",
+    htmlPage(`<script>(${repeatCalls})()</script>${snippet(network.url, site.key)}`),
+  );
   await tab.goto(proxied);
   await tab.declareCounters();
   const conversation = await tab.converse("Hello");
