@@ -123,7 +123,17 @@ pub fn setting<T: Setting>(tx: &Tx, key: &SiteKey) -> Result<T> {
 
 /// The admin log gets its fields, so none may be a secret.
 pub fn set<T: Setting>(tx: &Tx, by: &Actor, key: &SiteKey, setting: &T) -> Result<()> {
-    save_setting(tx, key, setting)?;
+    get(tx, key)?;
+    setting.check()?;
+    tx.execute(
+        "INSERT INTO site_settings (site_key, name, value) VALUES (?1, ?2, ?3)
+         ON CONFLICT (site_key, name) DO UPDATE SET value = excluded.value",
+        &[key, &T::NAME, &Json(setting)],
+    )?;
+    admin_log::record(tx, Some(by), &format!("{}.set", T::NAME), log_details(key, setting))
+}
+
+fn log_details<T: Setting>(key: &SiteKey, setting: &T) -> Value {
     let fields = match json!(setting) {
         Value::Object(fields) => fields,
         other => Map::from_iter([(T::NAME.to_owned(), other)]),
@@ -134,17 +144,7 @@ pub fn set<T: Setting>(tx: &Tx, by: &Actor, key: &SiteKey, setting: &T) -> Resul
         details[name] =
             if text.chars().count() > LOGGED_CHARS { limits::cut(&text, LOGGED_CHARS).into() } else { value };
     }
-    admin_log::record(tx, Some(by), &format!("{}.set", T::NAME), details)
-}
-
-pub fn save_setting<T: Setting>(tx: &Tx, key: &SiteKey, setting: &T) -> Result<()> {
-    get(tx, key)?;
-    setting.check()?;
-    tx.execute(
-        "INSERT INTO site_settings (site_key, name, value) VALUES (?1, ?2, ?3)
-         ON CONFLICT (site_key, name) DO UPDATE SET value = excluded.value",
-        &[key, &T::NAME, &Json(setting)],
-    )
+    details
 }
 
 fn read(row: &Row) -> Result<Site> {
