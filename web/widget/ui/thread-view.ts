@@ -2,6 +2,7 @@
 
 import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
+import { warn } from "../events";
 import type { Files } from "../files";
 import type { UnsentMessage } from "../outbox";
 import type { Attachment, Frame, VisitorEntry } from "../protocol";
@@ -27,6 +28,18 @@ function entryNode(files: Files, { kind, author, call, event, text, attachments,
   const type = event?.type;
   if (type === "joined" || type === "left") return element("p", "event", say(type, { name: nameOf(author) }));
   return type === "resolved" ? element("p", "event", say("resolved")) : element("p", { hidden: "" });
+}
+
+/** Like `memo`. What cannot be drawn says so in its place, and the rest of the thread stays. */
+function rows<Key extends object>(build: (key: Key) => HTMLElement) {
+  return memo((key: Key) => {
+    try {
+      return build(key);
+    } catch (error) {
+      warn(`A message could not be drawn: ${error}`);
+      return element("p", "event failure", say("notShown"));
+    }
+  });
 }
 
 const continues = (entry: VisitorEntry, previous?: VisitorEntry) =>
@@ -76,13 +89,13 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     return message({ kind: "visitor", name: null }, text, note, attachmentNodes(files, attachments));
   };
   const nodeFor = {
-    entry: memo((entry: VisitorEntry) => entryNode(files, entry)),
-    unsent: memo(unsentNode),
-    partial: memo(({ author, text }: Frame<"partial">) => element("div", "unfinished", message(author, text))),
-    choices: memo(({ buttons }: VisitorEntry) =>
+    entry: rows((entry: VisitorEntry) => entryNode(files, entry)),
+    unsent: rows(unsentNode),
+    partial: rows(({ author, text }: Frame<"partial">) => element("div", "unfinished", message(author, text))),
+    choices: rows(({ buttons }: VisitorEntry) =>
       element("div", "choices", ...buttons.map((text) => button("choice", () => send(text), text))),
     ),
-    prompt: memo((prompt: Prompt) =>
+    prompt: rows((prompt: Prompt) =>
       promptCard(prompt, (allowed) => {
         calls.consent(prompt, allowed);
         refocus();
@@ -102,12 +115,12 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     const asked = calls.prompts();
     // Nothing is running yet while the visitor is being asked.
     const entries = thread.entries().filter(({ call }) => !asked.some(({ invocation }) => invocation.id === call?.id));
-    const rows = entries.map((entry, index) => {
+    const drawn = entries.map((entry, index) => {
       const row = nodeFor.entry(entry);
       row.classList.toggle("continued", continues(entry, entries[index - 1]));
       return row;
     });
-    setChildren(log, rows);
+    setChildren(log, drawn);
 
     const unsent = outbox.messages();
     const latest = entries.findLast(({ kind, event }) => kind === "message" || event?.type === "resolved");
@@ -132,5 +145,10 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     follow();
   }
 
-  return { node, update };
+  function restoreScroll() {
+    node.scrollTop = lastTop;
+    follow();
+  }
+
+  return { node, update, restoreScroll };
 }
