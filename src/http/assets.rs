@@ -2,7 +2,7 @@
 
 use axum::{
     Router,
-    extract::Path,
+    extract::{Path, RawQuery},
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
     routing::get,
@@ -20,24 +20,36 @@ use crate::{
 const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
     font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
+const BRIEFLY: &str = "public, max-age=300";
+const FOR_GOOD: &str = "public, max-age=31536000, immutable";
+
 #[derive(Embed)]
 #[folder = "web/dist"]
 struct Built;
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/widget.js", get(async |headers| script("widget.js", &headers)))
-        .route("/webmcp.js", get(async |headers| script("webmcp.js", &headers)))
-        .route("/functions.js", get(async |headers| script("functions.js", &headers)))
+        .route("/widget.js", get(async |headers| script(Built::get("widget.js"), BRIEFLY, &headers)))
+        .route("/chat.js", get(chat_script))
+        .route("/webmcp.js", get(async |headers| script(Built::get("webmcp.js"), BRIEFLY, &headers)))
+        .route("/functions.js", get(async |headers| script(Built::get("functions.js"), BRIEFLY, &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())
 }
 
 /// A script for other sites' pages, whatever their cross-origin policies.
-fn script(path: &str, request: &HeaderMap) -> Result<Response> {
+fn script(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -> Result<Response> {
     let headers = [("access-control-allow-origin", "*"), ("cross-origin-resource-policy", "cross-origin")];
-    Ok((headers, respond(Built::get(path), "public, max-age=300", request)?).into_response())
+    Ok((headers, respond(file, caching, request)?).into_response())
+}
+
+/// `widget.js` asks with the fingerprint of the `chat.js` that it was built with. One from another release gets this
+/// release's too, but no cache may keep that under the other's fingerprint.
+async fn chat_script(RawQuery(query): RawQuery, request: HeaderMap) -> Result<Response> {
+    let file = Built::get("chat.js");
+    let is_current = file.as_ref().is_some_and(|file| query == Some(format!("v={}", fingerprint(file))));
+    script(file, if is_current { FOR_GOOD } else { "no-cache" }, &request)
 }
 
 async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<Response> {
@@ -52,7 +64,7 @@ async fn console(request: HeaderMap) -> Result<Response> {
 
 pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -> Result<Response> {
     let file = file.ok_or_else(|| Error::not_found("file"))?;
-    let tag = format!("W/\"{}\"", URL_SAFE_NO_PAD.encode(&file.metadata.sha256_hash()[..12]));
+    let tag = format!("W/\"{}\"", fingerprint(&file));
     let headers = [(header::ETAG, tag.as_str()), (header::CACHE_CONTROL, caching)];
     if text(request, header::IF_NONE_MATCH).contains(&tag) {
         return Ok((StatusCode::NOT_MODIFIED, headers).into_response());
@@ -63,4 +75,9 @@ pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -
         other => other.to_owned(),
     };
     Ok((headers, [(header::CONTENT_TYPE, media_type)], file.data).into_response())
+}
+
+/// `web/widget/first/vite.config.ts` computes the same.
+fn fingerprint(file: &EmbeddedFile) -> String {
+    URL_SAFE_NO_PAD.encode(&file.metadata.sha256_hash()[..12])
 }
