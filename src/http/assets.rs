@@ -77,7 +77,7 @@ pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -
     Ok((headers, [(header::CONTENT_TYPE, media_type)], file.data).into_response())
 }
 
-/// `web/widget/first/vite.config.ts` computes the same.
+/// `web/widget/vite.config.ts` computes the same.
 fn fingerprint(file: &EmbeddedFile) -> String {
     URL_SAFE_NO_PAD.encode(&file.metadata.sha256_hash()[..12])
 }

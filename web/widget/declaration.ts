@@ -1,18 +1,14 @@
 // The rules for one declaration, and the advice about it.
 
+import type { Callable, Handler } from "./contract";
 import { warn } from "./events";
 import { DESCRIPTION_CHARS, FUNCTION_NAME_CHARS, REGISTERED_DESCRIPTION_CHARS } from "./limits";
 import type { CallerKind, Declaration } from "./protocol";
 import { byteLength, describeError, isObject, longerThan, toJson, wellFormed } from "./text";
 
-export type Handler = (args: unknown, context: { callId: string; caller: CallerKind; signal: AbortSignal }) => unknown;
-
-export type PageFunction = {
+export type PageFunction = Callable & {
   manifest: Omit<Declaration, "takes_argument">;
   takesArgument: boolean;
-  handler: Handler;
-  /** What to ask the visitor: a sentence, or a function of the arguments that makes one. */
-  confirm: unknown;
   /** Declared by `register`, and so replaced by the next one. */
   registered: boolean;
   hasSchema: boolean;

@@ -1,66 +1,73 @@
-// The embedded script. It takes over the page's command queue, and shows the chat once the page has loaded.
+// The second script: the chat itself. It goes on from where the first has got to, as `contract.ts` lays down.
 
-import { loadAddons } from "./addons";
 import { Chat } from "./chat";
-import { runCommand } from "./commands";
-import { emit, warn } from "./events";
-import { fetchSetup } from "./setup";
+import type { Action, Emit, TakeOver } from "./contract";
+import { inheritEarlierPages } from "./earlier-pages";
+import { emitThrough } from "./events";
+import type { Registry } from "./registry";
+import { toJson } from "./text";
 import { mount } from "./ui/mount";
 
-const globals = window as { pagehand?: unknown; $connect?: unknown };
-
-/** Deferred and module scripts have run by then, so the first hello carries their functions and their user. */
-function pageParsed() {
-  const [timing] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  return new Promise((resolve) => {
-    if (document.readyState === "complete" || timing?.domContentLoadedEventStart) resolve(true);
-    document.addEventListener("DOMContentLoaded", resolve);
-    addEventListener("load", resolve);
-  });
+function press(chat: Chat, key: string) {
+  if (key === "Backspace") chat.typed(chat.draft.replace(/.$/su, ""));
+  else if (key !== "Enter") chat.typed(chat.draft + key);
+  else if (chat.draft.trim()) chat.sendDraft();
 }
 
-/** A page that the browser renders ahead of time may never be seen, and must take no call. */
-function pageShown() {
-  const { prerendering } = document as { prerendering?: boolean };
-  return prerendering && new Promise((resolve) => document.addEventListener("prerenderingchange", resolve));
+function perform(chat: Chat, action: Action) {
+  switch (action[0]) {
+    case "open":
+      return chat.setOpen(action[1], action[2]);
+    case "key":
+      return press(chat, action[1]);
+    case "message":
+      return chat.sendMessage(action[2], [], action[1]);
+    case "event":
+      return chat.sendEvent(action[2], action[3], action[1]);
+    case "user":
+      return chat.setUserToken(action[1]);
+    case "data":
+      return chat.session.setUserData(action[1]);
+    case "launcher":
+      chat.launcher = action[1];
+      return chat.changed();
+    case "test":
+      return chat.setTest(action[1]);
+    case "reset":
+      return chat.reset();
+  }
 }
 
-function installApi(chat: Chat) {
-  // The queue itself becomes the API, so a reference that the page took earlier keeps working.
-  const queue: unknown[] = Array.isArray(globals.$connect) ? globals.$connect : [];
-  const push = (...commands: unknown[]) => {
-    for (const command of commands) runCommand(chat, command);
+/** Replays the actions and starts the chat, without telling the page again what it has heard. */
+function catchUp(chat: Chat, site: string, actions: Action[], emit: Emit) {
+  emitThrough(() => {});
+  inheritEarlierPages(chat, site);
+  for (const action of actions) if (action[0] !== "key") perform(chat, action);
+  chat.start();
+  emitThrough(emit);
+  // After the start, which restores the draft that these add to.
+  for (const action of actions) if (action[0] === "key") perform(chat, action);
+  const heardOpen = actions.findLast((action) => action[0] === "open")?.[1] ?? false;
+  if (chat.open !== heardOpen) emit(chat.open ? "chat:opened" : "chat:closed");
+}
+
+export const takeOver: TakeOver = ({ server, site, registry, emit, actions, focused, takeLauncher }) => {
+  const chat = new Chat(server, site, registry as Registry);
+  catchUp(chat, site, actions, emit);
+  // The visitor may have turned to something else during the wait.
+  chat.wantsFocus &&= [focused, document.body].includes(document.activeElement);
+  let draw: ReturnType<typeof mount>;
+  let drawn: string;
+
+  return {
+    act: (action) => perform(chat, action),
+    unsent: () => chat.session.outbox.waiting().length,
+    draw(setup) {
+      if (toJson(setup) === drawn) return;
+      drawn = toJson(setup);
+      draw ??= mount(chat, takeLauncher());
+      draw(setup);
+      chat.session.sync();
+    },
   };
-  const api = Object.assign(queue, {
-    push,
-    defineFunction: (...args: unknown[]) => push(["define", "function", args]),
-  });
-  Object.assign(window, { pagehand: api, $connect: api, flowWidget: api });
-  push(...queue.splice(0));
-}
-
-function main() {
-  if (globals.pagehand && globals.pagehand === globals.$connect) return;
-  const script = document.currentScript as HTMLScriptElement | null;
-  const site = script?.dataset.site;
-  if (!script || !site) return warn('The chat is off: load widget.js with <script async src="…" data-site="KEY">.');
-
-  const server = new URL(".", script.src);
-  const chat = new Chat(server, site);
-  installApi(chat);
-  const declared = Promise.all([pageParsed(), pageShown(), ...loadAddons(script, chat.registry)]);
-  const started = declared.then(() => chat.start());
-  let draw: ReturnType<typeof mount> | undefined;
-  chat.onLocale = async () => {
-    const { locale } = chat;
-    const [setup] = await Promise.all([fetchSetup(server, site, locale), started]);
-    if (!setup || locale !== chat.locale) return;
-    if (!draw) emit("ready");
-    draw ??= mount(chat);
-    draw(setup);
-    chat.session.sync();
-  };
-  chat.onLocale();
-}
-
-main();
+};

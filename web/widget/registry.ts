@@ -1,26 +1,26 @@
 // The page's functions. Both ways to declare fill this one registry.
 
-import { advise, type Handler, type PageFunction, readDeclaration } from "./declaration";
+import type { Functions, Handler } from "./contract";
+import { advise, type PageFunction, readDeclaration } from "./declaration";
 import { warn } from "./events";
 import { FUNCTION_NAME_CHARS, FUNCTIONS_PER_PAGE, MANIFESTS_BYTES } from "./limits";
 import type { Declarations } from "./protocol";
 import { cut, describeError, isObject, toJson } from "./text";
 
-type Functions = Map<string, PageFunction>;
+type ByName = Map<string, PageFunction>;
 
 const TOO_LARGE = `all manifests together would be over ${MANIFESTS_BYTES} bytes, so the earlier set stays`;
 
-const fits = (functions: Functions) =>
+const fits = (functions: ByName) =>
   [...functions.values()].reduce((total, { bytes }) => total + bytes, 0) <= MANIFESTS_BYTES;
 
 export function warnDropped(name: string, reason: string) {
   warn(`"${name}" was not declared: ${reason.replace(/\.$/, "")}.`);
 }
 
-export class Registry {
-  /** Called once for all the changes of one tick. */
+export class Registry implements Functions {
   onChange = () => {};
-  #functions: Functions = new Map();
+  #functions: ByName = new Map();
   #dropped = new Map<string, string>();
   #stale = false;
   #declarations: Declarations = { version: 0, functions: [], dropped: [] };
@@ -54,7 +54,7 @@ export class Registry {
     });
   }
 
-  /** The same object until something in it changes. A manifest removed and added again in between has not changed. */
+  /** A manifest removed and added again in between has not changed. */
   declarations(): Declarations {
     if (!this.#stale) return this.#declarations;
     this.#stale = false;
@@ -78,13 +78,12 @@ export class Registry {
     return next;
   }
 
-  /** The function, unless its manifest has changed since that version. */
   find(name: string, version: number) {
     this.declarations();
     return (this.#history.get(name)?.since ?? Infinity) <= version ? this.#functions.get(name) : undefined;
   }
 
-  #add(functions: Functions, given: Record<string, unknown>, handler: Handler, registered: boolean) {
+  #add(functions: ByName, given: Record<string, unknown>, handler: Handler, registered: boolean) {
     try {
       const added = readDeclaration(given, handler, registered);
       const { name } = added.manifest;
@@ -98,7 +97,7 @@ export class Registry {
     }
   }
 
-  #commit(next: Functions, added: PageFunction[]) {
+  #commit(next: ByName, added: PageFunction[]) {
     const accepted = fits(next);
     if (accepted) this.#functions = next;
     for (const { manifest } of added) {

@@ -50,8 +50,11 @@ export function memo<Key extends object>(build: (key: Key) => HTMLElement) {
   };
 }
 
+export const CHAT_ICON =
+  "M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4zM8 9h8M8 12.5h5";
+
 const ICONS = {
-  chat: "M7 4h10a4 4 0 0 1 4 4v5a4 4 0 0 1-4 4h-5l-5 4v-4a4 4 0 0 1-4-4V8a4 4 0 0 1 4-4zM8 9h8M8 12.5h5",
+  chat: CHAT_ICON,
   down: "m6 9 6 6 6-6",
   close: "M6 6l12 12M18 6 6 18",
   send: "M12 19V5m-6 6 6-6 6 6",
@@ -64,10 +67,13 @@ const ICONS = {
   unknown: "M8 9a4 4 0 1 1 6 3c-1 1-2 1-2 3m0 4h0",
 };
 
-export function icon(name: keyof typeof ICONS) {
+export const icon = (name: keyof typeof ICONS) => drawIcon(name, ICONS[name]);
+
+/** For the first script, which can do without the other icons. */
+export function drawIcon(name: string, path: string) {
   const create = (tag: string) => document.createElementNS("http://www.w3.org/2000/svg", tag);
   const svg = create("svg");
   setAttributes(svg, { viewBox: "0 0 24 24", "aria-hidden": "true", class: `icon-${name}` });
-  svg.appendChild(create("path")).setAttribute("d", ICONS[name]);
+  svg.appendChild(create("path")).setAttribute("d", path);
   return svg;
 }

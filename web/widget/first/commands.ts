@@ -1,10 +1,19 @@
 // The commands that a page pushes. A bad one is a warning in the browser console, never an exception in the page.
 
-import type { Chat } from "./chat";
-import { check } from "./declaration";
-import { type Listener, listen, warn } from "./events";
-import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES, UNSENT_ITEMS } from "./limits";
-import { byteLength, describeError, isObject, longerThan, toJson } from "./text";
+import type { SecondScript } from "../contract";
+import { check } from "../declaration";
+import { warn } from "../events";
+import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES, UNSENT_ITEMS } from "../limits";
+import type { Registry } from "../registry";
+import { byteLength, describeError, isObject, longerThan, randomId, toJson } from "../text";
+import { type Listener, listen } from "./listeners";
+
+export type Target = {
+  registry: Registry;
+  /** The stand-in, and then the second script. */
+  chat: Pick<SecondScript, "act" | "unsent">;
+  setLocale(locale?: string): void;
+};
 
 function checkedText(value: unknown, what: string, chars: number) {
   check(typeof value === "string" && value.trim(), `it needs ${what}`);
@@ -18,11 +27,11 @@ function dataJson(data: unknown) {
   return json;
 }
 
-function checkRoom({ session }: Chat) {
-  check(session.outbox.waiting().length < UNSENT_ITEMS, `${UNSENT_ITEMS} messages and events are still unsent`);
+function checkRoom(unsent: number) {
+  check(unsent < UNSENT_ITEMS, `${UNSENT_ITEMS} messages and events are still unsent`);
 }
 
-function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) {
+function execute({ registry, chat, setLocale }: Target, verb: unknown, subject: unknown, payload: unknown) {
   if (verb === "on" || verb === "off") {
     check(typeof payload === "function", "it needs a function");
     return listen(String(subject), payload as Listener, verb === "on");
@@ -32,44 +41,43 @@ function execute(chat: Chat, verb: unknown, subject: unknown, payload: unknown) 
   switch (`${verb} ${subject}`) {
     case "register function":
       check(payload, "it needs an array of functions");
-      return chat.registry.register(payload);
+      return registry.register(payload);
     case "define function":
       check(isObject(first), "it needs an object with a name");
-      return chat.registry.define(first, second);
+      return registry.define(first, second);
     case "do chat:open":
-      return chat.setOpen(true, true);
+      return chat.act(["open", true, true]);
     case "do chat:close":
-      return chat.setOpen(false);
+      return chat.act(["open", false]);
     case "do message:send":
-      checkRoom(chat);
-      return chat.sendMessage(checkedText(first, "text", MESSAGE_CHARS));
+      checkRoom(chat.unsent());
+      return chat.act(["message", randomId(), checkedText(first, "text", MESSAGE_CHARS)]);
     case "do event:send":
-      checkRoom(chat);
-      return chat.sendEvent(checkedText(first, "a name", EVENT_NAME_CHARS), dataJson(second));
+      checkRoom(chat.unsent());
+      return chat.act(["event", randomId(), checkedText(first, "a name", EVENT_NAME_CHARS), dataJson(second)]);
     case "do session:reset":
-      return chat.reset();
+      return chat.act(["reset"]);
     case "set user:token":
       check(first === null || (typeof first === "string" && first), "it needs a JWT, or null");
-      return chat.setUserToken(first ?? undefined);
+      return chat.act(["user", first ?? undefined]);
     case "set user:data":
       check(isObject(first), "it needs an object");
-      return chat.session.setUserData(dataJson(first));
+      return chat.act(["data", dataJson(first)]);
     case "set locale":
-      return chat.setLocale(first === null ? undefined : checkedText(first, "a language tag", LOCALE_CHARS));
+      return setLocale(first === null ? undefined : checkedText(first, "a language tag", LOCALE_CHARS));
     case "set launcher":
       check(first === "left" || first === "right" || first === "hidden", "it needs left, right or hidden");
-      chat.launcher = first;
-      return chat.changed();
+      return chat.act(["launcher", first]);
     default:
       throw new Error("there is no such command");
   }
 }
 
-export function runCommand(chat: Chat, command: unknown) {
+export function runCommand(target: Target, command: unknown) {
   if (!Array.isArray(command)) return warn('A command must be an array, such as ["do", "chat:open"].');
   const [verb, subject, payload] = command;
   try {
-    execute(chat, verb, subject, payload);
+    execute(target, verb, subject, payload);
   } catch (error) {
     warn(`"${String(verb)} ${String(subject)}" was ignored: ${describeError(error)}.`);
   }

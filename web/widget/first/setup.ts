@@ -1,8 +1,8 @@
 // The site's look, limits and words, which the server sends so that the script holds no language.
 
-import { backOffMs } from "./connection";
-import { warn } from "./events";
-import type { Setup } from "./protocol";
+import { backOffMs } from "../connection";
+import { warn } from "../events";
+import type { Setup } from "../protocol";
 
 /** Keeps trying through outages. Gives nothing, after a warning, when the server refuses this site or origin. */
 export async function fetchSetup(server: URL, site: string, locale?: string): Promise<Setup | undefined> {

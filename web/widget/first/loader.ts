@@ -1,0 +1,34 @@
+// Fetches the second script.
+
+import { backOffMs } from "../connection";
+import type { TakeOver } from "../contract";
+import { warn } from "../events";
+
+const PATIENCE_MS = 10_000;
+
+type Owner = { loaded(takeOver: TakeOver): void; failed(): void; mayRetry(): void };
+
+/** Returns what begins an attempt, unless one is under way. An attempt that outlasts our patience may still succeed. */
+export function loader(server: URL, owner: Owner) {
+  let failures = 0;
+  let attempt: Promise<void> | undefined;
+
+  async function tryOnce() {
+    // The build fills in the fingerprint. A browser remembers a failed import by its address.
+    const url = `${server}chat.js?v=CHAT_FINGERPRINT${failures ? `&try=${failures}` : ""}`;
+    try {
+      await new Promise((resolve, reject) => {
+        setTimeout(reject, PATIENCE_MS);
+        // Unlike a script element, `import()` inherits this script's CSP nonce and needs no Trusted Types policy.
+        import(/* @vite-ignore */ url).then(({ takeOver }) => resolve(owner.loaded(takeOver)), reject);
+      });
+    } catch {
+      warn(`Cannot load ${server}chat.js yet. If this page has a Content-Security-Policy, allow it in script-src.`);
+      attempt = undefined;
+      setTimeout(owner.mayRetry, backOffMs(failures++));
+      owner.failed();
+    }
+  }
+
+  return () => (attempt ??= tryOnce());
+}
