@@ -210,19 +210,21 @@ test("a new password revokes a member's tokens, unless they see them and keep th
   await page.goto(`${server.url}/settings/tokens`);
   await expect(page.getByRole("listitem").filter({ hasText: "Its helper" })).toContainText("made by Nightly report");
   await page.getByRole("link", { name: "Account" }).click();
-  async function changePassword() {
-    await page.getByLabel("Current password").fill("a long password");
-    await page.getByLabel("New password").fill("a long password");
+  async function changePassword(from: string, to: string) {
+    const done = page.getByText("Your password is changed.");
+    await page.getByLabel("Current password").fill(from);
+    await page.getByLabel("New password").fill(to);
+    await expect(done).toBeHidden();
     await button(page, "Change password").click();
-    await expect(page.getByText("Your password is changed.")).toBeVisible();
+    await expect(done).toBeVisible();
   }
 
   const keep = page.getByLabel("Keep my tokens");
   await expect(keep).toHaveAccessibleDescription(/Nightly report, Its helper/);
   await keep.check();
-  await changePassword();
+  await changePassword("a long password", "a second password");
   expect((await program.get("/tokens")).items).toHaveLength(2);
-  await changePassword();
+  await changePassword("a second password", "a third password");
   await expect(program.get("/tokens")).rejects.toThrow("401");
   await expect(keep).toHaveCount(0);
 });
