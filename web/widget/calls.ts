@@ -1,11 +1,10 @@
 // Runs handlers: at most once per call, never after the deadline, and only with the visitor's consent where it is due.
 
 import { msLeft } from "./clock";
-import type { PageFunction } from "./declaration";
+import type { Callable, Functions } from "./contract";
 import { emit, warn } from "./events";
 import { ERROR_MESSAGE_CHARS, RESULT_BYTES } from "./limits";
 import type { Frame, Invocation, PageOutcome } from "./protocol";
-import type { Registry } from "./registry";
 import { byteLength, cut, describeError, toJson } from "./text";
 
 export type Prompt = { invocation: Invocation; sentence?: string; allowed?: boolean };
@@ -28,7 +27,7 @@ function outcomeOf(value: unknown): PageOutcome {
   }
 }
 
-function sentenceFor({ confirm }: PageFunction, { name, arguments: args }: Invocation) {
+function sentenceFor({ confirm }: Callable, { name, arguments: args }: Invocation) {
   try {
     const sentence: unknown = typeof confirm === "function" ? confirm(structuredClone(args)) : confirm;
     if (typeof sentence === "string") return sentence;
@@ -37,7 +36,7 @@ function sentenceFor({ confirm }: PageFunction, { name, arguments: args }: Invoc
   }
 }
 
-function mayRun({ manifest }: PageFunction, { name, arguments: args }: Invocation, prompt?: Prompt) {
+function mayRun({ manifest }: Callable, { name, arguments: args }: Invocation, prompt?: Prompt) {
   if (!prompt) return !manifest.confirm;
   return prompt.allowed && prompt.invocation.name === name && toJson(prompt.invocation.arguments) === toJson(args);
 }
@@ -62,7 +61,7 @@ export class Calls {
   #send;
   #changed;
 
-  constructor(registry: Registry, send: (answer: Answer) => void, changed: () => void) {
+  constructor(registry: Functions, send: (answer: Answer) => void, changed: () => void) {
     this.#registry = registry;
     this.#send = send;
     this.#changed = changed;

@@ -8,7 +8,7 @@
 // Besides these types, a first script relies on:
 // - The `color` and `language` of the setup, and a farewell beacon that resets the session.
 // - The keys of `storageKeys`. Any key that begins like them is a reason to load the second script.
-// - The message "reset" on the BroadcastChannel that is named like the token's key.
+// - The message "reset" on the BroadcastChannel, and the IndexedDB database, that are named like the token's key.
 
 import type { Author, CallerKind, Declarations, Setup } from "./protocol";
 

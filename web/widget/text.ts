@@ -32,4 +32,4 @@ export function describeError(error: unknown): string {
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
-export const randomId = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("-");
+export const randomId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");

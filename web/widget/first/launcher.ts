@@ -18,7 +18,7 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
   sheet.replaceSync(css);
   shadow.adoptedStyleSheets = [sheet];
   const icon = drawIcon("chat", CHAT_ICON);
-  const launcher = element("button", { class: "launcher", type: "button" }, icon);
+  const launcher = element("button", "launcher", icon);
   const note = element("p", { role: "status" });
   const root = shadow.appendChild(element("div", "root", launcher, note));
   const attached = keepAttached(host);

@@ -11,6 +11,7 @@ type Owner = { loaded(takeOver: TakeOver): void; failed(): void; mayRetry(): voi
 /** Returns what begins an attempt, unless one is under way. An attempt that outlasts our patience may still succeed. */
 export function loader(server: URL, owner: Owner) {
   let failures = 0;
+  let timer: number;
   let attempt: Promise<void> | undefined;
 
   async function tryOnce() {
@@ -25,7 +26,8 @@ export function loader(server: URL, owner: Owner) {
     } catch {
       warn(`Cannot load ${server}chat.js yet. If this page has a Content-Security-Policy, allow it in script-src.`);
       attempt = undefined;
-      setTimeout(owner.mayRetry, backOffMs(failures++));
+      clearTimeout(timer);
+      timer = setTimeout(owner.mayRetry, backOffMs(failures++));
       owner.failed();
     }
   }

@@ -122,6 +122,10 @@ function run(script: HTMLScriptElement, site: string) {
   // Another tab may have begun to chat, or the network may be back.
   for (const type of ["storage", "pageshow", "online"]) addEventListener(type, update);
   update();
+  // Under a modal <dialog> the launcher is inert, and only the second script can move it in.
+  const isModal = (node: EventTarget) => (node as Element).matches?.("dialog:modal");
+  addEventListener("focusin", (event) => event.composedPath().some(isModal) && loadChat(), true);
+  if (document.querySelector("dialog:modal")) loadChat();
 }
 
 if (!globals.pagehand || globals.pagehand !== globals.$connect) {

@@ -11,6 +11,14 @@ import { emit } from "./listeners";
 
 export type StandIn = ReturnType<typeof standIn>;
 
+function dropFiles(database: string) {
+  try {
+    indexedDB.deleteDatabase(database);
+  } catch {
+    // Where it is denied, there are none.
+  }
+}
+
 export function standIn(server: URL, site: string, changed: () => void) {
   const keys = storageKeys(site);
   const earlyKey = `${keys.early}:${performance.timeOrigin}`;
@@ -82,6 +90,7 @@ export function standIn(server: URL, site: string, changed: () => void) {
     if (!hello.test) {
       for (const key of storedKeys("localStorage", keys.token)) save("localStorage", key);
       resets?.postMessage("reset");
+      dropFiles(keys.token);
     }
     forget();
   }
