@@ -1,5 +1,6 @@
 //! Every browser is an anonymous visitor, known by its token. A verified user is a visitor too, who has no token: a
 //! page speaks for them only while it brings their JWT, so the next person at that browser reads nothing of theirs.
+//! A claimant is someone whose JWT was refused: an anonymous visitor of one browser, kept apart from its others.
 
 use std::collections::HashMap;
 
@@ -25,6 +26,23 @@ pub fn find_browser(tx: &Tx, site: &SiteKey, token: &str) -> Result<Option<Visit
 
 pub fn find_user(tx: &Tx, site: &SiteKey, user_id: &str) -> Result<Option<VisitorId>> {
     tx.optional("SELECT id FROM visitors WHERE user_id = ?1 AND site_key = ?2", &[&user_id, site], |row| row.get("id"))
+}
+
+pub fn find_claimant(tx: &Tx, browser: &VisitorId, claim: &str) -> Result<Option<VisitorId>> {
+    tx.optional("SELECT id FROM visitors WHERE claim = ?1", &[&claim_key(browser, claim)], |row| row.get("id"))
+}
+
+/// Under the browser's lock.
+pub fn save_claimant(tx: &Tx, site: &SiteKey, browser: &VisitorId, claim: &str) -> Result<VisitorId> {
+    if let Some(id) = find_claimant(tx, browser, claim)? {
+        return Ok(id);
+    }
+    let (id, key) = (VisitorId::generate(), claim_key(browser, claim));
+    tx.execute("INSERT INTO visitors (id, site_key, claim) VALUES (?1, ?2, ?3)", &[&id, site, &key]).map(|()| id)
+}
+
+fn claim_key(browser: &VisitorId, claim: &str) -> String {
+    secret::hash(&format!("{browser} {claim}"))
 }
 
 /// Returns the browser and its token.

@@ -4,7 +4,7 @@
 use super::{
     entries::{self, NewEntry},
     episodes::{self, Milestone},
-    responder::{Happening, Responder, State},
+    responder::{FlowMeanwhile, Happening, Responder, State},
     revision::announce,
     standing::{Standing, standing},
 };
@@ -30,6 +30,22 @@ pub fn withdraw_flow(tx: &Tx, id: &ConversationId) -> Result<()> {
     let conversation = standing(tx, id)?;
     announce(tx, conversation.site.clone(), id);
     change(tx, &conversation, Happening::FlowWithdrew, None)
+}
+
+/// If the visitor was owed an answer in `merged`, or promised a person, they now are in `id`.
+pub(super) fn inherit_wait(tx: &Tx, id: &ConversationId, merged: &Standing) -> Result<()> {
+    if merged.waiting_since.is_none() {
+        return Ok(());
+    }
+    let conversation = standing(tx, id)?;
+    change(tx, &conversation, Happening::VisitorWrote { has_flow: conversation.has_flow }, None)?;
+    let promise = match (merged.responder, conversation.responder) {
+        (_, Responder::Members { .. } | Responder::Nobody(FlowMeanwhile::IsSilent)) => return Ok(()),
+        (Responder::Nobody(FlowMeanwhile::IsSilent), _) => Happening::HandedOff,
+        (Responder::Nobody(FlowMeanwhile::FillsIn), _) => Happening::HandoffPostponed,
+        _ => return Ok(()),
+    };
+    change(tx, &standing(tx, id)?, promise, None)
 }
 
 /// None for notes, page events and assignments, which change nothing here.

@@ -29,6 +29,7 @@ pub struct Current {
     /// Whether the visitor's next message starts a new conversation.
     pub over: bool,
     pub is_test: bool,
+    pub(super) resolved: bool,
     pub(super) responder: Responder,
     pub(super) waiting_since: Option<Timestamp>,
     pub(super) reply_address: Option<String>,
@@ -39,6 +40,21 @@ impl Current {
     /// The end of the thread, as the visitor sees it.
     pub fn cursor(&self) -> Cursor {
         Cursor { conversation: self.id.clone(), revision: self.visitor_revision }
+    }
+
+    /// Whether the launcher would show a count.
+    pub fn has_unread(&self, tx: &Tx) -> Result<bool> {
+        // A visitor's `seq` is never above the full one, so the key finds where to begin.
+        let sql = "SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND visitor_seq > ?2
+                   AND kind = 'message' AND author_kind <> 'visitor' LIMIT 1";
+        tx.exists(sql, &[&self.id, &self.read_seq])
+    }
+
+    /// Whether the visitor or the team wrote in it. A greeting or a page's event begins one in which nobody has.
+    pub(super) fn is_written(&self, tx: &Tx) -> Result<bool> {
+        let sql = "SELECT 1 FROM entries WHERE conversation_id = ?1 AND kind = 'message'
+                   AND author_kind IN ('visitor', 'member', 'api') LIMIT 1";
+        tx.exists(sql, &[&self.id])
     }
 }
 
@@ -66,6 +82,7 @@ pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<
             visitor_revision: row.get("visitor_revision")?,
             read_seq: row.get("visitor_read_seq")?,
             over: resolved && row.get::<Timestamp>("last_activity_at")? + REOPENS_WITHIN < Timestamp::now(),
+            resolved,
             is_test: row.get("is_test")?,
             responder: row.get("responder")?,
             waiting_since: row.get("waiting_since")?,
@@ -75,7 +92,7 @@ pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<
     })
 }
 
-/// For when the visitor has gained or lost a conversation: the one in which they last wrote becomes current.
+/// For when the visitor has lost their current conversation: the one in which they last wrote becomes current.
 pub(super) fn choose_anew(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
     let latest = "SELECT id FROM conversations c WHERE visitor_id = ?1 AND channel = ?2 ORDER BY COALESCE(
         (SELECT created_at FROM entries WHERE conversation_id = c.id AND author_kind = 'visitor' AND kind = 'message'
@@ -83,14 +100,25 @@ pub(super) fn choose_anew(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Res
     let Some(id) = tx.optional(latest, &[visitor, &channel], |row| row.get::<ConversationId>("id"))? else {
         return Ok(());
     };
+    make(tx, visitor, channel, &id)
+}
+
+pub(super) fn make(tx: &Tx, visitor: &VisitorId, channel: Channel, id: &ConversationId) -> Result<()> {
     supersede(tx, visitor, channel)?;
-    tx.execute("UPDATE conversations SET superseded = 0 WHERE id = ?1", &[&id])
+    tx.execute("UPDATE conversations SET superseded = 0, merged = 0 WHERE id = ?1", &[id])
 }
 
 /// Leaves them without one.
 pub(super) fn supersede(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
     let sql = "UPDATE conversations SET superseded = 1 WHERE visitor_id = ?1 AND channel = ?2 AND superseded = 0";
     tx.execute(sql, &[visitor, &channel])
+}
+
+/// If that conversation was merged into another, the one that its visitor sees now.
+pub(super) fn in_place_of(tx: &Tx, merged: &ConversationId) -> Result<Option<ConversationId>> {
+    let sql = "SELECT c.id FROM conversations m JOIN conversations c ON c.visitor_id = m.visitor_id
+               WHERE m.id = ?1 AND m.merged = 1 AND c.channel = m.channel AND c.superseded = 0";
+    tx.optional(sql, &[merged], |row| row.get("id"))
 }
 
 /// Current and superseded, oldest first.

@@ -11,7 +11,7 @@ use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Result},
-    protocol::{Channel, ConversationId, Timestamp},
+    protocol::{Channel, ConversationId, Timestamp, VisitorId},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -51,6 +51,26 @@ pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress
     tx.optional("SELECT address, mailed_at FROM reply_addresses WHERE conversation_id = ?1", &[conversation], |row| {
         Ok(ReplyAddress { address: row.get("address")?, mailed_at: row.get("mailed_at")? })
     })
+}
+
+/// From all of the visitor's conversations.
+pub(super) fn remove_all_but(tx: &Tx, visitor: &VisitorId, kept: Option<&str>) -> Result<()> {
+    tx.execute(
+        "DELETE FROM reply_addresses WHERE LOWER(address) <> ?2
+         AND conversation_id IN (SELECT id FROM conversations WHERE visitor_id = ?1)",
+        &[visitor, &kept.unwrap_or_default().to_ascii_lowercase()],
+    )
+}
+
+/// If `into` has an address already, it keeps that one.
+pub(super) fn hand_over(tx: &Tx, from: &ConversationId, into: &ConversationId) -> Result<()> {
+    tx.execute(
+        "UPDATE reply_addresses SET conversation_id = ?2,
+             mailed_seq = (SELECT visitor_read_seq FROM conversations WHERE id = ?2)
+         WHERE conversation_id = ?1 AND NOT EXISTS (SELECT 1 FROM reply_addresses WHERE conversation_id = ?2)",
+        &[from, into],
+    )?;
+    tx.execute("DELETE FROM reply_addresses WHERE conversation_id = ?1", &[from])
 }
 
 /// Starts the wait after which a reply is mailed, unless an earlier one already has.

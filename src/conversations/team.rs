@@ -1,7 +1,7 @@
 //! What members do in a conversation.
 
 use super::{
-    answering,
+    answering, copies, current,
     entries::{self, Content, NewEntry},
     inbox, reply_address,
     standing::{Standing, standing},
@@ -11,7 +11,7 @@ use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
-    protocol::{ConversationId, ConversationStatus, Entry, EntryKind, Event, Member},
+    protocol::{Author, ConversationId, ConversationStatus, Entry, EntryKind, Event, Member},
 };
 
 pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
@@ -21,7 +21,7 @@ pub fn join(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     join_or_reopen(tx, conversation, actor)
 }
 
-fn join_or_reopen(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+pub(super) fn join_or_reopen(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     let (id, member) = (&conversation.id, &actor.member.id);
     if !conversation.joined.contains(member) {
         tx.execute("INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)", &[id, member])?;
@@ -67,9 +67,18 @@ pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> 
 
 /// Ends every join.
 pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
+    resolve_with(tx, conversation, NewEntry::by_member(actor, Content::Event(Event::Resolved)))
+}
+
+pub(super) fn resolve_as_system(tx: &Tx, conversation: &Standing) -> Result<()> {
+    resolve_with(tx, conversation, NewEntry::new(Author::SYSTEM, Content::Event(Event::Resolved)))
+}
+
+fn resolve_with(tx: &Tx, conversation: &Standing, event: NewEntry) -> Result<()> {
     if conversation.status != ConversationStatus::Resolved {
         tx.execute("DELETE FROM joins WHERE conversation_id = ?1", &[&conversation.id])?;
-        record(tx, &conversation.id, actor, Event::Resolved)?;
+        tx.publish(Topic::Turns, Notice::Turn(conversation.id.clone()));
+        answering::record(tx, &conversation.id, event)?;
     }
     Ok(())
 }
@@ -99,8 +108,7 @@ pub fn write(
     }
     if matches!(content, Content::Message { .. }) {
         if conversation.superseded {
-            let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
-            return Err(Error::new(Kind::Conflict, "superseded", message));
+            return pass_on(tx, &conversation.id, actor, content, client_id);
         }
         join_or_reopen(tx, &conversation, actor)?;
         reply_address::note_reply(tx, &conversation.id)?;
@@ -108,6 +116,17 @@ pub fn write(
     let entry = answering::record(tx, &conversation.id, NewEntry { client_id, ..NewEntry::by_member(actor, content) })?;
     inbox::mark_read(tx, &actor.member.id, &conversation.id, entry.seq)?;
     Ok(entry)
+}
+
+/// A reply in a conversation that was merged goes to the one that the visitor sees, and shows in both.
+fn pass_on(tx: &Tx, from: &ConversationId, actor: &Actor, reply: Content, client_id: Option<String>) -> Result<Entry> {
+    let Some(current) = current::in_place_of(tx, from)? else {
+        let message = "The visitor has a newer conversation, and would not see this. Reply in that one.";
+        return Err(Error::new(Kind::Conflict, "superseded", message));
+    };
+    let sent = write(tx, standing(tx, &current)?, actor, reply, None)?;
+    let copy = copies::add(tx, from, &current, &sent, client_id.as_deref())?.entry;
+    inbox::mark_read(tx, &actor.member.id, from, copy.seq).map(|()| copy)
 }
 
 fn record(tx: &Tx, conversation: &ConversationId, actor: &Actor, event: Event) -> Result<()> {

@@ -9,7 +9,6 @@ use super::{
     episodes,
     indexing::index_names,
     responder::Responder,
-    revision::announce,
 };
 use crate::{
     accounts::{sites, visitors},
@@ -51,9 +50,16 @@ impl From<Speaker> for Sender {
 pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>) -> Result<(ConversationId, i64)> {
     tx.lock(Lock::visitor(&sender.visitor))?;
     visitors::require_unblocked(tx, &sender.visitor)?;
-    let (id, is_first, mut browsers) = match current::of(tx, &sender.visitor, sender.channel)? {
-        Some(current) if !current.over => (current.id, current.revision == 0, current.browsers),
-        _ => (start(tx, &sender, false)?, true, Vec::new()),
+    let current = current::of(tx, &sender.visitor, sender.channel)?.filter(|current| !current.over);
+    // A browser that missed the answer to a message may come back with it when its conversation is long over.
+    if sender.browser.is_some()
+        && let Some(earlier) = find_sent_anywhere(tx, &sender.visitor, client_id.as_deref())?
+    {
+        return Ok(earlier);
+    }
+    let (id, is_first, mut browsers) = match current {
+        Some(current) => (current.id, current.revision == 0, current.browsers),
+        None => (start(tx, &sender, false)?, true, Vec::new()),
     };
     if let Some(client_id) = &client_id
         && let Some(earlier) = entries::find_sent(tx, &id, AuthorKind::Visitor, client_id)?
@@ -74,6 +80,12 @@ pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>)
     let entry = answering::record(tx, &id, NewEntry { client_id, ..NewEntry::new(Author::VISITOR, content) })?;
     tx.publish(Topic::Turns, Notice::Turn(id.clone()));
     Ok((id, entry.seq))
+}
+
+fn find_sent_anywhere(tx: &Tx, visitor: &VisitorId, client_id: Option<&str>) -> Result<Option<(ConversationId, i64)>> {
+    let sql = "SELECT c.id, e.seq FROM conversations c JOIN entries e ON e.conversation_id = c.id
+               WHERE c.visitor_id = ?1 AND e.author_kind = 'visitor' AND e.client_id = ?2 LIMIT 1";
+    tx.optional(sql, &[visitor, &client_id], |row| Ok((row.get("id")?, row.get("seq")?)))
 }
 
 pub fn start_test(tx: &Tx, site: SiteKey, visitor: VisitorId) -> Result<ConversationId> {
@@ -102,22 +114,6 @@ pub fn mark_read(tx: &Tx, visitor: &VisitorId, seq: i64) -> Result<()> {
         tx.publish(Topic::Visitor(visitor.clone()), Notice::Page(ToPage::Read { conversation: current.id, seq }));
     }
     Ok(())
-}
-
-/// Makes a browser's anonymous conversations the user's who has signed in there. False if it had none.
-pub fn adopt(tx: &Tx, user: &Speaker) -> Result<bool> {
-    tx.lock(Lock::visitor(&user.visitor))?;
-    let adopted: Vec<ConversationId> = tx.all(
-        "UPDATE conversations SET visitor_id = ?2 WHERE visitor_id = ?1 RETURNING id",
-        &[&user.browser, &user.visitor],
-        |row| row.get("id"),
-    )?;
-    for id in &adopted {
-        index_names(tx, id, &user.visitor)?;
-        announce(tx, user.site.clone(), id);
-    }
-    current::choose_anew(tx, &user.visitor, Channel::Widget)?;
-    Ok(!adopted.is_empty())
 }
 
 /// The tag of the language in which the visitor last wrote there, if it is known.

@@ -29,6 +29,7 @@ mod site_settings;
 mod sites;
 mod sockets;
 mod tokens;
+mod unread;
 mod warnings;
 mod webhooks;
 
@@ -96,6 +97,7 @@ pub fn router(app: App) -> Router {
         .route("/mcp", any(mcp::serve))
         .route("/socket", get(sockets::page))
         .route("/widget/farewell", post(sockets::farewell))
+        .route("/widget/unread", post(unread::ask))
         .route("/widget/sites/{key}", get(sites::widget_setup))
         .merge(attachments::widget_routes())
         .merge(mail::link_routes())

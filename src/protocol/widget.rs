@@ -92,6 +92,9 @@ pub struct Hello {
     pub token: Option<String>,
     /// The JWT of `user:token`.
     pub user_token: Option<String>,
+    /// Any text that stands for the JWT's subject. Send it also once the JWT was refused and is left out: each claim
+    /// has an anonymous thread of its own in this browser, which passes only to a user who brings the same claim.
+    pub claim: Option<String>,
     /// The secret of a "Test on my page" link: this page talks to the site's draft flow, as a visitor of its own.
     pub test: Option<String>,
     /// Random, at most 64 characters, and kept in the page's memory only.

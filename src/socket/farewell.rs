@@ -5,7 +5,7 @@ use super::page_frames::reset;
 use crate::{
     accounts::{identity, visitors},
     app::App,
-    conversations::current::Speaker,
+    conversations::{current::Speaker, ownership::Name},
     db::Tx,
     error::{Error, Result},
     flows::testing,
@@ -41,12 +41,12 @@ pub async fn hear(app: &App, frames: Vec<FromPage>) -> Result<()> {
 
 /// Unlike a socket's hello, it creates nobody.
 fn recognize(tx: &Tx, hello: Hello) -> Result<Option<Speaker>> {
-    let Hello { site, test, token, user_token, .. } = hello;
+    let Hello { site, test, token, user_token, claim, .. } = hello;
     if let Some(link) = test {
         return testing::speaker(tx, &site, &link).map(Some);
     }
     let Some(browser) = visitors::find_browser(tx, &site, &token.unwrap_or_default())? else { return Ok(None) };
     let user = user_token.and_then(|jwt| identity::verify_even_if_expired(tx, &site, &jwt).ok());
-    let visitor = user.map_or(Ok(None), |user| visitors::find_user(tx, &site, &user.id))?;
+    let visitor = Name { user, claim }.find(tx, &site, &browser)?;
     Ok(Some(Speaker { site, visitor: visitor.unwrap_or_else(|| browser.clone()), browser }))
 }

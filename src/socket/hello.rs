@@ -6,15 +6,14 @@ use crate::{
         visitors,
     },
     app::App,
-    broker::{Notice, Topic},
     conversations::{
-        current::{self, Speaker},
-        indexing, visitor,
+        current::Speaker,
+        ownership::{self, Name},
     },
     db::{Lock, Tx},
     error::{Error, Kind, Result},
     flows::testing,
-    protocol::{Channel, Hello, PROTOCOL_VERSION, Rejection, SiteKey, ToPage, User, VisitorId},
+    protocol::{Hello, PROTOCOL_VERSION, Rejection, ToPage},
     shares::Address,
 };
 
@@ -45,59 +44,28 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Ti
         };
         return app.db.look_up(tester).await;
     }
-    let (site, origin, token, jwt) =
-        (hello.site.clone(), peer.origin.clone(), hello.token.clone(), hello.user_token.clone());
+    let (site, origin, token) = (hello.site.clone(), peer.origin.clone(), hello.token.clone());
+    let (jwt, claim) = (hello.user_token.clone(), hello.claim.clone());
     let recognize = move |tx: &Tx| {
         let (ticket, user) = Gate::of(tx, &site)?.admit(&origin, jwt.as_deref())?;
+        let name = Name { user, claim };
         let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
         browser.iter().try_for_each(|browser| visitors::require_unblocked(tx, browser))?;
-        let settled = browser.as_ref().map(|browser| settled_speaker(tx, &site, browser, user.as_ref()));
-        Ok((settled.transpose()?.flatten(), ticket, browser, user))
+        let known = browser.as_ref().map(|browser| ownership::recognize(tx, &site, browser, &name));
+        Ok((known.transpose()?.flatten(), ticket, browser, name))
     };
-    let (settled, ticket, browser, user) = app.db.look_up(recognize).await?;
-    match &browser {
-        Some(browser) => app.throttles.frames.check(browser)?,
-        None => app.throttles.new_visitors.check(&peer.address)?,
-    }
-    if let Some(speaker) = settled {
+    let (known, ticket, browser, name) = app.db.look_up(recognize).await?;
+    browser.iter().try_for_each(|browser| app.throttles.frames.check(browser))?;
+    if let Some(speaker) = known {
         return Ok((speaker, ticket, None));
     }
+    // A claim costs nothing to make up, and each is a visitor with shares of their own.
+    if browser.is_none() || name.user.is_none() {
+        app.throttles.new_visitors.check(&peer.address)?;
+    }
     let (site, lock) = (hello.site.clone(), browser.as_ref().map_or(Lock::Nothing, Lock::visitor));
-    let (speaker, token) = app.db.write(lock, move |tx| enrol(tx, site, browser, user)).await?;
+    let (speaker, token) = app.db.write(lock, move |tx| ownership::enrol(tx, site, browser, &name)).await?;
     Ok((speaker, ticket, token))
-}
-
-/// None if anything must be written first. Mostly nothing must, so reconnecting is cheap and works on a full disk.
-fn settled_speaker(tx: &Tx, site: &SiteKey, browser: &VisitorId, user: Option<&User>) -> Result<Option<Speaker>> {
-    let speaker = |visitor| Speaker { site: site.clone(), visitor, browser: browser.clone() };
-    let Some(user) = user else { return Ok(Some(speaker(browser.clone()))) };
-    let Some(id) = visitors::find_user(tx, site, &user.id)? else { return Ok(None) };
-    let stored = visitors::get(tx, &id)?;
-    let has_conversation = |visitor| current::of(tx, visitor, Channel::Widget).map(|current| current.is_some());
-    let is_unchanged = stored.user.as_ref() == Some(user) && !stored.blocked && has_conversation(&id)?;
-    let has_nothing_to_adopt = !has_conversation(browser)? && visitors::get(tx, browser)?.unverified.is_empty();
-    Ok((is_unchanged && has_nothing_to_adopt).then(|| speaker(id)))
-}
-
-fn enrol(tx: &Tx, site: SiteKey, browser: Option<VisitorId>, user: Option<User>) -> Result<(Speaker, Option<String>)> {
-    let (browser, mut token) = match browser {
-        Some(browser) => (browser, None),
-        None => visitors::create_browser(tx, &site).map(|(browser, token)| (browser, Some(token)))?,
-    };
-    let visitor = user.as_ref().map_or(Ok(browser.clone()), |user| visitors::save_user(tx, &site, user))?;
-    visitors::require_unblocked(tx, &visitor)?;
-    let speaker = Speaker { site, visitor, browser };
-    if user.is_some() {
-        visitors::forget_unverified(tx, &speaker.browser)?;
-        indexing::index_visitor(tx, &speaker.browser)?;
-        indexing::index_visitor(tx, &speaker.visitor)?;
-    }
-    if user.is_some() && visitor::adopt(tx, &speaker)? {
-        token = Some(visitors::replace_token(tx, &speaker.browser)?);
-        let revoked = Notice::Revoked { browser: Some(speaker.browser.clone()), code: Rejection::TokenReplaced };
-        tx.publish(Topic::Visitor(speaker.browser.clone()), revoked);
-    }
-    Ok((speaker, token))
 }
 
 pub fn rejection(error: &Error) -> ToPage {

@@ -1,5 +1,8 @@
 //! Verified users, and whose history a page gets.
 
+mod merging;
+mod orders;
+
 use jsonwebtoken::{EncodingKey, Header, get_current_timestamp};
 
 use crate::support::*;
@@ -11,6 +14,26 @@ pub fn sign(secret: &str, mut claims: Value) -> String {
 
 fn user(server: &Server, id: &str) -> String {
     sign(&server.identity_secret, json!({"sub": id, "email": "shared@example.com"}))
+}
+
+fn greeting_flow() -> Value {
+    json!({
+        "version": 1,
+        "nodes": [
+            {"id": "opened", "type": "start", "on": "conversation_started"},
+            {"id": "greet", "type": "send_message", "text": "Welcome"},
+            {"id": "wrote", "type": "start", "on": "message"},
+            {"id": "note", "type": "send_message", "text": "Noted {{ message }}"},
+        ],
+        "edges": [{"from": "opened", "to": "greet"}, {"from": "wrote", "to": "note"}],
+    })
+}
+
+/// The texts that a page which has just connected was sent.
+async fn messages(page: &mut Page) -> Vec<String> {
+    page.round_trip().await;
+    let entries = page.unread.iter().filter_map(|frame| frame["entries"].as_array()).flatten();
+    entries.filter(|entry| entry["kind"] == "message").map(|entry| text(&entry["text"])).collect()
 }
 
 #[tokio::test]
@@ -117,8 +140,11 @@ async fn no_call_runs_in_a_conversation_that_the_user_has_moved_on_from() {
     let mut laptop = Page::open(&server, json!({"user_token": user(&server, "a"), "declarations": declarations})).await;
     laptop.say("From my laptop").await;
     server.admin.post(&laptop.path("/join"), json!({})).await;
+    server.admin.post(&laptop.path("/resolve"), json!({})).await;
     let phone = server.visitor(json!([])).await;
     Page::open(&server, json!({"token": phone.hello["token"], "user_token": user(&server, "a")})).await;
+    server.sql("UPDATE conversations SET status = 'open'");
+    server.admin.post(&laptop.path("/join"), json!({})).await;
 
     assert_eq!(
         ending(&server.admin.post(&laptop.path("/calls"), json!({"name": "get_cart"})).await),

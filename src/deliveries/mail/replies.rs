@@ -90,6 +90,9 @@ pub fn way_back(tx: &Tx, mailing: &Mailing) -> Result<String> {
 
 /// Asked when a mail is written, and again before each try to send it.
 pub(super) fn may_be_mailed(tx: &Tx, site: &SiteKey, conversation: &ConversationId, address: &str) -> Result<bool> {
+    if reply_address::get(tx, conversation)?.is_none_or(|wanted| wanted.address != address) {
+        return Ok(false);
+    }
     let conversation = sites::get(tx, site).and_then(|_| conversations::standing(tx, conversation));
     match conversation.and_then(|conversation| visitors::get(tx, &conversation.reach.visitor)) {
         Err(erased) if erased.kind == Kind::NotFound => Ok(false),
