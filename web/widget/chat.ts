@@ -1,32 +1,26 @@
 // The chat as the visitor and the site's code drive it: open or closed, what is sent, and when the page connects.
 
 import { stopwatch } from "./clock";
+import type { Functions, LauncherPosition } from "./contract";
+import { Draft } from "./draft";
 import { emit } from "./events";
-import { Identity, subjectOf } from "./identity";
-import { takeLink } from "./link";
-import type { Outgoing } from "./outbox";
+import { ANONYMOUS, Identity, personOf, subjectOf } from "./identity";
+import { Kept, type Message, type Outgoing, type Unsent } from "./kept";
 import { watchPresence } from "./presence";
 import type { Attachment } from "./protocol";
-import { Registry } from "./registry";
 import { Session } from "./session";
 import { load, save } from "./storage";
 import { randomId } from "./text";
+import { hasUnread } from "./unread";
 
 const TYPING_EVERY_MS = 2_000;
+/** How long a page may take to name the user that the page before it had. */
+const USER_WAIT_MS = 2_000;
 
-export type LauncherPosition = "left" | "right" | "hidden";
-
-/** What a full page load in the same tab carries over. */
-type TabState = { open: boolean; user?: string; draft: string; files: Attachment[]; unsent: Outgoing[] };
-
-function loadTabState(key: string): TabState | undefined {
-  try {
-    // Another release of the widget may have written it.
-    return { open: false, draft: "", files: [], unsent: [], ...JSON.parse(load("sessionStorage", key) ?? "") };
-  } catch {
-    return undefined;
-  }
-}
+/** How the last page of this tab left the chat. */
+type TabState = { open?: boolean; person?: string };
+/** Release 0.2 kept what was typed there too. */
+type TypedInTab = { user?: string; draft?: string; files?: Attachment[]; unsent?: Outgoing[] };
 
 function openChannel(name: string) {
   try {
@@ -37,27 +31,28 @@ function openChannel(name: string) {
 }
 
 export class Chat {
-  readonly registry;
   readonly identity;
+  readonly kept;
   readonly session;
+  readonly next;
   /** Called once for all the changes of one tick. */
   onChange = () => {};
-  onLocale = () => {};
-  /** From `set locale`. */
-  locale?: string;
   open = false;
   /** Whether the next drawing should move the focus into the chat. */
   wantsFocus = false;
   launcher: LauncherPosition = "right";
-  draft = "";
+  /** Whether the end of the thread is in view, when the chat is open. */
+  isAtEnd = true;
   unread = 0;
   #tabKey;
+  #hasUnread;
   /** Whether the page has opened or closed the chat, which outranks how the page before left it. */
   #openIsSet = false;
-  /** Taken at once, before the page's router can change the address. */
-  #link = takeLink();
   #resets;
-  #inherited: { user?: string; unsent: Outgoing[] }[] = [];
+  /** While it runs the page does not connect, so that no anonymous conversation begins for a user. */
+  #userWait?: number;
+  /** The user who took this anonymous page's thread by signing in from another tab. What is sent here goes to them. */
+  #elsewhere?: string;
   /** False until the page's own scripts have run, and while the page is in the back/forward cache. */
   #live = false;
   /** Whether the visitor has used the chat. Until then nothing is stored and no socket opens. */
@@ -65,18 +60,27 @@ export class Chat {
   #changePending = false;
   #sinceTypingMs = () => Infinity;
 
-  constructor(server: URL, site: string, registry = new Registry()) {
-    this.registry = registry;
+  constructor(server: URL, site: string, registry: Functions) {
     this.#tabKey = `pagehand:${site}:tab`;
+    this.#hasUnread = (jwt: string) => hasUnread(server, site, jwt);
     this.identity = new Identity(site);
-    if (this.#link?.test) this.identity.setTest(this.#link.test);
-    this.session = new Session(server, site, this.identity, this.registry, {
+    this.kept = new Kept(site, (removed) => {
+      this.session.outbox.follow(removed as Partial<Unsent>);
+      this.changed();
+    });
+    this.session = new Session(server, site, this.identity, this.kept, registry, {
       changed: () => this.changed(),
-      resend: () => this.#resend(),
+      resend: () => this.open && this.session.send({ type: "open" }),
       prompted: () => this.setOpen(true),
       forgotten: () => this.#forget(),
+      displaced: (user) => {
+        this.#elsewhere = user;
+      },
     });
-    this.registry.onChange = () => this.session.sync();
+    this.next = new Draft(this.kept, this.session.files, (...message) => this.sendMessage(...message));
+    this.#keepTypedInTab();
+    this.kept.open(this.identity.person());
+    registry.onChange = () => this.session.sync();
     // Reaches the tabs that the server cannot: those offline, or without a socket.
     this.#resets = openChannel(`pagehand:${site}`);
     this.#resets?.addEventListener("message", () =>
@@ -84,39 +88,41 @@ export class Chat {
     );
   }
 
+  get draft() {
+    return this.next.text();
+  }
+
   /** Takes what an earlier page of this tab wrote under that JWT subject, and left before it had a chat. */
   inherit(user: string | undefined, unsent: Outgoing[]) {
-    this.#inherited.push({ user, unsent });
+    for (const frame of unsent) this.kept.leaveFor(personOf(user), `unsent:${frame.client_id}`, { frame });
+    this.kept.open(this.identity.person());
   }
 
   start() {
-    for (const { user, unsent } of this.#inherited.splice(0)) {
-      if (user !== subjectOf(this.identity.userToken)) continue;
-      for (const frame of unsent) this.session.outbox.add(frame);
-      this.#engaged = true;
+    const { identity } = this;
+    if (identity.person() === ANONYMOUS && identity.lastUser()) {
+      this.#userWait = setTimeout(() => this.setUserToken(), USER_WAIT_MS);
     }
     // Not earlier: the page's commands must have named the user.
-    if (!this.#link?.test) this.#restoreTab();
+    this.#restoreTab();
     this.#live = true;
-    if (this.#link) this.setOpen(true);
-    // A link to the page that is already showing loads nothing.
-    addEventListener("hashchange", () => {
-      const link = takeLink();
-      if (link?.test) this.setTest(link.test);
-      if (link) this.setOpen(true);
-    });
     watchPresence(
       () => {
         this.session.send({ type: "focus" });
+        // The tab that began an upload may have been closed.
+        this.session.files.resume();
         this.#connect();
       },
       () => this.session.sync(),
     );
     document.addEventListener("visibilitychange", () => document.hidden || this.#connect());
     addEventListener("online", () => this.#connect());
+    addEventListener("storage", () => {
+      if (this.#elsewhere && this.#elsewhere !== identity.lastUser()) this.#turnTo(undefined);
+    });
     addEventListener("pagehide", () => this.#hide());
     addEventListener("pageshow", ({ persisted }) => {
-      if (persisted) this.#restoreTab();
+      if (persisted) this.#comeBack();
       this.#live = true;
       this.#connect();
     });
@@ -134,20 +140,12 @@ export class Chat {
     this.#connect();
   }
 
-  setLocale(locale?: string) {
-    if (locale === this.locale) return;
-    this.locale = locale;
-    this.onLocale();
-  }
-
   sendDraft() {
-    const { files } = this.session;
-    this.sendMessage(this.draft.trim(), files.uploaded());
-    this.draft = "";
-    files.uploads = [];
+    this.next.submit();
+    this.changed();
   }
 
-  sendMessage(text: string, attachments: Attachment[] = [], client_id = randomId()) {
+  sendMessage(text: string, attachments: Message["attachments"] = [], client_id = randomId()) {
     this.session.outbox.add({ type: "message", client_id, text, attachments });
     if (this.session.isShut()) this.session.outbox.failAll();
     this.#sinceTypingMs = () => Infinity;
@@ -158,10 +156,11 @@ export class Chat {
   /** Opens no socket: the event waits until the visitor uses the chat. */
   sendEvent(name: string, data: string, client_id = randomId()) {
     this.session.outbox.add({ type: "event", client_id, name, data });
+    this.changed();
   }
 
   typed(draft: string) {
-    this.draft = draft;
+    this.next.setText(draft);
     if (draft && this.#sinceTypingMs() >= TYPING_EVERY_MS) {
       this.#sinceTypingMs = stopwatch();
       this.session.send({ type: "typing" });
@@ -170,25 +169,25 @@ export class Chat {
   }
 
   setUserToken(jwt?: string) {
-    const before = subjectOf(this.identity.userToken);
-    if (this.identity.test || subjectOf(jwt) === before) return this.session.refreshUserToken(jwt);
-    this.session.leave({ type: "bye" });
-    // An anonymous visitor who signs in is still the same person.
-    if (before !== undefined) this.#clear();
-    this.identity.userToken = jwt;
-    this.session.files.uploadAgain();
+    const { identity } = this;
+    clearTimeout(this.#userWait);
+    this.#userWait = undefined;
+    if (identity.test || subjectOf(jwt) === subjectOf(identity.userToken)) this.session.refreshUserToken(jwt);
+    else this.#turnTo(jwt);
+    if (!jwt && !this.#elsewhere) identity.noteUser();
     this.#connect();
   }
 
   reset() {
     this.session.revoke();
     if (!this.identity.test) this.#resets?.postMessage("reset");
-    this.#forget();
+    this.#forget(true);
   }
 
   /** Without a secret, ends the test. */
   setTest(secret?: string) {
     this.session.leave({ type: "bye" });
+    this.kept.close(Boolean(this.identity.test));
     this.identity.setTest(secret);
     this.#startOver();
   }
@@ -198,6 +197,8 @@ export class Chat {
     this.#changePending = true;
     queueMicrotask(() => {
       this.#changePending = false;
+      this.next.sendIfReady();
+      this.#handOver();
       this.#countUnread();
       // `pagehide` can come after the next page has started, and a discarded tab gets none.
       this.#saveTab();
@@ -205,83 +206,137 @@ export class Chat {
     });
   }
 
+  /** Makes this page another person's. */
+  #turnTo(jwt: string | undefined) {
+    const { identity, kept, session } = this;
+    const signsIn = jwt && !identity.userToken;
+    session.leave({ type: "bye" });
+    this.#elsewhere = undefined;
+    identity.userToken = jwt;
+    identity.isRefused = false;
+    if (signsIn) {
+      kept.signIn(identity.person());
+    } else {
+      identity.userData = undefined;
+      session.clear();
+      kept.open(identity.person());
+    }
+    this.#connect();
+    if (jwt && !this.#engaged) this.#connectIfAnswered(jwt);
+  }
+
+  /** A user may have written from another browser, or before a reset. */
+  async #connectIfAnswered(jwt: string) {
+    const person = this.identity.person();
+    if (!(await this.#hasUnread(jwt)) || person !== this.identity.person()) return;
+    this.#engaged = true;
+    this.#connect();
+  }
+
   #connect() {
-    this.#engaged ||= Boolean(this.identity.token() ?? this.identity.test);
-    if (this.#live && this.#engaged) this.session.connect();
+    const { identity, kept } = this;
+    this.#engaged ||= Boolean(identity.token() ?? identity.test) || kept.isStoring();
+    if (this.#engaged && !kept.isStoring()) kept.store();
+    if (this.#live && this.#engaged && !this.#userWait && !this.#elsewhere) {
+      if (identity.userToken) identity.noteUser();
+      this.session.connect();
+    }
     this.changed();
   }
 
-  #resend() {
-    const seq = this.session.thread.readSeq();
-    if (this.open) this.session.send({ type: "open" });
-    if (seq) this.session.send({ type: "read", seq });
+  #handOver() {
+    if (!this.#elsewhere) return;
+    for (const { client_id } of this.session.outbox.waiting()) this.kept.handTo(this.#elsewhere, `unsent:${client_id}`);
   }
 
   #countUnread() {
-    const { thread } = this.session;
+    const { session } = this;
+    const { thread } = session;
     const seq = thread.unread().reduce((latest, entry) => Math.max(latest, entry.seq), 0);
-    if (seq && thread.cursor && this.open && !document.hidden) {
-      thread.markRead(thread.cursor.conversation, seq);
-      this.session.send({ type: "read", seq });
-    }
+    // A window behind another is not hidden.
+    const isSeen = this.open && this.isAtEnd && !document.hidden && document.hasFocus();
+    if (seq && thread.cursor && isSeen) session.markRead(thread.cursor.conversation, seq);
     const unread = thread.unread().length;
     if (unread !== this.unread) emit("unread", unread);
     this.unread = unread;
   }
 
   #hide() {
-    const { session } = this;
-    if (session.calls.anyRan) this.identity.restore();
-    this.#saveTab();
+    if (this.session.calls.anyRan) {
+      this.identity.restore();
+      this.kept.store();
+      this.#saveTab();
+    }
     this.#live = this.#openIsSet = false;
-    session.unload();
+    this.session.unload();
   }
 
-  #forget() {
+  /** From the back/forward cache, with a user who may have signed out since. Only the page can say that they have not. */
+  #comeBack() {
+    const { identity } = this;
+    const { person } = this.#loadTab();
+    const isOutdated = this.#engaged && !identity.test && identity.isOutdated();
+    const isDoubtful = identity.claim() && (isOutdated || (person && person !== identity.person()));
+    if (isOutdated) {
+      identity.forgetToken();
+      this.#engaged = false;
+      this.kept.close(false);
+      this.setOpen(false);
+      this.#openIsSet = false;
+    }
+    if (isOutdated || isDoubtful) this.#turnTo(undefined);
+    // Where storage is denied, memory is all there is.
+    else if (person) this.kept.open(identity.person());
+    this.#restoreTab();
+    if (isDoubtful) emit("token:expired");
+  }
+
+  /** A tab that only hears of a reset leaves storage alone, where the next visitor may have begun to write. */
+  #forget(isOwnReset = false) {
     this.session.leave({ type: "bye" });
+    this.kept.close(isOwnReset || !this.identity.isOutdated());
     this.identity.forget();
     this.#startOver();
   }
 
   #startOver() {
-    this.#clear();
+    this.session.clear();
+    this.identity.userData = this.#elsewhere = undefined;
+    this.identity.isRefused = false;
+    this.kept.open(this.identity.person());
     this.#engaged = false;
     this.setOpen(false);
     save("sessionStorage", this.#tabKey);
     this.#connect();
   }
 
-  #clear() {
-    this.session.thread.clear();
-    this.session.outbox.clear();
-    this.session.files.uploads = [];
-    this.session.setEmail();
-    this.identity.userData = undefined;
-    this.draft = "";
-  }
-
   #saveTab() {
     if (!this.#live || !this.#engaged) return;
-    const state: TabState = {
-      open: this.open,
-      user: subjectOf(this.identity.userToken),
-      draft: this.draft,
-      files: this.session.files.uploaded(),
-      unsent: this.session.outbox.waiting(),
-    };
+    const state: TabState = { open: this.open, person: this.identity.person() };
     save("sessionStorage", this.#tabKey, JSON.stringify(state));
   }
 
-  #restoreTab() {
-    const state = loadTabState(this.#tabKey);
-    if (!state) return;
-    const { open, user, draft, files, unsent } = state;
-    if (user === subjectOf(this.identity.userToken)) {
-      this.draft = draft;
-      this.session.files.uploads = files.map((attachment) => ({ name: attachment.name, attachment }));
-      for (const frame of unsent) this.session.outbox.add(frame);
-      this.#engaged ||= unsent.length > 0;
+  #loadTab(): TabState & TypedInTab {
+    try {
+      return { ...JSON.parse(load("sessionStorage", this.#tabKey) ?? "") };
+    } catch {
+      return {};
     }
-    if (!this.#openIsSet) this.setOpen(open);
+  }
+
+  #restoreTab() {
+    const { open } = this.#loadTab();
+    if (open !== undefined && !this.#openIsSet) this.setOpen(open);
+  }
+
+  #keepTypedInTab() {
+    if (this.identity.test) return;
+    const { user, draft, files = [], unsent = [] } = this.#loadTab();
+    if (draft) this.kept.leaveFor(personOf(user), "draft", draft);
+    for (const attachment of files) {
+      const { id: blob, name } = attachment;
+      this.kept.leaveFor(personOf(user), `file:${blob}`, { blob, name, attachment });
+    }
+    this.inherit(user, unsent);
   }
 }

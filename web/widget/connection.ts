@@ -74,6 +74,11 @@ export class Connection {
     this.#owner.lost();
   }
 
+  /** A socket does not notice by itself that the network has gone. */
+  doubt() {
+    if (this.#timer) this.retry();
+  }
+
   /** Skips the wait for the next attempt, and replaces a socket that went silent while timers stood still. */
   wake() {
     if (this.#timer && (!this.#socket || this.#silentMs() > SILENCE_MS)) this.open();

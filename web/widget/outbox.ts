@@ -1,38 +1,65 @@
 // Messages and events until the server has stored them. They go one at a time, so a refusal cannot reorder them.
+// Every tab of their writer sends them, and the server stores each id once.
 
 import { warn } from "./events";
-import type { Attachment, Frame } from "./protocol";
+import type { Kept, Message, Outgoing, Unsent } from "./kept";
+import type { Frame } from "./protocol";
 
-/** With whole attachments, to show while it is unsent. */
-export type Message = Omit<Frame<"message">, "attachments"> & { attachments: Attachment[] };
-export type Outgoing = Message | Frame<"event">;
-/** An accepted message stays until its entry arrives, so that it never leaves the screen. */
-type Unsent = Readonly<{ frame: Outgoing; state: "waiting" | "accepted" | "failed" }>;
+/** A shorter wait still passes for sending. */
+const HELD_AFTER_MS = 5_000;
+
+export type { Outgoing };
 export type UnsentMessage = Unsent & { frame: Message };
+
+type Owner = {
+  send(frame: Frame<"message" | "event">): void;
+  isInThread(clientId: string): boolean;
+  uploadAgain(attachments: Message["attachments"]): Promise<Message["attachments"]>;
+  changed(): void;
+};
 
 export const toFrame = (item: Outgoing) =>
   item.type === "message" ? { ...item, attachments: item.attachments.map(({ id }) => id) } : item;
 
-export class Outbox {
-  #items = new Map<string, Unsent>();
-  #inFlight?: string;
-  #send;
+const isMessage = (item: Unsent): item is UnsentMessage => item.frame.type === "message";
 
-  constructor(send: (frame: Frame<"message" | "event">) => void) {
-    this.#send = send;
+export class Outbox {
+  /** When the server will take the next message, while it is over a limit. */
+  heldUntil?: number;
+  /** The id of the latest message that failed while this page was there to see it. */
+  news?: string;
+  #kept;
+  #owner;
+  /** An accepted message stays until its entry arrives, so that it never leaves the screen. */
+  #accepted = new Map<string, UnsentMessage>();
+  #inFlight?: string;
+  #holdTimer?: number;
+  /** The messages whose files are being uploaded again, or have been. */
+  #renewals = new Map<string, "going" | "done">();
+
+  constructor(kept: Kept, owner: Owner) {
+    this.#kept = kept;
+    this.#owner = owner;
   }
 
   messages() {
-    return [...this.#items.values()].filter((item): item is UnsentMessage => item.frame.type === "message");
+    const unsent = this.#kept.list("unsent").filter(isMessage);
+    return [...this.#accepted.values(), ...unsent.filter(({ frame }) => !this.#accepted.has(frame.client_id))];
+  }
+
+  isAccepted(id: string) {
+    return this.#accepted.has(id);
   }
 
   waiting() {
-    return [...this.#items.values()].flatMap(({ frame, state }) => (state === "waiting" ? frame : []));
+    return this.#kept.list("unsent").flatMap(({ frame, failed }) => (failed ? [] : frame));
   }
 
+  /** One that had failed goes to the end. */
   add(frame: Outgoing) {
-    this.#items.delete(frame.client_id);
-    this.#items.set(frame.client_id, { frame, state: "waiting" });
+    this.#renewals.delete(frame.client_id);
+    this.#kept.set(`unsent:${frame.client_id}`);
+    this.#kept.set(`unsent:${frame.client_id}`, { frame });
     this.#sendNext();
   }
 
@@ -41,41 +68,78 @@ export class Outbox {
     this.#sendNext();
   }
 
+  /** For when another tab has added or removed something. */
+  follow(removed?: Partial<Unsent>) {
+    if (removed?.frame && !removed.failed) this.#keepOnScreen({ frame: removed.frame });
+    this.#sendNext();
+  }
+
   accepted(id: string) {
-    this.#finish(id, "accepted");
+    const item = this.#kept.get(`unsent:${id}`);
+    if (item) this.#keepOnScreen({ frame: item.frame });
+    this.#kept.set(`unsent:${id}`);
+    this.#sendNext();
   }
 
-  refused(id: string, reason: string) {
+  hold(ms: number) {
+    this.heldUntil = ms > HELD_AFTER_MS ? Date.now() + ms : undefined;
+    clearTimeout(this.#holdTimer);
+    this.#holdTimer = setTimeout(() => this.resend(), ms);
+  }
+
+  /** Only whoever uploaded a file can send it, within a day. So after a sign-in or a long wait it goes up again. */
+  async refused(id: string, reason: string) {
+    const [frame, renewal] = [this.#kept.get(`unsent:${id}`)?.frame, this.#renewals.get(id)];
+    if (renewal === "going") return;
+    if (frame?.type === "message" && frame.attachments.length && !renewal) {
+      this.#renewals.set(id, "going");
+      const attachments = await this.#owner.uploadAgain(frame.attachments).catch(() => undefined);
+      this.#renewals.set(id, "done");
+      if (attachments && this.#kept.get(`unsent:${id}`)) {
+        this.#kept.set(`unsent:${id}`, { frame: { ...frame, attachments } });
+        return this.resend();
+      }
+    }
     warn(`The server refused a message or event: ${reason}`);
-    this.#finish(id, "failed");
+    this.#fail(id);
+    this.#owner.changed();
   }
 
-  /** Returns whether it was this page's. */
+  /** Returns whether it was here. */
   remove(id: string) {
-    const had = this.#items.delete(id);
+    const had = this.#accepted.delete(id) || Boolean(this.#kept.get(`unsent:${id}`));
+    this.#kept.set(`unsent:${id}`);
     this.#sendNext();
     return had;
   }
 
   failAll() {
-    for (const { client_id } of this.waiting()) this.#finish(client_id, "failed");
+    for (const { client_id } of this.waiting()) this.#fail(client_id);
   }
 
-  clear() {
-    this.#items.clear();
+  /** For when the thread in which their entries were expected has gone. */
+  forgetAccepted() {
+    this.#accepted.clear();
   }
 
-  #finish(id: string, state: Unsent["state"]) {
-    const item = this.#items.get(id);
-    if (item?.frame.type === "message") this.#items.set(id, { ...item, state });
-    else this.#items.delete(id);
+  #keepOnScreen(item: Unsent) {
+    const id = item.frame.client_id;
+    if (isMessage(item) && !this.#owner.isInThread(id)) this.#accepted.set(id, item);
+  }
+
+  #fail(id: string) {
+    const item = this.#kept.get(`unsent:${id}`);
+    const failed = item && isMessage(item) ? { ...item, failed: true } : undefined;
+    if (failed) this.news = id;
+    this.#kept.set(`unsent:${id}`, failed);
     this.#sendNext();
   }
 
   #sendNext() {
     const [next] = this.waiting();
-    if (next?.client_id === this.#inFlight) return;
+    if (next && next.client_id === this.#inFlight) return;
     this.#inFlight = next?.client_id;
-    if (next) this.#send(toFrame(next));
+    this.heldUntil = undefined;
+    if (next) this.#owner.send(toFrame(next));
   }
 }

@@ -3,19 +3,30 @@
 import { type Answer, Calls } from "./calls";
 import { stopwatch, takeStamp } from "./clock";
 import { backOffMs, Connection } from "./connection";
+import type { Functions } from "./contract";
 import { emit, warn } from "./events";
 import { Files } from "./files";
-import { type Identity, subjectOf } from "./identity";
+import type { Identity } from "./identity";
+import type { Kept } from "./kept";
 import { Outbox, toFrame } from "./outbox";
-import { currentLocation, focusedMsAgo } from "./presence";
+import { currentLocation, focusedMsAgo, watchLeaving } from "./presence";
 import { type Declarations, type Frame, type FromPage, PROTOCOL_VERSION, type ToPage } from "./protocol";
-import { type Registry, warnDropped } from "./registry";
+import { warnDropped } from "./registry";
 import { randomId, toJson } from "./text";
 import { Thread } from "./thread";
 
 const LEAVING_MS = 3_000;
 
-export type Status = "idle" | "connecting" | "online" | "reconnecting" | "expired" | "testExpired" | "unavailable";
+export type Status =
+  | "idle"
+  | "connecting"
+  | "online"
+  | "reconnecting"
+  | "offline"
+  | "elsewhere"
+  | "expired"
+  | "testExpired"
+  | "unavailable";
 
 type Owner = {
   changed(): void;
@@ -24,18 +35,21 @@ type Owner = {
   prompted(): void;
   /** Another tab reset the session. */
   forgotten(): void;
+  /** The thread went to a user who signed in from another tab. */
+  displaced(user: string): void;
 };
 
 export class Session {
   status: Status = "idle";
   readonly thread = new Thread();
-  readonly outbox = new Outbox((frame) => this.send(frame, frame.client_id));
+  readonly outbox;
   readonly calls;
   readonly files;
   emailRefused = false;
   #server;
   #site;
   #identity;
+  #kept;
   #registry;
   #owner;
   #connection;
@@ -46,8 +60,8 @@ export class Session {
   /** The token and user under which the thread on screen was read. */
   #reader?: string;
   #expectsHistory = false;
-  /** Until the server has answered it. */
-  #email?: Frame<"email">;
+  /** The current one, as the server last named it. */
+  #conversation?: string | null;
   #resendTimer?: number;
   /** Since the last ping. */
   #resends = 0;
@@ -57,26 +71,34 @@ export class Session {
     this.send({ type: "leaving" });
   };
 
-  constructor(server: URL, site: string, identity: Identity, registry: Registry, owner: Owner) {
+  constructor(server: URL, site: string, identity: Identity, kept: Kept, registry: Functions, owner: Owner) {
     this.#server = server;
     this.#site = site;
     this.#identity = identity;
+    this.#kept = kept;
     this.#registry = registry;
     this.#owner = owner;
     this.calls = new Calls(registry, (answer) => this.#sendAnswer(answer), owner.changed);
-    this.files = new Files(server, () => this.send({ type: "pass" }), owner.changed);
+    this.files = new Files(server, kept, () => this.send({ type: "pass" }), owner.changed);
+    this.outbox = new Outbox(kept, {
+      send: (frame) => this.send(frame, frame.client_id),
+      isInThread: (id) => this.thread.has(id),
+      uploadAgain: (attachments) => this.files.uploadAgain(attachments),
+      changed: owner.changed,
+    });
     this.#connection = new Connection(new URL("socket", server).href.replace("http", "ws"), {
       hello: () => this.#hello(),
       receive: (frame) => this.#receive(frame),
-      lost: () => this.#setStatus("reconnecting"),
+      lost: () => this.#setStatus(navigator.onLine ? "reconnecting" : "offline"),
     });
+    addEventListener("offline", () => this.#connection.doubt());
   }
 
   /** Connects, or hurries a connection that is waiting to try again. */
   connect() {
     if (this.status !== "idle") return this.#connection.wake();
     // Not earlier: in some browsers this listener keeps a page out of the back/forward cache.
-    addEventListener("beforeunload", this.#announceLeaving);
+    watchLeaving(this.#announceLeaving);
     this.#setStatus("connecting");
     this.#connection.open();
   }
@@ -108,16 +130,33 @@ export class Session {
 
   /** Without a frame, gives up on the last one. */
   setEmail(frame?: Frame<"email">) {
-    this.#email = frame;
+    this.#kept.set("email", frame);
     this.emailRefused = false;
     if (frame) this.send(frame);
+    this.#owner.changed();
   }
 
-  /** Takes a fresh token for the same user. The socket that is open needs none. */
+  markRead(conversation: string, seq: number) {
+    this.thread.markRead(conversation, seq);
+    this.#kept.set("read", { conversation, seq });
+    this.#sendRead();
+  }
+
+  /** Takes a fresh token for the same user. The socket that is open needs none, unless the last was refused. */
   refreshUserToken(jwt?: string) {
-    if (jwt === this.#identity.userToken) return;
-    this.#identity.userToken = jwt;
+    const identity = this.#identity;
+    if (jwt === identity.userToken) return;
+    if (identity.isRefused) this.leave({ type: "bye" });
+    identity.userToken = jwt;
+    identity.isRefused = false;
     if (this.status === "expired") this.#connection.retry();
+  }
+
+  /** Takes the thread off the screen. */
+  clear() {
+    this.thread.clear();
+    this.outbox.forgetAccepted();
+    this.emailRefused = false;
   }
 
   /** Ends this page id for good. Returns whether the server could be told. */
@@ -132,8 +171,10 @@ export class Session {
 
   /** Leaves as the document goes, with what it has yet to send. */
   unload() {
-    if (this.status === "idle") return;
-    this.#depart({ type: "bye" }, this.status === "online" ? this.outbox.waiting().map(toFrame) : []);
+    if (this.status === "idle" || this.status === "elsewhere") return;
+    // Some browsers give no earlier sign, and callers should wait for this tab's next page.
+    this.#announceLeaving();
+    this.#depart({ type: "bye" });
   }
 
   /** Leaves, and makes the token stop working. */
@@ -142,7 +183,8 @@ export class Session {
   }
 
   /** Without a socket it sends a beacon: Firefox closes a page's sockets as soon as a navigation begins. */
-  #depart(last: Frame<"bye" | "reset">, unsent: FromPage[] = []) {
+  #depart(last: Frame<"bye" | "reset">) {
+    const unsent = this.status === "online" ? this.outbox.waiting().map(toFrame) : [];
     const answers = this.calls.answers();
     const hello = { ...this.#hello(), declarations: { version: 0, functions: [] } };
     if (this.leave(...unsent, last) || !(hello.token ?? hello.test)) return;
@@ -160,7 +202,7 @@ export class Session {
   }
 
   #hello(): Frame<"hello"> {
-    const { test, userToken } = this.#identity;
+    const { test, userToken, isRefused } = this.#identity;
     const location = currentLocation();
     this.#sentLocation = toJson(location);
     this.#sentDeclarations = this.#registry.declarations();
@@ -170,7 +212,8 @@ export class Session {
       version: PROTOCOL_VERSION,
       site: this.#site,
       token: this.#sentToken,
-      user_token: test ? undefined : userToken,
+      user_token: test || isRefused ? undefined : userToken,
+      claim: this.#identity.claim(),
       test,
       page: this.#page,
       location,
@@ -200,11 +243,10 @@ export class Session {
         this.#applyEntries(frame);
         break;
       case "read":
-        this.thread.markRead(frame.conversation, frame.seq);
+        this.#wasRead(frame);
         break;
       case "outlook":
-        this.thread.outlook = frame.outlook;
-        this.#email = undefined;
+        this.#applyOutlook(frame);
         break;
       case "pass":
         this.files.setPass(frame.pass);
@@ -243,12 +285,22 @@ export class Session {
   }
 
   #welcomed({ token, conversation }: Frame<"welcome">) {
-    if (token) this.#identity.setToken(token);
-    const reader = `${token ?? this.#sentToken} ${subjectOf(this.#identity.userToken)}`;
+    const identity = this.#identity;
+    if (token) identity.setToken(token);
+    const reader = `${token ?? this.#sentToken} ${identity.person()} ${identity.isRefused}`;
     // For another reader, another conversation is somebody else's.
-    const moved = conversation !== this.thread.cursor?.conversation;
-    if (!conversation || (moved && reader !== this.#reader)) this.thread.clear();
+    const isLost = conversation !== this.thread.cursor?.conversation && reader !== this.#reader;
+    const taker = isLost && this.thread.cursor && !identity.userToken && !identity.test && identity.lastUser();
+    if (!conversation || isLost) this.clear();
     this.#reader = reader;
+    this.#conversation = conversation;
+    if (taker) {
+      this.leave({ type: "bye" });
+      this.#setStatus("elsewhere");
+      return this.#owner.displaced(taker);
+    }
+    const read = this.#kept.get("read");
+    if (read) this.thread.markRead(read.conversation, read.seq);
     this.#expectsHistory = Boolean(conversation) && !this.thread.cursor;
     this.#setStatus("online");
     this.#resend();
@@ -260,11 +312,32 @@ export class Session {
     // A page that reconnects while the next one loads must not look as if it were staying.
     if (this.#sinceLeavingMs() < LEAVING_MS) this.send({ type: "leaving" });
     this.setUserData(this.#identity.userData);
-    this.setEmail(this.#email);
+    const email = this.#kept.get("email");
+    if (email) this.send(email);
+    this.#sendRead();
     this.files.resend();
     for (const answer of this.calls.answers()) this.#sendAnswer(answer);
     this.#owner.resend();
     this.outbox.resend();
+  }
+
+  #sendRead() {
+    const read = this.#kept.get("read");
+    if (read && read.conversation === this.#conversation) this.send({ type: "read", seq: read.seq });
+  }
+
+  #wasRead({ conversation, seq }: Extract<ToPage, { type: "read" }>) {
+    this.thread.markRead(conversation, seq);
+    const unsent = this.#kept.get("read");
+    if (unsent && (unsent.conversation !== conversation || unsent.seq <= seq)) this.#kept.set("read");
+  }
+
+  #applyOutlook({ outlook }: Frame<"outlook">) {
+    this.thread.outlook = outlook;
+    // One that was on its way already does not answer the request.
+    const asked = this.#kept.get("email");
+    if (asked && Boolean(asked.address) === Boolean(outlook.email)) this.#kept.set("email");
+    if (outlook.email) this.#kept.set("address");
   }
 
   #rejected({ code, message, retry_in_ms }: Frame<"rejected">) {
@@ -276,7 +349,7 @@ export class Session {
     }
     if (code === "user_token_invalid") {
       warn(`The user:token was refused, so the visitor stays anonymous. ${message}`);
-      this.#identity.userToken = undefined;
+      this.#identity.isRefused = true;
       return this.#connection.retry();
     }
     if (code === "token_replaced") {
@@ -294,13 +367,13 @@ export class Session {
 
   #refused({ code, message, client_id, retry_in_ms }: Frame<"problem">) {
     if (code === "email_refused") {
-      this.#email = undefined;
+      this.#kept.set("email");
       this.emailRefused = true;
     } else if (typeof retry_in_ms !== "number") {
       if (client_id) this.outbox.refused(client_id, message);
       else warn(message);
     } else if (client_id) {
-      setTimeout(() => this.outbox.resend(), retry_in_ms + backOffMs(0));
+      this.outbox.hold(retry_in_ms + backOffMs(0));
     } else {
       // Any frame may be the one that was lost, and sending them all takes more than the one turn that is promised.
       this.#sentDeclarations = this.#sentLocation = undefined;
@@ -314,6 +387,7 @@ export class Session {
   }
 
   #applyEntries(frame: Frame<"entries">) {
+    this.#conversation = frame.cursor.conversation;
     // A server that crashed sends no `settled`, and its prompt would stay.
     for (const { call } of frame.entries) if (call?.status === "refused") this.calls.settle(call.id);
     for (const entry of this.thread.apply(frame)) {

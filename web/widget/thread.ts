@@ -26,6 +26,10 @@ export class Thread {
     return [...this.#earlier, ...[...this.#current.values()].sort((a, b) => a.seq - b.seq)];
   }
 
+  has(clientId: string) {
+    return this.entries().some(({ client_id }) => client_id === clientId);
+  }
+
   /** Returns the messages that are new to this page. */
   apply({ cursor, entries }: Frame<"entries">) {
     if (cursor.conversation !== this.cursor?.conversation) {

@@ -21,12 +21,15 @@ test("a message past the visitor's share waits, even through a reload, and goes 
 
   await visitor.reload();
   await visitor.connected();
-  await expect(visitor.panel.getByText("Sending…")).toHaveCount(1);
+  const held = visitor.panel.getByText(/Your message is kept, and will be sent later \(.*\d:\d\d/);
+  await expect(held).toBeVisible();
+  await expect(visitor.bubbles).toHaveCount(36);
+  await expect(visitor.panel.getByText("Sending…")).toHaveCount(0);
   expect(await conversation.messages()).toHaveLength(35);
 
   // A server forgets this count when it restarts, which saves waiting for it.
   await server.stop();
   await server.start();
   await expect.poll(async () => (await conversation.messages()).at(-1).slice(0, 3)).toBe("35 ");
-  await expect(visitor.panel.getByText("Sending…")).toHaveCount(0);
+  await expect(held).toBeHidden();
 });

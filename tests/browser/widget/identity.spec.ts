@@ -81,6 +81,78 @@ test("signing in keeps an anonymous conversation, and hides it from a tab withou
   await expect(other.bubbles).toHaveCount(0);
 });
 
+test("after a sign-in in one tab, what is sent in another goes to the user's one thread", async ({
+  visitor,
+  site,
+  api,
+  newTab,
+}) => {
+  await visitor.goto();
+  const conversation = await visitor.converse("Hello");
+  const other = await newTab();
+  await other.goto();
+  await other.launcher.click();
+  await expect(other.bubbles).toHaveCount(1);
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  await expect(other.status).toContainText("You signed in from another tab");
+  await visitor.input.fill("For the user's eyes");
+  await other.type("From the other tab");
+
+  await expect(visitor.bubbles).toHaveText(["Hello", "From the other tab"]);
+  await expect(other.bubbles).toHaveText(["From the other tab"]);
+  await expect(other.panel.getByText("Sending…")).toBeHidden();
+  await expect(other.input).toHaveValue("");
+  expect((await api.conversations(site.key)).map(({ id }) => id)).toEqual([conversation.id]);
+
+  await visitor.push("set", "user:token", [null]);
+  await other.connected();
+  await expect(other.bubbles).toHaveCount(0);
+});
+
+test("a page that names its user late begins no anonymous conversation", async ({ visitor, page, site, api }) => {
+  await visitor.goto();
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  const conversation = await visitor.converse("Mine");
+  await page.clock.install();
+  await page.clock.pauseAt(Date.now() + 60_000);
+  await visitor.reload();
+  await expect(visitor.input).toBeVisible();
+  await visitor.push("do", "event:send", ["seen", {}]);
+  await page.clock.runFor(400);
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+
+  await expect(visitor.bubbles).toHaveText(["Mine"]);
+  await expect.poll(async () => (await conversation.entries()).at(-1).event?.name).toBe("seen");
+  expect(visitor.sent("hello").map(({ user_token }) => Boolean(user_token))).toEqual([true, true]);
+  expect(await api.conversations(site.key)).toHaveLength(1);
+});
+
+test("a thread written under a refused token is that user's alone, and theirs once a token verifies", async ({
+  visitor,
+  site,
+}) => {
+  const loadAs = async (jwt) => {
+    await visitor.reload();
+    await visitor.push("set", "user:token", [jwt]);
+    await visitor.connected();
+  };
+  const refused = (sub) => signUserToken("not the secret", { sub });
+  await visitor.goto();
+  await visitor.push("set", "user:token", [refused("a")]);
+  const conversation = await visitor.converse("From A");
+
+  for (const [n, jwt] of [null, refused("b"), tokenFor(site, "c")].entries()) {
+    await loadAs(jwt);
+    await visitor.converse(`Line ${n}`);
+    await expect(visitor.bubbles.first()).not.toHaveText("From A");
+  }
+  await loadAs(refused("a"));
+  await expect(visitor.bubbles).toHaveText(["From A"]);
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  await expect.poll(async () => (await conversation.get()).visitor.user?.id).toBe("a");
+  await expect(visitor.bubbles).toHaveText(["From A"]);
+});
+
 test("a wrong signature verifies nobody, and the chat works anonymously", async ({ visitor }) => {
   await visitor.goto();
   await visitor.push("set", "user:token", [signUserToken("not the secret", { sub: "a" })]);

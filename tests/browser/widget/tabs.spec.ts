@@ -129,7 +129,7 @@ test("going back brings the chat as it was last left, and nothing of a user who 
       return {
         path: location.pathname,
         restored: window.restored,
-        draft: root?.querySelector("textarea").value,
+        draft: root && (root.querySelector("textarea")?.value ?? ""),
         texts,
       };
     });
@@ -159,6 +159,34 @@ test("going back brings the chat as it was last left, and nothing of a user who 
   await expect.poll(shown).toMatchObject({ path: "/", draft: "", texts: [] });
 });
 
+test("going back after signing out without a reset shows nothing of the user, until the page names them again", async ({
+  visitor,
+  page,
+  host,
+  embed,
+  site,
+}) => {
+  const signIn = () => visitor.push("set", "user:token", [signUserToken(site.identity_secret, { sub: "a" })]);
+  const shown = () =>
+    page.evaluate(() => {
+      const root = document.querySelector("pagehand-widget")?.shadowRoot;
+      const texts = [...(root?.querySelectorAll(".bubble") ?? [])].map(({ textContent }) => textContent);
+      return { expired: window.expired, draft: root?.querySelector("textarea")?.value, texts };
+    });
+  await visitor.goto();
+  await page.evaluate(() => pagehand.push(["on", "token:expired", () => Object.assign(window, { expired: true })]));
+  await signIn();
+  await visitor.converse("Private");
+  await visitor.input.fill("A private draft");
+  await visitor.goto(host.serve("/signed-out", htmlPage(embed)));
+  await expect(visitor.input).toHaveValue("");
+
+  await Promise.all([page.waitForURL(host.url, { waitUntil: "commit" }), page.evaluate("history.back()")]);
+  await expect.poll(shown).toEqual({ expired: true, draft: "", texts: [] });
+  await signIn();
+  await expect.poll(shown).toMatchObject({ draft: "A private draft", texts: ["Private"] });
+});
+
 test("a page that is rendered ahead of time connects only once it is shown", async ({ visitor, page }) => {
   await visitor.goto();
   const conversation = await visitor.converse("Hello");
@@ -179,6 +207,6 @@ test("a navigation that never completes leaves the page callable", async ({ visi
   const file = host.serve("/invoice", "Paid", { "content-disposition": "attachment" });
   await Promise.all([page.waitForEvent("download"), page.evaluate((file) => location.assign(file), file)]);
 
-  await expect.poll(() => visitor.sent("leaving")).toHaveLength(1);
+  await expect.poll(() => visitor.sent("leaving")).not.toHaveLength(0);
   expect((await conversation.call("count")).result).toBe(1);
 });

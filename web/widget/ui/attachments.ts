@@ -1,9 +1,9 @@
 // Files in the thread, and those that wait in the composer.
 
-import type { Files, Upload } from "../files";
+import type { Files, ShownUpload } from "../files";
 import type { Attachment } from "../protocol";
 import { button, element, icon } from "./dom";
-import { formatSize, say } from "./language";
+import { formatSize, formatTime, say } from "./language";
 
 /** Twice the widest that a picture is shown. */
 const PREVIEW_PX = 520;
@@ -61,24 +61,29 @@ export function attachmentNode(files: Files, attachment: Attachment) {
   return node;
 }
 
+export function describeFailure({ name, failure }: ShownUpload) {
+  if (!failure?.retryAt) return say("file.notUploaded", { name });
+  return say("file.overLimit", { name, time: formatTime(new Date(failure.retryAt).toJSON(), { weekday: "long" }) });
+}
+
 /** `refocus` takes the focus from a button that is about to go. */
-export function uploadNode(files: Files, upload: Upload, refocus: () => void) {
-  const { name, file, attachment, failed } = upload;
+export function uploadNode(files: Files, upload: ShownUpload, refocus: () => void) {
+  const { name, attachment, failure } = upload;
   const retry = () => {
-    if (file) files.upload(file, upload);
+    files.retry(upload);
     refocus();
   };
   const remove = () => {
-    files.replace(upload);
+    files.remove(upload);
     refocus();
   };
   return element(
     "li",
     "file",
-    icon(failed ? "error" : attachment ? "file" : "pending"),
-    failed ? element("span", "failure", say("file.notUploaded", { name })) : fileName(name),
+    icon(failure ? "error" : attachment ? "file" : "pending"),
+    failure ? element("span", "failure", describeFailure(upload)) : fileName(name),
     attachment && element("small", {}, formatSize(attachment.bytes)),
-    failed && file && button("link", retry, say("retry")),
+    failure && button("link", retry, say("retry")),
     button({ class: "remove", "aria-label": say("file.remove", { name }) }, remove, icon("close")),
   );
 }

@@ -1,12 +1,11 @@
 // Where the visitor writes, and picks, pastes or drops files.
 
 import type { Chat } from "../chat";
-import type { Upload } from "../files";
+import type { ShownUpload } from "../files";
 import { FILES_PER_MESSAGE, MESSAGE_CHARS } from "../limits";
-import { longerThan } from "../text";
 import { uploadNode } from "./attachments";
 import { button, element, icon, memo, setChildren, setText } from "./dom";
-import { formatSize, say } from "./language";
+import { formatSize, formatTime, say } from "./language";
 
 /** Safari reports the Enter that ends a composition only by this key code. */
 const COMPOSING_KEY_CODE = 229;
@@ -15,7 +14,8 @@ export const isComposing = (event: KeyboardEvent) => event.isComposing || event.
 
 /** A `largestFile` of 0 bytes turns files off. */
 export function composer(chat: Chat, largestFile: number) {
-  const { files } = chat.session;
+  const { next } = chat;
+  const { files, outbox } = chat.session;
   const input = element("textarea", {
     rows: "1",
     dir: "auto",
@@ -33,42 +33,43 @@ export function composer(chat: Chat, largestFile: number) {
   );
   const sendButton = button({ class: "send", "aria-label": say("send") }, submit, icon("send"), icon("pending"));
   const field = element("div", "field", input, largestFile > 0 && attachButton, sendButton);
-  const node = element("div", "composer", problem, uploads, field, picker);
+  const toEnd = button("choice primary to-end", showEnd, say("newMessages"), icon("down"));
+  const node = element("div", "composer", toEnd, problem, uploads, field, picker);
 
   let refusal = "";
-  /** Send was pressed, and waits for the uploads. Any edit takes it back. */
-  let submitted = false;
-  const tooLong = () => longerThan(chat.draft.trim(), MESSAGE_CHARS);
-  const sendable = () =>
-    Boolean(chat.draft.trim() || files.uploads.length) && !tooLong() && !files.uploads.some(({ failed }) => failed);
 
   function edited() {
     refusal = "";
-    submitted = false;
+    next.takeBack();
     chat.changed();
+  }
+
+  function showEnd() {
+    chat.isAtEnd = true;
+    chat.changed();
+    // The button is about to go. The input would raise a phone's keyboard over what there is to read.
+    node.closest<HTMLElement>(".panel")?.focus({ preventScroll: true });
   }
 
   function submit() {
     input.focus();
     refusal = "";
-    submitted = true;
-    sendIfReady();
-    chat.changed();
+    chat.sendDraft();
   }
 
-  function sendIfReady() {
-    submitted &&= sendable();
-    if (!submitted || files.uploads.some(({ attachment }) => !attachment)) return;
-    submitted = false;
-    chat.sendDraft();
+  function describeProblem() {
+    if (next.isTooLong()) return say("tooLong", { limit: MESSAGE_CHARS });
+    if (next.hasTooManyFiles()) return say("file.tooMany", { limit: FILES_PER_MESSAGE });
+    if (refusal || !outbox.heldUntil) return refusal;
+    return say("held", { time: formatTime(new Date(outbox.heldUntil).toJSON(), { weekday: "long" }) });
   }
 
   function attach(chosen: Iterable<File>) {
     edited();
     for (const file of chosen) {
       if (file.size > largestFile) refusal = say("file.tooLarge", { limit: formatSize(largestFile) });
-      else if (files.uploads.length >= FILES_PER_MESSAGE) refusal = say("file.tooMany", { limit: FILES_PER_MESSAGE });
-      else files.upload(file);
+      else if (files.uploads().length >= FILES_PER_MESSAGE) refusal = say("file.tooMany", { limit: FILES_PER_MESSAGE });
+      else files.add(file);
     }
     input.focus();
   }
@@ -111,7 +112,7 @@ export function composer(chat: Chat, largestFile: number) {
     picker.value = "";
   });
 
-  const nodeFor = memo((upload: Upload) =>
+  const nodeFor = memo((upload: ShownUpload) =>
     uploadNode(files, upload, () => {
       edited();
       input.focus();
@@ -119,13 +120,13 @@ export function composer(chat: Chat, largestFile: number) {
   );
   let sizedFor = "";
   function update() {
-    sendIfReady();
     node.hidden = chat.session.isShut();
+    toEnd.hidden = chat.isAtEnd || !chat.unread;
     if (input.value !== chat.draft) input.value = chat.draft;
-    sendButton.setAttribute("aria-disabled", String(!sendable()));
-    sendButton.setAttribute("aria-busy", String(submitted));
-    setText(problem, tooLong() ? say("tooLong", { limit: MESSAGE_CHARS }) : refusal);
-    setChildren(uploads, files.uploads.map(nodeFor));
+    sendButton.setAttribute("aria-disabled", String(!next.isSendable()));
+    sendButton.setAttribute("aria-busy", String(next.isSubmitted() && next.isSendable()));
+    setText(problem, describeProblem());
+    setChildren(uploads, files.uploads().map(nodeFor));
     // Nothing can be measured while the chat is closed.
     if (sizedFor === chat.draft || !chat.open) return;
     sizedFor = chat.draft;

@@ -11,7 +11,7 @@ function expectation({ available, back_at }: Outlook["team"]) {
 }
 
 /** `refocus` takes the focus from a control that is about to go. */
-export function outlookView({ session }: Chat, refocus: () => void) {
+export function outlookView({ session, kept }: Chat, refocus: () => void) {
   const setEmail = (address: string | null) =>
     session.setEmail({ type: "email", address, language: languageTag(), origin: location.origin });
   const team = element("p", "team");
@@ -24,6 +24,10 @@ export function outlookView({ session }: Chat, refocus: () => void) {
     element("div", {}, address, element("button", "choice primary", say("email.save"))),
     problem,
   );
+  address.addEventListener("input", () => {
+    kept.set("address", address.value);
+    if (kept.get("email")) session.setEmail();
+  });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     setEmail(address.value);
@@ -31,6 +35,7 @@ export function outlookView({ session }: Chat, refocus: () => void) {
   const savedText = element("span");
   const remove = button("link", () => setEmail(null), say("email.remove"));
   const saved = element("p", {}, savedText, " ", remove);
+  const sending = element("p", {}, say("sending"));
   const node = element("div", { class: "outlook", "aria-live": "polite" });
 
   function update() {
@@ -44,15 +49,17 @@ export function outlookView({ session }: Chat, refocus: () => void) {
       team.classList.toggle("here", outlook.team.available);
       parts.push(team);
     }
+    const typed = kept.get("address") ?? "";
+    if (address.value !== typed) address.value = typed;
     if (outlook?.email) {
       setText(savedText, say("email.saved", { address: outlook.email }));
       parts.push(saved);
-    } else if (outlook?.offer_email) {
+    } else if (outlook?.offer_email || ((typed || form.matches(":focus-within")) && !session.isShut())) {
+      // The offer may end while the visitor is taking it up.
       setText(problem, session.emailRefused ? say("email.refused") : "");
       parts.push(form);
     }
-    // The next visitor at this page must not find it.
-    if (!outlook) address.value = "";
+    if (kept.get("email") && !session.isShut()) parts.push(sending);
     const hadFocus = node.matches(":focus-within");
     setChildren(node, parts);
     if (hadFocus && !node.matches(":focus-within")) refocus();

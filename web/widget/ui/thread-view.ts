@@ -4,7 +4,6 @@ import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
 import { warn } from "../events";
 import type { Files } from "../files";
-import type { UnsentMessage } from "../outbox";
 import type { Attachment, Frame, VisitorEntry } from "../protocol";
 import { attachmentNode } from "./attachments";
 import { callCard, promptCard } from "./cards";
@@ -12,6 +11,7 @@ import { button, element, memo, setChildren } from "./dom";
 import { formatTime, say } from "./language";
 import { message, nameOf } from "./message";
 import { outlookView } from "./outlook";
+import { unsentRows } from "./unsent";
 
 const NEAR_END_PX = 40;
 /** Messages of one author that are closer than this share a heading. */
@@ -50,7 +50,7 @@ const continues = (entry: VisitorEntry, previous?: VisitorEntry) =>
 
 /** `refocus` takes the focus from a button that is about to go. */
 export function threadView(chat: Chat, greeting: string, refocus: () => void) {
-  const { thread, outbox, calls, files } = chat.session;
+  const { thread, calls, files } = chat.session;
   const log = element("div", { role: "log", "aria-label": say("conversation") });
   // Outside the log, or a screen reader would read a streamed reply anew with every word.
   const tail = element("div");
@@ -60,37 +60,33 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   content.append(log, tail, outlook.node, prompts);
   const node = element("div", { class: "thread", tabindex: "0" }, content);
 
-  let following = true;
   let lastTop = 0;
   let lastRange = 0;
   const range = () => node.scrollHeight - node.clientHeight;
   const follow = () => {
-    if (following) node.scrollTop = node.scrollHeight;
+    if (chat.isAtEnd) node.scrollTop = node.scrollHeight;
     lastTop = node.scrollTop;
     lastRange = range();
   };
   node.addEventListener("scroll", () => {
     // A change of size scrolls too, and that is not the visitor leaving the end.
     const scrolledUp = node.scrollTop < lastTop && range() === lastRange;
-    following = range() - node.scrollTop < NEAR_END_PX || (following && !scrolledUp);
+    const isAtEnd = range() - node.scrollTop < NEAR_END_PX || (chat.isAtEnd && !scrolledUp);
+    if (isAtEnd !== chat.isAtEnd) chat.changed();
+    chat.isAtEnd = isAtEnd;
     lastTop = node.scrollTop;
   });
   const resizes = new ResizeObserver(follow);
   resizes.observe(node);
   resizes.observe(content);
 
-  const send = (...message: Parameters<Chat["sendMessage"]>) => {
-    chat.sendMessage(...message);
+  const send = (text: string) => {
+    chat.sendMessage(text);
     refocus();
   };
-  const unsentNode = ({ frame: { text, attachments, client_id }, state }: UnsentMessage) => {
-    const retry = button("link", () => send(text, attachments, client_id), say("retry"));
-    const note = state === "failed" ? element("span", "failure", `${say("notSent")} `, retry) : say("sending");
-    return message({ kind: "visitor", name: null }, text, note, attachmentNodes(files, attachments));
-  };
+  const unsentNow = unsentRows(chat, refocus, rows);
   const nodeFor = {
     entry: rows((entry: VisitorEntry) => entryNode(files, entry)),
-    unsent: rows(unsentNode),
     partial: rows(({ author, text }: Frame<"partial">) => element("div", "unfinished", message(author, text))),
     choices: rows(({ buttons }: VisitorEntry) =>
       element("div", "choices", ...buttons.map((text) => button("choice", () => send(text), text))),
@@ -122,9 +118,9 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     });
     setChildren(log, drawn);
 
-    const unsent = outbox.messages();
+    const unsent = unsentNow();
     const latest = entries.findLast(({ kind, event }) => kind === "message" || event?.type === "resolved");
-    const rest = unsent.map(nodeFor.unsent);
+    const rest = [...unsent];
     if (latest?.buttons.length && !unsent.length) rest.push(nodeFor.choices(latest));
     if (thread.partial) rest.push(nodeFor.partial(thread.partial));
     const activity = thread.partial ?? thread.activity;
@@ -141,7 +137,10 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     // The visitor's own message, or a question for them, brings the end back into view.
     const before = demands;
     demands = unsent.length + prompts.childElementCount;
-    following ||= demands > before;
+    if (demands > before && !chat.isAtEnd) {
+      chat.isAtEnd = true;
+      chat.changed();
+    }
     follow();
   }
 
