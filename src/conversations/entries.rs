@@ -146,14 +146,27 @@ pub(super) fn searched_text(entry: &Entry) -> String {
 
 /// The entry that an earlier try of the same send made.
 pub fn find_sent(tx: &Tx, conversation: &ConversationId, author: AuthorKind, client_id: &str) -> Result<Option<Entry>> {
-    if !(1..=CLIENT_ID_CHARS).contains(&client_id.chars().count()) {
-        return Err(Error::invalid(format!("A client_id must have 1 to {CLIENT_ID_CHARS} characters.")));
-    }
+    check_client_id(client_id)?;
     tx.optional(
         &format!("SELECT {COLUMNS} FROM entries WHERE conversation_id = ?1 AND author_kind = ?2 AND client_id = ?3"),
         &[conversation, &author, &client_id],
         |row| Ok(read(row)?.entry),
     )
+}
+
+/// The same in any of the visitor's conversations, with the entry's conversation and `seq`.
+pub(super) fn find_sent_by(tx: &Tx, visitor: &VisitorId, client_id: &str) -> Result<Option<(ConversationId, i64)>> {
+    check_client_id(client_id)?;
+    let sql = "SELECT c.id, e.seq FROM conversations c JOIN entries e ON e.conversation_id = c.id
+               WHERE c.visitor_id = ?1 AND e.author_kind = 'visitor' AND e.client_id = ?2 LIMIT 1";
+    tx.optional(sql, &[visitor, &client_id], |row| Ok((row.get("id")?, row.get("seq")?)))
+}
+
+pub(super) fn check_client_id(client_id: &str) -> Result<()> {
+    match (1..=CLIENT_ID_CHARS).contains(&client_id.chars().count()) {
+        true => Ok(()),
+        false => Err(Error::invalid(format!("A client_id must have 1 to {CLIENT_ID_CHARS} characters."))),
+    }
 }
 
 /// Where to read on from. The entries come in the order of that number.

@@ -23,6 +23,8 @@ pub struct Name {
     pub user: Option<User>,
     /// The page's word for the token's subject, verified or not. Alone, it names a visitor of that browser only.
     pub claim: Option<String>,
+    /// The page has given it before. It may be a tab that was left open, while someone else uses the browser.
+    pub is_repeated: bool,
 }
 
 impl Name {
@@ -38,6 +40,7 @@ impl Name {
     /// The visitors who turn out to be the one named, when they have written anything.
     fn aliases(&self, tx: &Tx, browser: &VisitorId) -> Result<Vec<VisitorId>> {
         let claimant = match (&self.user, &self.claim) {
+            _ if self.is_repeated => return Ok(Vec::new()),
             (None, None) => return Ok(Vec::new()),
             (Some(_), Some(claim)) => visitors::find_claimant(tx, browser, claim)?,
             _ => None,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{
     answering,
-    current::{self, Speaker},
+    current::{self, Current, Speaker},
     entries::{self, Content, NewEntry},
     episodes,
     indexing::index_names,
@@ -51,21 +51,22 @@ pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>)
     tx.lock(Lock::visitor(&sender.visitor))?;
     visitors::require_unblocked(tx, &sender.visitor)?;
     let current = current::of(tx, &sender.visitor, sender.channel)?.filter(|current| !current.over);
-    // A browser that missed the answer to a message may come back with it when its conversation is long over.
-    if sender.browser.is_some()
-        && let Some(earlier) = find_sent_anywhere(tx, &sender.visitor, client_id.as_deref())?
-    {
+    let earlier = match (&client_id, &current) {
+        // A browser that missed the answer to a message may come back with it when its conversation is long over.
+        (Some(client_id), _) if sender.browser.is_some() => entries::find_sent_by(tx, &sender.visitor, client_id)?,
+        (Some(client_id), Some(Current { id, .. })) => {
+            entries::find_sent(tx, id, AuthorKind::Visitor, client_id)?.map(|entry| (id.clone(), entry.seq))
+        }
+        (Some(client_id), None) => entries::check_client_id(client_id).map(|()| None)?,
+        (None, _) => None,
+    };
+    if let Some(earlier) = earlier {
         return Ok(earlier);
     }
     let (id, is_first, mut browsers) = match current {
         Some(current) => (current.id, current.revision == 0, current.browsers),
         None => (start(tx, &sender, false)?, true, Vec::new()),
     };
-    if let Some(client_id) = &client_id
-        && let Some(earlier) = entries::find_sent(tx, &id, AuthorKind::Visitor, client_id)?
-    {
-        return Ok((id, earlier.seq));
-    }
     // A page sends events without the visitor knowing, so those let calls in only by beginning a conversation.
     if is_first || matches!(content, Content::Message { .. }) {
         browsers.retain(|browser| Some(browser) != sender.browser.as_ref());
@@ -80,12 +81,6 @@ pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>)
     let entry = answering::record(tx, &id, NewEntry { client_id, ..NewEntry::new(Author::VISITOR, content) })?;
     tx.publish(Topic::Turns, Notice::Turn(id.clone()));
     Ok((id, entry.seq))
-}
-
-fn find_sent_anywhere(tx: &Tx, visitor: &VisitorId, client_id: Option<&str>) -> Result<Option<(ConversationId, i64)>> {
-    let sql = "SELECT c.id, e.seq FROM conversations c JOIN entries e ON e.conversation_id = c.id
-               WHERE c.visitor_id = ?1 AND e.author_kind = 'visitor' AND e.client_id = ?2 LIMIT 1";
-    tx.optional(sql, &[visitor, &client_id], |row| Ok((row.get("id")?, row.get("seq")?)))
 }
 
 pub fn start_test(tx: &Tx, site: SiteKey, visitor: VisitorId) -> Result<ConversationId> {

@@ -95,6 +95,10 @@ pub struct Hello {
     /// Any text that stands for the JWT's subject. Send it also once the JWT was refused and is left out: each claim
     /// has an anonymous thread of its own in this browser, which passes only to a user who brings the same claim.
     pub claim: Option<String>,
+    /// This page was welcomed before with this user, so nobody is signing in. What the browser's other pages have
+    /// written anonymously since then may be someone else's, and stays theirs.
+    #[serde(default)]
+    pub resumes: bool,
     /// The secret of a "Test on my page" link: this page talks to the site's draft flow, as a visitor of its own.
     pub test: Option<String>,
     /// Random, at most 64 characters, and kept in the page's memory only.

@@ -47,6 +47,6 @@ fn recognize(tx: &Tx, hello: Hello) -> Result<Option<Speaker>> {
     }
     let Some(browser) = visitors::find_browser(tx, &site, &token.unwrap_or_default())? else { return Ok(None) };
     let user = user_token.and_then(|jwt| identity::verify_even_if_expired(tx, &site, &jwt).ok());
-    let visitor = Name { user, claim }.find(tx, &site, &browser)?;
+    let visitor = Name { user, claim, is_repeated: true }.find(tx, &site, &browser)?;
     Ok(Some(Speaker { site, visitor: visitor.unwrap_or_else(|| browser.clone()), browser }))
 }

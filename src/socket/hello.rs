@@ -45,10 +45,10 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Ti
         return app.db.look_up(tester).await;
     }
     let (site, origin, token) = (hello.site.clone(), peer.origin.clone(), hello.token.clone());
-    let (jwt, claim) = (hello.user_token.clone(), hello.claim.clone());
+    let (jwt, claim, is_repeated) = (hello.user_token.clone(), hello.claim.clone(), hello.resumes);
     let recognize = move |tx: &Tx| {
         let (ticket, user) = Gate::of(tx, &site)?.admit(&origin, jwt.as_deref())?;
-        let name = Name { user, claim };
+        let name = Name { user, claim, is_repeated };
         let browser = token.map_or(Ok(None), |token| visitors::find_browser(tx, &site, &token))?;
         browser.iter().try_for_each(|browser| visitors::require_unblocked(tx, browser))?;
         let known = browser.as_ref().map(|browser| ownership::recognize(tx, &site, browser, &name));

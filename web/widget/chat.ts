@@ -7,20 +7,14 @@ import { emit } from "./events";
 import { ANONYMOUS, Identity, personOf, subjectOf } from "./identity";
 import { Kept, type Message, type Outgoing, type Unsent } from "./kept";
 import { watchPresence } from "./presence";
-import type { Attachment } from "./protocol";
 import { Session } from "./session";
-import { load, save } from "./storage";
+import { Tab } from "./tab";
 import { randomId } from "./text";
 import { hasUnread } from "./unread";
 
 const TYPING_EVERY_MS = 2_000;
 /** How long a page may take to name the user that the page before it had. */
 const USER_WAIT_MS = 2_000;
-
-/** How the last page of this tab left the chat. */
-type TabState = { open?: boolean; person?: string };
-/** Release 0.2 kept what was typed there too. */
-type TypedInTab = { user?: string; draft?: string; files?: Attachment[]; unsent?: Outgoing[] };
 
 function openChannel(name: string) {
   try {
@@ -44,7 +38,7 @@ export class Chat {
   /** Whether the end of the thread is in view, when the chat is open. */
   isAtEnd = true;
   unread = 0;
-  #tabKey;
+  #tab;
   #hasUnread;
   /** Whether the page has opened or closed the chat, which outranks how the page before left it. */
   #openIsSet = false;
@@ -61,7 +55,7 @@ export class Chat {
   #sinceTypingMs = () => Infinity;
 
   constructor(server: URL, site: string, registry: Functions) {
-    this.#tabKey = `pagehand:${site}:tab`;
+    this.#tab = new Tab(site);
     this.#hasUnread = (jwt: string) => hasUnread(server, site, jwt);
     this.identity = new Identity(site);
     this.kept = new Kept(site, (removed) => {
@@ -78,7 +72,7 @@ export class Chat {
       },
     });
     this.next = new Draft(this.kept, this.session.files, (...message) => this.sendMessage(...message));
-    this.#keepTypedInTab();
+    if (!this.identity.test) this.#tab.moveTypedTo(this.kept);
     this.kept.open(this.identity.person());
     registry.onChange = () => this.session.sync();
     // Reaches the tabs that the server cannot: those offline, or without a socket.
@@ -122,7 +116,7 @@ export class Chat {
     });
     addEventListener("pagehide", () => this.#hide());
     addEventListener("pageshow", ({ persisted }) => {
-      if (persisted) this.#comeBack();
+      if (persisted) this.comeBack();
       this.#live = true;
       this.#connect();
     });
@@ -135,6 +129,7 @@ export class Chat {
     this.open = open;
     this.wantsFocus = open && takeFocus;
     this.#engaged ||= open;
+    this.isAtEnd ||= open;
     if (open) this.session.send({ type: "open" });
     emit(open ? "chat:opened" : "chat:closed");
     this.#connect();
@@ -190,6 +185,26 @@ export class Chat {
     this.kept.close(Boolean(this.identity.test));
     this.identity.setTest(secret);
     this.#startOver();
+  }
+
+  /** From the back/forward cache, with a user who may have signed out since. Only the page can say that they have not. */
+  comeBack() {
+    const { identity } = this;
+    const { person } = this.#tab.load();
+    const isOutdated = this.#engaged && !identity.test && identity.isOutdated();
+    const isDoubtful = identity.claim() && (isOutdated || (person && person !== identity.person()));
+    if (isOutdated) {
+      identity.forgetToken();
+      this.#engaged = false;
+      this.kept.close(false);
+      this.setOpen(false);
+      this.#openIsSet = false;
+    }
+    if (isOutdated || isDoubtful) this.#turnTo(undefined);
+    // Where storage is denied, memory is all there is.
+    else if (person) this.kept.open(identity.person());
+    this.#restoreTab();
+    if (isDoubtful) emit("token:expired");
   }
 
   changed() {
@@ -271,26 +286,6 @@ export class Chat {
     this.session.unload();
   }
 
-  /** From the back/forward cache, with a user who may have signed out since. Only the page can say that they have not. */
-  #comeBack() {
-    const { identity } = this;
-    const { person } = this.#loadTab();
-    const isOutdated = this.#engaged && !identity.test && identity.isOutdated();
-    const isDoubtful = identity.claim() && (isOutdated || (person && person !== identity.person()));
-    if (isOutdated) {
-      identity.forgetToken();
-      this.#engaged = false;
-      this.kept.close(false);
-      this.setOpen(false);
-      this.#openIsSet = false;
-    }
-    if (isOutdated || isDoubtful) this.#turnTo(undefined);
-    // Where storage is denied, memory is all there is.
-    else if (person) this.kept.open(identity.person());
-    this.#restoreTab();
-    if (isDoubtful) emit("token:expired");
-  }
-
   /** A tab that only hears of a reset leaves storage alone, where the next visitor may have begun to write. */
   #forget(isOwnReset = false) {
     this.session.leave({ type: "bye" });
@@ -306,37 +301,16 @@ export class Chat {
     this.kept.open(this.identity.person());
     this.#engaged = false;
     this.setOpen(false);
-    save("sessionStorage", this.#tabKey);
+    this.#tab.save();
     this.#connect();
   }
 
   #saveTab() {
-    if (!this.#live || !this.#engaged) return;
-    const state: TabState = { open: this.open, person: this.identity.person() };
-    save("sessionStorage", this.#tabKey, JSON.stringify(state));
-  }
-
-  #loadTab(): TabState & TypedInTab {
-    try {
-      return { ...JSON.parse(load("sessionStorage", this.#tabKey) ?? "") };
-    } catch {
-      return {};
-    }
+    if (this.#live && this.#engaged) this.#tab.save({ open: this.open, person: this.identity.person() });
   }
 
   #restoreTab() {
-    const { open } = this.#loadTab();
+    const { open } = this.#tab.load();
     if (open !== undefined && !this.#openIsSet) this.setOpen(open);
-  }
-
-  #keepTypedInTab() {
-    if (this.identity.test) return;
-    const { user, draft, files = [], unsent = [] } = this.#loadTab();
-    if (draft) this.kept.leaveFor(personOf(user), "draft", draft);
-    for (const attachment of files) {
-      const { id: blob, name } = attachment;
-      this.kept.leaveFor(personOf(user), `file:${blob}`, { blob, name, attachment });
-    }
-    this.inherit(user, unsent);
   }
 }

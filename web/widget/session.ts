@@ -59,6 +59,8 @@ export class Session {
   #sentToken?: string;
   /** The token and user under which the thread on screen was read. */
   #reader?: string;
+  /** The name under which the server last let this page in. */
+  #welcomedAs?: string;
   #expectsHistory = false;
   /** The current one, as the server last named it. */
   #conversation?: string | null;
@@ -156,6 +158,7 @@ export class Session {
   clear() {
     this.thread.clear();
     this.outbox.forgetAccepted();
+    this.#welcomedAs = undefined;
     this.emailRefused = false;
   }
 
@@ -201,6 +204,10 @@ export class Session {
     this.#owner.changed();
   }
 
+  #name() {
+    return `${this.#identity.person()} ${this.#identity.isRefused}`;
+  }
+
   #hello(): Frame<"hello"> {
     const { test, userToken, isRefused } = this.#identity;
     const location = currentLocation();
@@ -214,6 +221,7 @@ export class Session {
       token: this.#sentToken,
       user_token: test || isRefused ? undefined : userToken,
       claim: this.#identity.claim(),
+      resumes: this.#welcomedAs === this.#name(),
       test,
       page: this.#page,
       location,
@@ -287,12 +295,13 @@ export class Session {
   #welcomed({ token, conversation }: Frame<"welcome">) {
     const identity = this.#identity;
     if (token) identity.setToken(token);
-    const reader = `${token ?? this.#sentToken} ${identity.person()} ${identity.isRefused}`;
+    const reader = `${token ?? this.#sentToken} ${this.#name()}`;
     // For another reader, another conversation is somebody else's.
     const isLost = conversation !== this.thread.cursor?.conversation && reader !== this.#reader;
     const taker = isLost && this.thread.cursor && !identity.userToken && !identity.test && identity.lastUser();
     if (!conversation || isLost) this.clear();
     this.#reader = reader;
+    this.#welcomedAs = this.#name();
     this.#conversation = conversation;
     if (taker) {
       this.leave({ type: "bye" });

@@ -115,7 +115,9 @@ impl Courier for Smtp {
         let mail = serde_json::from_value(delivery.payload.clone()).map_err(Error::internal);
         let message = match async { self.letter(delivery.id.clone(), mail?).await }.await {
             Ok(Some(letter)) => self.message(&delivery.id, &letter).map_err(|cause| cause.to_string()),
-            Ok(None) => Err("its recipient has unsubscribed, is blocked or has left the team".into()),
+            Ok(None) => {
+                Err("its recipient has removed the address, has unsubscribed, is blocked or has left the team".into())
+            }
             Err(error) => return Attempt::TryAgain(error.message),
         };
         let message = match message {

@@ -109,6 +109,30 @@ test("after a sign-in in one tab, what is sent in another goes to the user's one
   await expect(other.bubbles).toHaveCount(0);
 });
 
+test("a user's forgotten tab does not take the next person's thread when it reconnects", async ({
+  visitor,
+  site,
+  newTab,
+  network,
+  proxied,
+}) => {
+  await visitor.goto(proxied);
+  await visitor.push("set", "user:token", [tokenFor(site, "a")]);
+  await visitor.converse("From A");
+  network.cut();
+  await expect(visitor.status).toHaveText("Reconnecting…");
+  const next = await newTab();
+  await next.goto();
+  await next.push("set", "user:token", [null]);
+  const conversation = await next.converse("From a stranger");
+  network.restore();
+  await visitor.page.evaluate(() => dispatchEvent(new Event("online")));
+
+  await visitor.connected();
+  expect((await conversation.get()).visitor.user).toBeNull();
+  await expect(visitor.bubbles).toHaveText(["From A"]);
+});
+
 test("a page that names its user late begins no anonymous conversation", async ({ visitor, page, site, api }) => {
   await visitor.goto();
   await visitor.push("set", "user:token", [tokenFor(site, "a")]);

@@ -70,17 +70,18 @@ impl World<'_> {
     }
 
     /// Connects as the widget does, and checks that the page is shown its owner's thread, whole, and nothing else.
-    async fn load(&mut self, browser: usize, tab: usize, name: Name) {
-        self.story.push(format!("browser {browser}, tab {tab} connects as {name:?}"));
+    async fn load(&mut self, browser: usize, tab: usize, name: Name, resumes: bool) {
+        self.story.push(format!("browser {browser}, tab {tab} connects as {name:?}, resuming: {resumes}"));
         let owner = self.owner(browser, name);
-        let mut hello = json!({"token": self.browsers[browser].token});
-        if let Name::User(who) = name {
-            hello["user_token"] = user(self.server, &format!("{who}{}", self.seed)).into();
-            self.hand_over(self.owner(browser, Name::Refused(who)), owner);
-        }
+        let mut hello = json!({"token": self.browsers[browser].token, "resumes": resumes});
         if let Name::User(who) | Name::Refused(who) = name {
             hello["claim"] = who.to_string().into();
-            self.hand_over(self.owner(browser, Name::Nobody), owner);
+            let is_verified = name == Name::User(who);
+            hello["user_token"] = is_verified.then(|| user(self.server, &format!("{who}{}", self.seed))).into();
+            let aliases = is_verified.then_some(Name::Refused(who)).into_iter().chain([Name::Nobody]);
+            for alias in aliases.filter(|_| !resumes) {
+                self.hand_over(self.owner(browser, alias), owner);
+            }
         }
         let mut page = Page::open(self.server, hello).await;
         let thread = self.threads.entry(owner).or_default();
@@ -108,8 +109,8 @@ impl World<'_> {
         match &tabs[tab] {
             Some((_, page)) if action >= 3 && page.hello["token"] == *token => {}
             // Its token was replaced.
-            Some((same, _)) if action >= 3 => self.load(browser, tab, *same).await,
-            _ => self.load(browser, tab, name).await,
+            Some((same, _)) if action >= 3 => self.load(browser, tab, *same, true).await,
+            _ => self.load(browser, tab, name, false).await,
         }
         let (name, mut page) = self.browsers[browser].tabs[tab].take().unwrap();
         let thread = self.threads.entry(self.owner(browser, name)).or_default();
@@ -168,7 +169,7 @@ async fn in_any_order_of_signing_in_and_out_everyone_has_their_own_thread_and_no
             world.step(&mut dice, number).await;
         }
         for (browser, who) in [(0, 'a'), (1, 'b'), (0, 'b'), (1, 'a')] {
-            world.load(browser, 0, Name::User(who)).await;
+            world.load(browser, 0, Name::User(who), false).await;
         }
     }
     let open = column(&server.admin.items("/conversations?status=open").await, "/visitor/id");

@@ -1,0 +1,44 @@
+// How the last page of this tab left the chat.
+
+import { personOf } from "./identity";
+import type { Kept, Outgoing } from "./kept";
+import type { Attachment } from "./protocol";
+import { load, save } from "./storage";
+
+type State = { open?: boolean; person?: string };
+/** Release 0.2 kept what was typed here too. */
+type Typed = { user?: string; draft?: string; files?: Attachment[]; unsent?: Outgoing[] };
+
+export class Tab {
+  #key;
+
+  constructor(site: string) {
+    this.#key = `pagehand:${site}:tab`;
+  }
+
+  load(): State & Typed {
+    try {
+      return { ...JSON.parse(load("sessionStorage", this.#key) ?? "") };
+    } catch {
+      return {};
+    }
+  }
+
+  /** Without a state, forgets it. */
+  save(state?: State) {
+    save("sessionStorage", this.#key, state && JSON.stringify(state));
+  }
+
+  moveTypedTo(kept: Kept) {
+    const { user, draft, files = [], unsent } = this.load();
+    if (!unsent) return;
+    const person = personOf(user);
+    if (draft) kept.leaveFor(person, "draft", draft);
+    for (const frame of unsent) kept.leaveFor(person, `unsent:${frame.client_id}`, { frame });
+    for (const attachment of files) {
+      const { id: blob, name } = attachment;
+      kept.leaveFor(person, `file:${blob}`, { blob, name, attachment });
+    }
+    this.save({ open: this.load().open });
+  }
+}
