@@ -83,7 +83,7 @@ impl Server {
     /// Serves until Ctrl-C or SIGTERM.
     pub async fn run(self) -> Result<()> {
         let Self { app, listener, mut stop, lock, .. } = self;
-        let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.closing.clone()));
+        let serving = tokio::spawn(http::listen::serve(listener, http::router(app.clone()), app.clone()));
         let renewing = tokio::spawn(app.lease.clone().keep());
         let mut background = JoinSet::new();
         for job in all_jobs(&app) {

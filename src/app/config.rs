@@ -53,6 +53,10 @@ pub struct Config {
     #[arg(long, value_name = "N", default_value = "32")]
     pub text_mb_per_address: NonZeroU32,
 
+    /// How many connections one address may have open
+    #[arg(long, value_name = "N", default_value = "2000")]
+    pub connections_per_address: NonZeroU32,
+
     #[command(flatten)]
     pub files: FileSettings,
 

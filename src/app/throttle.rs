@@ -1,12 +1,16 @@
 //! What this server shares out, and how much of it. `docs/limits.md` lists it all, with the model requests that
 //! `flows/spending.rs` counts.
 
-use std::time::Duration;
+use std::{
+    net::{Ipv4Addr, Ipv6Addr},
+    time::Duration,
+};
 
 use super::{config::Config, proxies::Proxies, sign_ins::SignIns};
 use crate::{
+    error::Result,
     protocol::{SiteKey, limits},
-    shares::{Allowance, Daily, MIB, Party, PartyKind, Rate, Room, address_part},
+    shares::{Address, Allowance, Daily, Hold, MIB, Party, PartyKind, Rate, Room, address_part},
 };
 
 const MINUTE: Duration = Duration::from_mins(1);
@@ -19,6 +23,7 @@ pub struct Throttles {
     pub message_bytes: Rate,
     /// Apart from messages, so that a talkative page cannot silence its visitor.
     pub page_data_bytes: Rate,
+    connections: Room,
     pub socket_buffers: Room,
     /// Each upload is held in memory until it is whole.
     pub upload_buffers: Room,
@@ -65,6 +70,10 @@ impl Throttles {
                 DAY,
                 text("page_data_bytes", |bytes| format!("send {} MiB of events and user:data a day", bytes / MIB)),
             ),
+            connections: Room::new(Allowance {
+                address: Some(config.connections_per_address.get().into()),
+                ..Allowance::new("connections", |connections| format!("have {connections} connections open"))
+            }),
             socket_buffers: Room::new(Allowance {
                 visitor: Some(8 * MIB),
                 address: Some(64 * MIB),
@@ -91,6 +100,16 @@ impl Throttles {
             sign_ins: SignIns::new(),
             catalogue_by_set: Rate::new(5 * MINUTE, catalogue(1)),
             catalogue_by_site: Rate::new(MINUTE, catalogue(60)),
+        }
+    }
+
+    /// To be kept while the connection is open. A proxy speaks for everyone, and this machine for its operator.
+    pub fn hold_connection(&self, address: Address) -> Result<Option<Box<Hold>>> {
+        match address {
+            Address::Known(ip) if ip != Ipv4Addr::LOCALHOST && ip != Ipv6Addr::LOCALHOST => {
+                Ok(Some(self.connections.hold(&address, 1)?.into()))
+            }
+            _ => Ok(None),
         }
     }
 

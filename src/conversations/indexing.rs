@@ -9,12 +9,14 @@ use crate::{
     error::Result,
     jobs::Job,
     protocol::{ConversationId, Visitor, VisitorId, limits},
-    search,
+    search::{self, words},
 };
 
 /// A visitor's older conversations are left to the job.
 const CONVERSATIONS_AT_ONCE: usize = 10;
 const MOST_NAMES: usize = 10;
+/// A page can change its names at any time, and SQLite takes each old word out of its index by itself.
+const MOST_WORDS: usize = 40;
 const NAME_CHARS: usize = 200;
 const LOOK_EVERY: Duration = Duration::from_secs(5);
 /// In `search_backlog`, the `seq` of a document that holds names.
@@ -48,7 +50,11 @@ fn names(Visitor { user, unverified, .. }: &Visitor) -> String {
     let is_name = |key: &str| ["name", "mail"].iter().any(|part| key.to_lowercase().contains(part));
     let unverified = unverified.iter().filter(|(key, _)| is_name(key)).map(|(_, value)| value.as_str());
     let names = verified.chain(unverified).flatten().take(MOST_NAMES);
-    names.map(|name| limits::cut(name, NAME_CHARS)).collect::<Vec<_>>().join(" ")
+    names
+        .flat_map(|name| words::of_query(&limits::cut(name, NAME_CHARS)))
+        .take(MOST_WORDS)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn job(db: Db) -> Job {

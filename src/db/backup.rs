@@ -37,6 +37,8 @@ fn write(source: &Path, partial: &Path, target: &Path) -> Result<(), Box<dyn Cau
     let file = open_private(partial)?;
     let connection = Connection::open_with_flags(source, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(Duration::from_secs(5))?;
+    // Otherwise the copy holds stray copies of rows, which no erasure would reach once it is restored.
+    connection.execute_batch("PRAGMA secure_delete = ON")?;
     // An absolute path cannot be taken for a `file:` URI.
     let partial = partial.canonicalize()?;
     connection.execute("VACUUM INTO ?1", [partial.to_str().ok_or("the path is not UTF-8")?])?;

@@ -116,8 +116,8 @@ impl Db {
     }
 
     /// Whether the disk of SQLite's file is. PostgreSQL's is out of sight.
-    pub fn is_disk_full(&self) -> bool {
-        matches!(&*self.engine, Engine::Sqlite(sqlite) if sqlite.room.is_full())
+    pub fn is_disk_nearly_full(&self) -> bool {
+        matches!(&*self.engine, Engine::Sqlite(sqlite) if sqlite.space.is_scarce())
     }
 
     /// The same database, for small work that must not wait behind a busy server's connections.

@@ -106,10 +106,6 @@ pub fn resend(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
     get(tx, destination, id)
 }
 
-pub fn forget(tx: &Tx, destination: &str) -> Result<()> {
-    tx.execute("DELETE FROM deliveries WHERE destination = ?1", &[&destination])
-}
-
 pub fn count_pending(tx: &Tx) -> Result<i64> {
     tx.one("SELECT COUNT(*) AS pending FROM deliveries WHERE status = 'pending'", &[], |row| row.get("pending"))
 }

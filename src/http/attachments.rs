@@ -22,7 +22,7 @@ use super::{
     sockets::text,
 };
 use crate::{
-    accounts::{Actor, passes},
+    accounts::{Actor, passes, visitors},
     app::App,
     conversations::{attachments, files},
     db::{Lock, Tx},
@@ -121,6 +121,9 @@ async fn visitor_upload(
     let _held = app.throttles.upload_buffers.hold(&(&visitor, &address), bytes as u64)?;
     let counter = app.clone();
     let record = move |tx: &Tx, file: &Attachment| {
+        // They may have been erased while the file was on its way.
+        tx.lock(Lock::visitor(&visitor))?;
+        visitors::get(tx, &visitor)?;
         let claimant = daily::coded(tx, &(&visitor, &address))?;
         counter.throttles.uploaded_files.take(tx, &claimant, 1)??;
         counter.throttles.uploaded_bytes.take(tx, &claimant, file.bytes as u64)??;

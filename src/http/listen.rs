@@ -2,7 +2,8 @@
 
 use std::{net::SocketAddr, pin::Pin, time::Duration};
 
-use axum::{Router, extract::ConnectInfo, serve::Listener};
+use axum::{Router, extract::ConnectInfo, http::HeaderMap, serve::Listener};
+use futures_util::FutureExt;
 use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
@@ -18,17 +19,22 @@ use tokio::{
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use crate::app::App;
+
 const FIRST_BYTE_WAIT: Duration = Duration::from_secs(10);
 /// It includes the time between two requests, so it is longer than load balancers keep a connection idle.
 const HEADERS_WAIT: Duration = Duration::from_secs(125);
 const LINGER: Duration = Duration::from_secs(30);
 const HEADERS_BYTES: usize = 64 * 1024;
 
-/// Returns once `closing` has fired and the requests under way are answered.
-pub async fn serve(mut listener: TcpListener, router: Router, closing: CancellationToken) {
-    let connections = TaskTracker::new();
+/// Returns once the server is closing and the requests under way are answered.
+pub async fn serve(mut listener: TcpListener, router: Router, app: App) {
+    let (connections, closing) = (TaskTracker::new(), &app.closing);
     while let Some((stream, peer)) = closing.run_until_cancelled(Listener::accept(&mut listener)).await {
-        connections.spawn(converse(stream, peer, router.clone(), closing.clone()));
+        let proxies = &app.throttles.proxies;
+        let address = proxies.address(proxies.follow(peer.ip(), &HeaderMap::new()));
+        let Ok(held) = app.throttles.hold_connection(address) else { continue };
+        connections.spawn(converse(stream, peer, router.clone(), closing.clone()).map(|()| drop(held)));
     }
     drop(listener);
     connections.close();

@@ -22,7 +22,8 @@ pub async fn page(State(app): State<App>, trail: Trail, request: Request) -> Res
     app.throttles.proxies.learn_from_visitor(trail);
     let address = app.throttles.proxies.address(trail);
     let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
-    socket::accept(request, Some(Buffers::new(app.throttles.socket_buffers.clone(), address)), move |socket| {
+    let held = app.throttles.hold_connection(address)?;
+    socket::accept(request, Some(Buffers::new(app.throttles.socket_buffers.clone(), address, held)), move |socket| {
         app.sockets.spawn(socket::page::serve(app.clone(), socket, peer));
     })
 }

@@ -62,9 +62,8 @@ async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result
 }
 
 fn disk(app: &App) -> Option<Warning> {
-    let message =
-        "The database's disk is full, so new messages are refused. Free some room: the server then goes on by itself.";
-    app.db.is_disk_full().then(|| Warning::of_server("disk_full", message))
+    let message = "The database's disk is full or nearly so, and new messages may be refused. Free some room: the server then goes on by itself.";
+    app.db.is_disk_nearly_full().then(|| Warning::of_server("disk_full", message))
 }
 
 fn proxy(app: &App) -> Option<Warning> {

@@ -16,6 +16,7 @@ use crate::{
         webhooks::endpoints::{self, NewWebhook, WebhookChanges, WebhookWithSecret},
     },
     error::Result,
+    privacy,
     protocol::{Delivery, DeliveryId, DeliveryStatus, List, SiteKey, Webhook, WebhookId},
 };
 
@@ -78,7 +79,7 @@ async fn update_webhook(
 #[utoipa::path(delete, path = "/webhooks/{id}", tag = "Webhooks",
     params(("id" = WebhookId, Path)), responses((status = NO_CONTENT)))]
 async fn delete_webhook(State(app): State<App>, Admin(admin): Admin, Path(id): Path<WebhookId>) -> Result<StatusCode> {
-    app.db.write(Lock::Team, move |tx| endpoints::delete(tx, &admin, &id)).await?;
+    privacy::delete_webhook(&app.db, move |tx| endpoints::delete(tx, &admin, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

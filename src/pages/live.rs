@@ -10,7 +10,9 @@ use parking_lot::Mutex;
 use super::{Functions, Pages, Presence, presence::Holder};
 use crate::{
     broker::{Notice, Topic},
-    protocol::{CallId, Invocation, Location, PageKey, PageOutcome, PageReply, PageRequest, Step, ToPage, limits},
+    protocol::{
+        CallId, CallerKind, Invocation, Location, PageKey, PageOutcome, PageReply, PageRequest, Step, ToPage, limits,
+    },
 };
 
 /// No call's id is longer.
@@ -30,6 +32,7 @@ pub struct LivePage {
 struct Asked {
     call: CallId,
     step: Step,
+    caller: CallerKind,
     reply: Option<PageReply>,
 }
 
@@ -123,7 +126,7 @@ impl LivePage {
         if self.asked.len() == limits::PENDING_CALLS_PER_PAGE * 2 {
             self.asked.remove(0);
         }
-        self.asked.push(Asked { call: request.call.clone(), step: request.step, reply: None });
+        self.asked.push(Asked { call: request.call.clone(), step: request.step, caller: request.caller, reply: None });
 
         // The stamp was taken before it got here, so the page's deadline is never later than the server's.
         let (stamp, received_at) = self.stamp;
@@ -143,6 +146,11 @@ impl LivePage {
             asked.reply = Some(self.pages.pass_on(&self.key, call.clone(), reply));
         }
         None
+    }
+
+    /// Who waits for this page's answer to the call, if anyone does.
+    pub fn waiting_caller(&self, call: &CallId) -> Option<CallerKind> {
+        self.asked.iter().find(|asked| asked.call == *call && asked.reply.is_none()).map(|asked| asked.caller)
     }
 
     pub fn settle(&mut self, call: &CallId) {

@@ -16,7 +16,7 @@ use crate::{
     conversations::{self, current, team},
     db::{Db, Lock, Tx},
     error::{Error, Result},
-    protocol::{Member, Rejection, SiteKey, VisitorId},
+    protocol::{Member, Rejection, SiteKey, VisitorId, Webhook},
 };
 
 /// They are gone for everyone after its first write. It returns once they have left the database's files too, and if it
@@ -30,7 +30,12 @@ pub async fn erase(db: &Db, admin: Actor, visitor: VisitorId) -> Result<()> {
         admin_log::record(tx, Some(&admin), "visitor.erased", details)?;
         Ok(conversations.iter().map(ToString::to_string).chain([visitor.to_string()]).collect())
     };
-    remains::delete(db, db.write(lock, remove).await?).await
+    let unfinished = |error: Error| {
+        let message =
+            format!("The visitor is gone, and the erasure job will delete what is left of their data. {error}");
+        Error { message, ..error }
+    };
+    remains::delete(db, db.write(lock, remove).await?).await.map_err(unfinished)
 }
 
 /// Under the team's lock. The site is gone for everyone after this write, and the job deletes its data.
@@ -39,6 +44,15 @@ pub fn delete_site(tx: &Tx, admin: &Actor, key: &SiteKey) -> Result<()> {
     let name = sites::get(tx, key)?.name;
     removal::site(tx, admin, key)?;
     admin_log::record(tx, Some(admin), "site.deleted", json!({"site": key, "name": name}))
+}
+
+/// Runs `delete` under the team's lock, and then deletes the webhook's deliveries, sent or not.
+pub async fn delete_webhook(db: &Db, delete: impl FnOnce(&Tx) -> Result<Webhook> + Send + 'static) -> Result<()> {
+    let remove = move |tx: &Tx| {
+        let id = delete(tx)?.id;
+        removal::leave_remains(tx, &id, removal::WEBHOOK).map(|()| vec![id.to_string()])
+    };
+    remains::delete(db, db.write(Lock::Team, remove).await?).await
 }
 
 /// Blocking disconnects the visitor's pages, and resolves their conversations.

@@ -72,6 +72,6 @@ pub fn site(tx: &Tx, admin: &Actor, key: &SiteKey) -> Result<()> {
     leave_remains(tx, key, SITE)
 }
 
-fn leave_remains(tx: &Tx, subject: &dyn Param, kind: &str) -> Result<()> {
+pub fn leave_remains(tx: &Tx, subject: &dyn Param, kind: &str) -> Result<()> {
     tx.execute("INSERT INTO erasures (subject, kind) VALUES (?1, ?2) ON CONFLICT DO NOTHING", &[subject, &kind])
 }

@@ -50,6 +50,15 @@ impl Rate {
         Ok(())
     }
 
+    /// Takes it even past the limit, which the party must then wait off.
+    pub fn owe(&self, claimant: &impl Claimant, amount: u64) {
+        let (now, mut whole_at) = (Instant::now(), self.whole_at.lock());
+        for (party, limit) in self.allowance.limits(claimant) {
+            let at = whole_at.entry(self.hasher.hash_one(&party)).or_insert(now);
+            *at = now.max(*at) + self.time_for(amount, limit);
+        }
+    }
+
     pub fn give_back(&self, claimant: &impl Claimant, amount: u64) {
         for (party, limit) in self.allowance.limits(claimant) {
             if let Some(at) = self.whole_at.lock().get_mut(&self.hasher.hash_one(&party)) {

@@ -15,11 +15,13 @@ pub struct Buffers {
     /// None before hello.
     pub(super) visitor: Option<VisitorId>,
     hold: Option<Box<Hold>>,
+    /// Its place among its address's connections.
+    _connection: Option<Box<Hold>>,
 }
 
 impl Buffers {
-    pub fn new(room: Room, address: Address) -> Self {
-        Self { room, address, visitor: None, hold: None }
+    pub fn new(room: Room, address: Address, connection: Option<Box<Hold>>) -> Self {
+        Self { room, address, visitor: None, hold: None, _connection: connection }
     }
 
     /// Holds this many bytes from now on, or fails if they are more than the socket's share.

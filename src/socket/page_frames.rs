@@ -211,6 +211,15 @@ impl Connection {
     }
 
     async fn reply(&mut self, call: CallId, reply: PageReply) -> Result<(), Fault> {
+        // The visitor sets a run's calls off, and their results are stored. None may be refused, so what comes next pays.
+        if let PageReply::Outcome(PageOutcome::Returned { json }) = &reply
+            && matches!(self.page.waiting_caller(&call), Some(CallerKind::Ai | CallerKind::Flow))
+        {
+            let bytes = stored_bytes(json).min(limits::RESULT_BYTES as u64);
+            for share in [&self.app.throttles.message_bytes, &self.app.throttles.page_data_bytes] {
+                share.owe(&(&self.speaker.visitor, &self.address), bytes);
+            }
+        }
         let Some(reply) = self.page.reply(&call, reply) else { return Ok(()) };
         // It answers what an earlier socket was asked. If that call has ended since, nobody else will say so.
         self.app.throttles.frames.check(&self.speaker.visitor)?;

@@ -183,6 +183,26 @@ async fn a_backup_taken_amid_writes_restores_to_one_moment() {
 }
 
 #[tokio::test]
+async fn what_is_erased_after_a_restore_leaves_the_file() {
+    let mut server = Server::start_on_sqlite(&[]).await;
+    let mut page = server.visitor(json!([])).await;
+    for number in 0..60 {
+        page.say(&format!("private-{number} {}", "word ".repeat(number))).await;
+    }
+    let visitor = text(&server.admin.get(&page.path("")).await["visitor"]["id"]);
+    assert!(server.command().args(["backup", "copy.db"]).status().await.unwrap().success());
+    server.kill().await;
+    for file in ["pagehand.db-wal", "pagehand.db-shm"] {
+        fs::remove_file(server.file(file)).unwrap();
+    }
+    fs::rename(server.file("copy.db"), server.file("pagehand.db")).unwrap();
+    server.restart().await;
+    assert!(server.has_stored("private-"));
+    server.admin.expect("DELETE", &format!("/visitors/{visitor}"), Value::Null).await;
+    assert!(!server.has_stored("private-"));
+}
+
+#[tokio::test]
 async fn a_backup_that_fails_says_why_and_changes_no_file() {
     let server = Server::start_on_sqlite(&[]).await;
     fs::write(server.file("taken.db"), "Not a database, and long enough to show it.").unwrap();

@@ -286,6 +286,14 @@ async fn deleting_format_1s_sites_leaves_only_the_team() {
         delete(&text(&site["key"])).await;
     }
 
+    // The fixture is a backup, which that release made with stray copies of rows.
+    let in_file = |name| {
+        fs::read(fixture.place.file(name))
+            .is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains("Where is my order?"))
+    };
+    eventually("their text leaves the file", async || (!in_file("pagehand.db")).then_some(())).await;
+    assert!(fixture.place.is_postgres() || in_file("pagehand.db.format-1.backup"));
+
     let columns = match fixture.place.is_postgres() {
         true => {
             "SELECT table_name AS owner, column_name AS name FROM information_schema.columns WHERE table_schema = 'public'"

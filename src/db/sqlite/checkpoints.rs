@@ -13,7 +13,7 @@ use std::{
 
 use rusqlite::{Connection, ffi::SQLITE_IOERR_FSYNC};
 
-use super::{Room, connect, failure};
+use super::{Space, connect, failure};
 use crate::error::Result;
 
 /// A long log lets a checkpoint write a busy page once for many changes.
@@ -44,9 +44,9 @@ struct Log {
 }
 
 impl Checkpoints {
-    pub fn new(path: &Path, room: &Room) -> Self {
+    pub fn new(path: &Path, space: &Space) -> Self {
         // Elsewhere a sound disk may refuse a sync, which would stop the server.
-        let file = cfg!(target_os = "linux").then(|| room.file());
+        let file = cfg!(target_os = "linux").then(|| space.file());
         Self { path: path.to_owned(), file, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES }
     }
 

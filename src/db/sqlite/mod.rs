@@ -1,7 +1,7 @@
 //! SQLite in WAL mode with `synchronous=FULL`: one writer, and readers beside it.
 
 mod checkpoints;
-mod room;
+mod space;
 mod upgrade;
 mod writer;
 
@@ -14,8 +14,8 @@ use std::{
 
 use checkpoints::Checkpoints;
 use parking_lot::Mutex;
-use room::Room;
 use rusqlite::{CachedStatement, Connection, ErrorCode, types::ValueRef};
+use space::Space;
 use tokio::{
     sync::Semaphore,
     task::spawn_blocking,
@@ -49,7 +49,7 @@ pub struct Sqlite {
     own_readers: Mutex<Vec<Connection>>,
     readers: Arc<Mutex<Vec<Connection>>>,
     idle_readers: Arc<Semaphore>,
-    pub room: Room,
+    pub space: Space,
     // Declared last, since the last connection to close folds the write-ahead log into the main file.
     pub writer: Writer,
 }
@@ -57,7 +57,7 @@ pub struct Sqlite {
 impl Sqlite {
     pub fn open(path: &Path, known: &[Migration], broker: Broker) -> Result<Self> {
         create_if_missing(path)?;
-        let room = Room::open(path).map_err(|cause| cannot_open(path, cause))?;
+        let space = Space::open(path).map_err(|cause| cannot_open(path, cause))?;
         let writer = connect(path, WRITER)?;
         upgrade::upgrade(Handle(&writer), path, known)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
@@ -67,8 +67,8 @@ impl Sqlite {
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            writer: Writer::start(writer, Checkpoints::new(path, &room), room.clone(), broker),
-            room,
+            writer: Writer::start(writer, Checkpoints::new(path, &space), space.clone(), broker),
+            space,
         })
     }
 
@@ -95,11 +95,11 @@ impl Sqlite {
 
     /// Writes a page, and asks for the room in which the database would next grow.
     pub async fn check_writable(&self) -> Result<()> {
-        let room = self.room.clone();
+        let space = self.space.clone();
         let probe = move |tx: &Tx| {
             tx.driver.execute_script("PRAGMA user_version = 0")?;
-            room.require_margin()?;
-            room.claim(room::size(tx)? + room::GROWTH_BYTES)
+            space.require_margin()?;
+            space.claim(space::size(tx)? + space::GROWTH_BYTES)
         };
         self.writer.write(probe).await
     }

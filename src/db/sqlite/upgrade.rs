@@ -40,7 +40,22 @@ fn back_up_and_migrate(tx: &Tx, path: &Path, known: &[Migration]) -> Result<()> 
         known.len(),
         copy.display()
     );
+    if format == 1 {
+        rewrite(tx);
+    }
     Ok(())
+}
+
+/// A file that release 0.1 made as a backup holds stray copies of rows, which no erasure reaches. This also gives back the
+/// room of that release's large indexes. The data is whole either way, so a failure stops nothing.
+fn rewrite(tx: &Tx) {
+    let rewritten = tx.driver.execute_script("PRAGMA temp_store = FILE; VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+    if let Err(error) = rewritten.and(tx.driver.execute_script("PRAGMA temp_store = MEMORY")) {
+        tracing::warn!(
+            "Could not rewrite the file: {}. Run VACUUM on it while the server is stopped.",
+            error.for_operator()
+        );
+    }
 }
 
 fn migrate_and_commit(tx: &Tx, known: &[Migration], format: usize) -> Result<()> {

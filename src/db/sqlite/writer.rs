@@ -8,7 +8,7 @@ use tokio::{
     task::yield_now,
 };
 
-use super::{Checkpoints, Handle, Room, room};
+use super::{Checkpoints, Handle, Space, space};
 use crate::{
     broker::{Broker, Notice, Topic},
     db::{Tx, tx::Driver},
@@ -40,11 +40,11 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(connection: Connection, mut checkpoints: Checkpoints, room: Room, broker: Broker) -> Self {
+    pub fn start(connection: Connection, mut checkpoints: Checkpoints, space: Space, broker: Broker) -> Self {
         let ((jobs, queue), (batches, to_commit)) = (mpsc::channel(4096), std_mpsc::channel::<Batch>());
         let thread = thread::spawn(move || {
             while let Ok(Some((jobs, reply))) = to_commit.recv() {
-                let commit = commit_together(Handle(&connection), &room, jobs);
+                let commit = commit_together(Handle(&connection), &space, jobs);
                 if commit.was_refused {
                     checkpoints.after_refusal();
                 }
@@ -107,7 +107,7 @@ async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batc
 }
 
 /// Each job has a savepoint, so one that fails is undone alone.
-fn commit_together(connection: Handle, room: &Room, jobs: Vec<Job>) -> Commit {
+fn commit_together(connection: Handle, space: &Space, jobs: Vec<Job>) -> Commit {
     let run = |sql| connection.execute(sql, &[]);
     let (mut answers, mut notices, mut was_refused) = (Vec::new(), Vec::new(), false);
     let mut state = run("BEGIN IMMEDIATE");
@@ -127,7 +127,7 @@ fn commit_together(connection: Handle, room: &Room, jobs: Vec<Job>) -> Commit {
         }
         state = state.and_then(|()| run("RELEASE job"));
     }
-    state = state.and_then(|()| room.claim(room::size(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
+    state = state.and_then(|()| space.claim(space::size(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
     connection.roll_back();
     Commit { was_refused: was_refused || state.is_err(), state, notices, answers }
 }
@@ -142,8 +142,8 @@ mod tests {
         let path = folder.path().join("test.db");
         let connection = Connection::open(&path).unwrap();
         connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
-        let room = Room::open(&path).unwrap();
-        let writer = Writer::start(connection, Checkpoints::new(&path, &room), room, Broker::default());
+        let space = Space::open(&path).unwrap();
+        let writer = Writer::start(connection, Checkpoints::new(&path, &space), space, Broker::default());
         let neighbour = writer.write(|tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
         let failing =
             writer.write(|tx| tx.execute("INSERT INTO t VALUES (2)", &[]).and(Err::<(), _>(Error::invalid("No."))));

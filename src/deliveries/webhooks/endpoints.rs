@@ -85,11 +85,10 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &WebhookId, changes: WebhookChang
     Ok(webhook)
 }
 
-/// Deletes its deliveries too, sent or not.
+/// Its deliveries may be many, so they are left for `privacy::delete_webhook`.
 pub fn delete(tx: &Tx, by: &Actor, id: &WebhookId) -> Result<Webhook> {
     let webhook = get(tx, id)?;
     tx.execute("DELETE FROM webhooks WHERE id = ?1", &[id])?;
-    outbox::forget(tx, &id.0)?;
     log(tx, Some(by), "webhook.removed", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(webhook)

@@ -57,6 +57,28 @@ async fn a_page_that_sends_too_much_data_does_not_silence_its_visitor() {
     page.say(&"x".repeat(10_000)).await;
 }
 
+#[tokio::test]
+async fn the_results_of_a_flows_calls_count_towards_the_visitors_messages() {
+    let server = Server::start_with(&["--text-mb-per-visitor", "1"]).await;
+    let nodes = json!([
+        {"id": "start", "type": "start", "on": "message"},
+        {"id": "call", "type": "widget_function", "function": "f"},
+        {"id": "say", "type": "send_message", "text": "Done"},
+    ]);
+    let edges = json!([{"from": "start", "to": "call"}, {"from": "call", "port": "ok", "to": "say"}]);
+    server.publish(json!({"version": 1, "nodes": nodes, "edges": edges})).await;
+    let mut page = server.visitor(json!([function("f", json!({}))])).await;
+    for number in 1..70 {
+        page.answer("x".repeat(15_800).into()).await;
+        page.send(json!({"type": "message", "client_id": format!("again {number}"), "text": "Again"})).await;
+        let is_answer = |frame: &Value| frame["client_id"] == format!("again {number}");
+        if page.expect_where("an answer", is_answer).await["code"] == "rate_limited" {
+            return assert_eq!(number, 63);
+        }
+    }
+    panic!("nothing was refused");
+}
+
 async fn uploader_at(server: &Server, address: &str) -> Api {
     visitor_from(server, address).await.pass(server).await.with_header("x-forwarded-for", address)
 }

@@ -1,6 +1,7 @@
 //! No visitor, address or token can use up what all share.
 
 mod bytes;
+mod connections;
 mod model_requests;
 mod proxies;
 mod sign_ins;

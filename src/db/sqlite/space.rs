@@ -16,30 +16,32 @@ use crate::{
 
 /// The database stops growing once less than this is free, which leaves it to the log.
 const MARGIN_BYTES: u64 = 1 << 20;
+/// With less, the log can fill the disk before it is emptied, and a write is then refused.
+const PLENTY_BYTES: u64 = 128 << 20;
 pub const GROWTH_BYTES: u64 = 1 << 18;
 const START_BYTES: u64 = 1 << 18;
 /// Whatever has filled the disk may take the room of each start too.
 const RESERVE_BYTES: u64 = 8 * START_BYTES;
 
 #[derive(Clone)]
-pub struct Room {
+pub struct Space {
     /// Never closed, since closing any descriptor of the database would release SQLite's locks on it.
     file: &'static File,
     reserve: PathBuf,
 }
 
-impl Room {
+impl Space {
     /// Comes before the first connection, which needs room for files of its own.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = Box::leak(File::options().write(true).open(path)?.into());
-        let room = Self { file, reserve: path.with_added_extension("reserve") };
-        if room.has_free(START_BYTES) {
-            room.restore_reserve();
-        } else if let Ok(reserve) = File::options().write(true).open(&room.reserve) {
+        let space = Self { file, reserve: path.with_added_extension("reserve") };
+        if space.has_free(START_BYTES) {
+            space.restore_reserve();
+        } else if let Ok(reserve) = File::options().write(true).open(&space.reserve) {
             reserve.set_len(reserve.metadata()?.len().saturating_sub(START_BYTES))?;
-            tracing::warn!("The disk is full, so a part of {} was given up to start.", room.reserve.display());
+            tracing::warn!("The disk is full, so a part of {} was given up to start.", space.reserve.display());
         }
-        Ok(room)
+        Ok(space)
     }
 
     pub fn file(&self) -> &'static File {
@@ -58,12 +60,12 @@ impl Room {
         Ok(())
     }
 
-    pub fn is_full(&self) -> bool {
-        !self.has_free(MARGIN_BYTES)
+    pub fn is_scarce(&self) -> bool {
+        !self.has_free(PLENTY_BYTES)
     }
 
     pub fn require_margin(&self) -> Result<()> {
-        if self.is_full() { Err(Error::database_unavailable("the disk is full")) } else { Ok(()) }
+        if self.has_free(MARGIN_BYTES) { Ok(()) } else { Err(Error::database_unavailable("the disk is full")) }
     }
 
     fn has_free(&self, bytes: u64) -> bool {
