@@ -2,13 +2,16 @@
 
 import type { Chat } from "../chat";
 import type { LauncherNodes } from "../contract";
+import { phone } from "../phone";
 import type { Setup } from "../protocol";
-import { keepAttached } from "./attached";
+import { closeOnBack } from "./back";
 import { element, icon, setAttributes, setChildren, setText } from "./dom";
 import { say, setLanguage } from "./language";
 import { setLook } from "./look";
 import { panel } from "./panel";
+import { place } from "./place";
 import { preview } from "./preview";
+import { DIALOG, passes, shield } from "./shield";
 import css from "./styles/index.css?inline";
 
 /** Returns what draws the chat, and draws it anew for another language. */
@@ -17,7 +20,6 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   shadow.adoptedStyleSheets = [sheet];
-  keepAttached(host);
 
   const badge = element("span", { class: "badge", "aria-hidden": "true" });
   const announcement = element("span", { class: "unseen", "aria-live": "polite" });
@@ -27,6 +29,19 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
   let reply: ReturnType<typeof preview>;
   let opener: Element | null = null;
   for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, () => view.fit());
+  shield(host);
+  place(host, root, () => view?.restoreScroll());
+  const keepBackEntry = closeOnBack(chat);
+  let wasOpen = false;
+
+  // On a phone, nothing behind the chat keeps the focus. A dialog of the page's that asks for it is uncovered instead.
+  function focusWentToPage(event: Event) {
+    if (!chat.open || !phone.matches) return;
+    if (passes(event, DIALOG) && !chat.session.calls.prompts().length) return chat.setOpen(false);
+    chat.wantsFocus = true;
+    chat.changed();
+  }
+  addEventListener("focusin", focusWentToPage, true);
 
   const hasFocus = () => view?.node.contains(shadow.activeElement);
 
@@ -43,15 +58,20 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
     setText(announcement, news);
     view.update();
     reply.update();
+    keepBackEntry();
 
     if (chat.wantsFocus) {
       chat.wantsFocus = false;
       opener = document.activeElement;
       view.focus();
+    } else if (open && !wasOpen && phone.matches) {
+      view.focus();
     } else if (hadFocus && !open) {
-      const pageOpened = opener instanceof HTMLElement && opener !== host && opener !== document.body;
-      (pageOpened && opener?.isConnected ? (opener as HTMLElement) : launcher).focus();
+      // The opener may be gone by now, or inert.
+      launcher.focus();
+      if (opener instanceof HTMLElement && opener !== document.body) opener.focus({ preventScroll: true });
     }
+    wasOpen = open;
   }
 
   return (setup: Setup) => {

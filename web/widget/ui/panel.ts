@@ -1,14 +1,12 @@
 // The open chat: header, thread and composer.
 
 import type { Chat } from "../chat";
+import { phone } from "../phone";
 import type { Setup } from "../protocol";
 import { composer, isComposing } from "./composer";
 import { button, element, icon, setText } from "./dom";
 import { say } from "./language";
 import { threadView } from "./thread-view";
-
-/** Where the panel fills the screen. `styles/media.css` has the same query. */
-const PHONE = "(max-width: 480px), (max-height: 480px)";
 
 function keepTabInside(panel: HTMLElement, event: KeyboardEvent) {
   const stops = [...panel.querySelectorAll("button")].filter((stop) => stop.offsetParent);
@@ -19,7 +17,6 @@ function keepTabInside(panel: HTMLElement, event: KeyboardEvent) {
 }
 
 export function panel(chat: Chat, { title, greeting, attachment_bytes }: Setup) {
-  const phone = matchMedia(PHONE);
   const status = element("p", { class: "status", role: "status" });
   const banner = element(
     "p",
@@ -50,11 +47,13 @@ export function panel(chat: Chat, { title, greeting, attachment_bytes }: Setup) 
   }
 
   node.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && !isComposing(event)) chat.setOpen(false);
+    if (event.key === "Escape" && !isComposing(event)) {
+      // The browser would close the page's dialog as well.
+      event.preventDefault();
+      chat.setOpen(false);
+    }
     if (event.key === "Tab" && phone.matches) keepTabInside(node, event);
   });
-  // The page cannot see that these come from a text field, and would take them for its shortcuts.
-  for (const type of ["keydown", "keypress", "keyup"]) node.addEventListener(type, (event) => event.stopPropagation());
 
   writing.acceptDrops(node);
 
@@ -77,5 +76,5 @@ export function panel(chat: Chat, { title, greeting, attachment_bytes }: Setup) 
     thread.update();
   }
 
-  return { node, update, focus, fit };
+  return { node, update, focus, fit, restoreScroll: thread.restoreScroll };
 }
