@@ -171,3 +171,63 @@ test("it is styled and works under a strict CSP, with a wrong clock and storage 
 
   expect(await conversation.call("report")).toMatchObject({ status: "ok", result: ["fixed"] });
 });
+
+test("it works over a modal dialog that traps the focus, and Escape closes only the chat", async ({
+  tab,
+  host,
+  embed,
+  api,
+  site,
+}) => {
+  const modal = `<dialog style="translate: -10px"><input></dialog><script>
+    const [dialog, input] = document.querySelectorAll("dialog, input");
+    dialog.showModal();
+    for (const type of ["focusin", "click"]) document.addEventListener(type, () => input.focus(), true);
+  </script>`;
+  await tab.goto(host.serve("/modal", htmlPage(modal + embed)));
+  await tab.page.evaluate(() =>
+    pagehand.defineFunction({ name: "refund", description: "d", confirm: true }, () => ({ paid: 5 })),
+  );
+  await tab.find(":popover-open");
+  await tab.click(".launcher");
+  await tab.type("Hello");
+  const refund = (await api.join(site.key, "Hello")).call("refund");
+  await tab.click(".prompt .primary");
+  expect((await refund).status).toBe("ok");
+
+  const unfolded = () =>
+    tab.page.evaluate(() => document.querySelector("pagehand-widget").shadowRoot.querySelector("details").open);
+  await tab.expectTexts(".outcome").toEqual(["Done"]);
+  const before = await unfolded();
+  await tab.click("summary");
+  await expect.poll(unfolded).toBe(!before);
+
+  await tab.page.pressEscape();
+  await tab.find(".panel[hidden]");
+  expect(
+    await tab.page.evaluate(() => [document.querySelector("dialog").open, document.querySelector("input").value]),
+  ).toEqual([true, ""]);
+});
+
+test("on a small screen, Back closes the chat after a reload, and leaves the page where it is", async ({
+  tab,
+  host,
+  embed,
+}) => {
+  const read = (script) => expect.poll(() => tab.page.evaluate(script));
+  await tab.page.resize(700, 400);
+  await tab.goto(host.serve("/long", htmlPage(`<p style="height: 400vh"></p>${embed}`)));
+  await tab.converse("Hello");
+  await tab.page.evaluate(() => {
+    window.old = true;
+    location.reload();
+  });
+  await read(() => !window.old && document.activeElement.shadowRoot?.activeElement.className).toBe("panel");
+
+  await tab.page.evaluate(() => {
+    scrollTo(0, 500);
+    history.back();
+  });
+  await tab.find(".panel[hidden]");
+  await read(() => [location.pathname, history.scrollRestoration, scrollY]).toEqual(["/long", "auto", 500]);
+});

@@ -7,7 +7,9 @@ export type Driver = {
   click(selector: string): Promise<unknown>;
   /** A line break presses Enter. */
   type(keys: string): Promise<unknown>;
+  pressEscape(): Promise<unknown>;
   upload(selector: string, path: string): Promise<unknown>;
+  resize(width: number, height: number): Promise<unknown>;
   screenshot(): Promise<Uint8Array>;
   bringToFront(): Promise<unknown>;
 };

@@ -11,7 +11,9 @@ function drive(page: Page): Driver {
     evaluate: (script, argument) => page.evaluate(script, argument),
     click: (selector) => find(selector).click(),
     type: (keys) => page.keyboard.type(keys),
+    pressEscape: () => page.keyboard.press("Escape"),
     upload: async (selector, path) => (await find(selector).waitHandle()).uploadFile(path),
+    resize: (width, height) => page.setViewport({ width, height }),
     screenshot: () => page.screenshot(),
     bringToFront: () => page.bringToFront(),
   };
@@ -27,8 +29,11 @@ export async function launchFirefox(): Promise<Engine> {
       return {
         async newTab() {
           const page = await context.newPage();
-          // Firefox reports a socket that cannot connect as an error of the page.
-          page.on("pageerror", (error) => String(error).includes("ws://") || errors.push(String(error)));
+          // Firefox reports a socket or a fetch that cannot connect as an error of the page.
+          page.on(
+            "pageerror",
+            (error) => /ws:\/\/|CORS request did not succeed/.test(String(error)) || errors.push(String(error)),
+          );
           return drive(page);
         },
         close: () => context.close().then(() => errors),

@@ -46,7 +46,9 @@ function profile(session: WebDriver): Profile {
           .perform(),
       ),
       type: inTab((keys) => session.actions().sendKeys(keys.replaceAll("\n", Key.RETURN)).perform()),
+      pressEscape: inTab(() => session.actions().sendKeys(Key.ESCAPE).perform()),
       upload: inTab(async (selector, path) => (await find(selector)).sendKeys(path)),
+      resize: inTab((width, height) => session.manage().window().setRect({ width, height })),
       screenshot: inTab(async () => Buffer.from(await session.takeScreenshot(), "base64")),
       bringToFront: inTab(() => {}),
     };

@@ -1,0 +1,4 @@
+import "zone.js";
+import { add, STREET } from "./shop";
+
+add(STREET);
