@@ -4,7 +4,7 @@ import { stopwatch } from "./clock";
 import { cut } from "./text";
 import { languageTag } from "./ui/language";
 
-const { navigation } = window as { navigation?: EventTarget & { transition: object | null } };
+export { watchLeaving } from "./leaving";
 
 let sinceFocusMs: (() => number) | undefined;
 
@@ -29,25 +29,6 @@ export function watchPresence(focused: () => void, moved: () => void) {
   // Phones switch tabs without a `focus` event.
   document.addEventListener("visibilitychange", () => !document.hidden && document.hasFocus() && focused());
   addEventListener("popstate", moved);
-  navigation?.addEventListener("currententrychange", moved);
+  (window as { navigation?: EventTarget }).navigation?.addEventListener("currententrychange", moved);
   new MutationObserver(moved).observe(document.head, { subtree: true, childList: true, characterData: true });
-}
-
-type Navigate = Event & { destination: { sameDocument: boolean }; userInitiated: boolean };
-
-let leaving: () => void;
-
-function navigating(event: Event) {
-  const { destination, userInitiated } = event as Navigate;
-  // A router may yet cancel it or take it over. A script's navigation is judged before its handler's result is sent.
-  const judge = () => destination.sameDocument || event.defaultPrevented || navigation?.transition || leaving();
-  (userInitiated ? setTimeout : queueMicrotask)(judge);
-}
-
-/** Calls the latest listener, maybe twice, when another document begins to load in this one's place. */
-export function watchLeaving(listener: () => void) {
-  leaving = listener;
-  addEventListener("beforeunload", leaving);
-  // iOS has no `beforeunload`.
-  navigation?.addEventListener("navigate", navigating);
 }

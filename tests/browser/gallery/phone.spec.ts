@@ -125,32 +125,56 @@ for (const source of ["dialog.ts", "radix.tsx"]) {
   });
 }
 
-test("with no beforeunload, a call waits for the page that the last one began to load", async ({
-  visitor,
-  page,
-  host,
-  embed,
-}) => {
-  await page.addInitScript(() => {
-    addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
-    addEventListener("DOMContentLoaded", () => {
-      flowWidget.defineFunction({ name: "where", description: "d" }, () => location.pathname);
-      flowWidget.defineFunction({ name: "go", description: "d" }, ({ to }) => location.assign(to));
-    });
-    navigation.addEventListener("navigate", (event) => event.destination.url.endsWith("/routed") && event.intercept());
-  });
-  await visitor.goto();
-  const conversation = await visitor.converse();
-  await conversation.call("go", { to: "/routed" });
-  expect(visitor.sent("leaving")).toEqual([]);
+const WAYS_TO_LEAVE = {
+  "a script": { navigationApi: true, name: "assign" },
+  "a link": { navigationApi: false, name: "follow" },
+  "a form": { navigationApi: false, name: "submit" },
+};
 
-  let load: () => void;
-  const loading = new Promise<void>((resolve) => {
-    load = resolve;
+for (const [way, { navigationApi, name }] of Object.entries(WAYS_TO_LEAVE)) {
+  test(`with no beforeunload, as on iOS, a call waits for the page that ${way} is loading`, async ({
+    visitor,
+    page,
+    host,
+    embed,
+  }) => {
+    await page.addInitScript((navigationApi) => {
+      addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), true);
+      // A router, of either kind.
+      navigation.addEventListener(
+        "navigate",
+        (event) => event.destination.url.endsWith("/routed") && event.intercept(),
+      );
+      document.addEventListener("click", (event) => event.target.pathname === "/routed" && event.preventDefault());
+      if (!navigationApi) window.navigation = undefined;
+      const add = (tag, properties) =>
+        document.body.appendChild(Object.assign(document.createElement(tag), properties));
+      const handlers = {
+        where: () => location.pathname,
+        assign: ({ path }) => location.assign(path),
+        follow: ({ path }) => add("a", { href: path }).click(),
+        submit: ({ path }) => add("form", { action: path, method: "post" }).requestSubmit(),
+      };
+      window.$connect = Object.entries(handlers).map(([name, handler]) => [
+        "define",
+        "function",
+        [{ name, description: "d", parameters: { type: "object", properties: { path: {} } }, handler }],
+      ]);
+    }, navigationApi);
+    const html = htmlPage(embed.replace("data-site", 'data-functions="go_to" data-site'));
+    await visitor.goto(host.serve("/first", html));
+    const conversation = await visitor.converse();
+    for (const path of ["#part", "/routed"]) await conversation.call(navigationApi ? "assign" : "follow", { path });
+    expect(visitor.sent("leaving")).toEqual([]);
+
+    let load: () => void;
+    const loading = new Promise<void>((resolve) => {
+      load = resolve;
+    });
+    await page.route(host.serve("/next", html), (route) => loading.then(() => route.continue()));
+    await conversation.call(name, { path: "/next" });
+    const where = conversation.call("where");
+    load();
+    expect((await where).result).toBe("/next");
   });
-  await page.route(host.serve("/next", htmlPage(embed)), (route) => loading.then(() => route.continue()));
-  await conversation.call("go", { to: "/next" });
-  const where = conversation.call("where");
-  load();
-  expect((await where).result).toBe("/next");
-});
+}
