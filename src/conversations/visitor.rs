@@ -50,7 +50,13 @@ impl From<Speaker> for Sender {
 pub fn act(tx: &Tx, sender: Sender, content: Content, client_id: Option<String>) -> Result<(ConversationId, i64)> {
     tx.lock(Lock::visitor(&sender.visitor))?;
     visitors::require_unblocked(tx, &sender.visitor)?;
-    let current = current::of(tx, &sender.visitor, sender.channel)?.filter(|current| !current.over);
+    let is_page_event = matches!(content, Content::Event(Event::Page { .. }));
+    let current = match current::of(tx, &sender.visitor, sender.channel)? {
+        Some(current) if !current.over => Some(current),
+        // A new conversation would hide the replies from a visitor who has done nothing but load a page.
+        Some(current) if sender.browser.is_some() && is_page_event && current.has_unread(tx)? => Some(current),
+        _ => None,
+    };
     let earlier = match (&client_id, &current) {
         // A browser that missed the answer to a message may come back with it when its conversation is long over.
         (Some(client_id), _) if sender.browser.is_some() => entries::find_sent_by(tx, &sender.visitor, client_id)?,

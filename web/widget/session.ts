@@ -187,7 +187,8 @@ export class Session {
 
   /** Without a socket it sends a beacon: Firefox closes a page's sockets as soon as a navigation begins. */
   #depart(last: Frame<"bye" | "reset">) {
-    const unsent = this.status === "online" ? this.outbox.waiting().map(toFrame) : [];
+    // None may overtake a message that is held.
+    const unsent = this.status === "online" && !this.outbox.heldUntil ? this.outbox.waiting().map(toFrame) : [];
     const answers = this.calls.answers();
     const hello = { ...this.#hello(), declarations: { version: 0, functions: [] } };
     if (this.leave(...unsent, last) || !(hello.token ?? hello.test)) return;

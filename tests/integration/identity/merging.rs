@@ -110,6 +110,21 @@ async fn a_resolved_thread_gives_way_only_once_its_replies_are_read() {
 }
 
 #[tokio::test]
+async fn a_pages_event_does_not_hide_an_old_reply_that_is_unread() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    reply(&server, &page, "Done").await;
+    server.admin.post(&page.path("/resolve"), json!({})).await;
+    server.sql("UPDATE conversations SET last_activity_at = 0");
+    for (client_id, conversations) in [("unread", 1), ("read", 2)] {
+        page.send(json!({"type": "event", "client_id": client_id, "name": "seen", "data": "{}"})).await;
+        page.send(json!({"type": "read", "seq": 100})).await;
+        page.round_trip().await;
+        assert_eq!(server.place().select("SELECT id FROM conversations").len(), conversations);
+    }
+}
+
+#[tokio::test]
 async fn a_message_sent_again_after_its_conversation_is_over_begins_no_other() {
     let server = Server::start().await;
     let mut page = server.visitor(json!([])).await;
