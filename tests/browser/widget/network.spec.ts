@@ -174,8 +174,8 @@ test("a wrong key, origin or tag shows no launcher, and says how to fix it", asy
 }) => {
   const elsewhere = await server.addSite({ origin: "https://shop.example.com" });
   for (const [key, advice] of [
-    ["site_missing", 'no site "site_missing"'],
-    [elsewhere.key, `${host.url} is not allowed`],
+    ["site_missing", '"site_missing". Copy the snippet'],
+    [elsewhere.key, `"${host.url}". An admin can add it`],
     ["", "data-site"],
   ]) {
     await page.goto(host.serve("/wrong", htmlPage(snippet(server.url, key))));

@@ -3,7 +3,7 @@
 import type { LauncherNodes } from "../contract";
 import type { Setup } from "../protocol";
 import { keepAttached } from "../ui/attached";
-import { CHAT_ICON, drawIcon, element, setAttributes, setText } from "../ui/dom";
+import { CHAT_ICON, drawIcon, setAttributes, setText } from "../ui/dom";
 import { setLook } from "../ui/look";
 import css from "./launcher.css?inline";
 import type { StandIn } from "./stand-in";
@@ -18,9 +18,13 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
   sheet.replaceSync(css);
   shadow.adoptedStyleSheets = [sheet];
   const icon = drawIcon("chat", CHAT_ICON);
-  const launcher = element("button", "launcher", icon);
-  const note = element("p", { role: "status" });
-  const root = shadow.appendChild(element("div", "root", launcher, note));
+  const root = shadow.appendChild(document.createElement("div"));
+  const launcher = root.appendChild(document.createElement("button"));
+  const note = root.appendChild(document.createElement("p"));
+  launcher.appendChild(icon);
+  root.className = "root";
+  launcher.className = "launcher";
+  setAttributes(note, { role: "status" });
   const attached = keepAttached(host);
   let typing = false;
 
@@ -49,7 +53,10 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
       typing &&= chat.open;
       setLook(root, setup);
       setAttributes(root, { "data-launcher": chat.position, "data-state": state });
-      setAttributes(launcher, { "aria-expanded": `${chat.open}`, "aria-label": `${strings.openChat}` });
+      setAttributes(launcher, {
+        "aria-expanded": `${chat.open}`,
+        "aria-label": `${strings.openChat}`,
+      });
       setText(note, state && trouble + strings["status.connecting"]);
     },
     handOver(): LauncherNodes {

@@ -24,7 +24,7 @@ export function loader(server: URL, owner: Owner) {
         import(/* @vite-ignore */ url).then(({ takeOver }) => resolve(owner.loaded(takeOver)), reject);
       });
     } catch {
-      warn(`Cannot load ${server}chat.js yet. If this page has a Content-Security-Policy, allow it in script-src.`);
+      warn(`Cannot reach ${server}chat.js yet. If this page has a Content-Security-Policy, allow it in script-src.`);
       attempt = undefined;
       clearTimeout(timer);
       timer = setTimeout(owner.mayRetry, backOffMs(failures++));

@@ -131,5 +131,5 @@ function run(script: HTMLScriptElement, site: string) {
 if (!globals.pagehand || globals.pagehand !== globals.$connect) {
   const script = document.currentScript as HTMLScriptElement | null;
   if (script?.dataset.site) run(script, script.dataset.site);
-  else warn('The chat is off: load widget.js with <script async src="…" data-site="KEY">.');
+  else warn('The chat is off. Load widget.js with <script async src="…" data-site="KEY">.');
 }

@@ -4,26 +4,27 @@ import { backOffMs } from "../connection";
 import { warn } from "../events";
 import type { Setup } from "../protocol";
 
+/** What to add to the server's own words. */
+const REFUSALS: Record<string, string> = {
+  unknown_site: " Copy the snippet from the console.",
+  origin_not_allowed: "",
+};
+
 /** Keeps trying through outages. Gives nothing, after a warning, when the server refuses this site or origin. */
 export async function fetchSetup(server: URL, site: string, locale?: string): Promise<Setup | undefined> {
-  const url = new URL(`widget/sites/${encodeURIComponent(site)}`, server);
-  const languages = [locale, document.documentElement.lang, ...navigator.languages];
-  url.searchParams.set("languages", languages.filter(Boolean).join());
-  const fixes: Record<string, string> = {
-    unknown_site: `there is no site "${site}". Copy the snippet from the site's settings in the console.`,
-    origin_not_allowed: `${location.origin} is not allowed. Add it to the site's origins in the console.`,
-  };
+  const languages = [locale, document.documentElement.lang, ...navigator.languages].filter(Boolean).join();
+  const url = `${server}widget/sites/${encodeURIComponent(site)}?languages=${encodeURIComponent(languages)}`;
   for (let failures = 0; ; failures++) {
     try {
       const response = await fetch(url, { credentials: "omit", signal: AbortSignal.timeout(20_000) });
       const body = await response.json();
       if (response.ok) return body;
-      if (fixes[body.code]) {
-        warn(`The chat is off: ${fixes[body.code]}`);
+      if (body.code in REFUSALS) {
+        warn(`The chat is off. ${body.message}${REFUSALS[body.code]}`);
         return undefined;
       }
     } catch {
-      warn(`Cannot reach ${url.origin} yet. If this page has a Content-Security-Policy, allow it in connect-src.`);
+      warn(`Cannot reach ${server} yet. If this page has a Content-Security-Policy, allow it in connect-src.`);
     }
     await new Promise((resolve) => setTimeout(resolve, backOffMs(failures)));
   }
