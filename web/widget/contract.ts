@@ -19,7 +19,8 @@ export const storageKeys = (site: string) => ({
   test: `pagehand:${site}:test`,
   /**
    * In sessionStorage, followed by a colon and a time: the actions of a page that the second script never reached, as JSON. A
-   * `user` action there holds the JWT's subject, and `data` is left out.
+   * `user` action there holds the JWT's subject, and `data` is left out. If something is unsent, localStorage has a
+   * copy, which outlasts the tab.
    */
   early: `pagehand:${site}:early`,
 });
@@ -37,6 +38,8 @@ export type Action =
   | [name: "data", data: string]
   | [name: "launcher", position: LauncherPosition]
   | [name: "test", secret: string]
+  /** The page came back from the back/forward cache. Only ever among `FirstScript.actions`. */
+  | [name: "back"]
   | [name: "reset"];
 
 export type Events = {

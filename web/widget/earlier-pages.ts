@@ -1,20 +1,19 @@
-// What this tab's earlier pages left with the first script, because they were gone before the second had loaded.
+// What earlier pages left with the first script, because they were gone before the second had loaded.
 
 import type { Chat } from "./chat";
 import { type Action, storageKeys } from "./contract";
-import type { Outgoing } from "./outbox";
+import type { Outgoing } from "./kept";
 import { load, save } from "./storage";
 import { storedKeys } from "./stored-keys";
 
-function inherit(chat: Chat, actions: Action[]) {
+function inherit(chat: Chat, actions: Action[], ofThisTab: boolean) {
   let user: string | undefined;
-  let unsent: Outgoing[] = [];
+  const unsent: Outgoing[] = [];
   for (const action of actions) {
-    if (action[0] === "open") chat.setOpen(action[1]);
+    if (action[0] === "open" && ofThisTab) chat.setOpen(action[1]);
     if (action[0] === "message")
       unsent.push({ type: "message", client_id: action[1], text: action[2], attachments: [] });
     if (action[0] === "event") unsent.push({ type: "event", client_id: action[1], name: action[2], data: action[3] });
-    if (action[0] === "test") unsent = [];
     if (action[0] === "user") {
       const next = action[1] ?? undefined;
       if (user !== undefined && user !== next) chat.inherit(user, unsent.splice(0));
@@ -25,13 +24,22 @@ function inherit(chat: Chat, actions: Action[]) {
 }
 
 export function inheritEarlierPages(chat: Chat, site: string) {
-  for (const key of storedKeys("sessionStorage", storageKeys(site).early).sort()) {
-    const json = load("sessionStorage", key);
-    save("sessionStorage", key);
-    try {
-      inherit(chat, JSON.parse(json ?? ""));
-    } catch {
-      // The page's own scripts can write here too.
+  for (const area of ["localStorage", "sessionStorage"] as const) {
+    for (const key of storedKeys(area, storageKeys(site).early).sort()) {
+      const json = load(area, key);
+      // Nothing that was meant for a test may reach the browser's own conversation, nor the reverse.
+      if (chat.identity.test && area === "localStorage") continue;
+      save(area, key);
+      try {
+        if (!chat.identity.test) inherit(chat, JSON.parse(json ?? ""), area === "sessionStorage");
+      } catch {
+        // The page's own scripts can write here too.
+      }
     }
   }
+}
+
+/** For a reset: a tab that has been closed since this page loaded may have left something. */
+export function forgetEarlierPages(site: string) {
+  for (const key of storedKeys("localStorage", storageKeys(site).early)) save("localStorage", key);
 }

@@ -2,9 +2,8 @@
 
 import { Chat } from "./chat";
 import type { Action, Emit, TakeOver } from "./contract";
-import { inheritEarlierPages } from "./earlier-pages";
+import { forgetEarlierPages, inheritEarlierPages } from "./earlier-pages";
 import { emitThrough } from "./events";
-import type { Registry } from "./registry";
 import { toJson } from "./text";
 import { mount } from "./ui/mount";
 
@@ -35,12 +34,14 @@ function perform(chat: Chat, action: Action) {
       return chat.setTest(action[1]);
     case "reset":
       return chat.reset();
+    case "back":
+      return chat.comeBack();
   }
 }
 
 /** Replays the actions and starts the chat, without telling the page again what it has heard. */
 function catchUp(chat: Chat, site: string, actions: Action[], emit: Emit) {
-  emitThrough(() => {});
+  emitThrough((name, ...payload) => name.startsWith("chat:") || emit(name, ...payload));
   inheritEarlierPages(chat, site);
   for (const action of actions) if (action[0] !== "key") perform(chat, action);
   chat.start();
@@ -52,7 +53,7 @@ function catchUp(chat: Chat, site: string, actions: Action[], emit: Emit) {
 }
 
 export const takeOver: TakeOver = ({ server, site, registry, emit, actions, focused, takeLauncher }) => {
-  const chat = new Chat(server, site, registry as Registry);
+  const chat = new Chat(server, site, registry);
   catchUp(chat, site, actions, emit);
   // The visitor may have turned to something else during the wait.
   chat.wantsFocus &&= [focused, document.body].includes(document.activeElement);
@@ -60,7 +61,10 @@ export const takeOver: TakeOver = ({ server, site, registry, emit, actions, focu
   let drawn: string;
 
   return {
-    act: (action) => perform(chat, action),
+    act(action) {
+      if (action[0] === "reset" && !chat.identity.test) forgetEarlierPages(site);
+      perform(chat, action);
+    },
     unsent: () => chat.session.outbox.waiting().length,
     draw(setup) {
       if (toJson(setup) === drawn) return;

@@ -226,6 +226,31 @@ test("messages from pages that were left before the chat loaded are sent in orde
   expect(Object.keys(await visitor.stored()).join()).not.toContain("early");
 });
 
+test("a message outlasts a tab that is closed before the chat has loaded, unless a reset follows", async ({
+  visitor,
+  newTab,
+}) => {
+  async function sendAndClose(text: string) {
+    const tab = await newTab();
+    await tab.page.route(CHAT_SCRIPT, (route) => route.abort());
+    await tab.goto();
+    await tab.push("do", "message:send", [text]);
+    await tab.push("do", "chat:open");
+    await tab.page.close();
+  }
+  await sendAndClose("Hello");
+  await visitor.goto();
+  await visitor.connected();
+  await expect(visitor.panel).toBeHidden();
+  await visitor.launcher.click();
+  await expect(visitor.bubbles).toHaveText(["Hello"]);
+
+  await sendAndClose("Private");
+  await expect.poll(async () => JSON.stringify(await visitor.stored())).toContain("Private");
+  await visitor.push("do", "session:reset");
+  await expect.poll(() => visitor.stored()).toEqual({});
+});
+
 test("a reset before the chat has loaded revokes the token, though the page goes at once", async ({
   visitor,
   page,

@@ -22,8 +22,8 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
   const launcher = root.appendChild(document.createElement("button"));
   const note = root.appendChild(document.createElement("p"));
   launcher.appendChild(icon);
-  root.className = "root";
-  launcher.className = "launcher";
+  setAttributes(root, { class: "root" });
+  setAttributes(launcher, { class: "launcher" });
   setAttributes(note, { role: "status" });
   const attached = keepAttached(host);
   let typing = false;
@@ -49,7 +49,6 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
     draw(setup: Setup, failed: boolean) {
       const { strings } = setup.language;
       const state = chat.open ? (failed ? "failed" : "loading") : "";
-      const trouble = failed ? `${strings["status.unavailable"]} ` : "";
       typing &&= chat.open;
       setLook(root, setup);
       setAttributes(root, { "data-launcher": chat.position, "data-state": state });
@@ -57,7 +56,7 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
         "aria-expanded": `${chat.open}`,
         "aria-label": `${strings.openChat}`,
       });
-      setText(note, state && trouble + strings["status.connecting"]);
+      setText(note, state && `${failed ? strings["status.unavailable"] : ""} ${strings["status.connecting"]}`);
     },
     handOver(): LauncherNodes {
       for (const type of EVENTS) removeEventListener(type, handle, true);

@@ -6,10 +6,8 @@ import { warn } from "../events";
 
 const PATIENCE_MS = 10_000;
 
-type Owner = { loaded(takeOver: TakeOver): void; failed(): void; mayRetry(): void };
-
 /** Returns what begins an attempt, unless one is under way. An attempt that outlasts our patience may still succeed. */
-export function loader(server: URL, owner: Owner) {
+export function loader(server: URL, loaded: (takeOver: TakeOver) => void, failed: () => void, mayRetry: () => void) {
   let failures = 0;
   let timer: number;
   let attempt: Promise<void> | undefined;
@@ -21,14 +19,14 @@ export function loader(server: URL, owner: Owner) {
       await new Promise((resolve, reject) => {
         setTimeout(reject, PATIENCE_MS);
         // Unlike a script element, `import()` inherits this script's CSP nonce and needs no Trusted Types policy.
-        import(/* @vite-ignore */ url).then(({ takeOver }) => resolve(owner.loaded(takeOver)), reject);
+        import(/* @vite-ignore */ url).then(({ takeOver }) => resolve(loaded(takeOver)), reject);
       });
     } catch {
       warn(`Cannot reach ${server}chat.js yet. If this page has a Content-Security-Policy, allow it in script-src.`);
       attempt = undefined;
       clearTimeout(timer);
-      timer = setTimeout(owner.mayRetry, backOffMs(failures++));
-      owner.failed();
+      timer = setTimeout(mayRetry, backOffMs(failures++));
+      failed();
     }
   }
 

@@ -58,14 +58,7 @@ function run(script: HTMLScriptElement, site: string) {
   let attempt: Promise<void> | undefined;
   let failed = false;
 
-  const importChat = loader(server, {
-    loaded: (takeOver) => started.then(() => handOver(takeOver)),
-    failed() {
-      failed = true;
-      draw();
-    },
-    mayRetry: update,
-  });
+  const importChat = loader(server, handOver, fail, update);
 
   function loadChat() {
     // The server may have been upgraded since the page loaded.
@@ -73,7 +66,13 @@ function run(script: HTMLScriptElement, site: string) {
     attempt = importChat();
   }
 
-  function handOver(takeOver: TakeOver) {
+  function fail() {
+    failed = true;
+    draw();
+  }
+
+  async function handOver(takeOver: TakeOver) {
+    await started;
     if (second) return;
     early.retire();
     const { actions, focused } = early;
@@ -119,8 +118,8 @@ function run(script: HTMLScriptElement, site: string) {
   installApi(target);
   const declared = Promise.all([pageParsed(), pageShown(), ...loadAddons(script, registry)]);
   const started = declared.then(() => linked && open());
-  // Another tab may have begun to chat, or the network may be back.
-  for (const type of ["storage", "pageshow", "online"]) addEventListener(type, update);
+  addEventListener("online", update);
+  addEventListener("pageshow", ({ persisted }) => persisted && !second && early.act(["back"]));
   update();
   // Under a modal <dialog> the launcher is inert, and only the second script can move it in.
   const isModal = (node: EventTarget) => (node as Element).matches?.("dialog:modal");

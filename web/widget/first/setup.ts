@@ -12,15 +12,15 @@ const REFUSALS: Record<string, string> = {
 
 /** Keeps trying through outages. Gives nothing, after a warning, when the server refuses this site or origin. */
 export async function fetchSetup(server: URL, site: string, locale?: string): Promise<Setup | undefined> {
-  const languages = [locale, document.documentElement.lang, ...navigator.languages].filter(Boolean).join();
-  const url = `${server}widget/sites/${encodeURIComponent(site)}?languages=${encodeURIComponent(languages)}`;
+  const languages = [locale, document.documentElement.lang, ...navigator.languages].join();
+  const url = `${server}widget/sites/${encodeURIComponent(site)}?${new URLSearchParams({ languages })}`;
   for (let failures = 0; ; failures++) {
     try {
       const response = await fetch(url, { credentials: "omit", signal: AbortSignal.timeout(20_000) });
       const body = await response.json();
       if (response.ok) return body;
       if (body.code in REFUSALS) {
-        warn(`The chat is off. ${body.message}${REFUSALS[body.code]}`);
+        warn(`The chat is off. ${body.detail}${REFUSALS[body.code]}`);
         return undefined;
       }
     } catch {

@@ -7,17 +7,10 @@ import { PROTOCOL_VERSION } from "../protocol";
 import { load, save } from "../storage";
 import { storedKeys } from "../stored-keys";
 import { toJson } from "../text";
+import { hasUnread } from "../unread";
 import { emit } from "./listeners";
 
 export type StandIn = ReturnType<typeof standIn>;
-
-function dropFiles(database: string) {
-  try {
-    indexedDB.deleteDatabase(database);
-  } catch {
-    // Where it is denied, there are none.
-  }
-}
 
 export function standIn(server: URL, site: string, changed: () => void) {
   const keys = storageKeys(site);
@@ -32,6 +25,8 @@ export function standIn(server: URL, site: string, changed: () => void) {
   } catch {
     // Denied along with storage, so tabs share no visitor.
   }
+  // Another tab has begun to chat. Before it has its token, this one would connect as a second visitor.
+  addEventListener("storage", ({ key }) => key === keys.token && changed());
 
   const chat = {
     actions: [] as Action[],
@@ -41,18 +36,21 @@ export function standIn(server: URL, site: string, changed: () => void) {
     act,
     unsent: () => chat.actions.filter(([name]) => name === "message" || name === "event").length,
     /** Whether the visitor has used the chat, here or on another page. Until then nothing is stored. */
-    isNeeded: () =>
-      used || !!(storedKeys("localStorage", keys.token)[0] ?? storedKeys("sessionStorage", keys.token)[0]),
+    isNeeded: () => used || storedKeys("localStorage", keys.token)[0] || storedKeys("sessionStorage", keys.token)[0],
     retire() {
       resets?.close();
       save("sessionStorage", earlyKey);
+      save("localStorage", earlyKey);
     },
   };
 
   function act(action: Action) {
     const [name, value] = action;
     if (name === "reset") return reset();
-    if (name === "user") userToken = value;
+    if (name === "user" && value !== userToken) {
+      userToken = value;
+      if (value && !chat.isNeeded()) lookForReplies(value);
+    }
     if (name === "launcher") chat.position = value;
     if (name === "test") save("sessionStorage", keys.test, value);
     // A page may set it on every render.
@@ -68,7 +66,15 @@ export function standIn(server: URL, site: string, changed: () => void) {
       const storable = chat.actions.filter(([name]) => name !== "data");
       const early = storable.map((action) => (action[0] === "user" ? ["user", subjectOf(action[1])] : action));
       save("sessionStorage", earlyKey, toJson(early));
+      if (chat.unsent() && !test()) save("localStorage", earlyKey, toJson(early));
     }
+    changed();
+  }
+
+  /** A user may have written from another browser, or before a reset. */
+  async function lookForReplies(jwt: string) {
+    if (!(await hasUnread(server, site, jwt))) return;
+    used = true;
     changed();
   }
 
@@ -89,18 +95,23 @@ export function standIn(server: URL, site: string, changed: () => void) {
     if (hello.token ?? hello.test) navigator.sendBeacon(`${server}widget/farewell`, toJson([hello, { type: "reset" }]));
     if (!hello.test) {
       for (const key of storedKeys("localStorage", keys.token)) save("localStorage", key);
-      resets?.postMessage("reset");
-      dropFiles(keys.token);
+      try {
+        resets?.postMessage("reset");
+        indexedDB.deleteDatabase(keys.token);
+      } catch {
+        // Where it is denied, it holds no files.
+      }
     }
     forget();
   }
 
   function forget() {
-    for (const key of storedKeys("sessionStorage", keys.token)) if (key !== keys.test) save("sessionStorage", key);
     chat.actions = [["launcher", chat.position]];
     userToken = undefined;
     used = false;
     act(["open", false]);
+    for (const key of storedKeys("sessionStorage", keys.token)) if (key !== keys.test) save("sessionStorage", key);
+    save("localStorage", earlyKey);
   }
 
   return chat;

@@ -3,13 +3,13 @@
 import type { Setup } from "../protocol";
 import { setAttributes } from "./dom";
 
-/** White where it has WCAG's contrast of 4.5. Wherever it has not, black has. */
+/** White has WCAG's contrast of 4.5 up to a luminance of 0.183, and black from 0.175. The sum is at most 0.001 high. */
 function textColorOn(color: string) {
   const luminance = [0.2126, 0.7152, 0.0722].reduce((sum, weight, index) => {
     const channel = Number.parseInt(color.slice(1 + 2 * index, 3 + 2 * index), 16) / 255;
-    return sum + weight * (channel <= 0.04045 ? channel / 12.92 : ((channel + 0.055) / 1.055) ** 2.4);
+    return sum + weight * ((channel + 0.055) / 1.055) ** 2.4;
   }, 0);
-  return 1.05 / (luminance + 0.05) >= 4.5 ? "#fff" : "#000";
+  return luminance < 0.183 ? "#fff" : "#000";
 }
 
 export function setLook(root: HTMLElement, { color, language }: Setup) {
