@@ -24,7 +24,10 @@ impl Bystanders {
     pub async fn start(server: &Server, installation: &Installation) -> Self {
         let connect = async |visitor| {
             let (page, _) = Page::open(server, &installation.site, Some(visitor)).await;
-            (page, Client::connect(&server.address, &installation.token).await, visitor.conversation.clone())
+            let mut member = Client::connect(&server.address, &installation.token).await;
+            // A server closes a connection that stays silent at first, as this one would during a freeze.
+            member.get("/session").await;
+            (page, member, visitor.conversation.clone())
         };
         let connected = join_all(installation.visitors.iter().take(VISITORS as usize).map(connect)).await;
         let (mut chats, stop, began) = (JoinSet::new(), watch::Sender::new(()), Instant::now());
