@@ -2,6 +2,19 @@
 export const isOnThisSite = (url: { protocol: string; host: string }) =>
   url.protocol === location.protocol && url.host === location.host;
 
+/** Whether the browser set off. One without the Navigation API does not say, and is taken to have. */
+function navigate(url: URL) {
+  const { navigation } = window as { navigation?: EventTarget };
+  let signal: AbortSignal | undefined;
+  const note = (event: Event) => {
+    signal = (event as Event & { signal: AbortSignal }).signal;
+  };
+  navigation?.addEventListener("navigate", note);
+  location.assign(url);
+  navigation?.removeEventListener("navigate", note);
+  return !signal?.aborted;
+}
+
 export const goTo = () => ({
   description: "Open another page of this site in the visitor's tab. What they have typed on this page may be lost.",
   parameters: {
@@ -14,7 +27,7 @@ export const goTo = () => ({
     if (!isOnThisSite(url) || url.username || url.password) {
       throw new Error(`Only pages of ${location.origin} can be opened.`);
     }
-    location.assign(url);
+    if (!navigate(url)) throw new Error("The page, or the visitor when it asked them, stayed here.");
     return { opened: url.pathname };
   },
 });

@@ -1,4 +1,6 @@
-import { bestMatches, labelOf, OCCURRENCE, pick, pointAt, short, visibleElements } from "./elements";
+import { labelOf, short, visibleElements } from "./elements";
+import { bestMatches, OCCURRENCE, pick } from "./matching";
+import { show } from "./pointing";
 
 function find(text: string) {
   const elements = visibleElements();
@@ -21,10 +23,12 @@ export const scrollTo = () => ({
     },
     required: ["text"],
   },
-  handler({ text, occurrence }: { text: string; occurrence?: number }) {
+  async handler({ text, occurrence }: { text: string; occurrence?: number }) {
     const matches = find(text);
     const element = pick(matches, text, occurrence);
-    pointAt(element);
+    if (!(await show(element))) {
+      throw new Error(`The page keeps "${text}" out of sight (match ${occurrence ?? 1} of ${matches.length}).`);
+    }
     return { highlighted: short(labelOf(element) || text), matches: matches.length };
   },
 });

@@ -1,6 +1,8 @@
 // What pages call the fields for passwords, one-time codes and cards, in each language that the widget speaks.
 // All languages apply on every page, since a field's name is often in another one than its label.
 
+import { plain } from "./matching";
+
 /** `anywhere` also counts inside a longer word. `alone` counts only as a whole word, since harmless ones contain it. */
 const WORDS = {
   en: {
@@ -50,10 +52,6 @@ const WORDS = {
       "(رقم|رمز) (ال)?سري|تاريخ (ال)?انتهاء",
   },
 };
-
-/** Without accents, Arabic vowel signs and full-width forms, which pages write or leave out as they like.
- * Japanese voicing marks stay: without its own, "card" is "cart". */
-const plain = (text: string) => text.normalize("NFKD").replace(/\p{Script=Inherited}(?<![\u3099\u309a])|\u0640/gu, "");
 
 /** Japanese puts no space around a Latin word, so only letters of scripts that have case can continue one. */
 const wholeWord = (words: string) => `(?<!\\p{Cased})(${words})(?!\\p{Cased})`;
