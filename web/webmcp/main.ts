@@ -1,12 +1,24 @@
 // Declares the page's WebMCP tools as functions, and follows them as they come and go.
 
+import { watchingDeparture } from "../shared/leaving";
 import type { AddonHost } from "../widget/addons";
-import type { Handler } from "../widget/declaration";
+import type { Handler } from "../widget/contract";
 import { execute, findModelContext, type ModelContext, manifestOf } from "./model-context";
 
 /** Nothing announces a polyfill, and an app may install its own well after the page has loaded. */
 const LOOK_EVERY_MS = 250;
 const LOOKS = 120;
+
+/** The empty result of a form that was sent and is loading its answer. The browser's own may come after the page has gone. */
+function formLeft(name: string, departure: Promise<unknown>, signal: AbortSignal) {
+  return new Promise<null>((resolve) => {
+    const note = (event: Event) => {
+      const isTool = (event.target as Element).getAttribute("toolname") === name;
+      if (isTool) departure.then(() => event.defaultPrevented || resolve(null));
+    };
+    addEventListener("submit", note, { capture: true, signal });
+  });
+}
 
 function follow(context: ModelContext, { registry, warn }: AddonHost) {
   const declared = new Map<string, { json: string; controller: AbortController }>();
@@ -15,19 +27,22 @@ function follow(context: ModelContext, { registry, warn }: AddonHost) {
   // Another origin's frame can expose tools to this page. They are not the site's to offer.
   const ownTools = async () => (await context.getTools()).filter(({ origin }) => !origin || origin === window.origin);
 
+  async function call(name: string, args: unknown, signal: AbortSignal, departure: Promise<unknown>) {
+    const tool = (await ownTools()).find((tool) => tool.name === name);
+    if (!tool) throw new Error(`The page has removed the tool ${name}.`);
+    try {
+      return await Promise.race([formLeft(name, departure, signal), execute(context, tool, args, signal)]);
+    } finally {
+      // The caller's next step must see the tools that this one added or removed, if the page stays.
+      await Promise.race([sync(), departure]);
+    }
+  }
+
   const handlerFor =
     (name: string): Handler =>
     // Not `(args, …)`: the widget would warn of each tool without a schema, as if that tool read its input.
-    async (...[args, { signal }]) => {
-      const tool = (await ownTools()).find((tool) => tool.name === name);
-      if (!tool) throw new Error(`The page has removed the tool ${name}.`);
-      try {
-        return await execute(context, tool, args, signal);
-      } finally {
-        // The caller's next step must see the tools that this one added or removed.
-        await sync();
-      }
-    };
+    (...given) =>
+      watchingDeparture((departure) => call(name, given[0], given[1].signal, departure));
 
   async function update() {
     const manifests = new Map<string, ReturnType<typeof manifestOf>>();

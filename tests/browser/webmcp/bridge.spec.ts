@@ -94,7 +94,7 @@ test("a form is a tool, and nothing is offered without data-webmcp", async ({ vi
   await visitor.goto(host.serve("/off", htmlPage(form + embed)));
   const conversation = await visitor.converse();
   expect(await conversation.functions()).toEqual([]);
-  expect(requested.filter((path) => path.endsWith(".js"))).toEqual(["/widget.js"]);
+  expect(requested.filter((path) => path.endsWith(".js"))).toEqual(["/widget.js", "/chat.js"]);
 
   await visitor.goto(host.serve("/on", htmlPage(form + embed.replace("data-site", "data-webmcp data-site"))));
   await expect.poll(() => conversation.functionNames()).toEqual(["subscribe"]);
@@ -107,4 +107,17 @@ test("a polyfill that comes after the page has loaded is found", async ({ visito
   await page.addScriptTag({ content: `${polyfill};${tools}` });
   const conversation = await visitor.converse();
   await expect.poll(() => conversation.functionNames()).toEqual(["find-order"]);
+});
+
+test("a form that takes the visitor to another page is ok", async ({ visitor, embed, host, page }) => {
+  const form = '<form toolname="search" tooldescription="Searches." toolautosubmit><input name="q"></form>';
+  await visitor.goto(host.serve("/shop", htmlPage(form + embed.replace("data-site", "data-webmcp data-site"))));
+  const conversation = await visitor.converse();
+  // The browser's own answer races with the next page.
+  for (let round = 0; round < 10; round++) {
+    await visitor.connected();
+    await expect.poll(() => conversation.functionNames()).toEqual(["search"]);
+    expect(await conversation.call("search", { q: String(round) })).toMatchObject({ status: "ok", result: null });
+    await expect(page).toHaveURL(new RegExp(`q=${round}$`));
+  }
 });
