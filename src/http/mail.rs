@@ -3,15 +3,19 @@
 use axum::{
     Router,
     extract::State,
-    http::header,
+    http::{HeaderMap, StatusCode, header},
+    middleware,
     response::{Html, IntoResponse, Redirect, Response},
-    routing::{get, post},
+    routing::get,
 };
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::extract::{Json, Path};
+use super::{
+    extract::{Json, Path},
+    sockets::text,
+};
 use crate::{
     accounts::{Actor, sites},
     app::App,
@@ -26,6 +30,7 @@ use crate::{
         replies,
     },
     error::Result,
+    languages::Wording,
     protocol::ConversationId,
 };
 
@@ -38,10 +43,30 @@ pub fn routes() -> OpenApiRouter<App> {
 /// Scanners follow every link in a mail, so only a POST changes anything.
 pub fn link_routes() -> Router<App> {
     let change = |unsubscribed| async move |app, link| change_subscription(app, link, unsubscribed).await;
-    Router::new()
-        .route("/mail/{link}/chat", get(return_to_chat))
-        .route("/mail/{link}/unsubscribe", get(show_subscription).post(change(true)))
-        .route("/mail/{link}/resubscribe", post(change(false)))
+    let links = Router::new()
+        .route("/{link}/chat", get(return_to_chat))
+        .route("/{link}/unsubscribe", get(show_subscription).post(change(true)))
+        .route("/{link}/resubscribe", get(show_subscription).post(change(false)))
+        .fallback(async || StatusCode::NOT_FOUND)
+        .layer(middleware::map_response(explain_failure));
+    Router::new().nest("/mail", links)
+}
+
+/// A person follows these links, and mail programs cut long ones. With no site known, the browser names the language.
+async fn explain_failure(request: HeaderMap, response: Response) -> Response {
+    let status = response.status();
+    if !status.is_client_error() && !status.is_server_error() {
+        return response;
+    }
+    let wanted = text(&request, header::ACCEPT_LANGUAGE).split(',').filter_map(|range| range.split(';').next());
+    let language = Wording::default().choose(wanted.take(20));
+    let advice = language.say(if status.is_server_error() { "mail.linkLater" } else { "mail.linkBroken" }, &[]);
+    (status, as_page(mail::notice(&language, &language.say("mail.linkFailed", &[]), &advice))).into_response()
+}
+
+fn as_page(html: String) -> Response {
+    ([(header::CONTENT_SECURITY_POLICY, PAGE_POLICY), (header::REFERRER_POLICY, "no-referrer")], Html(html))
+        .into_response()
 }
 
 #[derive(Serialize, ToSchema)]
@@ -91,7 +116,5 @@ fn subscription_page(tx: &Tx, mailing: &Mailing) -> Result<Response> {
     let say = |key: &str| language.say(&format!("mail.{key}"), &[("site", &site.name)]);
     let (state, action) =
         if mailing.is_unsubscribed(tx)? { ("unsubscribed", "resubscribe") } else { ("subscribed", "unsubscribe") };
-    let page = mail::page(&language, &site.name, &say(state), &say(action), action);
-    Ok(([(header::CONTENT_SECURITY_POLICY, PAGE_POLICY), (header::REFERRER_POLICY, "no-referrer")], Html(page))
-        .into_response())
+    Ok(as_page(mail::page(&language, &site.name, &say(state), &say(action), action)))
 }

@@ -132,12 +132,8 @@ pub async fn widget_setup(
     let (site, asked_from) = (key.clone(), origin.clone());
     let attachment_bytes = app.config.files.attachment_bytes();
     let read = move |tx: &Tx| {
-        let Appearance { title, color, greeting } = sites::get_for_origin(tx, &key, &origin)?.appearance;
-        let mut language = sites::setting::<Wording>(tx, &key)?.choose(wanted.languages.split(',').take(20));
-        language.strings.retain(|key, _| !key.starts_with("mail.") && !key.starts_with("flow."));
-        let mut reworded = |key, text| language.strings.remove(key).unwrap_or(text);
-        let appearance =
-            Appearance { title: reworded("title", title), color, greeting: reworded("greeting", greeting) };
+        let (site, wording) = (sites::get_for_origin(tx, &key, &origin)?, sites::setting::<Wording>(tx, &key)?);
+        let (appearance, language) = wording.for_widget(wanted.languages.split(',').take(20), site.appearance);
         Ok(Json(WidgetSetup { appearance, language, attachment_bytes }))
     };
     let setup = app.db.read(read).await;

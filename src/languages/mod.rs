@@ -9,13 +9,14 @@ use utoipa::ToSchema;
 use crate::{
     accounts::sites,
     error::{Error, Result},
-    protocol::limits::cut,
+    protocol::{Appearance, limits::cut},
 };
 
 const ENGLISH: &str = "en";
 const RIGHT_TO_LEFT: [&str; 8] = ["ar", "ckb", "dv", "fa", "he", "ps", "ur", "yi"];
-/// These have no built-in text: they default to the site's appearance.
-const APPEARANCE_KEYS: [&str; 2] = ["title", "greeting"];
+/// It has no built-in text: it defaults to the site's appearance.
+const TITLE: &str = "title";
+const GREETING: &str = "greeting";
 const MOST_LANGUAGES: usize = 50;
 const TEXT_CHARS: usize = 500;
 pub const TAG_CHARS: usize = 35;
@@ -59,10 +60,28 @@ impl Language {
 impl Wording {
     /// The first of the `wanted` tags that is there, as it stands or cut short: `pt-BR` finds `pt`.
     pub fn choose<'a>(&'a self, wanted: impl Iterator<Item = &'a str>) -> Language {
+        self.layered(wanted, Strings::new())
+    }
+
+    /// The widget's strings, and the site's appearance in their language. The greeting that every site starts with
+    /// is translated, and one that it wrote is not.
+    pub fn for_widget<'a>(&'a self, wanted: impl Iterator<Item = &'a str>, site: Appearance) -> (Appearance, Language) {
+        let mut own = Strings::from([(TITLE.into(), site.title)]);
+        if site.greeting != BUILT_IN[ENGLISH][GREETING] {
+            own.insert(GREETING.into(), site.greeting);
+        }
+        let mut language = self.layered(wanted, own);
+        language.strings.retain(|key, _| !key.starts_with("mail.") && !key.starts_with("flow."));
+        let [title, greeting] = [TITLE, GREETING].map(|key| language.strings.remove(key).unwrap_or_default());
+        (Appearance { title, greeting, color: site.color }, language)
+    }
+
+    /// `own` goes over the built-in strings, and under the overrides.
+    fn layered<'a>(&'a self, wanted: impl Iterator<Item = &'a str>, own: Strings) -> Language {
         let tag = wanted.chain(self.fallback.as_deref()).find_map(|tag| self.find(tag)).unwrap_or(ENGLISH);
         let primary = tag.split('-').next().unwrap_or(tag).to_ascii_lowercase();
         let mut strings = BUILT_IN[ENGLISH].clone();
-        for layer in [BUILT_IN.get(&*primary), self.overrides.get(&primary), self.overrides.get(tag)] {
+        for layer in [BUILT_IN.get(&*primary), Some(&own), self.overrides.get(&primary), self.overrides.get(tag)] {
             strings.extend(layer.cloned().unwrap_or_default());
         }
         Language { tag: tag.into(), right_to_left: RIGHT_TO_LEFT.contains(&&*primary), strings }
@@ -107,7 +126,7 @@ fn is_tag(tag: &str) -> bool {
 fn check_text(key: &str, text: &str) -> Result<()> {
     let original = match BUILT_IN[ENGLISH].get(key) {
         Some(original) => original,
-        None if APPEARANCE_KEYS.contains(&key) => text,
+        None if key == TITLE => text,
         None => return Err(Error::invalid(format!("There is no string with the key {:?}.", cut(key, 40)))),
     };
     if text.trim().is_empty() || text.chars().count() > TEXT_CHARS {

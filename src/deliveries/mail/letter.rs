@@ -96,6 +96,11 @@ pub fn page(language: &crate::languages::Language, title: &str, text: &str, butt
     document(&language.tag, language.right_to_left, title, &form)
 }
 
+/// The same with no button.
+pub fn notice(language: &crate::languages::Language, title: &str, text: &str) -> String {
+    document(&language.tag, language.right_to_left, title, &format!("<p>{}</p>", HtmlEscape(text)))
+}
+
 fn anchor(label: &str, url: &str, style: &str) -> String {
     format!("<a href=\"{}\" style=\"{style}\">{}</a>", HtmlEscape(url), HtmlEscape(label))
 }

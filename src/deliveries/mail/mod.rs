@@ -13,7 +13,7 @@ mod smtp;
 use std::{sync::Arc, time::Duration};
 
 use letter::Letter;
-pub use letter::page;
+pub use letter::{notice, page};
 use serde::{Deserialize, Serialize};
 pub use smtp::Smtp;
 

@@ -6,6 +6,8 @@ import { expect, test } from "../support/visitor";
 const wordsOf = (tag) =>
   JSON.parse(readFileSync(new URL(`../../../src/languages/${tag}.json`, import.meta.url), "utf8"));
 
+test.use({ timezoneId: "UTC" });
+
 test("set locale redraws the chat in each language, and keeps its thread, draft, focus and socket", async ({
   visitor,
   page,
@@ -78,6 +80,31 @@ test("a site's own words replace the built-in ones, stay text, and can add a lan
   await expect(page.getByRole("dialog", { name: "עזרה" })).toContainText("שלום");
   await expect(page.getByRole("button", { name: "שליחה" })).toHaveCSS("direction", "rtl");
   await visitor.connected();
+});
+
+test("the greeting that a site starts with is translated, and its own is not", async ({ visitor, page, api, site }) => {
+  const greeting = page.locator("pagehand-widget .greeting");
+  await visitor.goto();
+  await visitor.push("do", "chat:open");
+  await expect(greeting).toHaveText(wordsOf("en").greeting);
+  await visitor.push("set", "locale", ["ar"]);
+  await expect(greeting).toHaveText(wordsOf("ar").greeting);
+
+  const appearance = { title: "Shop", color: "#4f46e5", greeting: "Ahoy!" };
+  await api.request("PATCH", `/sites/${site.key}`, { appearance });
+  await visitor.push("set", "locale", ["de"]);
+  await expect(greeting).toHaveText("Ahoy!");
+});
+
+test("a team that is back on another day gives the date", async ({ visitor, page, api, site }) => {
+  const back = new Date(Date.now() + 6 * 86_400_000);
+  const part = (format) => back.toLocaleDateString("en", { ...format, timeZone: "UTC" });
+  const periods = [{ day: part({ weekday: "long" }).toLowerCase(), from: "09:00", to: "17:00" }];
+  await api.request("PUT", `/sites/${site.key}/hours`, { hours: { time_zone: "UTC", periods } });
+  await visitor.goto();
+  await visitor.push("do", "chat:open");
+  const date = part({ weekday: "long", month: "short", day: "numeric" });
+  await expect(page.getByText(`We are back ${date}`)).toBeVisible();
 });
 
 test("a slow answer for one language does not replace a later one", async ({ visitor, page }) => {

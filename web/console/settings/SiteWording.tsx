@@ -56,10 +56,13 @@ function WordingForm({ site, builtIn, saved }: { site: Site; builtIn: Languages;
 
   const primary = tag.replace(/-.*/, "");
   const { title, greeting } = site.appearance;
-  const english = { title, greeting, ...builtIn[ENGLISH] };
+  // The greeting that every site starts with is translated, and one that it wrote is not.
+  const own: Record<string, string> = greeting === builtIn[ENGLISH]?.greeting ? {} : { greeting };
+  const english = { title, ...builtIn[ENGLISH], ...own };
   const defaults: Record<string, string> = {
     ...english,
     ...builtIn[primary],
+    ...own,
     ...(tag !== primary && overrides[primary]),
   };
   const options = [...new Set([...Object.keys(builtIn), ...Object.keys(overrides), tag, fallback])]

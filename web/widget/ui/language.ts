@@ -29,10 +29,12 @@ export function say(key: Key, values: Record<string, string | number> = {}) {
   });
 }
 
-export function formatTime(timestamp: string, otherDay: Intl.DateTimeFormatOptions) {
+/** A time on another day has its date, since "Friday" could be any. `otherDay` adds to that. */
+export function formatTime(timestamp: string, otherDay?: Intl.DateTimeFormatOptions) {
   const date = new Date(timestamp);
   const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(locale, { hour: "numeric", minute: "2-digit", ...(today ? {} : otherDay) });
+  const day = today ? {} : ({ month: "short", day: "numeric", ...otherDay } as const);
+  return date.toLocaleString(locale, { hour: "numeric", minute: "2-digit", ...day });
 }
 
 export function formatSize(bytes: number) {
