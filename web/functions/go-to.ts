@@ -1,3 +1,5 @@
+import { announceLeaving } from "../widget/leaving";
+
 /** A `blob:` URL has its maker's origin, so the protocol is compared too. */
 export const isOnThisSite = (url: { protocol: string; host: string }) =>
   url.protocol === location.protocol && url.host === location.host;
@@ -10,6 +12,7 @@ function navigate(url: URL) {
     signal = (event as Event & { signal: AbortSignal }).signal;
   };
   navigation?.addEventListener("navigate", note);
+  announceLeaving(url.href);
   location.assign(url);
   navigation?.removeEventListener("navigate", note);
   return !signal?.aborted;
