@@ -76,7 +76,8 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     chat.isAtEnd = isAtEnd;
     lastTop = node.scrollTop;
   });
-  const resizes = new ResizeObserver(follow);
+  // A frame later, since a layout during the callback is reported to the page as an error.
+  const resizes = new ResizeObserver(() => requestAnimationFrame(follow));
   resizes.observe(node);
   resizes.observe(content);
 
