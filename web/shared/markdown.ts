@@ -1,29 +1,20 @@
-// The Markdown that AI agents and flows write, as DOM nodes: paragraphs, lists, headings, quotes, code, tables,
-// emphasis and links. Nothing becomes HTML or an image, and the work is linear in the length of the text.
+// The Markdown that AI agents and flows write, as DOM nodes: paragraphs, lists, headings, quotes, code and tables.
+// Nothing becomes HTML or an image, no word is lost, and the work is linear in the length of the text. A library
+// would nearly double the widget, and CommonMark's rules garble emphasis in Japanese.
 
-const LIST_ITEM = /^( *)(?:[-*+]|(\d{1,9})[.)]) (.*)/;
-const HEADING = /^#{1,6} (.*)/;
-const FENCE = /^ *```/;
-const RULE = /^(?:-{3,}|\*{3,})$/;
-const TABLE_RULE = /^\|[-:| ]+$/;
-/** It ends before a sentence's punctuation, which in Japanese and Arabic no space need follow. */
-const URL_IN_TEXT = /(https?:\/\/[^\s<>،、。「」（）！？]*[^\s<>،、。「」（）！？.,:;!?'")\]*])/;
+import { directBlocks } from "./direction";
+import { spans } from "./spans";
+
+/** A year, or the start of a phone number, begins no item. */
+const LIST_ITEM = /^(?:[-*]|\+(?! \d)|(\d{1,3})[.)])[ \t]+(.*)/;
+const HEADING = /^#{1,6} +(.*?)(?: #+)?$/;
+/** `>5 kg` is no quote. */
+const QUOTE = /^(?:\s*>(?![\d=]))+ ?/;
+/** The name of a language is left out. Anything else after the marks is the first line of the code. */
+const FENCE = /^(`{3,})(?:[a-z][a-z+#-]{0,11}$)?([^`]*)$/;
+const RULE = /^([-*_=])(?:\1{2,}|(?: \1){2,})$/;
+const TABLE_RULE = /^(?=.*-)(?=.*\|)[-:| ]+$/;
 const DEEPEST_LIST = 6;
-
-// Each span ends at the next character that could open its like, so no stretch of text is scanned twice by one rule.
-const SPAN = new RegExp(
-  [
-    /\\([\\`*_[\]|#>+.)-])/,
-    /`([^`]+)`/,
-    /!?\[([^[\]]*)\]\(([^\s()[\]]+(?:\([^\s()[\]]*\)[^\s()[\]]*)?)\)/,
-    URL_IN_TEXT,
-    /\*\*([^\s*](?:[^*]|\*(?!\*))*)\*\*/,
-    /\*([^\s*][^*]*)\*(?!\w)|\b_([^\s_][^_]*)_\b/,
-  ]
-    .map((rule) => rule.source)
-    .join("|"),
-  "g",
-);
 
 function add<Tag extends keyof HTMLElementTagNameMap>(parent: ParentNode, tag: Tag, ...children: (Node | string)[]) {
   const element = parent.appendChild(document.createElement(tag));
@@ -31,112 +22,98 @@ function add<Tag extends keyof HTMLElementTagNameMap>(parent: ParentNode, tag: T
   return element;
 }
 
-function addLink(parent: ParentNode, href: string, label: string) {
-  if (/^(?:https?:\/\/|mailto:)/i.test(href)) {
-    Object.assign(add(parent, "a", label || href), { href, target: "_blank", rel: "noopener noreferrer nofollow" });
-  } else {
-    parent.append(label);
-  }
+const indentOf = (line: string) => line.replaceAll("\t", "    ").search(/\S|$/);
+
+/** None for a line that is no row. A bar that is escaped or in code divides nothing. */
+function cellsOf(line = "") {
+  const divided = line.trim().replace(/\\.|`[^`]*`|\|/g, (token) => (token === "|" ? "\n" : token));
+  return divided.includes("\n") ? divided.replace(/^\n|\n$/g, "").split("\n") : undefined;
 }
 
-/** Text exactly as it was typed, with its addresses as links. */
-export function renderPlainText(text: string): DocumentFragment {
-  const fragment = document.createDocumentFragment();
-  text.split(URL_IN_TEXT).forEach((part, index) => {
-    if (index % 2) addLink(fragment, part, part);
-    else fragment.append(part);
-  });
-  return fragment;
-}
+type OpenItem = { indent: number; list: HTMLElement; item: HTMLElement };
 
-function spans(text: string): DocumentFragment {
-  const fragment = document.createDocumentFragment();
-  let done = 0;
-  for (const match of text.matchAll(SPAN)) {
-    const [whole, escaped, code, label = "", href, url, strong, starred, underscored] = match;
-    fragment.append(text.slice(done, match.index));
-    done = match.index + whole.length;
-    if (escaped) fragment.append(escaped);
-    else if (code) add(fragment, "code", code);
-    else if (href || url) addLink(fragment, href ?? url ?? "", label);
-    else add(fragment, strong ? "strong" : "em", spans(strong ?? starred ?? underscored ?? ""));
-  }
-  fragment.append(text.slice(done));
-  return fragment;
-}
-
-function addTableRow(table: HTMLElement, line: string, cellTag: "th" | "td") {
-  const row = add(table, "tr");
-  for (const cell of line.slice(1).replace(/\|$/, "").split("|")) add(row, cellTag, spans(cell.trim()));
-}
-
-type OpenList = { indent: number; element: HTMLElement };
-
-function addListItem(root: ParentNode, lists: OpenList[], [, spaces = "", number, text = ""]: RegExpMatchArray) {
-  const indent = spaces.length;
+/** `items` are those that a line could still belong to, outermost first. */
+function addListItem(root: ParentNode, items: OpenItem[], indent: number, number?: string) {
   const tag = number ? "ol" : "ul";
-  const ends = (list?: OpenList) =>
-    list && (list.indent > indent || (list.indent === indent && list.element.localName !== tag));
-  while (ends(lists.at(-1))) lists.pop();
-  let list = lists.at(-1);
-  if (!list || (list.indent < indent && lists.length < DEEPEST_LIST)) {
-    list = { indent, element: add(list?.element.lastElementChild ?? root, tag) };
-    if (number) list.element.setAttribute("start", number);
-    lists.push(list);
-  }
-  add(list.element, "li", spans(text));
+  let sibling: OpenItem | undefined;
+  while ((items.at(-1)?.indent ?? -1) >= indent || items.length >= DEEPEST_LIST) sibling = items.pop();
+  const list = sibling?.list.localName === tag ? sibling.list : add(items.at(-1)?.item ?? root, tag);
+  const item = add(list, "li");
+  // The numbers may be dates or ranks, so they are kept. Only a repeated 1 asks for counting.
+  if (number && number !== "1") item.value = Number(number);
+  items.push({ indent, list, item });
+  return item;
 }
 
-export function renderMarkdown(text: string): DocumentFragment {
-  const root = document.createDocumentFragment();
-  const lines = text.split(/\r\n|[\n\r\u2028\u2029]/);
-  let lists: OpenList[] = [];
-  /** The block that the next line may continue. */
+function addBlocks(root: ParentNode, lines: string[], origin?: string) {
+  const items: OpenItem[] = [];
+  /** The paragraph or item that the next line may continue. */
   let open: HTMLElement | undefined;
+  let next = 0;
 
-  for (let index = 0; index < lines.length; index++) {
-    const raw = lines[index] ?? "";
-    const line = raw.trim();
-    const within = open?.localName;
-    if (FENCE.test(raw)) {
-      open = within === "code" ? undefined : add(add(root, "pre"), "code");
-      lists = [];
-      continue;
-    }
-    if (open && within === "code") {
-      open.append(`${raw}\n`);
+  function takeWhile(belongs: (line: string) => unknown) {
+    const first = next;
+    while (next < lines.length && belongs(lines[next] ?? "")) next++;
+    return lines.slice(first, next);
+  }
+
+  function addCode(parent: ParentNode, indent: number, [, marks = "", first]: RegExpMatchArray) {
+    const rest = takeWhile((line) => !(line.trim().startsWith(marks) && /^`+$/.test(line.trim())));
+    next++;
+    const code = rest.map((line) => line.slice(Math.min(indent, line.search(/\S|$/))));
+    add(add(parent, "pre"), "code", (first ? [first, ...code] : code).join("\n"));
+  }
+
+  function addTable(parent: ParentNode, head: string) {
+    next++;
+    const table = add(parent, "table");
+    // A wide one scrolls, which the keyboard must be able to do.
+    table.tabIndex = 0;
+    [head, ...takeWhile(cellsOf)].forEach((line, index) => {
+      const row = add(table, "tr");
+      for (const text of cellsOf(line) ?? []) {
+        const cell = add(row, index ? "td" : "th", spans(text.trim(), origin));
+        // A date or an order's number would break at its hyphens.
+        if (/^\s*\w+-[\w-]+\s*$/.test(text)) cell.style.whiteSpace = "nowrap";
+      }
+    });
+  }
+
+  while (next < lines.length) {
+    const raw = lines[next++] ?? "";
+    const [line, indent, previous] = [raw.trim(), indentOf(raw), open];
+    open = undefined;
+    if (!line) continue;
+    const item = !RULE.test(line) && line.match(LIST_ITEM);
+    if (item) {
+      open = addListItem(root, items, indent, item[1]);
+      open.append(spans(item[2] ?? "", origin));
       continue;
     }
 
-    const item = raw.match(LIST_ITEM);
-    if (item) addListItem(root, lists, item);
-    if (item || !line || RULE.test(line)) {
-      open = undefined;
-      continue;
-    }
-    const lastItem = lists.at(-1)?.element.lastElementChild;
-    if (lastItem && raw.startsWith(" ")) {
-      add(lastItem, "br").after(spans(line));
-      continue;
-    }
-
-    lists = [];
-    const heading = line.match(HEADING);
-    if (heading) {
-      // Not a real heading, which would join the outline of the page around the chat.
-      add(add(root, "p"), "strong", spans(heading[1] ?? ""));
-      open = undefined;
-    } else if (open && within === "table" && line.startsWith("|")) {
-      if (!TABLE_RULE.test(line)) addTableRow(open, line, "td");
-    } else if (line.startsWith("|") && TABLE_RULE.test(lines[index + 1]?.trim() ?? "")) {
-      open = add(root, "table");
-      addTableRow(open, line, "th");
-    } else {
-      const tag = line.startsWith(">") ? "blockquote" : "p";
-      if (open && within === tag) add(open, "br");
-      else open = add(root, tag);
-      open.append(spans(line.replace(/^> ?/, "")));
+    while ((items.at(-1)?.indent ?? -1) >= indent) items.pop();
+    const parent = items.at(-1)?.item ?? root;
+    const [fence, heading] = [line.match(FENCE), line.match(HEADING)];
+    if (fence) addCode(parent, indent, fence);
+    else if (RULE.test(line)) add(parent, "hr");
+    // Not a real heading, which would join the outline of the page around the chat.
+    else if (heading) add(add(parent, "p"), "strong", spans(heading[1] ?? "", origin));
+    else if (QUOTE.test(line)) {
+      const quoted = [line, ...takeWhile((line) => QUOTE.test(line))].map((line) => line.replace(QUOTE, ""));
+      addBlocks(add(parent, "blockquote"), quoted, origin);
+    } else if (cellsOf(line) && TABLE_RULE.test(lines[next] ?? "")) addTable(parent, line);
+    else {
+      const continues = previous && (previous === parent || previous.parentNode === parent);
+      open = continues ? previous : add(parent, "p");
+      if (continues) add(open, "br");
+      open.append(spans(line, origin));
     }
   }
-  return root;
+}
+
+/** A link to a path leads to `origin`. Without one, the path is shown. */
+export function renderMarkdown(text: string, origin?: string) {
+  const root = document.createDocumentFragment();
+  addBlocks(root, text.split(/\r\n|[\n\r\u2028\u2029]/), origin);
+  return directBlocks(root);
 }

@@ -13,6 +13,7 @@ import {
 } from "lucide-react";
 import { memo, useLayoutEffect, useRef } from "react";
 import { Link } from "wouter";
+import { directLines } from "../../shared/direction";
 import { renderMarkdown } from "../../shared/markdown";
 import type { Author, Entry, Visitor } from "../api/types";
 import { CallCard } from "../calls/CallCard";
@@ -123,15 +124,18 @@ function PrivateBadge() {
 export function Bubble({ author, text, note }: { author: Author["kind"]; text: string; note?: boolean }) {
   return (
     <div className="bubble" data-author={author} data-note={note} dir="auto">
-      {writesMarkdown(author) ? <Markdown text={text} /> : text}
+      <Words text={text} markdown={writesMarkdown(author)} />
     </div>
   );
 }
 
-function Markdown({ text }: { text: string }) {
+function Words({ text, markdown }: { text: string; markdown: boolean }) {
   const ref = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => ref.current?.replaceChildren(renderMarkdown(text)), [text]);
-  return <div className="markdown" ref={ref} />;
+  useLayoutEffect(
+    () => ref.current?.replaceChildren(markdown ? renderMarkdown(text) : directLines(text)),
+    [text, markdown],
+  );
+  return <div className={markdown ? "markdown" : undefined} ref={ref} />;
 }
 
 type Event = NonNullable<Entry["event"]>;

@@ -1,6 +1,8 @@
 // One message, under its author's name.
 
-import { renderMarkdown, renderPlainText } from "../../shared/markdown";
+import { directLines } from "../../shared/direction";
+import { withLinks } from "../../shared/links";
+import { renderMarkdown } from "../../shared/markdown";
 import type { Author } from "../protocol";
 import { element } from "./dom";
 import { say } from "./language";
@@ -32,7 +34,7 @@ export function message(author: Author, text: string, note?: Node | string, atta
       element(
         "div",
         { class: markdown ? "bubble markdown" : "bubble", dir: "auto" },
-        markdown ? renderMarkdown(text) : renderPlainText(text),
+        markdown ? renderMarkdown(text, location.origin) : directLines(text, withLinks),
       ),
     ...attachments,
   );

@@ -1,5 +1,6 @@
 // JSON as a person would lay it out: small tables and lists.
 
+import { directLines } from "../../shared/direction";
 import { isObject } from "../text";
 import { element } from "./dom";
 import { say } from "./language";
@@ -42,7 +43,7 @@ function renderList(items: unknown[], depth: number) {
 export function renderValue(value: unknown, depth = 0): Node | string {
   if (!hasContent(value)) return say("none");
   if (typeof value === "boolean") return value ? say("yes") : say("no");
-  if (typeof value !== "object") return String(value);
+  if (typeof value !== "object") return directLines(String(value));
   if (depth >= DEEPEST) return JSON.stringify(value);
   if (Array.isArray(value)) return renderList(value, depth + 1);
   const pairs = Object.entries(value ?? {}).map(([key, item]) =>
