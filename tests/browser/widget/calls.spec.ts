@@ -22,6 +22,7 @@ test("a handler gets the arguments and its context, and the visitor sees a card"
     { id, name: "get_order", arguments: args, caller: "api", status: "ok" },
   ]);
   await expect(visitor.cards).toContainText(/Get order.*Done.*Demo Admin.*Order id.*A1042.*Gift wrap.*Yes/);
+  await visitor.cards.getByText("Get order").click();
   await expect(visitor.cards.getByRole("columnheader")).toHaveText(["Name", "Quantity"]);
   await expect(visitor.cards.getByRole("cell")).toHaveText(["Mug", "2"]);
 });

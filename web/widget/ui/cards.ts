@@ -1,5 +1,6 @@
 // A call in the thread, and the question before one.
 
+import { directLines } from "../../shared/direction";
 import type { Prompt } from "../calls";
 import type { VisitorCall } from "../protocol";
 import { button, element, icon } from "./dom";
@@ -7,40 +8,46 @@ import { lookUp, say } from "./language";
 import { nameOf } from "./message";
 import { hasContent, humanize, renderValue } from "./value";
 
-/** A value with more JSON than this starts folded. */
-const OPEN_CHARS = 500;
+/** The ids of the calls that the visitor has opened. A card is drawn anew when its call ends. */
+const opened = new Set<string>();
 
-function section(label: string, value: unknown) {
-  if (!hasContent(value)) return undefined;
-  const details = element("details", "section", element("summary", {}, label), renderValue(value));
-  details.open = JSON.stringify(value).length <= OPEN_CHARS;
-  return details;
-}
+/** The ready-made functions have a title in each language. */
+const titleOf = (name: string) => lookUp(`function.${name}`) ?? humanize(name);
 
+const section = (label: string, value: unknown) =>
+  hasContent(value) && element("div", "section", element("p", "label", label), renderValue(value));
+
+/** One line, which opens to who called what, and with which result. */
 export function callCard(call: VisitorCall, callerName: string) {
-  const { status } = call;
+  const { id, name, status } = call;
   const look = status === "timeout" || status === "interrupted" ? "unknown" : status;
-  const outcome = element("span", "outcome", say(`callStatus.${look}`));
   // The server's own messages are for callers, and in English.
   const reason = call.error_code === "handler_threw" ? call.error_message : lookUp(`callError.${call.error_code}`);
-  return element(
-    "article",
-    `card ${look}`,
-    element(
-      "div",
-      "head",
-      element("span", "mark", icon(look)),
-      element(
-        "div",
-        {},
-        element("p", "title", element("strong", { dir: "auto" }, humanize(call.name)), outcome),
-        element("small", {}, `${say("calledBy", { name: callerName })} `, element("code", {}, call.name)),
-      ),
-    ),
+  const line = element(
+    "summary",
+    {},
+    icon(look),
+    element("bdi", {}, titleOf(name)),
+    element("span", "outcome", say(`callStatus.${look}`)),
+    icon("down"),
+  );
+  const card = element(
+    "div",
+    "card",
+    element("small", "section", `${say("calledBy", { name: callerName })} `, element("code", {}, name)),
     section(say("details"), call.arguments),
     section(say("result"), call.result),
-    reason && element("p", { class: "section", dir: "auto" }, reason),
+    reason && element("div", { class: "section", dir: "auto" }, directLines(reason)),
   );
+  const details = element("details", {}, line, card);
+  details.open = opened.has(id);
+  line.addEventListener("click", () => {
+    if (details.open) opened.delete(id);
+    else opened.add(id);
+    // The thread follows its end as it grows, in the next frame, which could take a long card's top out of sight.
+    requestAnimationFrame(() => requestAnimationFrame(() => line.scrollIntoView({ block: "nearest" })));
+  });
+  return element("article", `call ${look}`, details);
 }
 
 export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: boolean) => void) {
@@ -55,7 +62,11 @@ export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: b
       element(
         "div",
         {},
-        element("strong", { dir: "auto" }, sentence || say("question", { action: humanize(invocation.name) })),
+        element(
+          "strong",
+          { dir: "auto" },
+          sentence ? directLines(sentence) : say("question", { action: titleOf(invocation.name) }),
+        ),
         element("small", {}, `${title}: `, element("code", {}, invocation.name)),
       ),
     ),
