@@ -1,6 +1,8 @@
 // Text that runs both ways. Left alone, a browser goes by a paragraph's first letter, and among Arabic or Hebrew words
 // it reverses the groups of a phone number.
 
+import { type Content, create, fragment } from "./dom";
+
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 /** Words of left-to-right scripts and numbers, with the signs before, between and after them. */
 const RUN =
@@ -17,12 +19,11 @@ function directionOf(text: string) {
 
 /** A `<bdi>` would still reverse groups of Arabic digits. */
 function isolateRuns(text: Text) {
-  const parts = document.createDocumentFragment();
-  text.data.split(RUN).forEach((part, index) => {
-    if (index % 2 === 0 || NEEDS_NO_HELP.test(part)) parts.append(part);
-    else parts.append(Object.assign(document.createElement("bdo"), { dir: "ltr", textContent: part }));
-  });
-  text.replaceWith(parts);
+  const isolate = (run: string) => Object.assign(create("bdo", run), { dir: "ltr" });
+  const parts = text.data
+    .split(RUN)
+    .map((part, index) => (index % 2 && !NEEDS_NO_HELP.test(part) ? isolate(part) : part));
+  text.replaceWith(fragment(parts));
 }
 
 /** The words of neighbouring cells, items and lines stay apart. */
@@ -47,10 +48,7 @@ export function directBlocks(blocks: DocumentFragment) {
 }
 
 /** Text as it was typed, for a place that keeps line breaks. Each line has its own direction. */
-export function directLines(text: string, render = (line: string): Node | string => line) {
-  const fragment = document.createDocumentFragment();
-  if (!RIGHT_TO_LEFT.test(text)) fragment.append(render(text));
-  else
-    for (const line of text.split(/(?<=\n)/)) fragment.appendChild(document.createElement("div")).append(render(line));
-  return directBlocks(fragment);
+export function directLines(text: string, render = (line: string): Content => line) {
+  if (!RIGHT_TO_LEFT.test(text)) return render(text);
+  return directBlocks(fragment(text.split(/(?<=\n)/).map((line) => create("div", render(line)))));
 }

@@ -3,6 +3,7 @@
 // would nearly double the widget, and CommonMark's rules garble emphasis in Japanese.
 
 import { directBlocks } from "./direction";
+import { type Content, create, fragment } from "./dom";
 import { spans } from "./spans";
 
 /** A year, or the start of a phone number, begins no item. */
@@ -16,11 +17,8 @@ const RULE = /^([-*_=])(?:\1{2,}|(?: \1){2,})$/;
 const TABLE_RULE = /^(?=.*-)(?=.*\|)[-:| ]+$/;
 const DEEPEST_LIST = 6;
 
-function add<Tag extends keyof HTMLElementTagNameMap>(parent: ParentNode, tag: Tag, ...children: (Node | string)[]) {
-  const element = parent.appendChild(document.createElement(tag));
-  element.append(...children);
-  return element;
-}
+const add = <Tag extends keyof HTMLElementTagNameMap>(parent: ParentNode, tag: Tag, ...children: Content[]) =>
+  parent.appendChild(create(tag, ...children));
 
 const indentOf = (line: string) => line.replaceAll("\t", "    ").search(/\S|$/);
 
@@ -71,11 +69,7 @@ function addBlocks(root: ParentNode, lines: string[], origin?: string) {
     table.tabIndex = 0;
     [head, ...takeWhile(cellsOf)].forEach((line, index) => {
       const row = add(table, "tr");
-      for (const text of cellsOf(line) ?? []) {
-        const cell = add(row, index ? "td" : "th", spans(text.trim(), origin));
-        // A date or an order's number would break at its hyphens.
-        if (/^\s*\w+-[\w-]+\s*$/.test(text)) cell.style.whiteSpace = "nowrap";
-      }
+      for (const cell of cellsOf(line) ?? []) add(row, index ? "td" : "th", spans(cell.trim(), origin));
     });
   }
 
@@ -113,7 +107,7 @@ function addBlocks(root: ParentNode, lines: string[], origin?: string) {
 
 /** A link to a path leads to `origin`. Without one, the path is shown. */
 export function renderMarkdown(text: string, origin?: string) {
-  const root = document.createDocumentFragment();
+  const root = fragment();
   addBlocks(root, text.split(/\r\n|[\n\r\u2028\u2029]/), origin);
   return directBlocks(root);
 }

@@ -53,7 +53,7 @@ export const MARKDOWN = {
     "```js\n- **x**\n\n```\nAfter": "<pre><code>- **x**\n</code></pre><p>After</p>",
     "```SAVE10\n```": "<pre><code>SAVE10</code></pre>",
     "````md\n```\na\n```\n````": "<pre><code>```\na\n```</code></pre>",
-    "R&amp;D &lt;b&gt; &#39;&#x20AC;&euro; &madeup; \\&amp; `&amp;`": p(
+    "R&amp;D &lt;b&gt; &#39;&#x20AC;&#8364; &madeup; \\&amp; `&amp;`": p(
       "R&amp;D &lt;b&gt; '€€ &amp;madeup; &amp;amp; <code>&amp;amp;</code>",
     ),
   },

@@ -15,7 +15,7 @@ const opened = new Set<string>();
 const titleOf = (name: string) => lookUp(`function.${name}`) ?? humanize(name);
 
 const section = (label: string, value: unknown) =>
-  hasContent(value) && element("div", "section", element("p", "label", label), renderValue(value));
+  hasContent(value) && element("div", "section", element("p", {}, element("b", {}, label)), renderValue(value));
 
 /** One line, which opens to who called what, and with which result. */
 export function callCard(call: VisitorCall, callerName: string) {
@@ -34,7 +34,7 @@ export function callCard(call: VisitorCall, callerName: string) {
   const card = element(
     "div",
     "card",
-    element("small", "section", `${say("calledBy", { name: callerName })} `, element("code", {}, name)),
+    element("p", "section", `${say("calledBy", { name: callerName })} `, element("code", {}, name)),
     section(say("details"), call.arguments),
     section(say("result"), call.result),
     reason && element("div", { class: "section", dir: "auto" }, directLines(reason)),
@@ -57,18 +57,13 @@ export function promptCard({ invocation, sentence }: Prompt, answer: (allowed: b
     { class: "card prompt", role: "group", "aria-label": title },
     element(
       "div",
-      "head",
-      element("span", "mark", icon("unknown")),
+      "section",
       element(
-        "div",
-        {},
-        element(
-          "strong",
-          { dir: "auto" },
-          sentence ? directLines(sentence) : say("question", { action: titleOf(invocation.name) }),
-        ),
-        element("small", {}, `${title}: `, element("code", {}, invocation.name)),
+        "strong",
+        { dir: "auto" },
+        sentence ? directLines(sentence) : say("question", { action: titleOf(invocation.name) }),
       ),
+      element("small", {}, `${title}: `, element("code", {}, invocation.name)),
     ),
     // Never folded: the visitor must see all that they allow.
     hasContent(invocation.arguments) && element("div", "section", renderValue(invocation.arguments)),
