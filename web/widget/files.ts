@@ -109,10 +109,9 @@ export class Files {
 
   async #post({ blob, name }: Upload, isWanted: () => boolean): Promise<Attachment> {
     const contents = await this.#kept.blobs.get(blob);
-    if (!contents) throw new Error("The browser did not keep the file.");
     const pass = await this.#getPass();
     // The pass may be another user's by now.
-    if (!isWanted()) throw new Error("The file was withdrawn.");
+    if (!contents || !isWanted()) throw new Error("The file is gone.");
     return (await this.#fetch(`?${new URLSearchParams({ name })}`, pass, contents)).json();
   }
 

@@ -8,7 +8,6 @@ import type { Frame } from "./protocol";
 /** A shorter wait still passes for sending. */
 const HELD_AFTER_MS = 5_000;
 
-export type { Outgoing };
 export type UnsentMessage = Unsent & { frame: Message };
 
 type Owner = {

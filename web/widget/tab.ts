@@ -2,12 +2,11 @@
 
 import { personOf } from "./identity";
 import type { Kept, Outgoing } from "./kept";
-import type { Attachment } from "./protocol";
 import { load, save } from "./storage";
 
 type State = { open?: boolean; person?: string };
 /** Release 0.2 kept what was typed here too. */
-type Typed = { user?: string; draft?: string; files?: Attachment[]; unsent?: Outgoing[] };
+type Typed = { user?: string; draft?: string; unsent?: Outgoing[] };
 
 export class Tab {
   #key;
@@ -30,15 +29,11 @@ export class Tab {
   }
 
   moveTypedTo(kept: Kept) {
-    const { user, draft, files = [], unsent } = this.load();
+    const { user, draft, unsent, open } = this.load();
     if (!unsent) return;
     const person = personOf(user);
     if (draft) kept.leaveFor(person, "draft", draft);
     for (const frame of unsent) kept.leaveFor(person, `unsent:${frame.client_id}`, { frame });
-    for (const attachment of files) {
-      const { id: blob, name } = attachment;
-      kept.leaveFor(person, `file:${blob}`, { blob, name, attachment });
-    }
-    this.save({ open: this.load().open });
+    this.save({ open });
   }
 }

@@ -145,14 +145,14 @@ test("a failure shows beside a closed chat, and an upload over its limit says wh
   await visitor.push("do", "chat:close");
   await (await upload).fulfill({ status: 429, headers, json: { detail: "Too many." } });
   const preview = page.locator("pagehand-widget .preview");
-  await expect(preview).toContainText(/Not sent\.big\.txt is over the limit for now.*\d:\d\d/);
+  await expect(preview).toContainText(/Not sent\. big\.txt is over the limit for now.*\d:\d\d/);
   await preview.getByRole("button", { name: "Dismiss" }).click();
 
   tap.hold("accepted", "entries");
   await visitor.push("do", "message:send", ["Refused"]);
   await expect.poll(() => tap.received.filter(({ type }) => type === "accepted")).toHaveLength(2);
   tap.deliver({ type: "problem", code: "invalid", message: "No.", client_id: tap.latest("accepted").client_id });
-  await expect(preview).toContainText("Not sent.Refused");
+  await expect(preview).toContainText("Not sent. Refused");
   await visitor.launcher.click();
   await expect(visitor.input).toHaveValue("With a file");
   await visitor.panel.getByRole("button", { name: "Dismiss" }).click();

@@ -66,6 +66,7 @@ test("a user who was answered while signed out sees a count on signing in", asyn
   await visitor.push("do", "session:reset");
   await conversation.say("Hi");
 
+  await visitor.reload();
   await signIn();
   await expect(visitor.launcher).toHaveText("1");
 });

@@ -33,7 +33,7 @@ export function composer(chat: Chat, largestFile: number) {
   );
   const sendButton = button({ class: "send", "aria-label": say("send") }, submit, icon("send"), icon("pending"));
   const field = element("div", "field", input, largestFile > 0 && attachButton, sendButton);
-  const toEnd = button("choice primary to-end", showEnd, say("newMessages"), icon("down"));
+  const toEnd = button("choice primary to-end", showEnd, say("newMessages"));
   const node = element("div", "composer", toEnd, problem, uploads, field, picker);
 
   let refusal = "";

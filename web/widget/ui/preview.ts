@@ -1,15 +1,12 @@
 // What happens while the chat is closed, beside the launcher: a reply, or a failure to send.
 
 import type { Chat } from "../chat";
-import type { ShownUpload } from "../files";
-import type { UnsentMessage } from "../outbox";
 import type { Attachment, VisitorEntry } from "../protocol";
 import { cut } from "../text";
 import { describeFailure } from "./attachments";
-import { button, element, icon, memo, setChildren } from "./dom";
+import { button, element, icon, memo, setChildren, setText } from "./dom";
 import { say } from "./language";
 import { message } from "./message";
-import { OWN } from "./unsent";
 
 const EXCERPT_CHARS = 300;
 
@@ -31,28 +28,25 @@ export function preview(chat: Chat, refocus: () => void) {
   };
   const close = button({ class: "remove", "aria-label": say("dismiss") }, dismiss, icon("close"));
   const node = element("div", "preview", opener, close);
-  const failure = (text: string) => element("span", "failure", text);
-  const nodeFor = {
-    reply: memo((entry: VisitorEntry) => message(entry.author, excerptOf(entry))),
-    unsent: memo(({ frame }: UnsentMessage) => message(OWN, excerptOf(frame), failure(say("notSent")))),
-    upload: memo((upload: ShownUpload) => message(OWN, describeFailure(upload), failure(say("notSent")))),
-  };
+  const nodeFor = memo((entry: VisitorEntry) => message(entry.author, excerptOf(entry)));
+  const failure = element("p", "bubble failure");
 
-  function news() {
+  function whatFailed() {
     const unsent = outbox.messages().find(({ frame, failed }) => failed && frame.client_id === outbox.news);
-    if (unsent) return nodeFor.unsent(unsent);
     const upload = chat.next.isSubmitted() && files.uploads().find(({ failure }) => failure);
-    if (upload) return nodeFor.upload(upload);
-    const reply = thread.unread().find((entry) => entry === thread.news);
-    return reply && nodeFor.reply(reply);
+    return unsent ? excerptOf(unsent.frame) : upload && describeFailure(upload);
   }
 
   function update() {
     // The visitor has seen it in the thread.
     if (chat.open) outbox.news = undefined;
-    const shown = chat.open ? undefined : news();
-    node.hidden = !shown;
-    setChildren(excerpt, shown ? [shown] : []);
+    const failed = whatFailed();
+    const shown = failed
+      ? [failure]
+      : thread.unread().flatMap((entry) => (entry === thread.news ? nodeFor(entry) : []));
+    if (failed) setText(failure, `${say("notSent")} ${failed}`);
+    node.hidden = chat.open || !shown.length;
+    setChildren(excerpt, chat.open ? [] : shown);
   }
 
   return { node, update };

@@ -2,13 +2,10 @@
 
 import type { Chat } from "../chat";
 import type { UnsentMessage } from "../outbox";
-import type { Author } from "../protocol";
 import { attachmentNode } from "./attachments";
 import { button, element, memo, setText } from "./dom";
 import { say } from "./language";
 import { message } from "./message";
-
-export const OWN: Author = { kind: "visitor", name: null };
 
 /**
  * Returns what gives the rows as they are now. `refocus` takes the focus from a button that is about to go, and `rows`
@@ -34,7 +31,7 @@ export function unsentRows(chat: Chat, refocus: () => void, rows: typeof memo) {
   });
   const rowFor = rows((item: UnsentMessage) => {
     const attachments = item.frame.attachments.map((file) => attachmentNode(files, file));
-    return message(OWN, item.frame.text, noteFor(item), attachments);
+    return message({ kind: "visitor", name: null }, item.frame.text, noteFor(item), attachments);
   });
 
   return () =>
