@@ -129,6 +129,7 @@ const WAYS_TO_LEAVE = {
   "a script": { navigationApi: true, name: "assign" },
   "a link": { navigationApi: false, name: "follow" },
   "a form": { navigationApi: false, name: "submit" },
+  go_to: { navigationApi: false, name: "go_to" },
 };
 
 for (const [way, { navigationApi, name }] of Object.entries(WAYS_TO_LEAVE)) {

@@ -37,6 +37,7 @@ test("an empty or overlong message is not sent, and nothing typed is lost", asyn
 test("Enter during an IME composition sends nothing, and the next one does", async ({ visitor, page, context }) => {
   await visitor.goto();
   await visitor.launcher.click();
+  await expect(visitor.input).toBeFocused();
   const devtools = await context.newCDPSession(page);
   await devtools.send("Input.imeSetComposition", { text: "にほん", selectionStart: 3, selectionEnd: 3 });
   await devtools.send("Input.dispatchKeyEvent", { type: "rawKeyDown", key: "Enter", windowsVirtualKeyCode: 13 });

@@ -55,7 +55,7 @@ test("every function of the storefront does what it says", async ({ shopper, pag
   await result("scroll_to", { section: "returns" });
   await expect(page.getByRole("heading", { name: "Returns" })).toBeInViewport();
   await result("open_modal", { name: "care" });
-  await page.getByRole("dialog", { name: "Care" }).getByRole("button").click();
+  await page.getByRole("dialog", { name: "Care" }).getByRole("button", { name: "Close", exact: true }).click();
 
   expect(await failure("fill_field", { name: "city", value: "Oslo" })).toContain("go_to");
   await result("go_to", { page: "checkout" });
