@@ -4,8 +4,6 @@ import { stopwatch } from "./clock";
 import { cut } from "./text";
 import { languageTag } from "./ui/language";
 
-export { watchLeaving } from "./leaving";
-
 let sinceFocusMs: (() => number) | undefined;
 
 /** A query or fragment often holds secrets, and never leaves the page. */
