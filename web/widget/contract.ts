@@ -72,7 +72,10 @@ export type Functions = {
   find(name: string, version: number): Callable | undefined;
 };
 
-/** `host` has an open shadow root, which holds `root`, which holds `launcher`. */
+/**
+ * `host` has an open shadow root, which holds `root`, which holds `launcher`. The first script goes on setting the
+ * root's `lang`, `dir`, `--accent` and `--on-accent`.
+ */
 export type LauncherNodes = { host: HTMLElement; root: HTMLElement; launcher: HTMLButtonElement };
 
 export type FirstScript = {

@@ -1,5 +1,7 @@
 // The second script: the chat itself. It goes on from where the first has got to, as `contract.ts` lays down.
 
+// Ahead of the code, the styles compress better.
+import "./ui/styles/index.css?inline";
 import { Chat } from "./chat";
 import type { Action, Emit, TakeOver } from "./contract";
 import { forgetEarlierPages, inheritEarlierPages } from "./earlier-pages";

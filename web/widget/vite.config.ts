@@ -1,10 +1,17 @@
 import { createHash } from "node:crypto";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { type BuildEnvironmentOptions, defineConfig, type Plugin } from "vite";
+import { internalNames } from "./short-names.ts";
 
 /** Gzipped. Every reader of every site downloads widget.js, and those who chat download chat.js too. */
 const FIRST_SCRIPT_BYTES = 7_000;
 const BOTH_SCRIPTS_BYTES = 30_000;
+
+/** Lightning CSS's `Features.LightDark`, a stand-in for a function that the styles do not use. */
+const LIGHT_DARK = 1 << 20;
+
+const internal = new RegExp(`^(${internalNames(join(import.meta.dirname, "main.ts")).join("|")})$`);
 
 let chat = "";
 
@@ -37,6 +44,7 @@ const script = (rolldownOptions: BuildEnvironmentOptions["rolldownOptions"]) =>
 
 export default defineConfig({
   plugins: [pairing],
+  css: { lightningcss: { exclude: LIGHT_DARK } },
   build: {
     outDir: "../dist",
     emptyOutDir: false,
@@ -46,8 +54,15 @@ export default defineConfig({
     target: ["chrome111", "firefox114", "safari16.4"],
   },
   environments: {
-    chat: script({ input: "main.ts", preserveEntrySignatures: "strict", output: { entryFileNames: "chat.js" } }),
-    client: script({ input: "first/main.ts", output: { format: "iife", entryFileNames: "widget.js" } }),
+    chat: script({
+      input: "main.ts",
+      preserveEntrySignatures: "strict",
+      output: { entryFileNames: "chat.js", topLevelVar: false, minify: { mangleProps: { include: internal } } },
+    }),
+    client: script({
+      input: "first/main.ts",
+      output: { format: "iife", entryFileNames: "widget.js", topLevelVar: false },
+    }),
   },
   builder: {
     sharedConfigBuild: true,

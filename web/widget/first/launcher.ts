@@ -46,11 +46,13 @@ export function firstLauncher(chat: StandIn, intended: () => void) {
   for (const type of EVENTS) addEventListener(type, handle, true);
 
   return {
+    /** After the handover, only the look. */
     draw(setup: Setup, failed: boolean) {
+      setLook(root, setup);
+      if (!note.parentNode) return;
       const { strings } = setup.language;
       const state = chat.open ? (failed ? "failed" : "loading") : "";
       typing &&= chat.open;
-      setLook(root, setup);
       setAttributes(root, { "data-launcher": chat.position, "data-state": state });
       setAttributes(launcher, {
         "aria-expanded": `${chat.open}`,

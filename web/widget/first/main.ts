@@ -89,8 +89,8 @@ function run(script: HTMLScriptElement, site: string) {
 
   function draw() {
     if (!setup) return;
-    if (second) second.draw(setup);
-    else launcher.draw(setup, failed);
+    launcher.draw(setup, failed);
+    second?.draw(setup);
   }
 
   function setLocale(next?: string) {

@@ -1,4 +1,4 @@
-// The site's colour and the direction of its language, as both scripts show them.
+// The site's colour and the direction of its language.
 
 import type { Setup } from "../protocol";
 import { setAttributes } from "./dom";
