@@ -196,11 +196,14 @@ impl Review<'_> {
                 );
                 self.warnings.add(Some(&node.id), Some("text"), message);
             }
-            (Settings::AiAgent(_), Settings::SendMessage(message), Some(answer)) if message.text.contains("{{") => {
-                if Source::Text(&message.text).uses(answer).iter().any(|how| *how != Use::Checked) {
-                    let message = "The AI agent has already sent its answer, so the visitor would read it twice.";
-                    self.warnings.add(Some(&next.id), Some("text"), message);
-                }
+            (Settings::AiAgent(_), Settings::SendMessage(message), Some(answer))
+                if Source::Text(&message.text)
+                    .uses(answer)
+                    .iter()
+                    .any(|how| matches!(how, Use::Printed | Use::Other)) =>
+            {
+                let message = "The AI agent has already sent its answer, so the visitor would read it twice.";
+                self.warnings.add(Some(&next.id), Some("text"), message);
             }
             _ => {}
         }
