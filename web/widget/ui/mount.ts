@@ -7,7 +7,6 @@ import type { Setup } from "../protocol";
 import { closeOnBack } from "./back";
 import { element, icon, setAttributes, setChildren, setText } from "./dom";
 import { say, setLanguage } from "./language";
-import { setLook } from "./look";
 import { panel } from "./panel";
 import { place } from "./place";
 import { preview } from "./preview";
@@ -27,7 +26,7 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
   launcher.addEventListener("click", () => chat.setOpen(!chat.open, true));
   let view: ReturnType<typeof panel>;
   let reply: ReturnType<typeof preview>;
-  let opener: Element | null = null;
+  let opener: Partial<HTMLElement> | null = null;
   for (const type of ["resize", "scroll"]) visualViewport?.addEventListener(type, () => view.fit());
   shield(host);
   place(host, root, () => view?.restoreScroll());
@@ -69,7 +68,7 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
     } else if (hadFocus && !open) {
       // The opener may be gone by now, or inert.
       launcher.focus();
-      if (opener instanceof HTMLElement && opener !== document.body) opener.focus({ preventScroll: true });
+      if (opener !== document.body) opener?.focus?.({ preventScroll: true });
     }
     wasOpen = open;
   }
@@ -77,7 +76,6 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
   return (setup: Setup) => {
     const hadFocus = hasFocus();
     setLanguage(setup.language);
-    setLook(root, setup);
     view = panel(chat, setup);
     reply = preview(chat, () => launcher.focus());
     setChildren(root, [launcher, reply.node, view.node, announcement]);

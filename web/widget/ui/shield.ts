@@ -17,7 +17,7 @@ export const passes = (event: Event, selector: string) =>
 function divert(event: Event) {
   event.stopImmediatePropagation();
   const copy = new Event(event.type, { bubbles: event.bubbles, cancelable: true });
-  for (const key in event) if (!(key in copy)) Reflect.set(copy, key, Reflect.get(event, key));
+  for (const key in event) if (!(key in copy)) Object.assign(copy, { [key]: event[key as keyof Event] });
   copy.preventDefault();
   copy.preventDefault = () => event.preventDefault();
   event.composedPath()[0]?.dispatchEvent(copy);
@@ -35,7 +35,7 @@ export function shield(host: HTMLElement) {
   const inChat = (event: Event) => event.composedPath().includes(host);
   /** On the launcher, a key that does not press it is the page's, or its shortcuts would be dead once the chat closed. */
   const forChat = (event: Event) =>
-    inChat(event) && (!(event instanceof KeyboardEvent) || ["Enter", " "].includes(event.key) || passes(event, PANEL));
+    inChat(event) && ([undefined, "Enter", " "].includes((event as KeyboardEvent).key) || passes(event, PANEL));
 
   intercept(`${PRESSES} ${OTHERS}`, (event) => {
     if (PRESSES.includes(event.type)) pressed = forChat(event);
@@ -60,6 +60,6 @@ export function shield(host: HTMLElement) {
 
   // A listener that captured on the window before us sees this element as the target. Shortcuts spare what is editable.
   Object.defineProperty(host, "isContentEditable", {
-    get: () => Boolean(host.shadowRoot?.activeElement?.closest(PANEL)),
+    get: () => !!host.shadowRoot?.activeElement?.closest(PANEL),
   });
 }
