@@ -44,8 +44,7 @@ export function callCard(call: VisitorCall, callerName: string) {
   line.addEventListener("click", () => {
     if (details.open) opened.delete(id);
     else opened.add(id);
-    // The thread follows its end as it grows, in the next frame, which could take a long card's top out of sight.
-    requestAnimationFrame(() => requestAnimationFrame(() => line.scrollIntoView({ block: "nearest" })));
+    requestAnimationFrame(() => details.scrollIntoView({ block: "nearest" }));
   });
   return element("article", `call ${look}`, details);
 }

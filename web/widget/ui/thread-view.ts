@@ -1,5 +1,6 @@
 // The scrolling part of the panel. It stays at the latest entry unless the visitor has scrolled away.
 
+import { directLines } from "../../shared/direction";
 import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
 import { warn } from "../events";
@@ -22,7 +23,7 @@ const attachmentNodes = (files: Files, list: Attachment[]) => list.map((file) =>
 function entryNode(files: Files, { kind, author, call, event, text, attachments, created_at }: VisitorEntry) {
   if (call) return callCard(call, nameOf(author));
   if (kind === "message") {
-    const time = formatTime(created_at, { month: "short", day: "numeric" });
+    const time = formatTime(created_at);
     return message(author, text ?? "", time, attachmentNodes(files, attachments));
   }
   const type = event?.type;
@@ -55,7 +56,11 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   // Outside the log, or a screen reader would read a streamed reply anew with every word.
   const tail = element("div");
   const prompts = element("div", { "aria-live": "assertive" });
-  const content = element("div", "content", greeting && element("p", { class: "greeting", dir: "auto" }, greeting));
+  const content = element(
+    "div",
+    "content",
+    greeting && element("p", { class: "greeting", dir: "auto" }, directLines(greeting)),
+  );
   const outlook = outlookView(chat, refocus);
   content.append(log, tail, outlook.node, prompts);
   const node = element("div", { class: "thread", tabindex: "0" }, content);
@@ -68,13 +73,19 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     lastTop = node.scrollTop;
     lastRange = range();
   };
-  node.addEventListener("scroll", () => {
+  const measure = () => {
     // A change of size scrolls too, and that is not the visitor leaving the end.
     const scrolledUp = node.scrollTop < lastTop && range() === lastRange;
     const isAtEnd = range() - node.scrollTop < NEAR_END_PX || (chat.isAtEnd && !scrolledUp);
     if (isAtEnd !== chat.isAtEnd) chat.changed();
     chat.isAtEnd = isAtEnd;
     lastTop = node.scrollTop;
+  };
+  node.addEventListener("scroll", measure);
+  // A click may open a call's details, and following the end would take their top out of sight.
+  log.addEventListener("click", () => {
+    chat.isAtEnd = false;
+    requestAnimationFrame(measure);
   });
   // A frame later, since a layout during the callback is reported to the page as an error.
   const resizes = new ResizeObserver(() => requestAnimationFrame(follow));
