@@ -1,7 +1,7 @@
 // The scripts that only some sites load. An attribute on the widget's tag asks for the script of its name.
 
-import { warn } from "./events";
-import type { Registry } from "./registry";
+import type { Registry } from "./first/registry";
+import { warn } from "./first/warn";
 
 export type AddonHost = { registry: Pick<Registry, "define">; warn: typeof warn; setting: string };
 

@@ -12,8 +12,8 @@ export type Answer = Frame<"result" | "consent">;
 
 type OpenCall = { controller: AbortController; prompt?: Prompt; answer?: Answer; timer?: number };
 
-/** The share of its time past which a handler is warned of, as by the server's doctor. */
-const CLOSE_TO_TIMEOUT = 0.8;
+/** A handler that leaves less than this share of its time is warned of, as by the server's doctor. */
+const SPARE_SHARE = 0.2;
 
 const errorText = (error: unknown) => cut(describeError(error), ERROR_MESSAGE_CHARS);
 
@@ -43,7 +43,7 @@ function mayRun({ manifest }: Callable, { name, arguments: args }: Invocation, p
 
 /** Call what it returns when the handler ends, or with the event that aborts it first. */
 function speedJudge(invocation: Invocation) {
-  const spareMs = msLeft(invocation) * (1 - CLOSE_TO_TIMEOUT);
+  const spareMs = msLeft(invocation) * SPARE_SHARE;
   return (aborted?: Event) => {
     const leftMs = msLeft(invocation);
     if (leftMs >= spareMs) return;

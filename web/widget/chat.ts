@@ -1,7 +1,7 @@
 // The chat as the visitor and the site's code drive it: open or closed, what is sent, and when the page connects.
 
 import { stopwatch } from "./clock";
-import type { Functions, LauncherPosition } from "./contract";
+import type { FirstScript, LauncherPosition } from "./contract";
 import { Draft } from "./draft";
 import { emit } from "./events";
 import { ANONYMOUS, Identity, personOf, subjectOf } from "./identity";
@@ -10,7 +10,6 @@ import { watchPresence } from "./presence";
 import { Session } from "./session";
 import { Tab } from "./tab";
 import { randomId } from "./text";
-import { hasUnread } from "./unread";
 
 const TYPING_EVERY_MS = 2_000;
 /** How long a page may take to name the user that the page before it had. */
@@ -54,7 +53,7 @@ export class Chat {
   #changePending = false;
   #sinceTypingMs = () => Infinity;
 
-  constructor(server: URL, site: string, registry: Functions) {
+  constructor({ server, site, registry, hasUnread }: FirstScript) {
     this.#tab = new Tab(site);
     this.#hasUnread = (jwt: string) => hasUnread(server, site, jwt);
     this.identity = new Identity(site);
@@ -149,7 +148,7 @@ export class Chat {
   }
 
   /** Opens no socket: the event waits until the visitor uses the chat. */
-  sendEvent(name: string, data: string, client_id = randomId()) {
+  sendEvent(name: string, data: string, client_id: string) {
     this.session.outbox.add({ type: "event", client_id, name, data });
     this.changed();
   }

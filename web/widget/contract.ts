@@ -6,24 +6,22 @@
 // care, since the address of chat.js carries its fingerprint.
 //
 // Besides these types, a first script relies on:
-// - The `color` and `language` of the setup, and a farewell beacon that resets the session.
-// - The keys of `storageKeys`. Any key that begins like them is a reason to load the second script.
+// - The `color` and `language` of the setup, `/widget/unread`, and a farewell beacon that resets the session.
+// - The three keys below. Any key that begins like the token's is a reason to load the second script.
 // - The message "reset" on the BroadcastChannel, and the IndexedDB database, that are named like the token's key.
 
 import type { Author, CallerKind, Declarations, Setup } from "./protocol";
 
-export const storageKeys = (site: string) => ({
-  /** In localStorage: the browser's token. */
-  token: `pagehand:${site}`,
-  /** In sessionStorage: a test link's secret. */
-  test: `pagehand:${site}:test`,
-  /**
-   * In sessionStorage, followed by a colon and a time: the actions of a page that the second script never reached, as JSON. A
-   * `user` action there holds the JWT's subject, and `data` is left out. If something is unsent, localStorage has a
-   * copy, which outlasts the tab.
-   */
-  early: `pagehand:${site}:early`,
-});
+/** In localStorage: the browser's token. */
+export const tokenKeyOf = (site: string) => `pagehand:${site}`;
+/** In sessionStorage: a test link's secret. */
+export const testKeyOf = (site: string) => `pagehand:${site}:test`;
+/**
+ * In sessionStorage, followed by a colon and a time: the actions of a page that the second script never reached, as
+ * JSON. A `user` action there holds the JWT's subject, and `data` is left out. If something is unsent, localStorage has
+ * a copy, which outlasts the tab.
+ */
+export const earlyKeyOf = (site: string) => `pagehand:${site}:early`;
 
 export type LauncherPosition = "left" | "right" | "hidden";
 
@@ -83,6 +81,10 @@ export type FirstScript = {
   site: string;
   registry: Functions;
   emit: Emit;
+  /** Says each thing once, in the browser console. */
+  warn(message: string): void;
+  /** Whether replies wait for that user. Never rejects. */
+  hasUnread(server: URL, site: string, jwt: string): Promise<boolean>;
   /** This page's actions since its last reset, in order. Their `chat:opened` and `chat:closed` have been emitted. */
   actions: Action[];
   /** What had the focus at the last of those that opened the chat. */

@@ -1,7 +1,7 @@
 // What earlier pages left with the first script, because they were gone before the second had loaded.
 
 import type { Chat } from "./chat";
-import { type Action, storageKeys } from "./contract";
+import { type Action, earlyKeyOf } from "./contract";
 import type { Outgoing } from "./kept";
 import { load, save } from "./storage";
 import { storedKeys } from "./stored-keys";
@@ -25,7 +25,7 @@ function inherit(chat: Chat, actions: Action[], ofThisTab: boolean) {
 
 export function inheritEarlierPages(chat: Chat, site: string) {
   for (const area of ["localStorage", "sessionStorage"] as const) {
-    for (const key of storedKeys(area, storageKeys(site).early).sort()) {
+    for (const key of storedKeys(area, earlyKeyOf(site)).sort()) {
       const json = load(area, key);
       // Nothing that was meant for a test may reach the browser's own conversation, nor the reverse.
       if (chat.identity.test && area === "localStorage") continue;
@@ -37,9 +37,4 @@ export function inheritEarlierPages(chat: Chat, site: string) {
       }
     }
   }
-}
-
-/** For a reset: a tab that has been closed since this page loaded may have left something. */
-export function forgetEarlierPages(site: string) {
-  for (const key of storedKeys("localStorage", storageKeys(site).early)) save("localStorage", key);
 }

@@ -1,18 +1,11 @@
-// What the widget tells the site's code: events, and warnings in the browser console.
+// What the chat tells the site's code: events, and warnings in the browser console. Both go through the first script.
 
-import type { Emit } from "./contract";
+import type { FirstScript } from "./contract";
 
-const warned = new Set<string>();
+export let emit: FirstScript["emit"];
+export let warn: FirstScript["warn"];
 
-/** For the second script. The listeners are with the first. */
-export let emit: Emit;
-
-export function emitThrough(next: Emit) {
-  emit = next;
-}
-
-/** Says each thing once: a page may declare on every render. */
-export function warn(message: string) {
-  if (!warned.has(message)) console.warn(`[Pagehand] ${message}`);
-  warned.add(message);
+export function tellThrough(events: typeof emit, warnings: typeof warn) {
+  emit = events;
+  warn = warnings;
 }

@@ -1,18 +1,16 @@
 // The second script: the chat itself. It goes on from where the first has got to, as `contract.ts` lays down.
 
-// Ahead of the code, the styles compress better.
-import "./ui/styles/index.css?inline";
 import { Chat } from "./chat";
-import type { Action, Emit, TakeOver } from "./contract";
-import { forgetEarlierPages, inheritEarlierPages } from "./earlier-pages";
-import { emitThrough } from "./events";
+import type { Action, FirstScript, TakeOver } from "./contract";
+import { inheritEarlierPages } from "./earlier-pages";
+import { tellThrough } from "./events";
 import { toJson } from "./text";
 import { mount } from "./ui/mount";
 
 function press(chat: Chat, key: string) {
   if (key === "Backspace") chat.typed(chat.draft.replace(/.$/su, ""));
   else if (key !== "Enter") chat.typed(chat.draft + key);
-  else if (chat.draft.trim()) chat.sendDraft();
+  else chat.sendDraft();
 }
 
 function perform(chat: Chat, action: Action) {
@@ -42,36 +40,35 @@ function perform(chat: Chat, action: Action) {
 }
 
 /** Replays the actions and starts the chat, without telling the page again what it has heard. */
-function catchUp(chat: Chat, site: string, actions: Action[], emit: Emit) {
-  emitThrough((name, ...payload) => name.startsWith("chat:") || emit(name, ...payload));
+function catchUp(chat: Chat, { site, actions, emit, warn }: FirstScript) {
+  tellThrough((name, ...payload) => name.startsWith("chat:") || emit(name, ...payload), warn);
   inheritEarlierPages(chat, site);
-  for (const action of actions) if (action[0] !== "key") perform(chat, action);
+  for (const action of actions) perform(chat, action);
   chat.start();
-  emitThrough(emit);
-  // After the start, which restores the draft that these add to.
-  for (const action of actions) if (action[0] === "key") perform(chat, action);
+  tellThrough(emit, warn);
   const heardOpen = actions.findLast((action) => action[0] === "open")?.[1] ?? false;
   if (chat.open !== heardOpen) emit(chat.open ? "chat:opened" : "chat:closed");
 }
 
-export const takeOver: TakeOver = ({ server, site, registry, emit, actions, focused, takeLauncher }) => {
-  const chat = new Chat(server, site, registry);
-  catchUp(chat, site, actions, emit);
+export const takeOver: TakeOver = (first) => {
+  const chat = new Chat(first);
+  catchUp(chat, first);
   // The visitor may have turned to something else during the wait.
-  chat.wantsFocus &&= [focused, document.body].includes(document.activeElement);
+  chat.wantsFocus &&= [first.focused, document.body].includes(document.activeElement);
   let draw: ReturnType<typeof mount>;
   let drawn: string;
 
   return {
     act(action) {
-      if (action[0] === "reset" && !chat.identity.test) forgetEarlierPages(site);
+      // A tab that was closed since this page loaded may have left something, which must not outlast the reset.
+      if (action[0] === "reset") inheritEarlierPages(chat, first.site);
       perform(chat, action);
     },
     unsent: () => chat.session.outbox.waiting().length,
     draw(setup) {
       if (toJson(setup) === drawn) return;
       drawn = toJson(setup);
-      draw ??= mount(chat, takeLauncher());
+      draw ??= mount(chat, first.takeLauncher());
       draw(setup);
       chat.session.sync();
     },

@@ -12,8 +12,7 @@ import { watchLeaving } from "./leaving";
 import { Outbox, toFrame } from "./outbox";
 import { currentLocation, focusedMsAgo } from "./presence";
 import { type Declarations, type Frame, type FromPage, PROTOCOL_VERSION, type ToPage } from "./protocol";
-import { warnDropped } from "./registry";
-import { randomId, toJson } from "./text";
+import { notDeclared, randomId, toJson } from "./text";
 import { Thread } from "./thread";
 
 const LEAVING_MS = 3_000;
@@ -281,7 +280,7 @@ export class Session {
         this.calls.settle(frame.call);
         break;
       case "dropped":
-        for (const { name, reason } of frame.functions) warnDropped(name, reason);
+        for (const { name, reason } of frame.functions) warn(notDeclared(name, reason));
         break;
       case "problem":
         this.#refused(frame);

@@ -33,3 +33,7 @@ export function describeError(error: unknown): string {
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export const randomId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("-");
+
+/** The warning for a function that the page or the server has left out. */
+export const notDeclared = (name: string, reason: string) =>
+  `"${name}" was not declared: ${reason.replace(/\.$/, "")}.`;

@@ -6,7 +6,7 @@ import { internalNames } from "./short-names.ts";
 
 /** Gzipped. Every reader of every site downloads widget.js, and those who chat download chat.js too. */
 const FIRST_SCRIPT_BYTES = 7_000;
-const BOTH_SCRIPTS_BYTES = 31_000;
+const BOTH_SCRIPTS_BYTES = 30_000;
 
 /** Lightning CSS's `Features.LightDark`, a stand-in for a function that the styles do not use. */
 const LIGHT_DARK = 1 << 20;

@@ -1,12 +1,12 @@
 // The commands that a page pushes. A bad one is a warning in the browser console, never an exception in the page.
 
 import type { SecondScript } from "../contract";
-import { check } from "../declaration";
-import { warn } from "../events";
 import { EVENT_NAME_CHARS, LOCALE_CHARS, MESSAGE_CHARS, PAGE_DATA_BYTES, UNSENT_ITEMS } from "../limits";
-import type { Registry } from "../registry";
 import { byteLength, describeError, isObject, longerThan, randomId, toJson } from "../text";
+import { check } from "./declaration";
 import { type Listener, listen } from "./listeners";
+import type { Registry } from "./registry";
+import { warn } from "./warn";
 
 export type Target = {
   registry: Registry;

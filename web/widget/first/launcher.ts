@@ -2,10 +2,10 @@
 
 import type { LauncherNodes } from "../contract";
 import type { Setup } from "../protocol";
-import { keepAttached } from "../ui/attached";
 import { CHAT_ICON, drawIcon, setAttributes, setText } from "../ui/dom";
-import { setLook } from "../ui/look";
+import { keepAttached } from "./attached";
 import css from "./launcher.css?inline";
+import { setLook } from "./look";
 import type { StandIn } from "./stand-in";
 
 const EVENTS = ["pointerover", "pointerdown", "mousedown", "touchstart", "focusin", "click", "keydown"];

@@ -2,7 +2,7 @@
 
 import { backOffMs } from "../connection";
 import type { TakeOver } from "../contract";
-import { warn } from "../events";
+import { warn } from "./warn";
 
 const PATIENCE_MS = 10_000;
 

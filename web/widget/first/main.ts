@@ -3,16 +3,17 @@
 
 import { loadAddons } from "../addons";
 import type { SecondScript, TakeOver } from "../contract";
-import { warn } from "../events";
 import type { Setup } from "../protocol";
-import { Registry } from "../registry";
 import { runCommand, type Target } from "./commands";
 import { firstLauncher } from "./launcher";
 import { watchLinks } from "./link";
 import { emit } from "./listeners";
 import { loader } from "./loader";
+import { Registry } from "./registry";
 import { fetchSetup } from "./setup";
 import { standIn } from "./stand-in";
+import { hasUnread } from "./unread";
+import { warn } from "./warn";
 
 const globals = window as { pagehand?: unknown; $connect?: unknown };
 const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
@@ -76,7 +77,17 @@ function run(script: HTMLScriptElement, site: string) {
     if (second) return;
     early.retire();
     const { actions, focused } = early;
-    second = takeOver({ server, site, registry, emit, actions, focused, takeLauncher: () => launcher.handOver() });
+    second = takeOver({
+      server,
+      site,
+      registry,
+      emit,
+      warn,
+      hasUnread,
+      actions,
+      focused,
+      takeLauncher: () => launcher.handOver(),
+    });
     target.chat = second;
     draw();
   }

@@ -1,8 +1,8 @@
 // The site's look, limits and words, which the server sends so that the script holds no language.
 
 import { backOffMs } from "../connection";
-import { warn } from "../events";
 import type { Setup } from "../protocol";
+import { warn } from "./warn";
 
 /** What to add to the server's own words. */
 const REFUSALS: Record<string, string> = {

@@ -1,32 +1,33 @@
 // Stands in for the chat until the second script is here. It keeps the actions for that script, and does at once only
 // what cannot wait, because the page may be gone before then.
 
-import { type Action, type LauncherPosition, storageKeys } from "../contract";
+import { type Action, earlyKeyOf, type LauncherPosition, testKeyOf, tokenKeyOf } from "../contract";
 import { subjectOf } from "../identity";
 import { PROTOCOL_VERSION } from "../protocol";
 import { load, save } from "../storage";
 import { storedKeys } from "../stored-keys";
 import { toJson } from "../text";
-import { hasUnread } from "../unread";
 import { emit } from "./listeners";
+import { hasUnread } from "./unread";
 
 export type StandIn = ReturnType<typeof standIn>;
 
 export function standIn(server: URL, site: string, changed: () => void) {
-  const keys = storageKeys(site);
-  const earlyKey = `${keys.early}:${performance.timeOrigin}`;
-  const test = () => load("sessionStorage", keys.test);
+  const tokenKey = tokenKeyOf(site);
+  const testKey = testKeyOf(site);
+  const earlyKey = `${earlyKeyOf(site)}:${performance.timeOrigin}`;
+  const test = () => load("sessionStorage", testKey);
   let userToken: string | undefined;
   let used = false;
   let resets: BroadcastChannel | undefined;
   try {
-    resets = new BroadcastChannel(keys.token);
+    resets = new BroadcastChannel(tokenKey);
     resets.onmessage = ({ data }) => data === "reset" && !test() && forget();
   } catch {
     // Denied along with storage, so tabs share no visitor.
   }
   // Another tab has begun to chat. Before it has its token, this one would connect as a second visitor.
-  addEventListener("storage", ({ key }) => key === keys.token && changed());
+  addEventListener("storage", ({ key }) => key === tokenKey && changed());
 
   const chat = {
     actions: [] as Action[],
@@ -36,7 +37,7 @@ export function standIn(server: URL, site: string, changed: () => void) {
     act,
     unsent: () => chat.actions.filter(([name]) => name === "message" || name === "event").length,
     /** Whether the visitor has used the chat, here or on another page. Until then nothing is stored. */
-    isNeeded: () => used || storedKeys("localStorage", keys.token)[0] || storedKeys("sessionStorage", keys.token)[0],
+    isNeeded: () => used || storedKeys("localStorage", tokenKey)[0] || storedKeys("sessionStorage", tokenKey)[0],
     retire() {
       resets?.close();
       save("sessionStorage", earlyKey);
@@ -52,7 +53,7 @@ export function standIn(server: URL, site: string, changed: () => void) {
       if (value && !chat.isNeeded()) lookForReplies(value);
     }
     if (name === "launcher") chat.position = value;
-    if (name === "test") save("sessionStorage", keys.test, value);
+    if (name === "test") save("sessionStorage", testKey, value);
     // A page may set it on every render.
     if (name === "data") chat.actions = chat.actions.filter(([name]) => name !== "data");
     if (name === "open" && value !== chat.open) {
@@ -84,7 +85,7 @@ export function standIn(server: URL, site: string, changed: () => void) {
       type: "hello",
       version: PROTOCOL_VERSION,
       site,
-      token: load("localStorage", keys.token),
+      token: load("localStorage", tokenKey),
       user_token: userToken,
       test: test(),
       page: "first",
@@ -94,10 +95,10 @@ export function standIn(server: URL, site: string, changed: () => void) {
     };
     if (hello.token ?? hello.test) navigator.sendBeacon(`${server}widget/farewell`, toJson([hello, { type: "reset" }]));
     if (!hello.test) {
-      for (const key of storedKeys("localStorage", keys.token)) save("localStorage", key);
+      for (const key of storedKeys("localStorage", tokenKey)) save("localStorage", key);
       try {
         resets?.postMessage("reset");
-        indexedDB.deleteDatabase(keys.token);
+        indexedDB.deleteDatabase(tokenKey);
       } catch {
         // Where it is denied, it holds no files.
       }
@@ -110,7 +111,7 @@ export function standIn(server: URL, site: string, changed: () => void) {
     userToken = undefined;
     used = false;
     act(["open", false]);
-    for (const key of storedKeys("sessionStorage", keys.token)) if (key !== keys.test) save("sessionStorage", key);
+    for (const key of storedKeys("sessionStorage", tokenKey)) if (key !== testKey) save("sessionStorage", key);
     save("localStorage", earlyKey);
   }
 

@@ -1,7 +1,7 @@
 // The site's colour and the direction of its language.
 
 import type { Setup } from "../protocol";
-import { setAttributes } from "./dom";
+import { setAttributes } from "../ui/dom";
 
 /** White has WCAG's contrast of 4.5 up to a luminance of 0.183, and black from 0.175. The sum is at most 0.001 high. */
 function textColorOn(color: string) {

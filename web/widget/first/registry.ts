@@ -1,11 +1,11 @@
 // The page's functions. Both ways to declare fill this one registry.
 
-import type { Functions, Handler } from "./contract";
+import type { Functions, Handler } from "../contract";
+import { FUNCTION_NAME_CHARS, FUNCTIONS_PER_PAGE, MANIFESTS_BYTES } from "../limits";
+import type { Declarations } from "../protocol";
+import { cut, describeError, isObject, notDeclared, toJson } from "../text";
 import { advise, type PageFunction, readDeclaration } from "./declaration";
-import { warn } from "./events";
-import { FUNCTION_NAME_CHARS, FUNCTIONS_PER_PAGE, MANIFESTS_BYTES } from "./limits";
-import type { Declarations } from "./protocol";
-import { cut, describeError, isObject, toJson } from "./text";
+import { warn } from "./warn";
 
 type ByName = Map<string, PageFunction>;
 
@@ -13,10 +13,6 @@ const TOO_LARGE = `all manifests together would be over ${MANIFESTS_BYTES} bytes
 
 const fits = (functions: ByName) =>
   [...functions.values()].reduce((total, { bytes }) => total + bytes, 0) <= MANIFESTS_BYTES;
-
-export function warnDropped(name: string, reason: string) {
-  warn(`"${name}" was not declared: ${reason.replace(/\.$/, "")}.`);
-}
 
 export class Registry implements Functions {
   onChange = () => {};
@@ -109,7 +105,7 @@ export class Registry implements Functions {
 
   #drop(given: unknown, reason: string) {
     const name = cut(typeof given === "string" ? given : "", FUNCTION_NAME_CHARS);
-    warnDropped(name, reason);
+    warn(notDeclared(name, reason));
     if (this.#dropped.size < FUNCTIONS_PER_PAGE) this.#dropped.set(name, cut(reason, 300));
     this.#changed();
   }

@@ -1,10 +1,10 @@
 // The rules for one declaration, and the advice about it.
 
-import type { Callable, Handler } from "./contract";
-import { warn } from "./events";
-import { DESCRIPTION_CHARS, FUNCTION_NAME_CHARS, REGISTERED_DESCRIPTION_CHARS } from "./limits";
-import type { CallerKind, Declaration } from "./protocol";
-import { byteLength, describeError, isObject, longerThan, toJson, wellFormed } from "./text";
+import type { Callable, Handler } from "../contract";
+import { DESCRIPTION_CHARS, FUNCTION_NAME_CHARS, REGISTERED_DESCRIPTION_CHARS } from "../limits";
+import type { CallerKind, Declaration } from "../protocol";
+import { byteLength, describeError, isObject, longerThan, toJson, wellFormed } from "../text";
+import { warn } from "./warn";
 
 export type PageFunction = Callable & {
   manifest: Omit<Declaration, "takes_argument">;
