@@ -22,6 +22,10 @@ pub struct Conversation {
     pub with_ai: bool,
     /// A test of the site's draft flow. No list includes it.
     pub is_test: bool,
+    /// The visitor now sees another conversation. A reply here is refused, unless it is `merged`.
+    pub superseded: bool,
+    /// Signing in merged it into another. A reply here is sent to the one that the visitor sees.
+    pub merged: bool,
     pub visitor: Visitor,
     /// Whether the visitor has a page connected that this conversation can reach.
     pub online: bool,

@@ -78,8 +78,9 @@ test("the sidebar tells signed details from claimed ones, and links a user's con
   await otherDevice.say("Before signing in");
   await otherDevice.push("set", "user:token", [token]);
   await sidebar(page).getByRole("link", { name: "Before signing in" }).click();
-  await expect(sidebar(page)).toContainText(/1 earlier conversation.*Hello/);
-  await expect(thread(page)).toContainText("Before signing in");
+  await expect(thread(page)).toContainText("A reply here is sent there");
+  await expect(thread(page)).not.toContainText("Hello");
+  await expect(page.getByText("Your reply goes to the visitor's current conversation.")).toBeVisible();
 });
 
 test("typing shows both ways, and a note never reaches the visitor", async ({ page, chat: { visitor } }) => {

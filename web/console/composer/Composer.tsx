@@ -98,6 +98,8 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
 
   function hint(): string {
     if (note) return "Only your team sees notes.";
+    if (conversation.merged) return "Your reply goes to the visitor's current conversation.";
+    if (conversation.superseded) return "The visitor has a newer conversation. Reply in that one.";
     if (conversation.status === "resolved") return "Replying reopens the conversation.";
     if (conversation.with_ai) return "Replying takes over from the AI.";
     if (!conversation.members.some(({ id }) => id === member.id)) return "Replying joins the conversation.";
