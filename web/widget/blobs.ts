@@ -21,7 +21,7 @@ export class Blobs {
 
   async keepOnly(isWanted: (id: string) => boolean) {
     const stored = (await this.#request((store) => store.getAllKeys())) ?? [];
-    for (const id of new Set([...this.#memory.keys(), ...stored.map(String)])) {
+    for (const id of [...this.#memory.keys(), ...(stored as string[])]) {
       if (isWanted(id)) continue;
       this.#memory.delete(id);
       this.#request((store) => store.delete(id));

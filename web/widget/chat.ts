@@ -162,12 +162,12 @@ export class Chat {
     this.changed();
   }
 
-  setUserToken(jwt?: string) {
+  setUserToken(jwt?: string, isEarly?: boolean) {
     const { identity } = this;
     clearTimeout(this.#userWait);
     this.#userWait = undefined;
     if (identity.test || subjectOf(jwt) === subjectOf(identity.userToken)) this.session.refreshUserToken(jwt);
-    else this.#turnTo(jwt);
+    else this.#turnTo(jwt, isEarly);
     if (!jwt && !this.#elsewhere) identity.noteUser();
     this.#connect();
   }
@@ -220,21 +220,21 @@ export class Chat {
     });
   }
 
-  /** Makes this page another person's. */
-  #turnTo(jwt: string | undefined) {
+  /** Makes this page another person's. If it named them before the browser had chatted, they get no other tab's words. */
+  #turnTo(jwt: string | undefined, isEarly = !this.identity.token()) {
     const { identity, kept, session } = this;
     const signsIn = jwt && !identity.userToken;
     session.leave({ type: "bye" });
     this.#elsewhere = undefined;
     identity.userToken = jwt;
     identity.isRefused = false;
-    if (signsIn) {
-      kept.signIn(identity.person());
-    } else {
+    if (!signsIn) {
       identity.userData = undefined;
       session.clear();
-      kept.open(identity.person());
     }
+    if (signsIn && !(isEarly && identity.token())) kept.signIn(identity.person());
+    else kept.open(identity.person());
+    if (isEarly) session.countAsSignedIn();
     this.#connect();
     if (jwt && !this.#engaged) this.#connectIfAnswered(jwt);
   }
@@ -249,8 +249,8 @@ export class Chat {
 
   #connect() {
     const { identity, kept } = this;
-    this.#engaged ||= Boolean(identity.token() ?? identity.test) || kept.isStoring();
-    if (this.#engaged && !kept.isStoring()) kept.store();
+    this.#engaged ||= Boolean(identity.token() ?? identity.test) || kept.isStoring;
+    if (this.#engaged && !kept.isStoring) kept.store();
     if (this.#live && this.#engaged && !this.#userWait && !this.#elsewhere) {
       if (identity.userToken) identity.noteUser();
       this.session.connect();

@@ -32,7 +32,8 @@ export type Action =
   | [name: "key", key: string]
   | [name: "message", id: string, text: string]
   | [name: "event", id: string, name: string, data: string]
-  | [name: "user", jwt?: string]
+  /** `isEarly`: the browser had stored nothing yet, so what another tab has written since is not this user's. */
+  | [name: "user", jwt?: string, isEarly?: boolean]
   | [name: "data", data: string]
   | [name: "launcher", position: LauncherPosition]
   | [name: "test", secret: string]

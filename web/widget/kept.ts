@@ -33,7 +33,7 @@ export class Kept {
   person = ANONYMOUS;
   readonly blobs;
   /** Until then all stays in memory. */
-  #isStoring = false;
+  isStoring = false;
   #prefix;
   /** By key. */
   #items = new Map<string, Item>();
@@ -104,19 +104,15 @@ export class Kept {
     this.#write(this.#key(name, person), item);
   }
 
-  isStoring() {
-    return this.#isStoring;
-  }
-
   /** Also puts back what a handler may have cleared. */
   store() {
-    this.#isStoring = true;
+    this.isStoring = true;
     for (const [key, item] of this.#items) this.#write(key, item);
   }
 
   /** Stores nothing more, until `store` is called. With `everyone`, also deletes all that is stored. */
   close(everyone: boolean) {
-    this.#isStoring = false;
+    this.isStoring = false;
     this.#items.clear();
     if (!everyone) return;
     for (const key of storedKeys(this.#area(), this.#prefix)) save(this.#area(), key);
@@ -148,7 +144,7 @@ export class Kept {
     } else if (key.startsWith(this.#key(""))) {
       this.#items.set(key, item);
       this.#lastOrder = Math.max(this.#lastOrder, item.order);
-      this.#isStoring = true;
+      this.isStoring = true;
     }
   }
 
@@ -156,7 +152,7 @@ export class Kept {
     const before = this.#items.get(key);
     if (item) this.#items.set(key, item);
     else this.#items.delete(key);
-    if (this.#isStoring) save(this.#area(), key, item && JSON.stringify(item));
+    if (this.isStoring) save(this.#area(), key, item && JSON.stringify(item));
     if (before && !item) this.#dropBlobsOf(JSON.stringify(before));
   }
 

@@ -24,7 +24,7 @@ function perform(chat: Chat, action: Action) {
     case "event":
       return chat.sendEvent(action[2], action[3], action[1]);
     case "user":
-      return chat.setUserToken(action[1]);
+      return chat.setUserToken(action[1], action[2]);
     case "data":
       return chat.session.setUserData(action[1]);
     case "launcher":

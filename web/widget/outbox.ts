@@ -67,17 +67,19 @@ export class Outbox {
     this.#sendNext();
   }
 
-  /** For when another tab has added or removed something. */
+  /** For when something was added or removed, in any tab. A message that the server took stays on screen. */
   follow(removed?: Partial<Unsent>) {
-    if (removed?.frame && !removed.failed) this.#keepOnScreen({ frame: removed.frame });
+    const frame = removed?.frame;
+    if (frame?.type === "message" && !removed?.failed && !this.#owner.isInThread(frame.client_id)) {
+      this.#accepted.set(frame.client_id, { frame });
+    }
     this.#sendNext();
   }
 
   accepted(id: string) {
     const item = this.#kept.get(`unsent:${id}`);
-    if (item) this.#keepOnScreen({ frame: item.frame });
     this.#kept.set(`unsent:${id}`);
-    this.#sendNext();
+    this.follow({ frame: item?.frame });
   }
 
   hold(ms: number) {
@@ -119,11 +121,6 @@ export class Outbox {
   /** For when the thread in which their entries were expected has gone. */
   forgetAccepted() {
     this.#accepted.clear();
-  }
-
-  #keepOnScreen(item: Unsent) {
-    const id = item.frame.client_id;
-    if (isMessage(item) && !this.#owner.isInThread(id)) this.#accepted.set(id, item);
   }
 
   #fail(id: string) {

@@ -154,6 +154,11 @@ export class Session {
     if (this.status === "expired") this.#connection.retry();
   }
 
+  /** From now on a hello under this name only resumes, and takes nothing that the browser wrote anonymously. */
+  countAsSignedIn() {
+    this.#welcomedAs = this.#name();
+  }
+
   /** Takes the thread off the screen. */
   clear() {
     this.thread.clear();
@@ -302,7 +307,7 @@ export class Session {
     const taker = isLost && this.thread.cursor && !identity.userToken && !identity.test && identity.lastUser();
     if (!conversation || isLost) this.clear();
     this.#reader = reader;
-    this.#welcomedAs = this.#name();
+    this.countAsSignedIn();
     this.#conversation = conversation;
     if (taker) {
       this.leave({ type: "bye" });

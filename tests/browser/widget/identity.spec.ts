@@ -133,6 +133,43 @@ test("a user's forgotten tab does not take the next person's thread when it reco
   await expect(visitor.bubbles).toHaveText(["From A"]);
 });
 
+for (const [state, isLoaded] of [
+  ["has only the first script", false],
+  ["has fetched the chat", true],
+]) {
+  test(`a user's idle tab that ${state} takes nothing from a chat that begins in another`, async ({
+    visitor,
+    page,
+    site,
+    newTab,
+  }) => {
+    let release = () => {};
+    const released = new Promise((resolve) => {
+      release = resolve;
+    });
+    await page.route("**/chat.js*", (route) => released.then(() => route.continue()));
+    await signInAtLoad(page, tokenFor(site, "a"));
+    await visitor.goto();
+    if (isLoaded) {
+      release();
+      await visitor.launcher.hover();
+      await visitor.status.waitFor({ state: "attached" });
+    }
+    const next = await newTab();
+    await next.goto();
+    const conversation = await next.converse("From a stranger");
+    await next.input.fill("Their draft");
+    release();
+    await visitor.launcher.click();
+
+    await visitor.connected();
+    expect((await conversation.get()).visitor.user).toBeNull();
+    await expect(visitor.input).toHaveValue("");
+    await expect(next.input).toHaveValue("Their draft");
+    await expect(next.bubbles).toHaveText(["From a stranger"]);
+  });
+}
+
 test("a page that names its user late begins no anonymous conversation", async ({ visitor, page, site, api }) => {
   await visitor.goto();
   await visitor.push("set", "user:token", [tokenFor(site, "a")]);

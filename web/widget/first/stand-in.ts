@@ -50,7 +50,8 @@ export function standIn(server: URL, site: string, changed: () => void) {
     if (name === "reset") return reset();
     if (name === "user" && value !== userToken) {
       userToken = value;
-      if (value && !chat.isNeeded()) lookForReplies(value);
+      action[2] = !chat.isNeeded();
+      if (value && action[2]) lookForReplies(value);
     }
     if (name === "launcher") chat.position = value;
     if (name === "test") save("sessionStorage", testKey, value);
