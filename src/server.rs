@@ -9,7 +9,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    app::{App, Services, config::Config, metrics, throttle::Throttles},
+    app::{App, Services, config::Config, metrics, shares::Shares},
     broker::Broker,
     calls::{Calls, abandoned},
     conversations::{files::Files, indexing, triage},
@@ -65,7 +65,7 @@ impl Server {
             smtp: Smtp::new(&config.mail, &db, &public_url)?,
             public_url,
             calls,
-            throttles: Throttles::new(&config),
+            shares: Shares::new(&config),
             metrics: metrics::install()?,
             // Last, so that a server which cannot start leaves none behind.
             lease: Lease::take(&db, broker.clone(), id).await?,
@@ -136,7 +136,7 @@ async fn keep_house(app: App) -> Infallible {
     let mut minutes = tokio::time::interval(Duration::from_secs(60));
     loop {
         minutes.tick().await;
-        app.throttles.forget_idle();
+        app.shares.forget_idle();
         app.metrics.run_upkeep();
     }
 }

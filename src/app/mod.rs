@@ -3,14 +3,14 @@
 pub mod config;
 pub mod metrics;
 pub mod proxies;
+pub mod shares;
 mod sign_ins;
-pub mod throttle;
 
 use std::sync::Arc;
 
 use config::Config;
 use metrics_exporter_prometheus::PrometheusHandle;
-use throttle::Throttles;
+use shares::Shares;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
@@ -32,7 +32,7 @@ pub struct Services {
     pub files: Files,
     pub smtp: Option<Smtp>,
     pub flows: Arc<Flows>,
-    pub throttles: Throttles,
+    pub shares: Shares,
     pub metrics: PrometheusHandle,
     /// The open sockets, which close when `closing` is cancelled.
     pub sockets: TaskTracker,

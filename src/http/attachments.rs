@@ -118,15 +118,15 @@ async fn visitor_upload(
     body: Body,
 ) -> Result<Json<Attachment>> {
     let bytes = most_bytes(&app, &headers)?.max(app.config.files.attachment_bytes() / SMALL_UPLOADS_PER_LARGEST);
-    let _held = app.throttles.upload_buffers.hold(&(&visitor, &address), bytes as u64)?;
+    let _held = app.shares.upload_buffers.hold(&(&visitor, &address), bytes as u64)?;
     let counter = app.clone();
     let record = move |tx: &Tx, file: &Attachment| {
         // They may have been erased while the file was on its way.
         tx.lock(Lock::visitor(&visitor))?;
         visitors::get(tx, &visitor)?;
         let claimant = daily::coded(tx, &(&visitor, &address))?;
-        counter.throttles.uploaded_files.take(tx, &claimant, 1)??;
-        counter.throttles.uploaded_bytes.take(tx, &claimant, file.bytes as u64)??;
+        counter.shares.uploaded_files.take(tx, &claimant, 1)??;
+        counter.shares.uploaded_bytes.take(tx, &claimant, file.bytes as u64)??;
         attachments::record(tx, &visitor.0, file)
     };
     store(&app, &name, &headers, FileBody(body), record).await

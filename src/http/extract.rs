@@ -113,7 +113,7 @@ impl FromRequestParts<App> for Trail {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await.map_err(Error::internal)?;
-        Ok(app.throttles.proxies.follow(peer.ip(), &parts.headers))
+        Ok(app.shares.proxies.follow(peer.ip(), &parts.headers))
     }
 }
 
@@ -124,6 +124,6 @@ impl FromRequestParts<App> for ClientAddress {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        Ok(Self(app.throttles.proxies.address(Trail::from_request_parts(parts, app).await?)))
+        Ok(Self(app.shares.proxies.address(Trail::from_request_parts(parts, app).await?)))
     }
 }

@@ -31,9 +31,9 @@ const HEADERS_BYTES: usize = 64 * 1024;
 pub async fn serve(mut listener: TcpListener, router: Router, app: App) {
     let (connections, closing) = (TaskTracker::new(), &app.closing);
     while let Some((stream, peer)) = closing.run_until_cancelled(Listener::accept(&mut listener)).await {
-        let proxies = &app.throttles.proxies;
+        let proxies = &app.shares.proxies;
         let address = proxies.address(proxies.follow(peer.ip(), &HeaderMap::new()));
-        let Ok(held) = app.throttles.hold_connection(address) else { continue };
+        let Ok(held) = app.shares.hold_connection(address) else { continue };
         connections.spawn(converse(stream, peer, router.clone(), closing.clone()).map(|()| drop(held)));
     }
     drop(listener);

@@ -88,7 +88,7 @@ async fn request_reset(
     if !app.config.mail.is_on() {
         return Err(Error::new(Kind::Conflict, "no_mail", "This server sends no e-mail. Ask an admin for a link."));
     }
-    app.throttles.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&address)?;
     let request = move |tx: &Tx| match members::find_by_email(tx, &email)? {
         Some((member, _)) if password_links::admit_reset_request(tx, &member.id)? => {
             mail::send_password_link(tx, &member.id)
@@ -122,7 +122,7 @@ async fn check_password_link(
     ClientAddress(address): ClientAddress,
     Json(LinkSecret { secret }): Json<LinkSecret>,
 ) -> Result<Json<LinkHolder>> {
-    app.throttles.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&address)?;
     let member = app.db.read(move |tx| password_links::holder(tx, &secret)).await?;
     Ok(Json(LinkHolder { name: member.name, email: member.email, has_password: member.has_password }))
 }
@@ -143,7 +143,7 @@ async fn choose_password(
     ClientAddress(address): ClientAddress,
     Json(ChosenPassword { secret, password }): Json<ChosenPassword>,
 ) -> Result<SignedIn> {
-    app.throttles.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&address)?;
     let password = passwords::hash(password).await?;
     start_session(&app, move |tx| password_links::redeem(tx, &secret, password)).await
 }

@@ -124,7 +124,7 @@ async fn sign_in_by_link(
     ClientAddress(address): ClientAddress,
     Json(body): Json<SignInLink>,
 ) -> Result<SignedIn> {
-    app.throttles.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&address)?;
     start_session(&app, move |tx| credentials::redeem_sign_in_link(tx, &body.secret)).await
 }
 
@@ -172,7 +172,7 @@ async fn set_up(
     ClientAddress(address): ClientAddress,
     Json(body): Json<SetUp>,
 ) -> Result<SignedIn> {
-    app.throttles.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&address)?;
     let SetUp { secret, name, email, password } = body;
     let password = Some(passwords::hash(password).await?);
     start_session(&app, move |tx| {
@@ -203,7 +203,7 @@ async fn check_password(
         Trier::Browser(mark) => mark.as_deref().filter(|mark| hash.as_ref().is_some_and(|hash| hash.has_marked(mark))),
         Trier::SignedIn => Some("signed in"),
     };
-    let attempt = app.throttles.sign_ins.attempt(address, &account, known)?;
+    let attempt = app.shares.sign_ins.attempt(address, &account, known)?;
     if passwords::verify(password, hash).await? {
         attempt.give_back();
         return Ok(member);

@@ -138,7 +138,7 @@ pub async fn widget_setup(
     };
     let setup = app.db.read(read).await;
     if setup.as_ref().is_err_and(|error| error.code == "origin_not_allowed")
-        && app.throttles.worth_cataloguing(&site, Sha256::digest(&asked_from).into())
+        && app.shares.worth_cataloguing(&site, Sha256::digest(&asked_from).into())
     {
         // It is only advice for the site's admins, and a failure has been logged.
         let _ =

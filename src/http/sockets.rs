@@ -19,11 +19,11 @@ use crate::{
 const BEACON_BYTES: usize = 64 * 1024;
 
 pub async fn page(State(app): State<App>, trail: Trail, request: Request) -> Result<Response> {
-    app.throttles.proxies.learn_from_visitor(trail);
-    let address = app.throttles.proxies.address(trail);
+    app.shares.proxies.learn_from_visitor(trail);
+    let address = app.shares.proxies.address(trail);
     let peer = Peer { origin: text(request.headers(), header::ORIGIN).to_owned(), address };
-    let held = app.throttles.hold_connection(address)?;
-    socket::accept(request, Some(Buffers::new(app.throttles.socket_buffers.clone(), address, held)), move |socket| {
+    let held = app.shares.hold_connection(address)?;
+    socket::accept(request, Some(Buffers::new(app.shares.socket_buffers.clone(), address, held)), move |socket| {
         app.sockets.spawn(socket::page::serve(app.clone(), socket, peer));
     })
 }

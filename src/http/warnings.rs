@@ -46,7 +46,7 @@ impl Warning {
 /// Admins only. A warning is listed for as long as its cause lasts. The console shows each as a banner.
 #[utoipa::path(get, path = "/warnings", tag = "Jobs", responses((status = OK, body = List<Warning>)))]
 async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result<Json<List<Warning>>> {
-    app.throttles.proxies.learn_from_admin(trail);
+    app.shares.proxies.learn_from_admin(trail);
     let db = app.db.clone();
     let find = move |tx: &Tx| {
         let mut warnings = Vec::from_iter(disk(&app));
@@ -68,7 +68,7 @@ fn disk(app: &App) -> Option<Warning> {
 
 fn proxy(app: &App) -> Option<Warning> {
     const HARM: &str = "so one visitor can use up what all share";
-    let proxies = &app.throttles.proxies;
+    let proxies = &app.shares.proxies;
     let Some(found) = proxies.undeclared() else {
         let message = format!("The proxy does not pass on visitors' addresses, {HARM}. Have it set X-Forwarded-For.");
         return proxies.is_silent().then(|| Warning::of_server("silent_proxy", message));
@@ -85,7 +85,7 @@ fn proxy(app: &App) -> Option<Warning> {
 }
 
 fn uploads(tx: &Tx, app: &App) -> Result<Option<Warning>> {
-    Ok(app.throttles.uploaded_bytes.running_out(tx, PartyKind::All)?.map(|(used, limit)| {
+    Ok(app.shares.uploaded_bytes.running_out(tx, PartyKind::All)?.map(|(used, limit)| {
         let (used, limit) = (used / MIB, limit / MIB);
         let message = format!(
             "Visitors have uploaded {used} of today's {limit} MiB. Past that, their files are refused until midnight \

@@ -21,7 +21,7 @@ pub async fn hear(app: &App, frames: Vec<FromPage>) -> Result<()> {
     let id = hello.page.clone();
     let Some(speaker) = app.db.look_up(move |tx| recognize(tx, *hello)).await? else { return Ok(()) };
     let page = PageKey { visitor: speaker.visitor.clone(), browser: speaker.browser.clone(), id };
-    let allowed = app.throttles.frames.check(&speaker.visitor);
+    let allowed = app.shares.frames.check(&speaker.visitor);
     let mut results_left = if allowed.is_ok() { limits::PENDING_CALLS_PER_PAGE } else { 0 };
     for frame in frames {
         match frame {

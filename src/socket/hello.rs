@@ -55,13 +55,13 @@ pub async fn admit(app: &App, peer: &Peer, hello: &Hello) -> Result<(Speaker, Ti
         Ok((known.transpose()?.flatten(), ticket, browser, name))
     };
     let (known, ticket, browser, name) = app.db.look_up(recognize).await?;
-    browser.iter().try_for_each(|browser| app.throttles.frames.check(browser))?;
+    browser.iter().try_for_each(|browser| app.shares.frames.check(browser))?;
     if let Some(speaker) = known {
         return Ok((speaker, ticket, None));
     }
     // A claim costs nothing to make up, and each is a visitor with shares of their own.
     if browser.is_none() || name.user.is_none() {
-        app.throttles.new_visitors.check(&peer.address)?;
+        app.shares.new_visitors.check(&peer.address)?;
     }
     let (site, lock) = (hello.site.clone(), browser.as_ref().map_or(Lock::Nothing, Lock::visitor));
     let (speaker, token) = app.db.write(lock, move |tx| ownership::enrol(tx, site, browser, &name)).await?;

@@ -40,7 +40,7 @@ impl Connection {
                 | FromPage::Bye
                 | FromPage::Reset)
         );
-        let allowed = if free { Ok(()) } else { self.app.throttles.frames.check(&self.speaker.visitor) };
+        let allowed = if free { Ok(()) } else { self.app.shares.frames.check(&self.speaker.visitor) };
         let done = match allowed.and(frame) {
             Ok(frame) => self.carry_out(frame).await,
             Err(error) => Err(error.into()),
@@ -125,10 +125,8 @@ impl Connection {
         let (app, sender, address, id) = (self.app.clone(), self.sender(), self.address, client_id.clone());
         let claimant = (&self.speaker.visitor, &self.address);
         let (share, bytes) = match &content {
-            Content::Event(event) => (&self.app.throttles.page_data_bytes, stored_bytes(&json!(event).to_string())),
-            Content::Message { text, .. } | Content::Note(text) => {
-                (&self.app.throttles.message_bytes, stored_bytes(text))
-            }
+            Content::Event(event) => (&self.app.shares.page_data_bytes, stored_bytes(&json!(event).to_string())),
+            Content::Message { text, .. } | Content::Note(text) => (&self.app.shares.message_bytes, stored_bytes(text)),
         };
         let is_event = matches!(content, Content::Event(_));
         share.take(&claimant, bytes).map_err(|refusal| if is_event { for_good(refusal) } else { refusal })?;
@@ -198,7 +196,7 @@ impl Connection {
         }
         let Speaker { site, visitor, .. } = self.speaker.clone();
         // An admin who tests wants to see at once what the page now declares.
-        if self.is_test || self.app.throttles.worth_cataloguing(&site, functions.hash) {
+        if self.is_test || self.app.shares.worth_cataloguing(&site, functions.hash) {
             let url = self.page.url();
             // The catalogue is only advice, and the failure has been logged.
             let _ = self
@@ -216,13 +214,13 @@ impl Connection {
             && matches!(self.page.waiting_caller(&call), Some(CallerKind::Ai | CallerKind::Flow))
         {
             let bytes = stored_bytes(json).min(limits::RESULT_BYTES as u64);
-            for share in [&self.app.throttles.message_bytes, &self.app.throttles.page_data_bytes] {
+            for share in [&self.app.shares.message_bytes, &self.app.shares.page_data_bytes] {
                 share.owe(&(&self.speaker.visitor, &self.address), bytes);
             }
         }
         let Some(reply) = self.page.reply(&call, reply) else { return Ok(()) };
         // It answers what an earlier socket was asked. If that call has ended since, nobody else will say so.
-        self.app.throttles.frames.check(&self.speaker.visitor)?;
+        self.app.shares.frames.check(&self.speaker.visitor)?;
         self.app.pages.pass_on(&self.page.key, call.clone(), reply);
         let (visitor, id) = (self.speaker.visitor.clone(), call.clone());
         if !self.app.db.read(move |tx| log::is_pending(tx, &visitor, &id)).await? {
@@ -240,7 +238,7 @@ impl Connection {
         let set = move |tx: &Tx| {
             // Every page that loads says it again.
             if visitors::get(tx, &visitor)?.unverified != data {
-                app.throttles.page_data_bytes.take(&(&visitor, &address), bytes).map_err(for_good)?;
+                app.shares.page_data_bytes.take(&(&visitor, &address), bytes).map_err(for_good)?;
             }
             visitors::set_unverified(tx, &visitor, &data)?;
             indexing::index_visitor(tx, &visitor)

@@ -45,7 +45,8 @@ async fn many_addresses_guess_slowly_and_the_owners_browser_still_signs_in() {
 
     // Neither another account's mark nor a made-up one buys a guess.
     let guesser = |number: usize| {
-        let mark = if number.is_multiple_of(2) { anns.clone() } else { owners.replace("phb_", &format!("phb_{number}")) };
+        let mark =
+            if number.is_multiple_of(2) { anns.clone() } else { owners.replace("phb_", &format!("phb_{number}")) };
         (browser_at(&server, &format!("192.0.2.{number}")).with_header("cookie", &mark), ADMIN_EMAIL.to_owned())
     };
     assert!((10..=12).contains(&guess((0..60).map(guesser)).await));

@@ -16,7 +16,7 @@ use crate::{
 const MINUTE: Duration = Duration::from_mins(1);
 const DAY: Duration = Duration::from_hours(24);
 
-pub struct Throttles {
+pub struct Shares {
     pub proxies: Proxies,
     pub frames: Rate,
     pub new_visitors: Rate,
@@ -34,7 +34,7 @@ pub struct Throttles {
     catalogue_by_site: Rate,
 }
 
-impl Throttles {
+impl Shares {
     pub fn new(config: &Config) -> Self {
         let burst = config.frame_burst.get();
         let text = |name, words| Allowance {
