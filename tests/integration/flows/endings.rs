@@ -166,7 +166,7 @@ async fn a_visitor_who_sees_nothing_is_told_of_the_delay_until_the_answer_comes(
     let mut page = server.visitor(json!([])).await;
     assert_eq!(page.expect("partial").await["text"], "Here ");
     let notice = page.expect("partial").await;
-    assert_eq!(notice["text"], "Here…\n\nThis is taking longer than usual. I am still working on it.");
+    assert_eq!(notice["text"], "Here…\n\nThis is taking longer than usual. I am still working on it");
     gate.cancel();
     page.expect_reply("Here it is.").await;
     assert_eq!(server.messages(&page).await, ["Hello", "Here it is."]);
