@@ -704,7 +704,7 @@ export interface paths {
         put?: never;
         /**
          * Choose a password, and sign in
-         * @description Ends the member's other sessions and links.
+         * @description Ends the member's other sessions and links. If they had a password, it ends their tokens too.
          */
         post: operations["choose_password"];
         delete?: never;
@@ -819,7 +819,7 @@ export interface paths {
         put?: never;
         /**
          * Change my password
-         * @description Ends every other session of mine.
+         * @description Ends every other session of mine, and my API tokens unless I keep them.
          */
         post: operations["change_password"];
         delete?: never;
@@ -876,7 +876,12 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Delete a site
+         * @description Admins only. The site is gone from every route at once. Its visitors, conversations, files, calls, flows, articles,
+         *     webhooks and settings are then deleted for good, in the background.
+         */
+        delete: operations["delete_site"];
         options?: never;
         head?: never;
         /**
@@ -1130,7 +1135,11 @@ export interface paths {
         get: operations["report_functions"];
         put?: never;
         post?: never;
-        delete?: never;
+        /**
+         * Forget a function
+         * @description Admins only. It leaves the catalogue until a page declares it again. Its policy and its calls stay.
+         */
+        delete: operations["forget_function"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1330,6 +1339,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/visitors": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Find a site's visitors
+         * @description Newest first, whether or not they have a conversation. Without `q` or `blocked=true`, it lists those who are verified
+         *     or whose page has sent `user:data`. A stretch of search results may be short, or empty, and still have a `next_cursor`.
+         */
+        get: operations["list_visitors"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/webhooks": {
         parameters: {
             query?: never;
@@ -1391,7 +1421,10 @@ export interface paths {
          */
         get: operations["list_tokens"];
         put?: never;
-        /** Create a token that acts as me */
+        /**
+         * Create a token that acts as me
+         * @description If it is made with a token, it ends with that one.
+         */
         post: operations["create_token"];
         delete?: never;
         options?: never;
@@ -1409,7 +1442,10 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Revoke a token */
+        /**
+         * Revoke a token
+         * @description The tokens that it made end too, and so do theirs.
+         */
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
@@ -1429,7 +1465,8 @@ export interface paths {
         /**
          * Erase a visitor
          * @description Admins only. Deletes their conversations, files, traces and details for good. The audit log keeps who ran what,
-         *     without arguments or results.
+         *     without arguments or results. The visitor is gone from every route at once, and the answer comes when their data has
+         *     left the database.
          */
         delete: operations["erase_visitor"];
         options?: never;
@@ -1466,10 +1503,30 @@ export interface paths {
         };
         /**
          * Export a visitor
-         * @description Admins only. Each line has a `type`, and its record under that name: `visitor`, then each `conversation` with its
-         *     `reply_address`, `episode`, `entry`, `attachment` and `run` lines. Private notes are included.
+         * @description Admins only. Each line has a `type`, and its record under that name: `visitor`, `shares`, then each `conversation`
+         *     with its `reply_address`, `episode`, `entry`, `attachment` and `run` lines. Private notes are included.
          */
         get: operations["export_visitor"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/warnings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what needs an admin
+         * @description Admins only. A warning is listed for as long as its cause lasts. The console shows each as a banner.
+         */
+        get: operations["list_warnings"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1747,6 +1804,10 @@ export interface components {
             with_ai: boolean;
             /** @description A test of the site's draft flow. No list includes it. */
             is_test: boolean;
+            /** @description The visitor now sees another conversation. A reply here is refused, unless it is `merged`. */
+            superseded: boolean;
+            /** @description Signing in merged it into another. A reply here is sent to the one that the visitor sees. */
+            merged: boolean;
             visitor: components["schemas"]["Visitor"];
             /** @description Whether the visitor has a page connected that this conversation can reach. */
             online: boolean;
@@ -1824,7 +1885,7 @@ export interface components {
             read_only?: boolean;
             sensitive?: boolean;
             confirm?: boolean;
-            /** @description Whether the handler's `length` is 1, for the site's doctor. */
+            /** @description Whether the handler looks as if it reads its first argument, for the site's doctor. */
             takes_argument?: boolean;
         };
         Declarations: {
@@ -1939,20 +2000,20 @@ export interface components {
         FileBody: string;
         Finding: {
             code: components["schemas"]["FindingCode"];
-            /** @description The function's name, or for `origin_not_allowed` the origin. */
+            /** @description The function's name, or the origin, secret or variable that it is about. Empty if there is none. */
             subject: string;
             /** @description The id of the node that it concerns, in the draft or, if `in_draft` is false, in the published flow only. */
             node: string | null;
             in_draft: boolean;
             message: string;
             fix: string;
-            /** @description For `normalised_name`: the declared name to write instead. */
+            /** @description For `normalised_name` and `no_longer_declared`: the declared name to write instead. */
             suggestion: string | null;
         };
         /** @enum {string} */
-        FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "names_collapse" | "caller_left_out" | "missing_argument" | "slow" | "dropped" | "origin_not_allowed";
+        FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "no_longer_declared" | "names_collapse" | "caller_left_out" | "refused_by_policy" | "nothing_pinned" | "no_approver" | "missing_argument" | "wrong_argument" | "sensitive_after_ask" | "slow" | "dropped" | "no_model" | "no_articles" | "unknown_secret" | "address_not_allowed" | "origin_not_allowed";
         /** @description A site's flow as it is being edited. It may be invalid. */
-        FlowDraft: {
+        FlowDraft: components["schemas"]["FlowFindings"] & {
             flow: {
                 [key: string]: unknown;
             };
@@ -1961,8 +2022,6 @@ export interface components {
              * @description Grows with every change. 0 until the first.
              */
             revision: number;
-            /** @description What would keep it from being published. */
-            problems: components["schemas"]["FlowProblem"][];
             /**
              * Format: int64
              * @description The version that answers visitors.
@@ -1970,6 +2029,12 @@ export interface components {
             published_version: number | null;
             /** @description Whether the draft is the same as that version. */
             is_published: boolean;
+        };
+        FlowFindings: {
+            /** @description What would keep it from being published. */
+            problems: components["schemas"]["FlowProblem"][];
+            /** @description What can run, but probably not as its author meant. */
+            warnings: components["schemas"]["FlowProblem"][];
         };
         FlowProblem: {
             /** @description The node's id. Null when the problem is with the flow as a whole. */
@@ -1998,9 +2063,6 @@ export interface components {
             fragment: string;
             /** @description When the fragment stops working. */
             expires_at: components["schemas"]["Timestamp"];
-        };
-        FlowValidation: {
-            problems: components["schemas"]["FlowProblem"][];
         };
         FlowVersion: {
             /** Format: int64 */
@@ -2113,6 +2175,8 @@ export interface components {
             /** @description Why its latest declaration was dropped, if it was. */
             dropped: string | null;
             seen_at: components["schemas"]["Timestamp"] | null;
+            /** @description Whether its page has since been seen without it, or with the same function under another name. */
+            no_longer_declared: boolean;
             policy: components["schemas"]["Policy"];
             /** @description The fields in which `manifest` differs from the policy's pin. */
             drift: string[];
@@ -2134,6 +2198,16 @@ export interface components {
             token?: string | null;
             /** @description The JWT of `user:token`. */
             user_token?: string | null;
+            /**
+             * @description Any text that stands for the JWT's subject. Send it also once the JWT was refused and is left out: each claim
+             *     has an anonymous thread of its own in this browser, which passes only to a user who brings the same claim.
+             */
+            claim?: string | null;
+            /**
+             * @description This page was welcomed before with this user, so nobody is signing in. What the browser's other pages have
+             *     written anonymously since then may be someone else's, and stays theirs.
+             */
+            resumes?: boolean;
             /** @description The secret of a "Test on my page" link: this page talks to the site's draft flow, as a visitor of its own. */
             test?: string | null;
             /** @description Random, at most 64 characters, and kept in the page's memory only. */
@@ -2291,6 +2365,10 @@ export interface components {
                 with_ai: boolean;
                 /** @description A test of the site's draft flow. No list includes it. */
                 is_test: boolean;
+                /** @description The visitor now sees another conversation. A reply here is refused, unless it is `merged`. */
+                superseded: boolean;
+                /** @description Signing in merged it into another. A reply here is sent to the one that the visitor sees. */
+                merged: boolean;
                 visitor: components["schemas"]["Visitor"];
                 /** @description Whether the visitor has a page connected that this conversation can reach. */
                 online: boolean;
@@ -2367,14 +2445,14 @@ export interface components {
         List_Finding: {
             items: {
                 code: components["schemas"]["FindingCode"];
-                /** @description The function's name, or for `origin_not_allowed` the origin. */
+                /** @description The function's name, or the origin, secret or variable that it is about. Empty if there is none. */
                 subject: string;
                 /** @description The id of the node that it concerns, in the draft or, if `in_draft` is false, in the published flow only. */
                 node: string | null;
                 in_draft: boolean;
                 message: string;
                 fix: string;
-                /** @description For `normalised_name`: the declared name to write instead. */
+                /** @description For `normalised_name` and `no_longer_declared`: the declared name to write instead. */
                 suggestion: string | null;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
@@ -2501,6 +2579,11 @@ export interface components {
                 status: components["schemas"]["RunStatus"];
                 /** @description Why it failed, in words for the operator. */
                 error: string | null;
+                /**
+                 * Format: int64
+                 * @description How many of its calls ended with any status but `ok`.
+                 */
+                failed_calls: number;
                 /** Format: int64 */
                 input_tokens: number;
                 /** Format: int64 */
@@ -2534,8 +2617,37 @@ export interface components {
                 name: string;
                 member: components["schemas"]["MemberSummary"];
                 scopes: components["schemas"]["Scope"][];
+                parent: components["schemas"]["TokenId"] | null;
                 expires_at: components["schemas"]["Timestamp"] | null;
                 created_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Visitor: {
+            items: {
+                id: components["schemas"]["VisitorId"];
+                /** @description What to call them: their verified name or e-mail address, or else a label made from the id. */
+                label: string;
+                user: components["schemas"]["User"] | null;
+                /** @description What the page sent as `user:data`. The visitor can forge it. */
+                unverified: {
+                    [key: string]: unknown;
+                };
+                blocked: boolean;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_Warning: {
+            items: {
+                /** @description Stable, unlike the message. */
+                code: string;
+                site: components["schemas"]["SiteKey"] | null;
+                /** @description What is wrong, and how to mend it. */
+                message: string;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -2557,6 +2669,8 @@ export interface components {
         Location: {
             url: string;
             title: string;
+            /** @description The tag of the language that the chat is shown in. A flow's default texts follow it. */
+            language?: string | null;
         };
         /** @description What a page says of one of its functions. The visitor can forge all of it. */
         Manifest: {
@@ -2592,7 +2706,7 @@ export interface components {
             name?: string | null;
             role?: components["schemas"]["Role"] | null;
             sites?: components["schemas"]["SiteKey"][] | null;
-            /** @description Ends the member's sessions. */
+            /** @description Ends the member's sessions. If they had a password, it ends their tokens too. */
             password?: string | null;
         };
         MemberId: string;
@@ -2738,6 +2852,8 @@ export interface components {
         PasswordChange: {
             current: string;
             new: string;
+            /** @description Lets my API tokens go on working. */
+            keep_tokens?: boolean;
         };
         PasswordLink: {
             /** @description It is shown only now. */
@@ -2860,6 +2976,11 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             /** @description Why it failed, in words for the operator. */
             error: string | null;
+            /**
+             * Format: int64
+             * @description How many of its calls ended with any status but `ok`.
+             */
+            failed_calls: number;
             /** Format: int64 */
             input_tokens: number;
             /** Format: int64 */
@@ -2870,6 +2991,8 @@ export interface components {
         RunFlow: {
             text: string;
             conversation?: components["schemas"]["ConversationId"] | null;
+            /** @description A tag such as `de`: the language of the flow's default texts, from this message on. */
+            language?: string | null;
         };
         RunId: string;
         /** @enum {string} */
@@ -3029,6 +3152,10 @@ export interface components {
             type: "typing";
         } | {
             author: components["schemas"]["Author"];
+            /** @enum {string} */
+            type: "awaiting_approval";
+        } | {
+            author: components["schemas"]["Author"];
             text: string;
             /** @enum {string} */
             type: "partial";
@@ -3063,6 +3190,7 @@ export interface components {
             name: string;
             member: components["schemas"]["MemberSummary"];
             scopes: components["schemas"]["Scope"][];
+            parent: components["schemas"]["TokenId"] | null;
             expires_at: components["schemas"]["Timestamp"] | null;
             created_at: components["schemas"]["Timestamp"];
         };
@@ -3075,6 +3203,7 @@ export interface components {
         };
         /** @description One visit to a node. `input` and `output` are `[masked]` where they would show a sensitive function's data. */
         TraceStep: {
+            /** @description Empty if the run could not begin. */
             node: string;
             type: string;
             started_at: components["schemas"]["Timestamp"];
@@ -3090,6 +3219,8 @@ export interface components {
             /** @description The `seq` of each message that it wrote. */
             messages: number[];
             calls: components["schemas"]["CallId"][];
+            /** @description Those of its calls whose handler got `{}` in place of their arguments, since the function has no `parameters`. */
+            arguments_dropped: components["schemas"]["CallId"][];
             /** @description The titles of the articles that its searches found. */
             sources: string[];
             model_requests: components["schemas"]["ModelRequest"][];
@@ -3159,6 +3290,13 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         VisitorId: string;
+        Warning: {
+            /** @description Stable, unlike the message. */
+            code: string;
+            site: components["schemas"]["SiteKey"] | null;
+            /** @description What is wrong, and how to mend it. */
+            message: string;
+        };
         /** @description An address that is told what happens on a site. */
         Webhook: {
             id: components["schemas"]["WebhookId"];
@@ -3516,7 +3654,7 @@ export interface operations {
                 site?: components["schemas"]["SiteKey"];
                 view?: "mine" | "unassigned" | "ai" | "waiting";
                 visitor?: components["schemas"]["VisitorId"];
-                /** @description Words that one message or note, or the visitor's name, must all have. The newest match comes first. */
+                /** @description Words that one message with its files' names, one note, or the visitor's names must all have. The newest match comes first. */
                 q?: string;
                 order?: "activity" | "waiting";
                 /** @description 50 by default. */
@@ -4180,7 +4318,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["FlowValidation"];
+                    "application/json": components["schemas"]["FlowFindings"];
                 };
             };
             /** @description The request failed. */
@@ -4872,6 +5010,34 @@ export interface operations {
             };
         };
     };
+    delete_site: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     update_site: {
         parameters: {
             query?: never;
@@ -5526,6 +5692,37 @@ export interface operations {
             };
         };
     };
+    forget_function: {
+        parameters: {
+            query: {
+                /** @description The declared name. */
+                name: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_hours: {
         parameters: {
             query?: never;
@@ -5977,6 +6174,45 @@ export interface operations {
             };
         };
     };
+    list_visitors: {
+        parameters: {
+            query?: {
+                /** @description Words of their name, e-mail address or user id. */
+                q?: string;
+                /** @description Only those who are blocked, or only those who are not. */
+                blocked?: boolean;
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Visitor"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_webhooks: {
         parameters: {
             query?: {
@@ -6282,6 +6518,34 @@ export interface operations {
                 };
                 content: {
                     "application/x-ndjson": string;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_warnings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Warning"];
                 };
             };
             /** @description The request failed. */
