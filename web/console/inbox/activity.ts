@@ -34,22 +34,21 @@ export function useActivity(conversation: string, entries: Entry[]) {
     return () => clearTimeout(timer);
   }, [typing]);
 
-  // A message ends its author's typing, and replaces their partial reply. A call's card says what it waits for.
+  // A message ends its author's typing, and replaces their partial reply.
   const [seen, setSeen] = useState(entries.length);
   if (entries.length !== seen) {
     const wrote = (author: Author) =>
       entries.slice(seen).some((entry) => entry.kind === "message" && isSame(entry.author, author));
-    const waits = (author: Author) =>
-      entries.slice(seen).some((entry) => entry.call?.status === "pending" && isSame(entry.author, author));
     setSeen(entries.length);
-    setTyping(typing.filter(({ author }) => !wrote(author) && !waits(author)));
+    setTyping(typing.filter(({ author }) => !wrote(author)));
     if (partial && wrote(partial.author)) setPartial(undefined);
   }
 
-  return {
-    partial,
-    typing: typing.map(({ author }) => author).filter((author) => !partial || !isSame(author, partial.author)),
-  };
+  // A partial reply shows more than that, and so does the card of a call that the AI agent waits for.
+  const showsMore = (author: Author) =>
+    (partial && isSame(author, partial.author)) ||
+    (author.kind === "ai" && entries.some(({ call }) => call?.caller === "ai" && call.status === "pending"));
+  return { partial, typing: typing.map(({ author }) => author).filter((author) => !showsMore(author)) };
 }
 
 export function isSame(a: Author, b: Author): boolean {
