@@ -6,13 +6,13 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    choosing::Work,
     context::{Browser, Context, Stop},
     ending::{self, Ending},
     engine::Engine,
     graph::{Flow, Node},
     live::Live,
     nodes::{Exit, Settings, Trigger},
-    queue::Work,
     runs::{self, Checkpoint},
     template::{Source, Use},
     variables::Variables,

@@ -6,7 +6,9 @@
 //! an answer or a person (`ending`).
 
 mod browser;
+mod choosing;
 mod context;
+mod cursor;
 mod ending;
 mod engine;
 mod execute;

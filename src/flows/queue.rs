@@ -1,15 +1,15 @@
 //! Decides what a conversation's flow does next. The cursor moves in the transaction that starts a run, so each of the
 //! visitor's entries is taken once, whenever the server stops.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use super::{
-    ending::{self, Ending, UNPUBLISHED},
-    graph::{Flow, Node},
-    nodes::Trigger,
+    choosing::{Taken, Taker, Work, take},
+    cursor::Cursor,
+    ending::{self, Ending},
     runs::{self, Checkpoint, NO_NODE},
     template::Values,
-    versions::{self, Library},
+    versions,
     voice::Voice,
 };
 use crate::{
@@ -18,35 +18,11 @@ use crate::{
     db::Tx,
     error::{Error, Result},
     jobs::lease,
-    protocol::{
-        AuthorKind, Channel, ConversationId, ConversationStatus, Edition, Entry, Event, RunStatus, ServerId, Timestamp,
-        TraceStep,
-    },
+    protocol::{Channel, ConversationId, ConversationStatus, Entry, RunStatus, Timestamp, TraceStep},
 };
 
 /// After a longer outage, an answer from a flow would come as a surprise.
 const CATCH_UP: Duration = Duration::from_hours(24);
-
-/// A run that is marked as running, to be taken from its checkpoint until it ends or waits.
-pub struct Work {
-    pub run: Checkpoint,
-    pub flow: Arc<Flow>,
-    pub input: Entry,
-}
-
-#[derive(Default)]
-struct Cursor {
-    /// The visitor's entries up to here have been taken, or are not the flow's to answer.
-    seq: i64,
-    greeted: bool,
-}
-
-/// The server that asks for work.
-#[derive(Clone)]
-pub struct Taker {
-    pub server: ServerId,
-    pub library: Library,
-}
 
 /// Only this server's one worker for the conversation may call it, between runs. A server that has a run going takes
 /// the next one too.
@@ -148,80 +124,6 @@ fn recover(tx: &Tx, Taker { server, library }: &Taker, conversation: &Standing) 
     ending::record(tx, &run, &voice, vec![TraceStep::begin(NO_NODE, "start")], Ending::Interrupted).map(|()| None)
 }
 
-enum Taken {
-    Run(Box<Work>),
-    /// It is not for the flow to answer.
-    Ignored,
-    /// With the cause.
-    Unanswerable(&'static str),
-}
-
-fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor, input: Entry) -> Result<Taken> {
-    let (Taker { server, library }, Standing { id, site, is_test, .. }) = (taker, conversation);
-    if *is_test {
-        // A draft that is invalid for the moment leaves the test with the one before it.
-        versions::keep_draft_for_tests(tx, site)
-            .or_else(|error| if error.code == "invalid_flow" { Ok(()) } else { Err(error) })?;
-    }
-    let before = std::mem::replace(&mut cursor.seq, input.seq);
-    let Some((edition, flow)) = library.current(tx, site, *is_test)? else {
-        let was_for_the_flow = conversation.responder == Responder::Flow || flow_wrote_last(tx, id, input.seq)?;
-        return Ok(if input.event.is_none() && was_for_the_flow {
-            Taken::Unanswerable(UNPUBLISHED)
-        } else {
-            Taken::Ignored
-        });
-    };
-    let begin = |node: &Node, variables| {
-        let run = runs::begin(tx, conversation, edition, &node.id, input.seq, variables, server)?;
-        Ok(Taken::Run(Work { run, flow: flow.clone(), input: input.clone() }.into()))
-    };
-    let start = |node: Option<&Node>, otherwise| node.map_or(Ok(otherwise), |node| begin(node, Values::default()));
-
-    if !cursor.greeted && !matches!(input.event, Some(Event::Page { .. })) {
-        cursor.greeted = true;
-        let greeting = flow.start(Trigger::ConversationStarted, None);
-        if greeting.is_some() && !has_message_before(tx, id, input.seq)? {
-            // A first message is answered after the greeting.
-            cursor.seq = before;
-            return start(greeting, Taken::Ignored);
-        }
-    }
-    match &input.event {
-        Some(Event::Page { name, .. }) => return start(flow.start_for_event(name), Taken::Ignored),
-        Some(_) => return Ok(Taken::Ignored),
-        None => {}
-    }
-    if let Some(waiting) = runs::find(tx, conversation, RunStatus::Waiting)? {
-        // The greeting asked a question, which the message that set it off does not answer.
-        if waiting.input_seq == input.seq {
-            return Ok(Taken::Ignored);
-        }
-        let its_flow = library.get(tx, site, waiting.edition)?;
-        if waiting.edition == edition || !is_outdated(tx, &waiting, &its_flow, edition)? {
-            return Ok(Taken::Run(
-                Work { run: runs::resume(tx, waiting, input.seq, server)?, flow: its_flow, input }.into(),
-            ));
-        }
-        runs::end(tx, &waiting.id, RunStatus::Stopped, None)?;
-        if let Some(question) =
-            its_flow.node(&waiting.node).and_then(|asked| flow.same_question(asked, &waiting.variables))
-        {
-            return begin(question, waiting.variables);
-        }
-    }
-    start(flow.start(Trigger::Message, None), Taken::Unanswerable("The flow has no start node for messages."))
-}
-
-/// A run keeps its version, but a loop would keep it for ever. So it goes no further once it has asked again, in a loop,
-/// after `live` was published. A test always follows the draft.
-fn is_outdated(tx: &Tx, waiting: &Checkpoint, its_flow: &Flow, live: Edition) -> Result<bool> {
-    let Edition::Published { version } = live else { return Ok(true) };
-    let last_answer = entries::get(tx, &waiting.conversation, waiting.input_seq)?.entry;
-    Ok(its_flow.is_in_a_loop(&waiting.node)
-        && last_answer.created_at >= versions::published_at(tx, &waiting.site, version)?)
-}
-
 /// What was sent before the site's flow was published is not for it to answer, nor is a copy from another conversation.
 fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Entry>> {
     let seq = tx.optional(
@@ -232,19 +134,6 @@ fn next_input(tx: &Tx, conversation: &Standing, after: i64) -> Result<Option<Ent
         |row| row.get("seq"),
     )?;
     seq.map(|seq| Ok(entries::get(tx, &conversation.id, seq)?.entry)).transpose()
-}
-
-/// Whether the flow is who the visitor last heard from before `seq`, with no member there since.
-fn flow_wrote_last(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
-    let sql = "SELECT author_kind FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND author_kind <> 'visitor'
-               AND kind IN ('message', 'event') ORDER BY seq DESC LIMIT 1";
-    let author = tx.optional(sql, &[conversation, &seq], |row| row.get("author_kind"))?;
-    Ok(matches!(author, Some(AuthorKind::Flow | AuthorKind::Ai)))
-}
-
-fn has_message_before(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
-    let sql = "SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND kind = 'message' LIMIT 1";
-    tx.exists(sql, &[conversation, &seq])
 }
 
 /// Whether the flow has done all that it will about the entry at `seq`.
@@ -269,23 +158,4 @@ pub fn unfinished(tx: &Tx) -> Result<Vec<ConversationId>> {
         &[&(Timestamp::now() - CATCH_UP)],
         |row| row.get("id"),
     )
-}
-
-impl Cursor {
-    fn load(tx: &Tx, conversation: &ConversationId) -> Result<Self> {
-        let cursor =
-            tx.optional("SELECT seq, greeted FROM flow_cursors WHERE conversation_id = ?1", &[conversation], |row| {
-                Ok(Self { seq: row.get("seq")?, greeted: row.get("greeted")? })
-            })?;
-        Ok(cursor.unwrap_or_default())
-    }
-
-    fn save(&self, tx: &Tx, conversation: &ConversationId) -> Result<()> {
-        tx.execute(
-            "INSERT INTO flow_cursors (conversation_id, seq, greeted) VALUES (?1, ?2, ?3)
-             ON CONFLICT (conversation_id)
-             DO UPDATE SET seq = excluded.seq, greeted = excluded.greeted",
-            &[conversation, &self.seq, &self.greeted],
-        )
-    }
 }

@@ -128,14 +128,9 @@ impl Review<'_> {
 
     fn template(&mut self, node: &Node, field: &str, source: &Source) {
         let (id, at) = (Some(&*node.id), Some(field));
-        if let Source::Json(Value::String(text)) = source
-            && text
-                .trim_start()
-                .trim_start_matches(['[', ' '])
-                .strip_prefix('{')
-                .is_some_and(|rest| rest.trim_start().starts_with('"'))
-        {
-            self.problems.add(id, at, format!("`{field}` is JSON inside a string, and would be sent as a string. Write it without the outer quotes."));
+        if matches!(source, Source::Json(Value::String(text)) if looks_like_json(text)) {
+            let message = format!("`{field}` is JSON inside a string. Write it without the outer quotes.");
+            self.problems.add(id, at, message);
         }
         for fault in source.unknown_features() {
             self.problems.add(id, at, format!("`{field}` is wrong: {fault}."));
@@ -208,4 +203,9 @@ impl Review<'_> {
             _ => {}
         }
     }
+}
+
+/// A brace alone would also begin a template's tag.
+fn looks_like_json(text: &str) -> bool {
+    text.trim_start_matches(['[', ' ', '\n']).strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with('"'))
 }

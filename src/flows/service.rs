@@ -8,9 +8,9 @@ use tokio::sync::watch;
 use tokio_util::task::TaskTracker;
 
 use super::{
+    choosing::Taker,
     engine::{Engine, Resources},
     nodes::Trigger,
-    queue::Taker,
     versions::{self, Library},
 };
 use crate::{

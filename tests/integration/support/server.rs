@@ -112,12 +112,18 @@ impl Server {
     /// Runs an admin command beside the server, and returns what it prints for `--json`.
     pub async fn cli(&self, args: &[&str]) -> Value {
         let mut command = self.command();
-        let mut process =
-            command.args(args).arg("--json").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .args(args)
+            .arg("--json")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // Most commands exit without reading it.
         let _ = process.stdin.take().unwrap().write_all(format!("{PASSWORD}\r\n").as_bytes()).await;
         let output = process.wait_with_output().await.unwrap();
-        assert!(output.status.success(), "pagehand {args:?} failed");
+        assert!(output.status.success(), "pagehand {args:?} failed: {}", String::from_utf8_lossy(&output.stderr));
         serde_json::from_slice(&output.stdout).unwrap()
     }
 
