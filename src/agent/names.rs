@@ -19,17 +19,12 @@ impl ToolNames {
         Self { provider, names: HashMap::new(), tools: HashMap::new() }
     }
 
-    /// A declared name before any prefix or number is added.
-    pub fn normalise(declared: &str) -> String {
-        tool_name(declared)
-    }
-
     /// For a caller that keeps no state. A name that would lose its meaning gets a hash of it instead of a number, so
     /// that it cannot pass to another function while a client still holds it. Each suits any provider.
     pub fn without_memory(declared: &[&str]) -> Vec<String> {
         let mut names = Self::new(Provider::Gemini);
         let assign = |declared: &&str| {
-            let name = Self::normalise(declared);
+            let name = tool_name(declared);
             let name = if loses_meaning(declared, &name) { with_hash(&name, declared) } else { (*declared).to_owned() };
             names.assign(&ToolId::Function(name))
         };
@@ -72,7 +67,7 @@ impl ToolNames {
     fn wanted(&self, tool: &ToolId) -> String {
         let mut name = match tool {
             ToolId::Builtin(name) => return (*name).to_owned(),
-            ToolId::Function(declared) => Self::normalise(declared),
+            ToolId::Function(declared) => tool_name(declared),
         };
         let prefix = match self.provider {
             Provider::Gemini if name.starts_with(|c: char| c.is_ascii_digit() || c == '-') => "_",

@@ -1,13 +1,13 @@
 //! Mistakes in what pages declare, and which of the functions that they once declared are gone.
 
 use super::finding::{Finding, FindingCode};
-use crate::{agent::ToolNames, pages::catalogue::SeenFunction};
+use crate::{pages::catalogue::SeenFunction, protocol::tool_name};
 
 /// The function that seems to be `old` under a new name: it first came after `old` last did, and looks like it.
 pub fn successor<'a>(old: &SeenFunction, seen: &'a [SeenFunction]) -> Option<&'a SeenFunction> {
     let newer = || seen.iter().filter(|new| new.first_seen_at > old.seen_at && new.manifest.is_some());
     let description = |function: &SeenFunction| Some(function.manifest.as_ref()?.description.trim().to_owned());
-    let same_name = newer().rfind(|new| ToolNames::normalise(&new.name) == ToolNames::normalise(&old.name));
+    let same_name = newer().rfind(|new| tool_name(&new.name) == tool_name(&old.name));
     same_name.or_else(|| {
         let known = description(old).filter(|text| !text.is_empty())?;
         newer().filter(|new| description(new).as_ref() == Some(&known)).max_by_key(|new| new.seen_at)
@@ -35,8 +35,8 @@ pub fn check(function: &SeenFunction, others: &[&SeenFunction]) -> Vec<Finding> 
             format!("The handler of {name:?} takes an argument, but it has no object schema, so it gets {{}}.");
         find(FindingCode::NoParameters, message, "Add `parameters: {type: \"object\", properties: {…}}`.");
     }
-    let model_name = ToolNames::normalise(name);
-    let twin = others.iter().find(|other| other.manifest.is_some() && ToolNames::normalise(&other.name) == model_name);
+    let model_name = tool_name(name);
+    let twin = others.iter().find(|other| other.manifest.is_some() && tool_name(&other.name) == model_name);
     if let Some(SeenFunction { name: twin, .. }) = twin.copied() {
         let message = format!(
             "{twin:?} and {name:?} are both `{model_name}` to a model. On a page with both, the later gets a number."

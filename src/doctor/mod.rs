@@ -19,12 +19,11 @@ use utoipa::ToSchema;
 
 use crate::{
     accounts::{Actor, admin_log, sites},
-    agent::ToolNames,
     calls::policy::{self, Policy},
     db::Tx,
     error::{Error, Result},
     pages::catalogue,
-    protocol::{Manifest, SiteKey, Timestamp},
+    protocol::{Manifest, SiteKey, Timestamp, tool_name},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -74,7 +73,7 @@ pub fn report(tx: &Tx, site: &SiteKey) -> Result<FunctionsReport> {
         let (manifest, dropped, seen_at) =
             seen.map_or_else(Default::default, |seen| (seen.manifest, seen.dropped, Some(seen.seen_at)));
         FunctionReport {
-            model_name: ToolNames::normalise(&name),
+            model_name: tool_name(&name),
             drift: policy.pinned.as_ref().zip(manifest.as_ref()).map_or_else(Vec::new, drift),
             usage: Usage::of(&calls.to(&name)),
             no_longer_declared: gone.contains(&name),

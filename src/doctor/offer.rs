@@ -8,9 +8,8 @@ use super::{
     sketch::{self, Sketch},
 };
 use crate::{
-    agent::ToolNames,
     calls::policy::{NamedPolicy, Policy},
-    protocol::{CallerKind, Manifest, wire_name},
+    protocol::{CallerKind, Manifest, tool_name, wire_name},
 };
 
 #[derive(Default)]
@@ -98,7 +97,7 @@ impl Offer<'_> {
         if let Some((_, successor)) = self.gone.iter().find(|(gone, _)| *gone == name) {
             return no_longer_declared(name, *successor);
         }
-        match self.declared.iter().find(|one| ToolNames::normalise(&one.name) == ToolNames::normalise(name)) {
+        match self.declared.iter().find(|one| tool_name(&one.name) == tool_name(name)) {
             Some(declared) => normalised_name(name, &declared.name),
             None => unknown_name(name),
         }

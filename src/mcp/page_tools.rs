@@ -12,7 +12,7 @@ use crate::{
     agent::{ToolNames, simplify},
     calls::log,
     error::Result,
-    protocol::{CallErrorCode, ConversationId, Manifest, limits},
+    protocol::{CallErrorCode, ConversationId, Manifest, limits, tool_name},
 };
 
 /// In a request's `_meta`, since the arguments are the page's.
@@ -65,7 +65,7 @@ pub async fn call(
 async fn name_of_retry(door: &Door, tool: &str, idempotency_key: Option<String>) -> Result<Option<String>> {
     let (Some(key), member) = (idempotency_key, door.actor.member.id.clone()) else { return Ok(None) };
     let first_try = door.app.db.look_up(move |tx| log::find_by_key(tx, &member, &key)).await?;
-    Ok(first_try.map(|call| call.name).filter(|name| tool.starts_with(&ToolNames::normalise(name))))
+    Ok(first_try.map(|call| call.name).filter(|name| tool.starts_with(&tool_name(name))))
 }
 
 async fn named_functions(door: &Door, conversation: &ConversationId) -> Result<Vec<(String, Manifest)>> {
