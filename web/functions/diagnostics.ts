@@ -1,5 +1,4 @@
 import { cut, describeError } from "../widget/text";
-import { short } from "./elements";
 import { fit } from "./fit";
 
 const KEPT = 20;
@@ -43,7 +42,9 @@ function watchFailedRequests() {
 
 function keysOf(storage: "localStorage" | "sessionStorage") {
   try {
-    return Object.keys(window[storage]).sort().map(short);
+    return Object.keys(window[storage])
+      .sort()
+      .map((key) => cut(key, 80));
   } catch {
     return null;
   }
@@ -54,30 +55,26 @@ const withAge = <T extends { at: number }>({ at, ...rest }: T) => ({
   seconds_ago: Math.round((performance.now() - at) / 1000),
 });
 
-export function getClientDiagnostics() {
+/** Begins to watch, and returns the handler. */
+export function watchClient() {
   const [errors, failedRequests] = [watchErrors(), watchFailedRequests()];
-  return {
-    description:
-      "Report the visitor's browser, screen, language and time zone, the page's recent errors and failed requests, and the names of its storage keys.",
-    readOnly: true,
-    handler() {
-      const lists = {
-        errors: errors.map(withAge),
-        failed_requests: failedRequests.map(withAge),
-        local_storage_keys: keysOf("localStorage"),
-        session_storage_keys: keysOf("sessionStorage"),
-      };
-      const client = {
-        browser: navigator.userAgent,
-        languages: navigator.languages,
-        time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-        viewport: { width: innerWidth, height: innerHeight, pixel_ratio: devicePixelRatio },
-        cookies_enabled: navigator.cookieEnabled,
-      };
-      return fit(
-        { ...client, ...lists },
-        Object.values(lists).filter((list) => list !== null),
-      );
-    },
+  return () => {
+    const lists = {
+      errors: errors.map(withAge),
+      failed_requests: failedRequests.map(withAge),
+      local_storage_keys: keysOf("localStorage"),
+      session_storage_keys: keysOf("sessionStorage"),
+    };
+    const client = {
+      browser: navigator.userAgent,
+      languages: navigator.languages,
+      time_zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+      viewport: { width: innerWidth, height: innerHeight, pixel_ratio: devicePixelRatio },
+      cookies_enabled: navigator.cookieEnabled,
+    };
+    return fit(
+      { ...client, ...lists },
+      Object.values(lists).filter((list) => list !== null),
+    );
   };
 }

@@ -1,8 +1,9 @@
 import { watchingDeparture } from "../shared/leaving";
 import { labelOf, short } from "./elements";
 import { type Field, isToggle, visibleFields, whyNotFillable } from "./fields";
-import { bestMatches, OCCURRENCE, pick, plain } from "./matching";
+import { bestMatches, pick, plain } from "./matching";
 import { pointAt, unfold } from "./pointing";
+import type { Plan } from "./ready-made";
 
 /** A page may take a value back, or show it, only when it next draws. */
 const LOOK_EVERY_MS = 50;
@@ -115,17 +116,4 @@ async function fill({ field: wanted, value, occurrence }: Input, departure: Prom
   throw new Error(`The page did not keep this value in "${label}": it undid or altered the change.`);
 }
 
-export const fillField = () => ({
-  description:
-    "Fill in one form field for the visitor, replacing what it holds. It does not submit the form, and refuses password and card fields.",
-  parameters: {
-    type: "object",
-    properties: {
-      field: { type: "string", minLength: 1, description: "The field's label, name or id" },
-      value: { type: "string", description: "The text or option. For a checkbox or radio button, true or false" },
-      occurrence: OCCURRENCE,
-    },
-    required: ["field", "value"],
-  },
-  handler: (input: Input) => watchingDeparture((departure) => fill(input, departure)),
-});
+export const plan = (input: Input): Plan => ({ run: () => watchingDeparture((departure) => fill(input, departure)) });

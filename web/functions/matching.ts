@@ -36,8 +36,6 @@ export function bestMatches<T>(candidates: T[], namesOf: (candidate: T) => strin
   return [];
 }
 
-export const OCCURRENCE = { type: "integer", minimum: 1, description: "Which match, from 1, if there are several" };
-
 export function pick<T>(matches: T[], wanted: string, occurrence = 1) {
   const match = matches[occurrence - 1];
   if (match) return match;

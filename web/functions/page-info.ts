@@ -3,6 +3,7 @@ import { labelOf, short, visibleElements } from "./elements";
 import { visibleFields, whyNotFillable } from "./fields";
 import { fit } from "./fit";
 import { isOnThisSite } from "./go-to";
+import type { Plan } from "./ready-made";
 
 function handler() {
   const elements = visibleElements();
@@ -29,9 +30,4 @@ function handler() {
   return fit({ ...page, ...lists }, Object.values(lists));
 }
 
-export const getPageInfo = () => ({
-  description:
-    "Describe the page that the visitor is on: its title, address, headings, alerts, buttons, form fields and links. Never what they have typed.",
-  readOnly: true,
-  handler,
-});
+export const plan = (): Plan => ({ run: handler });

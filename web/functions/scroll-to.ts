@@ -1,6 +1,7 @@
 import { labelOf, short, visibleElements } from "./elements";
-import { bestMatches, OCCURRENCE, pick } from "./matching";
+import { bestMatches, pick } from "./matching";
 import { show } from "./pointing";
+import type { Plan } from "./ready-made";
 
 function find(text: string) {
   const elements = visibleElements();
@@ -13,17 +14,8 @@ function find(text: string) {
   return matches.filter((match) => !covered.has(match));
 }
 
-export const scrollTo = () => ({
-  description: "Scroll the visitor's page to a heading, button, link, field or any other text, and highlight it.",
-  parameters: {
-    type: "object",
-    properties: {
-      text: { type: "string", minLength: 1, description: "Words that the visitor can see, or #id" },
-      occurrence: OCCURRENCE,
-    },
-    required: ["text"],
-  },
-  async handler({ text, occurrence }: { text: string; occurrence?: number }) {
+export const plan = ({ text, occurrence }: { text: string; occurrence?: number }): Plan => ({
+  async run() {
     const matches = find(text);
     const element = pick(matches, text, occurrence);
     if (!(await show(element))) {

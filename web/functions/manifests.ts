@@ -1,0 +1,53 @@
+// What callers are told of the ready-made functions. Every reader of a site with `data-functions` downloads this.
+
+type Manifest = {
+  description: string;
+  parameters?: object;
+  readOnly?: boolean;
+  /** It runs only for a caller whom the visitor has allowed to see and use the page. */
+  grant?: boolean;
+};
+
+const text = (description: string) => ({ type: "string", minLength: 1, description });
+const taking = (properties: object, ...required: string[]) => ({ type: "object", properties, required });
+
+const occurrence = { type: "integer", minimum: 1, description: "Which match, from 1, if there are several" };
+
+export const MANIFESTS = {
+  get_page_info: {
+    description:
+      "Describe the page that the visitor is on: its title, address, headings, alerts, buttons, form fields and links. Never what they have typed.",
+    readOnly: true,
+  },
+  get_client_diagnostics: {
+    description:
+      "Report the visitor's browser, screen, language and time zone, the page's recent errors and failed requests, and the names of its storage keys.",
+    readOnly: true,
+  },
+  scroll_to: {
+    description: "Scroll the visitor's page to a heading, button, link, field or any other text, and highlight it.",
+    parameters: taking({ text: text("Words that the visitor can see, or #id"), occurrence }, "text"),
+  },
+  fill_field: {
+    description:
+      "Fill in one form field for the visitor, replacing what it holds. It does not submit the form, and refuses password and card fields.",
+    parameters: taking(
+      {
+        field: text("The field's label, name or id"),
+        value: { type: "string", description: "The text or option. For a checkbox or radio button, true or false" },
+        occurrence,
+      },
+      "field",
+      "value",
+    ),
+  },
+  go_to: {
+    description: "Open another page of this site in the visitor's tab. What they have typed on this page may be lost.",
+    parameters: taking({ path: text("Such as /account/billing") }, "path"),
+  },
+} satisfies Record<string, Manifest>;
+
+export type Name = keyof typeof MANIFESTS;
+
+export const manifestOf = (name: string): Manifest | undefined =>
+  Object.hasOwn(MANIFESTS, name) ? MANIFESTS[name as Name] : undefined;
