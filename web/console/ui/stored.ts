@@ -16,7 +16,7 @@ function notify() {
   for (const listener of listeners) listener();
 }
 
-function subscribe(listener: () => void) {
+export function onStoredChange(listener: () => void) {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
@@ -29,24 +29,33 @@ function withStorage<T>(action: (storage: Storage) => T): T | undefined {
   }
 }
 
-function read<T>(key: string, initial: T): T {
+export function readStored<T>(key: string, initial: T): T {
   if (!values.has(key))
     values.set(key, withStorage((storage) => JSON.parse(storage.getItem(PREFIX + key) ?? "null")) ?? initial);
   return values.get(key) as T;
 }
 
+/** A `secret` value is kept in memory only, so it lasts as long as the page does. */
+export function updateStored<T>(key: string, initial: T, change: (current: T) => T, { secret = false } = {}) {
+  const value = change(readStored(key, initial));
+  values.set(key, value);
+  const json = JSON.stringify(value);
+  withStorage((storage) =>
+    secret || json === JSON.stringify(initial) ? storage.removeItem(PREFIX + key) : storage.setItem(PREFIX + key, json),
+  );
+  notify();
+}
+
 /** The setter keeps working after its component has gone. */
 export function useStored<T>(key: string, initial: T): [T, (change: (current: T) => T) => void] {
-  function update(change: (current: T) => T) {
-    const value = change(read(key, initial));
-    values.set(key, value);
-    const json = JSON.stringify(value);
-    withStorage((storage) =>
-      json === JSON.stringify(initial) ? storage.removeItem(PREFIX + key) : storage.setItem(PREFIX + key, json),
-    );
-    notify();
-  }
-  return [useSyncExternalStore(subscribe, () => read(key, initial)), update];
+  const value = useSyncExternalStore(onStoredChange, () => readStored(key, initial));
+  return [value, (change) => updateStored(key, initial, change)];
+}
+
+/** Every key that may have a value. */
+export function storedKeys(): string[] {
+  const onDisk = (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(PREFIX));
+  return [...new Set([...values.keys(), ...onDisk.map((key) => key.slice(PREFIX.length))])];
 }
 
 export function forgetStored(keyPrefix: string) {
