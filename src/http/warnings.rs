@@ -103,7 +103,7 @@ fn approvers(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
         }
     }
     let message = format!(
-        "nobody can approve calls to {}, so they are refused. Choose an approver under Functions.",
+        "nobody can approve calls to {}, so they are refused. Choose an approver under Site, Functions.",
         names.join(", ")
     );
     Ok((!names.is_empty()).then(|| Warning::of_site(site, "no_approver", &message)))

@@ -10,12 +10,11 @@ import { SignInLinkPage, SignInPage } from "./session/SignInPage";
 import { SessionContext, sessionQuery } from "./session/session";
 import { SettingsPage } from "./settings/SettingsPage";
 import { Shell } from "./shell/Shell";
+import { SiteSection } from "./sites/SiteSection";
 import { Empty, Loaded, Loading } from "./ui/states";
 import { useAppliedTheme } from "./ui/theme";
 
-const FlowsPage = lazy(() => import("./flows/FlowsPage"));
 const RunPage = lazy(() => import("./flows/trace/RunPage"));
-const FunctionsPage = lazy(() => import("./catalogue/FunctionsPage"));
 
 export function App() {
   useAppliedTheme();
@@ -55,11 +54,10 @@ function Pages() {
   return (
     <Switch>
       <Route path="/inbox/:id?">{({ id }) => <InboxPage selected={id} />}</Route>
-      <Route path="/flows/:key?/:tab?">{({ key, tab }) => <FlowsPage siteKey={key} tab={tab} />}</Route>
+      <Route path="/sites/:key?/:path?">{({ key, path }) => <SiteSection siteKey={key} path={path} />}</Route>
       <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
-      <Route path="/functions/:key?">{({ key }) => <FunctionsPage siteKey={key} />}</Route>
       <Route path="/audit" component={AuditPage} />
-      <Route path="/settings/*?" component={SettingsPage} />
+      <Route path="/settings/:path?">{({ path }) => <SettingsPage path={path} />}</Route>
       <Route path="/">
         <Redirect to="/inbox" replace />
       </Route>

@@ -36,7 +36,7 @@ test("the page counts each function's calls, and the doctor explains each mistak
   const stranger = await browser.newPage();
   await Promise.all([stranger.waitForEvent("console"), stranger.goto(elsewhere)]);
 
-  await open(`/functions/${site.key}`);
+  await open(`/sites/${site.key}/functions`);
   const findings = page.getByRole("list", { name: "Findings" }).getByRole("listitem");
   for (const finding of [
     /"<img src=x>" has no description.*Add a description/,
@@ -81,7 +81,7 @@ test("each rule of a policy holds for the next call", async ({
   site,
   chat: { visitor, conversation },
 }) => {
-  await open(`/functions/${site.key}`);
+  await open(`/sites/${site.key}/functions`);
   await button(page, "Add a policy").click();
   await page.getByRole("dialog").getByLabel("Function").fill("a/b? refund");
   await button(page, "Continue").click();
@@ -153,7 +153,7 @@ test("a pin holds against the page, and shows its drift", async ({
   const schema = (maximum: number) => ({ type: "object", properties: { amount: { type: "number", maximum } } });
   await visitor.declare({ name: "refund", description: "Refunds an order.", parameters: schema(50) });
   await visitor.declare({ name: "extra" });
-  await open(`/functions/${site.key}`);
+  await open(`/sites/${site.key}/functions`);
   await page.getByRole("link", { name: "refund" }).click();
   const dialog = page.getByRole("dialog");
   await button(page, "Pin").click();
@@ -213,7 +213,7 @@ test("a renamed function is named on its node, mended in one press, and forgotte
   await visitor.declare({ name: "get_cart", parameters: { type: "object" } });
   await expect.poll(seen).toHaveLength(2);
 
-  await open(`/flows/${site.key}?node=tools`);
+  await open(`/sites/${site.key}/flow?node=tools`);
   const settings = page.getByRole("region", { name: "Widget tools settings" });
   await expect(settings).toContainText('The flow names "Get Cart", which is no longer declared.');
   await button(settings, "Use “get_cart”").click();

@@ -51,7 +51,7 @@ test("an identity secret works through a rotation, until it is retired", async (
     await visitor.push("set", "user:token", [signUserToken(secret, { sub: "user-1" })]);
     return visitor;
   }
-  await open(`/settings/sites/${site.key}/identity`);
+  await open(`/sites/${site.key}/identity`);
   await button(page, "Rotate secret").click();
   await button(dialog, "Rotate").click();
   const secret = await dialog.locator("pre").innerText();

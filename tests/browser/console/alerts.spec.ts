@@ -68,7 +68,7 @@ test("a waiting visitor rings, badges the tab and notifies, unless the member is
   await (await newVisitor()).say("For someone else");
   await expect(page).toHaveTitle(/^\(2\)/);
 
-  await command(page, "Your account");
+  await command(page, "Account");
   await page.getByLabel("Play a sound").uncheck();
   await setInFront(false);
   await first.say("Still mine");

@@ -33,6 +33,7 @@ for (const [name, colorScheme, viewport] of [
       [`/inbox/${conversation.id}`, "Mug"],
       [`/audit?site=${site.key}`, "get_cart"],
       ["/settings/sites", "Test shop"],
+      [`/sites/${site.key}`, "Install"],
       ...Object.entries({
         install: "Copy",
         general: "Appearance",
@@ -42,7 +43,7 @@ for (const [name, colorScheme, viewport] of [
         wording: "Fallback language",
         mail: "Reply-To address",
         privacy: "Days to keep",
-      }).map(([tab, loaded]) => [`/settings/sites/${site.key}/${tab}`, loaded]),
+      }).map(([tab, loaded]) => [`/sites/${site.key}/${tab}`, loaded]),
       ["/settings/members", "(you)"],
       ["/settings/tokens", "Revoke"],
       ["/settings/account", "Current password"],

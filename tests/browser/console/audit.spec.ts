@@ -18,7 +18,7 @@ test("the audit log filters its calls, and exports what the filters show", async
   const all = ["missing", "=1+1", "get_cart"];
   await expect(names).toHaveText(all);
   await button(page, "Clear filters").click();
-  await filter("Site").selectOption(site.key);
+  await page.goto(`${page.url()}?site=${site.key}`);
   await filter("Member").selectOption({ label: "Demo Admin" });
   await expect(names).toHaveText(all);
 

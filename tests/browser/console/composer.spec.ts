@@ -16,7 +16,7 @@ test("canned replies and articles are written in the settings, and inserted from
 }) => {
   test.slow();
   const dialog = page.getByRole("dialog");
-  await open(`/settings/sites/${site.key}/replies`);
+  await open(`/sites/${site.key}/replies`);
   for (const name of ["thanks", "mistake"]) {
     await button(page, "Add reply").click();
     await dialog.getByLabel("Name").fill(name);

@@ -40,7 +40,7 @@ test("a visitor is exported, blocked, unblocked and erased", async ({ page, open
 test("a retention period is off until it is confirmed", async ({ page, open, api, site }) => {
   const stored = async () => (await api.get(`/sites/${site.key}/retention`)).days;
   const days = page.getByLabel("Days to keep a conversation");
-  await open(`/settings/sites/${site.key}/privacy`);
+  await open(`/sites/${site.key}/privacy`);
   await days.fill("30");
   await days.press("Enter");
   await button(page, "Cancel").click();

@@ -29,7 +29,7 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   const general = page.getByRole("region", { name: "General" });
   await general.getByLabel("Name").fill("Corner bakery");
   await button(general, "Save").click();
-  await expect(page.getByRole("heading", { name: "Corner bakery" })).toBeVisible();
+  await expect(page.getByRole("navigation", { name: "Site" })).toContainText("Corner bakery");
 
   await page.getByRole("link", { name: "Install" }).click();
   await button(page.getByRole("group", { name: "Snippet" }), "Copy").click();
@@ -134,6 +134,7 @@ test("a member sees no admin's controls, and changes their own password", async 
   await expect(adminControls).toHaveCount(0);
   for (const [link, loaded] of [
     ["Test shop", site.key],
+    ["Settings", "The websites that show your widget."],
     ["Members", "Demo Admin"],
     ["Audit", "No calls yet"],
   ]) {
@@ -158,7 +159,7 @@ test("a member sees no admin's controls, and changes their own password", async 
 });
 
 test("a site's hours and wording reach its widget", async ({ page, open, api, site, newVisitor }) => {
-  await open(`/settings/sites/${site.key}/hours`);
+  await open(`/sites/${site.key}/hours`);
   await expect(page.getByText("told that the team is online")).toBeVisible();
   await page.getByLabel("Keep to set hours").check();
   await page.getByLabel("Time zone").selectOption("Asia/Tokyo");
@@ -246,7 +247,7 @@ test("a user who never wrote is found, blocked, unblocked, exported and erased",
     await visitor.page.getByRole("button", { name: /^Open chat/ }).click();
   }
   await expect.poll(stored).toHaveLength(2);
-  await open(`/settings/sites/${site.key}/visitors`);
+  await open(`/sites/${site.key}/visitors`);
   const found = page.getByRole("list", { name: "Visitors" }).getByRole("listitem");
   async function act(item: string, confirmation?: string) {
     await button(page, "Actions for Ada Quiet").click();
@@ -275,7 +276,7 @@ test("a user who never wrote is found, blocked, unblocked, exported and erased",
 
 test("a site is deleted once its name is typed, and its open chats end", async ({ page, open, api, site, chat }) => {
   const keys = async () => (await api.get("/sites?limit=200")).items.map(({ key }) => key);
-  await open(`/settings/sites/${site.key}/general`);
+  await open(`/sites/${site.key}/general`);
   await button(page, "Delete site…").click();
   const name = page.getByLabel("Type the site's name to confirm");
   await name.fill("Another shop");
@@ -303,7 +304,7 @@ test("a user whose secret is retired goes on once their page has a fresh token",
   const visitor = await newVisitor();
   await visitor.push("set", "user:token", [signUserToken(site.identity_secret, { sub: "7" })]);
   await visitor.say("Before");
-  await open(`/settings/sites/${site.key}/identity`);
+  await open(`/sites/${site.key}/identity`);
   await button(page, "Rotate secret").click();
   await page
     .getByRole("dialog")

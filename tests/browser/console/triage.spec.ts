@@ -66,7 +66,7 @@ test("a conversation is taken, answered with a function, snoozed and resolved wi
   await expect(visitor.thread).toContainText("Conversation resolved");
   await expect(visitor.thread).not.toContainText(/snooze|assign/i);
 
-  await command(page, "Your account");
+  await command(page, "Account");
   await page.getByLabel("Single-key shortcuts").press("Space");
   await command(page, "Inbox");
   await keyboard.press("/");

@@ -192,7 +192,7 @@ test("a trace says that a function without parameters never got the model's argu
 
   const [run] = (await api.get(`/sites/${key}/runs`)).items;
   await page.goto(demo.console);
-  await expect(page.getByRole("link", { name: "Flow", exact: true })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Site", exact: true })).toBeVisible();
   await page.goto(new URL(`/runs/${run.id}`, demo.url).href);
   await expect(page.getByRole("region", { name: "Step" })).toContainText("These arguments were dropped");
 });

@@ -18,7 +18,7 @@ async function downloaded(editor: Editor, begin: Promise<unknown>) {
 }
 
 test("each template publishes as it is, and an earlier version can be restored", async ({ page, open, api, site }) => {
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   for (const [index, template] of [/^Order lookup/, /^AI with page tools/, /^AI with handoff/].entries()) {
     await editor.choose("Start from a template");
@@ -54,7 +54,7 @@ test("a file is imported whatever saved it, and a bad one leaves the draft alone
 }) => {
   const undrawable = { nodes: "saved through the API" };
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: undrawable, revision: 0 });
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   await expect(page.getByText("The saved draft cannot be drawn")).toBeVisible();
   expect(await downloaded(editor, editor.press("Export the earlier draft"))).toEqual(undrawable);
@@ -89,7 +89,7 @@ test("a file is imported whatever saved it, and a bad one leaves the draft alone
 test("two admins never overwrite each other unawares", async ({ page, open, api, site, server, browser }) => {
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: greeter("First"), revision: 0 });
   const text = async () => (await api.get(`/sites/${site.key}/flow`)).flow.nodes[1].text;
-  const path = `/flows/${site.key}?node=greet`;
+  const path = `/sites/${site.key}/flow?node=greet`;
   const [one, other] = [new Editor(page), new Editor(await browser.newPage())];
   // An idle editor looks for changes now and then, which would race with the edits below.
   for (const { page } of [one, other])
@@ -129,7 +129,7 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
 
 test("a save that fails is tried again, also when only its answer was lost", async ({ page, open, api, site }) => {
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: greeter("First"), revision: 0 });
-  await open(`/flows/${site.key}?node=greet`);
+  await open(`/sites/${site.key}/flow?node=greet`);
   const editor = new Editor(page);
   await expect(editor.field("Text")).toHaveValue("First");
   await page.route("**/flow", async (route) => {
@@ -161,14 +161,14 @@ test("a member who is no admin reads a run's steps, and has no editor", async ({
   await signIn(page, account);
   await expect(new Editor(page).trace).toContainText("Welcome");
   await expect(page.getByRole("link", { name: /flow|functions/i })).toHaveCount(0);
-  await page.goto(`${server.url}/flows/${site.key}`);
+  await page.goto(`${server.url}/sites/${site.key}/flow`);
   await expect(page.getByText("This page is for admins")).toBeVisible();
 });
 
 test("a flow can be unpublished, and published again", async ({ page, open, api, site }) => {
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: greeter("Welcome"), revision: 0 });
   await api.post(`/sites/${site.key}/flow/versions`, { revision: 1 });
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   await editor.choose("Unpublish");
   await editor.press("Unpublish", editor.dialog);

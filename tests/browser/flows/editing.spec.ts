@@ -26,7 +26,7 @@ test("a flow is built, undone and published with the keyboard alone", async ({ p
     loaded.filter((url) => /Flow|Trace/.test(url)),
     "the editor loads on demand",
   ).toEqual([]);
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   await expect(page.getByRole("region", { name: "Templates" })).toBeVisible();
   expect(loaded.filter((url) => /Flow|Trace/.test(url))).not.toEqual([]);
   await expectAccessible(page);
@@ -79,7 +79,7 @@ test("edges are drawn by hand, and follow a renamed node or button", async ({ pa
     { id: "tools", type: "widget_tools", ...at(560, 260) },
   ];
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges: [] }, revision: 0 });
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   const edges = async () => wiring((await api.get(`/sites/${site.key}/flow`)).flow);
   const port = (id: string) => editor.node(id).locator(".source").first();
@@ -165,7 +165,7 @@ test("forms offer the site's functions, and keep bad input out of the draft", as
     { from: "call", port: "error", to: "tell" },
   ];
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges }, revision: 0 });
-  await open(`/flows/${site.key}?node=call`);
+  await open(`/sites/${site.key}/flow?node=call`);
   const editor = new Editor(page);
   const stored = async (index: number) => (await api.get(`/sites/${site.key}/flow`)).flow.nodes[index];
 
@@ -212,7 +212,7 @@ test("forms offer the site's functions, and keep bad input out of the draft", as
 
 test("a test run lights the path, and shows each node's input and output", async ({ page, open, api, site }) => {
   await page.emulateMedia({ colorScheme: "dark" });
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   await editor.press(/^Order lookup/);
   await editor.press("Test run");
@@ -261,7 +261,7 @@ test("on a phone, a long flow opens on the linked node and keeps a new one in vi
   const edges = nodes.slice(1).map(({ id }, index) => ({ from: nodes[index].id, to: id }));
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges }, revision: 0 });
   await page.setViewportSize({ width: 375, height: 740 });
-  await open(`/flows/${site.key}?node=n197`);
+  await open(`/sites/${site.key}/flow?node=n197`);
   const editor = new Editor(page);
   await expect(editor.node("n197")).toBeInViewport({ ratio: 1 });
 

@@ -34,7 +34,7 @@ test("changes show the old value beside the new, all of them, and an old version
   };
   await publish(api, site, await chain(30));
   await chain(14);
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
 
   await editor.press("Publish");
@@ -84,7 +84,7 @@ test("the server's warnings and the doctor's are amber on their nodes, and clear
     { from: "check", port: "true", to: "done" },
   ];
   await save(api, site, nodes, edges);
-  await open(`/flows/${site.key}?node=ask`);
+  await open(`/sites/${site.key}/flow?node=ask`);
   const editor = new Editor(page);
   const warning = (id: string) => editor.node(id).locator(".flow-node-issue[data-tone=warning]");
 
@@ -112,7 +112,7 @@ test("the list of runs shows a failed call, and keeps its filter", async ({ page
   ];
   await publish(api, site, await save(api, site, nodes, edges));
   await api.post(`/sites/${site.key}/runs`, { text: "Hi" });
-  await open(`/flows/${site.key}/runs`);
+  await open(`/sites/${site.key}/runs`);
 
   await page.getByLabel("Status").selectOption("Completed");
   const runs = page.getByRole("table", { name: "Runs" });
@@ -136,7 +136,7 @@ const loop = [
 
 test("a test takes an edit inside a loop, and outlasts a visit to another page", async ({ page, open, api, site }) => {
   await save(api, site, menu, loop);
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   const thread = page.getByRole("log", { name: "Test conversation" });
   await editor.press("Test run");
@@ -159,7 +159,7 @@ test("a test takes an edit inside a loop, and outlasts a visit to another page",
 test("on a phone, the test's chat stays on the screen", async ({ page, open, api, site }) => {
   await save(api, site, menu, loop);
   await page.setViewportSize({ width: 375, height: 667 });
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   await editor.press("Test");
   await editor.say("Hi");
@@ -182,7 +182,7 @@ test("a test says so when no start node takes its message or its event", async (
     { id: "say", type: "send_message", text: "Exported." },
   ];
   await save(api, site, nodes, [{ from: "start", to: "say" }]);
-  await open(`/flows/${site.key}`);
+  await open(`/sites/${site.key}/flow`);
   const editor = new Editor(page);
   await editor.press("Test run");
   await editor.say("Hi");

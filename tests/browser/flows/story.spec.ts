@@ -13,6 +13,7 @@ test("an admin builds an AI agent with page tools, tries it on the storefront, s
   const { demo, api, key } = await startDemo(model.env);
   const editor = new Editor(page);
   await page.goto(demo.console);
+  await page.getByRole("link", { name: "Site", exact: true }).click();
   await page.getByRole("link", { name: "Flow", exact: true }).click();
 
   await test.step("build it on an empty canvas", async () => {

@@ -5,6 +5,7 @@ test("a reply streams into the editor's test conversation", async ({ startDemo, 
   const { demo } = await startDemo(model.env);
   const editor = new Editor(page);
   await page.goto(demo.console);
+  await page.getByRole("link", { name: "Site", exact: true }).click();
   await page.getByRole("link", { name: "Flow", exact: true }).click();
   await editor.press("Test run");
   await editor.say("What do you sell?");

@@ -20,7 +20,7 @@ test("unticking the last function never allows all, and a typed name counts with
     { from: "tools", port: "extension", to: "agent" },
   ];
   await api.request("PUT", `/sites/${site.key}/flow`, { flow: { version: 1, nodes, edges }, revision: 0 });
-  await open(`/flows/${site.key}?node=tools`);
+  await open(`/sites/${site.key}/flow?node=tools`);
   const editor = new Editor(page);
   const published = async (version: number) => (await api.get(`/sites/${site.key}/flow/versions/${version}`)).nodes[2];
 
@@ -50,7 +50,7 @@ test("broken JSON is kept across nodes and reloads, and blocks publishing and te
   const nodes = [start, { id: "fetch", type: "http_request", method: "POST", url: "https://shop.example.com/" }];
   const flow = { version: 1, nodes, edges: [{ from: "start", to: "fetch" }] };
   await api.request("PUT", `/sites/${site.key}/flow`, { flow, revision: 0 });
-  await open(`/flows/${site.key}?node=fetch`);
+  await open(`/sites/${site.key}/flow?node=fetch`);
   const editor = new Editor(page);
 
   await editor.field("Body").fill('{ "id": ');
@@ -84,7 +84,7 @@ test("a text that is left empty keeps its default, which is in the visitor's lan
     edges: [{ from: "start", to: "person" }],
   };
   await api.request("PUT", `/sites/${site.key}/flow`, { flow, revision: 0 });
-  await open(`/flows/${site.key}?node=person`);
+  await open(`/sites/${site.key}/flow?node=person`);
   const editor = new Editor(page);
   const text = async () => (await api.get(`/sites/${site.key}/flow`)).flow.nodes[1].text;
 

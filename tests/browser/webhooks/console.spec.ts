@@ -12,7 +12,7 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
     const { body, headers } = receiver.requests.at(-1);
     return new Webhook(secret).verify(body, headers);
   };
-  await page.goto(`${server.url}/settings/sites/${site.key}/webhooks`);
+  await page.goto(`${server.url}/sites/${site.key}/webhooks`);
   await signIn(page, admin);
 
   await button(page, "Add webhook").click();

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
-import { membersQuery, sitesQuery } from "../api/accounts";
+import { membersQuery } from "../api/accounts";
 import { CALLERS, STATUSES } from "../calls/status";
 import { SelectField, TextField } from "../ui/Form";
 import type { Filters } from "./filters";
@@ -8,7 +8,6 @@ import type { Filters } from "./filters";
 const TYPING_PAUSE_MS = 300;
 
 export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (filters: Filters) => void }) {
-  const sites = useQuery(sitesQuery).data ?? [];
   const members = useQuery(membersQuery).data ?? [];
 
   function select(name: keyof Filters, label: string, options: [value: string, label: string][]) {
@@ -49,11 +48,6 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
         "member",
         "Member",
         members.map(({ id, name }) => [id, name]),
-      )}
-      {select(
-        "site",
-        "Site",
-        sites.map(({ key, name }) => [key, name]),
       )}
       <TypedFilter label="User" placeholder="User or visitor ID" {...typed("user")} />
       <TypedFilter label="From" type="date" {...typed("from")} />

@@ -25,14 +25,14 @@ function Item({ site, finding, onItsPage }: Omit<FindingsProps, "findings"> & { 
   const { subject, node, in_draft, message, fix } = finding;
   const itsPage = { label: "See the function", href: functionPath(site, subject) };
   const remedy = remedyOf(site, finding) ?? (node === null ? itsPage : undefined);
-  const isHere = remedy?.href === (onItsPage ? itsPage.href : `/functions/${site}`);
+  const isHere = remedy?.href === (onItsPage ? itsPage.href : `/sites/${site}/functions`);
   return (
     <Advice
       message={message}
       fix={node === null || in_draft ? fix : `${fix} Only the published flow has this: publishing the draft ends it.`}
     >
       {node !== null && (
-        <Link className="button small" href={`/flows/${site}?${new URLSearchParams({ node })}`}>
+        <Link className="button small" href={`/sites/${site}/flow?${new URLSearchParams({ node })}`}>
           Open in the flow
         </Link>
       )}

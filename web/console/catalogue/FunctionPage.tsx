@@ -31,7 +31,7 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
         const report = functions.find((other) => other.name === name);
         return (
           <>
-            <Link className="catalogue-back" href={`/functions/${site.key}`}>
+            <Link className="catalogue-back" href={`/sites/${site.key}/functions`}>
               <ArrowLeft /> Functions of {site.name}
             </Link>
             <header className="page-header">
@@ -74,7 +74,7 @@ function Forget({ site, name }: { site: string; name: string }) {
   const [, navigate] = useLocation();
   async function forget() {
     await forgetFunction(site, name);
-    navigate(`/functions/${site}`);
+    navigate(`/sites/${site}/functions`);
   }
   return (
     <>

@@ -1,7 +1,7 @@
 import "./catalogue.css";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, Plus, SquareFunction } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
@@ -18,30 +18,22 @@ import { Findings } from "./Findings";
 import { FunctionPage } from "./FunctionPage";
 import { FunctionTable } from "./FunctionTable";
 import { findingsQuery, functionPath, reportQuery } from "./queries";
-import { SiteScope } from "./SiteScope";
 
-export default function FunctionsPage({ siteKey }: { siteKey?: string }) {
+export default function FunctionsPage({ site }: { site: Site }) {
   const name = useSearchParams()[0].get("name");
   return (
-    <SiteScope base="/functions" siteKey={siteKey}>
-      {(site, picker) => (
-        <div className="page" key={`${site.key} ${name}`}>
-          <div className="catalogue">
-            {name ? <FunctionPage site={site} name={name} /> : <Overview site={site} picker={picker} />}
-          </div>
-        </div>
-      )}
-    </SiteScope>
+    <div className="page" key={name}>
+      <div className="catalogue">{name ? <FunctionPage site={site} name={name} /> : <Overview site={site} />}</div>
+    </div>
   );
 }
 
-function Overview({ site, picker }: { site: Site; picker: ReactNode }) {
+function Overview({ site }: { site: Site }) {
   const [naming, setNaming] = useState(false);
   const findings = useQuery(findingsQuery(site.key));
   return (
     <>
       <PageHeader title="Functions" lead={`What the pages of ${site.name} declare, and how the calls go.`}>
-        {picker}
         <Button icon={Plus} onClick={() => setNaming(true)}>
           Add a policy
         </Button>

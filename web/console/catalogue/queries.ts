@@ -42,5 +42,5 @@ function readAgain(key: string) {
 
 /** The name goes in the query, because it may be any text. */
 export function functionPath(key: string, name: string): string {
-  return `/functions/${key}?${new URLSearchParams({ name })}`;
+  return `/sites/${key}/functions?${new URLSearchParams({ name })}`;
 }

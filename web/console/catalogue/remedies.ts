@@ -5,14 +5,14 @@ import { functionPath } from "./queries";
 export function remedyOf(site: string, { code, subject }: Finding): { label: string; href: string } | undefined {
   switch (code) {
     case "origin_not_allowed":
-      return { label: "Edit the origins", href: `/settings/sites/${site}/general` };
+      return { label: "Edit the origins", href: `/sites/${site}/general` };
     case "no_articles":
-      return { label: "Add articles", href: `/settings/sites/${site}/knowledge` };
+      return { label: "Add articles", href: `/sites/${site}/knowledge` };
     case "no_approver":
     case "refused_by_policy":
       return { label: "Open its policy", href: functionPath(site, subject) };
     case "nothing_pinned":
-      return { label: "See the functions", href: `/functions/${site}` };
+      return { label: "See the functions", href: `/sites/${site}/functions` };
     default:
       return undefined;
   }

@@ -48,7 +48,7 @@ export function InsertPicker({ site, onInsert, onClose }: InsertProps) {
     if (query) return "No canned reply or article matches.";
     return (
       <>
-        Type to search the articles, or <Link href={`/settings/sites/${site}/replies`}>write a canned reply</Link>.
+        Type to search the articles, or <Link href={`/sites/${site}/replies`}>write a canned reply</Link>.
       </>
     );
   }

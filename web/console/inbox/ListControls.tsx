@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { AlarmClock, ArrowDownWideNarrow, CircleCheck, Inbox, Search } from "lucide-react";
 import { useRef } from "react";
-import { sitesQuery } from "../api/accounts";
 import type { ConversationStatus } from "../api/types";
 import { type Command, useCommands } from "../commands/commands";
+import { useChosenSite } from "../sites/chosen";
 import { Segmented } from "../ui/Segmented";
 import { useStored } from "../ui/stored";
 import { QUERY_CHARS } from "../ui/words";
@@ -22,15 +22,12 @@ type Filter = Pick<ListFilter, "view" | "site" | "order"> & { status: Conversati
 /** What the list shows. It is kept in the browser. */
 export function useListFilter(): [Filter, (change: Partial<Filter>) => void] {
   const [filter, update] = useStored<Filter>("inbox.filter", { status: "open", order: "waiting" });
-  const sites = useQuery(sitesQuery).data;
-  // A site that was taken away would hide every conversation, with no control left to say so.
-  const site = sites && !sites.some(({ key }) => key === filter.site) ? undefined : filter.site;
+  const site = useChosenSite().only;
   return [{ ...filter, site }, (change) => update((filter) => ({ ...filter, ...change }))];
 }
 
 export function ListControls({ search, onSearch }: { search: string; onSearch: (text: string) => void }) {
   const [filter, setFilter] = useListFilter();
-  const sites = useQuery(sitesQuery).data ?? [];
   const counts = useQuery(countsQuery(filter.site)).data;
   const searchBox = useRef<HTMLInputElement>(null);
 
@@ -106,20 +103,6 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
           </fieldset>
         )}
         <div className="conversations-options">
-          {sites.length > 1 && (
-            <select
-              aria-label="Site"
-              value={filter.site ?? ""}
-              onChange={(event) => setFilter({ site: event.target.value || undefined })}
-            >
-              <option value="">All sites</option>
-              {sites.map(({ key, name }) => (
-                <option key={key} value={key}>
-                  {name}
-                </option>
-              ))}
-            </select>
-          )}
           {!search && filter.status === "open" && (
             <select
               aria-label="Order"

@@ -1,47 +1,39 @@
 import "./settings.css";
 import { Globe, History, KeyRound, UserRound, UsersRound } from "lucide-react";
-import { Link, Redirect, Route, Switch, useLocation } from "wouter";
+import { Redirect } from "wouter";
 import { useIsAdmin } from "../session/session";
+import { SideNav } from "../ui/SideNav";
 import { AccountPage } from "./AccountPage";
 import { AdminLogPage } from "./AdminLogPage";
 import { MembersPage } from "./MembersPage";
-import { SitePage } from "./SitePage";
 import { SitesPage } from "./SitesPage";
 import { TokensPage } from "./TokensPage";
 
 const PAGES = [
-  { path: "/settings/sites", label: "Sites", icon: Globe, component: SitesPage },
-  { path: "/settings/members", label: "Members", icon: UsersRound, component: MembersPage },
-  { path: "/settings/tokens", label: "Tokens", icon: KeyRound, component: TokensPage },
-  { path: "/settings/admin-log", label: "Admin log", icon: History, component: AdminLogPage, forAdmins: true },
-  { path: "/settings/account", label: "Account", icon: UserRound, component: AccountPage },
+  { path: "sites", label: "Sites", icon: Globe, component: SitesPage },
+  { path: "members", label: "Members", icon: UsersRound, component: MembersPage },
+  { path: "tokens", label: "Tokens", icon: KeyRound, component: TokensPage },
+  { path: "admin-log", label: "Admin log", icon: History, component: AdminLogPage, forAdmins: true },
+  { path: "account", label: "Account", icon: UserRound, component: AccountPage },
 ];
 
-export function SettingsPage() {
-  const [location] = useLocation();
+export function useSettingsPages() {
   const isAdmin = useIsAdmin();
-  const pages = PAGES.filter(({ forAdmins }) => isAdmin || !forAdmins);
+  return PAGES.filter(({ forAdmins }) => isAdmin || !forAdmins);
+}
+
+/** What holds for the whole team, whichever the site. */
+export function SettingsPage({ path }: { path?: string }) {
+  const pages = useSettingsPages();
+  const current = path ? pages.find((page) => page.path === path) : pages[0];
+  if (!current) return <Redirect to="/settings" replace />;
   return (
-    <div className="settings">
-      <nav className="settings-nav" aria-label="Settings">
-        <p className="wide-only">Settings</p>
-        {pages.map(({ path, label, icon: Icon }) => (
-          <Link key={path} href={path} aria-current={location.startsWith(path) ? "page" : undefined}>
-            <Icon className="wide-only" /> {label}
-          </Link>
-        ))}
-      </nav>
-      <div className="page" key={location.split("/", 4).join("/")}>
+    <SideNav label="Settings" title="Settings" base="/settings" pages={pages} current={current} isIndex={!path}>
+      <div className="page" key={current.path}>
         <div className="settings-content">
-          <Switch>
-            {pages.map(({ path, component }) => (
-              <Route key={path} path={path} component={component} />
-            ))}
-            <Route path="/settings/sites/:key/:tab?">{({ key, tab }) => <SitePage siteKey={key} tab={tab} />}</Route>
-            <Redirect to="/settings/sites" replace />
-          </Switch>
+          <current.component />
         </div>
       </div>
-    </div>
+    </SideNav>
   );
 }

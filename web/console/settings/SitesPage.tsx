@@ -40,7 +40,7 @@ export function SitesPage() {
               <ul className="settings-list">
                 {sites.map(({ key, name, origins }) => (
                   <li key={key}>
-                    <Link href={`/settings/sites/${key}`} className="settings-row">
+                    <Link href={`/sites/${key}`} className="settings-row">
                       <Avatar name={name} icon={Globe} />
                       <div>
                         <strong className="truncate">{name}</strong>
@@ -74,7 +74,7 @@ function AddSite({ onClose }: { onClose: () => void }) {
     <SecretDialog
       title="Identity secret"
       secret={added.identity_secret}
-      onClose={() => navigate(`/settings/sites/${added.key}`)}
+      onClose={() => navigate(`/sites/${added.key}/install`)}
     >
       Needed only if the site's backend will sign who a visitor is. Keep it out of the browser. You can make a new one
       later.

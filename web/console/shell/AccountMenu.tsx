@@ -27,11 +27,10 @@ export function AccountMenu() {
     },
   });
   const preferences = usePreferences();
-  const [, navigate] = useLocation();
+  const [, _navigate] = useLocation();
   const setAway = (away: boolean) => preferences.mutate({ away });
   const group = "You";
   useCommands([
-    { group: "Go to", label: "Your account", icon: UserRound, run: () => navigate("/settings/account") },
     member.away
       ? { group, label: "Set yourself available", icon: CircleDot, run: () => setAway(false) }
       : { group, label: "Set yourself away", icon: Coffee, run: () => setAway(true) },

@@ -1,5 +1,5 @@
 import "./shell.css";
-import { Inbox, type LucideIcon, ScrollText, Settings, SquareFunction, WifiOff, Workflow } from "lucide-react";
+import { Globe, Inbox, ScrollText, Settings, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useAlerts } from "../alerts/alerts";
@@ -8,15 +8,18 @@ import { Palette } from "../commands/Palette";
 import { SocketContext, useConnection } from "../live/live";
 import type { ConnectionState } from "../live/socket";
 import { useIsAdmin } from "../session/session";
+import { useSettingsPages } from "../settings/SettingsPage";
+import { useChosenSite } from "../sites/chosen";
+import { useSitePages } from "../sites/pages";
+import { SitePicker } from "../sites/SitePicker";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import logo from "../ui/logo.svg";
 import { AccountMenu } from "./AccountMenu";
 import { Warnings } from "./Warnings";
 
-const SECTIONS: { path: string; label: string; icon: LucideIcon; forAdmins?: boolean }[] = [
+const SECTIONS = [
   { path: "/inbox", label: "Inbox", icon: Inbox },
-  { path: "/flows", label: "Flow", icon: Workflow, forAdmins: true },
-  { path: "/functions", label: "Functions", icon: SquareFunction, forAdmins: true },
+  { path: "/sites", label: "Site", icon: Globe },
   { path: "/audit", label: "Audit", icon: ScrollText },
   { path: "/settings", label: "Settings", icon: Settings },
 ];
@@ -30,20 +33,31 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
 export function Shell({ children }: { children: ReactNode }) {
   const { socket, state } = useConnection();
   const isAdmin = useIsAdmin();
-  const sections = SECTIONS.filter(({ forAdmins }) => isAdmin || !forAdmins);
+  const { site, only } = useChosenSite();
+  const sections = SECTIONS.map((section) => ({
+    ...section,
+    href: section.path === "/audit" && only ? `/audit?site=${only}` : section.path,
+  }));
   const [location, navigate] = useLocation();
   const waiting = useAlerts();
-  useCommands(sections.map(({ path, label, icon }) => ({ group: "Go to", label, icon, run: () => navigate(path) })));
+  const sitePages = useSitePages();
+  const places = [
+    ...sections,
+    ...(site ? sitePages.map((page) => ({ ...page, detail: site.name, href: `/sites/${site.key}/${page.path}` })) : []),
+    ...useSettingsPages().map((page) => ({ ...page, detail: "Settings", href: `/settings/${page.path}` })),
+  ];
+  useCommands(places.map((place) => ({ ...place, group: "Go to", run: () => navigate(place.href) })));
   const section = SECTIONS.find(({ path }) => location.startsWith(path));
   return (
     <SocketContext value={socket}>
       <div className="shell">
         <nav className="rail" aria-label="Main">
           <img className="rail-logo" src={logo} alt="Pagehand" width={30} height={30} />
-          {sections.map(({ path, label, icon: Icon }) => (
+          <SitePicker />
+          {sections.map(({ path, href, label, icon: Icon }) => (
             <Link
               key={path}
-              href={path}
+              href={href}
               className="rail-link"
               aria-current={path === section?.path ? "page" : undefined}
             >

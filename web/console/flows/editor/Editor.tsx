@@ -2,7 +2,7 @@ import "./editor.css";
 import { useQuery } from "@tanstack/react-query";
 import { ReactFlowProvider } from "@xyflow/react";
 import { Play } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useState } from "react";
 import { api, body } from "../../api/client";
 import type { FlowDraft, Site } from "../../api/types";
 import { findingsQuery, reportQuery } from "../../catalogue/queries";
@@ -34,10 +34,9 @@ interface EditorProps {
   initial: FlowDraft;
   schema: FlowSchema;
   /** The start of the page's bar. */
-  heading: ReactNode;
 }
 
-export function Editor({ site, initial, schema, heading }: EditorProps) {
+export function Editor({ site, initial, schema }: EditorProps) {
   useTitle("Flow");
   const [draft, state] = useDraft(site.key, initial);
   const { flow, stored } = state;
@@ -69,7 +68,7 @@ export function Editor({ site, initial, schema, heading }: EditorProps) {
   return (
     <div className="flow-editor">
       <header className="bar flow-bar">
-        {heading}
+        <h1 className="truncate">{site.name}</h1>
         <p className="flow-bar-state hint" role="status">
           <span>{saveState(state)}</span>
           <Standing version={stored.published_version} isLive={isLive} />

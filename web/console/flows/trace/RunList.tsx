@@ -1,6 +1,6 @@
+import "../flows.css";
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Route as RouteIcon } from "lucide-react";
-import type { ReactNode } from "react";
 import { Link, useSearchParams } from "wouter";
 import { api, body, byCursor } from "../../api/client";
 import type { Run, Site } from "../../api/types";
@@ -12,7 +12,7 @@ import { FailedCalls, RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
 
 const LOOK_FOR_RUNS_MS = 10_000;
 
-export function RunList({ site: { key }, heading }: { site: Site; heading: ReactNode }) {
+export default function RunList({ site: { key } }: { site: Site }) {
   useTitle("Runs");
   // In the address, so that it is still there on the way back from a run.
   const [params, setParams] = useSearchParams();
@@ -27,7 +27,7 @@ export function RunList({ site: { key }, heading }: { site: Site; heading: React
   return (
     <>
       <header className="bar flow-bar">
-        {heading}
+        <h1>Runs</h1>
         <select
           className="input flow-runs-filter"
           aria-label="Status"

@@ -43,7 +43,7 @@ function RunView({ trace }: { trace: Trace }) {
           </Link>
         )}
         {isAdmin && (
-          <Link className="button" href={`/flows/${trace.site}`}>
+          <Link className="button" href={`/sites/${trace.site}/flow`}>
             <Workflow /> Edit the flow
           </Link>
         )}

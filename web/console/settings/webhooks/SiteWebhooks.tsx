@@ -13,7 +13,7 @@ import { WebhookView } from "./WebhookView";
 
 export function SiteWebhooks({ site }: { site: Site }) {
   const [search] = useSearchParams();
-  const base = `/settings/sites/${site.key}/webhooks`;
+  const base = `/sites/${site.key}/webhooks`;
   return (
     <Loaded query={useQuery(webhooksQuery(site.key))}>
       {(webhooks) => {

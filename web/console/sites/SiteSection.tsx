@@ -1,0 +1,74 @@
+import { useQuery } from "@tanstack/react-query";
+import { Globe, Lock } from "lucide-react";
+import { Suspense, useEffect, useEffectEvent } from "react";
+import { Link, Redirect } from "wouter";
+import { sitesQuery } from "../api/accounts";
+import type { Site } from "../api/types";
+import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { SideNav } from "../ui/SideNav";
+import { Empty, Loaded, Loading } from "../ui/states";
+import { useTitle } from "../ui/title";
+import { useChosenSite } from "./chosen";
+import { isSitePage, type SitePage, useSitePages } from "./pages";
+
+/** All that is about one site. With no key in the address, that is the chosen one. */
+export function SiteSection({ siteKey, path }: { siteKey?: string; path?: string }) {
+  const chosen = useChosenSite().site;
+  return (
+    <Loaded query={useQuery(sitesQuery)}>
+      {(sites) => {
+        if (!siteKey) return <Redirect to={chosen ? `/sites/${chosen.key}` : "/settings/sites"} replace />;
+        const site = sites.find(({ key }) => key === siteKey);
+        if (site) return <Pages key={site.key} site={site} path={path} />;
+        return (
+          <>
+            <h1 className="visually-hidden">No site</h1>
+            <Empty icon={Globe} title="You have no site with this key">
+              <Link href="/settings/sites">See your sites</Link>
+            </Empty>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
+function Pages({ site, path }: { site: Site; path?: string }) {
+  const { only, choose } = useChosenSite();
+  const remember = useEffectEvent(() => only || choose({ key: site.key, narrows: false }));
+  useEffect(() => void remember(), []);
+  const pages = useSitePages();
+  const base = `/sites/${site.key}`;
+  const current = path ? pages.find((page) => page.path === path) : pages[0];
+  if (!current && !isSitePage(path)) return <Redirect to={base} replace />;
+  if (!current) {
+    return (
+      <>
+        <h1 className="visually-hidden">Not allowed</h1>
+        <Empty icon={Lock} title="This page is for admins" />
+      </>
+    );
+  }
+  return (
+    <SideNav label="Site" title={site.name} base={base} pages={pages} current={current} isIndex={!path}>
+      <ErrorBoundary key={current.path}>
+        <Suspense fallback={<Loading />}>
+          {current.ownLayout ? <current.component site={site} /> : <Cards site={site} page={current} />}
+        </Suspense>
+      </ErrorBoundary>
+    </SideNav>
+  );
+}
+
+function Cards({ site, page }: { site: Site; page: SitePage }) {
+  const title = `${page.label} · ${site.name}`;
+  useTitle(title);
+  return (
+    <div className="page">
+      <div className="settings-content">
+        <h1 className="visually-hidden">{title}</h1>
+        <page.component site={site} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import "./side-nav.css";
+import { ChevronLeft, type LucideIcon } from "lucide-react";
+import { type ReactNode, useId } from "react";
+import { Link } from "wouter";
+
+export interface NavPage {
+  /** It follows the section's own path. */
+  path: string;
+  label: string;
+  icon: LucideIcon;
+  group?: string;
+  /** The page needs the window's width, so the list beside it shrinks to icons. */
+  wide?: boolean;
+}
+
+interface SideNavProps {
+  label: string;
+  title: string;
+  base: string;
+  pages: NavPage[];
+  current: NavPage;
+  /** The address names no page. A phone then shows the list, where otherwise it shows the page. */
+  isIndex: boolean;
+  children: ReactNode;
+}
+
+/** A section of the console that has many pages: their list, and beside it the current one. */
+export function SideNav({ label, title, base, pages, current, isIndex, children }: SideNavProps) {
+  const id = useId();
+  return (
+    <div className="sided" data-index={isIndex} data-wide={current.wide}>
+      <nav className="side-nav" aria-label={label}>
+        <p className="side-nav-title truncate">{title}</p>
+        {[...Map.groupBy(pages, ({ group }) => group)].map(([group, pages], index) => (
+          <div key={group ?? ""} className="side-nav-group">
+            {group && <p id={`${id}${index}`}>{group}</p>}
+            <ul aria-labelledby={group && `${id}${index}`}>
+              {pages.map(({ path, label, icon: Icon }) => (
+                <li key={path}>
+                  <Link
+                    href={`${base}/${path}`}
+                    title={current.wide ? label : undefined}
+                    aria-current={path === current.path ? "page" : undefined}
+                  >
+                    <Icon /> <span>{label}</span>
+                  </Link>
+                </li>
+              ))}
+            </ul>
+          </div>
+        ))}
+      </nav>
+      <div className="sided-page">
+        <Link href={base} className="sided-back">
+          <ChevronLeft /> <span className="truncate">{title}</span>
+        </Link>
+        {children}
+      </div>
+    </div>
+  );
+}
