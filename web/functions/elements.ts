@@ -1,56 +1,50 @@
 // Finds elements by what the visitor reads. Callers get no CSS selectors: `[value^="a"]` would spell out a secret.
 
 import { cut } from "../widget/text";
-import { tidy } from "./matching";
+import { faceOf, RESTYLED } from "./page/faces";
+import { nameAs } from "./page/kinds";
+import { lookAfresh } from "./page/moment";
+import { nameOf, wordingOf } from "./page/names";
+import { CONTROL_ROLES, isTypedInto, roleOf } from "./page/roles";
+import { hasBoxInSight, isShownIfUnfolded, type Sight, sightOf } from "./page/sight";
+import { childrenOf, isElement } from "./page/tree";
+import { censored } from "./page/typed";
 
-const OFF_LIMITS = "pagehand-widget, [data-pagehand-private]";
-/** The text inside these is a value or code, not the page's wording. */
-const NOT_WORDING = `textarea, select, script, style, [contenteditable]:not([contenteditable=false]), ${OFF_LIMITS}`;
+export { FOLD } from "./page/sight";
+
 const LABEL_CHARS = 80;
 
-/** Parts that the visitor can open, and that the browser's own search looks into. */
-export const FOLD = "details:not([open]), [hidden=until-found]";
+function isVisible(sight: Sight) {
+  const { element, faint, display } = sight;
+  if (hasBoxInSight(sight) || (display !== "contents" && isShownIfUnfolded(sight))) return true;
+  if (element.matches(RESTYLED)) return faceOf(element) !== undefined;
+  // An empty anchor only marks a place.
+  return !faint && !element.hasChildNodes() && element.matches("a[id], span[id], div[id]");
+}
 
-/** In document order, through open shadow roots. What is folded counts, though some browsers give it no box. */
-export function visibleElements(root: Element | ShadowRoot = document.body, found: Element[] = [], inFold = false) {
-  for (const element of root.children) {
-    const { display, visibility } = getComputedStyle(element);
-    if (display === "none" || element.matches(OFF_LIMITS)) continue;
-    const hasBox =
-      element.getClientRects().length > 0 || (inFold && display !== "contents" && !element.closest("select"));
-    if (hasBox && visibility === "visible") found.push(element);
-    const folded = inFold || element.matches(FOLD);
-    if (element.shadowRoot) visibleElements(element.shadowRoot, found, folded);
-    visibleElements(element, found, folded);
+function collect(parent: Sight, found: Element[]) {
+  for (const element of childrenOf(parent.element).filter(isElement)) {
+    const sight = sightOf(element, parent);
+    if (sight.private) continue;
+    if (isVisible(sight)) found.push(element);
+    if (!sight.gone && element.localName !== "select" && !isTypedInto(element)) collect(sight, found);
   }
   return found;
 }
 
-function rawWording(node: Node): string {
-  if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches(NOT_WORDING)) return "";
-  const { display } = getComputedStyle(node);
-  if (display === "none") return "";
-  const text = [...node.childNodes].map(rawWording).join("");
-  return display === "inline" ? text : ` ${text} `;
+/** In the order in which they are drawn, through open shadow roots and frames. What is folded counts. */
+export function visibleElements() {
+  lookAfresh();
+  const body = sightOf(document.body);
+  return body.private ? [] : collect(body, []);
 }
-
-export const wording = (element: Element) => (element.closest(NOT_WORDING) ? "" : tidy(rawWording(element)));
 
 export const short = (text: string) => cut(text, LABEL_CHARS);
 
-/** What an element is called: much as a screen reader would name it. */
+/** A control's name, and all the text of anything else. */
 export function labelOf(element: Element) {
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const labelledBy = element.getAttribute("aria-labelledby")?.split(/\s+/) ?? [];
-  const named = (labels: Element[]) => labels.map(wording).join(" ").trim();
-  return tidy(
-    named(labelledBy.flatMap((id) => root.getElementById(id) ?? [])) ||
-      element.getAttribute("aria-label") ||
-      named([...((element as HTMLInputElement).labels ?? [])]) ||
-      (element.matches("input[type=submit], input[type=button]") ? (element as HTMLInputElement).value : "") ||
-      wording(element) ||
-      ["placeholder", "alt", "title"].map((name) => element.getAttribute(name)).find(Boolean) ||
-      "",
-  );
+  const role = roleOf(element);
+  const isNamed = CONTROL_ROLES.has(role) || element.matches("select, img, [aria-label], [aria-labelledby]");
+  const name = isNamed ? nameAs(element, role) : "";
+  return censored(name || wordingOf(element, Infinity) || (element.hasAttribute("title") ? nameOf(element) : ""));
 }

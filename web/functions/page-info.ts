@@ -1,15 +1,17 @@
-import { cut } from "../widget/text";
 import { labelOf, short, visibleElements } from "./elements";
 import { visibleFields, whyNotFillable } from "./fields";
 import { fit } from "./fit";
 import { isOnThisSite } from "./go-to";
+import { address, title } from "./page/address";
+import { isTag } from "./page/tree";
+import { censored } from "./page/typed";
 import type { Plan } from "./ready-made";
 
 function handler() {
   const elements = visibleElements();
   const labels = (selector: string) =>
     elements.flatMap((element) => (element.matches(selector) && short(labelOf(element))) || []);
-  const anchors = elements.filter((element) => element instanceof HTMLAnchorElement).filter(isOnThisSite);
+  const anchors = elements.filter((element) => isTag(element, "a")).filter(isOnThisSite);
   const lists = {
     headings: labels("h1, h2, h3, [role=heading]"),
     alerts: labels("[role=alert]"),
@@ -20,11 +22,13 @@ function handler() {
       fillable: !whyNotFillable(field),
     })),
     // Queries and fragments often hold tokens.
-    links: [...new Map(anchors.map((a) => [a.pathname, { text: short(labelOf(a)), path: a.pathname }])).values()],
+    links: [
+      ...new Map(anchors.map((a) => [a.pathname, { text: short(labelOf(a)), path: censored(a.pathname) }])).values(),
+    ],
   };
   const page = {
-    title: cut(document.title, 200),
-    url: cut(location.origin + location.pathname, 2000),
+    title: title(),
+    url: address(),
     language: document.documentElement.lang || null,
   };
   return fit({ ...page, ...lists }, Object.values(lists));

@@ -2,12 +2,14 @@ import { plan as fill_field } from "./fill-field";
 import { plan as go_to } from "./go-to";
 import type { Name } from "./manifests";
 import { plan as get_page_info } from "./page-info";
+import { plan as read_page } from "./read-page";
 import type { Planner } from "./ready-made";
 import { plan as scroll_to } from "./scroll-to";
 
 /** Diagnostics watch the page from its start, so they are in the first script, and need no plan. */
 export const PLANS: Record<Exclude<Name, "get_client_diagnostics">, Planner> = {
   get_page_info,
+  read_page,
   scroll_to,
   fill_field,
   go_to,

@@ -1,0 +1,68 @@
+// A page's outline, a part at a time. Each part is read from the page as it is then: only a bookmark is kept.
+
+import { byteLength, randomId, toJson } from "../../widget/text";
+import { formatLine } from "./format";
+import type { FoundLine } from "./lines";
+import { resolve } from "./refs";
+import { isOnPage, parentOf } from "./tree";
+import { currentCensor } from "./typed";
+import { walk } from "./walk";
+
+/** About 2,500 tokens, so that a small model has room for a part and the conversation. */
+const PART_BYTES = 8_000;
+const KEPT_BOOKMARKS = 20;
+
+/** A long text makes several lines that start at one node. `skip` of them have been read. */
+type Place = { node: WeakRef<Node>; skip: number };
+/** The first place that is still on the page is where to go on. The others repeat a little, but leave nothing out. */
+type Bookmark = { within?: string; places: Place[] };
+
+const bookmarks = new Map<string, Bookmark>();
+
+const startsSomewhere = ({ kind }: FoundLine) => kind !== "end" && kind !== "note";
+
+function keep(bookmark: Bookmark) {
+  const id = `p${randomId().slice(0, 6)}`;
+  bookmarks.set(id, bookmark);
+  for (const oldest of bookmarks.keys()) if (bookmarks.size > KEPT_BOOKMARKS) bookmarks.delete(oldest);
+  return id;
+}
+
+function open(after: string) {
+  const bookmark = bookmarks.get(after);
+  if (!bookmark) throw new Error(`"${after}" is not a "next" of this page. Read it again without "after".`);
+  for (const { node, skip } of bookmark.places) {
+    const from = node.deref();
+    const parent = from && parentOf(from);
+    if (parent && isOnPage(parent)) return { within: bookmark.within, from, skip };
+  }
+  throw new Error('The page has been drawn anew since that part was read. Read it again without "after".');
+}
+
+export function readOutline(request: { within?: string; after?: string }) {
+  const { within, from, skip = 0 } = request.after ? open(request.after) : { ...request, from: undefined, skip: 0 };
+  const extent = { within: within ? resolve(within).element : undefined, from, weight: PART_BYTES };
+  const { lines, isCutShort } = walk(extent);
+  const style = { censor: currentCensor(), withRefs: true };
+  // The last line of a walk that was cut short may lack its end, so the next part starts with it.
+  const last = isCutShort ? lines.findLast(startsSomewhere) : undefined;
+
+  const written: string[] = [];
+  const places: Place[] = [];
+  let bytes = 0;
+  let previous: { node?: Node; skip: number } = { skip: 0 };
+  for (const line of lines) {
+    if (startsSomewhere(line)) {
+      previous = { node: line.node, skip: line.node === previous.node ? previous.skip + 1 : 0 };
+      if (line.node === from && previous.skip < skip) continue;
+      places.unshift({ node: new WeakRef(line.node), skip: previous.skip });
+    }
+    const text = formatLine(line, style);
+    bytes += byteLength(toJson(text));
+    if (startsSomewhere(line) && (line === last || bytes > PART_BYTES) && (places.length > 1 || line === last)) {
+      return { outline: written.join("\n"), next: keep({ within, places }) };
+    }
+    written.push(text);
+  }
+  return { outline: written.join("\n"), next: null };
+}
