@@ -99,6 +99,7 @@ pub fn router(app: App) -> Router {
         .route("/widget/farewell", post(sockets::farewell))
         .route("/widget/unread", post(unread::ask))
         .route("/widget/sites/{key}", get(sites::widget_setup))
+        .route("/widget/sites/{key}/regions", get(sites::widget_regions))
         .merge(attachments::widget_routes())
         .merge(mail::link_routes())
         .merge(operations::routes())

@@ -1,4 +1,4 @@
-//! A site's hours, mail and wording.
+//! A site's hours, mail, wording and regions.
 
 use std::collections::BTreeMap;
 
@@ -21,6 +21,7 @@ use crate::{
     deliveries::mail::replies::SiteMail,
     error::Result,
     languages::{self, Wording},
+    pages::Regions,
     protocol::{Availability, Hours, SiteKey},
 };
 
@@ -29,6 +30,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(get_hours, set_hours))
         .routes(routes!(get_site_mail, set_site_mail))
         .routes(routes!(get_wording, set_wording))
+        .routes(routes!(get_regions, set_regions))
         .routes(routes!(list_languages))
 }
 
@@ -123,6 +125,29 @@ async fn set_wording(
     Json(wording): Json<Wording>,
 ) -> Result<Json<Wording>> {
     save(&app, admin, key, wording).await
+}
+
+/// Get a site's private and confirmed regions
+///
+/// Admins only.
+#[utoipa::path(get, path = "/sites/{key}/regions", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = Regions)))]
+async fn get_regions(State(app): State<App>, _: Admin, Path(key): Path<SiteKey>) -> Result<Json<Regions>> {
+    read(&app, key).await
+}
+
+/// Set a site's private and confirmed regions
+///
+/// Admins only. It replaces both lists.
+#[utoipa::path(put, path = "/sites/{key}/regions", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = Regions)))]
+async fn set_regions(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    Json(regions): Json<Regions>,
+) -> Result<Json<Regions>> {
+    save(&app, admin, key, regions).await
 }
 
 /// List the built-in strings

@@ -22,7 +22,7 @@ use crate::{
     db::{Lock, Tx},
     error::Result,
     languages::{Language, Wording},
-    pages::catalogue,
+    pages::{Regions, catalogue},
     protocol::{Appearance, List, Site, SiteKey},
 };
 
@@ -126,9 +126,7 @@ pub async fn widget_setup(
     Query(wanted): Query<Wanted>,
     headers: HeaderMap,
 ) -> impl IntoResponse {
-    // A browser names no origin when the page has the server's own.
-    let origin =
-        Some(text(&headers, header::ORIGIN)).filter(|origin| !origin.is_empty()).unwrap_or(&app.public_url).to_owned();
+    let origin = page_origin(&app, &headers);
     let (site, asked_from) = (key.clone(), origin.clone());
     let attachment_bytes = app.config.files.attachment_bytes();
     let read = move |tx: &Tx| {
@@ -145,4 +143,16 @@ pub async fn widget_setup(
             app.db.write(Lock::site(&site), move |tx| catalogue::record_refused_origin(tx, &site, &asked_from)).await;
     }
     ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], setup)
+}
+
+/// No cache keeps the answer, so a region is private from the first call after an admin has listed it.
+pub async fn widget_regions(State(app): State<App>, Path(key): Path<SiteKey>, headers: HeaderMap) -> impl IntoResponse {
+    let origin = page_origin(&app, &headers);
+    let read = move |tx: &Tx| sites::setting::<Regions>(tx, &sites::get_for_origin(tx, &key, &origin)?.key);
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], app.db.look_up(read).await.map(Json))
+}
+
+/// A browser names no origin when the page has the server's own.
+fn page_origin(app: &App, headers: &HeaderMap) -> String {
+    Some(text(headers, header::ORIGIN)).filter(|origin| !origin.is_empty()).unwrap_or(&app.public_url).to_owned()
 }

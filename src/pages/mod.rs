@@ -7,6 +7,7 @@ mod holders;
 mod line;
 mod live;
 mod presence;
+mod regions;
 mod schema;
 
 use std::{
@@ -23,6 +24,7 @@ pub use line::Line;
 pub use live::LivePage;
 pub use presence::{GRACE, Presence};
 use presence::{Holder, NAVIGATION_WAIT};
+pub use regions::Regions;
 use tokio::time::timeout;
 
 use crate::{

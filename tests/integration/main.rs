@@ -20,6 +20,7 @@ mod knowledge;
 mod layout;
 mod operations;
 mod outside;
+mod page_help;
 mod policy;
 mod pressure;
 mod privacy;

@@ -92,6 +92,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("hours.set", "PUT", &site("/hours"), json!({"hours": null})).await;
     tour.change("mail.set", "PUT", &site("/mail"), json!({"reply_to": "help@example.com"})).await;
     tour.change("wording.set", "PUT", &site("/wording"), json!({"overrides": {"en": {"title": "Help"}}})).await;
+    tour.change("regions.set", "PUT", &site("/regions"), json!({"private": ["#iban"], "confirm": []})).await;
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});
     tour.change("policy.set", "PUT", &site("/policies"), policy).await;

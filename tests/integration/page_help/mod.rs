@@ -1,0 +1,3 @@
+//! What the server keeps and passes on of the ready-made functions' calls.
+
+mod regions;
