@@ -1291,6 +1291,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/regions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's private and confirmed regions
+         * @description Admins only.
+         */
+        get: operations["get_regions"];
+        /**
+         * Set a site's private and confirmed regions
+         * @description Admins only. It replaces both lists.
+         */
+        put: operations["set_regions"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/retention": {
         parameters: {
             query?: never;
@@ -2936,6 +2960,13 @@ export interface components {
         ReadMark: {
             /** Format: int64 */
             seq: number;
+        };
+        /** @description CSS selectors. They are public: any visitor can read them. */
+        Regions: {
+            /** @description What matches counts as `data-pagehand-private`: it is never read or acted on. */
+            private: string[];
+            /** @description What matches counts as `data-pagehand-confirm`: the visitor confirms each action in it, whoever calls. */
+            confirm: string[];
         };
         /** @enum {string} */
         Rejection: "bad_hello" | "unknown_site" | "origin_not_allowed" | "rate_limited" | "unavailable" | "user_token_expired" | "user_token_invalid" | "test_link_expired" | "blocked" | "forgotten" | "token_replaced";
@@ -6027,6 +6058,70 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NamedPolicy"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_regions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Regions"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_regions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Regions"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Regions"];
                 };
             };
             /** @description The request failed. */
