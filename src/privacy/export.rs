@@ -11,7 +11,7 @@ use crate::{
     calls::threads,
     conversations::{current, entries::After, episodes, files::Files, inbox, reply_address},
     db::{Db, Tx},
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     flows::runs::{self, Of},
     protocol::{Attachment, ConversationId, Member, VisitorId, limits},
     shares::sources,
@@ -72,10 +72,16 @@ impl Export<'_> {
         }
     }
 
-    async fn attachment(&self, file: &Attachment) -> Result<()> {
-        let parts: Vec<_> = self.files.get(&file.id).await?.try_collect().await.map_err(Error::internal)?;
-        self.write("attachment", json!({"id": file.id, "name": file.name, "base64": STANDARD.encode(parts.concat())}))
-            .await
+    /// A file that the store has lost is named as such. A store that is down fails the export, which can be tried again.
+    async fn attachment(&self, Attachment { id, name, .. }: &Attachment) -> Result<()> {
+        let parts: Vec<_> = match self.files.get(id).await {
+            Err(error) if error.kind == Kind::NotFound => {
+                let reason = "The file store no longer has this file.";
+                return self.write("missing_attachment", json!({"id": id, "name": name, "reason": reason})).await;
+            }
+            contents => contents?.try_collect().await?,
+        };
+        self.write("attachment", json!({"id": id, "name": name, "base64": STANDARD.encode(parts.concat())})).await
     }
 
     async fn runs(&self, conversation: &ConversationId) -> Result<()> {

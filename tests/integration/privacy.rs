@@ -71,6 +71,22 @@ async fn an_export_holds_all_that_an_erasure_then_removes() {
 }
 
 #[tokio::test]
+async fn an_export_names_a_file_that_the_store_has_lost_and_goes_on() {
+    let server = Server::start().await;
+    let mut page = server.visitor(json!([])).await;
+    let lost = page.send_file(&server, "lost.txt", "gone").await;
+    page.send_file(&server, "kept.txt", "contents").await;
+    std::fs::remove_file(server.file("pagehand-files").join(&lost)).unwrap();
+
+    let visitor = text(&server.admin.get(&page.path("")).await["visitor"]["id"]);
+    let export = server.admin.request("GET", &format!("/visitors/{visitor}/export")).send().await.unwrap();
+    let lines: Vec<Value> = export.text().await.unwrap().lines().map(|line| line.parse().unwrap()).collect();
+    let end = &lines[lines.len() - 3..];
+    assert_eq!(column(end, "/type"), json!(["missing_attachment", "entry", "attachment"]));
+    assert_eq!([&end[0]["missing_attachment"]["name"], &end[2]["attachment"]["base64"]], ["lost.txt", "Y29udGVudHM="]);
+}
+
+#[tokio::test]
 async fn retention_is_off_until_it_is_set_and_then_spares_what_is_recent() {
     let mut server = Server::start().await;
     let (page, _) = talkative_visitor(&server).await;
