@@ -1,5 +1,7 @@
 import { announceLeaving } from "../widget/leaving";
-import type { Plan } from "./ready-made";
+import { inTurn } from "./act/perform";
+import { asksToGo } from "./act/question";
+import type { Context, Plan } from "./ready-made";
 
 /** A `blob:` URL has its maker's origin, so the protocol is compared too. */
 export const isOnThisSite = (url: { protocol: string; host: string }) =>
@@ -19,13 +21,17 @@ function navigate(url: URL) {
   return !signal?.aborted;
 }
 
-export const plan = ({ path }: { path: string }): Plan => ({
-  run() {
-    const url = new URL(path, location.href);
-    if (!isOnThisSite(url) || url.username || url.password) {
-      throw new Error(`Only pages of ${location.origin} can be opened.`);
-    }
-    if (!navigate(url)) throw new Error("The page, or the visitor when it asked them, stayed here.");
-    return { opened: url.pathname };
-  },
-});
+export function plan({ path }: { path: string }, context: Context): Plan {
+  const url = new URL(path, location.href);
+  if (!isOnThisSite(url) || url.username || url.password) {
+    throw new Error(`Only pages of ${location.origin} can be opened.`);
+  }
+  return {
+    question: asksToGo(context, url) ? { kind: "go_to", name: url.pathname + url.search + url.hash } : undefined,
+    run: () =>
+      inTurn(context.signal, async () => {
+        if (!navigate(url)) throw new Error("The page, or the visitor when it asked them, stayed here.");
+        return { opened: url.pathname };
+      }),
+  };
+}

@@ -11,6 +11,7 @@ type Manifest = {
 const text = (description: string) => ({ type: "string", minLength: 1, description });
 const taking = (properties: object, ...required: string[]) => ({ type: "object", properties, required });
 
+const ref = text("A ref from read_page, such as e2043");
 const occurrence = { type: "integer", minimum: 1, description: "Which match, from 1, if there are several" };
 
 export const MANIFESTS = {
@@ -34,20 +35,56 @@ export const MANIFESTS = {
     readOnly: true,
     grant: true,
   },
+  click: {
+    description:
+      "Click a button, link, tab, option or anything else on the visitor's page. Give its ref from read_page, or else its text. Returns what changed. To set a field or a dropdown, use fill_field.",
+    parameters: taking({
+      ref,
+      text: text("Its name or words, if there is no ref"),
+      role: text("With text: its role, such as button or link"),
+      occurrence,
+    }),
+    grant: true,
+  },
+  press_key: {
+    description: "Press one key on the visitor's page, such as Escape to close a dialog or menu. Returns what changed.",
+    parameters: taking(
+      {
+        key: { type: "string", enum: ["Enter", "Escape", "Tab", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"] },
+        ref: text("A ref from read_page, to press the key there. Leave it out for where the focus is"),
+      },
+      "key",
+    ),
+    grant: true,
+  },
   scroll_to: {
-    description: "Scroll the visitor's page to a heading, button, link, field or any other text, and highlight it.",
-    parameters: taking({ text: text("Words that the visitor can see, or #id"), occurrence }, "text"),
+    description:
+      "Show the visitor something on their page: scroll to it and ring it. Give its text, or its ref from read_page. With a list's ref, text searches that list, and direction scrolls it.",
+    parameters: taking({
+      text: text("Words that the visitor can see, or #id"),
+      ref,
+      occurrence,
+      note: { ...text("A short hint to show beside it"), maxLength: 200 },
+      direction: {
+        type: "string",
+        enum: ["up", "down"],
+        description: "Only to scroll a list or the page by one screen",
+      },
+    }),
   },
   fill_field: {
     description:
-      "Fill in one form field for the visitor, replacing what it holds. It does not submit the form, and refuses password and card fields.",
+      "Set one field, dropdown, checkbox or switch for the visitor, replacing what it holds. Give its label as field, or its ref from read_page. It does not submit the form, and refuses password and card fields.",
     parameters: taking(
       {
         field: text("The field's label, name or id"),
-        value: { type: "string", description: "The text or option. For a checkbox or radio button, true or false" },
+        ref,
+        value: {
+          type: "string",
+          description: "The text, option or date (2027-01-31). For a checkbox, switch or radio button, true or false",
+        },
         occurrence,
       },
-      "field",
       "value",
     ),
   },

@@ -18,8 +18,8 @@ const typed = (text: string) =>
     .replaceAll("×", "x")
     .toUpperCase();
 
-/** Those with a name that is `wanted`; failing that, one that is typeset otherwise; failing that, one that contains it. */
-export function bestMatches<T>(candidates: T[], namesOf: (candidate: T) => string[], wanted: string) {
+/** Those with a name that is `wanted`; failing that, one that is typeset otherwise; failing that, and unless it must be `whole`, one that contains it. */
+export function bestMatches<T>(candidates: T[], namesOf: (candidate: T) => string[], wanted: string, whole = false) {
   // A long label is reported cut short, and may come back so.
   const [exact, loose] = [tidy(wanted).toLowerCase(), typed(wanted.replace(/(…|\.{3})\s*$/, ""))];
   if (!exact) return [];
@@ -27,7 +27,7 @@ export function bestMatches<T>(candidates: T[], namesOf: (candidate: T) => strin
   const tests = [
     (name: string) => name.toLowerCase() === exact,
     (name: string) => loose && typed(name) === loose,
-    (name: string) => loose && typed(name).includes(loose),
+    (name: string) => loose && !whole && typed(name).includes(loose),
   ];
   for (const test of tests) {
     const matches = named.filter(({ names }) => names.some(test));

@@ -1,19 +1,23 @@
 // Shows the visitor an element.
 
 import { stepAside } from "../widget/phone";
+import { spotOn, surfacesOf } from "./act/reach";
+import { boxOf, ring } from "./act/ring";
+import { pause } from "./act/time";
+import { pathOf, widget, windowOf } from "./act/tree";
 import { FOLD } from "./elements";
 
 /** Longer than a browser's longest smooth scroll. */
 const SCROLL_MS = 2_000;
-
-const parentOf = (element: Element) =>
-  element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
+const STILL_MS = 60;
+/** How long an action's ring stays, and the chat is faint if it lies over that. */
+const GLANCE_MS = 1_800;
 
 /** Opens what the browser's own search would. */
 export function unfold(element: Element) {
   let child: Element | undefined;
-  for (let part: Element | undefined = element; part; part = parentOf(part)) {
-    if (part instanceof HTMLDetailsElement) part.open ||= child?.localName !== "summary";
+  for (const part of pathOf(element)) {
+    if (part.localName === "details") (part as HTMLDetailsElement).open ||= child?.localName !== "summary";
     else if (part.matches(FOLD)) {
       part.dispatchEvent(new Event("beforematch", { bubbles: true }));
       part.removeAttribute("hidden");
@@ -22,18 +26,32 @@ export function unfold(element: Element) {
   }
 }
 
-function scroll(element: Element, behavior: ScrollBehavior) {
-  const block = element.getBoundingClientRect().height > innerHeight ? "start" : "center";
-  element.scrollIntoView({ block, inline: "nearest", behavior });
+const isCalm = () => document.hidden || matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+function scroll(element: Element, behavior: ScrollBehavior = isCalm() ? "instant" : "smooth") {
+  const [surface = element] = surfacesOf(element);
+  const block = surface.getBoundingClientRect().height > innerHeight ? "start" : "center";
+  surface.scrollIntoView({ block, inline: "nearest", behavior });
+}
+
+async function comesToRest(element: Element, signal: AbortSignal) {
+  const end = performance.now() + SCROLL_MS;
+  let before: number;
+  do {
+    before = boxOf(element).top;
+    await pause(STILL_MS, signal);
+  } while (boxOf(element).top !== before && performance.now() < end);
+}
+
+function isInViewport(element: Element) {
+  const { top, bottom, left, right } = boxOf(element);
+  return bottom > 0 && top < innerHeight && right > 0 && left < innerWidth;
 }
 
 /** Whether some of it comes on screen soon. A page can hide a thing by clipping it, or by placing it out of reach. */
 function comesIntoView(element: Element) {
   // A tab in the background draws nothing, so an observer would learn nothing.
-  if (document.hidden) {
-    const { top, bottom, left, right } = element.getBoundingClientRect();
-    return bottom > 0 && top < innerHeight && right > 0 && left < innerWidth;
-  }
+  if (document.hidden) return isInViewport(element);
   return new Promise<boolean>((resolve) => {
     const end = (seen: boolean) => {
       observer.disconnect();
@@ -50,21 +68,67 @@ function comesIntoView(element: Element) {
   });
 }
 
-/** Scrolls to an element and rings it for a few seconds. An animation leaves the page's own styles as they were. */
-export function pointAt(element: Element) {
+/** On a wider screen the chat stays open, and lets what is under it show through for a moment. */
+function showThroughChat(element: Element) {
+  const { left, top, width, height } = boxOf(element);
+  const panel = widget()
+    ?.shadowRoot?.elementFromPoint(left + width / 2, top + height / 2)
+    ?.closest(".panel");
+  panel?.animate({ opacity: [1, 0.15, 0.15, 1], offset: [0, 0.08, 0.85, 1] }, GLANCE_MS);
+}
+
+/** For as long as the visitor is asked about an element. Returns what takes the ring away. */
+export function holdRing(element: Element) {
+  if (!spotOn(element, true)) scroll(element);
+  return ring(element);
+}
+
+/** Rings an element for a moment, as it is acted on. */
+export function glanceAt(element: Element) {
+  showThroughChat(element);
+  setTimeout(ring(element), GLANCE_MS);
+}
+
+/** Brings an element before the visitor's eyes. One that is there already stays put, as a scroll closes some menus. */
+export async function bringIntoView(element: Element, signal: AbortSignal) {
   stepAside();
-  const calm = document.hidden || matchMedia("(prefers-reduced-motion: reduce)").matches;
-  scroll(element, calm ? "instant" : "smooth");
-  const ring = { outline: "3px solid #f59e0b", outlineOffset: "3px" };
-  element.animate([ring, { ...ring, offset: 0.85 }, { ...ring, outline: "3px solid transparent" }], 4000);
+  unfold(element);
+  if (spotOn(element, true) || isCalm()) return;
+  scroll(element);
+  await comesToRest(element, signal);
+}
+
+function ringUntilVisitorActs(element: Element, note?: string) {
+  const remove = ring(element, note);
+  const watch = new AbortController();
+  const end = ({ isTrusted, currentTarget }: Event) => {
+    // The chat keeps its own events from the page, and passes copies to its shadow root.
+    if (!isTrusted && currentTarget !== chat) return;
+    watch.abort();
+    remove();
+  };
+  const [chat, options] = [widget()?.shadowRoot, { capture: true, signal: watch.signal }];
+  chat?.addEventListener("pointerdown", end, options);
+  for (const view of [window, windowOf(element)]) {
+    for (const type of ["pointerdown", "keydown"]) view.addEventListener(type, end, options);
+  }
 }
 
 /** Points at an element, and says whether the visitor can then see it. */
-export async function show(element: Element) {
+export async function show(element: Element, signal: AbortSignal, note?: string) {
+  stepAside();
   unfold(element);
-  pointAt(element);
-  if (await comesIntoView(element)) return true;
-  // A smooth scroll ends wherever another scroll interrupts it.
-  scroll(element, "instant");
-  return comesIntoView(element);
+  const [surface = element] = surfacesOf(element);
+  scroll(element);
+  if (!(await comesIntoView(surface))) {
+    signal.throwIfAborted();
+    // A smooth scroll ends wherever another scroll interrupts it.
+    scroll(element, "instant");
+    if (!(await comesIntoView(surface))) return false;
+  }
+  signal.throwIfAborted();
+  ringUntilVisitorActs(element, note);
+  await comesToRest(element, signal);
+  showThroughChat(surface);
+  return true;
 }

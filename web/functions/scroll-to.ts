@@ -1,26 +1,77 @@
-import { labelOf, short, visibleElements } from "./elements";
-import { bestMatches, pick } from "./matching";
-import { show } from "./pointing";
-import type { Plan } from "./ready-made";
+import { withText } from "./act/find";
+import { inTurn, perform } from "./act/perform";
+import { scrollList, scrollScreen, sweep } from "./act/sweep";
+import { scrollerOf } from "./act/tree";
+import { labelOf, short } from "./elements";
+import { pick } from "./matching";
+import type { Item } from "./page/items";
+import { resolve } from "./page/refs";
+import { bringIntoView, glanceAt, show } from "./pointing";
+import type { Context, Plan } from "./ready-made";
 
-function find(text: string) {
-  const elements = visibleElements();
-  const withId = elements.filter(({ id }) => id && `#${id}` === text);
-  if (withId.length > 0) return withId;
-  const matches = bestMatches(elements, (element) => [labelOf(element)], text);
-  // A text is also in every ancestor's text, and a label's text is also its field's.
-  const covered = new Set<Element | null>(matches.map(({ parentElement }) => parentElement));
-  for (const match of matches) for (const label of (match as HTMLInputElement).labels ?? []) covered.add(label);
-  return matches.filter((match) => !covered.has(match));
+type Direction = "up" | "down";
+type Input = { text?: string; ref?: string; occurrence?: number; note?: string; direction?: Direction };
+
+async function point(matches: Element[], wanted: string, { occurrence, note }: Input, signal: AbortSignal) {
+  const element = pick(matches, wanted, occurrence);
+  if (!(await show(element, signal, note))) {
+    throw new Error(`The page keeps "${wanted}" out of sight (match ${occurrence ?? 1} of ${matches.length}).`);
+  }
+  return { highlighted: short(labelOf(element) || wanted), matches: matches.length };
 }
 
-export const plan = ({ text, occurrence }: { text: string; occurrence?: number }): Plan => ({
-  async run() {
-    const matches = find(text);
-    const element = pick(matches, text, occurrence);
-    if (!(await show(element))) {
-      throw new Error(`The page keeps "${text}" out of sight (match ${occurrence ?? 1} of ${matches.length}).`);
-    }
-    return { highlighted: short(labelOf(element) || text), matches: matches.length };
-  },
-});
+async function search(list: Item, text: string, signal: AbortSignal) {
+  const look = () => {
+    const matches = withText(text, list.element);
+    return matches.length > 0 ? matches : undefined;
+  };
+  const drawn = look();
+  if (drawn) return drawn;
+  const scroller = scrollerOf(list.element);
+  const from = scroller.scrollTop;
+  await bringIntoView(list.element, signal);
+  const { found, isWhole } = await sweep(scroller, look, signal);
+  if (found) return found;
+  if (!isWhole)
+    throw new Error(
+      `"${text}" is not in the first part of that list, which is too long to search. Go on with direction.`,
+    );
+  await scrollList(scroller, from, signal);
+  throw new Error(`Nothing in that list matches "${text}".`);
+}
+
+async function turnPage(list: Item | undefined, direction: Direction, context: Context) {
+  const element = list?.element ?? document.body;
+  const scroller = scrollerOf(element);
+  const showList = async (signal: AbortSignal) => {
+    await bringIntoView(element, signal);
+    if (list) glanceAt(scroller.contains(document.body) ? element : scroller);
+  };
+  const outcome = await perform(context, element, showList, async (hand) => {
+    hand.commit();
+    await scrollScreen(scroller, direction, hand.signal);
+    await hand.settle(0);
+    const left =
+      direction === "up" ? scroller.scrollTop : scroller.scrollHeight - scroller.clientHeight - scroller.scrollTop;
+    hand.note(left < 1 ? `It is at the ${direction === "up" ? "top" : "end"}.` : "There is more.");
+  });
+  return { highlighted: short(list?.name ?? ""), matches: 1, changes: outcome.changes, note: outcome.note };
+}
+
+export function plan(input: Input, context: Context): Plan {
+  const { text, ref, direction } = input;
+  const { signal } = context;
+  const item = ref ? resolve(ref) : undefined;
+  if (direction && !text) return { run: () => turnPage(item, direction, context) };
+  if (text) {
+    const find = () => (item ? search(item, text, signal) : withText(text));
+    return { run: () => inTurn(signal, async () => point(await find(), text, input, signal)) };
+  }
+  if (!item) throw new Error("Give the text to show, or a ref from read_page.");
+  return {
+    async run() {
+      const pointed = await inTurn(signal, () => point([item.element], item.name, { note: input.note }, signal));
+      return { ...pointed, highlighted: short(item.name) };
+    },
+  };
+}

@@ -76,7 +76,7 @@ test("a field is secret by what it is, before what it is called", async ({ open 
   for (const id of "defg") expect(await fill(id)).toContain("only the visitor may enter");
 });
 
-test("scroll_to opens what is folded, and fails for what stays out of sight", async ({ open, page }) => {
+test("scroll_to opens what is folded, and fails for what is out of sight", async ({ open, page }) => {
   const conversation = await open(`<style>details, section { margin-top: 150vh }</style>
     <details><summary>Returns</summary><details><summary>Late</summary><p>Within 30 days</p></details></details>
     <details id="other"><summary>Warranty</summary>Two years<p hidden>Staff only</p></details>
@@ -91,7 +91,7 @@ test("scroll_to opens what is folded, and fails for what stays out of sight", as
   }
   await expect(page.locator("#other")).toHaveAttribute("open");
   expect(await scroll("Staff only")).toContain("Nothing visible");
-  expect(await scroll("Clipped")).toContain("out of sight");
+  expect(await scroll("Clipped")).toContain("Nothing visible");
 });
 
 test("text is found however it was typeset", async ({ open }) => {

@@ -112,19 +112,12 @@ test("scroll_to points at text, and go_to stays on the site", async ({ open, pag
     <section id="faq"><p>Cancel before the <b>first</b> of the month.</p></section>`,
   );
   const scroll = (text: string) => conversation.call("scroll_to", { text });
-  await page.evaluate(() => {
-    const animate = Element.prototype.animate;
-    Element.prototype.animate = function (...args) {
-      const animation = animate.apply(this, args);
-      animation.pause();
-      return animation;
-    };
-  });
   expect((await scroll("cancel")).result).toEqual({ highlighted: "Cancel", matches: 1 });
   const button = page.getByRole("button", { name: "Cancel", exact: true });
   await expect(button).toBeInViewport();
-  await expect(button).toHaveCSS("outline-width", "3px");
-  await expect(button).toHaveCSS("outline-style", "solid");
+  const ring = page.locator("pagehand-widget .ring");
+  await expect(ring).toHaveCSS("outline-width", "3px");
+  await expect.poll(() => ring.boundingBox()).toEqual(await button.boundingBox());
   expect((await scroll("the first of")).result.matches).toBe(1);
   await expect(page.locator("#faq")).toBeInViewport();
   expect((await scroll("#faq")).status).toBe("ok");

@@ -1,0 +1,124 @@
+// What a page does in answer to an action, beside changing: requests, loads, downloads and the browser's own dialogs.
+// No event tells of some of these, so for as long as the action lasts, their functions are wrapped. The wrappers pass
+// everything on unchanged.
+
+import { itemOf } from "../page/items";
+import { isPrivate } from "../page/regions";
+import { addressOf } from "./links";
+import { called } from "./refusals";
+import { frameOf, windowOf } from "./tree";
+
+type Navigate = Event & {
+  destination: { url: string; sameDocument: boolean };
+  downloadRequest: string | null;
+  signal: AbortSignal;
+};
+type View = Window & typeof globalThis & { navigation?: EventTarget & { transition: object | null } };
+
+export type Overheard = {
+  notes: Set<string>;
+  /** Whether a field was changed, which the outline may not show. */
+  hadInput: boolean;
+  isWaiting(): boolean;
+  /** The address that has begun to load in this page's place. */
+  destination(): string | undefined;
+};
+
+function wrap(owner: object, name: string, signal: AbortSignal, after: (result: unknown, self: unknown) => void) {
+  const original = Reflect.get(owner, name);
+  const wrapper = new Proxy(original, {
+    apply(target, self, args) {
+      const result = Reflect.apply(target, self, args);
+      if (!signal.aborted) after(result, self);
+      return result;
+    },
+  });
+  Reflect.set(owner, name, wrapper);
+  // The page may have wrapped it in turn.
+  signal.addEventListener("abort", () => Reflect.get(owner, name) === wrapper && Reflect.set(owner, name, original));
+}
+
+function countRequests(view: View, signal: AbortSignal, begin: () => () => void) {
+  wrap(view, "fetch", signal, (response) => {
+    const end = begin();
+    Promise.resolve(response).then(end, end);
+  });
+  wrap(view.XMLHttpRequest.prototype, "send", signal, (_, self) => {
+    const request = self as XMLHttpRequest;
+    if (request.readyState !== request.DONE) request.addEventListener("loadend", begin(), { once: true });
+  });
+}
+
+function noteDialogs(view: View, signal: AbortSignal, notes: Set<string>) {
+  const asked = (isYes: unknown) =>
+    notes.add(`The browser put the page's question to the visitor, and the answer was ${isYes ? "OK" : "Cancel"}.`);
+  wrap(view, "confirm", signal, asked);
+  wrap(view, "prompt", signal, (answer) => asked(answer !== null));
+  wrap(view, "alert", signal, () => notes.add("The browser showed the visitor a message from the page."));
+  wrap(view, "open", signal, () =>
+    notes.add("The page tried to open a new tab, which the browser may allow only for the visitor's own press."),
+  );
+}
+
+/** Listens until `signal` aborts, in the top window and in the element's. */
+export function overhear(element: Element, signal: AbortSignal): Overheard {
+  const notes = new Set<string>();
+  const pending = new Set<object>();
+  const begin = () => {
+    const work = {};
+    pending.add(work);
+    return () => void pending.delete(work);
+  };
+  const on = (target: EventTarget | undefined, types: string, listener: (event: Event, source: Element) => void) => {
+    for (const type of types.split(" ")) {
+      target?.addEventListener(type, (event) => listener(event, event.composedPath()[0] as Element), {
+        capture: true,
+        signal,
+      });
+    }
+  };
+  const { navigation } = window as View;
+  let destination = (): string | undefined => undefined;
+  const heard: Overheard = {
+    notes,
+    hadInput: false,
+    isWaiting: () => pending.size > 0 || Boolean(navigation?.transition),
+    destination: () => destination(),
+  };
+
+  for (const view of new Set<View>([window, windowOf(element)])) {
+    countRequests(view, signal, begin);
+    noteDialogs(view, signal, notes);
+    on(view, "input", () => {
+      heard.hadInput = true;
+    });
+    // The browser's own message can quote what was typed.
+    on(view, "invalid", (_, field) => isPrivate(field) || notes.add(`${called(itemOf(field))} is empty or invalid.`));
+    on(view, "click", (event) => {
+      const path = event.composedPath() as Element[];
+      const link = path.find((part) => part.matches?.("a[href]"));
+      if (path[0]?.matches("input[type=file]")) notes.add("The page wants a file, which only the visitor can choose.");
+      if (link?.matches("[download]"))
+        setTimeout(() => event.defaultPrevented || notes.add("The browser was given a file to download."));
+      else if (link && !navigation && view === window) followed = addressOf(link).href;
+    });
+  }
+
+  let followed: string | undefined;
+  on(navigation, "navigate", (event) => {
+    const { destination: to, downloadRequest, signal: load } = event as Navigate;
+    if (to.sameDocument || downloadRequest !== null) return;
+    // A router may yet cancel it or take it over.
+    const entry = location.href;
+    destination = () => (load.aborted || navigation?.transition || location.href !== entry ? undefined : to.url);
+  });
+  if (!navigation) {
+    on(window, "beforeunload", () => {
+      destination = () => followed ?? location.href;
+    });
+  }
+
+  const frame = frameOf(element);
+  if (frame) on(windowOf(element), "beforeunload", () => on(frame, "load", begin()));
+  return heard;
+}
