@@ -31,5 +31,27 @@ export const sampleCart = { mug: 2, teapot: 1 };
 
 export const sampleOrders = [
   { id: "A1042", daysAgo: 2, status: "Shipped", quantities: { bowl: 1, vase: 1 } },
+  { id: "A1031", daysAgo: 9, status: "Payment failed", quantities: { planter: 2 } },
   { id: "A1017", daysAgo: 34, status: "Delivered", quantities: { dripper: 1 } },
+];
+
+export const sampleAccount = {
+  address: { street: "14 Pottery Lane", city: "Bristol", postalCode: "BS1 4DJ", country: "United Kingdom" },
+  newsletter: true,
+  deleted: false,
+};
+
+export const countries = [
+  "Australia",
+  "Canada",
+  "Denmark",
+  "France",
+  "Germany",
+  "Ireland",
+  "Japan",
+  "Netherlands",
+  "Norway",
+  "Sweden",
+  "United Kingdom",
+  "United States",
 ];

@@ -1,7 +1,7 @@
 import { defineShoppingFunctions } from "./shopping-functions.js";
 import * as store from "./store.js";
 import { registerSupportFunctions } from "./support-functions.js";
-import { openGuide, pages, renderLayout, renderViews, toast } from "./views.js";
+import { pages, renderLayout, renderViews, toast } from "./views.js";
 
 const forms = {
   discount(fields) {
@@ -15,8 +15,7 @@ const forms = {
 };
 
 document.addEventListener("click", ({ target }) => {
-  const { product, by, guide } = target.closest("button")?.dataset ?? {};
-  if (guide) openGuide(guide);
+  const { product, by } = target.closest("button")?.dataset ?? {};
   if (!product) return;
   store.changeQuantity(product, Number(by));
   if (document.body.dataset.page === "home") toast("Added to your cart.");
@@ -33,12 +32,9 @@ document.addEventListener("submit", (event) => {
   }
 });
 
-// Another tab, or a later page before the visitor went back, may have changed the cart.
-addEventListener("storage", store.reload);
-addEventListener("pageshow", store.reload);
 store.changes.addEventListener("change", renderViews);
 
-renderLayout();
+renderLayout("Open the chat and ask what is in your cart.");
 renderViews();
 
 // It does not matter whether the widget has loaded yet: until it has, the snippet queues these.

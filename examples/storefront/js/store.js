@@ -5,6 +5,8 @@ import { discounts, products, sampleCart, sampleOrders } from "./catalog.js";
 const KEY = "shop";
 const DAY_MS = 86_400_000;
 
+export const PAYMENT_FAILED = "Payment failed";
+
 const dateOf = (ms) => new Date(ms).toISOString().slice(0, 10);
 const toCents = (amount) => Math.round(amount * 100) / 100;
 
@@ -35,6 +37,10 @@ export function reload() {
   state = load();
   changes.dispatchEvent(new Event("change"));
 }
+
+// Another tab, or a later page before the visitor went back, may have changed the state.
+addEventListener("storage", reload);
+addEventListener("pageshow", reload);
 
 function save() {
   localStorage.setItem(KEY, JSON.stringify(state));
@@ -70,6 +76,11 @@ export function applyDiscount(code) {
 
 export function requestReceipt(id) {
   order(id).receiptRequested = dateOf(Date.now());
+  save();
+}
+
+export function retryPayment(id) {
+  order(id).status = "Processing";
   save();
 }
 

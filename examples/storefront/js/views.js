@@ -3,7 +3,13 @@
 import { guides, products } from "./catalog.js";
 import * as store from "./store.js";
 
-export const pages = { home: "./", cart: "cart.html", checkout: "checkout.html", orders: "orders.html" };
+export const pages = {
+  home: "./",
+  cart: "cart.html",
+  checkout: "checkout.html",
+  orders: "orders.html",
+  account: "account.html",
+};
 
 class Html extends String {}
 
@@ -13,9 +19,12 @@ function markup(value) {
 }
 
 /** A template whose values stay text. A handler's arguments are input like any other. */
-const html = (parts, ...values) => new Html(String.raw({ raw: parts }, ...values.map(markup)));
+export const html = (parts, ...values) => new Html(String.raw({ raw: parts }, ...values.map(markup)));
 
-const money = (amount) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
+export const money = (amount) => amount.toLocaleString("en-US", { style: "currency", currency: "USD" });
+
+export const statusPill = (status) =>
+  html`<span class="pill ${status === store.PAYMENT_FAILED ? "failed" : ""}">${status}</span>`;
 
 const picture = ({ id }) => html`<img class="picture ${id}" src="images/${id}.svg" alt="">`;
 
@@ -60,7 +69,7 @@ const views = {
   orders: () =>
     store.orders().map(
       (order) => html`<article class="box">
-        <h2>Order ${order.id} <span class="pill">${order.status}</span></h2>
+        <h2>Order ${order.id} ${statusPill(order.status)}</h2>
         <p class="muted">
           Placed ${order.placed} · ${money(order.total)}
           ${order.receiptRequested ? ` · Receipt requested for ${order.email}` : ""}
@@ -70,13 +79,13 @@ const views = {
     ),
 };
 
-export function renderLayout() {
+export function renderLayout(tip) {
   const link = (page, label) =>
     html`<a href="${pages[page]}" aria-current="${page === document.body.dataset.page && "page"}">${label}</a>`;
   document.querySelector("header").innerHTML = html`
     <a class="brand" href="./">Slow Kiln</a>
     <nav>
-      ${link("home", "Shop")} ${link("orders", "Orders")}
+      ${link("home", "Shop")} ${link("orders", "Orders")} ${link("account", "Account")}
       ${link("cart", html`Cart <span class="count" data-view="count"></span>`)}
     </nav>`;
   document.querySelector("footer").innerHTML = html`
@@ -86,9 +95,11 @@ export function renderLayout() {
         <button class="link" data-guide="${id}">More about ${title.toLowerCase()}</button>
       </section>`,
     )}</div>
-    <p class="muted">Slow Kiln is Pagehand's demo shop. Open the chat and ask what is in your cart.</p>
+    <p class="muted">Slow Kiln is Pagehand's demo shop. ${tip}</p>
     <p class="toast" role="status"></p>
     <dialog class="box" aria-labelledby="guide-title"></dialog>`;
+  for (const button of document.querySelectorAll("[data-guide]"))
+    button.addEventListener("click", () => openGuide(button.dataset.guide));
 }
 
 export function renderViews() {
@@ -98,7 +109,7 @@ export function renderViews() {
 }
 
 export function openGuide(name) {
-  const dialog = document.querySelector("dialog");
+  const dialog = document.querySelector("footer dialog");
   dialog.innerHTML = html`<h2 id="guide-title">${guides[name].title}</h2><p>${guides[name].text}</p>
     <form method="dialog"><button class="button">Close</button></form>`;
   if (!dialog.open) dialog.showModal();

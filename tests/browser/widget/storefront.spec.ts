@@ -49,7 +49,7 @@ test("every function of the storefront does what it says", async ({ shopper, pag
   expect((await result("apply_discount", { code: "save10" })).total).toBe(136.8);
   expect(await failure("apply_discount", { code: "FREE" })).toContain("not a valid");
   expect(await result("get_order", { orderId: "A1042" })).toMatchObject({ status: "Shipped", total: 78 });
-  expect(await failure("get_order", { orderId: "B1" })).toContain("A1042, A1017");
+  expect(await failure("get_order", { orderId: "B1" })).toContain("A1042, A1031, A1017");
   expect((await result("get_client_diagnostics")).viewport).toBe("1280 × 720");
 
   await result("scroll_to", { section: "returns" });
