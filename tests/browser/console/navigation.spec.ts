@@ -2,6 +2,7 @@ import { expectAccessible } from "../support/accessibility";
 import { button, choose, command, expect, list, test } from "./fixtures";
 
 const link = (page, name: string) => page.getByRole("link", { name, exact: true });
+const inbox = (page) => page.getByRole("link", { name: /^Inbox/ });
 const picker = (page) => page.getByRole("button", { name: /^Site: / });
 
 async function pickSite(page, name: string) {
@@ -25,7 +26,7 @@ test("one picker chooses the site for the inbox, the site's pages and the audit 
     await open(`/sites/${site.key}/hours`);
     await pickSite(page, "Navigated bakery");
     await expect(page).toHaveURL(new RegExp(`/sites/${bakery.key}/hours$`));
-    await link(page, "Inbox").click();
+    await inbox(page).click();
     await expect(picker(page)).toHaveAccessibleName("Site: All sites");
     await expect(question).toBeVisible();
     await command(page, "Wording");
@@ -33,7 +34,7 @@ test("one picker chooses the site for the inbox, the site's pages and the audit 
   });
 
   await test.step("a site picked in the inbox holds everywhere, and after a reload", async () => {
-    await link(page, "Inbox").click();
+    await inbox(page).click();
     await pickSite(page, "Navigated shop");
     await expect(question).toBeVisible();
     await pickSite(page, "Navigated bakery");
@@ -50,7 +51,7 @@ test("one picker chooses the site for the inbox, the site's pages and the audit 
   });
 
   await test.step("a chosen site that is deleted gives way to all", async () => {
-    await link(page, "Inbox").click();
+    await inbox(page).click();
     await pickSite(page, "Navigated bakery");
     await expect(question).toBeHidden();
     await api.request("DELETE", `/sites/${bakery.key}`);
@@ -77,5 +78,5 @@ test("a phone shows a section's list or one of its pages", async ({ page, open, 
   await expect(link(page, "Hours")).toBeHidden();
   await link(page, site.name).click();
   await link(page, "Flow").click();
-  await expect(button(page, "Test run")).toBeInViewport();
+  await expect(button(page, "Publish")).toBeInViewport();
 });
