@@ -13,7 +13,7 @@ use crate::{
     broker::Broker,
     calls::{Calls, abandoned},
     conversations::{files::Files, indexing, triage},
-    db::{DatabaseUrl, Db, Lock, ServerLock, Tx},
+    db::{DatabaseUrl, Db, Lock, ServerLock, Tx, commands},
     deliveries::{
         mail::{self, Smtp},
         webhooks,
@@ -91,6 +91,8 @@ impl Server {
         }
         background.spawn(app.flows.clone().work());
         background.spawn(sweep::keep_pages_current(app.clone()));
+        background.spawn(commands::watch(app.db.clone(), app.broker.clone()));
+        background.spawn(http::warnings::watch(app.clone()));
         background.spawn(keep_house(app.clone()));
         tracing::info!(address = %self.address, "serving");
         let outcome = tokio::select! {

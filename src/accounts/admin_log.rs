@@ -1,15 +1,20 @@
 //! Who changed a setting, the team or a credential, and who exported or erased. Write to it in the change's transaction.
+//! Open consoles are told of every entry, so a change that is logged needs no announcement of its own.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use super::{actor::Actor, member_rows};
 use crate::{
+    broker::Audience,
     db::{Conditions, Json, Tx},
     error::Result,
-    protocol::{AdminEventId, List, MemberSummary, Timestamp, TokenId},
+    protocol::{AdminEventId, List, MemberSummary, SiteKey, Subject, Timestamp, TokenId},
 };
+
+/// The beginnings of the actions on a site that change nothing which its members can read.
+const FOR_ADMINS: &[&str] = &["calls.", "identity_secret.", "mail.", "retention.", "visitor.exported", "webhook."];
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AdminEvent {
@@ -29,10 +34,27 @@ pub struct AdminEvent {
 /// `actor` is None on the command line. `details` must hold no secret, and nothing that a visitor wrote.
 pub fn record(tx: &Tx, actor: Option<&Actor>, action: &str, details: impl Serialize) -> Result<()> {
     let (member, token) = (actor.map(|actor| &actor.member.id), actor.and_then(|actor| actor.token.as_ref()));
+    let details = json!(details);
+    announce(tx, actor, action, &details);
     tx.execute(
         "INSERT INTO admin_events (id, member_id, token_id, action, details, created_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
         &[&AdminEventId::generate(), &member, &token, &action, &Json(details), &Timestamp::now()],
     )
+}
+
+fn announce(tx: &Tx, actor: Option<&Actor>, action: &str, details: &Value) {
+    let audience = match details["site"].as_str().or(details["key"].as_str()).map(SiteKey::from) {
+        Some(site) if !FOR_ADMINS.iter().any(|start| action.starts_with(start)) => Audience::Site(site),
+        None if action.starts_with("member.") => Audience::Team,
+        site => Audience::Admins(site),
+    };
+    // A member has things of their own too, such as tokens.
+    if let Some(Actor { member, .. }) = actor
+        && !audience.includes(member)
+    {
+        tx.announce(Audience::Member(member.id.clone()), Subject::Settings, None);
+    }
+    tx.announce(audience, Subject::Settings, None);
 }
 
 /// Newest first.

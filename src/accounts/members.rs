@@ -38,6 +38,17 @@ pub struct MemberChanges {
 }
 
 pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
+    let member = insert(tx, new)?;
+    admin_log::record(tx, by, "member.added", &member).map(|()| member)
+}
+
+/// For the first admin, who adds themselves in the browser.
+pub fn create_self(tx: &Tx, new: NewMember) -> Result<Member> {
+    let actor = Actor { member: insert(tx, new)?, token: None };
+    admin_log::record(tx, Some(&actor), "member.added", &actor.member).map(|()| actor.member)
+}
+
+fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
     let email = normalize_email(&new.email);
     let well_formed = email.len() <= 254
         && !email.contains(|c: char| c.is_whitespace() || c.is_control())
@@ -63,7 +74,6 @@ pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
         "INSERT INTO members (id, email, name, role, sites, password_hash) VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
         &[&member.id, &member.email, &member.name, &member.role, &Json(&member.sites), &new.password.map(|h| h.0)],
     )?;
-    admin_log::record(tx, by, "member.added", &member)?;
     Ok(member)
 }
 
@@ -139,6 +149,14 @@ pub fn find_by_email(tx: &Tx, email: &str) -> Result<Option<(Member, Option<Pass
 
 pub fn list(tx: &Tx) -> Result<Vec<Member>> {
     tx.all(&format!("SELECT {COLUMNS} FROM members m WHERE removed_at IS NULL ORDER BY id"), &[], read)
+}
+
+pub fn list_removed(tx: &Tx) -> Result<Vec<Member>> {
+    tx.all(&format!("SELECT {COLUMNS} FROM members m WHERE removed_at IS NOT NULL ORDER BY id"), &[], read)
+}
+
+pub fn is_removed(tx: &Tx, id: &MemberId) -> Result<bool> {
+    tx.exists("SELECT 1 FROM members WHERE id = ?1 AND removed_at IS NOT NULL", &[id])
 }
 
 pub fn any_admin(tx: &Tx) -> Result<bool> {

@@ -4,6 +4,7 @@
 //! of anything. A subscriber whose queue was full, or whose server was cut off, gets [`Notice::Lost`] and catches up
 //! from the database. A slow reader therefore costs bounded memory.
 
+mod audience;
 mod nats;
 mod notice;
 mod questions;
@@ -11,11 +12,12 @@ mod questions;
 use std::{
     collections::VecDeque,
     future::poll_fn,
-    mem,
+    iter, mem,
     sync::{Arc, OnceLock},
     task::{Poll, Waker},
 };
 
+pub use audience::Audience;
 use foldhash::HashMap;
 pub use nats::{Cluster, NatsUrl};
 pub use notice::{Notice, Topic};
@@ -73,7 +75,7 @@ impl Broker {
     }
 
     pub fn tell_team(&self, site: &SiteKey, frame: ToConsole) {
-        self.publish(&Topic::Team, Notice::Console { site: site.clone(), frame });
+        self.publish(&Topic::Team, Notice::Console { to: Audience::site(site), frame });
     }
 
     pub fn subscribe(&self, topic: Topic) -> Subscription {
@@ -138,6 +140,12 @@ impl Subscription {
             next.map_or(Poll::Pending, Poll::Ready)
         }))
         .await
+    }
+
+    /// All that has arrived, without waiting. What arrives meanwhile is left for later, so this is bounded.
+    pub fn take_arrived(&mut self) -> Vec<Arc<Notice>> {
+        let mut queue = self.queue.lock();
+        iter::from_fn(|| queue.pop()).collect()
     }
 }
 

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::Audience;
 use crate::protocol::*;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
@@ -58,8 +59,8 @@ pub enum Notice {
     Reply { call: CallId, reply: PageReply },
     /// On a page's topic: it is gone for good.
     Closed,
-    /// On the team's topic or a stream's: a frame for the members who have this site.
-    Console { site: SiteKey, frame: ToConsole },
+    /// On the team's topic or a stream's: a frame for some members' consoles.
+    Console { to: Audience, frame: ToConsole },
     /// On the team's topic: someone's session, role or sites changed.
     AccessChanged,
     /// On a conversation's topic: it or its entries changed. On a worker's: there is work.

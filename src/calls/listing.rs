@@ -42,7 +42,11 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
     }
     conditions.require_if_some("c.site_key = ?", &filter.site);
     conditions.require_if_some("c.member_id IN (SELECT id FROM members WHERE ? IN (id, email))", &filter.member);
-    conditions.require_if_some("c.name = ?", &filter.function);
+    // A space around it was most likely pasted along, but a declared name can have one too.
+    let function = filter.function.as_deref().map(|name| (name, name.trim()));
+    if let Some((name, trimmed)) = &function {
+        conditions.require("c.name IN (?, ?)", &[name, trimmed]);
+    }
     conditions.require_if_some("c.status = ?", &filter.status);
     conditions.require_if_some("c.caller = ?", &filter.caller);
     conditions.require_if_some("c.id >= ?", &from);
@@ -73,8 +77,9 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
 /// None unless the filter names a conversation or a user.
 fn conversations(tx: &Tx, filter: &Filter) -> Result<Option<Vec<ConversationId>>> {
     let Some(user) = &filter.user else { return Ok(filter.conversation.clone().map(|id| vec![id])) };
-    let mut conditions = Conditions::default();
-    conditions.require("visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id = ?)", &[user, user]);
+    let (mut conditions, trimmed) = (Conditions::default(), user.trim());
+    let theirs = "visitor_id IN (SELECT id FROM visitors WHERE id = ? OR user_id IN (?, ?))";
+    conditions.require(theirs, &[&trimmed, user, &trimmed]);
     conditions.require_if_some("id = ?", &filter.conversation);
     let sql = format!("SELECT id FROM conversations {}", conditions.sql());
     tx.all(&sql, &conditions.params, |row| row.get("id")).map(Some)

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use super::outcome::{Failure, Interruption};
 use crate::{
     accounts::member_rows,
-    conversations::{Head, call_entries::CallEntry},
+    conversations::{self, Head, call_entries::CallEntry},
     db::{Json, Lock, Param, Row, Tx},
     error::Result,
     jobs::lease,
@@ -175,7 +175,13 @@ pub fn erase_pending(tx: &Tx, conversation: &ConversationId) -> Result<()> {
 
 /// Erases the conversation's next few calls. Returns the last of them, if any was left.
 pub fn erase_some(tx: &Tx, conversation: &ConversationId, after: &CallId) -> Result<Option<CallId>> {
-    erase(tx, "conversation_id = ?1 AND id > ?2 ORDER BY id LIMIT ?3", &[conversation, after, &ERASED_AT_ONCE])
+    let last =
+        erase(tx, "conversation_id = ?1 AND id > ?2 ORDER BY id LIMIT ?3", &[conversation, after, &ERASED_AT_ONCE])?;
+    if let Some(last) = &last {
+        // They were left out of the audit log until now.
+        conversations::announce(tx, get(tx, last)?.site, conversation);
+    }
+    Ok(last)
 }
 
 /// Deletes a site's calls from the next stretch of the log, which has no index by site. Returns the stretch's end.

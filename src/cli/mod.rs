@@ -13,7 +13,6 @@ use tracing_subscriber::EnvFilter;
 
 use crate::{
     app::config::Config,
-    broker::Broker,
     db::{DatabaseUrl, Db, backup, copy},
     error::{Error, Result},
     http,
@@ -101,7 +100,7 @@ impl Database {
     }
 
     async fn open_or_create(&self) -> Result<Db> {
-        Db::open(&self.url, Broker::default()).await
+        Db::open_for_command(&self.url).await
     }
 }
 

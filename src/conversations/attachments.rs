@@ -16,14 +16,21 @@ const DAY: Duration = Duration::from_hours(24);
 /// Outlasts any upload, so that a file is not swept while its object is still being written.
 const UPLOAD_GRACE: Duration = Duration::from_mins(5);
 
-/// `uploader` is a visitor's id or a member's.
-pub fn record(tx: &Tx, uploader: &str, file: &Attachment) -> Result<()> {
+/// `uploader` is a visitor's id or a member's. The file is erased with the conversation that it is `meant_for`.
+pub fn record(tx: &Tx, uploader: &str, meant_for: Option<&ConversationId>, file: &Attachment) -> Result<()> {
     let now = Timestamp::now();
     tx.execute(
-        "INSERT INTO attachments (id, uploader, name, media_type, bytes, delete_at)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
-        &[&file.id, &uploader, &file.name, &file.media_type, &file.bytes, &(now + DAY)],
+        "INSERT INTO attachments (id, uploader, name, media_type, bytes, delete_at, meant_for, is_arriving)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, 1)",
+        &[&file.id, &uploader, &file.name, &file.media_type, &file.bytes, &(now + DAY), &meant_for],
     )
+}
+
+/// Its object has been written. If it was discarded meanwhile, it need wait no longer.
+pub fn note_arrival(tx: &Tx, id: &AttachmentId) -> Result<()> {
+    let sql = "UPDATE attachments SET is_arriving = 0, delete_at = CASE WHEN uploader = '' THEN 0 ELSE delete_at END
+               WHERE id = ?1";
+    tx.execute(sql, &[id])
 }
 
 /// The files that a message names. They may have been sent already, since the message may be a retry.
@@ -44,7 +51,8 @@ pub fn uploaded_by(tx: &Tx, uploader: &str, ids: &[AttachmentId]) -> Result<Vec<
 
 pub(super) fn bind(tx: &Tx, conversation: &ConversationId, files: &[Attachment]) -> Result<()> {
     for file in files {
-        let sql = "UPDATE attachments SET conversation_id = ?2, delete_at = NULL WHERE id = ?1 AND delete_at > ?3";
+        let sql = "UPDATE attachments SET conversation_id = ?2, meant_for = NULL, delete_at = NULL
+                   WHERE id = ?1 AND delete_at > ?3";
         if tx.count_changes(sql, &[&file.id, conversation, &Timestamp::now()])? == 0 {
             return Err(not_sendable());
         }
@@ -69,17 +77,22 @@ pub fn get(tx: &Tx, id: &AttachmentId, reader: &str, may_read: impl FnOnce(&Stan
     }
 }
 
-const DISCARD: &str = "UPDATE attachments SET conversation_id = NULL, uploader = '', name = ''";
+const DISCARD: &str = "UPDATE attachments SET conversation_id = NULL, meant_for = NULL, uploader = '', name = ''";
 
-/// Makes the conversation's files unreadable at once. The next sweep deletes their objects.
+/// Makes the conversation's files, sent or not, unreadable at once. The next sweep deletes their objects.
 pub fn discard(tx: &Tx, conversation: &ConversationId) -> Result<()> {
-    tx.execute(&format!("{DISCARD}, delete_at = 0 WHERE conversation_id = ?1"), &[conversation])
+    tx.execute(&format!("{DISCARD}, delete_at = 0 WHERE conversation_id = ?1"), &[conversation])?;
+    discard_unsent_by(tx, "meant_for", &conversation.0)
 }
 
 /// Does the same for what someone uploaded and never sent.
 pub fn discard_unsent(tx: &Tx, uploader: &str) -> Result<()> {
-    let sql = format!("{DISCARD}, delete_at = ?2 WHERE delete_at IS NOT NULL AND uploader = ?1");
-    tx.execute(&sql, &[&uploader, &(Timestamp::now() + UPLOAD_GRACE)])
+    discard_unsent_by(tx, "uploader", uploader)
+}
+
+fn discard_unsent_by(tx: &Tx, column: &str, id: &str) -> Result<()> {
+    let sql = format!("{DISCARD}, delete_at = ?2 * is_arriving WHERE delete_at IS NOT NULL AND {column} = ?1");
+    tx.execute(&sql, &[&id, &(Timestamp::now() + UPLOAD_GRACE)])
 }
 
 pub fn due_for_deletion(tx: &Tx) -> Result<Vec<AttachmentId>> {

@@ -2,9 +2,9 @@
 
 use std::{slice, time::Duration};
 
-use super::responder::Responder;
+use super::{responder::Responder, revision::announce};
 use crate::{
-    db::{Conditions, Tx},
+    db::{Conditions, Param, Tx},
     error::Result,
     protocol::{Channel, ConversationId, ConversationStatus, Cursor, SiteKey, Timestamp, VisitorId},
 };
@@ -105,13 +105,21 @@ pub(super) fn choose_anew(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Res
 
 pub(super) fn make(tx: &Tx, visitor: &VisitorId, channel: Channel, id: &ConversationId) -> Result<()> {
     supersede(tx, visitor, channel)?;
-    tx.execute("UPDATE conversations SET superseded = 0, merged = 0 WHERE id = ?1", &[id])
+    update(tx, "SET superseded = 0, merged = 0 WHERE id = ?1", &[id])
 }
 
 /// Leaves them without one.
 pub(super) fn supersede(tx: &Tx, visitor: &VisitorId, channel: Channel) -> Result<()> {
-    let sql = "UPDATE conversations SET superseded = 1 WHERE visitor_id = ?1 AND channel = ?2 AND superseded = 0";
-    tx.execute(sql, &[visitor, &channel])
+    update(tx, "SET superseded = 1 WHERE visitor_id = ?1 AND channel = ?2 AND superseded = 0", &[visitor, &channel])
+}
+
+/// No entry records this change, so nothing else would announce it.
+fn update(tx: &Tx, how: &str, params: &[&dyn Param]) -> Result<()> {
+    let sql = format!("UPDATE conversations {how} RETURNING id, site_key");
+    for (id, site) in tx.all(&sql, params, |row| Ok((row.get("id")?, row.get("site_key")?)))? {
+        announce(tx, site, &id);
+    }
+    Ok(())
 }
 
 /// If that conversation was merged into another, the one that its visitor sees now.

@@ -1,5 +1,10 @@
 use super::{attachments, current, revision::announce, standing::standing};
-use crate::{db::Tx, error::Result, protocol::ConversationId};
+use crate::{
+    broker::Audience,
+    db::Tx,
+    error::Result,
+    protocol::{ConversationId, ToConsole},
+};
 
 /// Under its visitor's lock. Its entries and their words stay behind, where nothing leads to them, for `privacy` to delete.
 pub fn remove(tx: &Tx, id: &ConversationId) -> Result<()> {
@@ -9,6 +14,7 @@ pub fn remove(tx: &Tx, id: &ConversationId) -> Result<()> {
         tx.execute(&format!("DELETE FROM {table} WHERE conversation_id = ?1"), &[id])?;
     }
     tx.execute("DELETE FROM conversations WHERE id = ?1", &[id])?;
+    tx.tell(Audience::site(&conversation.site), ToConsole::Erased { id: id.to_string() });
     announce(tx, conversation.site, id);
     if conversation.superseded {
         Ok(())

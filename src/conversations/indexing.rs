@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use super::{current, entries};
+use super::{current, entries, revision::announce};
 use crate::{
     accounts::visitors,
+    broker::Audience,
     db::{Db, Left, Lock, Tx},
     error::Result,
     jobs::Job,
-    protocol::{ConversationId, Visitor, VisitorId, limits},
+    protocol::{ConversationId, Subject, Visitor, VisitorId, limits},
     search::{self, words},
 };
 
@@ -27,9 +28,12 @@ pub fn index_visitor(tx: &Tx, id: &VisitorId) -> Result<()> {
     if !search::describe_visitor(tx, id, &names(&visitors::get(tx, id)?))? {
         return Ok(());
     }
+    let Some(site) = visitors::site(tx, id)? else { return Ok(()) };
+    tx.announce(Audience::site(&site), Subject::Visitors, Some(&id.0));
     for (age, conversation) in current::all_of(tx, id)?.iter().rev().enumerate() {
         if age < CONVERSATIONS_AT_ONCE {
             index_names(tx, conversation, id)?;
+            announce(tx, site.clone(), conversation);
         } else {
             let sql = "INSERT INTO search_backlog (subject, seq) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
             tx.execute(sql, &[conversation, &NAMES])?;
@@ -38,10 +42,12 @@ pub fn index_visitor(tx: &Tx, id: &VisitorId) -> Result<()> {
     Ok(())
 }
 
-/// For when a conversation has become the visitor's.
+/// For when a conversation has become the visitor's, or its reply address has changed.
 pub(super) fn index_names(tx: &Tx, conversation: &ConversationId, visitor: &VisitorId) -> Result<()> {
     let visitor = visitors::get(tx, visitor)?;
-    search::set(tx, conversation, None, &format!("{} {}", names(&visitor), visitor.label))
+    let sql = "SELECT address FROM reply_addresses WHERE conversation_id = ?1";
+    let address = tx.optional(sql, &[conversation], |row| row.get::<String>("address"))?.unwrap_or_default();
+    search::set(tx, conversation, None, &format!("{} {} {address}", names(&visitor), visitor.label))
 }
 
 /// What the site signed, and those values of `user:data` whose keys are like `name`, `last_name` or `email`.

@@ -4,6 +4,7 @@ use super::{
     answering, copies,
     current::Current,
     entries::{self, After, Content, NewEntry},
+    indexing::index_names,
     reply_address,
     standing::standing,
     team,
@@ -46,6 +47,7 @@ pub(super) fn merge(tx: &Tx, from: &Current, into: &Current) -> Result<()> {
         team::join_or_reopen(tx, &standing(tx, &into.id)?, &actor)?;
     }
     reply_address::hand_over(tx, &from.id, &into.id)?;
+    [from, into].iter().try_for_each(|either| index_names(tx, &either.id, &source.reach.visitor))?;
 
     tx.execute("UPDATE conversations SET merged = 1 WHERE id = ?1", &[&from.id])?;
     note(tx, &from.id, format!("The visitor signed in, and goes on in {}. A reply here is sent there.", into.id))?;

@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     current::{self, Speaker},
+    indexing::index_names,
     revision::announce,
 };
 use crate::{
@@ -44,7 +45,7 @@ pub fn set(tx: &Tx, speaker: &Speaker, new: Option<NewReplyAddress>) -> Result<(
     }?;
     tx.publish(Topic::Visitor(speaker.visitor.clone()), Notice::OutlookChanged);
     announce(tx, speaker.site.clone(), &current.id);
-    Ok(())
+    index_names(tx, &current.id, &speaker.visitor)
 }
 
 pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress>> {
@@ -53,7 +54,7 @@ pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress
     })
 }
 
-/// From all of the visitor's conversations.
+/// From all of the visitor's conversations, whose names must then be indexed anew.
 pub(super) fn remove_all_but(tx: &Tx, visitor: &VisitorId, kept: Option<&str>) -> Result<()> {
     tx.execute(
         "DELETE FROM reply_addresses WHERE LOWER(address) <> ?2

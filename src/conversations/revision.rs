@@ -2,7 +2,7 @@
 
 use super::journal;
 use crate::{
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     db::{Dialect, Param, Row, Tx},
     error::Result,
     protocol::{ConversationId, Cursor, SiteKey, Timestamp, ToConsole, VisitorEntry, VisitorId},
@@ -97,6 +97,6 @@ impl Revision {
 }
 
 pub fn announce(tx: &Tx, site: SiteKey, id: &ConversationId) {
-    tx.publish(Topic::Team, Notice::Console { site, frame: ToConsole::Changed { conversation: id.clone() } });
+    tx.tell(Audience::Site(site), ToConsole::Changed { conversation: id.clone() });
     tx.publish(Topic::Conversation(id.clone()), Notice::Changed);
 }

@@ -1,7 +1,7 @@
 //! What members do in a conversation.
 
 use super::{
-    answering, copies, current,
+    answering, attachments, copies, current,
     entries::{self, Content, NewEntry},
     inbox, reply_address,
     standing::{Standing, standing},
@@ -47,6 +47,9 @@ pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
 
 /// Takes a member who was removed, or lost sites, out of the conversations that they can no longer open.
 pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> {
+    if removed {
+        attachments::discard_unsent(tx, &member.id.0)?;
+    }
     let joined = tx.all(
         "SELECT conversation_id AS id FROM joins WHERE member_id = ?1
          UNION SELECT id FROM conversations WHERE assignee_id = ?1 AND status IN ('open', 'snoozed') ORDER BY id",

@@ -32,6 +32,7 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0003_catalogue.sql"),
         include_str!("../../migrations/0003_flows.sql"),
         include_str!("../../migrations/0003_threads.sql"),
+        include_str!("../../migrations/0003_console.sql"),
     )),
 ];
 

@@ -5,6 +5,7 @@
 //! hand-over, not ten, and can never be held across an `await`.
 
 pub mod backup;
+pub mod commands;
 mod conditions;
 pub mod copy;
 mod location;
@@ -46,6 +47,7 @@ pub struct Db {
     searches: Arc<Semaphore>,
     /// Held for one step of long work, and the pause after it.
     step: Arc<Mutex<()>>,
+    is_command: bool,
 }
 
 enum Engine {
@@ -62,8 +64,14 @@ impl Db {
         }))
     }
 
+    /// For a command, which may work beside running servers. They notice its writes: see [`commands`].
+    pub async fn open_for_command(url: &DatabaseUrl) -> Result<Self> {
+        Ok(Self { is_command: true, ..Self::open(url, Broker::default()).await? })
+    }
+
     fn new(engine: Engine) -> Self {
-        Self { engine: Arc::new(engine), searches: Arc::new(Semaphore::new(SEARCHES)), step: Arc::default() }
+        let searches = Arc::new(Semaphore::new(SEARCHES));
+        Self { engine: Arc::new(engine), searches, step: Arc::default(), is_command: false }
     }
 
     /// Runs `work` on one consistent snapshot, which holds every write that has returned.
@@ -101,6 +109,11 @@ impl Db {
         lock: Lock,
         work: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let is_command = self.is_command;
+        let work = move |tx: &Tx| {
+            let done = work(tx)?;
+            if is_command { commands::count_write(tx).map(|()| done) } else { Ok(done) }
+        };
         match &*self.engine {
             Engine::Sqlite(sqlite) => sqlite.writer.write(work).await,
             Engine::Postgres(postgres) => postgres.run(Mode::Write, |tx| tx.lock(lock).and_then(|()| work(tx))).await,

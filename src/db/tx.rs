@@ -7,8 +7,9 @@ use std::{
 
 use super::{Column, Lock, Param, Stored};
 use crate::{
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     error::{Error, Result},
+    protocol::{Subject, ToConsole},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -90,6 +91,16 @@ impl<'a> Tx<'a> {
     /// Publishes once the transaction is durable, and not at all if it fails.
     pub fn publish(&self, topic: Topic, notice: Notice) {
         self.notices.borrow_mut().push((topic, notice));
+    }
+
+    /// Tells consoles, after the commit, to read something again. `id` names the one thing that changed, if there is one.
+    pub fn announce(&self, to: Audience, subject: Subject, id: Option<&str>) {
+        self.publish(Topic::Team, Notice::updated(to, subject, id));
+    }
+
+    /// The same for any other frame.
+    pub fn tell(&self, to: Audience, frame: ToConsole) {
+        self.publish(Topic::Team, Notice::Console { to, frame });
     }
 }
 

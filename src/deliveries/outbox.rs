@@ -6,10 +6,12 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::{
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     db::{Conditions, Json, Row, Tx},
     error::{Error, Result},
-    protocol::{ConversationId, Delivery, DeliveryId, DeliveryStatus, List, Timestamp, VisitorId, limits},
+    protocol::{
+        ConversationId, Delivery, DeliveryId, DeliveryStatus, DeliveryTry, List, Subject, Timestamp, VisitorId, limits,
+    },
 };
 
 /// How long one try may take.
@@ -18,11 +20,12 @@ const RESERVED_FOR: Duration = Duration::from_secs(45);
 /// The waits between tries, which add up to about three days.
 const BACK_OFF_S: [u64; 10] = [5, 60, 300, 1_800, 7_200, 18_000, 36_000, 50_400, 72_000, 86_400];
 const KEPT_FOR: Duration = Duration::from_hours(24 * 14);
+const TRIES_KEPT: usize = 30;
 const PRUNED_AT_ONCE: i64 = 500;
 /// Those of an erased visitor or conversation are neither shown nor sent while they wait to be deleted.
 const IS_KEPT: &str =
     "NOT EXISTS (SELECT 1 FROM erasures WHERE subject IN (deliveries.conversation_id, deliveries.visitor_id))";
-const COLUMNS: &str = "id, destination, payload, status, attempts, outcome, due_at, created_at";
+const COLUMNS: &str = "id, destination, payload, status, attempts, outcome, tries, due_at, created_at";
 
 pub struct NewDelivery<'a, P> {
     /// The [`Courier::NAME`](super::worker::Courier::NAME) that sends it.
@@ -60,7 +63,12 @@ pub fn enqueue(tx: &Tx, new: NewDelivery<impl Serialize>) -> Result<DeliveryId> 
         ],
     )?;
     tx.publish(Topic::Deliveries, Notice::Changed);
+    announce(tx, new.destination);
     Ok(id)
+}
+
+fn announce(tx: &Tx, destination: &str) {
+    tx.announce(Audience::Admins(None), Subject::Deliveries, Some(destination));
 }
 
 pub fn get(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
@@ -103,6 +111,7 @@ pub fn resend(tx: &Tx, destination: &str, id: &DeliveryId) -> Result<Delivery> {
         &[id, &destination, &Timestamp::now()],
     )?;
     tx.publish(Topic::Deliveries, Notice::Changed);
+    announce(tx, destination);
     get(tx, destination, id)
 }
 
@@ -142,17 +151,29 @@ pub(super) fn reserve(tx: &Tx, courier: &str, destination: &str, most: usize) ->
     Ok(reserved.into_iter().flatten().collect())
 }
 
-/// Changes nothing if it has been reserved again, or resent.
+/// Only notes the try if the delivery has been reserved again, or resent.
 pub(super) fn settle(tx: &Tx, reserved: &Delivery, attempt: Attempt) -> Result<()> {
     let (status, outcome, due_at) = match (attempt, back_off(reserved.attempts)) {
         (Attempt::Delivered(outcome), _) => (DeliveryStatus::Delivered, outcome, None),
         (Attempt::TryAgain(outcome), Some(wait)) => (DeliveryStatus::Pending, outcome, Some(Timestamp::now() + wait)),
         (Attempt::TryAgain(outcome) | Attempt::GiveUp(outcome), _) => (DeliveryStatus::Failed, outcome, None),
     };
+    let outcome = limits::cut(&outcome, limits::ERROR_MESSAGE_CHARS);
     tx.execute(
         "UPDATE deliveries SET status = ?3, outcome = ?4, due_at = ?5 WHERE id = ?1 AND due_at = ?2",
-        &[&reserved.id, &reserved.due_at, &status, &limits::cut(&outcome, limits::ERROR_MESSAGE_CHARS), &due_at],
-    )
+        &[&reserved.id, &reserved.due_at, &status, &outcome, &due_at],
+    )?;
+    announce(tx, &reserved.destination);
+    note_try(tx, &reserved.id, outcome)
+}
+
+fn note_try(tx: &Tx, id: &DeliveryId, outcome: String) -> Result<()> {
+    // Updating the row locks it, so two tries that end together are both noted.
+    let sql = "UPDATE deliveries SET tries = tries WHERE id = ?1 RETURNING tries";
+    let mut tries: Vec<DeliveryTry> = tx.optional(sql, &[id], |row| row.json("tries"))?.unwrap_or_default();
+    tries.push(DeliveryTry { ended_at: Timestamp::now(), outcome });
+    let kept = &tries[tries.len().saturating_sub(TRIES_KEPT)..];
+    tx.execute("UPDATE deliveries SET tries = ?2 WHERE id = ?1", &[id, &Json(kept)])
 }
 
 /// The jitter keeps deliveries that failed together from returning together.
@@ -180,6 +201,7 @@ fn read(row: &Row) -> Result<Delivery> {
         status: row.get("status")?,
         attempts: row.get("attempts")?,
         outcome: row.get("outcome")?,
+        tries: row.json("tries")?,
         due_at: row.get("due_at")?,
         created_at: row.get("created_at")?,
     })

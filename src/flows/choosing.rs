@@ -88,7 +88,7 @@ pub fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor
                 Work { run: runs::resume(tx, waiting, input.seq, server)?, flow: its_flow, input }.into(),
             ));
         }
-        runs::end(tx, &waiting.id, RunStatus::Stopped, None)?;
+        runs::end(tx, &waiting, RunStatus::Stopped, None)?;
         if let Some(question) =
             its_flow.node(&waiting.node).and_then(|asked| flow.same_question(asked, &waiting.variables))
         {

@@ -38,18 +38,18 @@ pub fn record(tx: &Tx, run: &Checkpoint, voice: &Voice, mut steps: Vec<TraceStep
             step.messages.push(seq);
             step.error = Some(cause.to_owned());
         }
-        runs::end(tx, &run.id, status, Some(cause))
+        runs::end(tx, run, status, Some(cause))
     };
     let hand_off = |reason| {
         runs::append(tx, run, author.clone(), Content::Event(Event::HandedOff { reason }))?;
         runs::stop_unfinished(tx, &run.conversation)
     };
     match ending {
-        _ if runs::is_taken_over(tx, run)? => runs::end(tx, &run.id, RunStatus::Stopped, None)?,
-        Ending::Completed => runs::end(tx, &run.id, RunStatus::Completed, None)?,
+        _ if runs::is_taken_over(tx, run)? => runs::end(tx, run, RunStatus::Stopped, None)?,
+        Ending::Completed => runs::end(tx, run, RunStatus::Completed, None)?,
         Ending::Waiting => runs::wait(tx, run)?,
         Ending::HandedOff { reason } => {
-            runs::end(tx, &run.id, RunStatus::HandedOff, None)?;
+            runs::end(tx, run, RunStatus::HandedOff, None)?;
             hand_off(reason)?;
         }
         Ending::Interrupted => {

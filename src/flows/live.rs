@@ -10,7 +10,7 @@ use super::{
     voice::{Phrase, Voice},
 };
 use crate::{
-    broker::{Broker, Notice, Topic},
+    broker::{Audience, Broker, Notice, Topic},
     protocol::{AuthorKind, ConversationId, SiteKey, ToConsole, ToPage, VisitorId, limits},
 };
 
@@ -103,7 +103,7 @@ impl<'a> Live<'a> {
         for topic in [Topic::Stream(self.conversation.clone()), Topic::AllStreams] {
             let (conversation, author, text) = (self.conversation.clone(), author.clone(), text.clone());
             let frame = ToConsole::Partial { conversation, author, text };
-            self.broker.publish(&topic, Notice::Console { site: self.site.clone(), frame });
+            self.broker.publish(&topic, Notice::Console { to: Audience::site(&self.site), frame });
         }
     }
 

@@ -3,6 +3,7 @@
 use super::template::Values;
 use crate::{
     accounts::sites,
+    broker::Audience,
     calls::log,
     conversations::{
         self, Standing, answering,
@@ -74,7 +75,12 @@ pub(super) fn begin(
             &Json(&run.variables),
         ],
     )?;
+    announce(tx, &run.site, &run.id);
     Ok(run)
+}
+
+fn announce(tx: &Tx, site: &SiteKey, run: &RunId) {
+    tx.announce(Audience::site(site), Subject::Runs, Some(&run.0));
 }
 
 /// A conversation has at most one run that is running, and one that is waiting.
@@ -104,12 +110,14 @@ pub(super) fn wait(tx: &Tx, run: &Checkpoint) -> Result<()> {
         "UPDATE runs SET status = 'waiting', node = ?2, variables = ?3 WHERE id = ?1",
         &[&run.id, &run.node, &Json(&run.variables)],
     )?;
+    announce(tx, &run.site, &run.id);
     stop_others(tx, &run.conversation, &run.id.0)
 }
 
 pub(super) fn resume(tx: &Tx, run: Checkpoint, input_seq: i64, server: &ServerId) -> Result<Checkpoint> {
     let sql = "UPDATE runs SET status = 'running', input_seq = ?2, server_id = ?3, repeatable = 1 WHERE id = ?1";
     tx.execute(sql, &[&run.id, &input_seq, server])?;
+    announce(tx, &run.site, &run.id);
     Ok(Checkpoint { input_seq, server: server.clone(), ..run })
 }
 
@@ -158,10 +166,11 @@ pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here:
     )
 }
 
-pub(super) fn end(tx: &Tx, run: &RunId, status: RunStatus, error: Option<&str>) -> Result<()> {
+pub(super) fn end(tx: &Tx, run: &Checkpoint, status: RunStatus, error: Option<&str>) -> Result<()> {
+    announce(tx, &run.site, &run.id);
     tx.execute(
         "UPDATE runs SET status = ?2, error = ?3, variables = '{}', ended_at = ?4 WHERE id = ?1",
-        &[run, &status, &error, &Timestamp::now()],
+        &[&run.id, &status, &error, &Timestamp::now()],
     )
 }
 
@@ -170,11 +179,14 @@ pub(super) fn stop_unfinished(tx: &Tx, conversation: &ConversationId) -> Result<
 }
 
 fn stop_others(tx: &Tx, conversation: &ConversationId, spared: &str) -> Result<()> {
-    tx.execute(
+    let stopped = tx.all(
         "UPDATE runs SET status = 'stopped', variables = '{}', ended_at = ?3
-         WHERE conversation_id = ?1 AND status IN ('running', 'waiting') AND id <> ?2",
+         WHERE conversation_id = ?1 AND status IN ('running', 'waiting') AND id <> ?2 RETURNING site_key, id",
         &[conversation, &spared, &Timestamp::now()],
-    )
+        |row| Ok((row.get("site_key")?, row.get("id")?)),
+    )?;
+    stopped.iter().for_each(|(site, run)| announce(tx, site, run));
+    Ok(())
 }
 
 /// Returns the entry's `seq`.
@@ -185,6 +197,7 @@ pub(super) fn append(tx: &Tx, run: &Checkpoint, author: Author, content: Content
 }
 
 pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Result<()> {
+    announce(tx, &run.site, &run.id);
     for step in steps {
         tx.execute(
             "INSERT INTO run_steps (run_id, position, input_seq, step)

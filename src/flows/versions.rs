@@ -9,12 +9,13 @@ use serde_json::{Value, json};
 use super::{graph::Flow, review, runs, validate};
 use crate::{
     accounts::{Actor, admin_log, member_rows, sites},
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     conversations::{self, Responder, answering},
     db::{Json, Row, Tx},
     error::{Error, Kind, Result},
     protocol::{
-        ConversationId, Edition, FlowDraft, FlowProblem, FlowVersion, List, RunStatus, SiteKey, Timestamp, limits,
+        ConversationId, Edition, FlowDraft, FlowProblem, FlowVersion, List, RunStatus, SiteKey, Subject, Timestamp,
+        limits,
     },
 };
 
@@ -164,6 +165,7 @@ pub fn save_draft(tx: &Tx, site: &SiteKey, flow: &Value, revision: i64) -> Resul
     if limits::too_deep(flow) {
         return Err(Error::invalid(format!("A flow's JSON may be nested {} levels deep.", limits::JSON_LEVELS)));
     }
+    tx.announce(Audience::admins(site), Subject::Flow, None);
     tx.execute(
         "INSERT INTO flow_drafts (site_key, flow, revision) VALUES (?1, ?2, ?3)
          ON CONFLICT (site_key) DO UPDATE SET flow = excluded.flow, revision = excluded.revision",

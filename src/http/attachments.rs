@@ -24,10 +24,10 @@ use super::{
 use crate::{
     accounts::{Actor, passes, visitors},
     app::App,
-    conversations::{attachments, files},
+    conversations::{attachments, files, standing_for},
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{Attachment, AttachmentId, VisitorId},
+    protocol::{Attachment, AttachmentId, ConversationId, VisitorId},
     shares::daily,
 };
 
@@ -64,6 +64,8 @@ async fn allow_any_origin(mut response: Response) -> Response {
 struct Upload {
     /// The file's name.
     name: String,
+    /// The conversation that it is for. Erasing that one then deletes the file, even before it is sent.
+    conversation: Option<ConversationId>,
 }
 
 /// A file's bytes.
@@ -80,11 +82,17 @@ struct FileBody(Body);
 async fn upload_attachment(
     State(app): State<App>,
     actor: Actor,
-    Query(Upload { name }): Query<Upload>,
+    Query(Upload { name, conversation }): Query<Upload>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Attachment>> {
-    let record = move |tx: &Tx, file: &Attachment| attachments::record(tx, &actor.member.id.0, file);
+    let record = move |tx: &Tx, file: &Attachment| {
+        if let Some(id) = &conversation {
+            tx.lock(Lock::conversation(id))?;
+            standing_for(tx, &actor.member, id)?;
+        }
+        attachments::record(tx, &actor.member.id.0, conversation.as_ref(), file)
+    };
     store(&app, &name, &headers, FileBody(body), record).await
 }
 
@@ -113,7 +121,7 @@ async fn visitor_upload(
     State(app): State<App>,
     PassHolder(visitor): PassHolder,
     ClientAddress(address): ClientAddress,
-    Query(Upload { name }): Query<Upload>,
+    Query(Upload { name, .. }): Query<Upload>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Attachment>> {
@@ -127,7 +135,7 @@ async fn visitor_upload(
         let claimant = daily::coded(tx, &(&visitor, &address))?;
         counter.shares.uploaded_files.take(tx, &claimant, 1)??;
         counter.shares.uploaded_bytes.take(tx, &claimant, file.bytes as u64)??;
-        attachments::record(tx, &visitor.0, file)
+        attachments::record(tx, &visitor.0, None, file)
     };
     store(&app, &name, &headers, FileBody(body), record).await
 }
@@ -166,7 +174,7 @@ async fn store(
     let file = files::describe(name, &bytes);
     let file = app.db.write(Lock::Nothing, move |tx| record(tx, &file).map(|()| file)).await?;
     app.files.put(&file.id, bytes).await?;
-    Ok(Json(file))
+    app.db.write(Lock::Nothing, move |tx| attachments::note_arrival(tx, &file.id).map(|()| Json(file))).await
 }
 
 /// The console shares this origin, so a file must never run as a page: only plain images are shown, and in a sandbox.

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     accounts::{Actor, members, sites},
     app::App,
+    broker::Audience,
     conversations::{
         Standing,
         canned::{self, CannedReply, CannedReplyContent},
@@ -110,6 +111,11 @@ async fn mark_read(
     Json(ReadMark { seq }): Json<ReadMark>,
 ) -> Result<Json<Conversation>> {
     change(&app, actor, id, move |tx, conversation, actor| {
+        // Their other consoles show the count too.
+        tx.tell(
+            Audience::Member(actor.member.id.clone()),
+            ToConsole::Changed { conversation: conversation.id.clone() },
+        );
         inbox::mark_read(tx, &actor.member.id, &conversation.id, seq)
     })
     .await

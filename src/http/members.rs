@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Deserialize;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
@@ -20,17 +20,26 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_members, create_member)).routes(routes!(update_member, remove_member))
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Which {
+    /// Lists those who were removed instead, whom the audit log goes on naming.
+    removed: Option<bool>,
+}
+
 /// List the team
 ///
 /// A member sees the admins and those who share a site with them.
-#[utoipa::path(get, path = "/members", tag = "Members", params(Paging), responses((status = OK, body = List<Member>)))]
+#[utoipa::path(get, path = "/members", tag = "Members", params(Which, Paging),
+    responses((status = OK, body = List<Member>)))]
 async fn list_members(
     State(app): State<App>,
     actor: Actor,
+    Query(Which { removed }): Query<Which>,
     Query(paging): Query<Paging>,
 ) -> Result<Json<List<Member>>> {
     let viewer = actor.member;
-    let mut team = app.db.read(members::list).await?;
+    let mut team = app.db.read(if removed == Some(true) { members::list_removed } else { members::list }).await?;
     team.retain_mut(|member| {
         member.sites.retain(|site| viewer.has_site(site));
         [viewer.role, member.role].contains(&Role::Admin) || member.id == viewer.id || !member.sites.is_empty()

@@ -30,7 +30,7 @@ mod sites;
 mod sockets;
 mod tokens;
 mod unread;
-mod warnings;
+pub mod warnings;
 mod webhooks;
 
 use std::{panic::AssertUnwindSafe, time::Instant};

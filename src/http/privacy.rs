@@ -5,7 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures_util::stream;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tokio::sync::mpsc;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
@@ -18,10 +18,11 @@ use crate::{
     accounts::{Actor, sites, visitors},
     app::App,
     db::{Lock, Tx},
-    error::Result,
+    error::{Kind, Result},
     privacy::{
         self, directory,
         export::{self, Export},
+        gone,
         retention::Retention,
     },
     protocol::{List, SiteKey, Visitor, VisitorId},
@@ -32,6 +33,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(list_visitors))
         .routes(routes!(export_visitor))
         .routes(routes!(erase_visitor))
+        .routes(routes!(find_gone))
         .routes(routes!(set_blocked))
         .routes(routes!(get_retention, set_retention))
         .routes(routes!(delete_site))
@@ -90,6 +92,27 @@ async fn export_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): P
     responses((status = NO_CONTENT)))]
 async fn erase_visitor(State(app): State<App>, Admin(admin): Admin, Path(id): Path<VisitorId>) -> Result<StatusCode> {
     privacy::erase(&app.db, admin, id).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Ids {
+    #[schema(max_items = 200)]
+    ids: Vec<String>,
+}
+
+/// Find out what is gone
+///
+/// For a client that keeps data of its own. Of the ids of conversations, visitors, sites and members, it returns those
+/// that were erased, deleted or removed, or that I may no longer see. Without a session or a token that has the scope
+/// `all`, it answers only for members, so that a removed member's browser can learn of it.
+#[utoipa::path(post, path = "/gone", tag = "Privacy", security(()), responses((status = OK, body = Ids)))]
+async fn find_gone(State(app): State<App>, actor: Result<Actor>, Json(Ids { ids }): Json<Ids>) -> Result<Json<Ids>> {
+    let viewer = match actor {
+        Err(error) if matches!(error.kind, Kind::Unauthenticated | Kind::Forbidden) => None,
+        actor => Some(actor?.member),
+    };
+    app.db.read(move |tx| gone::among(tx, viewer.as_ref(), ids)).await.map(|ids| Json(Ids { ids }))
 }
 
 /// Delete a site

@@ -177,7 +177,7 @@ async fn set_up(
     let password = Some(passwords::hash(password).await?);
     start_session(&app, move |tx| {
         credentials::redeem_setup_link(tx, &secret)?;
-        members::create(tx, None, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
+        members::create_self(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
     })
     .await
 }

@@ -1,5 +1,7 @@
 //! What admins should see to. Nothing is stored: each warning is worked out when asked, so it ends with its cause.
 
+use std::{convert::Infallible, time::Duration};
+
 use axum::extract::State;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -9,18 +11,21 @@ use super::{auth::Admin, extract::Json};
 use crate::{
     accounts::sites,
     app::{App, proxies::Trail},
+    broker::{Audience, Notice, Topic},
     calls::policy::{self, NamedPolicy},
     db::Tx,
     error::Result,
-    protocol::{List, Site, SiteKey},
+    protocol::{List, Site, SiteKey, Subject},
     shares::{MIB, PartyKind},
 };
+
+const LOOK_EVERY: Duration = Duration::from_secs(10);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(list_warnings))
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(PartialEq, Serialize, ToSchema)]
 struct Warning {
     /// Stable, unlike the message.
     code: &'static str,
@@ -47,6 +52,24 @@ impl Warning {
 #[utoipa::path(get, path = "/warnings", tag = "Jobs", responses((status = OK, body = List<Warning>)))]
 async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result<Json<List<Warning>>> {
     app.shares.proxies.learn_from_admin(trail);
+    find(app).await.map(List::complete).map(Json)
+}
+
+/// Tells this server's admins when the warnings change. Most causes, such as a full disk, are no write of ours.
+pub async fn watch(app: App) -> Infallible {
+    let mut known = Vec::new();
+    loop {
+        tokio::time::sleep(LOOK_EVERY).await;
+        if let Ok(warnings) = find(app.clone()).await
+            && warnings != known
+        {
+            known = warnings;
+            app.broker.deliver_here(&Topic::Team, Notice::updated(Audience::Admins(None), Subject::Warnings, None));
+        }
+    }
+}
+
+async fn find(app: App) -> Result<Vec<Warning>> {
     let db = app.db.clone();
     let find = move |tx: &Tx| {
         let mut warnings = Vec::from_iter(disk(&app));
@@ -58,7 +81,7 @@ async fn list_warnings(State(app): State<App>, _: Admin, trail: Trail) -> Result
         }
         Ok(warnings)
     };
-    db.read(find).await.map(List::complete).map(Json)
+    db.read(find).await
 }
 
 fn disk(app: &App) -> Option<Warning> {

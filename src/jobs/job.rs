@@ -5,9 +5,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::{
+    broker::Audience,
     db::Tx,
     error::Result,
-    protocol::{ServerId, Timestamp, limits},
+    protocol::{ServerId, Subject, Timestamp, limits},
 };
 
 pub struct Job {
@@ -61,10 +62,19 @@ pub fn list(tx: &Tx) -> Result<Vec<JobState>> {
 pub(super) fn take(tx: &Tx, name: &str, server: &ServerId) -> Result<bool> {
     let sql = "INSERT INTO jobs (name, server_id) VALUES (?1, ?2)
                ON CONFLICT (name) DO UPDATE SET server_id = ?2 WHERE jobs.server_id IS NULL OR jobs.server_id = ?2";
-    Ok(tx.count_changes(sql, &[&name, server])? > 0)
+    let is_taken = tx.count_changes(sql, &[&name, server])? > 0;
+    if is_taken {
+        announce(tx);
+    }
+    Ok(is_taken)
+}
+
+fn announce(tx: &Tx) {
+    tx.announce(Audience::Admins(None), Subject::Jobs, None);
 }
 
 pub(super) fn note_failure(tx: &Tx, name: &str, cause: &str, at: Timestamp) -> Result<()> {
+    announce(tx);
     let cause = limits::cut(cause, limits::ERROR_MESSAGE_CHARS);
     tx.execute("UPDATE jobs SET last_error = ?2, failed_at = ?3 WHERE name = ?1", &[&name, &cause, &at])
 }

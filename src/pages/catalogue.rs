@@ -8,9 +8,10 @@ use sha2::{Digest, Sha256};
 
 use super::Functions;
 use crate::{
+    broker::Audience,
     db::{Json, Tx},
     error::Result,
-    protocol::{Manifest, SiteKey, Timestamp, VisitorId, limits},
+    protocol::{Manifest, SiteKey, Subject, Timestamp, VisitorId, limits},
 };
 
 const NAMES_PER_SITE: i64 = 200;
@@ -38,6 +39,7 @@ pub struct SeenFunction {
 
 /// `functions` are all that the page at `url` declares.
 pub fn record_page(tx: &Tx, site: &SiteKey, by: &VisitorId, url: &str, functions: &Functions) -> Result<()> {
+    tx.announce(Audience::admins(site), Subject::Functions, None);
     let now = Timestamp::now();
     // An address can be about its visitor, and is only ever compared. So few bits of its hash do not lead back to it.
     let page = i64::from(Sha256::digest(url).iter().take(3).fold(0_u32, |bits, byte| bits << 8 | u32::from(*byte)));
@@ -122,6 +124,7 @@ pub fn forget_declared_by(tx: &Tx, visitor: &VisitorId) -> Result<()> {
 
 /// Notes that the widget was loaded where the site does not allow it.
 pub fn record_refused_origin(tx: &Tx, site: &SiteKey, origin: &str) -> Result<()> {
+    tx.announce(Audience::admins(site), Subject::Functions, None);
     tx.execute(
         "INSERT INTO refused_origins (site_key, origin, seen_at) VALUES (?1, ?2, ?3)
          ON CONFLICT (site_key, origin) DO UPDATE SET seen_at = ?3",

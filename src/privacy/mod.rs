@@ -4,6 +4,7 @@
 
 pub mod directory;
 pub mod export;
+pub mod gone;
 pub mod remains;
 mod removal;
 pub mod retention;

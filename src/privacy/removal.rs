@@ -9,13 +9,13 @@ use crate::{
         members::{self, MemberChanges},
         visitors,
     },
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     calls,
     conversations::{self, attachments, current},
     db::{Param, Tx},
     error::Result,
     pages::catalogue,
-    protocol::{ConversationId, Rejection, SiteKey, VisitorId},
+    protocol::{ConversationId, Rejection, SiteKey, ToConsole, VisitorId},
 };
 
 // The kinds of subject in `erasures`.
@@ -40,6 +40,10 @@ pub fn visitor(tx: &Tx, id: &VisitorId) -> Result<Vec<ConversationId>> {
     catalogue::forget_declared_by(tx, id)?;
     attachments::discard_unsent(tx, &id.0)?;
     tx.publish(Topic::Visitor(id.clone()), Notice::Revoked { browser: None, code: Rejection::Forgotten });
+    // None if their site is being deleted, which consoles have been told.
+    if let Some(site) = visitors::site(tx, id)? {
+        tx.tell(Audience::Site(site), ToConsole::Erased { id: id.to_string() });
+    }
     visitors::delete(tx, id)?;
     leave_remains(tx, id, VISITOR).map(|()| conversations)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Author, ConversationId, MemberSummary};
+use super::{Author, ConversationId, MemberSummary, SiteKey};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -30,6 +30,18 @@ pub enum ToConsole {
     Changed { conversation: ConversationId },
     /// The visitor's pages or functions changed.
     Presence { conversation: ConversationId },
+    /// Something other than a conversation changed.
+    Updated {
+        subject: Subject,
+        /// Null if it belongs to no one site.
+        #[schema(required)]
+        site: Option<SiteKey>,
+        /// The one run, webhook or visitor that it concerns, if there is one.
+        #[schema(required)]
+        id: Option<String>,
+    },
+    /// The conversation or the visitor with this id was erased: drop whatever was kept about it.
+    Erased { id: String },
     /// Show it for 5 seconds, or until that author's next message.
     Typing { conversation: ConversationId, author: Author },
     /// Holds for 45 seconds, unless it is repeated.
@@ -39,4 +51,23 @@ pub enum ToConsole {
     Partial { conversation: ConversationId, author: Author, text: String },
     /// Sent every 20 seconds. Answer with `pong`.
     Ping,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    /// Whatever the admin log records, and that log itself.
+    Settings,
+    /// A flow's draft.
+    Flow,
+    /// A run or its trace.
+    Runs,
+    /// What a site's pages have been seen to declare.
+    Functions,
+    /// A visitor's details.
+    Visitors,
+    /// A webhook's deliveries.
+    Deliveries,
+    Jobs,
+    Warnings,
 }

@@ -16,10 +16,18 @@ pub struct Delivery {
     /// What the latest try came to.
     #[schema(required)]
     pub outcome: Option<String>,
+    /// The latest 30, oldest first. Those from before a resend stay.
+    pub tries: Vec<DeliveryTry>,
     /// When it is next tried. Null unless it is pending.
     #[schema(required)]
     pub due_at: Option<Timestamp>,
     pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
+pub struct DeliveryTry {
+    pub ended_at: Timestamp,
+    pub outcome: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -1,8 +1,7 @@
 //! A console's socket. It hears only of its member's sites, and closes as soon as their credential ends.
 
-use std::{future::pending, sync::Arc};
-
 use super::{
+    feed::Feed,
     websocket::{Gone, WebSocket},
     wire::{Heard, Wire},
 };
@@ -12,7 +11,7 @@ use crate::{
         credentials::{self, Credential},
     },
     app::App,
-    broker::{Notice, Subscription, Topic},
+    broker::{Notice, Topic},
     conversations,
     db::Lock,
     protocol::{ConversationId, FromConsole, Scope, ToConsole, ToPage},
@@ -25,7 +24,7 @@ pub async fn serve(app: App, socket: WebSocket, credential: Credential) {
 }
 
 async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(), Gone> {
-    let mut notices = app.broker.subscribe(Topic::Team);
+    let mut feed = Feed::new(&app.broker);
     let authenticate = || async {
         let credential = credential.clone();
         app.db.read(move |tx| credentials::authenticate(tx, &credential, Scope::All)).await.map_err(|_| Gone)
@@ -33,49 +32,38 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
     let mut actor = authenticate().await?;
     mark_present(app, &actor).await;
     wire.send(&ToConsole::Resync).await?;
-    let mut stream = actor.token.is_some().then(|| app.broker.subscribe(Topic::AllStreams));
+    if actor.token.is_some() {
+        feed.follow_stream(Topic::AllStreams);
+    }
     loop {
         tokio::select! {
-            // A message must not overtake its own last pieces, which would then stay on the screen.
-            biased;
-            // The next piece has all the text so far, so a lost one needs no mending.
-            notice = next_piece(&mut stream) => match &*notice {
-                Notice::Console { site, frame } if actor.member.has_site(site) => wire.send(frame).await?,
-                _ => {}
-            },
-            notice = notices.next() => match &*notice {
-                Notice::Console { site, frame } if actor.member.has_site(site) => wire.send(frame).await?,
-                Notice::AccessChanged | Notice::Lost => {
-                    actor = authenticate().await?;
-                    wire.send(&ToConsole::Resync).await?;
+            notices = feed.next() => for notice in notices {
+                match &*notice {
+                    Notice::Console { to, frame } if to.includes(&actor.member) => wire.send(frame).await?,
+                    Notice::AccessChanged | Notice::Lost => {
+                        actor = authenticate().await?;
+                        wire.send(&ToConsole::Resync).await?;
+                    }
+                    _ => {}
                 }
-                _ => {}
             },
             heard = wire.listen() => match heard? {
                 Heard::Frame(Ok(FromConsole::Typing { conversation })) => tell_typing(app, &actor, conversation).await,
                 Heard::Frame(Ok(FromConsole::Looking { conversation, looking })) => {
-                    let topic = Topic::Stream(conversation.clone());
-                    if looking && actor.token.is_none() && stream.as_ref().is_none_or(|stream| stream.topic != topic) {
-                        stream = Some(app.broker.subscribe(topic));
+                    if looking && actor.token.is_none() {
+                        feed.follow_stream(Topic::Stream(conversation.clone()));
                     }
                     tell_looking(app, &actor, conversation, looking).await;
                 }
                 Heard::Frame(Ok(FromConsole::Pong) | Err(_)) => {}
                 Heard::Heartbeat => {
-                    // Sessions expire, and the command line changes members, without any notice.
+                    // Sessions expire without any notice.
                     actor = authenticate().await?;
                     mark_present(app, &actor).await;
                     wire.send(&ToConsole::Ping).await?;
                 }
             },
         }
-    }
-}
-
-async fn next_piece(stream: &mut Option<Subscription>) -> Arc<Notice> {
-    match stream {
-        Some(stream) => stream.next().await,
-        None => pending().await,
     }
 }
 

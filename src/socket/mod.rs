@@ -4,6 +4,7 @@ mod buffers;
 mod connection;
 pub mod console;
 pub mod farewell;
+mod feed;
 mod hello;
 pub mod page;
 mod page_frames;

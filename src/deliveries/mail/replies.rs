@@ -137,6 +137,7 @@ pub(super) fn write(tx: &Tx, conversation: &ConversationId, unread_for: Duration
         "UPDATE reply_addresses SET replied_at = NULL, mailed_seq = ?2, mailed_at = ?3 WHERE conversation_id = ?1",
         &[conversation, &to.latest_seq, &Timestamp::now()],
     )?;
+    conversations::announce(tx, to.site.clone(), conversation);
 
     let secret = addresses::record(tx, &to.site, &to.address, &to.language, &to.origin)?;
     let say = |key| language.say(key, &[("site", &site.name)]);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Map, Value, json};
 use url::Url;
 use utoipa::ToSchema;
 
@@ -62,7 +62,7 @@ pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, new: NewWebhook) -> Result<We
     tx.execute(
         "INSERT INTO webhooks (id, site_key, url, events, enabled, secret, created_at) VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6)",
         &[&webhook.id, &webhook.site, &webhook.url, &Json(&webhook.events), &secret, &webhook.created_at], )?;
-    log(tx, Some(by), "webhook.added", &webhook)?;
+    log(tx, by, "webhook.added", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(WebhookWithSecret { webhook, secret })
 }
@@ -71,25 +71,44 @@ pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, new: NewWebhook) -> Result<We
 pub fn update(tx: &Tx, by: Option<&Actor>, id: &WebhookId, changes: WebhookChanges) -> Result<Webhook> {
     let old = get(tx, id)?;
     let webhook = checked(Webhook {
-        url: changes.url.unwrap_or(old.url),
-        events: changes.events.unwrap_or(old.events),
+        url: changes.url.unwrap_or_else(|| old.url.clone()),
+        events: changes.events.unwrap_or_else(|| old.events.clone()),
         enabled: changes.enabled.unwrap_or(old.enabled),
-        ..old
+        ..old.clone()
     })?;
+    let changed = differences(&old, &webhook)?;
+    if changed.is_empty() {
+        return Ok(webhook);
+    }
     tx.execute(
         "UPDATE webhooks SET url = ?2, events = ?3, enabled = ?4 WHERE id = ?1",
         &[id, &webhook.url, &Json(&webhook.events), &webhook.enabled],
     )?;
-    log(tx, by, "webhook.updated", &webhook)?;
+    let mut details = log_details(&webhook)?;
+    details["changed"] = changed.into();
+    if by.is_none() {
+        details["reason"] = "The receiver answered 410 Gone.".into();
+    }
+    admin_log::record(tx, by, "webhook.updated", details)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(webhook)
+}
+
+/// Each field that differs, as `{from, to}`.
+fn differences(old: &Webhook, new: &Webhook) -> Result<Map<String, Value>> {
+    let fields = [
+        ("url", old.url != new.url, json!({"from": masked_url(old)?, "to": masked_url(new)?})),
+        ("events", old.events != new.events, json!({"from": old.events, "to": new.events})),
+        ("enabled", old.enabled != new.enabled, json!({"from": old.enabled, "to": new.enabled})),
+    ];
+    Ok(fields.into_iter().filter(|(_, differs, _)| *differs).map(|(name, _, change)| (name.into(), change)).collect())
 }
 
 /// Its deliveries may be many, so they are left for `privacy::delete_webhook`.
 pub fn delete(tx: &Tx, by: &Actor, id: &WebhookId) -> Result<Webhook> {
     let webhook = get(tx, id)?;
     tx.execute("DELETE FROM webhooks WHERE id = ?1", &[id])?;
-    log(tx, Some(by), "webhook.removed", &webhook)?;
+    log(tx, by, "webhook.removed", &webhook)?;
     keep_journal_if_needed(tx, &webhook.site)?;
     Ok(webhook)
 }
@@ -100,14 +119,22 @@ pub fn rotate_secret(tx: &Tx, by: &Actor, id: &WebhookId) -> Result<WebhookWithS
         "UPDATE webhooks SET old_secret = secret, old_secret_expires_at = ?3, secret = ?2 WHERE id = ?1",
         &[id, &secret, &(Timestamp::now() + ROTATION_OVERLAP)],
     )?;
-    log(tx, Some(by), "webhook.secret_rotated", &webhook)?;
+    log(tx, by, "webhook.secret_rotated", &webhook)?;
     Ok(WebhookWithSecret { webhook, secret })
 }
 
+fn log(tx: &Tx, by: &Actor, action: &str, webhook: &Webhook) -> Result<()> {
+    admin_log::record(tx, Some(by), action, log_details(webhook)?)
+}
+
 /// Names only the host, since a URL's path is often a secret.
-fn log(tx: &Tx, by: Option<&Actor>, action: &str, webhook: &Webhook) -> Result<()> {
+fn log_details(webhook: &Webhook) -> Result<Value> {
     let url = Url::parse(&webhook.url).map_err(Error::internal)?;
-    admin_log::record(tx, by, action, json!({"site": webhook.site, "id": webhook.id, "host": url.host_str()}))
+    Ok(json!({"site": webhook.site, "id": webhook.id, "host": url.host_str()}))
+}
+
+fn masked_url(webhook: &Webhook) -> Result<String> {
+    Ok(format!("{}/…", Url::parse(&webhook.url).map_err(Error::internal)?.origin().ascii_serialization()))
 }
 
 pub fn send_test(tx: &Tx, id: &WebhookId) -> Result<Delivery> {
