@@ -18,6 +18,7 @@ mod inbox;
 mod isolation;
 mod knowledge;
 mod layout;
+mod live;
 mod operations;
 mod outside;
 mod page_help;

@@ -1,6 +1,9 @@
 //! Searching conversations.
 
-use crate::{privacy::signed_in, support::*};
+use crate::{
+    privacy::signed_in,
+    support::{smtp::Smtp, *},
+};
 
 async fn search(api: &Api, words: &str, rest: &str) -> Vec<Value> {
     let words: String = url::form_urlencoded::byte_serialize(words.as_bytes()).collect();
@@ -71,6 +74,20 @@ async fn a_visitor_is_found_by_name_and_address() {
     let label = text(&server.admin.get(&page.path("")).await["visitor"]["label"]);
     for words in ["zoe", "Z@example.org", &label] {
         assert_eq!(search(&server.admin, words, "").await.len(), 1, "{words}");
+    }
+}
+
+#[tokio::test]
+async fn a_conversation_is_found_by_the_address_that_its_visitor_left_for_as_long_as_it_holds() {
+    let smtp = Smtp::start().await;
+    let server = Server::start_with(&["--smtp-url", &smtp.url, "--mail-from", "chat@example.com"]).await;
+    let mut page = server.visitor(json!([])).await;
+    for address in [Some("Zoe.Typo@example.org"), Some("zoe@example.net"), None] {
+        page.send(json!({"type": "email", "address": address, "language": "en", "origin": ORIGIN})).await;
+        page.round_trip().await;
+        for asked in ["Zoe.Typo@example.org", "zoe@example.net"] {
+            assert_eq!(search(&server.admin, asked, "").await.len(), usize::from(address == Some(asked)), "{asked}");
+        }
     }
 }
 

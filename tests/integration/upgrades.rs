@@ -257,6 +257,7 @@ async fn format_1_is_indexed_anew() {
         let found = server.admin.items(&format!("/conversations?q={words}")).await;
         assert!(found.iter().any(|one| one["id"] == fixture.known["conversations"][label]["id"]), "{words}");
     }
+    assert_eq!(server.admin.items("/conversations?q=queued@example.com").await.len(), 1);
     let users = server.admin.items(&server.site_path("/visitors?q=user-2@example.com")).await;
     assert_eq!(column(&users, "/user/id"), json!(["user-2"]));
     assert_eq!(server.admin.items(&server.site_path("/passages?q=ruckgabe")).await[0]["heading"], "Refunds");

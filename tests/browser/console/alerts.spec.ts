@@ -19,12 +19,16 @@ function observeSignals(page: Page) {
       constructor(title, { body }) {
         window.notifications.push(Object.assign(this, { title, body }));
       }
-      close() {}
+      close() {
+        this.closed = true;
+      }
     };
   });
 }
 
 test("a waiting visitor rings, badges the tab and notifies, unless the member is looking or away", async ({
+  api,
+  site,
   newMember,
   newVisitor,
 }) => {
@@ -73,4 +77,10 @@ test("a waiting visitor rings, badges the tab and notifies, unless the member is
   await setInFront(false);
   await first.say("Still mine");
   await expect.poll(signals).toEqual([2, ["Anyone there?", "Hello?", "Still mine"]]);
+
+  const { visitor } = (await api.conversations(site.key)).find(({ preview }) => preview.text === "Still mine");
+  const isShown = () => page.evaluate(() => !window.notifications.at(-1).closed);
+  expect(await isShown()).toBe(true);
+  await api.request("DELETE", `/visitors/${visitor.id}`);
+  await expect.poll(isShown).toBe(false);
 });

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { Api, Conversation } from "../support/api";
 import { button, expect, pick, run, test } from "./fixtures";
 
 test("the audit log filters its calls, and exports what the filters show", async ({
@@ -41,14 +42,14 @@ test("the audit log filters its calls, and exports what the filters show", async
     await expect(names).toHaveText(all);
   }
 
-  await filter("Function").fill("=1+1");
+  await filter("Function").fill("=1+1 ");
   await expect(names).toHaveText(["=1+1"]);
   await page.reload();
   await expect(names).toHaveText(["=1+1"]);
 
   async function download(name: string) {
     const started = page.waitForEvent("download");
-    await page.getByRole("link", { name }).click();
+    await button(page, name).click();
     return readFileSync(await (await started).path(), "utf8")
       .trim()
       .split("\n");
@@ -58,6 +59,11 @@ test("the audit log filters its calls, and exports what the filters show", async
   expect(csv[1]).toContain("=1+1");
   expect(csv[1]).not.toMatch(/(^|,)"?=/);
   expect((await download("Export JSON Lines")).map((line) => JSON.parse(line).name)).toEqual(["=1+1"]);
+  // The filter counts from its last key, and not from when the screen has caught up.
+  await filter("Function").fill("get_cart");
+  expect((await download("Export JSON Lines")).map((line) => JSON.parse(line).name)).toEqual(["get_cart"]);
+  await filter("Function").fill("=1+1");
+  await expect(names).toHaveText(["=1+1"]);
 
   await names.click();
   await expect(page.getByRole("dialog")).toContainText("Demo Admin (API), admin@example.com");
@@ -66,6 +72,51 @@ test("the audit log filters its calls, and exports what the filters show", async
   await names.click();
   await page.getByRole("link", { name: "Open the conversation" }).click();
   await expect(page).toHaveURL(new RegExp(`/inbox/${conversation.id}$`));
+});
+
+test("a call is approved in its dialog, namesakes and removed members can be chosen, and a failed export shows", async ({
+  page,
+  open,
+  api,
+  site,
+  server,
+  chat: { visitor, conversation },
+}) => {
+  const { member: admin } = await api.get("/session");
+  await visitor.declare({ name: "refund" });
+  await expect.poll(() => conversation.functionNames()).toEqual(["refund"]);
+  const callers = [];
+  for (const which of ["first", "second"]) {
+    const { email, token } = await server.addMember({ email: `${which}.${site.key}@example.com`, name: "Sam Same" });
+    const theirs = new Conversation(new Api(server.url, token), conversation.id);
+    await theirs.post("/join");
+    await theirs.call(`by_${which}`);
+    callers.push({ email, conversation: theirs });
+  }
+  await server.cli(["member", "remove", callers[0].email]);
+  await api.request("PUT", `/sites/${site.key}/policies`, { name: "refund", policy: { approvers: [admin.id] } });
+  const refund = callers[1].conversation.call("refund");
+
+  await open(`/audit?site=${site.key}&status=pending`);
+  await button(page, "refund").click();
+  await button(page.getByRole("dialog"), "Approve").click();
+  expect((await refund).status).toBe("ok");
+  await expect(page.getByRole("dialog")).toContainText(/Succeeded.*Approved by Demo Admin/);
+  await page.keyboard.press("Escape");
+  await expect(page.getByText("No call matches these filters")).toBeVisible();
+
+  const names = page.getByRole("table", { name: "Calls" }).getByRole("button");
+  const filter = (name: string) => page.getByRole("search").getByLabel(name, { exact: true });
+  await filter("Outcome").selectOption("");
+  await filter("Member").selectOption({ label: `Sam Same (${callers[0].email}, removed)` });
+  await expect(names).toHaveText(["by_first"]);
+  await filter("Member").selectOption({ label: `Sam Same (${callers[1].email})` });
+  await expect(names).toHaveText(["refund", "by_second"]);
+
+  await page.context().clearCookies();
+  await button(page, "Export CSV").click();
+  await expect(button(page, "Sign in")).toBeVisible();
+  await api.request("DELETE", `/members/${(await refund).member.id}`);
 });
 
 test("older calls load on request", async ({ page, open, chat: { conversation } }) => {

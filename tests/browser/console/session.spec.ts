@@ -18,6 +18,10 @@ test("the set-up link creates the first admin, once", async ({ page, startServer
 
   await setUp("first@example.com");
   await expect(page.getByText("No sites yet")).toBeVisible();
+  await page.goto(`${server.url}/settings/admin-log`);
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText(
+    /Member added first@example.comFirst Admin ·/,
+  );
 
   await page.context().clearCookies();
   await setUp("second@example.com");

@@ -165,7 +165,8 @@ test("an admin sees the background jobs, and the last error of each", async ({ p
     failed_at: "2026-03-04T12:00:00Z",
   };
   await page.route("**/jobs", (route) => route.fulfill({ json: { items: [failed], next_cursor: null } }));
-  await button(page, "Refresh").click();
+  await page.reload();
+  await page.getByText("Background jobs").click();
   await expect(jobs).toHaveText([/^newer_job.*2026.*The disk is full\.Not running$/]);
   await expect(page.getByText(/Last failure: .*2026/)).toBeVisible();
   await expectAccessible(page);

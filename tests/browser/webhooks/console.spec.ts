@@ -34,7 +34,7 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
 
   receiver.status = 410;
   await button(page, "Send test").click();
-  const delivery = page.getByRole("list", { name: "Deliveries" }).getByRole("listitem");
+  const delivery = page.getByRole("list", { name: "Deliveries" }).getByRole("listitem").first();
   await expect(delivery.locator("summary")).toContainText(/webhook\.test.*410 Gone.*Failed/);
   const sent = verifyLatest(secret);
   await delivery.locator("summary").click();
@@ -50,6 +50,7 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
   await button(page, "Turn on").click();
   await button(page, "Resend").click();
   await expect(delivery.locator("summary")).toContainText("Delivered");
+  await expect(page.getByRole("list", { name: "Tries" }).getByRole("listitem")).toHaveText([/410 Gone/, /204/]);
   expect(verifyLatest(rotated)).toEqual(sent);
   const [first, second] = receiver.requests.map(({ headers }) => headers["webhook-id"]);
   expect(second).toBe(first);
@@ -61,5 +62,12 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
   await expect(page.getByText("No webhooks")).toBeVisible();
   expect(await stored()).toEqual([]);
   await page.getByRole("link", { name: "Admin log" }).click();
-  await expect(page.locator("summary").filter({ hasText: "The server" })).toHaveText(/^Webhook updated 127\.0\.0\.1/);
+  await expect(page.locator("summary").filter({ hasText: /^Webhook/ })).toHaveText([
+    /^Webhook removed/,
+    /^Webhook turned on/,
+    /^Webhook secret rotated/,
+    /^Webhook stopped: its receiver answered 410 127\.0\.0\.1.*The server/,
+    /^Webhook events changed/,
+    /^Webhook added/,
+  ]);
 });

@@ -28,7 +28,7 @@ const UNLOGGED: [(&str, &[&str]); 6] = [
     ("A draft, which no visitor meets until it is published", &["begin_test", "run_test", "save_draft"]),
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
-    ("It changes nothing", &["check_password_link", "validate_flow"]),
+    ("It changes nothing", &["check_password_link", "find_gone", "validate_flow"]),
     ("It works only before there is an admin, and has a test of its own", &["set_up"]),
 ];
 

@@ -84,6 +84,8 @@ async fn a_member_on_one_server_calls_a_page_on_another_and_watches_on_a_third()
     page.expect_entry("the result", |entry| entry["call"]["result"] == json!(["mug"])).await;
     live.expect_where("news of it", |frame| frame["conversation"] == page.conversation).await;
     page.assert_no_call().await;
+    a.admin.post(&a.site_path("/canned-replies"), json!({"name": "Thanks", "text": "Thank you"})).await;
+    live.expect_where("news of it", |frame| frame["subject"] == "settings" && frame["site"] == a.site).await;
 
     let token = a.admin.post("/tokens", json!({"name": "Brief"})).await;
     let on_c = Api::with_token(&c.url, &text(&token["token"]));

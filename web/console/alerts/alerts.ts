@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { api, body } from "../api/client";
 import type { Call, Conversation } from "../api/types";
@@ -9,8 +9,8 @@ import { useSession } from "../session/session";
 import { hasAttention } from "../ui/attention";
 import { chime, notify, useDesktopNotifications, useSound, useTabBadge } from "./signals";
 
-// A retry waits until its tab is in front, which is when alerts are needed least. A failed read is polled instead.
-const IN_BACKGROUND = { retry: false, refetchIntervalInBackground: true };
+// A retry waits until its tab is in front, which is when alerts are needed least. The cache's own comes regardless.
+const IN_BACKGROUND = { retry: false };
 
 /** Something that wants this member. */
 interface Need {
@@ -20,6 +20,8 @@ interface Need {
   /** An old need can come into view as newer ones are met, which is no news. */
   at: string;
   conversation: string;
+  /** Where a click on its notification leads. */
+  path: string;
   title: string;
   text: string;
   /** Otherwise it is the whole team's, and does not disturb a member who is away. */
@@ -32,6 +34,7 @@ function ofVisitor({ id, visitor, preview, unread, waiting_since, last_activity_
     level: unread,
     at: last_activity_at,
     conversation: id,
+    path: `/inbox/${id}`,
     title: visitor.label,
     text: preview?.author.kind === "visitor" ? preview.text : "Waiting for a person.",
     personal: assignee !== null,
@@ -41,7 +44,8 @@ function ofVisitor({ id, visitor, preview, unread, waiting_since, last_activity_
 function ofApproval(call: Call): Need {
   const { id, created_at: at, conversation } = call;
   const text = `${callerName(call)} wants to run ${call.name}.`;
-  return { id, level: 0, at, conversation, title: "A call needs your approval", text, personal: true };
+  const path = `/inbox/${conversation}?call=${id}`;
+  return { id, level: 0, at, conversation, path, title: "A call needs your approval", text, personal: true };
 }
 
 /** Raises the alerts on every page of the console, and returns how much is waiting for this member. */
@@ -54,6 +58,7 @@ export function useAlerts(): number {
       const count = next_cursor ? (await body(api.GET("/inbox"))).waiting : items.length;
       return { needs: items.map(ofVisitor), count };
     },
+    meta: { follows: ["conversations"], urgent: true },
     ...IN_BACKGROUND,
   });
   const { data: approvals } = useQuery({ ...approvalsQuery, ...IN_BACKGROUND });
@@ -71,6 +76,7 @@ function useAnnouncements(needs: Need[] | undefined, cutShort: boolean) {
   const [location, navigate] = useLocation();
   const [sound] = useSound();
   const desktop = useDesktopNotifications();
+  const [shown] = useState(() => new Map<string, Notification | undefined>());
   const known = useRef<{ levels: Map<string, number>; horizon: string }>(undefined);
 
   const announce = useEffectEvent((news: Need[]) => {
@@ -78,10 +84,22 @@ function useAnnouncements(needs: Need[] | undefined, cutShort: boolean) {
     const missed = news.filter((need) => !inSight(need) && (need.personal || !member.away));
     if (missed.length > 0 && sound) chime();
     if (!desktop.on || hasAttention()) return;
-    for (const { id, title, text, conversation } of missed) {
-      notify(title, { body: text, tag: id }, () => navigate(`/inbox/${conversation}`));
+    for (const { id, title, text, path } of missed) {
+      const notification = notify(title, { body: text, tag: id }, () => navigate(path));
+      shown.set(id, notification);
     }
   });
+
+  // A notification quotes its visitor, so it goes with its need, which an erasure also ends.
+  const withdraw = useEffectEvent((left: Need[]) => {
+    for (const [id, notification] of shown) {
+      if (left.some((need) => need.id === id)) continue;
+      notification?.close();
+      shown.delete(id);
+    }
+  });
+  useEffect(() => withdraw(needs ?? []), [needs]);
+  useEffect(() => () => withdraw([]), []);
 
   useEffect(() => {
     if (!needs) return;

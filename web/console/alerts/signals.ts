@@ -71,7 +71,9 @@ export function notify(title: string, { body, tag }: NotificationOptions, onClic
       notification.close();
       onClick();
     };
+    return notification;
   } catch {
     // Android grants the permission, but lets only service workers use it.
+    return undefined;
   }
 }

@@ -1,15 +1,20 @@
-import { hashKey, MutationCache, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
+import { MutationCache, type Query, QueryCache, QueryClient, type QueryKey } from "@tanstack/react-query";
 import { isRefusal } from "./client";
-
-const PAUSE_BETWEEN_READS_MS = 200;
-const RETRY_FAILED_READ_MS = 5_000;
+import { type Pace, Pacer } from "./pacing";
 
 function noticeEndedSession(error: unknown) {
   if (isRefusal(error) && error.status === 401) refresh(["session"]);
 }
 
+function onFailedRead(error: unknown, query: Query) {
+  noticeEndedSession(error);
+  if (!isRefusal(error) || error.status === 429) pacerOf(query).retryLater();
+  // It may have been erased, so nothing may go on showing it.
+  else if (error.status === 403 || error.status === 404) query.setState({ data: undefined });
+}
+
 export const cache = new QueryClient({
-  queryCache: new QueryCache({ onError: noticeEndedSession }),
+  queryCache: new QueryCache({ onError: (error, query) => onFailedRead(error, query as Query) }),
   mutationCache: new MutationCache({ onError: noticeEndedSession }),
   defaultOptions: {
     queries: {
@@ -18,48 +23,28 @@ export const cache = new QueryClient({
       // It copies objects by assignment, which would lose a page's property named `__proto__`.
       structuralSharing: false,
       retry: (failures, error) => failures < 1 && !isRefusal(error),
-      refetchInterval: ({ state }) => (state.error && !isRefusal(state.error) ? RETRY_FAILED_READ_MS : false),
     },
     mutations: { networkMode: "always" },
   },
 });
 
-const refreshing = new Map<string, { due: boolean }>();
+const pacers = new WeakMap<Query, Pacer>();
 
-/**
- * Reads the queries under a key again, because they changed on the server.
- *
- * A read that is under way may be older than the change, so it is followed by another. It is not cancelled, or steady
- * changes would let none finish. Changes that arrive meanwhile share that next read.
- */
+function pacerOf(query: Query): Pacer {
+  const read = () => cache.invalidateQueries({ predicate: (other) => other === query });
+  const pacer = pacers.get(query) ?? new Pacer(query, read);
+  pacers.set(query, pacer);
+  return pacer;
+}
+
+/** One that is not on the screen is only marked, and is read when it next is. */
+export async function readAgain(query: Query, pace: Pace): Promise<void> {
+  if (query.isActive() || query.state.fetchStatus !== "idle") await pacerOf(query).ask(pace);
+  else query.invalidate();
+}
+
+/** Reads the queries under a key again, so that the member's own change shows even while the socket is down. */
 export async function refresh(queryKey: QueryKey): Promise<void> {
-  const id = hashKey(queryKey);
-  const running = refreshing.get(id);
-  if (running) {
-    running.due = true;
-    return;
-  }
-  const state = { due: true };
-  refreshing.set(id, state);
-  while (state.due) {
-    for (let reads = readsUnderWay(queryKey); reads.length > 0; reads = readsUnderWay(queryKey)) {
-      await Promise.allSettled(reads);
-      await pause(0);
-    }
-    state.due = false;
-    await cache.invalidateQueries({ queryKey });
-    await pause(PAUSE_BETWEEN_READS_MS);
-  }
-  refreshing.delete(id);
-}
-
-function readsUnderWay(queryKey: QueryKey) {
-  return cache
-    .getQueryCache()
-    .findAll({ queryKey, fetchStatus: "fetching" })
-    .map((query) => query.promise);
-}
-
-function pause(ms: number) {
-  return new Promise((resolve) => setTimeout(resolve, ms));
+  const queries = cache.getQueryCache().findAll({ queryKey });
+  await Promise.all(queries.map((query) => readAgain(query, "now")));
 }

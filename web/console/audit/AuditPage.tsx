@@ -1,63 +1,64 @@
 import "./audit.css";
-import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { Download, RefreshCw, ScrollText, SearchX, X } from "lucide-react";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { ArrowUp, ScrollText, SearchX, X } from "lucide-react";
 import { useState } from "react";
-import { sitesQuery } from "../api/accounts";
-import { api, body, byCursor } from "../api/client";
 import type { Call } from "../api/types";
-import { callerName, StatusBadge } from "../calls/status";
 import { useIsAdmin } from "../session/session";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { PageHeader } from "../ui/PageHeader";
-import { Empty, Loaded, LoadMore } from "../ui/states";
-import { formatDuration, Time } from "../ui/time";
+import { Empty, Failure, Loaded, LoadMore } from "../ui/states";
 import { CallDialog } from "./CallDialog";
+import { CallTable } from "./CallTable";
+import { useExport } from "./exporting";
 import { FilterBar } from "./FilterBar";
-import { exportUrl, toQuery, useFilters } from "./filters";
+import { useFilters, useSettledFilters } from "./filters";
+import { callsQuery, newestCallQuery } from "./queries";
 
 export function AuditPage() {
   const [filters, setFilters] = useFilters();
+  const settled = useSettledFilters(filters);
   const isAdmin = useIsAdmin();
   const filtered = Object.keys(filters).length > 0;
-  // Not live: rows must not move while someone reads them.
-  const query = useInfiniteQuery({
-    queryKey: ["calls", filters],
-    queryFn: ({ pageParam: cursor }) =>
-      body(api.GET("/calls", { params: { query: { ...toQuery(filters), limit: 50, cursor } } })),
-    placeholderData: keepPreviousData,
-    ...byCursor,
-  });
+  const [opened, setOpened] = useState<Pick<Call, "id" | "conversation">>();
+
+  const [showing, setShowing] = useState(0);
+  const showNewer = () => setShowing((count) => count + 1);
+  const query = useInfiniteQuery(callsQuery(settled, showing));
+  const top = query.isPlaceholderData ? undefined : query.data?.pages[0]?.top;
+  const newest = useQuery(newestCallQuery(settled)).data ?? "";
+  // The file has the newer calls too, so the screen follows it.
+  const exporting = useExport(filters, showNewer);
 
   return (
     <div className="page">
       <PageHeader title="Audit log" lead="Every call to a page's function: who made it, for whom, and how it ended.">
-        <Button icon={RefreshCw} aria-label="Refresh" busy={query.isRefetching} onClick={() => query.refetch()} />
-        {isAdmin && (
-          <>
-            <a className="button" href={exportUrl(filters, "csv")} download>
-              <Download /> Export CSV
-            </a>
-            <a className="button" href={exportUrl(filters, "jsonl")} download>
-              <Download /> Export JSON Lines
-            </a>
-          </>
-        )}
+        {isAdmin && exporting.buttons}
       </PageHeader>
+      <Failure error={exporting.error} />
       <FilterBar filters={filters} onChange={setFilters} />
-      {filtered && (
-        <div className="audit-applied">
-          {filters.conversation && <Badge tone="accent">One conversation only</Badge>}
+      <div className="audit-applied">
+        {filters.conversation && <Badge tone="accent">One conversation only</Badge>}
+        {filtered && (
           <Button look="quiet" small icon={X} onClick={() => setFilters({})}>
             Clear filters
           </Button>
+        )}
+        <div className="audit-newer" role="status">
+          {top !== undefined && newest > top && (
+            <Button small icon={ArrowUp} onClick={showNewer}>
+              Show newer calls
+            </Button>
+          )}
         </div>
-      )}
+      </div>
       <div className="card">
         <Loaded query={query}>
           {({ pages }) => {
             const calls = pages.flatMap(({ items }) => items);
-            if (calls.length > 0) return <CallTable calls={calls} />;
+            if (calls.length > 0) {
+              return <CallTable calls={calls} onOpen={({ id, conversation }) => setOpened({ id, conversation })} />;
+            }
             return filtered ? (
               <Empty icon={SearchX} title="No call matches these filters" />
             ) : (
@@ -69,58 +70,7 @@ export function AuditPage() {
         </Loaded>
       </div>
       <LoadMore query={query} />
+      {opened && <CallDialog call={opened} onClose={() => setOpened(undefined)} />}
     </div>
-  );
-}
-
-function CallTable({ calls }: { calls: Call[] }) {
-  const sites = useQuery(sitesQuery).data;
-  const [openedId, setOpenedId] = useState<string>();
-  // Looked up each time, so that the dialog shows what a decision or a cancel did.
-  const opened = calls.find(({ id }) => id === openedId);
-  const siteName = (call: Call) => sites?.find(({ key }) => key === call.site)?.name ?? call.site;
-  return (
-    <>
-      <table className="table audit-table" aria-label="Calls">
-        <thead>
-          <tr>
-            <th>Function</th>
-            <th className="audit-outcome">Outcome</th>
-            <th className="audit-extra">Caller</th>
-            <th className="audit-extra">User</th>
-            <th className="audit-extra">Site</th>
-            <th className="audit-extra audit-duration">Duration</th>
-            <th className="audit-time wide-only">Time</th>
-          </tr>
-        </thead>
-        <tbody>
-          {calls.map((call) => (
-            <tr key={call.id}>
-              <td className="truncate">
-                <button type="button" className="audit-open" onClick={() => setOpenedId(call.id)}>
-                  <code>{call.name}</code>
-                </button>
-                <p className="hint audit-summary truncate">
-                  {callerName(call)} · <Time at={call.created_at} format="day" />
-                </p>
-              </td>
-              <td>
-                <StatusBadge call={call} />
-              </td>
-              <td className="audit-extra truncate">{callerName(call)}</td>
-              <td className="audit-extra truncate">{call.user ?? <span className="muted">Anonymous</span>}</td>
-              <td className="audit-extra truncate">{siteName(call)}</td>
-              <td className="audit-extra audit-duration muted">
-                {call.duration_ms !== null && formatDuration(call.duration_ms)}
-              </td>
-              <td className="wide-only muted truncate">
-                <Time at={call.created_at} format="moment" />
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {opened && <CallDialog call={opened} site={siteName(opened)} onClose={() => setOpenedId(undefined)} />}
-    </>
   );
 }

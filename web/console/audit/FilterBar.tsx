@@ -1,18 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useEffectEvent, useState } from "react";
+import type { ChangeEvent } from "react";
 import { membersQuery } from "../api/accounts";
+import type { Member } from "../api/types";
 import { CALLERS, STATUSES } from "../calls/status";
 import { SelectField, TextField } from "../ui/Form";
 import type { Filters } from "./filters";
-
-const TYPING_PAUSE_MS = 300;
+import { removedMembersQuery } from "./queries";
 
 export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (filters: Filters) => void }) {
   const members = useQuery(membersQuery).data ?? [];
+  const removed = useQuery(removedMembersQuery).data ?? [];
 
   function select(name: keyof Filters, label: string, options: [value: string, label: string][]) {
     const value = filters[name] ?? "";
-    // A link may name a member who has since been removed.
+    // A link may name a member whom the viewer does not know.
     const unlisted = value !== "" && !options.some(([option]) => option === value);
     return (
       <SelectField
@@ -32,49 +33,33 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
   }
 
   function typed(name: keyof Filters) {
-    return { value: filters[name] ?? "", onSettled: (value: string) => onChange({ ...filters, [name]: value }) };
+    const change = ({ target }: ChangeEvent<HTMLInputElement>) => onChange({ ...filters, [name]: target.value });
+    return { value: filters[name] ?? "", onChange: change };
   }
 
   return (
     <search className="audit-filters" aria-label="Filters">
-      <TypedFilter label="Function" placeholder="Exact name" {...typed("function")} />
+      <TextField label="Function" placeholder="Exact name" {...typed("function")} />
       {select(
         "status",
         "Outcome",
         Object.entries(STATUSES).map(([status, { label }]) => [status, `${label} (${status})`]),
       )}
       {select("caller", "Caller", Object.entries(CALLERS))}
-      {select(
-        "member",
-        "Member",
-        members.map(({ id, name }) => [id, name]),
-      )}
-      <TypedFilter label="User" placeholder="User or visitor ID" {...typed("user")} />
-      <TypedFilter label="From" type="date" {...typed("from")} />
-      <TypedFilter label="To" type="date" {...typed("to")} />
+      {select("member", "Member", memberOptions(members, removed))}
+      <TextField label="User" placeholder="User or visitor ID" {...typed("user")} />
+      <TextField label="From" type="date" {...typed("from")} />
+      <TextField label="To" type="date" {...typed("to")} />
     </search>
   );
 }
 
-interface TypedFilterProps {
-  label: string;
-  type?: "date";
-  placeholder?: string;
-  value: string;
-  onSettled: (value: string) => void;
-}
-
-/** Applies what is typed once the typing pauses. */
-function TypedFilter({ value, onSettled, ...rest }: TypedFilterProps) {
-  const [typed, setTyped] = useState<string>();
-  const settle = useEffectEvent((text: string) => {
-    onSettled(text);
-    setTyped(undefined);
+/** Namesakes are told apart by their addresses. */
+function memberOptions(members: Member[], removed: Member[]): [string, string][] {
+  const all = [...members, ...removed];
+  return all.map((member) => {
+    const hasNamesake = all.some((other) => other !== member && other.name === member.name);
+    const notes = [hasNamesake && member.email, removed.includes(member) && "removed"].filter(Boolean);
+    return [member.id, notes.length > 0 ? `${member.name} (${notes.join(", ")})` : member.name];
   });
-  useEffect(() => {
-    if (typed === undefined) return;
-    const timer = setTimeout(() => settle(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-  return <TextField {...rest} value={typed ?? value} onChange={(event) => setTyped(event.target.value)} />;
 }

@@ -1,16 +1,24 @@
 import { useSearchParams } from "wouter";
 import type { CallerKind, CallStatus } from "../api/types";
+import { useSettled } from "../ui/words";
 
 const NAMES = ["site", "conversation", "member", "user", "function", "status", "caller", "from", "to"] as const;
 
 /** As the address holds them, where `from` and `to` are days. */
 export type Filters = Partial<Record<(typeof NAMES)[number], string>>;
 
+export type Format = "csv" | "jsonl";
+
 /** The filters live in the address, so that a view can be linked to. */
 export function useFilters(): [Filters, (filters: Filters) => void] {
   const [params, setParams] = useSearchParams();
   const filters = withoutEmpty(Object.fromEntries(NAMES.map((name) => [name, params.get(name)])));
   return [filters, (next) => setParams(withoutEmpty(next), { replace: true })];
+}
+
+/** The filters once the typing pauses. */
+export function useSettledFilters(filters: Filters): Filters {
+  return JSON.parse(useSettled(JSON.stringify(filters)));
 }
 
 /** As the API takes them. A day is the member's own, and both ends are included. */
@@ -25,7 +33,7 @@ export function toQuery({ status, caller, from, to, ...rest }: Filters) {
   };
 }
 
-export function exportUrl(filters: Filters, format: "csv" | "jsonl"): string {
+export function exportUrl(filters: Filters, format: Format): string {
   return `/api/v1/calls/export?${new URLSearchParams(withoutEmpty({ ...toQuery(filters), format }))}`;
 }
 

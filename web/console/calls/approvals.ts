@@ -7,6 +7,7 @@ import type { Call } from "../api/types";
 export const approvalsQuery = queryOptions({
   queryKey: ["approvals"],
   queryFn: () => body(api.GET("/approvals")),
+  meta: { follows: ["conversations"], urgent: true },
 });
 
 /** Reads again whatever shows this call. */

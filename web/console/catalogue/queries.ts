@@ -3,14 +3,11 @@ import { cache } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Policy } from "../api/types";
 
-/** No frame announces what a page has declared. */
-const LOOK_AGAIN_MS = 10_000;
-
 export function reportQuery(key: string) {
   return queryOptions({
     queryKey: ["site-functions", key],
     queryFn: () => body(api.GET("/sites/{key}/functions", { params: { path: { key } } })),
-    refetchInterval: LOOK_AGAIN_MS,
+    meta: { follows: ["functions", "conversations"] },
   });
 }
 
@@ -18,7 +15,7 @@ export function findingsQuery(key: string) {
   return queryOptions({
     queryKey: ["findings", key],
     queryFn: async () => (await body(api.GET("/sites/{key}/findings", { params: { path: { key } } }))).items,
-    refetchInterval: LOOK_AGAIN_MS,
+    meta: { follows: ["functions", "conversations", "flow"] },
   });
 }
 

@@ -28,7 +28,7 @@ export interface FlowSchema extends SettingsSchema {
 export const schemaQuery = queryOptions({
   queryKey: ["flow-schema"],
   queryFn: async () => (await body(api.GET("/flows/schema"))) as unknown as FlowSchema,
-  staleTime: Infinity,
+  staleTime: "static",
 });
 
 export const resourcesQuery = queryOptions({
@@ -46,19 +46,13 @@ export function versionQuery(key: string, version: number | undefined) {
             readFlow(
               await body(api.GET("/sites/{key}/flow/versions/{version}", { params: { path: { key, version } } })),
             ),
-    staleTime: Infinity,
+    staleTime: "static",
   });
 }
-
-/** A step is recorded without a change to the conversation, so no frame announces it. */
-const FOLLOW_RUN_MS = 1_000;
-const FOLLOW_WAIT_MS = 4_000;
 
 export function traceQuery(id: string | undefined) {
   return queryOptions({
     queryKey: ["trace", id],
     queryFn: id === undefined ? skipToken : () => body(api.GET("/runs/{id}", { params: { path: { id } } })),
-    refetchInterval: ({ state }) =>
-      state.data?.status === "running" ? FOLLOW_RUN_MS : state.data?.status === "waiting" && FOLLOW_WAIT_MS,
   });
 }

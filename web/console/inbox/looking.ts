@@ -6,7 +6,6 @@ import { useFrames, useSocket } from "../live/live";
 import { useSession } from "../session/session";
 import { useAttention, useVisible } from "../ui/attention";
 
-const REPEAT_MS = 20_000;
 const HOLDS_MS = 45_000;
 
 /** Tells the team that this member has the conversation on their screen, and returns who else has. */
@@ -21,13 +20,8 @@ export function useLookers(conversation: string): { id: string; name: string }[]
     const tell = (looking: boolean) => socket.send({ type: "looking", conversation, looking });
     const leave = () => tell(false);
     tell(true);
-    const timer = setInterval(() => {
-      tell(true);
-      setOthers((all) => all.filter(({ until }) => until > Date.now()));
-    }, REPEAT_MS);
     addEventListener("pagehide", leave);
     return () => {
-      clearInterval(timer);
       removeEventListener("pagehide", leave);
       leave();
     };
@@ -35,7 +29,8 @@ export function useLookers(conversation: string): { id: string; name: string }[]
 
   useFrames((frame) => {
     const repeat = () => visible && socket.send({ type: "looking", conversation, looking: true });
-    if (frame.type === "resync") repeat();
+    if (frame.type === "resync" || frame.type === "ping") repeat();
+    if (frame.type === "ping") setOthers((all) => all.filter(({ until }) => until > Date.now()));
     if (frame.type !== "looking" || frame.conversation !== conversation || frame.member.id === self) return;
     const { id, name } = frame.member;
     if (frame.looking && !others.some((other) => other.id === id)) repeat();

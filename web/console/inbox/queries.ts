@@ -10,6 +10,7 @@ export function countsQuery(site: string | undefined) {
   return queryOptions({
     queryKey: ["conversations", "counts", site],
     queryFn: () => body(api.GET("/inbox", { params: { query: { site } } })),
+    meta: { follows: ["conversations"], urgent: true },
   });
 }
 
@@ -32,6 +33,8 @@ export function conversationsQuery(filter: ListFilter) {
     queryKey: ["conversations", filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/conversations", { params: { query: { ...filter, limit: 50, cursor } } })),
+    // A search costs more, and its results should hold still.
+    meta: { follows: ["conversations", "presence"], urgent: !filter.q },
     ...byCursor,
   });
 }

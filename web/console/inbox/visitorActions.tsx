@@ -1,17 +1,15 @@
 import { Ban, Download, Trash2, Undo2 } from "lucide-react";
 import { useState } from "react";
-import { cache, refresh } from "../api/cache";
-import { api, body, readAll } from "../api/client";
+import { refresh } from "../api/cache";
+import { api, body } from "../api/client";
 import type { Visitor } from "../api/types";
 import { present } from "../commands/commands";
-import { forgetDrafts } from "../composer/drafts";
-import { useIsAdmin, useSession } from "../session/session";
+import { useIsAdmin } from "../session/session";
 import { ConfirmDialog } from "../ui/Dialog";
 
 /** Blocking, export and erasure. Render `dialog` beside whatever offers the `commands`. */
 export function useVisitorActions({ id, label, blocked, user }: Visitor, onErased?: () => void) {
   const params = { path: { id } };
-  const { member } = useSession();
   const isAdmin = useIsAdmin();
   const [asking, setAsking] = useState<"block" | "unblock" | "erase">();
   const close = () => setAsking(undefined);
@@ -27,15 +25,9 @@ export function useVisitorActions({ id, label, blocked, user }: Visitor, onErase
   }
 
   async function erase() {
-    const theirs = await readAll((query) =>
-      body(api.GET("/conversations", { params: { query: { ...query, visitor: id } } })),
-    );
     await body(api.DELETE("/visitors/{id}", { params }));
     onErased?.();
-    for (const conversation of theirs) forgetDrafts(`${member.id}.${conversation.id}`);
-    cache.removeQueries({ queryKey: ["entries"] });
-    refresh(["conversations"]);
-    refresh(["visitors"]);
+    for (const key of ["conversations", "visitors", "gone"]) refresh([key]);
   }
 
   const group = "Visitor";

@@ -1,23 +1,14 @@
 import { createContext, use, useEffect, useEffectEvent, useState } from "react";
 import { refresh } from "../api/cache";
 import type { ToConsole } from "../api/types";
+import { useSession } from "../session/session";
+import { readWhatChanged } from "./changes";
+import { forgetErased, useForgetting } from "./erasure";
 import { type ConnectionState, LiveSocket } from "./socket";
-
-const LIVE_KEYS = [
-  "session",
-  "sites",
-  "conversations",
-  "conversation",
-  "entries",
-  "pages",
-  "functions",
-  "waiting",
-  "approvals",
-];
 
 export const SocketContext = createContext<LiveSocket | null>(null);
 
-/** Keeps a socket open, and the cache fresh, for as long as the calling component is mounted. */
+/** Keeps a socket open, and what is cached and stored fresh, for as long as the calling component is mounted. */
 export function useConnection() {
   const [state, setState] = useState<ConnectionState>("connecting");
   const [socket] = useState(
@@ -28,8 +19,12 @@ export function useConnection() {
         if (next === "reconnecting") refresh(["session"]);
       }),
   );
+  useForgetting(useSession().member.id);
   useEffect(() => {
-    const unsubscribe = socket.subscribe(readWhatChanged);
+    const unsubscribe = socket.subscribe((frame) => {
+      forgetErased(frame);
+      readWhatChanged(frame);
+    });
     socket.start();
     return () => {
       unsubscribe();
@@ -37,24 +32,6 @@ export function useConnection() {
     };
   }, [socket]);
   return { socket, state };
-}
-
-function readWhatChanged(frame: ToConsole) {
-  switch (frame.type) {
-    case "resync":
-      for (const key of LIVE_KEYS) refresh([key]);
-      break;
-    case "changed":
-    case "presence":
-      refresh(["conversations"]);
-      refresh(["conversation", frame.conversation]);
-      // Resolving and reopening change which pages a conversation reaches.
-      refresh(["pages", frame.conversation]);
-      refresh(["functions", frame.conversation]);
-      if (frame.type === "presence") break;
-      for (const key of [["entries", frame.conversation], ["waiting"], ["approvals"]]) refresh(key);
-      break;
-  }
 }
 
 export function useSocket(): LiveSocket {

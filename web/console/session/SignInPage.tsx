@@ -4,6 +4,7 @@ import { Link, Redirect } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, body } from "../api/client";
 import type { Session } from "../api/types";
+import { useWasRemoved } from "../live/erasure";
 import { Form, TextField, text } from "../ui/Form";
 import { Loading, Notice } from "../ui/states";
 import { Doorway } from "./Doorway";
@@ -11,6 +12,7 @@ import { useLinkSecret } from "./linkSecret";
 import { switchSession } from "./session";
 
 export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn?: () => void }) {
+  const wasRemoved = useWasRemoved();
   async function signIn(form: FormData) {
     const credentials = { email: text(form, "email"), password: text(form, "password") };
     await switchSession(await body(api.POST("/session", { body: credentials })));
@@ -19,6 +21,7 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
   return (
     <Doorway title="Sign in to Pagehand" lead="Your team's support chat.">
       {notice && <Notice tone="warning">{notice}</Notice>}
+      {wasRemoved && <Notice tone="warning">You were signed out because an admin removed you from the team.</Notice>}
       <Form action={signIn} submit="Sign in">
         <TextField label="E-mail address" name="email" type="email" autoComplete="username" required autoFocus />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" required />

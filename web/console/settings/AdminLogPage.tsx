@@ -1,16 +1,14 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { ChevronRight, RefreshCw } from "lucide-react";
+import { ChevronRight } from "lucide-react";
 import { sitesQuery } from "../api/accounts";
-import { refresh } from "../api/cache";
 import { api, body, byCursor } from "../api/client";
 import type { AdminEvent, Site } from "../api/types";
 import { Value } from "../calls/Value";
-import { Button } from "../ui/Button";
 import { isObject } from "../ui/json";
 import { PageHeader } from "../ui/PageHeader";
 import { Loaded, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
-import { Jobs, jobsQuery } from "./Jobs";
+import { Jobs } from "./Jobs";
 
 export function AdminLogPage() {
   const sites = useQuery(sitesQuery).data ?? [];
@@ -19,15 +17,12 @@ export function AdminLogPage() {
     queryFn: ({ pageParam: cursor }) => body(api.GET("/admin-log", { params: { query: { limit: 50, cursor } } })),
     ...byCursor,
   });
-  function readAgain() {
-    query.refetch();
-    refresh(jobsQuery.queryKey);
-  }
   return (
     <>
-      <PageHeader title="Admin log" lead="Every change to settings, members and tokens, and every export and erasure.">
-        <Button icon={RefreshCw} aria-label="Refresh" busy={query.isRefetching} onClick={readAgain} />
-      </PageHeader>
+      <PageHeader
+        title="Admin log"
+        lead="Every change to settings, members and tokens, and every export and erasure."
+      />
       <Jobs />
       <div className="card">
         <Loaded query={query}>
@@ -52,7 +47,8 @@ function Row({ event, sites }: { event: AdminEvent; sites: Site[] }) {
           <ChevronRight />
           <div>
             <span className="truncate">
-              <strong>{sentence(action)}</strong> <bdi className="muted">{subject(details, sites)}</bdi>
+              <strong>{webhookChange(event) ?? sentence(action)}</strong>{" "}
+              <bdi className="muted">{subject(details, sites)}</bdi>
             </span>
             <span className="muted truncate">
               {who(event)} · <Time at={created_at} format="moment" />
@@ -72,6 +68,15 @@ function Row({ event, sites }: { event: AdminEvent; sites: Site[] }) {
 /** `webhook.secret_rotated` reads "Webhook secret rotated", so an action that is new to this page still reads well. */
 function sentence(action: string) {
   return action.charAt(0).toUpperCase() + action.slice(1).replace(/[._]/g, " ");
+}
+
+/** One action covers all that can change in a webhook, and whether it is on matters most. */
+function webhookChange({ action, details }: AdminEvent) {
+  if (action !== "webhook.updated" || !isObject(details) || !isObject(details.changed)) return undefined;
+  if (details.reason) return "Webhook stopped: its receiver answered 410";
+  const { enabled, url, events } = details.changed;
+  const turned = isObject(enabled) && (enabled.to ? "turned on" : "turned off");
+  return `Webhook ${[turned, url && "URL changed", events && "events changed"].filter(Boolean).join(", ")}`;
 }
 
 function subject(details: unknown, sites: Site[]) {

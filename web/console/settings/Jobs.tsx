@@ -6,7 +6,11 @@ import { Badge } from "../ui/Badge";
 import { Loaded } from "../ui/states";
 import { Time } from "../ui/time";
 
-export const jobsQuery = queryOptions({ queryKey: ["jobs"], queryFn: () => body(api.GET("/jobs")) });
+const jobsQuery = queryOptions({
+  queryKey: ["jobs"],
+  queryFn: () => body(api.GET("/jobs")),
+  meta: { follows: ["jobs"] },
+});
 
 const LABELS = new Map([
   ["abandoned_calls", "Ending the calls of stopped servers"],

@@ -23,6 +23,7 @@ export function SiteVisitors({ site: { key } }: { site: Site }) {
     queryKey: ["visitors", key, filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/sites/{key}/visitors", { params: { path: { key }, query: { ...filter, cursor } } })),
+    meta: { follows: ["visitors"] },
     placeholderData: keepPreviousData,
     ...byCursor,
   });

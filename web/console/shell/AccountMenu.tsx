@@ -4,10 +4,10 @@ import { DropdownMenu as Menu } from "radix-ui";
 import { Link, useLocation } from "wouter";
 import { api, body } from "../api/client";
 import { useCommands } from "../commands/commands";
-import { forgetDrafts } from "../composer/drafts";
 import { switchSession, usePreferences, useSession } from "../session/session";
 import { Avatar } from "../ui/Avatar";
 import { Failure } from "../ui/states";
+import { forgetAbout } from "../ui/stored";
 import { useTheme } from "../ui/theme";
 
 const THEMES = [
@@ -22,7 +22,7 @@ export function AccountMenu() {
   const signOut = useMutation({
     mutationFn: () => body(api.DELETE("/session")),
     onSuccess: () => {
-      forgetDrafts();
+      forgetAbout(member.id);
       return switchSession(null);
     },
   });

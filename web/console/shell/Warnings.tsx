@@ -2,27 +2,16 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { TriangleAlert } from "lucide-react";
-import { useEffect, useState } from "react";
-import { cache, refresh } from "../api/cache";
+import { useState } from "react";
 import { api, body } from "../api/client";
 import { Button } from "../ui/Button";
-
-const ASK_EVERY_MS = 30_000;
 
 export function Warnings() {
   const { data } = useQuery({
     queryKey: ["warnings"],
     queryFn: () => body(api.GET("/warnings")),
-    refetchInterval: ASK_EVERY_MS,
+    meta: { follows: ["warnings"] },
   });
-  // Any change that the admin saves may cause a warning, or end one.
-  useEffect(
-    () =>
-      cache.getMutationCache().subscribe((event) => {
-        if (event.type === "updated" && event.action.type === "success") refresh(["warnings"]);
-      }),
-    [],
-  );
   const [dismissed, setDismissed] = useState<string[]>([]);
   const warnings = (data?.items ?? [])
     .map(({ code, site, message }) => ({ id: `${code} ${site}`, message }))

@@ -1,9 +1,11 @@
 import { useSyncExternalStore } from "react";
 
 // State that outlives a reload. Where storage is denied or full, it lasts as long as the page does.
+// A key holds, between dots, the ids of the member and of whatever its value is about, so that it is erased with them.
 
 const PREFIX = "pagehand.console.";
 const values = new Map<string, unknown>();
+const erased = new Set<string>();
 const listeners = new Set<() => void>();
 
 addEventListener("storage", ({ key }) => {
@@ -37,6 +39,7 @@ export function readStored<T>(key: string, initial: T): T {
 
 /** A `secret` value is kept in memory only, so it lasts as long as the page does. */
 export function updateStored<T>(key: string, initial: T, change: (current: T) => T, { secret = false } = {}) {
+  if (key.split(".").some((part) => erased.has(part))) return;
   const value = change(readStored(key, initial));
   values.set(key, value);
   const json = JSON.stringify(value);
@@ -64,4 +67,10 @@ export function forgetStored(keyPrefix: string) {
     for (const key of Object.keys(storage)) if (key.startsWith(PREFIX + keyPrefix)) storage.removeItem(key);
   });
   notify();
+}
+
+/** With `forGood`, a request that is still under way cannot bring any of it back. */
+export function forgetAbout(id: string, { forGood = false } = {}) {
+  if (forGood) erased.add(id);
+  for (const key of storedKeys()) if (key.split(".").includes(id)) forgetStored(key);
 }

@@ -1,7 +1,7 @@
 // A site's draft while it is edited: undo, autosave, and what happens when someone else saves too.
 
-import { useEffect, useSyncExternalStore } from "react";
-import { refresh } from "../../api/cache";
+import { useQuery } from "@tanstack/react-query";
+import { useSyncExternalStore } from "react";
 import { api, body, isRefusal } from "../../api/client";
 import type { FlowDraft } from "../../api/types";
 import { useSession } from "../../session/session";
@@ -10,7 +10,6 @@ import { readFlow } from "./layout";
 
 const SAVE_AFTER_MS = 500;
 const RETRY_AFTER_MS = 4_000;
-const LOOK_FOR_CHANGES_MS = 15_000;
 const SAME_EDIT_MS = 1_500;
 const MOST_UNDOS = 100;
 
@@ -124,14 +123,20 @@ export class Draft {
   }
 
   /** Takes in what has changed on the server. */
-  readonly look = () =>
-    this.#inTurn(async () => {
+  read() {
+    return this.#inTurn(async () => {
       const stored = await readDraft(this.site);
       if (stored.revision === this.state.stored.revision) this.#set({ stored });
       else if (this.state.flow === this.state.saved && !this.#unanswered) {
         this.#set(opened(stored, this.state.flow));
       }
-    }).catch(() => {});
+    });
+  }
+
+  /** The same after a change of the member's own, which must not seem to have failed if only this does. */
+  look() {
+    return this.read().catch(() => {});
+  }
 
   keepTheirs() {
     const { theirs, flow } = this.state;
@@ -155,7 +160,6 @@ export class Draft {
     try {
       this.#set({ stored: await body(api.PUT("/sites/{key}/flow", request)), saved: flow, failure: undefined });
       this.#unanswered = undefined;
-      refresh(["findings", this.site]);
     } catch (error) {
       if (isRefusal(error) && error.status === 409) return this.#meetOtherDraft();
       if (!isRefusal(error)) this.#unanswered ??= JSON.stringify(flow);
@@ -195,14 +199,10 @@ export function useDraft(site: string, initial: FlowDraft): [Draft, DraftState] 
   const key = `${useSession().member.id} ${site}`;
   const draft = drafts.get(key) ?? new Draft(site, initial);
   drafts.set(key, draft);
-  useEffect(() => {
-    draft.look();
-    const timer = setInterval(() => document.hidden || draft.look(), LOOK_FOR_CHANGES_MS);
-    addEventListener("focus", draft.look);
-    return () => {
-      clearInterval(timer);
-      removeEventListener("focus", draft.look);
-    };
-  }, [draft]);
+  useQuery({
+    queryKey: ["draft-changes", site],
+    queryFn: () => draft.read().then(() => null),
+    meta: { follows: ["flow"], urgent: true },
+  });
   return [draft, useSyncExternalStore(draft.subscribe, () => draft.state)];
 }

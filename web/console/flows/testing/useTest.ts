@@ -4,16 +4,12 @@ import { skipToken, useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
-import { useFrames } from "../../live/live";
 import type { Draft } from "../model/draft";
 import { useKept } from "../model/kept";
 import { unfinishedOf } from "../model/unfinished";
 import { traceQuery } from "../queries";
 
 export const PLACES = { here: "Test here", page: "Test on my page" };
-
-/** A run may begin or end without writing anything, and then no frame announces it. */
-const LOOK_FOR_RUNS_MS = 2_000;
 
 interface Begun {
   conversation: string;
@@ -37,27 +33,14 @@ export function useTest(draft: Draft) {
     useQuery({
       queryKey: ["conversation-runs", id],
       queryFn: id ? () => readRuns(id) : skipToken,
-      refetchInterval: LOOK_FOR_RUNS_MS,
+      // A run may begin or end without writing anything.
+      meta: { follows: ["runs"] },
     }).data ?? [];
   // Choosing a run, or closing the trace, lasts until there is a newer one.
   const [choice, setChoice] = useState<{ newest?: string; run?: string }>({});
   const newest = runs[0]?.id;
   const run = choice.newest === newest ? choice.run : newest;
   const trace = useQuery(traceQuery(run)).data;
-
-  function readAgain(conversation: string) {
-    for (const key of ["entries", "conversation-runs"]) refresh([key, conversation]);
-    refresh(["trace"]);
-    // A call may just have shown a handler to be slow, or quick again.
-    refresh(["findings", draft.site]);
-  }
-  useFrames((frame) => {
-    if (frame.type === "changed" && frame.conversation === id) readAgain(id);
-    // The test's page has come or gone, and may have declared something new.
-    if (frame.type === "presence" && frame.conversation === id) {
-      for (const key of ["site-functions", "findings"]) refresh([key, draft.site]);
-    }
-  });
 
   async function save() {
     for (const node of draft.state.flow.nodes) {
@@ -78,7 +61,7 @@ export function useTest(draft: Draft) {
       setTests((tests) => ({ ...tests, here: { conversation } }));
       setChoice({});
       await body(api.POST("/conversations/{id}/test-runs", { params: { path: { id: conversation } }, body: { text } }));
-      readAgain(conversation);
+      for (const key of ["entries", "conversation-runs"]) refresh([key, conversation]);
     },
   });
 

@@ -10,8 +10,6 @@ import { formatDuration, Time } from "../../ui/time";
 import { useTitle } from "../../ui/title";
 import { FailedCalls, RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
 
-const LOOK_FOR_RUNS_MS = 10_000;
-
 export default function RunList({ site: { key } }: { site: Site }) {
   useTitle("Runs");
   // In the address, so that it is still there on the way back from a run.
@@ -21,7 +19,7 @@ export default function RunList({ site: { key } }: { site: Site }) {
     queryKey: ["site-runs", key, status],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/sites/{key}/runs", { params: { path: { key }, query: { status, limit: 50, cursor } } })),
-    refetchInterval: LOOK_FOR_RUNS_MS,
+    meta: { follows: ["runs"] },
     ...byCursor,
   });
   return (

@@ -4,9 +4,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { MessagesSquare, Workflow } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { refresh } from "../../api/cache";
 import type { Trace } from "../../api/types";
-import { useFrames } from "../../live/live";
 import { useIsAdmin } from "../../session/session";
 import { Loaded } from "../../ui/states";
 import { Time } from "../../ui/time";
@@ -27,9 +25,6 @@ function RunView({ trace }: { trace: Trace }) {
   // Only admins may read a flow. Other members get the steps alone.
   const flow = useQuery(versionQuery(trace.site, isAdmin ? trace.flow_version : undefined)).data;
   const path = flow && pathOf(flow, trace);
-  useFrames((frame) => {
-    if (frame.type === "changed" && frame.conversation === trace.conversation) refresh(["trace", trace.id]);
-  });
   return (
     <div className="flow-run">
       <header className="bar flow-bar">

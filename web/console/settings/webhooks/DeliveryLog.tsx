@@ -1,7 +1,7 @@
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { ChevronRight, Inbox, Redo2 } from "lucide-react";
 import { useState } from "react";
-import { cache } from "../../api/cache";
+import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
 import type { Delivery, DeliveryStatus, Webhook } from "../../api/types";
 import { Value } from "../../calls/Value";
@@ -50,11 +50,11 @@ export function DeliveryLog({ webhook }: { webhook: Webhook }) {
 }
 
 function Row({ webhook, delivery }: { webhook: Webhook; delivery: Delivery }) {
-  const { id, payload, status, attempts, outcome, due_at, created_at } = delivery;
+  const { id, payload, status, tries, outcome, due_at, created_at } = delivery;
   const params = { path: { id: webhook.id, delivery: id } };
   const resend = useMutation({
     mutationFn: () => body(api.POST("/webhooks/{id}/deliveries/{delivery}/resend", { params })),
-    onSettled: () => cache.invalidateQueries({ queryKey: ["webhooks"] }),
+    onSettled: () => refresh(["webhooks"]),
   });
   return (
     <li>
@@ -71,7 +71,19 @@ function Row({ webhook, delivery }: { webhook: Webhook; delivery: Delivery }) {
           <Badge tone={TONES[status]}>{FILTERS[status]}</Badge>
         </summary>
         <div className="form">
-          <Value value={{ "webhook-id": id, Tries: attempts, "Latest outcome": outcome ?? "None yet" }} />
+          <Value value={{ "webhook-id": id }} />
+          {tries.length > 0 && (
+            <ol aria-label="Tries">
+              {tries.map(({ ended_at, outcome }) => (
+                <li key={ended_at} className="settings-address">
+                  <span className="muted">
+                    <Time at={ended_at} format="moment" />
+                  </span>{" "}
+                  · {outcome}
+                </li>
+              ))}
+            </ol>
+          )}
           <Copyable label="Body" text={JSON.stringify(payload, null, 2)} />
           <Failure error={resend.error} />
           <div className="form-actions">

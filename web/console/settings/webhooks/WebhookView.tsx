@@ -1,8 +1,8 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { ArrowLeft, Pencil, Power, RotateCw, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
-import { cache } from "../../api/cache";
+import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
 import type { Webhook } from "../../api/types";
 import { Badge } from "../../ui/Badge";
@@ -12,7 +12,6 @@ import { Failure, Notice } from "../../ui/states";
 import { Section } from "../parts";
 import { RotateDialog } from "../RotateDialog";
 import { DeliveryLog } from "./DeliveryLog";
-import { WATCH_MS, webhooksQuery } from "./queries";
 import { SECRET_USE, WebhookDialog } from "./WebhookDialog";
 
 export function WebhookView({ webhook, back }: { webhook: Webhook; back: string }) {
@@ -20,19 +19,17 @@ export function WebhookView({ webhook, back }: { webhook: Webhook; back: string 
   const params = { path: { id } };
   const [asking, setAsking] = useState<"edit" | "rotate" | "delete">();
   const close = () => setAsking(undefined);
-  // The receiver can turn it off at any moment.
-  useQuery({ ...webhooksQuery(site), refetchInterval: WATCH_MS });
-  const change = useMutation({
-    mutationFn: (request: () => Promise<unknown>) => request(),
-    onSettled: () => cache.invalidateQueries({ queryKey: ["webhooks"] }),
+  const onSettled = () => refresh(["webhooks"]);
+  const sendTest = useMutation({ mutationFn: () => body(api.POST("/webhooks/{id}/test", { params })), onSettled });
+  const toggle = useMutation({
+    mutationFn: () => body(api.PATCH("/webhooks/{id}", { params, body: { enabled: !enabled } })),
+    onSettled,
   });
-  const sendTest = () => body(api.POST("/webhooks/{id}/test", { params }));
-  const toggle = () => body(api.PATCH("/webhooks/{id}", { params, body: { enabled: !enabled } }));
   const rotate = async () => (await body(api.POST("/webhooks/{id}/secret", { params }))).secret;
 
   async function remove() {
     await body(api.DELETE("/webhooks/{id}", { params }));
-    await cache.invalidateQueries(webhooksQuery(site));
+    await refresh(["webhooks"]);
   }
 
   return (
@@ -49,15 +46,15 @@ export function WebhookView({ webhook, back }: { webhook: Webhook; back: string 
           ))}
         </div>
         {!enabled && <Notice tone="warning">It is off, and what happens meanwhile is not sent later.</Notice>}
-        <Failure error={change.error} />
+        <Failure error={toggle.error ?? sendTest.error} />
         <div className="settings-wrap">
-          <Button icon={Send} disabled={!enabled} onClick={() => change.mutate(sendTest)}>
+          <Button icon={Send} disabled={!enabled} busy={sendTest.isPending} onClick={() => sendTest.mutate()}>
             Send test
           </Button>
           <Button icon={Pencil} onClick={() => setAsking("edit")}>
             Edit
           </Button>
-          <Button icon={Power} onClick={() => change.mutate(toggle)}>
+          <Button icon={Power} busy={toggle.isPending} onClick={() => toggle.mutate()}>
             {enabled ? "Turn off" : "Turn on"}
           </Button>
           <Button icon={RotateCw} onClick={() => setAsking("rotate")}>

@@ -2,20 +2,17 @@ import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, body, byCursor, readAll } from "../../api/client";
 import type { DeliveryStatus } from "../../api/types";
 
-export const WATCH_MS = 2_000;
-
 export const webhooksQuery = (key: string) =>
   queryOptions({
     queryKey: ["webhooks", key],
     queryFn: () => readAll((query) => body(api.GET("/sites/{key}/webhooks", { params: { path: { key }, query } }))),
   });
 
-/** The console's socket says nothing of deliveries, so the log is read again while it is on the screen. */
 export const deliveriesQuery = (id: string, status?: DeliveryStatus) =>
   infiniteQueryOptions({
     queryKey: ["webhooks", id, "deliveries", status],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/webhooks/{id}/deliveries", { params: { path: { id }, query: { status, limit: 25, cursor } } })),
-    refetchInterval: ({ state }) => WATCH_MS * (state.data?.pages.length ?? 1),
+    meta: { follows: ["deliveries"] },
     ...byCursor,
   });
