@@ -568,6 +568,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/gone": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Find out what is gone
+         * @description For a client that keeps data of its own. Of the ids of conversations, visitors, sites and members, it returns those
+         *     that were erased, deleted or removed, or that I may no longer see. Without a session or a token that has the scope
+         *     `all`, it answers only for members, so that a removed member's browser can learn of it.
+         */
+        post: operations["find_gone"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/inbox": {
         parameters: {
             query?: never;
@@ -1931,12 +1953,18 @@ export interface components {
             attempts: number;
             /** @description What the latest try came to. */
             outcome: string | null;
+            /** @description The latest 30, oldest first. Those from before a resend stay. */
+            tries: components["schemas"]["DeliveryTry"][];
             due_at: components["schemas"]["Timestamp"] | null;
             created_at: components["schemas"]["Timestamp"];
         };
         DeliveryId: string;
         /** @enum {string} */
         DeliveryStatus: "pending" | "delivered" | "failed";
+        DeliveryTry: {
+            ended_at: components["schemas"]["Timestamp"];
+            outcome: string;
+        };
         /** @description A declaration that broke a rule or a limit. */
         Dropped: {
             name: string;
@@ -2260,6 +2288,9 @@ export interface components {
             /** @description It is shown only now. */
             identity_secret: string;
         };
+        Ids: {
+            ids: string[];
+        };
         Invocation: {
             id: components["schemas"]["CallId"];
             name: string;
@@ -2427,6 +2458,8 @@ export interface components {
                 attempts: number;
                 /** @description What the latest try came to. */
                 outcome: string | null;
+                /** @description The latest 30, oldest first. Those from before a resend stay. */
+                tries: components["schemas"]["DeliveryTry"][];
                 due_at: components["schemas"]["Timestamp"] | null;
                 created_at: components["schemas"]["Timestamp"];
             }[];
@@ -3105,6 +3138,8 @@ export interface components {
         Snooze: {
             until: components["schemas"]["Timestamp"];
         };
+        /** @enum {string} */
+        Subject: "settings" | "flow" | "runs" | "functions" | "visitors" | "deliveries" | "jobs" | "warnings";
         /**
          * Format: date-time
          * @description A moment by the server's clock: RFC 3339 in JSON, Unix milliseconds in the database.
@@ -3121,6 +3156,17 @@ export interface components {
             conversation: components["schemas"]["ConversationId"];
             /** @enum {string} */
             type: "presence";
+        } | {
+            subject: components["schemas"]["Subject"];
+            site: components["schemas"]["SiteKey"] | null;
+            /** @description The one run, webhook or visitor that it concerns, if there is one. */
+            id: string | null;
+            /** @enum {string} */
+            type: "updated";
+        } | {
+            id: string;
+            /** @enum {string} */
+            type: "erased";
         } | {
             conversation: components["schemas"]["ConversationId"];
             author: components["schemas"]["Author"];
@@ -3458,6 +3504,8 @@ export interface operations {
             query: {
                 /** @description The file's name. */
                 name: string;
+                /** @description The conversation that it is for. Erasing that one then deletes the file, even before it is sent. */
+                conversation?: components["schemas"]["ConversationId"];
             };
             header?: never;
             path?: never;
@@ -3685,7 +3733,7 @@ export interface operations {
                 site?: components["schemas"]["SiteKey"];
                 view?: "mine" | "unassigned" | "ai" | "waiting";
                 visitor?: components["schemas"]["VisitorId"];
-                /** @description Words that one message with its files' names, one note, or the visitor's names must all have. The newest match comes first. */
+                /** @description Words that one message with its files' names, one note, or the visitor's names and reply address must all have. The newest match comes first. */
                 q?: string;
                 order?: "activity" | "waiting";
                 /** @description 50 by default. */
@@ -4363,6 +4411,38 @@ export interface operations {
             };
         };
     };
+    find_gone: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Ids"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Ids"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     count_conversations: {
         parameters: {
             query?: {
@@ -4456,6 +4536,8 @@ export interface operations {
     list_members: {
         parameters: {
             query?: {
+                /** @description Lists those who were removed instead, whom the audit log goes on naming. */
+                removed?: boolean;
                 /** @description 50 by default. */
                 limit?: number;
                 /** @description The `next_cursor` of the stretch before. */
