@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::{sync::oneshot, task::JoinHandle};
+
 use super::{
     ongoing::{Binding, Ongoing},
     outcome::Outcome,
@@ -10,29 +12,58 @@ use super::{
     service::Calls,
     stages::{approval, bind, consent, end, record, record::Recorded, send},
 };
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    protocol::Call,
+};
 
 impl Calls {
     /// Whatever the page does is a status, not an error. An error means that the request was malformed, that a member
     /// has not joined, or that the database is unavailable.
     pub async fn call(self: &Arc<Self>, request: CallRequest) -> Result<Finished> {
+        self.spawn(request, None)?.await.map_err(Error::internal)?
+    }
+
+    /// The same, but it returns as soon as the call is on record, most often as `pending`.
+    pub async fn call_detached(self: &Arc<Self>, request: CallRequest) -> Result<Call> {
+        let (recorded, pending) = oneshot::channel();
+        let task = self.spawn(request, Some(recorded))?;
+        match pending.await {
+            Ok(call) => Ok(call),
+            Err(_) => Ok(task.await.map_err(Error::internal)??.call),
+        }
+    }
+
+    /// In a task of its own, a call reaches a final status even when its caller stops listening.
+    fn spawn(self: &Arc<Self>, request: CallRequest, detach: Detach) -> Result<JoinHandle<Result<Finished>>> {
         request.check()?;
         if self.tasks.is_closed() {
             return Err(Error::shutting_down());
         }
-        // In a task of its own, it reaches a final status even when its caller stops listening.
-        self.tasks.spawn(follow(self.clone(), request)).await.map_err(Error::internal)?
+        Ok(self.tasks.spawn(follow(self.clone(), request, detach)))
     }
 }
 
-async fn follow(calls: Arc<Calls>, request: CallRequest) -> Result<Finished> {
+/// Gets the pending call, for a caller who does not wait for its end.
+type Detach = Option<oneshot::Sender<Call>>;
+
+async fn follow(calls: Arc<Calls>, request: CallRequest, detach: Detach) -> Result<Finished> {
+    let is_detached = detach.is_some();
     let (mut ongoing, bound) = bind::to_page(calls, request).await?;
     let mut binding = match record::in_log(&mut ongoing, bound).await? {
         Recorded::Pending(binding) => binding,
         Recorded::Refused => return Ok(ongoing.finish()),
-        Recorded::Earlier(call) => return Box::pin(retry::await_earlier(ongoing, call)).await,
+        Recorded::Earlier(call) => return Box::pin(retry::answer_with(ongoing, call, is_detached)).await,
     };
+    if let Some(caller) = detach {
+        drop(caller.send(ongoing.call.clone()));
+    }
     let outcome = deliver(&mut ongoing, &mut binding).await;
+    // Before the write, which is what sends the caller looking for it.
+    if is_detached && ongoing.sensitive {
+        ongoing.conclude(outcome.clone());
+        ongoing.calls.outcomes.hold(ongoing.call.clone());
+    }
     end::with(ongoing, outcome).await
 }
 

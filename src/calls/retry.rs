@@ -13,7 +13,12 @@ use crate::{
 
 const LOOK_EVERY: Duration = Duration::from_secs(1);
 
-pub async fn await_earlier(Ongoing { calls, call: retry, .. }: Ongoing, earlier: Box<Call>) -> Result<Finished> {
+/// Unless the caller is detached, it waits for that call to end.
+pub async fn answer_with(
+    Ongoing { calls, call: retry, .. }: Ongoing,
+    earlier: Box<Call>,
+    is_detached: bool,
+) -> Result<Finished> {
     let sensitive = *earlier.arguments == log::MASKED;
     if (&earlier.conversation, &earlier.name) != (&retry.conversation, &retry.name)
         || !(sensitive || earlier.arguments == retry.arguments)
@@ -24,7 +29,7 @@ pub async fn await_earlier(Ongoing { calls, call: retry, .. }: Ongoing, earlier:
     let (mut changes, mut call) = (calls.broker.subscribe(Topic::Conversation(retry.conversation)), *earlier);
     loop {
         call = calls.db.look_up(move |tx| log::get(tx, &call.id)).await?;
-        if call.status != CallStatus::Pending {
+        if is_detached || call.status != CallStatus::Pending {
             return Ok(Finished { call, sensitive, arguments_dropped: false });
         }
         let changed = calls.stopped.run_until_cancelled(timeout(LOOK_EVERY, changes.next())).await;

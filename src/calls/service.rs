@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use super::held::HeldOutcomes;
 use crate::{
     broker::Broker,
     db::Db,
@@ -24,17 +25,20 @@ pub struct Calls {
     pub(super) server: ServerId,
     /// The arguments of calls that wait for approval. An approver must see them, even where the database must not.
     pub(super) unmasked: Mutex<HashMap<CallId, Arc<Value>>>,
+    pub(super) outcomes: HeldOutcomes,
     pub(super) tasks: TaskTracker,
     pub(super) stopped: CancellationToken,
 }
 
 impl Calls {
     pub async fn start(db: Db, broker: Broker, pages: Pages, server: ServerId) -> Result<Arc<Self>> {
-        let (unmasked, tasks, stopped) = Default::default();
-        let calls = Arc::new(Self { db, broker, pages, server, unmasked, tasks, stopped });
+        let (unmasked, outcomes, tasks, stopped) = Default::default();
+        let calls = Arc::new(Self { db, broker, pages, server, unmasked, outcomes, tasks, stopped });
         if let Some(cluster) = calls.broker.cluster() {
             let here = calls.clone();
             cluster.answer("arguments", move |call: CallId| here.unmasked.lock().get(&call).cloned()).await?;
+            let outcomes = calls.outcomes.clone();
+            cluster.answer("outcome", move |call: CallId| outcomes.get(&call)).await?;
         }
         Ok(calls)
     }

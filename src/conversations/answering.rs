@@ -32,13 +32,31 @@ pub fn withdraw_flow(tx: &Tx, id: &ConversationId) -> Result<()> {
     change(tx, &conversation, Happening::FlowWithdrew, None)
 }
 
+/// Takes back a resolving: the conversation stands as it did before, in the same episode.
+pub(super) fn restore(
+    tx: &Tx,
+    conversation: &Standing,
+    event: NewEntry,
+    State { status, responder, .. }: State,
+    waiting_since: Option<Timestamp>,
+    snoozed_until: Option<Timestamp>,
+) -> Result<()> {
+    entries::append(tx, conversation, event)?;
+    tx.execute(
+        "UPDATE conversations SET status = ?2, responder = ?3, waiting_since = ?4, snoozed_until = ?5 WHERE id = ?1",
+        &[&conversation.id, &status, &responder, &waiting_since, &snoozed_until],
+    )?;
+    tx.publish(Topic::Visitor(conversation.reach.visitor.clone()), Notice::OutlookChanged);
+    episodes::resume(tx, &conversation.id)
+}
+
 /// If the visitor was owed an answer in `merged`, or promised a person, they now are in `id`.
 pub(super) fn inherit_wait(tx: &Tx, id: &ConversationId, merged: &Standing) -> Result<()> {
     if merged.waiting_since.is_none() {
         return Ok(());
     }
     let conversation = standing(tx, id)?;
-    change(tx, &conversation, Happening::VisitorWrote { has_flow: conversation.has_flow }, None)?;
+    change(tx, &conversation, visitor_wrote(&conversation), None)?;
     let promise = match (merged.responder, conversation.responder) {
         (_, Responder::Members { .. } | Responder::Nobody(FlowMeanwhile::IsSilent)) => return Ok(()),
         (Responder::Nobody(FlowMeanwhile::IsSilent), _) => Happening::HandedOff,
@@ -48,11 +66,15 @@ pub(super) fn inherit_wait(tx: &Tx, id: &ConversationId, merged: &Standing) -> R
     change(tx, &standing(tx, id)?, promise, None)
 }
 
+fn visitor_wrote(conversation: &Standing) -> Happening {
+    Happening::VisitorWrote { has_flow: conversation.has_flow, is_assigned: conversation.is_assigned }
+}
+
 /// None for notes, page events and assignments, which change nothing here.
 fn happening(conversation: &Standing, entry: &Entry) -> Option<Happening> {
     if entry.kind == EntryKind::Message {
         return Some(match entry.author.kind {
-            AuthorKind::Visitor => Happening::VisitorWrote { has_flow: conversation.has_flow },
+            AuthorKind::Visitor => visitor_wrote(conversation),
             AuthorKind::Member | AuthorKind::Api => Happening::PersonReplied,
             AuthorKind::Ai | AuthorKind::Flow | AuthorKind::System => Happening::FlowReplied,
         });
@@ -61,6 +83,7 @@ fn happening(conversation: &Standing, entry: &Entry) -> Option<Happening> {
         Event::Joined => Some(Happening::Joined),
         Event::Left => conversation.joined.is_empty().then_some(Happening::LastMemberLeft),
         Event::Resolved => Some(Happening::Resolved),
+        Event::Reopened => Some(Happening::Reopened),
         Event::Snoozed { .. } => Some(Happening::Snoozed),
         Event::Woke => Some(Happening::Woke),
         Event::HandedOff { .. } => Some(Happening::HandedOff),

@@ -124,10 +124,10 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
             &entry.member,
         ],
     )?;
-    if let Some(text) = &entry.text {
+    if entry.text.is_some() {
         search::add(tx, conversation, Some(entry.seq), &searched_text(&entry))?;
         if entry.kind == EntryKind::Message {
-            keep_preview(tx, conversation, &entry, text)?;
+            keep_preview(tx, conversation, &entry)?;
         }
     }
     if entry.kind != EntryKind::Note {
@@ -240,10 +240,22 @@ fn read(row: &Row) -> Result<StoredEntry> {
     })
 }
 
+pub(super) fn latest_of_visitor(tx: &Tx, conversation: &ConversationId) -> Result<Option<Entry>> {
+    let sql = format!(
+        "SELECT {COLUMNS} FROM entries WHERE conversation_id = ?1 AND kind = 'message' AND author_kind = 'visitor'
+         ORDER BY seq DESC LIMIT 1"
+    );
+    tx.optional(&sql, &[conversation], |row| Ok(read(row)?.entry))
+}
+
 /// What the conversation list shows of a message.
-fn keep_preview(tx: &Tx, conversation: &ConversationId, message: &Entry, text: &str) -> Result<()> {
+pub(super) fn preview_text(message: &Entry) -> String {
+    let text = message.text.as_deref().unwrap_or_default();
     let file = message.attachments.first().filter(|_| text.trim().is_empty());
-    let text = limits::cut(file.map_or(text, |file| &file.name), PREVIEW_CHARS);
-    let preview = Json(Preview { author: message.author.clone(), text });
+    limits::cut(file.map_or(text, |file| &file.name), PREVIEW_CHARS)
+}
+
+fn keep_preview(tx: &Tx, conversation: &ConversationId, message: &Entry) -> Result<()> {
+    let preview = Json(Preview { author: message.author.clone(), text: preview_text(message) });
     tx.execute("UPDATE conversations SET preview = ?2 WHERE id = ?1", &[conversation, &preview])
 }

@@ -1,9 +1,9 @@
 //! A conversation from opening or reopening until it is resolved. An unresolved conversation has one that is open.
 
-use serde::Serialize;
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    db::Tx,
+    db::{Json, Tx},
     error::Result,
     protocol::{ConversationId, MemberId, Timestamp},
 };
@@ -30,6 +30,8 @@ pub(super) enum Milestone {
 }
 
 const OPEN: &str = "conversation_id = ?1 AND resolved_at IS NULL";
+const LATEST: &str =
+    "conversation_id = ?1 AND first_seq = (SELECT MAX(first_seq) FROM episodes WHERE conversation_id = ?1)";
 
 pub(super) fn open(tx: &Tx, conversation: &ConversationId, first_seq: i64, at: Timestamp) -> Result<()> {
     let sql = "INSERT INTO episodes (conversation_id, first_seq, opened_at) VALUES (?1, ?2, ?3)";
@@ -50,6 +52,27 @@ pub(super) fn note_reply(tx: &Tx, conversation: &ConversationId, by: Option<&Mem
         "UPDATE episodes SET person_replied_at = ?2, person_replied_by = ?3 WHERE {OPEN} AND person_replied_at IS NULL"
     );
     tx.execute(&sql, &[conversation, &at, &by])
+}
+
+/// Keeps with the open episode what undoing its end would need.
+pub(super) fn keep_for_undo(tx: &Tx, conversation: &ConversationId, before: &impl Serialize) -> Result<()> {
+    tx.execute(&format!("UPDATE episodes SET before_resolving = ?2 WHERE {OPEN}"), &[conversation, &Json(before)])
+}
+
+/// That of the latest episode, if it ended after `since`.
+pub(super) fn kept_for_undo<T: DeserializeOwned>(
+    tx: &Tx,
+    conversation: &ConversationId,
+    since: Timestamp,
+) -> Result<Option<T>> {
+    let sql = format!("SELECT before_resolving FROM episodes WHERE {LATEST} AND resolved_at > ?2");
+    Ok(tx.optional(&sql, &[conversation, &since], |row| row.json("before_resolving"))?.flatten())
+}
+
+/// The latest episode goes on as if it had not ended.
+pub(super) fn resume(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let sql = format!("UPDATE episodes SET resolved_at = NULL, before_resolving = NULL WHERE {LATEST}");
+    tx.execute(&sql, &[conversation])
 }
 
 /// The `seq` at which the open episode begins. None while the conversation is resolved.

@@ -1,6 +1,6 @@
 //! A conversation as members see it.
 
-use super::responder::Responder;
+use super::{entries, responder::Responder};
 use crate::{
     accounts::{member_rows, visitors},
     db::Tx,
@@ -36,6 +36,7 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             online: false,
             browsers: row.json("browsers")?,
             preview: row.json("preview")?,
+            question: None,
             found: None,
             unread: 0,
             waiting_since: row.get("waiting_since")?,
@@ -44,7 +45,12 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             last_activity_at: row.get("last_activity_at")?,
         })
     })?;
-    conversation.ok_or_else(|| Error::not_found("conversation"))
+    let mut conversation = conversation.ok_or_else(|| Error::not_found("conversation"))?;
+    let is_covered = conversation.preview.as_ref().is_some_and(|latest| latest.author.kind != AuthorKind::Visitor);
+    if conversation.waiting_since.is_some() && is_covered {
+        conversation.question = entries::latest_of_visitor(tx, id)?.as_ref().map(entries::preview_text);
+    }
+    Ok(conversation)
 }
 
 /// With what the member has not read yet.

@@ -1,11 +1,13 @@
 //! Who answers a conversation, and the rule by which that changes. `answering` applies it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{
     db::{Column, Param, Stored},
     protocol::ConversationStatus,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Responder {
     Flow,
     /// No member has joined, and the flow is not enough or not there.
@@ -17,13 +19,13 @@ pub enum Responder {
 }
 
 /// What the flow does while nobody has the conversation.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum FlowMeanwhile {
-    /// It takes the conversation back at the visitor's next message.
+    /// It takes the conversation back at the visitor's next message, unless it is assigned to someone.
     MayResume,
     /// It answers, but the visitor was promised a person and goes on waiting for one.
     FillsIn,
-    /// It has handed off.
+    /// It has handed off, or the conversation waits for its assignee.
     IsSilent,
 }
 
@@ -48,6 +50,7 @@ impl Responder {
 pub(super) enum Happening {
     VisitorWrote {
         has_flow: bool,
+        is_assigned: bool,
     },
     FlowReplied,
     PersonReplied,
@@ -60,6 +63,7 @@ pub(super) enum Happening {
     Snoozed,
     Woke,
     Resolved,
+    Reopened,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -75,13 +79,19 @@ impl State {
         use ConversationStatus::{Open, Resolved, Snoozed};
         let status = match happening {
             Happening::VisitorWrote { .. } | Happening::PersonReplied | Happening::Woke => Open,
-            Happening::Joined if self.status == Resolved => Open,
+            Happening::Joined | Happening::Reopened if self.status == Resolved => Open,
             Happening::Snoozed => Snoozed,
             Happening::Resolved => Resolved,
             _ => self.status,
         };
         let responder = match (happening, self.responder) {
-            (Happening::VisitorWrote { has_flow }, Flow | Nobody(MayResume)) => Responder::at_start(has_flow),
+            // Reopening ends an assignment.
+            (Happening::VisitorWrote { has_flow: true, is_assigned: true }, Nobody(MayResume))
+                if self.status != Resolved =>
+            {
+                Nobody(IsSilent)
+            }
+            (Happening::VisitorWrote { has_flow, .. }, Flow | Nobody(MayResume)) => Responder::at_start(has_flow),
             (Happening::HandedOff, _) => Nobody(IsSilent),
             (Happening::HandoffPostponed, _) => Nobody(FillsIn),
             (Happening::FlowWithdrew | Happening::Woke, Flow) => Nobody(MayResume),
@@ -98,7 +108,9 @@ impl State {
             }
             Happening::FlowReplied => self.waiting && responder.person_is_promised(),
             Happening::PersonReplied | Happening::Snoozed | Happening::Resolved => false,
-            Happening::FlowWithdrew | Happening::Joined | Happening::LastMemberLeft => self.waiting,
+            Happening::FlowWithdrew | Happening::Joined | Happening::LastMemberLeft | Happening::Reopened => {
+                self.waiting
+            }
         };
         Self { status, responder, waiting }
     }
@@ -137,8 +149,9 @@ mod tests {
     use super::{Happening::*, *};
 
     const ALL: &[Happening] = &[
-        VisitorWrote { has_flow: true },
-        VisitorWrote { has_flow: false },
+        VisitorWrote { has_flow: true, is_assigned: false },
+        VisitorWrote { has_flow: true, is_assigned: true },
+        VisitorWrote { has_flow: false, is_assigned: false },
         FlowReplied,
         PersonReplied,
         HandedOff,
@@ -149,6 +162,7 @@ mod tests {
         Snoozed,
         Woke,
         Resolved,
+        Reopened,
     ];
 
     fn can_happen(happening: Happening, state: State) -> bool {
@@ -157,6 +171,7 @@ mod tests {
             FlowReplied | HandedOff | HandoffPostponed => !is_resolved && state.responder.lets_flow_speak(),
             PersonReplied | LastMemberLeft => matches!(state.responder, Members { .. }),
             Snoozed | Resolved => !is_resolved,
+            Reopened => is_resolved,
             Woke => state.status == ConversationStatus::Snoozed,
             VisitorWrote { .. } | FlowWithdrew | Joined => true,
         }

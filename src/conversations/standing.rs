@@ -21,6 +21,7 @@ pub struct Standing {
     pub user: Option<String>,
     pub calls_allowed_until: Timestamp,
     pub joined: Vec<MemberId>,
+    pub is_assigned: bool,
     /// Whether the visitor has moved on to another conversation, and no longer sees this one.
     pub superseded: bool,
     pub is_test: bool,
@@ -64,7 +65,7 @@ pub fn standing_with<T>(
     tx.lock(Lock::conversation(id))?;
     let sql = format!(
         "SELECT {}, c.channel, c.status, c.responder, c.waiting_since, c.browsers, c.calls_allowed_until,
-             s.flow_since, s.deleted, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
+             c.assignee_id, s.flow_since, s.deleted, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
              (SELECT string_agg(member_id, ' ') FROM joins WHERE conversation_id = ?1) AS joined {more}
          FROM conversations c JOIN sites s ON s.key = c.site_key WHERE c.id = ?1",
         Head::COLUMNS
@@ -87,6 +88,7 @@ fn read(row: &Row) -> Result<Standing> {
         user: row.get("user_id")?,
         calls_allowed_until: row.get("calls_allowed_until")?,
         joined: joined.split_whitespace().map(MemberId::from).collect(),
+        is_assigned: row.get::<Option<MemberId>>("assignee_id")?.is_some(),
         superseded: head.superseded,
         is_test: head.is_test,
         has_flow: head.is_test || row.get::<Option<Timestamp>>("flow_since")?.is_some(),

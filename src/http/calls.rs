@@ -1,7 +1,7 @@
 use axum::{
     body::Body,
     extract::State,
-    http::{HeaderMap, header},
+    http::header,
     response::{IntoResponse, Response},
 };
 use futures_util::stream;
@@ -12,7 +12,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Paging, Path, Query},
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
 };
 use crate::{
     accounts::{Actor, admin_log, credentials::Credential},
@@ -28,6 +28,7 @@ pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(list_functions))
         .routes(routes!(call_function))
+        .routes(routes!(get_call))
         .routes(routes!(cancel_call))
         .routes(routes!(list_calls))
         .routes(routes!(export_calls))
@@ -59,11 +60,14 @@ struct NewCall {
     timeout_s: Option<f64>,
     /// The active page by default.
     page: Option<PageId>,
+    /// With false, the answer comes as soon as the call is on record, and `GET /calls/{id}` tells how it ends.
+    wait: Option<bool>,
 }
 
 /// Call a function
 ///
-/// Waits for the call to end, and answers 200 whatever its status. Answers 403 when I have not joined.
+/// Waits for the call to end, unless `wait` is false, and answers 200 whatever its status. Answers 403 when I have not
+/// joined.
 #[utoipa::path(post, path = "/conversations/{id}/calls", tag = "Calls",
     params(("id" = ConversationId, Path),
         ("Idempotency-Key" = Option<String>, Header, description = "A retry with the same key gets the same call.")),
@@ -73,10 +77,9 @@ async fn call_function(
     actor: Actor,
     credential: Credential,
     Path(id): Path<ConversationId>,
-    headers: HeaderMap,
+    IdempotencyKey(idempotency_key): IdempotencyKey,
     Json(body): Json<NewCall>,
 ) -> Result<Json<Call>> {
-    let key = headers.get("idempotency-key").map(|key| key.to_str().map(str::to_owned)).transpose();
     let request = CallRequest {
         conversation: id,
         caller: Caller::Member { actor, credential },
@@ -84,11 +87,24 @@ async fn call_function(
         arguments: body.arguments.unwrap_or_else(|| json!({})).into(),
         timeout: limits::handler_wait(body.timeout_s),
         target: body.page.map_or(Target::ActivePage, Target::Page),
-        idempotency_key: key.map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))?,
+        idempotency_key,
         sensitive: false,
         cancel: Default::default(),
     };
-    Ok(Json(app.calls.call(request).await?.call))
+    Ok(Json(match body.wait {
+        Some(false) => app.calls.call_detached(request).await?,
+        _ => app.calls.call(request).await?.call,
+    }))
+}
+
+/// Get a call
+///
+/// A token gets only the calls that it made. If a sensitive call was made without waiting, its caller gets its result
+/// here for 60 seconds after it ends.
+#[utoipa::path(get, path = "/calls/{id}", tag = "Calls", params(("id" = CallId, Path)),
+    responses((status = OK, body = Call)))]
+async fn get_call(State(app): State<App>, actor: Actor, Path(id): Path<CallId>) -> Result<Json<Call>> {
+    app.calls.get(actor, id).await.map(Json)
 }
 
 /// Cancel a call of mine

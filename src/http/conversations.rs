@@ -3,7 +3,7 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::extract::{Json, Paging, Path, Query};
+use super::extract::{IdempotencyKey, Json, Paging, Path, Query};
 use crate::{
     accounts::Actor,
     app::App,
@@ -12,7 +12,7 @@ use crate::{
         Standing,
         attachments::uploaded_by,
         entries::{After, Content},
-        inbox, listing, standing_for, team,
+        inbox, intent, listing, reopening, standing_for, team,
     },
     db::{Lock, Tx},
     error::{Error, Result},
@@ -28,6 +28,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(join))
         .routes(routes!(leave))
         .routes(routes!(resolve))
+        .routes(routes!(undo_resolve))
+        .routes(routes!(reopen))
         .routes(routes!(send_message))
 }
 
@@ -106,34 +108,90 @@ async fn list_pages(State(app): State<App>, actor: Actor, Path(id): Path<Convers
 ///
 /// Only those who have joined may call its functions.
 #[utoipa::path(post, path = "/conversations/{id}/join", tag = "Conversations",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
-async fn join(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
-    change(&app, actor, id, team::join).await
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
+async fn join(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, key, team::join).await
 }
 
 /// Leave a conversation
 #[utoipa::path(post, path = "/conversations/{id}/leave", tag = "Conversations",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
-async fn leave(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
-    change(&app, actor, id, team::leave).await
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
+async fn leave(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, key, team::leave).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub(super) struct Seen {
+    /// The `seq` of the last entry that I have seen. If the visitor has written since, the answer is 409 `visitor_wrote`.
+    pub seen: Option<i64>,
 }
 
 /// Resolve a conversation
 ///
 /// Ends every join.
 #[utoipa::path(post, path = "/conversations/{id}/resolve", tag = "Conversations",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
-async fn resolve(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
-    change(&app, actor, id, team::resolve).await
+    params(("id" = ConversationId, Path), IdempotencyKey, Seen), responses((status = OK, body = Conversation)))]
+async fn resolve(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+    Query(Seen { seen }): Query<Seen>,
+) -> Result<Json<Conversation>> {
+    let resolve = move |tx: &Tx, conversation: &Standing, actor: &Actor| {
+        intent::require_seen(tx, conversation, seen)?;
+        reopening::resolve_undoably(tx, conversation, actor)
+    };
+    change(&app, actor, id, key, resolve).await
+}
+
+/// Undo my resolving
+///
+/// Within 10 minutes. It brings back the joins, the assignee, a snooze and the visitor's place among those who wait.
+#[utoipa::path(post, path = "/conversations/{id}/undo-resolve", tag = "Conversations",
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
+async fn undo_resolve(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+) -> Result<Json<Conversation>> {
+    change_under(Lock::Team, &app, actor, id, key, reopening::undo_resolve).await
+}
+
+/// Reopen a conversation
+///
+/// Joins it, as a reply would. It does nothing to one that is not resolved.
+#[utoipa::path(post, path = "/conversations/{id}/reopen", tag = "Conversations",
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
+async fn reopen(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, key, reopening::reopen).await
 }
 
 pub(super) async fn change(
     app: &App,
     actor: Actor,
     id: ConversationId,
+    key: IdempotencyKey,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
-    change_under(Lock::conversation(&id), app, actor, id, action).await
+    change_under(Lock::conversation(&id), app, actor, id, key, action).await
 }
 
 /// Takes `lock` before the conversation's own.
@@ -142,10 +200,12 @@ pub(super) async fn change_under(
     app: &App,
     actor: Actor,
     id: ConversationId,
+    IdempotencyKey(key): IdempotencyKey,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
     let change = move |tx: &Tx| {
-        action(tx, &standing_for(tx, &actor.member, &id)?, &actor)?;
+        let conversation = standing_for(tx, &actor.member, &id)?;
+        intent::once(tx, &conversation, &actor, key.as_deref(), || action(tx, &conversation, &actor))?;
         inbox::get_for(tx, &actor.member.id, &id)
     };
     Ok(Json(inbox::present(&app.pages, app.db.write(lock, change).await?).await))

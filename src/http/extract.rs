@@ -108,6 +108,22 @@ impl Paging {
     }
 }
 
+#[derive(IntoParams)]
+#[into_params(parameter_in = Header, names("Idempotency-Key"))]
+pub struct IdempotencyKey(
+    /// Any unique text of up to 64 characters. A retry with the same key changes nothing more.
+    pub Option<String>,
+);
+
+impl FromRequestParts<App> for IdempotencyKey {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &App) -> Result<Self> {
+        let key = parts.headers.get("idempotency-key").map(|key| key.to_str().map(str::to_owned)).transpose();
+        key.map(Self).map_err(|_| Error::invalid("An idempotency key must be printable ASCII."))
+    }
+}
+
 impl FromRequestParts<App> for Trail {
     type Rejection = Error;
 

@@ -4,8 +4,8 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
-    conversations::{change, change_under},
-    extract::{Json, Paging, Path, Query},
+    conversations::{Seen, change, change_under},
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
 };
 use crate::{
     accounts::{Actor, members, sites},
@@ -14,7 +14,7 @@ use crate::{
     conversations::{
         Standing,
         canned::{self, CannedReply, CannedReplyContent},
-        inbox,
+        inbox, intent,
         listing::{self, Counts},
         triage,
     },
@@ -56,16 +56,17 @@ struct Assignment {
 
 /// Assign a conversation
 #[utoipa::path(post, path = "/conversations/{id}/assign", tag = "Inbox",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
 async fn assign(
     State(app): State<App>,
     actor: Actor,
     Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
     Json(Assignment { member }): Json<Assignment>,
 ) -> Result<Json<Conversation>> {
     let assign =
         move |tx: &Tx, conversation: &Standing, actor: &Actor| triage::assign(tx, conversation, actor, member.as_ref());
-    change_under(Lock::Team, &app, actor, id, assign).await
+    change_under(Lock::Team, &app, actor, id, key, assign).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -78,21 +79,32 @@ struct Snooze {
 ///
 /// It opens again at that time, or when the visitor or a member sends a message.
 #[utoipa::path(post, path = "/conversations/{id}/snooze", tag = "Inbox",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
+    params(("id" = ConversationId, Path), IdempotencyKey, Seen), responses((status = OK, body = Conversation)))]
 async fn snooze(
     State(app): State<App>,
     actor: Actor,
     Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+    Query(Seen { seen }): Query<Seen>,
     Json(Snooze { until }): Json<Snooze>,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, move |tx, conversation, actor| triage::snooze(tx, conversation, actor, until)).await
+    let snooze = move |tx: &Tx, conversation: &Standing, actor: &Actor| {
+        intent::require_seen(tx, conversation, seen)?;
+        triage::snooze(tx, conversation, actor, until)
+    };
+    change(&app, actor, id, key, snooze).await
 }
 
 /// End a snooze now
 #[utoipa::path(post, path = "/conversations/{id}/wake", tag = "Inbox",
-    params(("id" = ConversationId, Path)), responses((status = OK, body = Conversation)))]
-async fn wake(State(app): State<App>, actor: Actor, Path(id): Path<ConversationId>) -> Result<Json<Conversation>> {
-    change(&app, actor, id, triage::wake).await
+    params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = Conversation)))]
+async fn wake(
+    State(app): State<App>,
+    actor: Actor,
+    Path(id): Path<ConversationId>,
+    key: IdempotencyKey,
+) -> Result<Json<Conversation>> {
+    change(&app, actor, id, key, triage::wake).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -110,7 +122,7 @@ async fn mark_read(
     Path(id): Path<ConversationId>,
     Json(ReadMark { seq }): Json<ReadMark>,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, move |tx, conversation, actor| {
+    change(&app, actor, id, IdempotencyKey(None), move |tx, conversation, actor| {
         // Their other consoles show the count too.
         tx.tell(
             Audience::Member(actor.member.id.clone()),

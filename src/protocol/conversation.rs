@@ -37,6 +37,9 @@ pub struct Conversation {
     /// The start of the latest message.
     #[schema(required)]
     pub preview: Option<Preview>,
+    /// The start of the visitor's latest message, while they wait for an answer although someone wrote after it.
+    #[schema(required)]
+    pub question: Option<String>,
     /// In the results of a search: the newest message or note that matches.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found: Option<Found>,
@@ -171,6 +174,8 @@ pub enum Event {
     Joined,
     Left,
     Resolved,
+    /// A member reopened it without writing, or undid their resolving. Members only.
+    Reopened,
     /// `to` is the assignee's name, or null for nobody. Members only.
     Assigned {
         to: Option<String>,

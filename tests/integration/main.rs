@@ -6,6 +6,7 @@ mod support;
 
 mod access;
 mod accounts;
+mod acting;
 mod attachments;
 mod bad_input;
 mod calls;

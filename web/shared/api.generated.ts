@@ -121,6 +121,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/calls/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a call
+         * @description A token gets only the calls that it made. If a sensitive call was made without waiting, its caller gets its result
+         *     here for 60 seconds after it ends.
+         */
+        get: operations["get_call"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/calls/{id}/approval": {
         parameters: {
             query?: never;
@@ -227,7 +248,8 @@ export interface paths {
         put?: never;
         /**
          * Call a function
-         * @description Waits for the call to end, and answers 200 whatever its status. Answers 403 when I have not joined.
+         * @description Waits for the call to end, unless `wait` is false, and answers 200 whatever its status. Answers 403 when I have not
+         *     joined.
          */
         post: operations["call_function"];
         delete?: never;
@@ -370,6 +392,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/reopen": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Reopen a conversation
+         * @description Joins it, as a reply would. It does nothing to one that is not resolved.
+         */
+        post: operations["reopen"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/reply-address": {
         parameters: {
             query?: never;
@@ -485,6 +527,26 @@ export interface paths {
          *     must have joined.
          */
         post: operations["create_conversation_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/undo-resolve": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Undo my resolving
+         * @description Within 10 minutes. It brings back the joins, the assignee, a snooze and the visitor's place among those who wait.
+         */
+        post: operations["undo_resolve"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1860,6 +1922,8 @@ export interface components {
             /** @description The members who have joined. */
             members: components["schemas"]["MemberSummary"][];
             preview: components["schemas"]["Preview"] | null;
+            /** @description The start of the visitor's latest message, while they wait for an answer although someone wrote after it. */
+            question: string | null;
             found?: components["schemas"]["Found"] | null;
             /**
              * Format: int64
@@ -2013,6 +2077,9 @@ export interface components {
         } | {
             /** @enum {string} */
             type: "resolved";
+        } | {
+            /** @enum {string} */
+            type: "reopened";
         } | {
             to?: string | null;
             /** @enum {string} */
@@ -2430,6 +2497,8 @@ export interface components {
                 /** @description The members who have joined. */
                 members: components["schemas"]["MemberSummary"][];
                 preview: components["schemas"]["Preview"] | null;
+                /** @description The start of the visitor's latest message, while they wait for an answer although someone wrote after it. */
+                question: string | null;
                 found?: components["schemas"]["Found"] | null;
                 /**
                  * Format: int64
@@ -2802,6 +2871,8 @@ export interface components {
              */
             timeout_s?: number | null;
             page?: components["schemas"]["PageId"] | null;
+            /** @description With false, the answer comes as soon as the call is on record, and `GET /calls/{id}` tells how it ends. */
+            wait?: boolean | null;
         };
         NewConversationToken: {
             /**
@@ -3662,6 +3733,36 @@ export interface operations {
             };
         };
     };
+    get_call: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["CallId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Call"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     decide: {
         parameters: {
             query?: never;
@@ -3799,7 +3900,10 @@ export interface operations {
     assign: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };
@@ -3937,7 +4041,10 @@ export interface operations {
     join: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };
@@ -3967,7 +4074,10 @@ export interface operations {
     leave: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };
@@ -4092,6 +4202,39 @@ export interface operations {
             };
         };
     };
+    reopen: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_reply_address: {
         parameters: {
             query?: never;
@@ -4124,8 +4267,14 @@ export interface operations {
     };
     resolve: {
         parameters: {
-            query?: never;
-            header?: never;
+            query?: {
+                /** @description The `seq` of the last entry that I have seen. If the visitor has written since, the answer is 409 `visitor_wrote`. */
+                seen?: number;
+            };
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };
@@ -4189,8 +4338,14 @@ export interface operations {
     };
     snooze: {
         parameters: {
-            query?: never;
-            header?: never;
+            query?: {
+                /** @description The `seq` of the last entry that I have seen. If the visitor has written since, the answer is 409 `visitor_wrote`. */
+                seen?: number;
+            };
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };
@@ -4289,10 +4444,46 @@ export interface operations {
             };
         };
     };
+    undo_resolve: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     wake: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["ConversationId"];
             };

@@ -56,6 +56,12 @@ class Program {
     return (await running).stdout;
   }
 
+  /** For what only time would bring about. Node 20 has no SQLite of its own. */
+  async sql(statements: string) {
+    const script = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+    await promisify(execFile)("python3", ["-c", script, this.database.replace("sqlite:", ""), statements]);
+  }
+
   async addMember({ email = "admin@example.com", name = "Demo Admin", role = "admin" } = {}): Promise<Account> {
     const password = "correct horse battery";
     await this.cli(["member", "add", email, "--role", role, "--name", name, "--password-stdin"], password);

@@ -87,6 +87,11 @@ async fn a_member_on_one_server_calls_a_page_on_another_and_watches_on_a_third()
     a.admin.post(&a.site_path("/canned-replies"), json!({"name": "Thanks", "text": "Thank you"})).await;
     live.expect_where("news of it", |frame| frame["subject"] == "settings" && frame["site"] == a.site).await;
 
+    page.declare(json!([function("card", json!({"sensitive": true}))])).await;
+    let detached = a.admin.post(&page.path("/calls"), json!({"name": "card", "wait": false})).await;
+    page.answer(json!("4111")).await;
+    assert_eq!(crate::acting::read_when_ended(&c.admin, &detached).await["result"], "4111");
+
     let token = a.admin.post("/tokens", json!({"name": "Brief"})).await;
     let on_c = Api::with_token(&c.url, &text(&token["token"]));
     on_c.get("/conversations").await;

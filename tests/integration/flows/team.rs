@@ -74,3 +74,23 @@ async fn a_handoff_stores_no_sensitive_value_as_its_reason() {
     server.expect_runs(&["handed_off"]).await;
     assert!(server.has_stored("handed_off") && !server.has_stored("4111-secret"));
 }
+
+#[tokio::test]
+async fn a_conversation_that_was_left_to_a_colleague_waits_for_them_and_not_for_the_flow() {
+    let server = serve(flow(json!({"greet": says("Hi")}), &["start > greet"]), &[]).await;
+    let mia = server.member("Mia", &[&server.site]).await;
+    let mut page = server.visitor(json!([])).await;
+    page.expect_reply("Hi").await;
+    server.admin.post(&page.path("/messages"), json!({"text": "Mia knows best"})).await;
+    server.admin.post(&page.path("/assign"), json!({"member": mia.get("/session").await["member"]["id"]})).await;
+    server.admin.post(&page.path("/leave"), json!({})).await;
+    page.say("Mia?").await;
+    let waiting = mia.items("/conversations?view=waiting").await;
+    assert_eq!(column(&waiting, "/with_ai"), json!([false]));
+
+    // Once it is resolved, the next matter is the flow's again.
+    mia.post(&page.path("/resolve"), json!({})).await;
+    page.say("Something else").await;
+    server.expect_runs(&["completed", "completed"]).await;
+    assert_eq!(server.messages(&page).await, ["Hello", "Hi", "Mia knows best", "Mia?", "Something else", "Hi"]);
+}
