@@ -8,7 +8,9 @@ import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { cache } from "./api/cache";
 import { ErrorBoundary } from "./ui/ErrorBoundary";
+import { surviveTranslation } from "./ui/translation";
 
+surviveTranslation(document.body);
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <ErrorBoundary>

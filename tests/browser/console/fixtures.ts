@@ -108,9 +108,10 @@ export async function pick(page: Page, name: string) {
 export async function run(form: Locator) {
   const answered = form.page().waitForResponse(/\/calls$/);
   await button(form, "Run").click();
-  const call = await (await answered).json();
-  await expect(form.locator(".call")).toHaveAttribute("data-status", call.status);
-  return call;
+  const { id } = await (await answered).json();
+  await expect(form.locator(`[data-call="${id}"]`)).toHaveAttribute("data-status", /^(?!pending|awaiting)/);
+  await expect(button(form, "Run").locator(".spin")).toHaveCount(0);
+  return (await form.page().request.get(new URL(`/api/v1/calls/${id}`, form.page().url()).href)).json();
 }
 
 type Colleague = { id: string; email: string; page: Page };

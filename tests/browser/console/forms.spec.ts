@@ -46,8 +46,8 @@ test("each kind of property has its own input, labelled by its description", asy
   await expect(form.getByLabel("City")).toHaveAttribute("aria-required", "false");
 
   await form.getByRole("textbox", { name: "What to say" }).fill("  two\nlines ");
-  await form.getByRole("spinbutton", { name: "How many" }).fill("3");
-  await form.getByRole("spinbutton", { name: "Unit price" }).fill("-0.25");
+  await form.getByRole("textbox", { name: "How many" }).fill("3");
+  await form.getByRole("textbox", { name: "Unit price" }).fill("-0.25");
   await form.getByRole("combobox", { name: "Size" }).selectOption({ label: "2" });
   await form.getByRole("checkbox", { name: "Wrap it" }).check();
   await form.getByLabel("Delivery day").and(form.locator("[type=date]")).fill("2027-02-28");
@@ -175,6 +175,16 @@ test("input that cannot be sent as typed is pointed out, and no call is made", a
   await expect(form.getByLabel("Unit price")).toHaveAccessibleDescription(/Enter a number/);
   await expect(form.getByLabel("Delivery day")).toHaveAccessibleDescription(/whole date/);
   await expect(form.getByLabel("Anything")).toHaveAccessibleDescription(/not valid JSON/);
+
+  await form.getByLabel("Unit price").clear();
+  await form.getByLabel("Unit price").pressSequentially("12,50");
+  await form.getByLabel("Anything").fill('{"text": "1234567890123456789", "ids": [1.50, 1234567890123456789]}');
+  await button(form, "Run").click();
+  await expect(form.getByLabel("Unit price")).toHaveAccessibleDescription(/no commas/);
+  await expect(form.getByLabel("Anything")).toHaveAccessibleDescription(/too many digits/);
+  await form.getByLabel("Anything").fill('{"text": "1234567890123456789", "ids": [1.50, -0.0, 1e21]}');
+  await button(form, "Run").click();
+  await expect(form.getByLabel("Anything")).toHaveAttribute("aria-invalid", "false");
   expect(await chat.conversation.calls()).toEqual([]);
 });
 
@@ -265,7 +275,7 @@ test("a huge menu and text, repeated by reference, make a form of bounded size",
   );
   const form = await formFor({ ...object(properties), $defs: { huge } });
   await expect(form.locator("select")).toHaveCount(1);
-  await expect(form.locator("input[type=number]")).toHaveCount(599);
+  await expect(form.locator("input")).toHaveCount(599);
   expect(await form.evaluate((form) => form.textContent.length)).toBeLessThan(1_000_000);
 });
 

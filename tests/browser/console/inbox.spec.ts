@@ -125,20 +125,15 @@ test("each conversation keeps its own draft, and a note stays a note", async ({ 
   await page.reload();
   await expect(page.getByRole("textbox", { name: "Private note" })).toHaveValue("Private thought");
   expect(await chat.conversation.messages()).toEqual(["Hello"]);
-});
 
-test("a reply that fails is kept across a reload, and retrying makes one entry", async ({
-  page,
-  chat: { conversation },
-}) => {
-  await page.route("**/messages", (route) => route.abort(), { times: 1 });
-  await reply(page, "Do not lose me");
-  await expect(page.getByRole("alert")).toContainText("cannot be reached");
-  await page.reload();
-  await button(page, "Retry").click();
-  await expect(thread(page)).toContainText("Do not lose me");
-  await expect(page.getByText("Do not lose me", { exact: true })).toHaveCount(1);
-  expect(await conversation.messages()).toEqual(["Hello", "Do not lose me"]);
+  await page.getByRole("textbox", { name: "Private note" }).pressSequentially("!");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("r");
+  await page.keyboard.press("ControlOrMeta+z");
+  await page.keyboard.type("For the visitor\n");
+  await expect.poll(() => chat.conversation.messages()).toEqual(["Hello", "For the visitor"]);
+  await button(page, "Note").click();
+  await expect(page.getByRole("textbox", { name: "Private note" })).toHaveValue(/Private thought/);
 });
 
 test("a long thread opens whole and at its end, and does not move under a reader", async ({

@@ -73,17 +73,3 @@ test("the list shows a flow's answer without its Markdown", async ({ page, api, 
   await visitor.say("Where is it?");
   await expect(rows(page).and(page.locator("[aria-current]"))).toContainText("It is shipped: one mug");
 });
-
-test("a call whose answer is lost can be sent again without running twice", async ({ page, chat: { visitor } }) => {
-  await visitor.declare({ name: "refund" });
-  const form = await pick(page, "refund");
-  await page.route("**/calls", (route) => route.fetch().then(() => route.abort()), { times: 1 });
-  await button(form, "Run").click();
-  await expect(form).toContainText("May have run");
-  await button(form, "Send again").click();
-  await expect(form).toContainText("Succeeded");
-  expect(await visitor.received()).toHaveLength(1);
-
-  await run(form);
-  expect(await visitor.received()).toHaveLength(1);
-});

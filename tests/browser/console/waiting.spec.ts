@@ -95,12 +95,12 @@ test("its caller alone can cancel a call that waits for approval", async ({ page
   await startCall(page, "refund");
   await expectAsked(approver);
   await expect(button(approver, "Cancel call")).toHaveCount(0);
-  await page.route("**/cancel", (route) => route.abort(), { times: 1 });
+  await page.route("**/cancel", (route) => route.abort());
   await button(thread(page), "Cancel call").click();
   await expect(thread(page).getByRole("alert")).toContainText("cannot be reached");
   await expectAccessible(page);
 
-  await button(thread(page), "Cancel call").click();
+  await page.unroute("**/cancel");
   await expectRefused(page, "cancelled before it was sent");
   await expect(thread(page).getByRole("alert")).toHaveCount(0);
   await expectNoLongerAsked(approver);

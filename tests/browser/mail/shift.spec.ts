@@ -120,7 +120,7 @@ test("a shift: two members, five visitors, an AI handoff and an answer by e-mail
     const visitor = await newVisitor();
     await visitor.declare({ name: "get_order" }, { status: "shipped" });
     await visitor.say("Where is my order?");
-    await show(two, "AI");
+    await show(two, "Flow");
     await take(two, "Where is my order?");
     await expect(two).toHaveTitle("Inbox · Pagehand");
 
@@ -158,7 +158,7 @@ test("a shift: two members, five visitors, an AI handoff and an answer by e-mail
 
   await test.step("nobody is left waiting", async () => {
     await show(two, "All");
-    await expect(rows(two)).toHaveText([/since Monday.*With the AI/]);
+    await expect(rows(two)).toHaveText([/since Monday.*With the flow/]);
     await button(list(two), "Resolved").click();
     await expect(rows(two)).toHaveCount(4);
     await expect(one).toHaveTitle("Inbox · Pagehand");

@@ -1,13 +1,11 @@
 import "./calls.css";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { EyeOff, SquareFunction } from "lucide-react";
-import { api, body } from "../api/client";
 import type { Call } from "../api/types";
-import { Button } from "../ui/Button";
 import { isObject } from "../ui/json";
-import { Failure } from "../ui/states";
 import { formatDuration } from "../ui/time";
-import { approvalsQuery, awaitsApproval, refreshCall } from "./approvals";
+import { approvalsQuery, awaitsApproval } from "./approvals";
+import { Decision, DecisionTrouble } from "./Decision";
 import { awaitsConsent, lookOf, StatusBadge } from "./status";
 import { AllRows, Value } from "./Value";
 import { Waiting } from "./Waiting";
@@ -25,7 +23,12 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
   const decision = call.approval?.decision;
   const withheld = WITHHELD.get(call.arguments);
   return (
-    <div className="call" data-status={awaiting ? "awaiting" : call.status} data-tone={lookOf(call).tone}>
+    <div
+      className="call"
+      data-call={call.id}
+      data-status={awaiting ? "awaiting" : call.status}
+      data-tone={lookOf(call).tone}
+    >
       <div className="call-head">
         {!outcomeOnly && (
           <>
@@ -40,12 +43,14 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
           <span className="call-duration">{formatDuration(call.duration_ms)}</span>
         )}
       </div>
-      {awaiting && toDecide ? (
+      {awaiting && toDecide && !outcomeOnly ? (
         <Approval call={toDecide} />
       ) : (
         <>
           {!outcomeOnly && !withheld && <Arguments value={call.arguments} />}
-          {!awaiting && !awaitsConsent(call) && (
+          {awaiting || awaitsConsent(call) ? (
+            <Waiting call={call} />
+          ) : (
             <div className="call-part">
               {withheld && (
                 <p className="call-withheld">
@@ -55,9 +60,9 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
               <Outcome call={call} withheld={withheld !== undefined} />
             </div>
           )}
-          <Waiting call={call} className="call-part" />
         </>
       )}
+      <DecisionTrouble call={call} />
       {decision && (
         <p className="call-part hint">
           {decision.approved ? "Approved" : "Denied"} by {decision.member.name}
@@ -79,30 +84,13 @@ function Arguments({ value }: { value: unknown }) {
 
 /** `call` is from the approver's own list, which has its real arguments. */
 function Approval({ call }: { call: Call }) {
-  const decide = useMutation({
-    mutationFn: (approved: boolean) =>
-      body(api.POST("/calls/{id}/approval", { params: { path: { id: call.id } }, body: { approved } })),
-    onSettled: () => refreshCall(call),
-  });
-  const chosen = decide.isError ? undefined : decide.variables;
   return (
     <>
       {/* An approver must see all that they approve, so nothing is folded away. */}
       <AllRows value>
         <Arguments value={call.arguments} />
       </AllRows>
-      <div className="call-part">
-        <div className="call-decision">
-          <p className="hint">It runs only if you approve within 5 minutes.</p>
-          <Button busy={chosen === false} disabled={chosen === true} onClick={() => decide.mutate(false)}>
-            Deny
-          </Button>
-          <Button look="primary" busy={chosen === true} disabled={chosen === false} onClick={() => decide.mutate(true)}>
-            Approve
-          </Button>
-        </div>
-        <Failure error={decide.error} />
-      </div>
+      <Decision call={call} />
     </>
   );
 }

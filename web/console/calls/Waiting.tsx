@@ -1,38 +1,29 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { membersQuery } from "../api/accounts";
-import { api, body } from "../api/client";
 import type { Call } from "../api/types";
+import { ActButton } from "../sending/ActButton";
+import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
-import { Button } from "../ui/Button";
-import { Failure } from "../ui/states";
-import { awaitsApproval, refreshCall } from "./approvals";
-import { awaitsConsent } from "./status";
+import { awaitsApproval } from "./approvals";
+import { useChosen } from "./Decision";
 
-/** Whom a call waits for, and its caller's way out. It outlasts the wait, to say so when a cancel came too late. */
-export function Waiting({ call, className }: { call: Call; className: string }) {
+/** Whom a call waits for, and its caller's way out. */
+export function Waiting({ call }: { call: Call }) {
   const { member } = useSession();
-  const cancel = useMutation({
-    mutationFn: () => body(api.POST("/calls/{id}/cancel", { params: { path: { id: call.id } } })),
-    onSettled: () => refreshCall(call),
-  });
-  const waits = awaitsApproval(call) || awaitsConsent(call);
-  const failure = call.status === "refused" ? null : cancel.error;
-  if (!waits && !failure) return null;
+  const send = useSend(call.conversation);
+  const cancelling = useChosen(call) === "cancel";
   return (
-    <div className={className}>
-      {waits && (
-        <div className="call-decision">
-          <p className="muted">
-            Waiting for {awaitsApproval(call) ? <Approvers call={call} /> : "the visitor to allow it"}…
-          </p>
-          {call.member?.id === member.id && (
-            <Button small busy={cancel.isPending || cancel.isSuccess} onClick={() => cancel.mutate()}>
-              Cancel call
-            </Button>
-          )}
-        </div>
-      )}
-      <Failure error={failure} />
+    <div className="call-part">
+      <div className="call-decision">
+        <p className="muted">
+          Waiting for {awaitsApproval(call) ? <Approvers call={call} /> : "the visitor to allow it"}…
+        </p>
+        {call.member?.id === member.id && (
+          <ActButton small busy={cancelling} onClick={() => send({ kind: "cancel", call: call.id })}>
+            Cancel call
+          </ActButton>
+        )}
+      </div>
     </div>
   );
 }

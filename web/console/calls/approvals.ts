@@ -11,7 +11,7 @@ export const approvalsQuery = queryOptions({
 });
 
 /** Reads again whatever shows this call. */
-export function refreshCall({ conversation }: Call) {
+export function refreshCall({ conversation }: Pick<Call, "conversation">) {
   for (const key of [["approvals"], ["entries", conversation], ["calls"]]) refresh(key);
 }
 

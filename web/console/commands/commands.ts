@@ -72,7 +72,8 @@ export function useShortcuts() {
       const command = available.find(({ keys }) => keys === pressed);
       if (!command) return;
       event.preventDefault();
-      command.run();
+      // A held J walks the list, but a held Shift+J must not join and leave by turns.
+      if (!(event.repeat && shift)) command.run();
     }
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);

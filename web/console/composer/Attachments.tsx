@@ -1,6 +1,7 @@
 import "./attachments.css";
-import { FileText, X } from "lucide-react";
+import { CircleAlert, FileText, LoaderCircle, X } from "lucide-react";
 import type { Attachment } from "../api/types";
+import { isUpload, type Upload } from "../sending/act";
 import { Button } from "../ui/Button";
 
 const urlOf = ({ id }: Attachment) => `/api/v1/attachments/${id}`;
@@ -12,13 +13,17 @@ export function formatBytes(bytes: number): string {
 }
 
 /** The files of a message in the thread. */
-export function Attachments({ files }: { files: Attachment[] }) {
+export function Attachments({ files }: { files: (Attachment | Upload)[] }) {
   if (files.length === 0) return null;
   return (
     <ul className="attachments" aria-label="Attachments">
       {files.map((file) => (
         <li key={file.id}>
-          {isImage(file) ? (
+          {isUpload(file) ? (
+            <span className="attachment">
+              <Summary file={file} />
+            </span>
+          ) : isImage(file) ? (
             <a className="attachment-image" href={urlOf(file)} target="_blank" rel="noreferrer">
               <img src={urlOf(file)} alt={file.name} loading="lazy" />
             </a>
@@ -33,8 +38,8 @@ export function Attachments({ files }: { files: Attachment[] }) {
   );
 }
 
-/** A file that is uploaded and waits in the composer. */
-export function DraftAttachment({ file, onRemove }: { file: Attachment; onRemove: () => void }) {
+/** A file that waits in the composer. */
+export function DraftAttachment({ file, onRemove }: { file: Attachment | Upload; onRemove: () => void }) {
   return (
     <li className="attachment">
       <Summary file={file} />
@@ -43,7 +48,16 @@ export function DraftAttachment({ file, onRemove }: { file: Attachment; onRemove
   );
 }
 
-function Summary({ file }: { file: Attachment }) {
+function Summary({ file }: { file: Attachment | Upload }) {
+  if (isUpload(file)) {
+    return (
+      <>
+        {file.problem ? <CircleAlert /> : <LoaderCircle className="spin" />}
+        <bdi className="truncate">{file.name}</bdi>{" "}
+        <span className="hint">{file.problem ? "Not attached" : "Uploading…"}</span>
+      </>
+    );
+  }
   return (
     <>
       {isImage(file) ? <img src={urlOf(file)} alt="" /> : <FileText />}

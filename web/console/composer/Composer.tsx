@@ -1,18 +1,19 @@
 import "./composer.css";
-import { LoaderCircle, Lock, Paperclip, Reply, Zap } from "lucide-react";
+import { Lock, Paperclip, Reply, Zap } from "lucide-react";
 import { type ClipboardEvent, type DragEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import { randomId } from "../api/client";
 import type { Conversation } from "../api/types";
 import { useCommands } from "../commands/commands";
 import { useSocket } from "../live/live";
+import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
 import { Button } from "../ui/Button";
 import { isPlainEnter } from "../ui/keys";
 import { Segmented } from "../ui/Segmented";
 import { DraftAttachment } from "./Attachments";
-import { type Outgoing, useDraft } from "./drafts";
+import { type Draft, useDraft } from "./drafts";
 import { InsertPicker } from "./InsertPicker";
+import { NewerConversation } from "./NewerConversation";
 import { useUploads } from "./uploads";
 
 const MESSAGE_CHARS = 10_000;
@@ -20,16 +21,17 @@ const TYPING_EVERY_MS = 2_000;
 
 interface ComposerProps {
   conversation: Conversation;
-  onSend: (message: Outgoing) => void;
+  onSent: () => void;
   /** Brings the composer into view where the window shows one pane at a time. */
   onReveal: () => void;
 }
 
-export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
+export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
   const [draft, update] = useDraft(conversation.id);
-  const { text, note } = draft;
-  // A reply's files wait while a note is written.
-  const attachments = note ? [] : draft.attachments;
+  const { writing } = draft;
+  const [text, note] = [draft[writing], writing === "note"];
+  const files = note ? [] : draft.files;
+  const sendAct = useSend(conversation.id);
   const uploads = useUploads(conversation.id);
   const { member } = useSession();
   const socket = useSocket();
@@ -38,20 +40,21 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
   const lastTyping = useRef(0);
   const [inserting, setInserting] = useState(false);
   const excess = [...text].length - MESSAGE_CHARS;
-  const sendable = (text.trim() !== "" || attachments.length > 0) && excess <= 0 && uploads.underWay === 0;
+  const isOutdated = !note && conversation.superseded && !conversation.merged;
+  const sendable = (text.trim() !== "" || files.length > 0) && excess <= 0 && !uploads.hasFailed && !isOutdated;
 
   function focus() {
     flushSync(onReveal);
     input.current?.focus();
   }
 
-  function write(note: boolean) {
-    update((draft) => ({ ...draft, note }));
+  function write(writing: Draft["writing"]) {
+    flushSync(() => update((draft) => ({ ...draft, writing })));
     focus();
   }
 
   function type(typed: string) {
-    update((draft) => ({ ...draft, text: typed }));
+    update((draft) => ({ ...draft, [writing]: typed }));
     if (typed === "/" && text === "") return setInserting(true);
     // The visitor must not learn of a note, even that one is being written.
     if (note || typed === "" || Date.now() - lastTyping.current < TYPING_EVERY_MS) return;
@@ -68,8 +71,9 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
 
   function send() {
     if (!sendable) return;
-    onSend({ text: text.trim(), note, attachments, client_id: randomId() });
-    update((draft) => ({ text: "", note, attachments: note ? draft.attachments : [] }));
+    sendAct({ kind: "message", text: text.trim(), note, files });
+    update((draft) => ({ ...draft, [writing]: "", files: note ? draft.files : [] }));
+    onSent();
     uploads.dismissProblems();
     input.current?.focus();
   }
@@ -90,8 +94,8 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
   const chooseFiles = () => fileInput.current?.click();
   const group = "Write";
   useCommands([
-    { group, label: "Reply", icon: Reply, keys: "R", run: () => write(false) },
-    { group, label: "Write a private note", icon: Lock, keys: "N", run: () => write(true) },
+    { group, label: "Reply", icon: Reply, keys: "R", run: () => write("reply") },
+    { group, label: "Write a private note", icon: Lock, keys: "N", run: () => write("note") },
     { group, label: "Insert a canned reply or an article", icon: Zap, keys: "I", run: () => setInserting(true) },
     uploads.offered && { group, label: "Attach files", icon: Paperclip, run: chooseFiles },
   ]);
@@ -99,9 +103,9 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
   function hint(): string {
     if (note) return "Only your team sees notes.";
     if (conversation.merged) return "Your reply goes to the visitor's current conversation.";
-    if (conversation.superseded) return "The visitor has a newer conversation. Reply in that one.";
+    if (isOutdated) return "";
     if (conversation.status === "resolved") return "Replying reopens the conversation.";
-    if (conversation.with_ai) return "Replying takes over from the AI.";
+    if (conversation.with_ai) return "Replying takes over from the flow.";
     if (!conversation.members.some(({ id }) => id === member.id)) return "Replying joins the conversation.";
     return "Shift + Enter starts a new line.";
   }
@@ -109,13 +113,17 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the Attach button does what a drop does
     <div className="composer" data-note={note} onDragOver={drag} onDrop={drag}>
+      {isOutdated && <NewerConversation conversation={conversation} />}
       <textarea
+        // Undo must not bring the one's text into the other.
+        key={writing}
         ref={input}
         rows={2}
         dir="auto"
         aria-label={note ? "Private note" : "Reply"}
-        placeholder={note ? "Write a note for your team…" : "Write a reply, or type / to insert one…"}
+        placeholder={note ? "Write a note for your team…" : isOutdated ? "" : "Write a reply, or type / to insert one…"}
         value={text}
+        readOnly={isOutdated}
         onChange={(event) => type(event.target.value)}
         onPaste={paste}
         onKeyDown={(event) => {
@@ -125,22 +133,15 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
           send();
         }}
       />
-      {attachments.length + uploads.underWay > 0 && (
+      {files.length > 0 && (
         <ul className="attachments" aria-label="Files to send">
-          {attachments.map((file) => (
+          {files.map((file) => (
             <DraftAttachment
               key={file.id}
               file={file}
-              onRemove={() =>
-                update((draft) => ({ ...draft, attachments: draft.attachments.filter(({ id }) => id !== file.id) }))
-              }
+              onRemove={() => update((draft) => ({ ...draft, files: draft.files.filter(({ id }) => id !== file.id) }))}
             />
           ))}
-          {uploads.underWay > 0 && (
-            <li className="attachment">
-              <LoaderCircle className="spin" /> Uploading…
-            </li>
-          )}
         </ul>
       )}
       {(excess > 0 || uploads.problems.length > 0) && (
@@ -154,8 +155,8 @@ export function Composer({ conversation, onSend, onReveal }: ComposerProps) {
         <Segmented
           label="Kind of message"
           options={{ reply: "Reply", note: "Note" }}
-          value={note ? "note" : "reply"}
-          onChange={(kind) => write(kind === "note")}
+          value={writing}
+          onChange={write}
         />
         <Button
           look="quiet"

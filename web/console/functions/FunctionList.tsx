@@ -1,29 +1,31 @@
 import "./functions.css";
 import { ChevronRight, Eye, EyeOff, Hand, SquareFunction } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { Conversation, Manifest } from "../api/types";
 import type { Command } from "../commands/commands";
 import { useCommands } from "../commands/commands";
+import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
 import { Badge } from "../ui/Badge";
 import { Picker } from "../ui/Picker";
 import { Empty } from "../ui/states";
 import { CallForm } from "./CallForm";
+import { usePicked } from "./kept";
 
 const FILTER_FROM = 7;
 
 export interface FunctionListProps {
   conversation: Conversation;
   functions: Manifest[];
-  onJoin: () => void;
   /** Brings the list into view where the window shows one pane at a time. */
   onReveal: () => void;
 }
 
-export function FunctionList({ conversation, functions, onJoin, onReveal }: FunctionListProps) {
+export function FunctionList({ conversation, functions, onReveal }: FunctionListProps) {
   const { member } = useSession();
   const [filter, setFilter] = useState("");
-  const [picked, setPicked] = useState<Manifest>();
+  const [picked, setPicked] = usePicked(conversation.id);
+  const send = useSend(conversation.id);
   const [picking, setPicking] = useState(false);
   const [wantsFocus, setWantsFocus] = useState(false);
   const joined = conversation.members.some(({ id }) => id === member.id);
@@ -38,7 +40,7 @@ export function FunctionList({ conversation, functions, onJoin, onReveal }: Func
         label: manifest.name,
         detail: manifest.description,
         run() {
-          if (!joined) onJoin();
+          if (!joined) send({ kind: "join" });
           onReveal();
           setFilter("");
           setPicked(manifest);
@@ -59,13 +61,18 @@ export function FunctionList({ conversation, functions, onJoin, onReveal }: Func
 
   // The open function stays when its page goes, so that a reload costs the member neither input nor outcome.
   const declared = functions.find(({ name }) => name === picked?.name);
-  if (declared && declared !== picked) setPicked(declared);
+  const remember = useEffectEvent(() => {
+    if (declared && JSON.stringify(declared) !== JSON.stringify(picked)) setPicked(declared);
+  });
+  useEffect(() => {
+    if (declared) remember();
+  }, [declared]);
   const all = picked && !declared ? [picked, ...functions] : functions;
   const words = filter.trim().toLowerCase();
   const shown = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(words));
 
   function obstacleTo({ callers }: Manifest): string | undefined {
-    if (conversation.status === "resolved") return "This conversation is resolved. Reply to reopen it.";
+    if (conversation.status === "resolved") return "This conversation is resolved. Reopen it to run functions.";
     if (!declared)
       return conversation.online ? "The visitor's page no longer offers this function." : "The visitor is offline.";
     if (!callers.includes("member")) return "The page does not let members run this function.";

@@ -3,15 +3,11 @@ import {
   AlarmClock,
   AlarmClockOff,
   ArrowLeft,
-  Ban,
   Check,
-  Eye,
-  FlaskConical,
   LogIn,
   LogOut,
-  type LucideIcon,
   MessageSquare,
-  Sparkles,
+  RotateCcw,
   SquareFunction,
   UserRoundCheck,
   UserRoundPlus,
@@ -21,26 +17,26 @@ import { Link } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import type { Conversation } from "../api/types";
 import { present, useCommands } from "../commands/commands";
+import { ActButton } from "../sending/ActButton";
+import { decidesOn, isTroubled } from "../sending/act";
+import { useSend } from "../sending/acts";
+import { useActs } from "../sending/store";
+import { Trouble } from "../sending/Trouble";
 import { useSession } from "../session/session";
-import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { MoreMenu } from "../ui/Menu";
-import { Failure } from "../ui/states";
-import { formatTime } from "../ui/time";
-import type { Actions } from "./actions";
-import { useLookers } from "./looking";
 import { VisitorAvatar } from "./people";
+import { Standing } from "./Standing";
 import { AssignPicker, SnoozeDialog, SnoozePicker } from "./triage";
 
 interface HeaderProps {
   conversation: Conversation;
-  actions: Actions;
   sidebarShown: boolean;
   onToggleSidebar: () => void;
 }
 
-export function ConversationHeader({ conversation, actions, sidebarShown, onToggleSidebar }: HeaderProps) {
-  const { visitor, members, status, assignee } = conversation;
+export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar }: HeaderProps) {
+  const { visitor, members, status, assignee, superseded, unread } = conversation;
   const { member } = useSession();
   const site = useQuery(sitesQuery).data?.find(({ key }) => key === conversation.site);
   const [dialog, setDialog] = useState<"assign" | "snooze" | "snooze-until">();
@@ -48,25 +44,33 @@ export function ConversationHeader({ conversation, actions, sidebarShown, onTogg
   const joined = members.some(({ id }) => id === member.id);
   const names = members.map(({ id, name }) => (id === member.id ? "you" : name)).join(", ");
   const mine = assignee?.id === member.id;
+  const resolved = status === "resolved";
+  const send = useSend(conversation.id);
+  const changes = useActs(conversation.id).filter(
+    (act) => act.deed.kind !== "message" && act.deed.kind !== "call" && !decidesOn(act),
+  );
+  const isSending = (...kinds: string[]) =>
+    changes.some(({ state, deed }) => state === "unsent" && kinds.includes(deed.kind));
+  const doing = (kind: "join" | "leave" | "resolve" | "reopen" | "wake") => () => void send({ kind });
 
   const group = "Conversation";
   const commands = present([
     joined
-      ? { group, label: "Leave", icon: LogOut, keys: "Shift+L", run: actions.leave }
-      : { group, label: "Join", icon: LogIn, keys: "Shift+J", run: actions.join },
-    { group, label: "Resolve", icon: Check, keys: "Shift+E", run: actions.resolve },
+      ? { group, label: "Leave", icon: LogOut, keys: "Shift+L", run: doing("leave") }
+      : { group, label: "Join", icon: LogIn, keys: "Shift+J", run: doing("join") },
+    { group, label: "Resolve", icon: Check, keys: "Shift+E", run: doing("resolve") },
     { group, label: "Assign…", icon: UserRoundPlus, keys: "A", run: () => setDialog("assign") },
     {
       group,
       label: "Assign to me",
       icon: UserRoundCheck,
       keys: "Shift+A",
-      run: () => actions.assign(member.id),
+      run: () => send({ kind: "assign", member: member.id }),
     },
     { group, label: "Snooze…", icon: AlarmClock, keys: "S", run: () => setDialog("snooze") },
-    status === "snoozed" && { group, label: "End the snooze", icon: AlarmClockOff, run: actions.wake },
+    status === "snoozed" && { group, label: "End the snooze", icon: AlarmClockOff, run: doing("wake") },
   ]);
-  useCommands(status === "resolved" ? [] : commands);
+  useCommands(resolved ? [!superseded && { group, label: "Reopen", icon: RotateCcw, run: doing("reopen") }] : commands);
 
   return (
     <header className="conversation-header">
@@ -79,11 +83,7 @@ export function ConversationHeader({ conversation, actions, sidebarShown, onTogg
           <h1 className="truncate">{visitor.label}</h1>
           <p className="hint truncate">{[site?.name, names && `with ${names}`].filter(Boolean).join(" · ")}</p>
         </div>
-        {status === "resolved" ? (
-          <Badge tone="success" icon={Check}>
-            Resolved
-          </Badge>
-        ) : (
+        {!resolved && (
           <>
             <Button
               look="quiet"
@@ -104,65 +104,48 @@ export function ConversationHeader({ conversation, actions, sidebarShown, onTogg
               aria-label="Snooze"
               onClick={() => setDialog("snooze")}
             />
-            <Button
+            <ActButton
               look={joined ? "quiet" : "primary"}
-              busy={actions.running === "join" || actions.running === "leave"}
-              onClick={joined ? actions.leave : actions.join}
+              busy={isSending("join", "leave")}
+              onClick={joined ? doing("leave") : doing("join")}
             >
               {joined ? "Leave" : "Join"}
-            </Button>
-            <Button
-              className="conversation-roomy"
-              icon={Check}
-              busy={actions.running === "resolve"}
-              onClick={actions.resolve}
-            >
-              Resolve
-            </Button>
-            <MoreMenu className="conversation-more" label="More actions" items={commands} />
+            </ActButton>
           </>
         )}
-        <Button
-          className="conversation-toggle"
-          icon={sidebarShown ? MessageSquare : SquareFunction}
-          aria-label={sidebarShown ? "Show the thread" : "Show the visitor and functions"}
-          onClick={onToggleSidebar}
-        />
+        {/* One button for both, so that a double tap on Resolve does not reopen. */}
+        {!(resolved && superseded) && (
+          <ActButton
+            className={resolved ? undefined : "conversation-roomy"}
+            icon={resolved ? RotateCcw : Check}
+            busy={isSending("resolve", "reopen", "undo-resolve")}
+            onClick={doing(resolved ? "reopen" : "resolve")}
+          >
+            {resolved ? "Reopen" : "Resolve"}
+          </ActButton>
+        )}
+        {!resolved && <MoreMenu className="conversation-more" label="More actions" items={commands} />}
+        <span className="conversation-toggle">
+          <Button
+            icon={sidebarShown ? MessageSquare : SquareFunction}
+            aria-label={sidebarShown ? "Show the thread" : "Show the visitor and functions"}
+            onClick={onToggleSidebar}
+          />
+          {sidebarShown && unread > 0 && (
+            <span className="count">
+              {unread}
+              <span className="visually-hidden"> unread</span>
+            </span>
+          )}
+        </span>
       </div>
-      <Standing conversation={conversation} actions={actions} />
-      <Failure error={actions.error} />
-      {dialog === "assign" && <AssignPicker conversation={conversation} actions={actions} onClose={close} />}
-      {dialog === "snooze" && (
-        <SnoozePicker actions={actions} onClose={close} onCustom={() => setDialog("snooze-until")} />
-      )}
-      {dialog === "snooze-until" && <SnoozeDialog actions={actions} onClose={close} />}
+      <Standing conversation={conversation} />
+      {changes.filter(isTroubled).map((act) => (
+        <Trouble key={act.id} act={act} />
+      ))}
+      {dialog === "assign" && <AssignPicker conversation={conversation} send={send} onClose={close} />}
+      {dialog === "snooze" && <SnoozePicker send={send} onClose={close} onCustom={() => setDialog("snooze-until")} />}
+      {dialog === "snooze-until" && <SnoozeDialog send={send} onClose={close} />}
     </header>
-  );
-}
-
-/** What a member should know before they write. */
-function Standing({ conversation, actions }: Pick<HeaderProps, "conversation" | "actions">) {
-  const { id, visitor, with_ai, is_test, snoozed_until } = conversation;
-  const lookers = useLookers(id).map(({ name }) => name);
-  const fact = (Icon: LucideIcon, text: string) => (
-    <p>
-      <Icon /> {text}
-    </p>
-  );
-  return (
-    <div className="conversation-standing" role="status">
-      {visitor.blocked && fact(Ban, "This visitor is blocked")}
-      {is_test && fact(FlaskConical, "A test of the draft flow")}
-      {with_ai && fact(Sparkles, "With the AI until someone joins")}
-      {snoozed_until && (
-        <>
-          {fact(AlarmClock, `Snoozed until ${formatTime(snoozed_until, "plan")}`)}
-          <button type="button" onClick={actions.wake}>
-            End the snooze
-          </button>
-        </>
-      )}
-      {lookers.length > 0 && fact(Eye, `${lookers.join(", ")} ${lookers.length > 1 ? "are" : "is"} also looking`)}
-    </div>
   );
 }

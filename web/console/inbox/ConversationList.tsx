@@ -13,6 +13,7 @@ import { Empty, Loaded, LoadMore } from "../ui/states";
 import { useSettled } from "../ui/words";
 import { ConversationRow, linkTo } from "./ConversationRow";
 import { ListControls, useListFilter } from "./ListControls";
+import { useNeighbours } from "./neighbours";
 import { conversationsQuery, type ListFilter } from "./queries";
 
 export function ConversationList({ selected }: { selected: string | undefined }) {
@@ -31,9 +32,9 @@ export function ConversationList({ selected }: { selected: string | undefined })
   const conversations = [...new Map(items.toReversed().map((item) => [item.id, item])).values()].reverse();
 
   const [, navigate] = useLocation();
-  function step(by: number) {
-    const index = conversations.findIndex(({ id }) => id === selected);
-    const next = conversations[index < 0 ? 0 : index + by];
+  const neighbour = useNeighbours(conversations, selected, filter);
+  function step(by: 1 | -1) {
+    const next = neighbour(by);
     if (next) navigate(linkTo(next));
     else if (by > 0 && query.hasNextPage) query.fetchNextPage();
   }
@@ -83,7 +84,7 @@ function Approvals() {
     <ul aria-label="Waiting for your approval">
       {calls.map((call) => (
         <li key={call.id}>
-          <Link href={`/inbox/${call.conversation}`} className="approval">
+          <Link href={`/inbox/${call.conversation}?call=${call.id}`} state={{}} className="approval">
             <ShieldAlert />
             <strong className="truncate">
               Approve <code>{call.name}</code>?
@@ -99,7 +100,7 @@ function Approvals() {
 const NONE_IN_VIEW = {
   mine: "None is assigned to you.",
   unassigned: "None is unassigned.",
-  ai: "None is with the AI.",
+  ai: "None is with the flow.",
   waiting: "Nobody is waiting.",
 };
 

@@ -1,7 +1,10 @@
-import { AlarmClock, Hourglass, Sparkles } from "lucide-react";
+import { AlarmClock, CircleAlert, Hourglass, Workflow } from "lucide-react";
 import { Link } from "wouter";
 import type { Conversation } from "../api/types";
 import { useDraft } from "../composer/drafts";
+import { isTroubled } from "../sending/act";
+import { useActs } from "../sending/store";
+import { headline } from "../sending/words";
 import { useSession } from "../session/session";
 import { Age, formatTime } from "../ui/time";
 import { Marked } from "../ui/words";
@@ -24,7 +27,9 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
   const { id, status, visitor, online, assignee, with_ai, unread, snoozed_until } = conversation;
   const self = useSession().member;
   const [draft] = useDraft(id);
-  const line = conversation.found ?? conversation.preview;
+  const unsentText = draft.reply || draft.note;
+  const trouble = useActs(id).find(isTroubled);
+  const line = conversation.found ?? questionOf(conversation) ?? conversation.preview;
   const waitingSince = status === "open" && !with_ai && conversation.waiting_since;
   const details = [
     query && status === "resolved" && "Resolved",
@@ -53,9 +58,9 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
             <Age at={conversation.last_activity_at} />
           </span>
         )}
-        {draft.text && !selected && !query ? (
+        {unsentText && !selected && !query ? (
           <span className="conversation-preview truncate">
-            <span className="conversation-draft">Draft:</span> {draft.text}
+            <span className="conversation-draft">Draft:</span> {unsentText}
           </span>
         ) : (
           <span className="conversation-preview truncate" data-found={query !== ""}>
@@ -73,7 +78,7 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
           <span className="conversation-details">
             {with_ai && (
               <span>
-                <Sparkles /> With the AI
+                <Workflow /> With the flow
               </span>
             )}
             {snoozed_until && (
@@ -84,10 +89,20 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
             <span className="truncate">{details.join(" · ")}</span>
           </span>
         )}
+        {trouble && (
+          <span className="conversation-trouble truncate">
+            <CircleAlert /> {headline(trouble)}
+          </span>
+        )}
         {online && <span className="visually-hidden">Online</span>}
       </Link>
     </li>
   );
+}
+
+/** It says more than the flow's "I have asked a member of the team", which is the same in every row. */
+function questionOf({ question }: Conversation): Conversation["preview"] {
+  return question === null ? null : { author: { kind: "visitor", name: null }, text: question };
 }
 
 function reveal(row: HTMLElement | null) {

@@ -8,6 +8,7 @@ import {
   type LucideIcon,
   MessageSquare,
   Radio,
+  RotateCcw,
   UserRoundCheck,
   UsersRound,
 } from "lucide-react";
@@ -19,9 +20,7 @@ import type { Author, Entry, Visitor } from "../api/types";
 import { CallCard } from "../calls/CallCard";
 import { Value } from "../calls/Value";
 import { Attachments } from "../composer/Attachments";
-import type { Outgoing } from "../composer/drafts";
 import { Badge } from "../ui/Badge";
-import { Button } from "../ui/Button";
 import { formatTime, Time } from "../ui/time";
 import { authorName } from "./people";
 import { writesMarkdown } from "./preview";
@@ -70,38 +69,6 @@ export const EntryView = memo(function EntryView({ entry, visitor, continues, fo
   );
 });
 
-export function OutgoingView({
-  message,
-  onRetry,
-  onEdit,
-}: {
-  message: Outgoing;
-  onRetry: () => void;
-  onEdit: () => void;
-}) {
-  return (
-    <div className="entry" data-side="team">
-      <p className="entry-byline">
-        {message.note && <PrivateBadge />}
-        {message.failure ? "Not sent" : "Sending…"}
-      </p>
-      {message.text && <Bubble author="member" text={message.text} note={message.note} />}
-      <Attachments files={message.attachments} />
-      {message.failure && (
-        <div className="entry-failure">
-          <span role="alert">{message.failure}</span>
-          <Button small onClick={onRetry}>
-            Retry
-          </Button>
-          <Button small onClick={onEdit}>
-            Edit
-          </Button>
-        </div>
-      )}
-    </div>
-  );
-}
-
 function TraceLink({ run }: { run: string | null }) {
   return (
     run && (
@@ -113,7 +80,7 @@ function TraceLink({ run }: { run: string | null }) {
   );
 }
 
-function PrivateBadge() {
+export function PrivateBadge() {
   return (
     <Badge tone="warning" icon={Lock}>
       Private note
@@ -150,6 +117,8 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [LogOut, `${name} left`];
     case "resolved":
       return [Check, `${name} resolved the conversation`];
+    case "reopened":
+      return [RotateCcw, `${name} reopened the conversation`];
     case "handed_off":
       return [UsersRound, `${name} handed the conversation to the team${event.reason && `: ${event.reason}`}`];
     case "handoff_postponed":

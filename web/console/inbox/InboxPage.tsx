@@ -2,12 +2,12 @@ import "./inbox.css";
 import { useQuery } from "@tanstack/react-query";
 import { MessagesSquare } from "lucide-react";
 import { useState } from "react";
+import { useHistoryState } from "wouter/use-browser-location";
 import type { Conversation } from "../api/types";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { Keys } from "../ui/keys";
 import { Empty, Loaded } from "../ui/states";
 import { useTitle } from "../ui/title";
-import { useActions } from "./actions";
 import { ConversationHeader } from "./ConversationHeader";
 import { ConversationList } from "./ConversationList";
 import { conversationQuery, entriesQuery } from "./queries";
@@ -47,14 +47,19 @@ function SelectedConversation({ id }: { id: string }) {
 
 function ConversationView({ conversation }: { conversation: Conversation }) {
   const entries = useQuery(entriesQuery(conversation.id));
-  const actions = useActions(conversation.id);
   // Matters only where the window is too narrow for both.
   const [pane, setPane] = useState<"thread" | "sidebar">("thread");
+  // A link to something in the thread has a state of its own for each press.
+  const visit = useHistoryState();
+  const [lastVisit, setLastVisit] = useState(visit);
+  if (visit !== lastVisit) {
+    setLastVisit(visit);
+    setPane("thread");
+  }
   return (
     <div className="conversation" data-pane={pane}>
       <ConversationHeader
         conversation={conversation}
-        actions={actions}
         sidebarShown={pane === "sidebar"}
         onToggleSidebar={() => setPane(pane === "thread" ? "sidebar" : "thread")}
       />
@@ -63,7 +68,7 @@ function ConversationView({ conversation }: { conversation: Conversation }) {
           {(entries) => <Thread conversation={conversation} entries={entries} onReveal={() => setPane("thread")} />}
         </Loaded>
       </section>
-      <Sidebar conversation={conversation} onJoin={actions.join} onReveal={() => setPane("sidebar")} />
+      <Sidebar conversation={conversation} onReveal={() => setPane("sidebar")} />
     </div>
   );
 }

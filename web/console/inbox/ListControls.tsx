@@ -14,7 +14,7 @@ const VIEWS = [
   { view: undefined, label: "All", command: "Show all open conversations" },
   { view: "mine", label: "Mine", command: "Show mine" },
   { view: "unassigned", label: "Unassigned", command: "Show the unassigned" },
-  { view: "ai", label: "AI", command: "Show those with the AI" },
+  { view: "ai", label: "Flow", command: "Show those with the flow" },
 ] as const;
 
 type Filter = Pick<ListFilter, "view" | "site" | "order"> & { status: ConversationStatus };

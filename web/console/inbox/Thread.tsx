@@ -2,15 +2,17 @@ import "./thread.css";
 import { ArrowDown } from "lucide-react";
 import { Fragment } from "react";
 import { useSearchParams } from "wouter";
+import { useHistoryState } from "wouter/use-browser-location";
 import type { Conversation, Entry } from "../api/types";
 import { Composer } from "../composer/Composer";
-import { useDraft, useOutbox } from "../composer/drafts";
 import { Button } from "../ui/Button";
+import { useInView } from "../ui/inView";
 import { dayLabel } from "../ui/time";
 import { isSame, useActivity } from "./activity";
-import { Bubble, EntryView, OutgoingView } from "./EntryView";
+import { Bubble, EntryView } from "./EntryView";
 import { useFollowEnd } from "./followEnd";
-import { useMarkRead } from "./looking";
+import { useMarkRead, useOutcomesSeen } from "./looking";
+import { Outgoing } from "./Outgoing";
 import { authorName } from "./people";
 
 const SAME_TURN_MS = 5 * 60_000;
@@ -24,11 +26,12 @@ interface ThreadProps {
 export function Thread({ conversation, entries, onReveal }: ThreadProps) {
   const { id, visitor } = conversation;
   const { typing, partial } = useActivity(id, entries);
-  const outbox = useOutbox(id, entries);
-  const [, updateDraft] = useDraft(id);
-  const found = Number(useSearchParams()[0].get("entry"));
-  const { scroller, atEnd, scrollToEnd } = useFollowEnd(`[data-seq="${found}"]`);
-  useMarkRead(conversation, entries, atEnd);
+  const [params] = useSearchParams();
+  const found = Number(params.get("entry") ?? entries.find(({ call }) => call?.id === params.get("call"))?.seq);
+  const { scroller, atEnd, scrollToEnd } = useFollowEnd(`[data-seq="${found}"]`, useHistoryState());
+  const [foot, inView] = useInView();
+  useMarkRead(conversation, entries, atEnd && inView);
+  useOutcomesSeen(id);
 
   return (
     <>
@@ -53,22 +56,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
               );
             })}
           </div>
-          {outbox.messages.map((message) => (
-            <OutgoingView
-              key={message.client_id}
-              message={message}
-              onRetry={() => outbox.send(message)}
-              onEdit={() => {
-                outbox.discard(message);
-                updateDraft(({ text, note, attachments }) => ({
-                  attachments: [...message.attachments, ...attachments],
-                  text: [message.text, text].filter(Boolean).join("\n"),
-                  // Text that was private stays private.
-                  note: message.note || (note && text !== ""),
-                }));
-              }}
-            />
-          ))}
+          <Outgoing conversation={id} entries={entries} />
           {partial && (
             <div className="entry" data-side="team" aria-busy>
               <p className="entry-byline">{authorName(partial.author, visitor)} is writing…</p>
@@ -77,7 +65,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
           )}
         </div>
       </section>
-      <div className="thread-foot">
+      <div className="thread-foot" ref={foot}>
         {!atEnd && (
           <Button className="thread-latest" small icon={ArrowDown} onClick={scrollToEnd}>
             Latest
@@ -87,14 +75,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
           {typing.length > 0 &&
             `${typing.map((author) => authorName(author, visitor)).join(", ")} ${typing.length > 1 ? "are" : "is"} typing…`}
         </p>
-        <Composer
-          conversation={conversation}
-          onReveal={onReveal}
-          onSend={(message) => {
-            outbox.send(message);
-            scrollToEnd();
-          }}
-        />
+        <Composer conversation={conversation} onReveal={onReveal} onSent={scrollToEnd} />
       </div>
     </>
   );

@@ -3,6 +3,7 @@ import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Conversation, Entry } from "../api/types";
 import { useFrames, useSocket } from "../live/live";
+import { change, useActs } from "../sending/store";
 import { useSession } from "../session/session";
 import { useAttention, useVisible } from "../ui/attention";
 
@@ -43,7 +44,7 @@ export function useLookers(conversation: string): { id: string; name: string }[]
   return others;
 }
 
-/** Marks the thread as read up to its last entry, while the member is in this tab and has scrolled to the end. */
+/** Marks the thread as read up to its last entry, while the member is in this tab and sees its end. */
 export function useMarkRead({ id, unread }: Conversation, entries: Entry[], atEnd: boolean) {
   const attentive = useAttention();
   const marked = useRef(0);
@@ -61,4 +62,13 @@ export function useMarkRead({ id, unread }: Conversation, entries: Entry[], atEn
       },
     );
   }, [id, unread, seq, attentive, atEnd]);
+}
+
+/** A call that ended badly is reported on every screen, until the member has its conversation in front of them. */
+export function useOutcomesSeen(conversation: string) {
+  const unseen = useActs(conversation).filter(({ unseenOutcome }) => unseenOutcome);
+  const visible = useVisible();
+  useEffect(() => {
+    if (visible) for (const act of unseen) change(act, { unseenOutcome: undefined });
+  });
 }

@@ -1,23 +1,23 @@
 import { useQuery } from "@tanstack/react-query";
 import { AlarmClock, CalendarClock, UserRound, UserRoundX } from "lucide-react";
 import type { Conversation } from "../api/types";
+import type { Send } from "../sending/acts";
 import { useSession } from "../session/session";
 import { Dialog } from "../ui/Dialog";
 import { Form, TextField, text } from "../ui/Form";
 import { type Choice, Picker } from "../ui/Picker";
 import { formatTime } from "../ui/time";
-import type { Actions } from "./actions";
 import { assigneesQuery } from "./queries";
 
 const HOUR_MS = 3_600_000;
 const MORNING_HOUR = 9;
 
 interface TriageProps {
-  actions: Actions;
+  send: Send;
   onClose: () => void;
 }
 
-export function AssignPicker({ conversation, actions, onClose }: TriageProps & { conversation: Conversation }) {
+export function AssignPicker({ conversation, send, onClose }: TriageProps & { conversation: Conversation }) {
   const self = useSession().member;
   const { data = [], error, isPending } = useQuery(assigneesQuery(conversation.site));
   const group = "Assign to";
@@ -29,10 +29,10 @@ export function AssignPicker({ conversation, actions, onClose }: TriageProps & {
       icon: UserRound,
       label: id === self.id ? `${name} (you)` : name,
       detail: id === conversation.assignee?.id ? "Assigned now" : email,
-      run: () => actions.assign(id),
+      run: () => send({ kind: "assign", member: id }),
     }));
   if (conversation.assignee && !isPending) {
-    choices.push({ group, icon: UserRoundX, label: "Nobody", run: () => actions.assign(null) });
+    choices.push({ group, icon: UserRoundX, label: "Nobody", run: () => send({ kind: "assign", member: null }) });
   }
   const empty = error?.message ?? (isPending ? "Loading…" : undefined);
   return <Picker label="Assign" placeholder="Assign to…" choices={choices} empty={empty} onClose={onClose} />;
@@ -45,7 +45,7 @@ function morningAfter(days: number): Date {
   return date;
 }
 
-export function SnoozePicker({ actions, onClose, onCustom }: TriageProps & { onCustom: () => void }) {
+export function SnoozePicker({ send, onClose, onCustom }: TriageProps & { onCustom: () => void }) {
   const group = "Snooze until";
   const times = {
     "In an hour": new Date(Date.now() + HOUR_MS),
@@ -59,18 +59,18 @@ export function SnoozePicker({ actions, onClose, onCustom }: TriageProps & { onC
       label,
       icon: AlarmClock,
       detail: formatTime(until, "plan"),
-      run: () => actions.snooze(until),
+      run: () => send({ kind: "snooze", until: until.toJSON() }),
     })),
     { group, label: "Another time…", icon: CalendarClock, run: onCustom },
   ];
   return <Picker label="Snooze" placeholder="Snooze until…" choices={choices} onClose={onClose} />;
 }
 
-export function SnoozeDialog({ actions, onClose }: TriageProps) {
+export function SnoozeDialog({ send, onClose }: TriageProps) {
   async function snooze(form: FormData) {
     const until = new Date(text(form, "until"));
     if (!(until > new Date())) throw new Error("Choose a time in the future.");
-    actions.snooze(until);
+    send({ kind: "snooze", until: until.toJSON() });
     onClose();
   }
   return (

@@ -7,6 +7,7 @@ import { useCommands } from "../commands/commands";
 import { Palette } from "../commands/Palette";
 import { SocketContext, useConnection } from "../live/live";
 import type { ConnectionState } from "../live/socket";
+import { Sending } from "../sending/Sending";
 import { useIsAdmin } from "../session/session";
 import { useSettingsPages } from "../settings/SettingsPage";
 import { useChosenSite } from "../sites/chosen";
@@ -87,6 +88,7 @@ export function Shell({ children }: { children: ReactNode }) {
             )}
             {isAdmin && <Warnings />}
           </div>
+          <Sending />
           <ErrorBoundary key={section?.path}>{children}</ErrorBoundary>
         </main>
       </div>

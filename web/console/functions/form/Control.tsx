@@ -62,16 +62,8 @@ export function Control({ field, required, asJson, text, onText, attributes }: C
       );
     case "number":
     case "integer":
-      return (
-        <input
-          {...props}
-          type="number"
-          step={field.kind === "integer" ? 1 : "any"}
-          placeholder={fallback}
-          // Scrolling the sidebar must not change the number under the pointer.
-          onWheel={(event) => event.currentTarget.blur()}
-        />
-      );
+      // A browser's own number field drops a comma without a word, and makes 1250 of 12,50.
+      return <input {...props} inputMode={hasOnlyDigits(field) ? "numeric" : undefined} placeholder={fallback} />;
     case "date":
       return <input {...props} type="date" />;
     case "date-time":
@@ -89,6 +81,11 @@ export function Control({ field, required, asJson, text, onText, attributes }: C
         />
       );
   }
+}
+
+/** A phone's keypad for numbers may have neither a minus nor a point. */
+function hasOnlyDigits({ kind, schema: { minimum } }: Field): boolean {
+  return kind === "integer" && typeof minimum === "number" && minimum >= 0;
 }
 
 function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {

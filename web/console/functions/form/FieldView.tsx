@@ -4,7 +4,7 @@ import { type ReactNode, useId } from "react";
 import type { FieldError } from "../../api/types";
 import { Button } from "../../ui/Button";
 import { Control, isCheckbox } from "./Control";
-import { blankDraft, type Draft, jsonDraft, newItem, pointerTo, readDraft, toDraft } from "./draft";
+import { blankDraft, type Draft, jsonDraft, newItem, partOf, pointerTo, readDraft, toDraft } from "./draft";
 import type { PlacedErrors } from "./errors";
 import { type Field, show } from "./fields";
 
@@ -139,11 +139,11 @@ function Parts({ field, name, path, draft, errors, onChange, onErrors }: FieldPr
           key={property.name}
           {...property}
           path={pointerTo(path, property.name)}
-          draft={draft.values.get(property.name) ?? { kind: "absent" }}
+          draft={partOf(draft, property.name) ?? { kind: "absent" }}
           errors={errors}
           onErrors={onErrors}
           onChange={(value, edited) =>
-            onChange({ kind: "group", values: new Map(draft.values).set(property.name, value) }, edited)
+            onChange({ kind: "group", values: [...new Map(draft.values).set(property.name, value)] }, edited)
           }
         />
       ));

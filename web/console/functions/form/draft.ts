@@ -1,8 +1,10 @@
 // What a member has entered in a form, and how it becomes arguments and back.
 
+import { randomId } from "../../api/client";
 import type { FieldError } from "../../api/types";
 import { isObject, own } from "../../ui/json";
 import { type Field, MOST_CHARS, type Scalar } from "./fields";
+import { checkNumbersIn, readNumber } from "./numbers";
 
 export type Draft =
   /** An object that has not been added. */
@@ -12,20 +14,23 @@ export type Draft =
   /** Stands in for any other kind, and holds whatever that kind's inputs cannot. */
   | { kind: "json"; text: string }
   | { kind: "list"; items: Item[] }
-  | { kind: "group"; values: Map<string, Draft> };
+  /** Pairs, since a page may name a property `__proto__`, and a draft is stored as JSON. */
+  | { kind: "group"; values: (readonly [name: string, draft: Draft])[] };
 
 export interface Item {
-  key: number;
+  key: string;
   draft: Draft;
 }
 
 /** How many properties may appear at once without a press on "Add". */
 const MOST_UNFOLDED = 200;
 
-let lastKey = 0;
-
 export function newItem(draft: Draft): Item {
-  return { key: ++lastKey, draft };
+  return { key: randomId(), draft };
+}
+
+export function partOf(group: Draft & { kind: "group" }, name: string): Draft | undefined {
+  return group.values.find(([other]) => other === name)?.[1];
 }
 
 export function pointerTo(parent: string, step: string | number): string {
@@ -50,7 +55,7 @@ export function blankDraft(
   const values = field
     .properties()
     .map(({ name, field, required }) => [name, blankDraft(field, required, room, [...around, identity])] as const);
-  return { kind: "group", values: new Map(values) };
+  return { kind: "group", values };
 }
 
 /** A default is only filled in where it cannot be what stops a run: an empty field would have stopped it too. */
@@ -108,7 +113,7 @@ export function toDraft(field: Field, required: boolean, value: unknown): Draft 
       const values = field
         .properties()
         .map(({ name, field, required }) => [name, toDraft(field, required, own(value, name))] as const);
-      return { kind: "group", values: new Map(values) };
+      return { kind: "group", values };
     }
   } else if (field.kind !== "json") {
     const text = inputText(field, value);
@@ -134,7 +139,7 @@ export function readDraft(
   function read(field: Field, required: boolean, draft: Draft, path: string): unknown {
     if (draft.kind === "group" && field.kind === "group") {
       const entries = field.properties().map(({ name, field, required }) => {
-        return [name, read(field, required, draft.values.get(name) ?? { kind: "absent" }, pointerTo(path, name))];
+        return [name, read(field, required, partOf(draft, name) ?? { kind: "absent" }, pointerTo(path, name))];
       });
       // Unlike assignment, this makes `__proto__` an ordinary property.
       return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -177,9 +182,7 @@ function parseInput(field: Field, text: string): unknown {
       return text === "true";
     case "number":
     case "integer":
-      if (/^-?\d+$/.test(text) && BigInt(text) !== BigInt(Number(text)))
-        throw new Error("This number has too many digits to be sent exactly.");
-      return Number(text);
+      return readNumber(text);
     case "date-time":
       return utc(text) ?? text;
     default:
@@ -189,13 +192,12 @@ function parseInput(field: Field, text: string): unknown {
 
 function parseJson(text: string): unknown {
   if (text.trim() === "") return undefined;
+  let value: unknown;
   try {
-    return JSON.parse(text, (_, value) => {
-      // It would be sent as null.
-      if (value === Infinity || value === -Infinity) throw new Error("A number is too large.");
-      return value;
-    });
+    value = JSON.parse(text);
   } catch (error) {
     throw new Error(`This is not valid JSON. ${(error as Error).message}`);
   }
+  checkNumbersIn(text);
+  return value;
 }

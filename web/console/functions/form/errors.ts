@@ -1,5 +1,5 @@
 import type { FieldError } from "../../api/types";
-import { type Draft, pointerTo } from "./draft";
+import { type Draft, partOf, pointerTo } from "./draft";
 
 /** Messages by the JSON Pointer of the field that shows them. */
 export type PlacedErrors = Map<string, string[]>;
@@ -20,7 +20,7 @@ function nearestField(path: string, root: Draft): string {
   let place = "";
   for (const step of path.split("/").slice(1)) {
     const name = step.replaceAll("~1", "/").replaceAll("~0", "~");
-    if (draft.kind === "group") draft = draft.values.get(name);
+    if (draft.kind === "group") draft = partOf(draft, name);
     else draft = draft.kind === "list" ? draft.items[Number(name)]?.draft : undefined;
     if (!draft) break;
     place = pointerTo(place, name);
@@ -28,12 +28,12 @@ function nearestField(path: string, root: Draft): string {
   return place;
 }
 
-/** Half a date, or a number such as `1e`, reads as empty. It must not pass for a field that was left out. */
+/** Half a date reads as empty. It must not pass for a field that was left out. */
 export function unfinishedInputs(form: HTMLFormElement): FieldError[] {
   return [...form.querySelectorAll("input")]
     .filter((input) => input.validity.badInput)
     .map((input) => ({
       path: input.dataset.path ?? "",
-      message: input.type === "number" ? "Enter a number." : "Enter the whole date.",
+      message: "Enter the whole date.",
     }));
 }

@@ -1,0 +1,79 @@
+// The way in: every screen that sends something in a conversation does it through `useSend`.
+
+import { cache } from "../api/cache";
+import { randomId } from "../api/client";
+import { entriesQuery } from "../inbox/queries";
+import { useSession } from "../session/session";
+import { type Act, type Deed, isMessage, isUnfinished, isUpload, laneOf } from "./act";
+import { hold, tryNow } from "./sender";
+import { actsOf, add, argumentsOf, change, lacksArguments } from "./store";
+
+/** Two presses within this time are one. */
+export const ONE_PRESS_MS = 500;
+
+export type Send = ReturnType<typeof useSend>;
+
+/** Returns the function that sends a deed. A `sensitive` call's arguments are kept out of the browser's storage. */
+export function useSend(conversation: string) {
+  const member = useSession().member.id;
+  return (deed: Deed, { sensitive = false } = {}): Act => {
+    const earlier = actsOf({ member, conversation });
+    const now = Date.now();
+    const act: Act = {
+      id: randomId(),
+      member,
+      conversation,
+      deed,
+      order: Math.max(now, (earlier.at(-1)?.order ?? 0) + 1),
+      pressedAt: now,
+      seen: lastSeen(conversation),
+      state: "unsent",
+      held: hold(),
+    };
+    const same = repeated(act, earlier);
+    if (same && (same.state === "failed" || same.problem)) retry(same);
+    else if (same) return same;
+    else if (sensitive && deed.kind === "call")
+      add({ ...act, deed: { kind: "call", name: deed.name } }, deed.arguments);
+    else add(act);
+    return same ?? act;
+  };
+}
+
+/** The act that a press only repeats. A message never does, since sending it empties the composer. */
+function repeated(act: Act, earlier: Act[]): Act | undefined {
+  if (isMessage(act)) return undefined;
+  const lane = earlier.filter((other) => laneOf(other) === laneOf(act));
+  // Join, Leave, Join are three things.
+  const candidates = act.deed.kind === "call" ? lane : lane.slice(-1);
+  return candidates.findLast(
+    (other) =>
+      meaning(other) === meaning(act) && (other.state !== "done" || act.pressedAt - other.pressedAt < ONE_PRESS_MS),
+  );
+}
+
+const meaning = (act: Act) => JSON.stringify({ ...act.deed, arguments: argumentsOf(act) });
+
+function lastSeen(conversation: string): number | undefined {
+  return cache.getQueryData(entriesQuery(conversation).queryKey)?.at(-1)?.seq;
+}
+
+export function canRetry(act: Act): boolean {
+  const lostFile = isMessage(act) && act.deed.files.some((file) => isUpload(file) && file.problem);
+  return (act.state === "failed" || act.state === "unsent") && !lacksArguments(act) && !lostFile;
+}
+
+/** Sends it again under the same id, and then whatever its failure had stopped. */
+export function retry(act: Act) {
+  const seen = lastSeen(act.conversation) ?? act.seen;
+  const again = {
+    state: "unsent",
+    pressedAt: Date.now(),
+    held: hold(),
+    problem: undefined,
+    behind: undefined,
+  } as const;
+  tryNow(act);
+  change(act, { ...again, seen });
+  for (const stopped of actsOf(act)) if (stopped.behind === act.id && !isUnfinished(stopped)) change(stopped, again);
+}
