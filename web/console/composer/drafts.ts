@@ -1,7 +1,7 @@
 import type { Message } from "../sending/act";
 import { keyOf } from "../sending/store";
 import { useSession } from "../session/session";
-import { forgetStored, useStored } from "../ui/stored";
+import { useStored } from "../ui/stored";
 
 /** A reply and a note each have their own text, so that no slip of a key shows a note to the visitor. */
 export interface Draft {
@@ -25,9 +25,4 @@ export function withMessage(draft: Draft, { text, note, files }: Message): Draft
   const writing = note ? "note" : "reply";
   const joined = [text, draft[writing]].filter(Boolean).join("\n");
   return { ...draft, writing, [writing]: joined, files: [...files, ...draft.files] };
-}
-
-/** All of them, or those under `MEMBER.CONVERSATION`. */
-export function forgetDrafts(under = "") {
-  forgetStored(`drafts.${under}`);
 }

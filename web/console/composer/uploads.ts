@@ -62,7 +62,7 @@ async function upload(file: File, member: string, conversation: string, place: U
   const interrupt = () => settle({ ...place, problem: "The page was closed while it was uploading." });
   addEventListener("pagehide", interrupt);
   try {
-    const params = { query: { name: file.name } };
+    const params = { query: { name: file.name, conversation } };
     settle(await body(api.POST("/attachments", { params, ...fileBody(file, "application/octet-stream") })));
   } catch (error) {
     settle({ ...place, problem: (error as Error).message });

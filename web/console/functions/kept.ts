@@ -28,7 +28,9 @@ export const usePicked = (conversation: string) => useKept<Manifest>(conversatio
 
 /** What was entered for another schema is not used. A sensitive function's input lasts only as long as the page. */
 export function useFormDraft(conversation: string, { name, parameters, sensitive }: Manifest, field: Field) {
-  const [kept, keep] = useKept<{ schema: string; draft: Draft }>(conversation, `function.${name}`, sensitive);
+  // No part of a page's name may pass for an id, as `site_search` would.
+  const part = `function.:${name.replaceAll(".", ".:")}`;
+  const [kept, keep] = useKept<{ schema: string; draft: Draft }>(conversation, part, sensitive);
   const schema = useMemo(() => JSON.stringify(parameters), [parameters]);
   const blank = useMemo(() => blankDraft(field, true), [field]);
   return [kept?.schema === schema ? kept.draft : blank, (draft: Draft) => keep({ schema, draft })] as const;
