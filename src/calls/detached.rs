@@ -1,6 +1,6 @@
 //! How a caller who did not wait for a call reads it later.
 
-use super::{held::Held, log, service::Calls};
+use super::{held::Held, listing, log, service::Calls};
 use crate::{
     accounts::Actor,
     db::Tx,
@@ -11,7 +11,9 @@ use crate::{
 impl Calls {
     /// As the log has it, but its own caller also gets an outcome that is still held. A token reads only its own calls.
     pub async fn get(&self, reader: Actor, id: CallId) -> Result<Call> {
-        let find = move |tx: &Tx| tx.optional(&log::select("WHERE c.id = ?1"), &[&id], log::read);
+        let find = move |tx: &Tx| {
+            tx.optional(&log::select(&format!("WHERE c.id = ?1 AND {}", listing::is_shown())), &[&id], log::read)
+        };
         let may_read =
             |call: &Call| reader.member.has_site(&call.site) && (reader.token.is_none() || reader.token == call.token);
         let mut call = self.db.look_up(find).await?.filter(may_read).ok_or_else(|| Error::not_found("call"))?;

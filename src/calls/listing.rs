@@ -30,13 +30,17 @@ pub struct Filter {
     pub to: Option<Timestamp>,
 }
 
+/// A condition on `calls` as `c`. One that is being erased comes back without its payloads, unless its site has gone.
+pub(super) fn is_shown() -> String {
+    let is_erased = "c.erased = 1 AND c.site_key NOT IN (SELECT key FROM sites WHERE deleted = 1)";
+    format!("({is_erased} OR {})", is_kept("c"))
+}
+
 /// Newest first, on the sites of `viewer`.
 pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, limit: usize) -> Result<List<Call>> {
     let (from, to) = (filter.from.map(CallId::first_at), filter.to.map(CallId::first_at));
     let mut conditions = Conditions::default();
-    // A call that is being erased comes back without its payloads, unless its site has gone.
-    let is_erased = "c.erased = 1 AND c.site_key NOT IN (SELECT key FROM sites WHERE deleted = 1)";
-    conditions.require(&format!("({is_erased} OR {})", is_kept("c")), &[]);
+    conditions.require(&is_shown(), &[]);
     if viewer.role != Role::Admin {
         conditions.require_one_of("c.site_key", &viewer.sites);
     }

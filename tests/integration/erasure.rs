@@ -24,7 +24,9 @@ async fn paths_to(server: &Server, page: &Page, visitor: &str) -> Vec<String> {
     let run = server.admin.items(&page.path("/runs")).await.remove(0);
     let entries = server.admin.items(&page.path("/entries")).await;
     let file = entries.iter().find_map(|entry| entry["attachments"][0]["id"].as_str()).unwrap();
-    let own = [format!("{visitor}/export"), format!("/runs/{}", text(&run["id"])), format!("/attachments/{file}")];
+    let call = entries.iter().find_map(|entry| entry["call"]["id"].as_str()).unwrap();
+    let (run, export) = (format!("/runs/{}", text(&run["id"])), format!("{visitor}/export"));
+    let own = [export, run, format!("/attachments/{file}"), format!("/calls/{call}")];
     own.into_iter().chain(["", "/entries", "/runs"].map(|rest| page.path(rest))).collect()
 }
 

@@ -107,6 +107,31 @@ test("screens show what the API and commands change, also across a restart", asy
   await expect(page.getByRole("table")).toContainText("Waiting");
 });
 
+test("a read that hangs or fails is made again, though nothing more is announced", async ({
+  page,
+  open,
+  api,
+  site,
+}) => {
+  const pass = await controlTime(page);
+  await open(`/sites/${site.key}/replies`);
+  await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
+  let network = "hanging";
+  const met = new Set<string>();
+  await page.route("**/canned-replies?*", (route) => {
+    met.add(network);
+    if (network === "failing") return route.abort();
+    if (network === "working") return route.continue();
+  });
+  await api.post(`/sites/${site.key}/canned-replies`, { name: "Thanks", text: "Thank you" });
+  await expect.poll(() => met.has("hanging")).toBe(true);
+  network = "failing";
+  for (let round = 0; round < 6; round++) await pass(10);
+  expect(met).toContain("failing");
+  network = "working";
+  await expect(page.getByText("Thank you")).toBeVisible();
+});
+
 test("a busy site neither moves the audit log's rows nor has it read without pause", async ({
   page,
   site,

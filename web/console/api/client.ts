@@ -2,7 +2,17 @@ import createClient from "openapi-fetch";
 import type { paths } from "../../shared/api.generated";
 import type { List } from "./types";
 
-export const api = createClient<paths>({ baseUrl: "/api/v1", headers: { "X-Pagehand-Console": "1" } });
+/** A read on a connection that died without closing would never end, and its query would never be read again. */
+const READ_WAIT_MS = 30_000;
+
+export const api = createClient<paths>({
+  baseUrl: "/api/v1",
+  headers: { "X-Pagehand-Console": "1" },
+  fetch: (request) =>
+    request.method === "GET"
+      ? fetch(request, { signal: AbortSignal.any([request.signal, AbortSignal.timeout(READ_WAIT_MS)]) })
+      : fetch(request),
+});
 
 /** A request that failed. Its message is a sentence to show, and its status is 0 when no answer came. */
 export class ApiError extends Error {

@@ -40,7 +40,7 @@ export function newestCallQuery(filters: Filters) {
 export function callQuery({ id, conversation }: Pick<Call, "id" | "conversation">) {
   return queryOptions({
     queryKey: ["calls", conversation, id],
-    queryFn: async () => (await readCalls({ conversation }, 1, `${id}0`)).items[0] as Call,
+    queryFn: () => body(api.GET("/calls/{id}", { params: { path: { id } } })),
   });
 }
 

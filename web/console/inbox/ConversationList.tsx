@@ -116,7 +116,7 @@ function NoConversations({ filter: { q, status, view }, noSites }: { filter: Lis
   if (q) {
     return (
       <Empty icon={SearchX} title="Nothing found">
-        No message, note or name has all of these words.
+        No message, note, name or address has all of these words.
       </Empty>
     );
   }

@@ -1,5 +1,5 @@
 // Drops what this browser has stored about whatever is gone. A stored key holds the ids of what it is about, as in
-// `drafts.MEMBER.CONVERSATION`.
+// `drafts.MEMBER.CONVERSATION`. The first member that it names is its owner.
 
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
@@ -13,6 +13,10 @@ let lastMember: string | undefined;
 
 function storedIds(): string[] {
   return [...new Set(storedKeys().flatMap((key) => key.split(".").filter(kindOf)))];
+}
+
+function owners(): string[] {
+  return storedKeys().flatMap((key) => key.split(".").find((part) => kindOf(part) === "mem") ?? []);
 }
 
 export function forgetErased(frame: ToConsole) {
@@ -35,18 +39,18 @@ export function useForgetting(member: string) {
   useEffect(() => {
     lastMember = member;
     updateStored(`member.${member}`, false, () => true);
-    for (const id of storedIds()) if (kindOf(id) === "mem" && id !== member) forgetAbout(id);
+    for (const owner of owners()) if (owner !== member) forgetAbout(owner);
   }, [member]);
   useQuery({
     queryKey: ["gone"],
-    queryFn: () => forgetGone(storedIds().filter((id) => kindOf(id) !== "mem")),
+    queryFn: () => forgetGone(storedIds().filter((id) => id !== member)),
     refetchOnWindowFocus: false,
   });
 }
 
 /** While nobody is signed in: whether that is because this browser's member was removed. Their things then go. */
 export function useWasRemoved(): boolean {
-  const members = () => [...new Set([lastMember ?? [], storedIds().filter((id) => kindOf(id) === "mem")].flat())];
+  const members = () => [...new Set(owners().concat(lastMember ?? []))];
   const query = useQuery({ queryKey: ["removed"], queryFn: () => forgetGone(members()), staleTime: "static" });
   return (query.data?.length ?? 0) > 0;
 }
