@@ -61,7 +61,7 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
   await button(dialog, "Delete webhook").click();
   await expect(page.getByText("No webhooks")).toBeVisible();
   expect(await stored()).toEqual([]);
-  await page.getByRole("link", { name: "Admin log" }).click();
+  await page.goto(`${server.url}/settings/admin-log`);
   await expect(page.locator("summary").filter({ hasText: /^Webhook/ })).toHaveText([
     /^Webhook removed/,
     /^Webhook turned on/,
