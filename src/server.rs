@@ -12,7 +12,7 @@ use crate::{
     app::{App, Services, config::Config, metrics, shares::Shares},
     broker::Broker,
     calls::{Calls, abandoned},
-    conversations::{files::Files, indexing, triage},
+    conversations::{files::Files, grants, indexing, triage},
     db::{DatabaseUrl, Db, Lock, ServerLock, Tx, commands},
     deliveries::{
         mail::{self, Smtp},
@@ -148,6 +148,7 @@ fn all_jobs(app: &App) -> Vec<Job> {
     let mut jobs = vec![
         abandoned::job(db.clone(), broker.clone()),
         triage::job(db.clone()),
+        grants::job(db.clone()),
         app.files.job(db.clone()),
         retention::job(db.clone()),
         remains::job(db.clone()),

@@ -6,7 +6,7 @@ use crate::{
         Actor,
         credentials::{self, Credential},
     },
-    conversations::Standing,
+    conversations::{Standing, grants::Holder},
     db::Tx,
     error::Result,
     protocol::{Author, CallErrorCode, CallerKind, ConversationStatus, Edition, Member, RunId, Timestamp},
@@ -59,6 +59,14 @@ impl Caller {
 
     pub(super) fn author(&self) -> Author {
         Author { kind: self.kind().into(), name: Some(self.name().to_owned()) }
+    }
+
+    pub(super) fn holder(&self) -> Holder {
+        let token = match self {
+            Self::Member { actor, .. } => actor.token.clone(),
+            Self::Run(_) => None,
+        };
+        Holder { author: self.author(), member: self.member().map(|member| member.id.clone()), token }
     }
 
     /// The caller as they are now, with their present role and sites.

@@ -116,6 +116,8 @@ pub(super) enum Progress {
     Unchanged,
     /// The visitor sees it.
     Shown,
+    /// They see it and are being asked, so it is not released, even if it was recorded so.
+    Asking,
     /// They see it, and the page may be told to run it.
     Released,
 }
@@ -134,7 +136,7 @@ pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progre
     }
     tx.execute(
         "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
-             released = released | ?7
+             released = (released | ?7) & ?8, confirm = ?9
          WHERE id = ?1",
         &[
             &call.id,
@@ -144,6 +146,8 @@ pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progre
             &call.duration_ms,
             &call.consented_at,
             &(progress == Progress::Released),
+            &(progress != Progress::Asking),
+            &call.confirm,
         ],
     )?;
     Ok(true)

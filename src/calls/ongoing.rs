@@ -18,7 +18,7 @@ use super::{
 use crate::{
     conversations::call_entries::CallEntry,
     pages::{Function, Line},
-    protocol::{Call, CallStatus, PageRequest, Step, wire_name},
+    protocol::{Call, CallStatus, GrantId, PageRequest, Step, wire_name},
 };
 
 #[derive(Clone)]
@@ -29,6 +29,11 @@ pub struct Ongoing {
     pub call: Call,
     pub sensitive: bool,
     pub arguments_dropped: bool,
+    pub ready_made: bool,
+    /// By the manifest or the policy. `call.confirm` is also set when the page finds something to ask.
+    pub must_confirm: bool,
+    /// The caller's, if the function is ready-made.
+    pub grant: Option<GrantId>,
     pub began: Instant,
     /// As it was recorded.
     pub entry: Option<CallEntry>,
@@ -44,7 +49,8 @@ pub struct Binding {
 }
 
 impl Ongoing {
-    /// Such a call is released only once they have said yes. Any other is released as it is recorded.
+    /// Such a call is released only once they have said yes. Any other is released as it is recorded, which is
+    /// taken back if the page turns out to have a question for the visitor.
     pub fn waits_for_a_person(&self) -> bool {
         self.call.approval.is_some() || self.call.confirm
     }
@@ -62,6 +68,7 @@ impl Ongoing {
             arguments: if self.arguments_dropped { json!({}).into() } else { self.call.arguments.clone() },
             caller: self.call.caller,
             caller_name: self.request.caller.name().to_owned(),
+            grant: self.grant.clone(),
             version: binding.version,
             deadline: SystemTime::now() + wait,
         }

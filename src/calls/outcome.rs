@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::protocol::{CallError, CallErrorCode as Code, CallStatus, FieldError, PageOutcome, limits};
+use crate::{
+    conversations::refusals::Refusal,
+    protocol::{CallError, CallErrorCode as Code, CallStatus, FieldError, PageOutcome, limits},
+};
 
 /// Any final status but `ok`.
 #[derive(Debug, Clone)]
@@ -39,6 +42,23 @@ impl Failure {
 
     pub fn withdrawn() -> Self {
         Self::refused(Code::UnknownFunction, "The page removed or changed the function before it could run.")
+    }
+
+    pub fn declined() -> Self {
+        Self::refused(Code::Declined, "The visitor declined.")
+    }
+
+    /// For a caller to whom the visitor has said no already.
+    pub fn after(refusal: Refusal) -> Self {
+        let message = match refusal {
+            Refusal::OfPrompts => {
+                "The visitor did not allow your last request, and is not asked again until they write."
+            }
+            Refusal::OfPage => {
+                "The visitor has declined or stopped your use of their page. That holds until they write."
+            }
+        };
+        Self::refused(Code::Declined, message)
     }
 
     pub fn invalid_arguments(fields: Vec<FieldError>) -> Self {

@@ -72,7 +72,7 @@ async fn deliver(ongoing: &mut Ongoing, binding: &mut Binding) -> Outcome {
     if ongoing.call.approval.is_some() {
         Box::pin(approval::wait(ongoing, binding)).await?;
     }
-    if ongoing.call.confirm {
+    if ongoing.call.confirm || ongoing.ready_made {
         Box::pin(consent::ask(ongoing, binding)).await?;
     }
     send::to_page(ongoing, binding).await

@@ -109,6 +109,7 @@ impl Rules {
         let allowed = |caller: &CallerKind| policy.callers.as_ref().is_none_or(|callers| callers.contains(caller));
         manifest.callers.retain(|caller| declared.callers.contains(caller) && allowed(caller));
         manifest.confirm |= declared.confirm || policy.confirm;
+        (manifest.ready_made, manifest.grant) = (declared.ready_made, declared.grant);
         manifest.sensitive |= declared.sensitive || policy.sensitive;
         Ok(Arc::new(function))
     }

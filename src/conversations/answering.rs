@@ -4,6 +4,7 @@
 use super::{
     entries::{self, NewEntry},
     episodes::{self, Milestone},
+    grants,
     responder::{FlowMeanwhile, Happening, Responder, State},
     revision::announce,
     standing::{Standing, standing},
@@ -22,6 +23,7 @@ pub fn record(tx: &Tx, id: &ConversationId, new: NewEntry) -> Result<Entry> {
     if let Some(happening) = happening(&conversation, &entry) {
         change(tx, &conversation, happening, Some(&entry))?;
     }
+    grants::follow(tx, id, &entry)?;
     Ok(entry)
 }
 
@@ -29,7 +31,8 @@ pub fn record(tx: &Tx, id: &ConversationId, new: NewEntry) -> Result<Entry> {
 pub fn withdraw_flow(tx: &Tx, id: &ConversationId) -> Result<()> {
     let conversation = standing(tx, id)?;
     announce(tx, conversation.site.clone(), id);
-    change(tx, &conversation, Happening::FlowWithdrew, None)
+    change(tx, &conversation, Happening::FlowWithdrew, None)?;
+    grants::end_flows(tx, id)
 }
 
 /// Takes back a resolving: the conversation stands as it did before, in the same episode.
@@ -89,6 +92,7 @@ fn happening(conversation: &Standing, entry: &Entry) -> Option<Happening> {
         Event::HandedOff { .. } => Some(Happening::HandedOff),
         Event::HandoffPostponed { .. } => Some(Happening::HandoffPostponed),
         Event::Started | Event::Assigned { .. } | Event::Page { .. } => None,
+        Event::GrantStarted { .. } | Event::GrantEnded { .. } => None,
     }
 }
 

@@ -59,6 +59,7 @@ impl Content {
     fn shown_to_visitor(&self) -> bool {
         match self {
             Self::Message { .. } | Self::Event(Event::Joined | Event::Left | Event::Resolved) => true,
+            Self::Event(Event::GrantStarted { .. } | Event::GrantEnded { .. }) => true,
             Self::Note(_) | Self::Event(_) => false,
         }
     }

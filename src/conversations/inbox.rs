@@ -1,6 +1,6 @@
 //! A conversation as members see it.
 
-use super::{entries, responder::Responder};
+use super::{entries, grants, responder::Responder};
 use crate::{
     accounts::{member_rows, visitors},
     db::Tx,
@@ -22,6 +22,7 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
         let assigned = row.get::<Option<MemberId>>("assignee_id")?.is_some();
         Ok(Conversation {
             members: joined(tx, id)?,
+            grants: grants::list(tx, id)?,
             id: id.clone(),
             site: row.get("site_key")?,
             channel: row.get("channel")?,

@@ -109,6 +109,7 @@ store!(
     ServerId,
     AdminEventId,
     PageId,
+    GrantId,
     SiteKey,
     AttachmentId,
     MemberId,

@@ -30,9 +30,10 @@ struct Built;
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/widget.js", get(async |headers| script(Built::get("widget.js"), BRIEFLY, &headers)))
-        .route("/chat.js", get(chat_script))
+        .route("/chat.js", get(async |query, headers| fingerprinted("chat.js", query, &headers)))
         .route("/webmcp.js", get(async |headers| script(Built::get("webmcp.js"), BRIEFLY, &headers)))
         .route("/functions.js", get(async |headers| script(Built::get("functions.js"), BRIEFLY, &headers)))
+        .route("/page-help.js", get(async |query, headers| fingerprinted("page-help.js", query, &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())
@@ -44,12 +45,12 @@ fn script(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -> Res
     Ok((headers, respond(file, caching, request)?).into_response())
 }
 
-/// `widget.js` asks with the fingerprint of the `chat.js` that it was built with. One from another release gets this
-/// release's too, but no cache may keep that under the other's fingerprint.
-async fn chat_script(RawQuery(query): RawQuery, request: HeaderMap) -> Result<Response> {
-    let file = Built::get("chat.js");
+/// A script asks for its second half with the fingerprint of the one that it was built with. One from another release
+/// gets this release's too, but no cache may keep that under the other's fingerprint.
+fn fingerprinted(name: &str, RawQuery(query): RawQuery, request: &HeaderMap) -> Result<Response> {
+    let file = Built::get(name);
     let is_current = file.as_ref().is_some_and(|file| query == Some(format!("v={}", fingerprint(file))));
-    script(file, if is_current { FOR_GOOD } else { "no-cache" }, &request)
+    script(file, if is_current { FOR_GOOD } else { "no-cache" }, request)
 }
 
 async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<Response> {
@@ -77,7 +78,7 @@ pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -
     Ok((headers, [(header::CONTENT_TYPE, media_type)], file.data).into_response())
 }
 
-/// `web/widget/vite.config.ts` computes the same.
+/// `web/pair.vite.ts` computes the same.
 fn fingerprint(file: &EmbeddedFile) -> String {
     URL_SAFE_NO_PAD.encode(&file.metadata.sha256_hash()[..12])
 }

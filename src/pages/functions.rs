@@ -124,8 +124,18 @@ impl Drop for Functions {
 
 impl Function {
     fn read(declaration: Declaration) -> Result<Self, String> {
-        let Declaration { name, description, parameters, callers, read_only, sensitive, confirm, takes_argument } =
-            declaration;
+        let Declaration {
+            name,
+            description,
+            parameters,
+            callers,
+            read_only,
+            sensitive,
+            confirm,
+            ready_made,
+            grant,
+            takes_argument,
+        } = declaration;
         if !(1..=limits::FUNCTION_NAME_CHARS).contains(&name.chars().count()) {
             return Err(format!("a name must have 1 to {} characters", limits::FUNCTION_NAME_CHARS));
         }
@@ -138,7 +148,18 @@ impl Function {
             .map_err(|cause| format!("its parameters cannot be read as JSON: {cause}"))?;
         let every_caller = [CallerKind::Member, CallerKind::Api, CallerKind::Ai, CallerKind::Flow];
         let callers = every_caller.into_iter().filter(|caller| callers.contains(caller)).collect();
-        let function = Self::new(Manifest { name, description, parameters, callers, read_only, sensitive, confirm })?;
+        let ready_made = ready_made || grant;
+        let function = Self::new(Manifest {
+            name,
+            description,
+            parameters,
+            callers,
+            read_only,
+            sensitive,
+            confirm,
+            ready_made,
+            grant,
+        })?;
         Ok(Self { takes_argument, ..function })
     }
 

@@ -43,7 +43,7 @@ impl Line {
             self.tell(Notice::Ask { page: self.page.clone(), request: Box::new(request.clone()) });
             while let Some(notice) = self.hear(request.step == Step::Run).await? {
                 match &*notice {
-                    Notice::Reply { call, reply } if *call == request.call && reply.answers(request.step) => {
+                    Notice::Reply { call, reply } if *call == request.call && reply.answers(&request.step) => {
                         return Ok(reply.clone());
                     }
                     Notice::Arrived { .. } => break,

@@ -11,12 +11,13 @@ use super::{Functions, Pages, Presence, presence::Holder};
 use crate::{
     broker::{Notice, Topic},
     protocol::{
-        CallId, CallerKind, Invocation, Location, PageKey, PageOutcome, PageReply, PageRequest, Step, ToPage, limits,
+        Answer, CallId, CallerKind, Invocation, Location, PageKey, PageOutcome, PageReply, PageRequest, Step, ToPage,
+        limits,
     },
 };
 
-/// No call's id is longer.
-const CALL_ID_BYTES: usize = 64;
+/// No call's or grant's id is longer.
+const ID_BYTES: usize = 64;
 
 /// Callers can find the page from [`Self::arrive`] until this is dropped.
 pub struct LivePage {
@@ -126,14 +127,22 @@ impl LivePage {
         if self.asked.len() == limits::PENDING_CALLS_PER_PAGE * 2 {
             self.asked.remove(0);
         }
-        self.asked.push(Asked { call: request.call.clone(), step: request.step, caller: request.caller, reply: None });
+        self.asked.push(Asked {
+            call: request.call.clone(),
+            step: request.step.clone(),
+            caller: request.caller,
+            reply: None,
+        });
 
         // The stamp was taken before it got here, so the page's deadline is never later than the server's.
         let (stamp, received_at) = self.stamp;
-        let PageRequest { call, step, name, arguments, caller, caller_name, version, deadline } = request.clone();
+        let PageRequest { call, step, name, arguments, caller, caller_name, grant, version, deadline } =
+            request.clone();
         let expires_in_ms = deadline.duration_since(received_at).unwrap_or_default().as_millis() as u64;
-        let invocation = Invocation { id: call, name, arguments, caller, caller_name, version, stamp, expires_in_ms };
+        let invocation =
+            Invocation { id: call, name, arguments, caller, caller_name, grant, version, stamp, expires_in_ms };
         Some(match step {
+            Step::Inquire(inquiry) => ToPage::Inquiry { call: invocation, inquiry },
             Step::Confirm => ToPage::Confirm(invocation),
             Step::Run => ToPage::Call(invocation),
         })
@@ -142,7 +151,7 @@ impl LivePage {
     /// Passes on the first answer to what this socket was asked. Returns a reply to anything else.
     pub fn reply(&mut self, call: &CallId, reply: PageReply) -> Option<PageReply> {
         let Some(asked) = self.asked.iter_mut().find(|asked| asked.call == *call) else { return Some(reply) };
-        if asked.reply.is_none() && reply.answers(asked.step) {
+        if asked.reply.is_none() && reply.answers(&asked.step) {
             asked.reply = Some(self.pages.pass_on(&self.key, call.clone(), reply));
         }
         None
@@ -165,7 +174,7 @@ impl Pages {
     /// Tells the calls that are bound to this page, on any server. Returns the reply as they got it.
     pub fn pass_on(&self, page: &PageKey, call: CallId, reply: PageReply) -> PageReply {
         let reply = bounded(reply);
-        if call.0.len() <= CALL_ID_BYTES {
+        if call.0.len() <= ID_BYTES {
             self.broker.publish(&Topic::Page(page.clone().into()), Notice::Reply { call, reply: reply.clone() });
         }
         reply
@@ -191,7 +200,13 @@ impl Drop for LivePage {
 
 /// The widget keeps to the limits, but a page need not be the widget.
 fn bounded(reply: PageReply) -> PageReply {
-    let PageReply::Outcome(outcome) = reply else { return reply };
+    let outcome = match reply {
+        PageReply::Outcome(outcome) => outcome,
+        PageReply::Answer { round, answer: Answer::Granted { grant } } if grant.0.len() > ID_BYTES => {
+            return PageReply::Answer { round, answer: Answer::NeedsGrant };
+        }
+        reply => return reply,
+    };
     let cut = |message: String| limits::cut(&message, limits::ERROR_MESSAGE_CHARS);
     PageReply::Outcome(match outcome {
         PageOutcome::Returned { json } if json.len() > limits::RESULT_BYTES => {

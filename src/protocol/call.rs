@@ -23,6 +23,12 @@ pub struct Manifest {
     pub sensitive: bool,
     /// The visitor is asked first.
     pub confirm: bool,
+    /// It is one of Pagehand's own, for which the page decides at each call whether to ask the visitor.
+    #[serde(default)]
+    pub ready_made: bool,
+    /// It runs only under a grant. This and `ready_made` are always the page's, whatever a pin says.
+    #[serde(default)]
+    pub grant: bool,
 }
 
 /// A connected document load in one of a visitor's tabs.
@@ -137,7 +143,7 @@ pub struct Call {
     /// Null unless the site's policy asked for one.
     #[schema(required)]
     pub approval: Option<Approval>,
-    /// Whether the visitor is asked first.
+    /// Whether the visitor is asked first. For a ready-made function it may turn true while the call is pending.
     pub confirm: bool,
     /// When the visitor allowed it, if they were asked.
     #[schema(required)]

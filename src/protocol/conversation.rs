@@ -3,8 +3,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    Attachment, Call, CallerKind, ConversationId, MemberId, MemberSummary, RunId, SiteKey, Timestamp, Visitor,
-    VisitorId,
+    Attachment, Call, CallerKind, ConversationId, Grant, GrantEnd, GrantId, MemberId, MemberSummary, RunId, SiteKey,
+    Timestamp, Visitor, VisitorId,
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -34,6 +34,8 @@ pub struct Conversation {
     pub browsers: Vec<VisitorId>,
     /// The members who have joined.
     pub members: Vec<MemberSummary>,
+    /// Who may see and use the visitor's page now.
+    pub grants: Vec<Grant>,
     /// The start of the latest message.
     #[schema(required)]
     pub preview: Option<Preview>,
@@ -193,6 +195,15 @@ pub enum Event {
     /// The flow wanted a person when none was available, and carries on. Members only.
     HandoffPostponed {
         reason: String,
+    },
+    /// The visitor allowed the author to see and use their page.
+    GrantStarted {
+        grant: GrantId,
+    },
+    /// The author may do so no longer.
+    GrantEnded {
+        grant: GrantId,
+        reason: GrantEnd,
     },
     /// The page's `event:send`. Members only.
     Page {

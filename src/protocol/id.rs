@@ -55,4 +55,5 @@ ids! {
     ServerId "srv",
     AdminEventId "adm",
     PageId,
+    GrantId,
 }

@@ -10,8 +10,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    Attachment, AttachmentId, Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId, EntryKind,
-    Event, Outlook, PageId, SiteKey, Timestamp,
+    Answer, Attachment, AttachmentId, Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId,
+    EntryKind, Event, GrantEnd, GrantId, Inquiry, Outlook, PageId, SiteKey, Timestamp,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -64,6 +64,18 @@ pub enum FromPage {
     Consent {
         call: CallId,
         allowed: bool,
+    },
+    /// Answers the `inquiry` of that round. Resend it if the same `inquiry` comes again.
+    Answer {
+        call: CallId,
+        round: u8,
+        answer: Answer,
+    },
+    /// This page's tab has the grant, or with `end` gives it up. Send it after each `welcome` until told that it is not live.
+    Grant {
+        id: GrantId,
+        /// `stopped`, `signed_out` or `idle`.
+        end: Option<GrantEnd>,
     },
     /// Resend it after a reconnect, and if the same `call` comes again, until `settled` names the call.
     Result {
@@ -152,6 +164,10 @@ pub struct Declaration {
     pub sensitive: bool,
     #[serde(default)]
     pub confirm: bool,
+    #[serde(default)]
+    pub ready_made: bool,
+    #[serde(default)]
+    pub grant: bool,
     /// Whether the handler looks as if it reads its first argument, for the site's doctor.
     #[serde(default)]
     pub takes_argument: bool,
@@ -210,6 +226,10 @@ pub enum ToPage {
     Partial { author: Author, text: String },
     /// Ask the visitor. If they allow it, a `call` with the same id follows.
     Confirm(Invocation),
+    /// Before a ready-made function runs. Reply with `answer`.
+    Inquiry { call: Invocation, inquiry: Inquiry },
+    /// Answers `grant`.
+    Grant { id: GrantId, live: bool },
     /// Run the handler, unless this id was seen before or the deadline has passed.
     Call(Invocation),
     /// The call has its final status: abort its signal, close its prompt, and stop resending its result.
@@ -249,6 +269,9 @@ pub struct Invocation {
     pub arguments: Arc<Value>,
     pub caller: CallerKind,
     pub caller_name: String,
+    /// The caller's, if the function is ready-made and they have one. It may be another tab's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grant: Option<GrantId>,
     /// The version of the declarations that the arguments were checked against.
     pub version: u32,
     /// The deadline is `expires_in_ms` after the page took this stamp: its latest, or the one before.

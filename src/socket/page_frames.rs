@@ -11,7 +11,9 @@ use crate::{
     app::App,
     broker::{Notice, Topic},
     calls::log,
-    conversations::{attachments::uploaded_by, current::Speaker, entries::Content, indexing, reply_address, visitor},
+    conversations::{
+        attachments::uploaded_by, current::Speaker, entries::Content, grants, indexing, reply_address, visitor,
+    },
     db::{Lock, Tx},
     deliveries::mail::replies,
     doctor,
@@ -36,6 +38,7 @@ impl Connection {
             frame,
             Ok(FromPage::Result { .. }
                 | FromPage::Consent { .. }
+                | FromPage::Answer { .. }
                 | FromPage::Pong { .. }
                 | FromPage::Bye
                 | FromPage::Reset)
@@ -98,6 +101,8 @@ impl Connection {
                     .await?;
             }
             FromPage::Consent { call, allowed } => self.reply(call, PageReply::Consent { allowed }).await?,
+            FromPage::Answer { call, round, answer } => self.reply(call, PageReply::Answer { round, answer }).await?,
+            FromPage::Grant { id, end } => self.hear_of_grant(id, end).await?,
             FromPage::Result { call, outcome } => self.reply(call, PageReply::Outcome(outcome)).await?,
             FromPage::Pong { stamp } => self.page.stamp(stamp),
             FromPage::Leaving => self.page.begin_leaving(),
@@ -229,6 +234,19 @@ impl Connection {
         Ok(())
     }
 
+    async fn hear_of_grant(&mut self, id: GrantId, end: Option<GrantEnd>) -> Result<(), Fault> {
+        let (page, grant) = (self.page.key.clone(), id.clone());
+        let write = move |tx: &Tx| match end {
+            None => grants::pass_to(tx, &page, &grant),
+            Some(reason @ (GrantEnd::Stopped | GrantEnd::SignedOut | GrantEnd::Idle)) => {
+                grants::give_up(tx, &grant, reason).map(|()| false)
+            }
+            Some(_) => Err(Error::invalid("A page ends a grant as stopped, signed_out or idle.")),
+        };
+        let live = self.app.db.write(Lock::Nothing, write).await?;
+        Ok(self.wire.send(&ToPage::Grant { id, live }).await?)
+    }
+
     async fn set_user_data(&mut self, json: &str) -> Result<()> {
         let Value::Object(data) = page_data("user:data", json)? else {
             return Err(Error::invalid("user:data must be an object."));
@@ -256,6 +274,7 @@ pub(super) async fn reset(app: &App, Speaker { visitor, browser, .. }: Speaker) 
             let revoked = Notice::Revoked { browser: Some(browser.clone()), code: Rejection::Forgotten };
             tx.publish(Topic::Visitor(listener), revoked);
         }
+        grants::end_in_browser(tx, &browser)?;
         visitors::revoke_token(tx, &browser)
     };
     app.db.write(lock, reset).await

@@ -1,24 +1,27 @@
-// The ready-made functions. A site names those that it wants in `data-functions`.
+// The ready-made functions. A site names those that it wants in `data-functions`. This script only declares them.
 
 import type { AddonHost } from "../widget/addons";
 import type { Handler } from "../widget/contract";
 import { watchClient } from "./diagnostics";
-import { MANIFESTS, manifestOf, type Name } from "./manifests";
-import { PLANS } from "./plans";
+import { standIn } from "./loader";
+import { MANIFESTS, manifestOf } from "./manifests";
 
-function handlerOf(name: Name): Handler {
-  if (name === "get_client_diagnostics") return watchClient();
-  return (...[input, { caller, signal }]) =>
-    PLANS[name](input as never, { caller, signal, hasGrant: false, mustAsk: false }).run();
-}
+export function start({ registry, warn, setting, script }: AddonHost) {
+  const site = (script ?? document.querySelector<HTMLElement>("script[data-site][data-functions]"))?.dataset.site;
+  if (!site) throw new Error("the widget's script tag is gone.");
+  const help = standIn(site, warn);
+  registry.companion = help;
 
-export function start({ registry, warn, setting }: AddonHost) {
   const choices = `Name any of ${Object.keys(MANIFESTS).join(", ")}.`;
   const names = new Set(setting.match(/[^\s,]+/g));
   if (names.size === 0) warn(`data-functions is empty. ${choices}`);
   for (const name of names) {
     const manifest = manifestOf(name);
-    if (manifest) registry.define({ name, ...manifest }, handlerOf(name as Name));
-    else warn(`There is no ready-made function "${name}". ${choices}`);
+    if (!manifest) {
+      warn(`There is no ready-made function "${name}". ${choices}`);
+      continue;
+    }
+    const handler: Handler = name === "get_client_diagnostics" ? watchClient() : (...call) => help.run(name, ...call);
+    registry.define({ name, ...manifest }, handler, { ready_made: true, grant: manifest.grant });
   }
 }

@@ -85,6 +85,12 @@ export class Chat {
     return this.next.text();
   }
 
+  /** As `ChatLink` describes it. */
+  visitor() {
+    const { identity } = this;
+    if (!this.#userWait) return identity.person() + identity.token()?.slice(-8) + this.session.isShut();
+  }
+
   /** Takes what an earlier page of this tab wrote under that JWT subject, and left before it had a chat. */
   inherit(user: string | undefined, unsent: Outgoing[]) {
     for (const frame of unsent) this.kept.leaveFor(personOf(user), `unsent:${frame.client_id}`, { frame });

@@ -10,7 +10,8 @@
 // - The three keys below. Any key that begins like the token's is a reason to load the second script.
 // - The message "reset" on the BroadcastChannel, and the IndexedDB database, that are named like the token's key.
 
-import type { Author, CallerKind, Declarations, Setup } from "./protocol";
+import type english from "../../src/languages/en.json";
+import type { Author, CallerKind, Declarations, FromPage, Invocation, Setup, ToPage } from "./protocol";
 
 /** In localStorage: the browser's token. */
 export const tokenKeyOf = (site: string) => `pagehand:${site}`;
@@ -62,7 +63,33 @@ export type Callable = {
   confirm: unknown;
 };
 
+/**
+ * What the second script lends to the ready-made functions, which ask the visitor and show who is helping by themselves.
+ *
+ * `slot` has the class `help`, and comes before `.panel`, in which a running call is `.pending`. It inherits `--accent`,
+ * `--on-accent`, `--raised`, `--text` and `--muted`. Its listeners get copies of events, which have the `original`.
+ */
+export type ChatLink = [
+  /** Does nothing while offline. A frame that is still queued under the same key gives way. */
+  send: (frame: FromPage, key: string) => void,
+  msLeft: (invocation: Invocation) => number,
+  say: (key: keyof typeof english, values?: Record<string, string>) => string,
+  nameOf: (author: Author) => string,
+  slot: HTMLElement,
+  /** Changes with the user, and at a reset. Undefined while the page may yet name its user. */
+  visitor: string | undefined,
+];
+
+export type Companion = {
+  /** Each frame from the server, before the chat acts on it. */
+  hear(frame: ToPage): void;
+  /** At each change, from when the chat is drawn. */
+  see(...link: ChatLink): void;
+};
+
 export type Functions = {
+  /** Set by functions.js, before the second script takes over. */
+  companion?: Companion;
   /** Called once for all the changes of one tick. */
   onChange(): void;
   /** The same object until something in it changes. */

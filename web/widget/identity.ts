@@ -25,13 +25,13 @@ export function personOf(subject?: string) {
 
 export class Identity {
   /** The JWT of `user:token`. It is never stored. */
-  userToken?: string;
+  declare userToken?: string;
   /** Whether the server has refused that JWT. It still tells its user from the next one. */
   isRefused = false;
   /** The JSON text of `user:data`. */
-  userData?: string;
+  declare userData?: string;
   /** The secret of a "Test on my page" link. While there is one, the browser's own token is kept but not used. */
-  test?: string;
+  declare test?: string;
   #tokenKey;
   #testKey;
   #userKey;

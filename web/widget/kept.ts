@@ -5,7 +5,7 @@
 import { Blobs } from "./blobs";
 import { ANONYMOUS, TESTER } from "./identity";
 import type { Attachment, Frame } from "./protocol";
-import { load, save } from "./storage";
+import { load, parse, save } from "./storage";
 import { storedKeys } from "./stored-keys";
 
 const KEPT_MS = 7 * 86_400_000;
@@ -137,7 +137,7 @@ export class Kept {
   #read(key: string) {
     const json = load(this.#area(), key);
     if (!json) return;
-    const item = parse(json);
+    const item = parse<Item>(json);
     if (!item || !(item.until > Date.now())) {
       save(this.#area(), key);
       this.#dropBlobsOf(json);
@@ -163,13 +163,5 @@ export class Kept {
       const stored = storedKeys("localStorage", this.#prefix).map((key) => load("localStorage", key));
       return JSON.stringify([stored, [...this.#items.values()]]).includes(id);
     });
-  }
-}
-
-function parse(json: string): Item | undefined {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

@@ -24,9 +24,9 @@ const isMessage = (item: Unsent): item is UnsentMessage => item.frame.type === "
 
 export class Outbox {
   /** When the server will take the next message, while it is over a limit. */
-  heldUntil?: number;
+  declare heldUntil?: number;
   /** The id of the latest message that failed while this page was there to see it. */
-  news?: string;
+  declare news?: string;
   #kept;
   #owner;
   /** An accepted message stays until its entry arrives, so that it never leaves the screen. */

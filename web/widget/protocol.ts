@@ -4,6 +4,7 @@ import type { components } from "../shared/api.generated";
 
 type Schemas = components["schemas"];
 
+export type Answer = Schemas["Answer"];
 export type Attachment = Schemas["Attachment"];
 export type Author = Schemas["Author"];
 export type CallerKind = Schemas["CallerKind"];
@@ -11,6 +12,7 @@ export type Cursor = Schemas["Cursor"];
 export type Declaration = Schemas["Declaration"];
 export type Declarations = Schemas["Declarations"];
 export type FromPage = Schemas["FromPage"];
+export type GrantEnd = Schemas["GrantEnd"];
 export type Invocation = Schemas["Invocation"];
 export type Language = Schemas["Language"];
 export type Outlook = Schemas["Outlook"];

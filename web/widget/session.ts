@@ -246,6 +246,7 @@ export class Session {
   }
 
   #receive(frame: ToPage) {
+    this.#registry.companion?.hear(frame);
     switch (frame.type) {
       case "welcome":
         this.#welcomed(frame);

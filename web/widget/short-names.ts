@@ -59,3 +59,13 @@ export function internalNames(entry: string) {
   for (const file of program.getSourceFiles()) if (isOurs(file)) visit(file);
   return [...defined].filter((name) => !kept.has(name));
 }
+
+/** The custom properties that `contract.ts` promises to other scripts. */
+const SHARED_VARIABLES = ["--accent", "--on-accent", "--raised", "--text", "--muted"];
+
+/** Gives each of the other CSS custom properties a name of one letter. */
+export function shortenVariables(code: string) {
+  const variable = /(?<=[{;("`])--[a-z][a-z-]+/g;
+  const own = [...new Set(code.match(variable))].filter((name) => !SHARED_VARIABLES.includes(name));
+  return code.replace(variable, (name) => (own.includes(name) ? `--${(10 + own.indexOf(name)).toString(36)}` : name));
+}

@@ -10,6 +10,15 @@ export function load(area: Area, key: string) {
   }
 }
 
+/** Gives nothing for what is missing or not JSON. The page's own scripts can write there too. */
+export function parse<T>(json = ""): T | undefined {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Without a value, removes the key. */
 export function save(area: Area, key: string, value?: string) {
   try {

@@ -2,7 +2,7 @@
 
 import { personOf } from "./identity";
 import type { Kept, Outgoing } from "./kept";
-import { load, save } from "./storage";
+import { load, parse, save } from "./storage";
 
 type State = { open?: boolean; person?: string };
 /** Release 0.2 kept what was typed here too. */
@@ -16,11 +16,7 @@ export class Tab {
   }
 
   load(): State & Typed {
-    try {
-      return { ...JSON.parse(load("sessionStorage", this.#key) ?? "") };
-    } catch {
-      return {};
-    }
+    return { ...parse<State & Typed>(load("sessionStorage", this.#key)) };
   }
 
   /** Without a state, forgets it. */

@@ -9,13 +9,13 @@ type Activity = Extract<Frame<"typing" | "awaiting_approval">, { author: Author 
 const sameAuthor = (a: Author, b?: Author) => a.kind === b?.kind && a.name === b.name;
 
 export class Thread {
-  cursor?: Cursor;
+  declare cursor?: Cursor;
   /** What someone is doing for the visitor, who would otherwise see nothing. */
-  activity?: Activity;
-  partial?: Frame<"partial">;
-  outlook?: Outlook;
+  declare activity?: Activity;
+  declare partial?: Frame<"partial">;
+  declare outlook?: Outlook;
   /** The latest message that arrived while this page was there to see it. */
-  news?: VisitorEntry;
+  declare news?: VisitorEntry;
   /** From the conversations before this one, for as long as the page lives. */
   #earlier: VisitorEntry[] = [];
   #current = new Map<number, VisitorEntry>();

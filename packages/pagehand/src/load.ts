@@ -1,6 +1,14 @@
 import { inBrowser } from "./commands.js";
 
-export type ReadyMadeFunction = "get_page_info" | "get_client_diagnostics" | "scroll_to" | "fill_field" | "go_to";
+export type ReadyMadeFunction =
+  | "get_page_info"
+  | "get_client_diagnostics"
+  | "scroll_to"
+  | "fill_field"
+  | "go_to"
+  | "read_page"
+  | "click"
+  | "press_key";
 
 export interface LoadOptions {
   /** Your Pagehand server, such as `https://chat.example.com`. */

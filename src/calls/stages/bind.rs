@@ -37,7 +37,18 @@ pub async fn to_page(calls: Arc<Calls>, request: CallRequest) -> Result<(Ongoing
     request.caller.require_site(&conversation)?;
 
     let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
-    let mut ongoing = Ongoing { calls, request, call, sensitive, arguments_dropped: false, began, entry: None };
+    let mut ongoing = Ongoing {
+        calls,
+        request,
+        call,
+        sensitive,
+        arguments_dropped: false,
+        ready_made: false,
+        must_confirm: false,
+        grant: None,
+        began,
+        entry: None,
+    };
     let oversize = arguments::oversize(&ongoing.call.arguments);
     if oversize.is_some() {
         ongoing.call.arguments = Arc::default();
@@ -63,7 +74,7 @@ fn look_up(tx: &Tx, request: &CallRequest) -> Result<(Standing, (Rules, bool))> 
 }
 
 async fn bind(
-    Ongoing { calls, request, call, sensitive, arguments_dropped, .. }: &mut Ongoing,
+    Ongoing { calls, request, call, sensitive, arguments_dropped, ready_made, must_confirm, .. }: &mut Ongoing,
     conversation: &Standing,
     rules: &Rules,
     oversize: Option<String>,
@@ -89,7 +100,8 @@ async fn bind(
     let function = rules.admit(&declared, &request.caller)?;
     arguments::validate(&function, &request.arguments, oversize).await?;
 
-    call.confirm = function.manifest.confirm;
+    (*ready_made, *must_confirm) = (function.manifest.ready_made, function.manifest.confirm);
+    call.confirm = *must_confirm;
     call.approval = rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
     *arguments_dropped = function.schema.is_none() && *request.arguments != json!({});
     Ok(Binding { line, declared, version: page.version })

@@ -12,4 +12,5 @@ pub mod send;
 
 pub mod end;
 
+mod inquiry;
 mod waiting;

@@ -9,7 +9,11 @@ use crate::{
         outcome::{Failure, Interruption},
         request::CallRequest,
     },
-    conversations::{Standing, standing_with},
+    conversations::{
+        Standing, grants,
+        refusals::{self, Refusal},
+        standing_with,
+    },
     db::{Lock, Param, Tx},
     error::{Error, Kind, Result},
     pages::catalogue,
@@ -86,7 +90,14 @@ fn write_if_unchanged(
 ) -> Result<Option<Written>> {
     let (CallRequest { caller, name, timeout, idempotency_key, .. }, mut ongoing) =
         (&*ongoing.request, Box::new(ongoing.clone()));
-    let page = caller.authorize(conversation).and(page);
+    let mut page = caller.authorize(conversation).and(page);
+    let holder = (ongoing.ready_made && page.is_ok()).then(|| caller.holder());
+    if let Some(holder) = &holder {
+        ongoing.grant = grants::held_by(tx, &conversation.id, holder)?;
+        if refusals::standing_for(tx, &conversation.id, holder)? == Some(Refusal::OfPage) {
+            page = Err(Failure::after(Refusal::OfPage));
+        }
+    }
     if let Err(refusal) = &page {
         ongoing.conclude(Err(refusal.clone()));
         (ongoing.call.approval, ongoing.call.confirm) = (None, false);
@@ -104,5 +115,9 @@ fn write_if_unchanged(
         idempotency_key: idempotency_key.as_deref().filter(|_| !must_join),
     };
     ongoing.entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
+    // Only now is the conversation locked.
+    if let Some(holder) = holder.filter(|_| ongoing.entry.is_some() && ongoing.grant.is_some()) {
+        grants::note_use(tx, &conversation.id, &holder)?;
+    }
     Ok(ongoing.entry.is_some().then_some(Written::New { ongoing, must_join }))
 }

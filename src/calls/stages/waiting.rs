@@ -51,13 +51,28 @@ pub async fn until(
 
 /// Puts the person's yes on disk before anything follows from it.
 pub async fn go_on(ongoing: &Ongoing, binding: &mut Binding, progress: Progress) -> Result<(), Failure> {
+    go_on_with(ongoing, binding, progress, |_| Ok(Ok(()))).await
+}
+
+/// The same, after `first` has had its way in the same transaction.
+pub async fn go_on_with(
+    ongoing: &Ongoing,
+    binding: &mut Binding,
+    progress: Progress,
+    first: impl FnOnce(&Tx) -> Result<Result<(), Failure>> + Send + 'static,
+) -> Result<(), Failure> {
     if !binding.line.is_up().await {
         return Err(Interruption::PageClosed.before_release());
     }
     let (waiting, declared) = (ongoing.clone(), binding.declared.clone());
-    let write = move |tx: &Tx| match check(tx, &waiting, &declared)? {
-        Ok(_) => log::update(tx, &waiting.for_log(), progress).map(|_| Ok(())),
-        Err(failure) => Ok(Err(failure)),
+    let write = move |tx: &Tx| {
+        if let Err(failure) = check(tx, &waiting, &declared)? {
+            return Ok(Err(failure));
+        }
+        match first(tx)? {
+            Ok(()) => log::update(tx, &waiting.for_log(), progress).map(|_| Ok(())),
+            failure => Ok(failure),
+        }
     };
     let written = ongoing.calls.db.write(Lock::conversation(&ongoing.call.conversation), write).await;
     written.unwrap_or_else(|_| Err(Interruption::Cancelled.before_release()))
@@ -88,7 +103,7 @@ fn check(tx: &Tx, ongoing: &Ongoing, declared: &Arc<Function>) -> Result<Result<
         )));
     }
     Ok(caller.authorize(&conversation).and_then(|()| rules.admit(declared, &caller)).and_then(|function| {
-        let asks_for_more = (function.manifest.confirm && !stored.confirm)
+        let asks_for_more = (function.manifest.confirm && !ongoing.must_confirm)
             || (rules.approvers_for(&caller).is_some() && stored.approval.is_none())
             || (function.manifest.sensitive && !ongoing.sensitive);
         match asks_for_more {

@@ -2,6 +2,7 @@
 
 mod failures;
 mod finding_pages;
+mod grants;
 mod load;
 mod runs;
 

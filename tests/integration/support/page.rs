@@ -180,6 +180,8 @@ impl Page {
             json!({"type": "read", "seq": 1}),
             json!({"type": "consent", "call": call, "allowed": true}),
             json!({"type": "result", "call": call, "outcome": {"kind": "returned", "json": "1"}}),
+            json!({"type": "answer", "call": call, "round": 1, "answer": {"kind": "granted", "grant": "g"}}),
+            json!({"type": "grant", "id": "g", "end": "stopped"}),
             json!({"type": "pong", "stamp": 2}),
             json!({"type": "focus"}),
             json!({"type": "open"}),

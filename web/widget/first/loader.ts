@@ -14,7 +14,7 @@ export function loader(server: URL, loaded: (takeOver: TakeOver) => void, failed
 
   async function tryOnce() {
     // The build fills in the fingerprint. A browser remembers a failed import by its address.
-    const url = `${server}chat.js?v=CHAT_FINGERPRINT${failures ? `&try=${failures}` : ""}`;
+    const url = `${server}chat.js?v=SECOND_FINGERPRINT${failures ? `&try=${failures}` : ""}`;
     try {
       await new Promise((resolve, reject) => {
         setTimeout(reject, PATIENCE_MS);

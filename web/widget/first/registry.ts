@@ -1,8 +1,8 @@
 // The page's functions. Both ways to declare fill this one registry.
 
-import type { Functions, Handler } from "../contract";
+import type { Companion, Functions, Handler } from "../contract";
 import { FUNCTION_NAME_CHARS, FUNCTIONS_PER_PAGE, MANIFESTS_BYTES } from "../limits";
-import type { Declarations } from "../protocol";
+import type { Declaration, Declarations } from "../protocol";
 import { cut, describeError, isObject, notDeclared, toJson } from "../text";
 import { advise, type PageFunction, readDeclaration } from "./declaration";
 import { warn } from "./warn";
@@ -15,6 +15,7 @@ const fits = (functions: ByName) =>
   [...functions.values()].reduce((total, { bytes }) => total + bytes, 0) <= MANIFESTS_BYTES;
 
 export class Registry implements Functions {
+  declare companion?: Companion;
   onChange = () => {};
   #functions: ByName = new Map();
   #dropped = new Map<string, string>();
@@ -33,7 +34,8 @@ export class Registry implements Functions {
     this.#commit(next, added);
   }
 
-  define(given: Record<string, unknown>, handler = given.handler) {
+  /** `marks` are the fields of a manifest that only the ready-made functions have. */
+  define(given: Record<string, unknown>, handler = given.handler, marks?: Pick<Declaration, "ready_made" | "grant">) {
     if (typeof handler !== "function") return this.#drop(given.name, "it needs a handler that is a function");
     const signal = given.signal as AbortSignal | undefined;
     if (signal && !signal.addEventListener) return this.#drop(given.name, "its signal must be an AbortSignal");
@@ -41,6 +43,7 @@ export class Registry implements Functions {
     const next = new Map(this.#functions);
     const added = this.#add(next, given, handler as Handler, false);
     if (!added) return;
+    Object.assign(added.manifest, marks);
     this.#commit(next, [added]);
     signal?.addEventListener("abort", () => {
       const { name } = added.manifest;

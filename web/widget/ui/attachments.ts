@@ -63,7 +63,7 @@ export function attachmentNode(files: Files, attachment: Attachment) {
 
 export function describeFailure({ name, failure }: ShownUpload) {
   if (!failure?.retryAt) return say("file.notUploaded", { name });
-  return say("file.overLimit", { name, time: formatTime(new Date(failure.retryAt).toJSON(), { weekday: "long" }) });
+  return say("file.overLimit", { name, time: formatTime(failure.retryAt, { weekday: "long" }) });
 }
 
 /** `refocus` takes the focus from a button that is about to go. */

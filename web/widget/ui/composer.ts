@@ -61,7 +61,7 @@ export function composer(chat: Chat, largestFile: number) {
     if (next.isTooLong()) return say("tooLong", { limit: MESSAGE_CHARS });
     if (next.hasTooManyFiles()) return say("file.tooMany", { limit: FILES_PER_MESSAGE });
     if (refusal || !outbox.heldUntil) return refusal;
-    return say("held", { time: formatTime(new Date(outbox.heldUntil).toJSON(), { weekday: "long" }) });
+    return say("held", { time: formatTime(outbox.heldUntil, { weekday: "long" }) });
   }
 
   function attach(chosen: Iterable<File>) {

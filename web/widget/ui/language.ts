@@ -4,7 +4,7 @@ import type english from "../../../src/languages/en.json";
 import type { Language } from "../protocol";
 
 /** So the type check fails on a string that the languages lack. */
-type Key = keyof typeof english;
+export type Key = keyof typeof english;
 
 let language: Language;
 /** For dates and numbers. */
@@ -30,7 +30,7 @@ export function say(key: Key, values: Record<string, string | number> = {}) {
 }
 
 /** A time on another day has its date, since "Friday" could be any. `otherDay` adds to that. */
-export function formatTime(timestamp: string, otherDay?: Intl.DateTimeFormatOptions) {
+export function formatTime(timestamp: string | number, otherDay?: Intl.DateTimeFormatOptions) {
   const date = new Date(timestamp);
   const today = date.toDateString() === new Date().toDateString();
   const day = today ? {} : ({ month: "short", day: "numeric", ...otherDay } as const);

@@ -1,20 +1,21 @@
 // Puts the panel beside the first script's launcher, in a shadow root that neither takes nor leaks styles.
 
 import type { Chat } from "../chat";
-import type { LauncherNodes } from "../contract";
+import { msLeft } from "../clock";
+import type { Companion, LauncherNodes } from "../contract";
 import { phone } from "../phone";
 import type { Setup } from "../protocol";
 import { closeOnBack } from "./back";
 import { element, icon, setAttributes, setChildren, setText } from "./dom";
 import { say, setLanguage } from "./language";
+import { nameOf } from "./message";
 import { panel } from "./panel";
 import { place } from "./place";
 import { preview } from "./preview";
 import { DIALOG, passes, shield } from "./shield";
-import css from "./styles/index.css?inline";
 
 /** Returns what draws the chat, and draws it anew for another language. */
-export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
+export function mount(chat: Chat, { host, root, launcher }: LauncherNodes, css: string, companion?: Companion) {
   const shadow = host.shadowRoot as ShadowRoot;
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
@@ -22,6 +23,7 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
 
   const badge = element("span", { class: "badge", "aria-hidden": "true" });
   const announcement = element("span", { class: "unseen", "aria-live": "polite" });
+  const slot = element("div", "help");
   launcher.append(icon("chat"), icon("down"), badge);
   launcher.addEventListener("click", () => chat.setOpen(!chat.open, true));
   let view: ReturnType<typeof panel>;
@@ -58,6 +60,7 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
     view.update();
     reply.update();
     keepBackEntry();
+    companion?.see((frame, key) => chat.session.send(frame, key), msLeft, say, nameOf, slot, chat.visitor());
 
     if (chat.wantsFocus) {
       chat.wantsFocus = false;
@@ -78,7 +81,7 @@ export function mount(chat: Chat, { host, root, launcher }: LauncherNodes) {
     setLanguage(setup.language);
     view = panel(chat, setup);
     reply = preview(chat, () => launcher.focus());
-    setChildren(root, [launcher, reply.node, view.node, announcement]);
+    setChildren(root, [slot, launcher, reply.node, view.node, announcement]);
     chat.onChange = update;
     update();
     if (hadFocus) view.focus();

@@ -7,17 +7,23 @@ const OTHERS =
   "click dblclick contextmenu touchmove touchend wheel focus focusin focusout selectstart " +
   "keypress beforeinput input copy cut paste dragenter dragover dragleave drop";
 
-const PANEL = ".panel";
+const PANEL = ".panel,.help";
 export const DIALOG = "dialog, [role$=dialog], [aria-modal=true]";
 
 export const passes = (event: Event, selector: string) =>
   event.composedPath().some((node) => (node as Element).matches?.(selector));
 
+type Copy = Event & { original?: Event };
+
+/** Whether the visitor made it, and no script. */
+export const isTrusted = (event: Copy) => (event.original ?? event).isTrusted;
+
 /** Gives the chat's own listeners a copy that stays in the shadow root. What the browser does is up to the original. */
 function divert(event: Event) {
   event.stopImmediatePropagation();
-  const copy = new Event(event.type, { bubbles: event.bubbles, cancelable: true });
+  const copy: Copy = new Event(event.type, { bubbles: event.bubbles, cancelable: true });
   for (const key in event) if (!(key in copy)) Object.assign(copy, { [key]: event[key as keyof Event] });
+  copy.original = event;
   copy.preventDefault();
   copy.preventDefault = () => event.preventDefault();
   event.composedPath()[0]?.dispatchEvent(copy);

@@ -9,7 +9,7 @@ import type { Attachment, Frame, VisitorEntry } from "../protocol";
 import { attachmentNode } from "./attachments";
 import { callCard, promptCard } from "./cards";
 import { button, element, memo, setChildren } from "./dom";
-import { formatTime, say } from "./language";
+import { formatTime, type Key, lookUp, say } from "./language";
 import { message, nameOf } from "./message";
 import { outlookView } from "./outlook";
 import { unsentRows } from "./unsent";
@@ -26,9 +26,9 @@ function entryNode(files: Files, { kind, author, call, event, text, attachments,
     const time = formatTime(created_at);
     return message(author, text ?? "", time, attachmentNodes(files, attachments));
   }
-  const type = event?.type;
-  if (type === "joined" || type === "left") return element("p", "event", say(type, { name: nameOf(author) }));
-  return type === "resolved" ? element("p", "event", say("resolved")) : element("p", { hidden: "" });
+  const key = event?.type === "grant_ended" ? `grant_ended.${event.reason}` : `${event?.type}`;
+  // An event that this release has no words for is a later one's.
+  return element("p", lookUp(key) ? "event" : { hidden: "" }, say(key as Key, { name: nameOf(author) }));
 }
 
 /** Like `memo`. What cannot be drawn says so in its place, and the rest of the thread stays. */

@@ -1,0 +1,36 @@
+//! A program does not take no for an answer, so a visitor's no to one stands until they write again.
+
+use super::grants::Holder;
+use crate::{
+    db::Tx,
+    error::Result,
+    protocol::{AuthorKind, ConversationId},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Refusal {
+    /// They declined one action, or left a prompt unanswered. The holder may not ask them anything more.
+    OfPrompts,
+    /// They declined a grant, or pressed Stop. The holder may call no ready-made function.
+    OfPage,
+}
+
+/// Under the conversation's lock. A member in the console may always ask again.
+pub fn note(tx: &Tx, conversation: &ConversationId, holder: &Holder, refusal: Refusal) -> Result<()> {
+    if holder.author.kind == AuthorKind::Member || standing_for(tx, conversation, holder)? == Some(Refusal::OfPage) {
+        return Ok(());
+    }
+    tx.execute(
+        "INSERT INTO refusals (conversation_id, holder, revision, of_page)
+         SELECT id, ?2, revision, ?3 FROM conversations WHERE id = ?1
+         ON CONFLICT (conversation_id, holder) DO UPDATE SET revision = excluded.revision, of_page = excluded.of_page",
+        &[conversation, &holder.key(), &(refusal == Refusal::OfPage)],
+    )
+}
+
+pub fn standing_for(tx: &Tx, conversation: &ConversationId, holder: &Holder) -> Result<Option<Refusal>> {
+    let sql = "SELECT of_page FROM refusals r WHERE conversation_id = ?1 AND holder = ?2 AND NOT EXISTS
+        (SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq > r.revision AND kind = 'message' AND author_kind = 'visitor')";
+    let of_page = tx.optional(sql, &[conversation, &holder.key()], |row| row.get("of_page"))?;
+    Ok(of_page.map(|of_page| if of_page { Refusal::OfPage } else { Refusal::OfPrompts }))
+}
