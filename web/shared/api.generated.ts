@@ -1751,6 +1751,8 @@ export interface paths {
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        /** @enum {string} */
+        About: "needs" | "grant" | "question";
         AdminEvent: {
             id: components["schemas"]["AdminEventId"];
             member: components["schemas"]["MemberSummary"] | null;
@@ -1762,6 +1764,32 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         AdminEventId: string;
+        Answer: {
+            /** @enum {string} */
+            kind: "needs_nothing";
+        } | {
+            /** @enum {string} */
+            kind: "needs_grant";
+        } | {
+            /** @enum {string} */
+            kind: "needs_question";
+        } | {
+            grant: components["schemas"]["GrantId"];
+            /** @enum {string} */
+            kind: "granted";
+        } | {
+            /** @enum {string} */
+            kind: "allowed";
+        } | {
+            /** @enum {string} */
+            kind: "declined";
+        } | {
+            /** @enum {string} */
+            kind: "stopped";
+        } | {
+            /** @enum {string} */
+            kind: "unavailable";
+        };
         /** @description How a site's widget looks. It is public. */
         Appearance: {
             title: string;
@@ -1844,7 +1872,7 @@ export interface components {
             /** @description Without query or fragment. Null when the call was bound to no page. */
             page_url: string | null;
             approval: components["schemas"]["Approval"] | null;
-            /** @description Whether the visitor is asked first. */
+            /** @description Whether the visitor is asked first. For a ready-made function it may turn true while the call is pending. */
             confirm: boolean;
             consented_at: components["schemas"]["Timestamp"] | null;
             status: components["schemas"]["CallStatus"];
@@ -1921,6 +1949,8 @@ export interface components {
             online: boolean;
             /** @description The members who have joined. */
             members: components["schemas"]["MemberSummary"][];
+            /** @description Who may see and use the visitor's page now. */
+            grants: components["schemas"]["Grant"][];
             preview: components["schemas"]["Preview"] | null;
             /** @description The start of the visitor's latest message, while they wait for an answer although someone wrote after it. */
             question: string | null;
@@ -1995,6 +2025,8 @@ export interface components {
             read_only?: boolean;
             sensitive?: boolean;
             confirm?: boolean;
+            ready_made?: boolean;
+            grant?: boolean;
             /** @description Whether the handler looks as if it reads its first argument, for the site's doctor. */
             takes_argument?: boolean;
         };
@@ -2099,6 +2131,15 @@ export interface components {
             reason: string;
             /** @enum {string} */
             type: "handoff_postponed";
+        } | {
+            grant: components["schemas"]["GrantId"];
+            /** @enum {string} */
+            type: "grant_started";
+        } | {
+            grant: components["schemas"]["GrantId"];
+            reason: components["schemas"]["GrantEnd"];
+            /** @enum {string} */
+            type: "grant_ended";
         } | {
             name: string;
             data: unknown;
@@ -2265,6 +2306,18 @@ export interface components {
             type: "consent";
         } | {
             call: components["schemas"]["CallId"];
+            /** Format: int32 */
+            round: number;
+            answer: components["schemas"]["Answer"];
+            /** @enum {string} */
+            type: "answer";
+        } | {
+            id: components["schemas"]["GrantId"];
+            end?: components["schemas"]["GrantEnd"] | null;
+            /** @enum {string} */
+            type: "grant";
+        } | {
+            call: components["schemas"]["CallId"];
             outcome: components["schemas"]["PageOutcome"];
             /** @enum {string} */
             type: "result";
@@ -2309,6 +2362,20 @@ export interface components {
             /** @description Whether there were more calls in that time than the newest 20,000, which are counted. */
             truncated: boolean;
         };
+        /** @description A visitor's leave for one member, one token or the conversation's flow to see and use their page. */
+        Grant: {
+            id: components["schemas"]["GrantId"];
+            /** @description As the visitor was told. */
+            holder: components["schemas"]["Author"];
+            member: components["schemas"]["MemberId"] | null;
+            token: components["schemas"]["TokenId"] | null;
+            /** @description The latest page of the tab in which it was given. */
+            page: components["schemas"]["PageId"];
+            started_at: components["schemas"]["Timestamp"];
+        };
+        /** @enum {string} */
+        GrantEnd: "stopped" | "left" | "token_revoked" | "handed_off" | "resolved" | "signed_out" | "idle" | "moved";
+        GrantId: string;
         Hello: {
             /** Format: int32 */
             version: number;
@@ -2358,12 +2425,26 @@ export interface components {
         Ids: {
             ids: string[];
         };
+        /** @description Only the page knows whether a ready-made function has something to ask the visitor, and it asks that itself. */
+        Inquiry: {
+            /**
+             * Format: int32
+             * @description Counts the inquiries of one call, so that no answer is taken for a later one's.
+             */
+            round: number;
+            about: components["schemas"]["About"];
+            /** @description The same for all the calls that can share a grant, and so a prompt. */
+            holder: string;
+            /** @description The site's policy has the visitor confirm this call. */
+            must_ask: boolean;
+        };
         Invocation: {
             id: components["schemas"]["CallId"];
             name: string;
             arguments: unknown;
             caller: components["schemas"]["CallerKind"];
             caller_name: string;
+            grant?: components["schemas"]["GrantId"] | null;
             /**
              * Format: int32
              * @description The version of the declarations that the arguments were checked against.
@@ -2450,7 +2531,7 @@ export interface components {
                 /** @description Without query or fragment. Null when the call was bound to no page. */
                 page_url: string | null;
                 approval: components["schemas"]["Approval"] | null;
-                /** @description Whether the visitor is asked first. */
+                /** @description Whether the visitor is asked first. For a ready-made function it may turn true while the call is pending. */
                 confirm: boolean;
                 consented_at: components["schemas"]["Timestamp"] | null;
                 status: components["schemas"]["CallStatus"];
@@ -2496,6 +2577,8 @@ export interface components {
                 online: boolean;
                 /** @description The members who have joined. */
                 members: components["schemas"]["MemberSummary"][];
+                /** @description Who may see and use the visitor's page now. */
+                grants: components["schemas"]["Grant"][];
                 preview: components["schemas"]["Preview"] | null;
                 /** @description The start of the visitor's latest message, while they wait for an answer although someone wrote after it. */
                 question: string | null;
@@ -2623,6 +2706,10 @@ export interface components {
                 sensitive: boolean;
                 /** @description The visitor is asked first. */
                 confirm: boolean;
+                /** @description It is one of Pagehand's own, for which the page decides at each call whether to ask the visitor. */
+                ready_made?: boolean;
+                /** @description It runs only under a grant. This and `ready_made` are always the page's, whatever a pin says. */
+                grant?: boolean;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -2813,6 +2900,10 @@ export interface components {
             sensitive: boolean;
             /** @description The visitor is asked first. */
             confirm: boolean;
+            /** @description It is one of Pagehand's own, for which the page decides at each call whether to ask the visitor. */
+            ready_made?: boolean;
+            /** @description It runs only under a grant. This and `ready_made` are always the page's, whatever a pin says. */
+            grant?: boolean;
         };
         Member: {
             id: components["schemas"]["MemberId"];
@@ -3310,7 +3401,17 @@ export interface components {
         } | (components["schemas"]["Invocation"] & {
             /** @enum {string} */
             type: "confirm";
-        }) | (components["schemas"]["Invocation"] & {
+        }) | {
+            call: components["schemas"]["Invocation"];
+            inquiry: components["schemas"]["Inquiry"];
+            /** @enum {string} */
+            type: "inquiry";
+        } | {
+            id: components["schemas"]["GrantId"];
+            live: boolean;
+            /** @enum {string} */
+            type: "grant";
+        } | (components["schemas"]["Invocation"] & {
             /** @enum {string} */
             type: "call";
         }) | {
