@@ -1,9 +1,11 @@
 // Which page this is, as any result gives it.
 
 import { cut } from "../../widget/text";
+import { isPrivate } from "./regions";
 import { censored } from "./typed";
 
 /** Queries and fragments often hold tokens. */
 export const address = () => cut(location.origin + censored(location.pathname), 2000);
 
-export const title = () => cut(censored(document.title), 200);
+export const title = () =>
+  isPrivate(document.querySelector("title") ?? document.head) ? "" : cut(censored(document.title), 200);

@@ -36,7 +36,8 @@ function findVeil(hasPopup: boolean) {
   if (hasPopup && getComputedStyle(body).pointerEvents === "none") return root;
   const [width, height] = [Math.min(root.clientWidth, innerWidth), Math.min(root.clientHeight, innerHeight)];
   const fillsViewport = (element: Element) => {
-    if (sightOf(element).position !== "fixed") return false;
+    const { position, style } = sightOf(element);
+    if (position !== "fixed" || Number(style.zIndex) < 0) return false;
     const box = element.getBoundingClientRect();
     return box.width >= width * 0.95 && box.height >= height * 0.95;
   };
@@ -78,7 +79,8 @@ function isBeforeVeil(sight: Sight | undefined, veil: Element): boolean {
   let known = reachable.get(sight);
   if (known === undefined) {
     const { element } = sight;
-    const isLayer = isPositioned(sight) && element.ownerDocument === document && !contains(element, veil);
+    const isRaised = isPositioned(sight) || (sight.position !== "static" && sight.style.zIndex !== "auto");
+    const isLayer = isRaised && element.ownerDocument === document && !contains(element, veil);
     known =
       (element === veil && veil !== document.documentElement) ||
       isBeforeVeil(sight.parent, veil) ||

@@ -6,7 +6,8 @@ import { nameOf, wordingOf } from "./names";
 import { CONTROL, CONTROL_ROLES } from "./roles";
 import { scrollStates } from "./scrolling";
 import { isTextShown, type Sight, sightOf } from "./sight";
-import { childrenOf, closest, isElement, isTag, isText } from "./tree";
+import { controlOf, openerOf } from "./survey";
+import { childrenOf, closest, isElement, isText, rootOf } from "./tree";
 
 /** These are worth their two lines only if they have a name. */
 const GROUP_IF_NAMED = new Set(["form", "group", "radiogroup", "region"]);
@@ -27,13 +28,22 @@ function hasWordsOutsideControls(sight: Sight): boolean {
   });
 }
 
+/** A caption passes a press on to the control that it names. */
+function isCaption(element: Element) {
+  if (element.localName === "label") return controlOf(element) !== undefined;
+  return element.id !== "" && rootOf(element).querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`) !== null;
+}
+
 function isClickable(sight: Sight, role: string) {
   const { element } = sight;
-  const looksIt = startsPointer(sight) || (TABLE_PARTS.has(role) && element.matches("[aria-selected], [aria-sort]"));
+  const isTablePart = TABLE_PARTS.has(role);
+  const looksIt = startsPointer(sight) || (isTablePart && element.matches("[aria-selected], [aria-sort]"));
   if (!looksIt && !hasHandler(sight) && element.getAttribute("tabindex") !== "0") return false;
-  if (NEVER_CLICKABLE.has(element.localName) || (isTag(element, "label") && element.control)) return false;
-  if (!looksIt && (role === "tabpanel" || role === "gridcell" || sight.scrolls) && element.hasAttribute("tabindex"))
-    return false;
+  if (NEVER_CLICKABLE.has(element.localName) || (element.localName === "label" && isCaption(element))) return false;
+  if (!looksIt) {
+    const onlyTakesFocus = (role === "tabpanel" || isTablePart || sight.scrolls) && element.hasAttribute("tabindex");
+    if (onlyTakesFocus || /move|grab|resize/.test(sight.style.cursor) || isCaption(element)) return false;
+  }
   const { width, height } = element.getBoundingClientRect();
   // Libraries wrap their controls in elements that pass a press on. A card or a row has words of its own.
   if (holds(element, CONTROL)) {
@@ -56,8 +66,8 @@ export function kindOf(sight: Sight, role: string, inControl = false): Kind | un
     const isWorthIt = states.length > 0 || !GROUP_IF_NAMED.has(role) || nameOf(element) !== "";
     if (isWorthIt) return { is: "group", role, states };
   } else if (states.length > 0) return { is: "group", role: "region", states };
-  if (isClickable(sight, role))
-    return { is: "control", role: TABLE_PARTS.has(role) && role !== "cell" ? role : "clickable" };
+  if (!isClickable(sight, role)) return;
+  return { is: "control", role: TABLE_PARTS.has(role) && role !== "cell" ? role : "clickable" };
 }
 
 /** A date field's button may be called "Choose date, selected date is Jan 5, 2027". */
@@ -66,15 +76,15 @@ function withoutDate(button: Element, name: string) {
   return field ? name.replace(/([,،、]|\d).*/, "").trim() : name;
 }
 
+function firstWordsOf(row: Element) {
+  const cells = childrenOf(row).filter(isElement);
+  return cells.map((cell) => wordingOf(cell)).find(Boolean) ?? "";
+}
+
 /** The name that goes with a role from `kindOf`. */
 export function nameAs(element: Element, role: string) {
-  if (role === "row")
-    return (
-      childrenOf(element)
-        .filter(isElement)
-        .map((cell) => wordingOf(cell))
-        .find(Boolean) ?? ""
-    );
+  if (role === "row") return firstWordsOf(element);
+  if (role === "listbox" || role === "menu") return nameOf(element) || nameOf(openerOf(element) ?? element);
   if (role === "region") return element.matches("[aria-label], [aria-labelledby]") ? nameOf(element) : "";
   if (role === "clickable" && !element.hasAttribute("aria-label")) return wordingOf(element) || nameOf(element);
   return role === "button" ? withoutDate(element, nameOf(element)) : nameOf(element);

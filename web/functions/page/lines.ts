@@ -11,7 +11,7 @@ export type FoundRow = { kind: "row"; cells: FoundPart[][] };
 /** `node` is where a walk must start to find the line again. */
 export type FoundLine = (FoundPart | FoundRow | Note | { kind: "end" }) & { node: Node };
 
-const LINE_CHARS = 1_000;
+export const LINE_CHARS = 1_000;
 const LONG_LINES = new RegExp(String.raw`\S.{0,${LINE_CHARS - 1}}(?= |$)|\S{${LINE_CHARS}}`, "gu");
 const SAYS_SOMETHING = /[\p{L}\p{N}\p{S}•]/u;
 

@@ -2,7 +2,7 @@
 
 import { byteLength, randomId, toJson } from "../../widget/text";
 import { formatLine } from "./format";
-import type { FoundLine } from "./lines";
+import { type FoundLine, LINE_CHARS } from "./lines";
 import { resolve } from "./refs";
 import { isOnPage, parentOf } from "./tree";
 import { currentCensor } from "./typed";
@@ -13,7 +13,7 @@ const PART_BYTES = 8_000;
 const KEPT_BOOKMARKS = 20;
 
 /** A long text makes several lines that start at one node. `skip` of them have been read. */
-type Place = { node: WeakRef<Node>; skip: number };
+type Place = { node: WeakRef<Node>; skip: number; inPopup: boolean };
 /** The first place that is still on the page is where to go on. The others repeat a little, but leave nothing out. */
 type Bookmark = { within?: string; places: Place[] };
 
@@ -28,21 +28,30 @@ function keep(bookmark: Bookmark) {
   return id;
 }
 
-function open(after: string) {
+type Start = { within?: string; from?: Node; skip?: number; fromPopup?: boolean };
+
+function open(after: string): Start {
   const bookmark = bookmarks.get(after);
   if (!bookmark) throw new Error(`"${after}" is not a "next" of this page. Read it again without "after".`);
-  for (const { node, skip } of bookmark.places) {
+  for (const { node, skip, inPopup } of bookmark.places) {
     const from = node.deref();
     const parent = from && parentOf(from);
-    if (parent && isOnPage(parent)) return { within: bookmark.within, from, skip };
+    if (parent && isOnPage(parent)) return { within: bookmark.within, from, skip, fromPopup: inPopup };
   }
+  if (bookmark.places.every(({ inPopup }) => inPopup)) return {};
   throw new Error('The page has been drawn anew since that part was read. Read it again without "after".');
 }
 
 export function readOutline(request: { within?: string; after?: string }) {
-  const { within, from, skip = 0 } = request.after ? open(request.after) : { ...request, from: undefined, skip: 0 };
-  const extent = { within: within ? resolve(within).element : undefined, from, weight: PART_BYTES };
-  const { lines, isCutShort } = walk(extent);
+  const start: Start = request.after ? open(request.after) : { within: request.within };
+  const { within, from, fromPopup, skip = 0 } = start;
+  const weight = PART_BYTES + skip * (LINE_CHARS + 2);
+  const { lines, isCutShort, popupLines } = walk({
+    within: within ? resolve(within).element : undefined,
+    from,
+    fromPopup,
+    weight,
+  });
   const style = { censor: currentCensor(), withRefs: true };
   // The last line of a walk that was cut short may lack its end, so the next part starts with it.
   const last = isCutShort ? lines.findLast(startsSomewhere) : undefined;
@@ -51,15 +60,15 @@ export function readOutline(request: { within?: string; after?: string }) {
   const places: Place[] = [];
   let bytes = 0;
   let previous: { node?: Node; skip: number } = { skip: 0 };
-  for (const line of lines) {
+  for (const [index, line] of lines.entries()) {
     if (startsSomewhere(line)) {
       previous = { node: line.node, skip: line.node === previous.node ? previous.skip + 1 : 0 };
       if (line.node === from && previous.skip < skip) continue;
-      places.unshift({ node: new WeakRef(line.node), skip: previous.skip });
+      places.unshift({ node: new WeakRef(line.node), skip: previous.skip, inPopup: index < popupLines });
     }
     const text = formatLine(line, style);
     bytes += byteLength(toJson(text));
-    if (startsSomewhere(line) && (line === last || bytes > PART_BYTES) && (places.length > 1 || line === last)) {
+    if (startsSomewhere(line) && (line === last || (bytes > PART_BYTES && places.length > 1))) {
       return { outline: written.join("\n"), next: keep({ within, places }) };
     }
     written.push(text);

@@ -9,6 +9,8 @@ import { told } from "./typed";
 
 const COUNTER = "pagehand:ref";
 const LAST_NUMBER = 999_999;
+const ROW = "tr, [role=row]";
+const FIELD = "[role=combobox], [contenteditable], textarea";
 
 type Known = { element: WeakRef<Element>; role: string; name: string; record: string };
 
@@ -53,13 +55,14 @@ function newRef(): string {
 
 /** The first words of its row. A list may use the same elements again for other records, each with its "Delete". */
 function recordOf(element: Element) {
-  const row = closest(element, "tr, li, [role=row], [role=listitem]");
+  const row = closest(element, `${ROW}, li, [role=listitem]`);
   const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts?.nextNode()) {
     const { nodeValue, parentElement } = texts.currentNode;
-    const isChanging =
-      element.contains(parentElement) || parentElement?.closest("[role=combobox], [contenteditable], textarea");
-    if (isChanging) break;
+    const isChanging = element.contains(parentElement) || parentElement?.closest(FIELD);
+    // What follows a control in a list item is often what it opens.
+    if (isChanging && !row?.matches(ROW)) break;
+    if (isChanging) continue;
     if (nodeValue?.trim()) return nodeValue;
   }
   return "";

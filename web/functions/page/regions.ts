@@ -1,6 +1,7 @@
 // Parts of a page that the site has marked, in its markup or by selectors in its settings.
 
 import { lookAfresh } from "./moment";
+import { drawsTypedText } from "./overlays";
 import { openerOf, WIDGET } from "./survey";
 import { closest } from "./tree";
 
@@ -34,9 +35,9 @@ function startsRegion(element: Element, list: string[], followed: Element[] = []
 }
 
 /** For a walk from the top, which knows about the ancestors. */
-export const startsPrivate = (element: Element) => startsRegion(element, selectors.private);
+export const startsPrivate = (element: Element) => startsRegion(element, selectors.private) || drawsTypedText(element);
 
-/** The widget is private too. */
+/** The widget is private too, and so is a drawing of what was typed. */
 export const isPrivate = (element: Element) => Boolean(closest(element, startsPrivate));
 
 export const mustConfirm = (element: Element) =>

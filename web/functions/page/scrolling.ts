@@ -3,8 +3,10 @@
 import { boxOfText, type Sight } from "./sight";
 import { isElement, isText } from "./tree";
 
-/** More empty room than padding would explain. */
-const UNDRAWN_PX = 100;
+/** Virtual lists make room for what they have not drawn with a style of their own. */
+const SPACER = ":is(:scope, :scope > *, :scope > * > *) > :is([style*=height], [style*=padding])";
+/** More empty room than padding would explain, with a spacer and without. */
+const [SPACED_PX, UNSPACED_PX] = [40, 400];
 
 /** Where the first or last thing that is drawn in it is. */
 function edgeOf(node: Node, side: "top" | "bottom"): number | undefined {
@@ -22,10 +24,10 @@ function edgeOf(node: Node, side: "top" | "bottom"): number | undefined {
   }
 }
 
-function undrawn(element: Element, top: number, height: number) {
+function undrawn(element: Element, top: number, height: number, least: number) {
   const above = (edgeOf(element, "top") ?? top) - top;
   const below = top + height - (edgeOf(element, "bottom") ?? top + height);
-  return [above > UNDRAWN_PX && "more-above", below > UNDRAWN_PX && "more-below"].filter((state) => state !== false);
+  return [above > least && "more-above", below > least && "more-below"].filter((state) => state !== false);
 }
 
 /** A virtual list that the window scrolls is given its full height, and places its rows itself. */
@@ -41,9 +43,10 @@ export function scrollStates(sight: Sight): string[] {
   const { element } = sight;
   if (sight.scrolls && element.scrollHeight > element.clientHeight + 8 && element.localName !== "body") {
     const top = element.getBoundingClientRect().top - element.scrollTop;
-    return ["scrollable", ...undrawn(element, top, element.scrollHeight)];
+    const least = element.querySelector(SPACER) ? SPACED_PX : UNSPACED_PX;
+    return ["scrollable", ...undrawn(element, top, element.scrollHeight, least)];
   }
   if (!isTallFrame(sight)) return [];
   const { top, height } = element.getBoundingClientRect();
-  return undrawn(element, top, height);
+  return undrawn(element, top, height, SPACED_PX);
 }

@@ -2,6 +2,7 @@
 
 import type { Entry } from "../../shared/outline";
 import { nameOf, wordingOf } from "./names";
+import { drawnChoiceOf } from "./overlays";
 import { isTypedInto } from "./roles";
 import { holdsSecret } from "./secrets";
 import { sightOf } from "./sight";
@@ -115,8 +116,10 @@ export function detailsOf(element: Element, role: string, name = nameOf(element)
   }
   const details: Details = { states: [] };
   const isField = isTypedInto(element);
+  const choice = drawnChoiceOf(element);
   if (isTag(element, "select")) describeSelect(element, details);
   else if (!isField) details.value = shownValue(element, role, name);
+  else if (choice) details.value = wordingOf(choice);
 
   if (isTag(element, "input")) {
     states.add(element.indeterminate ? "mixed" : element.checked && "checked");

@@ -21,6 +21,9 @@ type Survey = {
 const POPUP_ROLE = /^(dialog|alertdialog|menu|listbox)$/;
 const FIELD_ROLE = /^(textbox|searchbox)$/;
 
+/** jQuery UI points a label at a `span`, which a browser ignores. */
+export const controlOf = (label: Element) => (label as HTMLLabelElement).control ?? namedBy(label, "for")[0];
+
 function search(root: Root, found: Survey) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
   for (let element = walker.nextNode() as Element | null; element; element = walker.nextNode() as Element | null) {
@@ -28,7 +31,7 @@ function search(root: Root, found: Survey) {
     if (tag === "input" || tag === "textarea") found.fields.push(element);
     else if (tag === "dialog") found.popups.push(element);
     else if (tag === "label") {
-      const { control } = element as HTMLLabelElement;
+      const control = controlOf(element);
       if (control) found.labels.set(control, [...(found.labels.get(control) ?? []), element]);
     }
     const inner = tag === "iframe" ? documentIn(element) : tag !== WIDGET && element.shadowRoot;

@@ -13,7 +13,7 @@ export const BLANK = "•••";
 export const NAME_CHARS = 120;
 
 /** A long value is looked for in pieces, since a page may repeat only some of it. */
-const PIECE = /\S.{0,38}\S*/g;
+const PIECE = /\S.{0,38}\S{0,200}/gu;
 const MOST_PIECES = 2_000;
 const MOST_SUPPLIED = 200;
 /** But not the joiners, which Persian and emoji are spelled with. */
@@ -45,24 +45,39 @@ function patternFor(value: string, isInvalid: boolean) {
   // A card or phone number is grouped in other ways.
   if (digits.length >= 7) return [...digits].join(String.raw`[\s()./-]{0,2}`);
   const isWord = /^\p{Cased}+$/u.test(value);
-  if (value.length < (isInvalid ? 3 : isWord ? 6 : 4)) return `(?<=${QUOTE} ?)${escaped(value)}(?= ?${QUOTE})`;
+  if (value.length < (isInvalid ? 3 : isWord ? 6 : 4)) {
+    const quoted = `(?<=${QUOTE} ?)${escaped(value)}(?= ?${QUOTE})`;
+    return value.length < 3 ? quoted : `${quoted}|^${escaped(value)}$`;
+  }
   const forms = isWord ? [value] : [value, value.toUpperCase(), value.toLowerCase(), encodeURI(wellFormed(value))];
   const any = [...new Set(forms)].map(escaped).join("|");
   return value.length >= 12 ? any : String.raw`(?<![\p{Cased}\d])(?:${any})(?![\p{Cased}\d])`;
 }
 
+/** What each field held when it was last seen untouched. Submitting a form marks all its fields as touched. */
+const pagesOwn = new WeakMap<Element, string>();
+
+/** What the page itself put in a field, such as the present address, is no secret where the page also prints it. */
+function mayBeTyped(field: Element, value: string) {
+  if (!isTag(field, "input") && !isTag(field, "textarea")) return true;
+  if (field.type === "password") return true;
+  // React keeps the default equal to the value.
+  if (pagesOwn.get(field) === value || (value === field.defaultValue && !("_valueTracker" in field))) return false;
+  const touched = ":focus, :disabled, :autofill, :user-valid, :user-invalid";
+  if (!CSS.supports("selector(:user-valid)") || field.matches(touched)) return true;
+  pagesOwn.set(field, value);
+  return false;
+}
+
 function patternsFor(field: Element) {
-  const isUntouchable = field.matches("input[type=hidden], input[type=color]");
-  const value =
-    isUntouchable || !isTypedInto(field) || (field.getAttribute("role") === "spinbutton" && field.localName !== "input")
-      ? ""
-      : typedIn(field);
-  if (!value || suppliedValues.has(tidy(value))) return [];
+  // One part of a date is any small number.
+  const isDatePart = field.localName !== "input" && field.getAttribute("role") === "spinbutton";
+  const isCopy = field.matches("[type=hidden], [aria-hidden=true][tabindex='-1']");
+  const value = isDatePart || isCopy || !isTypedInto(field) ? "" : typedIn(field);
+  if (!value || suppliedValues.has(tidy(value)) || !mayBeTyped(field, value)) return [];
   const isInvalid = field.matches(":invalid, [aria-invalid=true]");
-  const pieces = value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? readable(line));
-  return pieces
-    .filter(Boolean)
-    .map((piece) => ({ length: piece.length, source: patternFor(piece.slice(0, 80), isInvalid) }));
+  const pieces = value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? []);
+  return pieces.map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));
 }
 
 export type Censor = (text: string) => string;

@@ -7,17 +7,20 @@ import { type Kind, kindOf, nameAs } from "./kinds";
 import { type FoundLine, type FoundPart, Lines, weightOf } from "./lines";
 import { lookAfresh } from "./moment";
 import { nameOf, wordingOf } from "./names";
+import { isDrawnChoice } from "./overlays";
 import { isTypedInto, roleOf } from "./roles";
 import { hasBoxInSight, isShown, isTextShown, type Sight, sightOf } from "./sight";
 import { detailsOf, optionsOf } from "./states";
-import { labelsOf, WIDGET } from "./survey";
-import { childrenOf, contains, documentIn, isElement, isTag, isText, parentOf } from "./tree";
+import { controlOf, labelsOf, WIDGET } from "./survey";
+import { childrenOf, documentIn, isElement, isTag, isText, parentOf } from "./tree";
 import { BLANK, NAME_CHARS } from "./typed";
 
 export type Extent = {
   within?: Element;
   /** The `node` of the first line that is wanted. */
   from?: Node;
+  /** That line was in a popup. */
+  fromPopup?: boolean;
   /** The walk stops soon after its lines weigh this much. */
   weight?: number;
 };
@@ -30,11 +33,15 @@ const SAID_IN_FULL = new Set(["heading", "alert", "status"]);
 const NOT_READ = new Set([WIDGET, "head", "script", "style", "noscript", "video", "audio", "canvas", "object"]);
 /** A row that holds more is a page's layout, not a record. */
 const ROW_WEIGHT = 2_000;
-const BEHIND = "What follows is behind that, and cannot be used until it closes.";
+const BEHIND = "What follows is behind a dialog or menu, and cannot be used until that closes.";
+
+const isOutOfReach = (section: Element) => isBehind(section) || section.querySelector("body > [inert]") !== null;
 
 class Walk {
   lines = new Lines();
   isCutShort = false;
+  /** So many of the first lines are those of popups. */
+  popupLines = 0;
   /** Until `from` is reached, its ancestors and itself. */
   private path?: Set<Node>;
   private popups: Element[] = [];
@@ -42,26 +49,28 @@ class Walk {
 
   constructor(private readonly extent: Extent) {
     const { within, from } = extent;
-    if (from) this.path = new Set([from]);
-    for (let part = from && parentOf(from); part; part = parentOf(part)) this.path?.add(part);
     if (!within) this.popups = openPopups();
     const sections = within ? [within] : [...this.popups, document.documentElement];
-    const first = sections.find((section) => this.path?.has(section) && !this.hasPopupOnPath(section));
-    let isPastFront = false;
-    for (const section of sections.slice(first ? sections.indexOf(first) : 0)) {
-      if (!isPastFront && this.popups.length > 0 && isBehind(section) && !this.isFull()) {
+    const path = new Set<Node>();
+    for (let part = from; part; part = parentOf(part)) path.add(part);
+    const first = [...path].map((part) => sections.indexOf(part as Element)).find((index) => index >= 0);
+    // The page comes after a popup, wherever that was drawn.
+    const hasClosed = extent.fromPopup && first === this.popups.length;
+    if (first !== undefined && !hasClosed) this.path = path;
+
+    let isPastFront = this.popups.length === 0;
+    for (const section of sections.slice(this.path ? first : 0)) {
+      if (this.isFull()) break;
+      if (!isPastFront && isOutOfReach(section)) {
         isPastFront = true;
         this.lines.add({ kind: "note", text: BEHIND, node: section });
       }
       if (section === from) this.path = undefined;
-      if (!this.isFull()) this.element(sightOf(section), PLAIN);
+      this.element(sightOf(section), PLAIN);
       this.lines.breakLine();
       this.path = undefined;
+      if (this.popups.includes(section)) this.popupLines = this.lines.all.length;
     }
-  }
-
-  private hasPopupOnPath(section: Element) {
-    return this.popups.some((popup) => popup !== section && this.path?.has(popup) && contains(section, popup));
   }
 
   private isFull() {
@@ -88,17 +97,18 @@ class Walk {
   private element(sight: Sight, context: Context) {
     const { element, display } = sight;
     const tag = element.localName;
-    if (sight.gone || sight.folded || NOT_READ.has(tag)) return;
+    if (sight.gone || sight.folded || NOT_READ.has(tag) || isDrawnChoice(element)) return;
     if (sight.faint) return this.hiddenControl(element);
     const breaks = tag === "br" || !/^(inline|contents|ruby)/.test(display);
-    const isCell = this.inRow && (breaks || display !== "inline");
-    if (isCell || display.startsWith("inline-")) this.lines.space();
-    else if (breaks) this.lines.breakLine();
-
+    const isApart = display.startsWith("inline-") || (this.inRow && breaks);
+    this.gap(isApart, breaks);
     if (!sight.private) this.content(sight, context);
     else if (!context.muted && isShown(element)) this.lines.write(` ${BLANK} `, element);
+    this.gap(isApart, breaks);
+  }
 
-    if (isCell || display.startsWith("inline-")) this.lines.space();
+  private gap(isApart: boolean, breaks: boolean) {
+    if (isApart) this.lines.space();
     else if (breaks) this.lines.breakLine();
   }
 
@@ -107,10 +117,13 @@ class Walk {
     const role = roleOf(element);
     const kind = kindOf(sight, role, context.inControl);
     if (role === "row" && !this.inRow && !this.path && this.row(sight, kind)) return;
+    // jQuery UI keeps the link that it has made a tab of.
+    if (context.inControl && element.matches("[role=tab] > a[tabindex='-1']")) return;
     if (kind?.is === "control") return this.control(sight, kind.role);
     if (kind) return this.group(sight, kind);
     if (isTypedInto(element)) return;
-    if (isTag(element, "label") && element.control) return this.label(sight, element.control);
+    const labelled = element.localName === "label" && controlOf(element);
+    if (labelled) return this.label(sight, labelled);
     if (context.muted) return this.children(sight, context);
 
     if (SAID_IN_FULL.has(role)) {
@@ -239,6 +252,6 @@ function cellsOf(row: Sight): Sight[] {
 
 export function walk(extent: Extent = {}) {
   lookAfresh();
-  const { lines, isCutShort } = new Walk(extent);
-  return { lines: lines.all, isCutShort };
+  const { lines, isCutShort, popupLines } = new Walk(extent);
+  return { lines: lines.all, isCutShort, popupLines };
 }
