@@ -39,7 +39,7 @@ test("size", async ({ reader, page }) => {
 const section = (n: number) => `<section><h2>Order ${n}</h2>
   <div><div><p>Placed on <b>12 December</b>, and sent to <a href="/address/${n}">your home</a>.</p></div></div>
   <table><tbody>${[1, 2, 3, 4].map((line) => `<tr><td>Item ${n}-${line}<td><span>12.00</span><td><button>Return</button>`).join("")}</table>
-  <ul><li><span>Packed</span><li><span>Shipped</span><li><span>Delivered</span></ul>
+  <ul><li>Packed<li>Shipped<li>Delivered</ul>
   <form><div><label for="note${n}">Note</label><input id="note${n}"></div><label><input type="checkbox"> Gift</label>
     <select aria-label="Reason"><option>Late<option>Broken</select></form>
   <div style="cursor: pointer"><span>More</span></div><div hidden><p>Details</p></div></section>`;

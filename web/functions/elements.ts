@@ -5,7 +5,7 @@ import { faceOf, RESTYLED } from "./page/faces";
 import { nameAs } from "./page/kinds";
 import { lookAfresh } from "./page/moment";
 import { nameOf, wordingOf } from "./page/names";
-import { CONTROL_ROLES, isTypedInto, roleOf } from "./page/roles";
+import { CONTROL_ROLES, roleOf } from "./page/roles";
 import { hasBoxInSight, isShownIfUnfolded, type Sight, sightOf } from "./page/sight";
 import { childrenOf, isElement } from "./page/tree";
 import { censored } from "./page/typed";
@@ -14,7 +14,7 @@ export { FOLD } from "./page/sight";
 
 const LABEL_CHARS = 80;
 
-function isVisible(sight: Sight) {
+function isFindable(sight: Sight) {
   const { element, faint, display } = sight;
   if (hasBoxInSight(sight) || (display !== "contents" && isShownIfUnfolded(sight))) return true;
   if (element.matches(RESTYLED)) return faceOf(element) !== undefined;
@@ -26,8 +26,8 @@ function collect(parent: Sight, found: Element[]) {
   for (const element of childrenOf(parent.element).filter(isElement)) {
     const sight = sightOf(element, parent);
     if (sight.private) continue;
-    if (isVisible(sight)) found.push(element);
-    if (!sight.gone && element.localName !== "select" && !isTypedInto(element)) collect(sight, found);
+    if (isFindable(sight)) found.push(element);
+    if (!sight.gone && sight.tag !== "select" && !sight.typedInto) collect(sight, found);
   }
   return found;
 }

@@ -36,7 +36,8 @@ const ENTRY = new RegExp(
     `(?:(?<= invalid): (${STRING}))?(?: options: (${STRING}(?:, ${STRING})*))?$`,
 );
 const TEXT = new RegExp(`^${STRING}$`);
-const PARTS_OF_CELL = new RegExp(`(?:${STRING}|[^";])+`, "g");
+/** A string's last quote is optional, or a forged one without it would be searched again from each quote inside. */
+const PARTS_OF_CELL = new RegExp(`(?:${STRING}?|[^";])+`, "g");
 
 function parsePart(source: string): Part {
   try {

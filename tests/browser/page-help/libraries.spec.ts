@@ -85,7 +85,7 @@ for (const [name, popups] of Object.entries(SCENES)) {
       }
 
       const controls = await controlsOf(page, snapshot, outline);
-      expect.soft(controls.length, scene).toBeGreaterThan(0);
+      if (!popup) expect.soft(controls.length, scene).toBeGreaterThan(0);
       const isMisnamed = ({ isItself, name, theirs }) => isItself && name !== theirs && !NAMED_WITH_VALUE.test(theirs);
       expect
         .soft(

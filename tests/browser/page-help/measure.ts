@@ -13,6 +13,8 @@ export const snapshotOf = (page: Page) => page.locator("body").ariaSnapshot({ mo
 function offerFor(element: HTMLInputElement) {
   // No script can read a frame of another origin.
   if (origin === "null") return;
+  // Libraries keep a hidden copy of a field for the form to submit.
+  if (element.matches("input[aria-hidden=true]")) return;
   top.offered ??= top.probe.actionableItems();
   const takesPresses = (face: Element) => {
     const box = () => face.getBoundingClientRect();

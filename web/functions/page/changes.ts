@@ -1,8 +1,7 @@
 // What an action changed, as lines of the outline.
 
 import type { Change } from "../../shared/outline";
-import { byteLength, toJson } from "../../widget/text";
-import { formatLine } from "./format";
+import { bytesOf, formatLine } from "./format";
 import { entriesIn } from "./items";
 import type { FoundLine } from "./lines";
 import { hasRef } from "./refs";
@@ -85,7 +84,7 @@ export function watchChanges() {
     let bytes = 0;
     for (const [change, line] of all) {
       const text = `${change} ${formatLine(line, { censor, withRefs: change !== "-" })}`;
-      bytes += byteLength(toJson(text));
+      bytes += bytesOf(text);
       if (bytes > CHANGES_BYTES) break;
       lines.push(text);
     }

@@ -1,13 +1,22 @@
 // Writes found lines in the outline's grammar. The page's words only ever appear where they cannot be taken for it.
 
-import { toJson, wellFormed } from "../../widget/text";
+import { byteLength, toJson, wellFormed } from "../../widget/text";
 import type { FoundEntry, FoundLine, FoundPart } from "./lines";
 import { refFor } from "./refs";
 import { type Censor, told } from "./typed";
 
 export type Style = { censor: Censor; withRefs: boolean };
 
-const quoted = (text: string) => toJson(text).replace(/\[(?=\s*e\s*\d)/gi, "\\u005b");
+const NEEDS_NO_ESCAPE = /^[ !#-Z^-~]*$/;
+
+const quoted = (text: string) =>
+  NEEDS_NO_ESCAPE.test(text) ? `"${text}"` : toJson(text).replace(/\[(?=\s*e\s*\d)/gi, "\\u005b");
+
+/** What a line adds to a result. */
+export function bytesOf(line: string) {
+  const json = JSON.stringify(line);
+  return /^[ -~]*$/.test(json) ? json.length : byteLength(json);
+}
 
 function formatEntry({ element, role, name, value, states, problem, options }: FoundEntry, style: Style) {
   const string = (text: string) => quoted(told(text, style.censor));

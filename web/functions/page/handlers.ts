@@ -20,7 +20,7 @@ const jQueryPresses = (data: unknown) =>
 
 const isJQueryData = (key: string) => key.startsWith("jQuery");
 
-function hasTrace(element: Element) {
+function hasTrace({ element, attributes }: Sight) {
   const traces = element as unknown as Traces;
   let isReact = false;
   for (const key of Object.keys(element)) {
@@ -33,30 +33,33 @@ function hasTrace(element: Element) {
     } else if (PROPERTY.test(key)) return true;
   }
   // React sets `onclick` on whatever it draws into. The attribute is not read as a property, which would compile it.
-  return !isReact && !element.hasAttribute("onclick") && Boolean((element as HTMLElement).onclick);
+  return !isReact && !attributes.includes("onclick") && Boolean((element as HTMLElement).onclick);
 }
 
-function hasAttribute(element: Element) {
-  return element.getAttributeNames().some((name) => {
+function hasAttribute({ element, attributes }: Sight) {
+  return attributes.some((name) => {
     if (name === "data-action") return /(^|\s)click->/.test(element.getAttribute(name) ?? "");
     if (name === "class") return /(^|\s)(btn|button|clickable)(\s|$)/.test(element.getAttribute(name) ?? "");
-    return ATTRIBUTE.test(name) && !(name.includes("hx-") && element.hasAttribute("hx-trigger"));
+    return ATTRIBUTE.test(name) && !(name.includes("hx-") && attributes.includes("hx-trigger"));
   });
 }
 
 /** The selectors for which jQuery waits at this node. */
-const delegatedAt = (node: Node) =>
-  Object.keys(node)
-    .filter(isJQueryData)
-    .flatMap((key) => jQueryPresses((node as unknown as Traces)[key]).flatMap(({ selector }) => selector ?? []));
+function delegatedAt(node: Node) {
+  const data = Object.keys(node).filter(isJQueryData);
+  if (data.length === 0) return data;
+  return data.flatMap((key) =>
+    jQueryPresses((node as unknown as Traces)[key]).flatMap(({ selector }) => selector ?? []),
+  );
+}
 
 const delegations = forTheMoment(() => new Map<Sight, string[]>());
 
 function delegatedTo(sight: Sight): string[] {
-  const { element, parent } = sight;
+  const { element, parent, tag } = sight;
   let selectors = delegations().get(sight);
   if (!selectors) {
-    const above = parent && element.localName !== "html" ? delegatedTo(parent) : delegatedAt(element.ownerDocument);
+    const above = parent && tag !== "html" ? delegatedTo(parent) : delegatedAt(element.ownerDocument);
     const own = delegatedAt(element);
     selectors = own.length > 0 ? [...above, ...own] : above;
     delegations().set(sight, selectors);
@@ -73,10 +76,11 @@ function matchesDelegated(element: Element, selector: string) {
   }
 }
 
-export const hasHandler = ({ element, parent }: Sight) =>
-  hasTrace(element) ||
-  hasAttribute(element) ||
-  (parent !== undefined && delegatedTo(parent).some((selector) => matchesDelegated(element, selector)));
+export function hasHandler(sight: Sight) {
+  if (hasTrace(sight) || hasAttribute(sight)) return true;
+  const delegated = sight.parent ? delegatedTo(sight.parent) : [];
+  return delegated.some((selector) => matchesDelegated(sight.element, selector));
+}
 
 /** The shape is inherited, so only where it starts counts. */
 export const startsPointer = ({ style, parent }: Sight) =>

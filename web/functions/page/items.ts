@@ -3,7 +3,6 @@
 import { GROUP_ROLES } from "../../shared/outline";
 import { kindOf, nameAs } from "./kinds";
 import type { FoundEntry, FoundLine } from "./lines";
-import { roleOf } from "./roles";
 import { sightOf } from "./sight";
 import { told } from "./typed";
 import { walk } from "./walk";
@@ -13,8 +12,8 @@ export type Item = { element: Element; role: string; name: string };
 
 /** With the page's raw words as its name. What has no role of its own is `text`. */
 export function identify(element: Element): Item {
-  const own = roleOf(element);
-  const role = kindOf(sightOf(element), own)?.role || own || "text";
+  const sight = sightOf(element);
+  const role = kindOf(sight)?.role || sight.role || "text";
   return { element, role, name: nameAs(element, role) };
 }
 

@@ -34,12 +34,14 @@ function isCaption(element: Element) {
   return element.id !== "" && rootOf(element).querySelector(`[aria-labelledby~="${CSS.escape(element.id)}"]`) !== null;
 }
 
-function isClickable(sight: Sight, role: string) {
-  const { element } = sight;
+function isClickable(sight: Sight) {
+  const { element, tag, role, attributes } = sight;
   const isTablePart = TABLE_PARTS.has(role);
-  const looksIt = startsPointer(sight) || (isTablePart && element.matches("[aria-selected], [aria-sort]"));
-  if (!looksIt && !hasHandler(sight) && element.getAttribute("tabindex") !== "0") return false;
-  if (NEVER_CLICKABLE.has(element.localName) || (element.localName === "label" && isCaption(element))) return false;
+  const looksIt =
+    startsPointer(sight) || (isTablePart && attributes.some((name) => /^aria-(selected|sort)$/.test(name)));
+  const isTabStop = attributes.includes("tabindex") && element.getAttribute("tabindex") === "0";
+  if (!looksIt && !isTabStop && !hasHandler(sight)) return false;
+  if (NEVER_CLICKABLE.has(tag) || (tag === "label" && isCaption(element))) return false;
   if (!looksIt) {
     const onlyTakesFocus = (role === "tabpanel" || isTablePart || sight.scrolls) && element.hasAttribute("tabindex");
     if (onlyTakesFocus || /move|grab|resize/.test(sight.style.cursor) || isCaption(element)) return false;
@@ -54,10 +56,10 @@ function isClickable(sight: Sight, role: string) {
 
 export type Kind = { is: "control" | "group"; role: string; states?: string[] };
 
-/** `role` is the element's own. Inside a control, or its label, only another real control counts. */
-export function kindOf(sight: Sight, role: string, inControl = false): Kind | undefined {
-  const { element } = sight;
-  if (CONTROL_ROLES.has(role) || (role && /^(button|select|input|a)$/.test(element.localName))) {
+/** Inside a control, or its label, only another real control counts. */
+export function kindOf(sight: Sight, inControl = false): Kind | undefined {
+  const { element, tag, role } = sight;
+  if (CONTROL_ROLES.has(role) || (role && /^(button|select|input|a)$/.test(tag))) {
     return { is: "control", role };
   }
   if (inControl) return;
@@ -66,7 +68,7 @@ export function kindOf(sight: Sight, role: string, inControl = false): Kind | un
     const isWorthIt = states.length > 0 || !GROUP_IF_NAMED.has(role) || nameOf(element) !== "";
     if (isWorthIt) return { is: "group", role, states };
   } else if (states.length > 0) return { is: "group", role: "region", states };
-  if (!isClickable(sight, role)) return;
+  if (!isClickable(sight)) return;
   return { is: "control", role: TABLE_PARTS.has(role) && role !== "cell" ? role : "clickable" };
 }
 

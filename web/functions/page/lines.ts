@@ -18,7 +18,11 @@ const SAYS_SOMETHING = /[\p{L}\p{N}\p{S}•]/u;
 /** A little less than the characters that it will take. */
 export function weightOf(line: FoundLine | FoundPart): number {
   if (line.kind === "end") return 0;
-  if (line.kind === "row") return line.cells.flat().reduce((sum, part) => sum + weightOf(part), line.cells.length);
+  if (line.kind === "row") {
+    let weight = line.cells.length;
+    for (const cell of line.cells) for (const part of cell) weight += weightOf(part);
+    return weight;
+  }
   if (line.kind !== "entry") return line.text.length + 2;
   const { role, name, value = "", problem = "", options = [], element } = line;
   const strings = [name, value, problem, ...options].reduce((sum, { length }) => sum + Math.min(length, 120), 0);

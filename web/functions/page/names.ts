@@ -2,9 +2,7 @@
 // the value of a field, nor anything private. These are the page's raw words: `typed.ts` has the last say on them.
 
 import { tidy } from "../matching";
-import { forTheMoment } from "./moment";
-import { isTypedInto, roleOf } from "./roles";
-import { hasBoxInSight, isShownIfUnfolded, isTextShown, type Sight, sightOf } from "./sight";
+import { hasBoxInSight, isShownIfUnfolded, isTextShown, isVisible, type Sight, sightOf } from "./sight";
 import { labelsOf } from "./survey";
 import { childrenOf, isElement, isTag, isText, namedBy } from "./tree";
 
@@ -21,19 +19,7 @@ const NOT_NAMED_BY_CONTENT = new Set(
   ).split(" "),
 );
 
-const insideFields = forTheMoment(() => new Map<Sight, boolean>());
-
-function isInField(sight: Sight | undefined): boolean {
-  if (!sight) return false;
-  let known = insideFields().get(sight);
-  if (known === undefined) {
-    known = isTypedInto(sight.element) || isInField(sight.parent);
-    insideFields().set(sight, known);
-  }
-  return known;
-}
-
-const isOffLimits = (sight: Sight) => sight.private || NOT_WORDS.has(sight.element.localName) || isInField(sight);
+const isOffLimits = (sight: Sight) => sight.private || sight.typedInto || NOT_WORDS.has(sight.tag);
 
 /** Joins what `read` makes of each child, with a space where the page breaks the line. */
 function gather(sight: Sight, limit: number, readText: (text: Text) => string, read: (child: Sight) => string) {
@@ -44,7 +30,7 @@ function gather(sight: Sight, limit: number, readText: (text: Text) => string, r
     else if (isElement(child)) {
       const inner = sightOf(child, sight);
       const isInline =
-        (inner.display === "inline" || inner.display === "contents") && !/^(br|img|svg)$/.test(child.localName);
+        (inner.display === "inline" || inner.display === "contents") && !/^(br|img|svg)$/.test(inner.tag);
       const gap = isInline ? "" : " ";
       words += gap + (isOffLimits(inner) ? "" : read(inner)) + gap;
     }
@@ -54,7 +40,7 @@ function gather(sight: Sight, limit: number, readText: (text: Text) => string, r
 
 function shownWords(sight: Sight, limit: number): string {
   if (sight.gone || sight.faint) return "";
-  if (isTag(sight.element, "img")) return hasBoxInSight(sight) ? sight.element.alt : "";
+  if (sight.tag === "img") return hasBoxInSight(sight) ? attribute(sight, "alt") : "";
   const takesFolded = limit === Infinity && isShownIfUnfolded(sight);
   const readText = (text: Text) => (takesFolded || isTextShown(text, sight) ? text.data : "");
   return gather(sight, limit, readText, (child) => shownWords(child, limit));
@@ -66,69 +52,77 @@ export function wordingOf(element: Element, limit = GATHERED_CHARS) {
   return isOffLimits(sight) ? "" : shownWords(sight, limit).trim();
 }
 
-const attribute = (element: Element, name: string) => element.getAttribute(name)?.trim() ?? "";
+const attribute = ({ element, attributes }: Sight, name: string) =>
+  attributes.includes(name) ? (element.getAttribute(name)?.trim() ?? "") : "";
+
+const isHidden = (sight: Sight) => sight.display === "none" || !isVisible(sight);
 
 /** `named` is the element whose name is being made. A label that is hidden as a whole still counts. */
-function spokenContent(sight: Sight, named: Element, evenHidden: boolean): string {
-  const isHidden = ({ display, style }: Sight) => display === "none" || style.visibility !== "visible";
+function spokenContent(sight: Sight, named: Sight, evenHidden: boolean): string {
   const readText = (text: Text) => (evenHidden || !isHidden(sight) ? text.data : "");
   return gather(sight, GATHERED_CHARS, readText, (child) => {
-    const { element } = child;
-    if (element === named || element.getAttribute("aria-hidden") === "true") return "";
-    if (element.localName === "title") return element.textContent ?? "";
+    const { tag, role } = child;
+    if (child === named || tag === "input" || attribute(child, "aria-hidden") === "true") return "";
+    if (tag === "title") return child.element.textContent ?? "";
     if (!evenHidden && isHidden(child)) return "";
-    const role = roleOf(element);
-    if (NOT_PART_OF_A_NAME.has(role) || (role === "group" && roleOf(named) === "treeitem")) return "";
-    if (element.localName === "input") return "";
-    const own = attribute(element, "aria-label") || attribute(element, "alt");
-    return own ? ` ${own} ` : spokenContent(child, named, evenHidden) || attribute(element, "title");
+    if (NOT_PART_OF_A_NAME.has(role) || (role === "group" && named.role === "treeitem")) return "";
+    const own = attribute(child, "aria-label") || attribute(child, "alt");
+    return own ? ` ${own} ` : spokenContent(child, named, evenHidden) || attribute(child, "title");
   });
 }
 
-function spokenLabel(label: Element, named: Element) {
-  const sight = sightOf(label);
+function spokenLabel(label: Sight, named: Sight) {
   // Libraries label a select by its own value too. A name that changed with each choice would end its ref.
-  if (label === named && NOT_NAMED_BY_CONTENT.has(roleOf(named))) return attribute(label, "aria-label");
-  if (isOffLimits(sight)) return label === named ? attribute(label, "aria-label") : "";
-  if (label !== named && (label.localName === "input" || NOT_PART_OF_A_NAME.has(roleOf(label)))) return "";
-  const isValue = named.contains(label) && label !== named && named.hasAttribute("aria-haspopup");
-  if (isValue && named.getAttribute("aria-haspopup") === "listbox") return "";
-  const evenHidden = sight.gone || sight.style.visibility !== "visible";
-  return attribute(label, "aria-label") || attribute(label, "alt") || spokenContent(sight, named, evenHidden);
+  if (label === named) {
+    if (isOffLimits(label) || NOT_NAMED_BY_CONTENT.has(label.role)) return attribute(label, "aria-label");
+  } else {
+    if (isOffLimits(label) || label.tag === "input" || NOT_PART_OF_A_NAME.has(label.role)) return "";
+    if (attribute(named, "aria-haspopup") === "listbox" && named.element.contains(label.element)) return "";
+  }
+  const evenHidden = label.gone || !isVisible(label);
+  return attribute(label, "aria-label") || attribute(label, "alt") || spokenContent(label, named, evenHidden);
 }
 
-function captionOf(element: Element) {
-  const tag = element.localName === "fieldset" ? "legend" : element.localName === "table" && "caption";
-  return tag ? childrenOf(element).filter((child) => isElement(child) && child.localName === tag) : [];
+const spokenLabels = (labels: Element[], named: Sight) =>
+  labels.length > 0
+    ? labels
+        .map((label) => spokenLabel(sightOf(label), named))
+        .join(" ")
+        .trim()
+    : "";
+
+function nativeLabelsOf({ element, tag }: Sight) {
+  if (tag !== "fieldset" && tag !== "table") return labelsOf(element);
+  return [element.querySelector(":scope > :is(legend, caption)") ?? []].flat();
 }
 
-function nativeName(element: Element) {
-  if (!isTag(element, "input")) return attribute(element, "alt");
-  if (element.type === "image") return element.alt;
+function nativeName(sight: Sight) {
+  const { element } = sight;
+  if (!isTag(element, "input") || element.type === "image") return attribute(sight, "alt");
   if (element.type === "submit") return element.value || "Submit";
   if (element.type === "reset") return element.value || "Reset";
   return element.type === "button" ? element.value : "";
 }
 
-function contentName(element: Element, sight: Sight) {
-  if (isTag(element, "option")) return element.label;
-  if (isOffLimits(sight) || NOT_NAMED_BY_CONTENT.has(roleOf(element))) return "";
+function contentName(sight: Sight) {
+  if (sight.tag === "option") return (sight.element as HTMLOptionElement).label;
+  if (isOffLimits(sight) || NOT_NAMED_BY_CONTENT.has(sight.role)) return "";
   // A button whose only words are hidden from screen readers still has them for the visitor.
-  return spokenContent(sight, element, sight.gone).trim() || wordingOf(element);
+  return spokenContent(sight, sight, sight.gone).trim() || wordingOf(sight.element);
 }
 
 export function nameOf(element: Element) {
   const sight = sightOf(element);
-  if (sight.private || isInField(sight.parent)) return "";
-  const from = (labels: Node[]) => tidy(labels.map((label) => spokenLabel(label as Element, element)).join(" "));
-  return tidy(
-    from(namedBy(element, "aria-labelledby")) ||
-      attribute(element, "aria-label") ||
-      from([...labelsOf(element), ...captionOf(element)]) ||
-      nativeName(element) ||
-      contentName(element, sight) ||
-      attribute(element, "title") ||
-      attribute(element, "placeholder") ||
-      attribute(element, "aria-placeholder"),
+  if (sight.private || sight.parent?.typedInto) return "";
+  sight.name ??= tidy(
+    (sight.attributes.includes("aria-labelledby") && spokenLabels(namedBy(element, "aria-labelledby"), sight)) ||
+      attribute(sight, "aria-label") ||
+      spokenLabels(nativeLabelsOf(sight), sight) ||
+      nativeName(sight) ||
+      contentName(sight) ||
+      attribute(sight, "title") ||
+      attribute(sight, "placeholder") ||
+      attribute(sight, "aria-placeholder"),
   );
+  return sight.name;
 }

@@ -1,9 +1,11 @@
 // A page's outline, a part at a time. Each part is read from the page as it is then: only a bookmark is kept.
 
-import { byteLength, randomId, toJson } from "../../widget/text";
-import { formatLine } from "./format";
+import { randomId } from "../../widget/text";
+import { faceOf } from "./faces";
+import { bytesOf, formatLine } from "./format";
 import { type FoundLine, LINE_CHARS } from "./lines";
 import { resolve } from "./refs";
+import { keepSurvey, withKeptSurvey } from "./survey";
 import { isOnPage, parentOf } from "./tree";
 import { currentCensor } from "./typed";
 import { walk } from "./walk";
@@ -24,6 +26,7 @@ const startsSomewhere = ({ kind }: FoundLine) => kind !== "end" && kind !== "not
 function keep(bookmark: Bookmark) {
   const id = `p${randomId().slice(0, 6)}`;
   bookmarks.set(id, bookmark);
+  keepSurvey();
   for (const oldest of bookmarks.keys()) if (bookmarks.size > KEPT_BOOKMARKS) bookmarks.delete(oldest);
   return id;
 }
@@ -42,12 +45,10 @@ function open(after: string): Start {
   throw new Error('The page has been drawn anew since that part was read. Read it again without "after".');
 }
 
-export function readOutline(request: { within?: string; after?: string }) {
-  const start: Start = request.after ? open(request.after) : { within: request.within };
-  const { within, from, fromPopup, skip = 0 } = start;
+function readPart({ within, from, fromPopup, skip = 0 }: Start) {
   const weight = PART_BYTES + skip * (LINE_CHARS + 2);
   const { lines, isCutShort, popupLines } = walk({
-    within: within ? resolve(within).element : undefined,
+    within: within ? faceOf(resolve(within).element) : undefined,
     from,
     fromPopup,
     weight,
@@ -64,14 +65,17 @@ export function readOutline(request: { within?: string; after?: string }) {
     if (startsSomewhere(line)) {
       previous = { node: line.node, skip: line.node === previous.node ? previous.skip + 1 : 0 };
       if (line.node === from && previous.skip < skip) continue;
-      places.unshift({ node: new WeakRef(line.node), skip: previous.skip, inPopup: index < popupLines });
+      places.push({ node: new WeakRef(line.node), skip: previous.skip, inPopup: index < popupLines });
     }
     const text = formatLine(line, style);
-    bytes += byteLength(toJson(text));
+    bytes += bytesOf(text);
     if (startsSomewhere(line) && (line === last || (bytes > PART_BYTES && places.length > 1))) {
-      return { outline: written.join("\n"), next: keep({ within, places }) };
+      return { outline: written.join("\n"), next: keep({ within, places: places.reverse() }) };
     }
     written.push(text);
   }
   return { outline: written.join("\n"), next: null };
 }
+
+export const readOutline = ({ within, after }: { within?: string; after?: string }) =>
+  after ? withKeptSurvey(() => readPart(open(after))) : readPart({ within });

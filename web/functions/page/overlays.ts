@@ -34,9 +34,10 @@ const overlays = forTheMoment(() => {
   const choices = new Map<Element, Element>();
   for (const field of survey().fields) {
     if (!isTag(field, "input") && !isTag(field, "textarea")) continue;
-    const typed = /checkbox|radio|submit|button|hidden/.test(field.type) ? "" : squeezed(field.value);
     const isCombobox = field.getAttribute("role") === "combobox";
-    for (const sibling of typed || isCombobox ? siblingsOf(field) : []) {
+    if (!isCombobox && (!field.value || /submit|button|reset/.test(field.type))) continue;
+    const typed = squeezed(field.value);
+    for (const sibling of siblingsOf(field)) {
       const drawn = squeezed(sibling.textContent);
       if (!drawn || sibling.matches("[role]") || sibling.querySelector("label, button, [role]")) continue;
       if (field.getAttribute("aria-labelledby")?.split(" ").includes(sibling.id)) continue;

@@ -4,12 +4,13 @@ import { faceOf } from "./faces";
 import { type Item, identify } from "./items";
 import { lookAfresh } from "./moment";
 import { isPrivate } from "./regions";
-import { closest, isOnPage } from "./tree";
+import { isOnPage } from "./tree";
 import { told } from "./typed";
 
 const COUNTER = "pagehand:ref";
 const LAST_NUMBER = 999_999;
 const ROW = "tr, [role=row]";
+const RECORD = `${ROW}, li, [role=listitem]`;
 const FIELD = "[role=combobox], [contenteditable], textarea";
 
 type Known = { element: WeakRef<Element>; role: string; name: string; record: string };
@@ -55,7 +56,7 @@ function newRef(): string {
 
 /** The first words of its row. A list may use the same elements again for other records, each with its "Delete". */
 function recordOf(element: Element) {
-  const row = closest(element, `${ROW}, li, [role=listitem]`);
+  const row = element.closest(RECORD);
   const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts?.nextNode()) {
     const { nodeValue, parentElement } = texts.currentNode;
@@ -76,8 +77,7 @@ export function refFor({ element, role, name }: Item) {
   const old = refs.get(element) ?? "";
   const was = known.get(old);
   if (was?.role === role && was.name === name && was.record === record) return old;
-  known.delete(old);
-  collected.unregister(element);
+  if (known.delete(old)) collected.unregister(element);
   const ref = newRef();
   known.set(ref, { element: new WeakRef(element), role, name, record });
   refs.set(element, ref);

@@ -5,10 +5,10 @@ import { drawsTypedText } from "./overlays";
 import { openerOf, WIDGET } from "./survey";
 import { closest } from "./tree";
 
-const PRIVATE = `${WIDGET}, [data-pagehand-private]`;
-const CONFIRM = "[data-pagehand-confirm]";
+type Region = { attribute: string; selectors: string[] };
 
-let selectors = { private: [PRIVATE], confirm: [CONFIRM] };
+const PRIVATE: Region = { attribute: "data-pagehand-private", selectors: [] };
+const CONFIRM: Region = { attribute: "data-pagehand-confirm", selectors: [] };
 
 /** Throws for a selector that this browser does not know: to go on without it would reveal what it covers. */
 export function setRegions(regions: { private: string[]; confirm: string[] }) {
@@ -20,27 +20,32 @@ export function setRegions(regions: { private: string[]; confirm: string[] }) {
     }
   }
   // Not joined into one: a browser closes an open bracket at the end, so `a[b` would swallow those after it.
-  selectors = { private: [PRIVATE, ...regions.private], confirm: [CONFIRM, ...regions.confirm] };
+  PRIVATE.selectors = regions.private;
+  CONFIRM.selectors = regions.confirm;
   lookAfresh();
 }
 
-const matchesAny = (element: Element, list: string[]) => list.some((selector) => element.matches(selector));
-
 /** A popup belongs to the region of the control that opened it. */
-function startsRegion(element: Element, list: string[], followed: Element[] = []): boolean {
-  if (matchesAny(element, list)) return true;
-  const opener = openerOf(element);
-  if (!opener || followed.includes(opener)) return false;
-  return Boolean(closest(opener, (part) => startsRegion(part, list, [...followed, opener])));
+function starts(
+  region: Region,
+  element: Element,
+  attributes = element.getAttributeNames(),
+  followed?: Element[],
+): boolean {
+  if (attributes.includes(region.attribute)) return true;
+  for (const selector of region.selectors) if (element.matches(selector)) return true;
+  const opener = attributes.includes("id") && openerOf(element);
+  if (!opener || followed?.includes(opener)) return false;
+  return Boolean(closest(opener, (part) => starts(region, part, undefined, [...(followed ?? []), opener])));
 }
 
 /** For a walk from the top, which knows about the ancestors. */
-export const startsPrivate = (element: Element) => startsRegion(element, selectors.private) || drawsTypedText(element);
+export const startsPrivate = (element: Element, tag = element.localName, attributes?: string[]) =>
+  tag === WIDGET || starts(PRIVATE, element, attributes) || drawsTypedText(element);
 
 /** The widget is private too, and so is a drawing of what was typed. */
 export const isPrivate = (element: Element) => Boolean(closest(element, startsPrivate));
 
-export const mustConfirm = (element: Element) =>
-  Boolean(closest(element, (part) => startsRegion(part, selectors.confirm)));
+export const mustConfirm = (element: Element) => Boolean(closest(element, (part) => starts(CONFIRM, part)));
 
 export const isSafe = (element: Element) => Boolean(closest(element, "[data-pagehand-safe]"));

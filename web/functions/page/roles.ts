@@ -1,7 +1,6 @@
 // What an element is, in ARIA's words.
 
 import { EDITABLE } from "./survey";
-import { isTag } from "./tree";
 
 const words = (list: string) => new Set(list.split(" "));
 
@@ -53,24 +52,30 @@ const BY_INPUT_TYPE: Record<string, string> = {
 
 const SAME_AS = new Map(Object.entries({ image: "img", meter: "progressbar", none: "", presentation: "" }));
 
-const startsEditing = (element: Element) =>
-  (element.hasAttribute("contenteditable") && element.matches(EDITABLE)) ||
-  (element.localName === "body" && element.ownerDocument.designMode === "on");
+function startsEditing(element: Element, tag: string, attributes: string[]) {
+  if (attributes.includes("contenteditable") && element.matches(EDITABLE)) return true;
+  return tag === "body" && element.ownerDocument.designMode === "on";
+}
 
-function nativeRole(element: Element) {
-  if (isTag(element, "input")) return BY_INPUT_TYPE[element.type] ?? (element.list ? "combobox" : "textbox");
-  if (isTag(element, "select")) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (startsEditing(element)) return "textbox";
-  if (element.localName === "a") return element.hasAttribute("href") ? "link" : "";
-  return BY_TAG.get(element.localName) ?? "";
+function nativeRole(element: Element, tag: string, attributes: string[]) {
+  if (tag === "input") {
+    return BY_INPUT_TYPE[(element as HTMLInputElement).type] ?? (attributes.includes("list") ? "combobox" : "textbox");
+  }
+  if (tag === "select") {
+    const { multiple, size } = element as HTMLSelectElement;
+    return multiple || size > 1 ? "listbox" : "combobox";
+  }
+  if (startsEditing(element, tag, attributes)) return "textbox";
+  if (tag === "a") return attributes.includes("href") ? "link" : "";
+  return BY_TAG.get(tag) ?? "";
 }
 
 const KEPT_BY_CONTROLS = words("gridcell columnheader listbox");
 
-/** Empty if it has none that matters here. */
-export function roleOf(element: Element) {
-  const native = nativeRole(element);
-  const given = /[a-z]+/.exec(element.getAttribute("role") ?? "")?.[0];
+/** Empty if it has none that matters here. The other arguments are for a caller that has them at hand. */
+export function roleOf(element: Element, tag = element.localName, attributes = element.getAttributeNames()) {
+  const native = nativeRole(element, tag, attributes);
+  const given = attributes.includes("role") && /[a-z]+/.exec(element.getAttribute("role") ?? "")?.[0];
   if (!given) return native;
   // A control stays one, whatever else it claims to be.
   if (CONTROL_ROLES.has(native) && !CONTROL_ROLES.has(given) && !KEPT_BY_CONTROLS.has(given)) return native;
@@ -78,8 +83,8 @@ export function roleOf(element: Element) {
 }
 
 /** Whether its text or `value` is what someone typed. */
-export function isTypedInto(element: Element) {
-  if (isTag(element, "input"))
-    return element.type === "number" || element.type === "search" || !BY_INPUT_TYPE[element.type];
-  return element.localName === "textarea" || startsEditing(element) || TYPED_INTO.has(roleOf(element));
+export function isTypedInto(element: Element, tag = element.localName, attributes = element.getAttributeNames()) {
+  if (tag === "input") return TYPED_INTO.has(BY_INPUT_TYPE[(element as HTMLInputElement).type] ?? "textbox");
+  if (tag === "textarea" || startsEditing(element, tag, attributes)) return true;
+  return attributes.includes("role") && TYPED_INTO.has(roleOf(element, tag, attributes));
 }

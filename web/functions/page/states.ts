@@ -3,7 +3,7 @@
 import type { Entry } from "../../shared/outline";
 import { nameOf, wordingOf } from "./names";
 import { drawnChoiceOf } from "./overlays";
-import { isTypedInto } from "./roles";
+import { startsPrivate } from "./regions";
 import { holdsSecret } from "./secrets";
 import { sightOf } from "./sight";
 import { openerOf } from "./survey";
@@ -70,15 +70,15 @@ function problemOf(field: Element) {
   return PROBLEMS.find(([flag]) => validity[flag])?.[1] ?? "Not in the form that is asked for";
 }
 
+/** Not by its sight, which would ask the browser for much that does not apply to an option. */
+const isPublic = (option: Element) => !startsPrivate(option) && !startsPrivate(option.parentElement ?? option);
+
 export const optionsOf = (select: HTMLSelectElement) =>
-  [...select.options].filter((option) => {
-    const sight = sightOf(option);
-    return !sight.private && sight.display !== "none";
-  });
+  [...select.options].filter((option) => !option.hidden && option.style.display !== "none" && isPublic(option));
 
 function describeSelect(select: HTMLSelectElement, details: Details) {
   const options = optionsOf(select);
-  const chosen = [...select.selectedOptions].filter((option) => !sightOf(option).private);
+  const chosen = [...select.selectedOptions].filter(isPublic);
   const labels = options.filter((option) => !option.matches(":disabled")).map(({ label }) => label);
   details.value = chosen.map(({ label }) => label).join(", ");
   details.options = labels.length > LISTED_OPTIONS ? [...labels.slice(0, LISTED_OPTIONS), "…"] : labels;
@@ -101,8 +101,7 @@ function shownValue(element: Element, role: string, name: string) {
     const now = element.getAttribute("aria-valuenow") ?? String((element as HTMLInputElement).value ?? "");
     return /^-?[\d.]+$/.test(now) ? now : undefined;
   }
-  const mayShowMore =
-    role === "combobox" || element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+  const mayShowMore = role === "combobox" || sightOf(element).attributes.some((name) => name.startsWith("aria-label"));
   if (!mayShowMore || (role !== "combobox" && role !== "button" && role !== "link")) return;
   const shown = wordingOf(element);
   const isNew = role === "combobox" ? shown !== name : !name.toLowerCase().includes(shown.toLowerCase());
@@ -111,11 +110,11 @@ function shownValue(element: Element, role: string, name: string) {
 
 export function detailsOf(element: Element, role: string, name = nameOf(element)): Details {
   const states = new Set<string | false | undefined>();
-  for (const attribute of element.getAttributeNames()) {
+  const { tag, attributes, typedInto: isField, ariaDisabled } = sightOf(element);
+  for (const attribute of attributes) {
     states.add(ARIA_STATES.get(attribute)?.[element.getAttribute(attribute) ?? ""]);
   }
   const details: Details = { states: [] };
-  const isField = isTypedInto(element);
   const choice = drawnChoiceOf(element);
   if (isTag(element, "select")) describeSelect(element, details);
   else if (!isField) details.value = shownValue(element, role, name);
@@ -125,21 +124,23 @@ export function detailsOf(element: Element, role: string, name = nameOf(element)
     states.add(element.indeterminate ? "mixed" : element.checked && "checked");
     states.add(TOLD_TYPE.test(element.type) && element.type);
     states.add(element.type === "file" && element.value !== "" && "filled");
-  } else if (element.localName === "summary") {
+  } else if (tag === "summary") {
     states.add(element.parentElement?.hasAttribute("open") ? "expanded" : "collapsed");
   } else if (role === "option" || role.startsWith("menuitem")) {
     if (role === "option" && isSecretOption(element)) states.clear();
     else states.add(isActive(element) && "active");
   }
   if (isField) states.add(isFilled(element) && "filled").add(element.hasAttribute("readonly") && "readonly");
-  const isChoice = role === "combobox" || element.localName === "select" || element.matches("[aria-haspopup=listbox]");
+  const isChoice = role === "combobox" || tag === "select" || element.getAttribute("aria-haspopup") === "listbox";
   if ((isField || isChoice) && holdsSecret(element)) {
     states.add("secret").add(Boolean(details.value) && "filled");
     details.value = undefined;
   }
-  states.add(element.hasAttribute("required") && "required").add(isDisabled(element) && "disabled");
+  states
+    .add(attributes.includes("required") && "required")
+    .add((ariaDisabled || element.matches(":disabled")) && "disabled");
 
-  const isInvalid = states.delete("invalid") || breaksConstraint(element);
+  const isInvalid = states.delete("invalid") || (tag !== "button" && tag !== "a" && breaksConstraint(element));
   details.states = [...states, isInvalid && "invalid"].filter((state) => typeof state === "string");
   if (isInvalid) details.problem = problemOf(element);
   return details;

@@ -3,9 +3,11 @@
 
 export type Root = Document | ShadowRoot;
 
-export const isElement = (node: Node): node is Element => node.nodeType === Node.ELEMENT_NODE;
+const { ELEMENT_NODE, TEXT_NODE, DOCUMENT_NODE } = Node;
 
-export const isText = (node: Node): node is Text => node.nodeType === Node.TEXT_NODE;
+export const isElement = (node: Node): node is Element => node.nodeType === ELEMENT_NODE;
+
+export const isText = (node: Node): node is Text => node.nodeType === TEXT_NODE;
 
 export const isTag = <Tag extends keyof HTMLElementTagNameMap>(
   element: Element,
@@ -18,7 +20,7 @@ export function parentOf(node: Node): Element | undefined {
   const parent = (node as Element).assignedSlot ?? node.parentNode;
   if (!parent || parent === document) return;
   if (isElement(parent)) return parent;
-  if (parent.nodeType === Node.DOCUMENT_NODE) return (parent as Document).defaultView?.frameElement ?? undefined;
+  if (parent.nodeType === DOCUMENT_NODE) return (parent as Document).defaultView?.frameElement ?? undefined;
   return (parent as ShadowRoot).host;
 }
 

@@ -35,7 +35,9 @@ export function typedIn(field: Element) {
   return (field as HTMLElement).innerText ?? "";
 }
 
-const readable = (text: string) => tidy(text.replace(/\s/g, " ").replace(INVISIBLE, ""));
+const IS_READABLE = /^[!-~]+(?: [!-~]+)*$/;
+
+const readable = (text: string) => (IS_READABLE.test(text) ? text : tidy(tidy(text).replace(INVISIBLE, "")));
 
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
@@ -70,11 +72,11 @@ function mayBeTyped(field: Element, value: string) {
 }
 
 function patternsFor(field: Element) {
-  // One part of a date is any small number.
-  const isDatePart = field.localName !== "input" && field.getAttribute("role") === "spinbutton";
-  const isCopy = field.matches("[type=hidden], [aria-hidden=true][tabindex='-1']");
-  const value = isDatePart || isCopy || !isTypedInto(field) ? "" : typedIn(field);
-  if (!value || suppliedValues.has(tidy(value)) || !mayBeTyped(field, value)) return [];
+  const value = typedIn(field);
+  if (!value || !isTypedInto(field) || suppliedValues.has(tidy(value))) return [];
+  // One part of a date is any small number. A library's hidden copy of a choice was not typed.
+  if (field.matches("[role=spinbutton]:not(input), [aria-hidden=true][tabindex='-1']")) return [];
+  if (!mayBeTyped(field, value)) return [];
   const isInvalid = field.matches(":invalid, [aria-invalid=true]");
   const pieces = value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? []);
   return pieces.map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));
@@ -90,7 +92,7 @@ export const currentCensor = forTheMoment((): Censor => {
   const echo = sources.length > 0 && new RegExp(sources.slice(0, MOST_PIECES).join("|"), "gu");
   return (text) => {
     // Queries and fragments often hold tokens.
-    const words = readable(text).replace(/(:\/\/[^\s?#]*)[?#]\S+/g, "$1");
+    const words = text.includes("://") ? readable(text).replace(/(:\/\/[^\s?#]*)[?#]\S+/g, "$1") : readable(text);
     return echo ? words.replace(echo, BLANK).replace(/•••(?: ?•••)+/g, BLANK) : words;
   };
 });

@@ -8,7 +8,7 @@ import { type FoundLine, type FoundPart, Lines, weightOf } from "./lines";
 import { lookAfresh } from "./moment";
 import { nameOf, wordingOf } from "./names";
 import { isDrawnChoice } from "./overlays";
-import { isTypedInto, roleOf } from "./roles";
+import { roleOf } from "./roles";
 import { hasBoxInSight, isShown, isTextShown, type Sight, sightOf } from "./sight";
 import { detailsOf, optionsOf } from "./states";
 import { controlOf, labelsOf, WIDGET } from "./survey";
@@ -35,8 +35,6 @@ const NOT_READ = new Set([WIDGET, "head", "script", "style", "noscript", "video"
 const ROW_WEIGHT = 2_000;
 const BEHIND = "What follows is behind a dialog or menu, and cannot be used until that closes.";
 
-const isOutOfReach = (section: Element) => isBehind(section) || section.querySelector("body > [inert]") !== null;
-
 class Walk {
   lines = new Lines();
   isCutShort = false;
@@ -46,6 +44,8 @@ class Walk {
   private path?: Set<Node>;
   private popups: Element[] = [];
   private inRow = false;
+  /** In the section that is being read, how many more controls are out of reach than within it. */
+  private unreachable = 0;
 
   constructor(private readonly extent: Extent) {
     const { within, from } = extent;
@@ -61,14 +61,16 @@ class Walk {
     let isPastFront = this.popups.length === 0;
     for (const section of sections.slice(this.path ? first : 0)) {
       if (this.isFull()) break;
-      if (!isPastFront && isOutOfReach(section)) {
-        isPastFront = true;
-        this.lines.add({ kind: "note", text: BEHIND, node: section });
-      }
+      const start = this.lines.all.length;
+      this.unreachable = 0;
       if (section === from) this.path = undefined;
       this.element(sightOf(section), PLAIN);
       this.lines.breakLine();
       this.path = undefined;
+      if (!isPastFront && this.unreachable > 0) {
+        isPastFront = true;
+        this.lines.all.splice(start, 0, { kind: "note", text: BEHIND, node: section });
+      }
       if (this.popups.includes(section)) this.popupLines = this.lines.all.length;
     }
   }
@@ -85,7 +87,7 @@ class Walk {
       if (this.isFull()) return;
       if (isElement(child)) {
         if (!this.popups.includes(child)) this.element(sightOf(child, sight), context);
-      } else if (isText(child) && !context.muted) {
+      } else if (!context.muted && isText(child)) {
         if (!child.data.trim()) this.lines.space();
         else if (isTextShown(child, sight)) this.lines.write(child.data, child);
       }
@@ -95,8 +97,7 @@ class Walk {
   }
 
   private element(sight: Sight, context: Context) {
-    const { element, display } = sight;
-    const tag = element.localName;
+    const { element, tag, display } = sight;
     if (sight.gone || sight.folded || NOT_READ.has(tag) || isDrawnChoice(element)) return;
     if (sight.faint) return this.hiddenControl(element);
     const breaks = tag === "br" || !/^(inline|contents|ruby)/.test(display);
@@ -113,16 +114,15 @@ class Walk {
   }
 
   private content(sight: Sight, context: Context) {
-    const { element } = sight;
-    const role = roleOf(element);
-    const kind = kindOf(sight, role, context.inControl);
+    const { element, tag, role } = sight;
+    const kind = kindOf(sight, context.inControl);
     if (role === "row" && !this.inRow && !this.path && this.row(sight, kind)) return;
     // jQuery UI keeps the link that it has made a tab of.
-    if (context.inControl && element.matches("[role=tab] > a[tabindex='-1']")) return;
+    if (context.inControl && tag === "a" && element.matches("[role=tab] > a[tabindex='-1']")) return;
     if (kind?.is === "control") return this.control(sight, kind.role);
     if (kind) return this.group(sight, kind);
-    if (isTypedInto(element)) return;
-    const labelled = element.localName === "label" && controlOf(element);
+    if (sight.typedInto) return;
+    const labelled = tag === "label" && controlOf(element);
     if (labelled) return this.label(sight, labelled);
     if (context.muted) return this.children(sight, context);
 
@@ -147,9 +147,19 @@ class Walk {
   private offer(element: Element, role: string, place = element) {
     const name = nameAs(element, role);
     const details = detailsOf(element, role, name);
-    this.entry(place, { role, name, ...details, element: isBehind(place) ? undefined : element });
+    const isReachable = !isBehind(place);
+    this.unreachable += isReachable ? -1 : 1;
+    const entry = {
+      kind: "entry",
+      node: place,
+      element: isReachable ? element : undefined,
+      role,
+      name,
+      ...details,
+    } as const;
+    if (!this.path) this.lines.add(entry);
     if (role === "listbox" && !this.inRow) this.lines.end(place);
-    return { name, ...details };
+    return entry;
   }
 
   private control(sight: Sight, role: string) {
@@ -157,7 +167,7 @@ class Walk {
     if (!isShown(element)) return this.hiddenControl(element);
     const { name, value } = this.offer(element, role);
     if (isTag(element, "select") && element === this.extent.within) return this.options(element);
-    if (isTypedInto(element) || element.localName === "select") return;
+    if (sight.typedInto || sight.tag === "select") return;
     const isSaid = role === "combobox" || (name.length <= NAME_CHARS && (value ?? "").length <= NAME_CHARS);
     const muted = isSaid && role !== "row" && (role !== "clickable" || !element.hasAttribute("aria-label"));
     this.children(sight, { muted, inControl: role !== "clickable" && role !== "row" });
@@ -182,10 +192,10 @@ class Walk {
   private label(sight: Sight, control: Element) {
     const face = sightOf(control).private ? undefined : faceOf(control);
     if (face === sight.element) this.offer(control, roleOf(control), face);
-    const name = face && nameOf(control);
-    const muted = Boolean(
-      name && name.length <= NAME_CHARS && name.includes(wordingOf(sight.element).replace(/\W+$/, "")),
-    );
+    const name = face ? nameOf(control) : "";
+    const isNamedByIt = !sightOf(control).attributes.some((name) => name.startsWith("aria-label"));
+    const isSaid = isNamedByIt || name.includes(wordingOf(sight.element).replace(/[\p{P}\s]+$/u, ""));
+    const muted = name !== "" && name.length <= NAME_CHARS && isSaid;
     this.children(sight, { muted, inControl: true });
   }
 
@@ -245,7 +255,7 @@ function cellsOf(row: Sight): Sight[] {
   return childrenOf(row.element).flatMap((child) => {
     const sight = isElement(child) && sightOf(child, row);
     if (!sight || sight.gone) return [];
-    const wraps = child.localName === "slot" || (!roleOf(child) && child.querySelector("[role$=cell], [role$=header]"));
+    const wraps = sight.tag === "slot" || (!sight.role && child.querySelector("[role$=cell], [role$=header]"));
     return wraps && !sight.private ? cellsOf(sight) : [sight];
   });
 }
