@@ -39,7 +39,10 @@ function named(text: string, role?: string) {
 function find({ ref, text, role, occurrence }: Input): Item {
   if (ref) return resolve(ref);
   if (!text) throw new Error("Give a ref from read_page, or the text to click.");
-  return onlyOne(named(text, role), text, occurrence, "things");
+  const matches = named(text, role);
+  const [other] = role && matches.length === 0 ? named(text) : [];
+  if (other) throw new Error(`No ${role} matches "${text}", but ${other.role} "${short(other.name)}" does.`);
+  return onlyOne(matches, text, occurrence, "things");
 }
 
 export function plan(input: Input, context: Context): Plan {

@@ -53,6 +53,8 @@ function find({ field, ref, occurrence }: Input) {
   return item;
 }
 
+const isCalled = (item: Item, wanted: string) => bestMatches([item], ({ name }) => [name], wanted, true).length > 0;
+
 function changeFor(item: Item, value: string, context: Context): Change {
   const { element } = item;
   if (element.matches("select")) return selecting(element as HTMLSelectElement, value);
@@ -62,11 +64,9 @@ function changeFor(item: Item, value: string, context: Context): Change {
     (!element.matches(DROPDOWN) || element.matches(`textarea, ${SEARCH}`) || !value);
   if (isTyped) return typing(element as HTMLInputElement, value, context.hasGrant);
   if (element.matches(`${DROPDOWN}, ${LIST}`)) {
-    return choosing(
-      item,
-      value,
-      (option) => asksToFill(context, element, "choosing") || !asksToPress(context, option, element),
-    );
+    // The visitor's yes is for the words that they were shown, and for no longer name that contains them.
+    if (asksToFill(context, element, "choosing")) return choosing(item, value, (option) => isCalled(option, value));
+    return choosing(item, value, (option) => !asksToPress(context, option.element, element));
   }
   if (element.matches(PART)) return typingPart(element, value);
   if (element.matches(STEPPED)) return stepping(element, value);
@@ -88,10 +88,13 @@ export function plan(input: Input, context: Context): Plan {
 
   return {
     target,
-    question: asksToFill(context, element, change.how) ? { kind: "fill", name, value } : undefined,
+    question: asksToFill(context, element, change.how)
+      ? { kind: "fill", name, value: change.option ?? value }
+      : undefined,
     async run() {
       supplied(value);
       let problem: string | undefined;
+      let isDone = false;
       const { changes, note } = await perform(context, element, present(target, 0), async (hand) => {
         checkUnchanged(target);
         await change.make(hand);
@@ -99,8 +102,11 @@ export function plan(input: Input, context: Context): Plan {
           throw new Error(`The page did not keep this value in "${name}": it undid or altered the change.`);
         }
         hand.tookEffect();
+        isDone = true;
         problem = censored((current() as Partial<HTMLInputElement>).validationMessage ?? "") || undefined;
       });
+      if (!isDone && context.signal.aborted)
+        throw new Error(`It was stopped on the way, so "${name}" may be changed in part.`);
       return { filled: name, problem, changes, note };
     },
   };

@@ -93,9 +93,9 @@ export function glanceAt(element: Element) {
 export async function bringIntoView(element: Element, signal: AbortSignal) {
   stepAside();
   unfold(element);
-  if (spotOn(element, true) || isCalm()) return;
+  if (spotOn(element, true)) return;
   scroll(element);
-  await comesToRest(element, signal);
+  if (!isCalm()) await comesToRest(element, signal);
 }
 
 function ringUntilVisitorActs(element: Element, note?: string) {

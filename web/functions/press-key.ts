@@ -5,18 +5,23 @@ import { type Hand, PATIENCE_MS, perform, present } from "./act/perform";
 import { asksForKey } from "./act/question";
 import { checkInFront } from "./act/reach";
 import { called, checkPressable, checkUnchanged, checkUsable, choosesSecret, SECRET } from "./act/refusals";
-import { defaultButtonOf } from "./act/touched";
+import { activeIn, defaultButtonOf } from "./act/touched";
 import { scrollerOf } from "./act/tree";
 import { short } from "./elements";
 import { type Item, itemOf } from "./page/items";
 import { resolve } from "./page/refs";
 import { isPrivate } from "./page/regions";
 import { holdsSecret } from "./page/secrets";
-import { namedBy } from "./page/tree";
+
 import { bringIntoView, glanceAt } from "./pointing";
 import type { Context, Plan } from "./ready-made";
 
 type Input = { key: Key; ref?: string };
+
+function pressedByEnter(element: Element) {
+  const active = activeIn(element);
+  return active === element ? (defaultButtonOf(element) ?? element) : active;
+}
 
 function check(target: Item, key: Key) {
   const { element } = target;
@@ -30,14 +35,19 @@ function check(target: Item, key: Key) {
   }
   if (key !== "Enter") return;
   checkPressable(target);
-  const button = defaultButtonOf(element);
-  if (button) checkPressable(itemOf(button));
+  checkPressable(itemOf(pressedByEnter(element)));
+}
+
+/** The visitor is told what Enter would press, and not only where it is pressed. */
+function nameInQuestion({ element }: Item, name: string, key: Key) {
+  const pressed = key === "Enter" ? pressedByEnter(element) : element;
+  return pressed === element ? name : `${name} (${short(itemOf(pressed).name)})`.trim();
 }
 
 /** The element that the focus is on, or that it points to in a list. */
 function reached() {
   const element = focused();
-  return element && (namedBy(element, "aria-activedescendant")[0] ?? element);
+  return element && activeIn(element);
 }
 
 async function followFocus(hand: Hand) {
@@ -60,7 +70,9 @@ export function plan({ key, ref }: Input, context: Context): Plan {
   if (needsSight) checkInFront(target);
   return {
     target: isPage ? undefined : target,
-    question: asksForKey(context, element, key) ? { kind: "key", name, value: key } : undefined,
+    question: asksForKey(context, element, key)
+      ? { kind: "key", name: nameInQuestion(target, name, key), value: key }
+      : undefined,
     async run() {
       const show = needsSight ? present(target) : async () => stepAside();
       const outcome = await perform(context, element, show, async (hand) => {

@@ -1,3 +1,4 @@
+import { stepAside } from "../widget/phone";
 import { withText } from "./act/find";
 import { inTurn, perform } from "./act/perform";
 import { scrollList, scrollScreen, sweep } from "./act/sweep";
@@ -44,8 +45,9 @@ async function turnPage(list: Item | undefined, direction: Direction, context: C
   const element = list?.element ?? document.body;
   const scroller = scrollerOf(element);
   const showList = async (signal: AbortSignal) => {
+    if (!list) return stepAside();
     await bringIntoView(element, signal);
-    if (list) glanceAt(scroller.contains(document.body) ? element : scroller);
+    glanceAt(scroller.contains(document.body) ? element : scroller);
   };
   const outcome = await perform(context, element, showList, async (hand) => {
     hand.commit();
@@ -62,7 +64,8 @@ export function plan(input: Input, context: Context): Plan {
   const { text, ref, direction } = input;
   const { signal } = context;
   const item = ref ? resolve(ref) : undefined;
-  if (direction && !text) return { run: () => turnPage(item, direction, context) };
+  // A small model may give a direction with everything.
+  if (direction && !text && !input.note) return { run: () => turnPage(item, direction, context) };
   if (text) {
     const find = () => (item ? search(item, text, signal) : withText(text));
     return { run: () => inTurn(signal, async () => point(await find(), text, input, signal)) };

@@ -13,6 +13,8 @@ const DIALOG = `dialog[open], ${roles("dialog alertdialog")}`;
 let last: Element | undefined;
 /** The chat's input, while the focus is owed to it. */
 let owedTo: HTMLElement | undefined;
+/** What the page believes to have the focus. */
+let announced: Element | undefined;
 let isActing = false;
 
 /** Through shadow roots and frames, the chat's included. */
@@ -40,28 +42,27 @@ export function pageFocus() {
   return descendants().findLast((element) => element.matches(DIALOG) && hasBox(element)) ?? document.body;
 }
 
+function tell(element: Element | undefined, types: [string, string], other?: Element) {
+  if (!isOutsideChat(element)) return;
+  const init = { composed: true, relatedTarget: isOutsideChat(other) ? other : null };
+  for (const type of types) {
+    element.dispatchEvent(new (windowOf(element).FocusEvent)(type, { ...init, bubbles: type === types[1] }));
+  }
+}
+
 /** A window in the background moves its focus without a word, and many controls open only when they hear of it. */
-export function announcingFocus<T>(step: () => T) {
-  const from = focused();
-  let wasHeard = document.hasFocus();
-  const hear = () => {
-    wasHeard = true;
-  };
-  for (const type of ["focus", "blur"]) addEventListener(type, hear, true);
-  const result = step();
-  for (const type of ["focus", "blur"]) removeEventListener(type, hear, true);
-  const to = focused();
+export function announceFocus() {
+  const [from, to] = [announced, focused()];
+  announced = to;
   remember();
-  if (wasHeard || from === to) return result;
-  const tell = (element: Element | undefined, types: string[], other?: Element) => {
-    if (!isOutsideChat(element)) return;
-    const init = { composed: true, relatedTarget: isOutsideChat(other) ? other : null };
-    const { FocusEvent } = windowOf(element);
-    for (const [bubbles, type] of types.entries())
-      element.dispatchEvent(new FocusEvent(type, { ...init, bubbles: bubbles > 0 }));
-  };
+  if (from === to || document.hasFocus()) return;
   tell(from, ["blur", "focusout"], to);
   tell(to, ["focus", "focusin"], from);
+}
+
+export function announcingFocus<T>(step: () => T) {
+  const result = step();
+  announceFocus();
   return result;
 }
 
@@ -115,16 +116,23 @@ function onPress({ isTrusted }: Event) {
   owedTo = last = undefined;
 }
 
+function onFocus({ isTrusted }: Event) {
+  if (isTrusted) announced = focused();
+  remember();
+}
+
 function listenIn(view: Window) {
   view.addEventListener("keydown", onKey, true);
   view.addEventListener("pointerdown", onPress, true);
-  view.addEventListener("focusin", remember, true);
+  view.addEventListener("focusin", onFocus, true);
 }
 listenIn(window);
 
 /** Returns what ends the loan. While a menu needs the focus, it goes back only with the visitor's next key. */
-export function borrowFocus(target?: Element) {
-  if (target) listenIn(windowOf(target));
+export function borrowFocus(target: Element) {
+  listenIn(windowOf(target));
+  // The target was told that it lost the focus when its window did.
+  announced = focused() === target && !document.hasFocus() ? undefined : focused();
   const typingIn = widget()?.shadowRoot?.activeElement;
   if (typingIn?.matches("textarea")) owedTo = typingIn as HTMLElement;
   isActing = true;

@@ -24,13 +24,18 @@ export type Overheard = {
   destination(): string | undefined;
 };
 
-function wrap(owner: object, name: string, signal: AbortSignal, after: (result: unknown, self: unknown) => void) {
+/** What `after` returns, if anything, goes to the page in place of the result. */
+function wrap(
+  owner: object,
+  name: string,
+  signal: AbortSignal,
+  after: (result: unknown, self: unknown) => Promise<unknown> | undefined,
+) {
   const original = Reflect.get(owner, name);
   const wrapper = new Proxy(original, {
     apply(target, self, args) {
       const result = Reflect.apply(target, self, args);
-      if (!signal.aborted) after(result, self);
-      return result;
+      return (signal.aborted ? undefined : after(result, self)) ?? result;
     },
   });
   Reflect.set(owner, name, wrapper);
@@ -39,26 +44,24 @@ function wrap(owner: object, name: string, signal: AbortSignal, after: (result: 
 }
 
 function countRequests(view: View, signal: AbortSignal, begin: () => () => void) {
-  wrap(view, "fetch", signal, (response) => {
-    const end = begin();
-    Promise.resolve(response).then(end, end);
-  });
+  // A new promise, so that a failure which the page does not handle is still reported as such.
+  wrap(view, "fetch", signal, (response) => Promise.resolve(response).finally(begin()));
   wrap(view.XMLHttpRequest.prototype, "send", signal, (_, self) => {
     const request = self as XMLHttpRequest;
     if (request.readyState !== request.DONE) request.addEventListener("loadend", begin(), { once: true });
+    return undefined;
   });
 }
 
-function noteDialogs(view: View, signal: AbortSignal, notes: Set<string>) {
-  const asked = (isYes: unknown) =>
-    notes.add(`The browser put the page's question to the visitor, and the answer was ${isYes ? "OK" : "Cancel"}.`);
-  wrap(view, "confirm", signal, asked);
-  wrap(view, "prompt", signal, (answer) => asked(answer !== null));
-  wrap(view, "alert", signal, () => notes.add("The browser showed the visitor a message from the page."));
-  wrap(view, "open", signal, () =>
-    notes.add("The page tried to open a new tab, which the browser may allow only for the visitor's own press."),
-  );
-}
+const asked = (isYes: unknown) =>
+  `The browser put the page's question to the visitor, and the answer was ${isYes ? "OK" : "Cancel"}.`;
+
+const DIALOG_NOTES: Record<string, (result: unknown) => string> = {
+  confirm: asked,
+  prompt: (answer) => asked(answer !== null),
+  alert: () => "The browser showed the visitor a message from the page.",
+  open: () => "The page tried to open a new tab, which the browser may allow only for the visitor's own press.",
+};
 
 /** Listens until `signal` aborts, in the top window and in the element's. */
 export function overhear(element: Element, signal: AbortSignal): Overheard {
@@ -88,7 +91,8 @@ export function overhear(element: Element, signal: AbortSignal): Overheard {
 
   for (const view of new Set<View>([window, windowOf(element)])) {
     countRequests(view, signal, begin);
-    noteDialogs(view, signal, notes);
+    for (const [name, noteOf] of Object.entries(DIALOG_NOTES))
+      wrap(view, name, signal, (result) => void notes.add(noteOf(result)));
     on(view, "input", () => {
       heard.hadInput = true;
     });

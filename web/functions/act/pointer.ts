@@ -9,6 +9,8 @@ import { descendants, pathOf, windowOf } from "./tree";
 /** The real mouse's id. A page that captures any other gets an exception. */
 const POINTER_ID = CSS.supports("-moz-appearance", "none") ? 0 : 1;
 
+const DEVICES = ["pointer", "mouse"];
+
 let hovered: Element | undefined;
 
 function send(target: Element, type: string, { x, y }: Spot, relatedTarget: Element | null = null) {
@@ -28,23 +30,39 @@ function send(target: Element, type: string, { x, y }: Spot, relatedTarget: Elem
   return announcingFocus(() => target.dispatchEvent(event));
 }
 
+/** Leaves `from` for `to`, or enters `to` from there. What is around both hears nothing. */
+function cross(device: string, way: "leave" | "enter", at: Spot, from?: Element, to?: Element) {
+  const [own, other] = way === "leave" ? [from, to] : [to, from];
+  if (!own) return;
+  const related = other?.ownerDocument === own.ownerDocument ? other : undefined;
+  const shared = related ? pathOf(related) : [];
+  const parts = pathOf(own).filter((part) => !shared.includes(part));
+  send(own, device + (way === "leave" ? "out" : "over"), at, related);
+  for (const part of way === "leave" ? parts : parts.reverse()) send(part, device + way, at, related);
+}
+
 function moveTo(spot: Spot) {
   const { hit } = spot;
   const from = hovered?.isConnected ? hovered : undefined;
-  const [left, entered] = [from ? pathOf(from) : [], pathOf(hit)];
-  const related = (element?: Element) => (from?.ownerDocument === hit.ownerDocument ? element : undefined);
   // jQuery UI ignores a pointer that has not moved.
   const edge = { ...spot, x: spot.x - 1 };
-  for (const device of from === hit ? [] : ["pointer", "mouse"]) {
-    if (from) send(from, `${device}out`, edge, related(hit));
-    for (const part of left) if (!entered.includes(part)) send(part, `${device}leave`, edge, related(hit));
-    send(hit, `${device}over`, edge, related(from));
-    for (const part of entered.toReversed())
-      if (!left.includes(part)) send(part, `${device}enter`, edge, related(from));
+  for (const device of from === hit ? [] : DEVICES) {
+    cross(device, "leave", edge, from, hit);
+    cross(device, "enter", edge, from, hit);
   }
   hovered = hit;
-  for (const at of [edge, spot]) for (const type of ["pointermove", "mousemove"]) send(hit, type, at);
+  for (const at of [edge, spot]) for (const device of DEVICES) send(hit, `${device}move`, at);
 }
+
+/** Once the visitor presses elsewhere, this pointer leaves too, or a tooltip would stay for good. */
+function giveWay(event: PointerEvent) {
+  if (!event.isTrusted) return;
+  const [from, hit] = [hovered, event.composedPath()[0] as Element];
+  hovered = undefined;
+  if (!from?.isConnected || from === hit) return;
+  for (const device of DEVICES) cross(device, "leave", { hit, x: event.clientX, y: event.clientY }, from, hit);
+}
+addEventListener("pointerdown", giveWay, true);
 
 /** Popovers that a press outside or Escape closes, outermost first. */
 export const lightPopovers = () =>

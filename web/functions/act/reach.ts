@@ -5,7 +5,7 @@ import { isBehind } from "../page/front";
 import { type Item, itemOf } from "../page/items";
 import { isPrivate, mustConfirm } from "../page/regions";
 import { contains } from "../page/tree";
-import { CONTROL, controlOf, labelsOf } from "./controls";
+import { CONTROL, controlOf, DROPDOWN, labelsOf } from "./controls";
 import { called } from "./refusals";
 import { until } from "./time";
 import { frameOf, isWidget, pathOf, styleOf, windowOf } from "./tree";
@@ -15,6 +15,7 @@ export type Spot = { hit: Element; x: number; y: number };
 
 /** Long enough for a dialog to fade, or for a virtual list to take the pointer again after a scroll. */
 const UNCOVER_MS = 1_000;
+const DROPDOWN_PX = 64;
 const FRACTIONS = [0.5, 0.2, 0.8, 0.04, 0.96];
 
 export function topAt(document: Document, x: number, y: number) {
@@ -49,7 +50,10 @@ function showsThroughFrames({ hit, x, y }: Spot): boolean {
 /** What stands for an element on screen. A list that is hidden behind a library's drawing of it has that drawing's box. */
 export function surfacesOf(element: Element) {
   const face = faceOf(element) ?? (element.matches("select[aria-hidden=true]") ? element.parentElement : null);
-  return [...new Set([face ?? element, element, ...labelsOf(element)])];
+  // A dropdown may draw its value over its input, and take the press on the box around both.
+  const boxes = element.matches(`input:is(${DROPDOWN})`) ? pathOf(element).slice(1, 3) : [];
+  const isSnug = (box: Element) => box.getBoundingClientRect().height < DROPDOWN_PX;
+  return [...new Set([face ?? element, element, ...labelsOf(element), ...boxes.filter(isSnug)])];
 }
 
 function boxesOf(element: Element) {

@@ -1,6 +1,7 @@
 // Waits until the page has finished answering an action, and never for long.
 
 import { documentIn } from "../page/tree";
+import { announceFocus } from "./focus";
 import type { Overheard } from "./overhear";
 import { pause } from "./time";
 import { descendants, hasBox } from "./tree";
@@ -20,6 +21,12 @@ const isTransition = (sign: Element | Animation) =>
 function isWork(sign: Element | Animation) {
   if (!("effect" in sign)) return true;
   return !isTransition(sign) && /rotate/.test(JSON.stringify((sign.effect as KeyframeEffect).getKeyframes()));
+}
+
+/** A tab in the background draws no frames, so a dialog that fades in there would stay unseen. */
+function skipTransitions(signs: (Element | Animation)[]) {
+  for (const sign of signs)
+    if ("effect" in sign && Number(sign.effect?.getComputedTiming().endTime) <= RESTLESS_MS) sign.finish();
 }
 
 /** Watches until `signal` aborts. Call it before acting, so that what was going on already is not waited for. */
@@ -47,8 +54,10 @@ export function watchActivity(heard: Overheard, signal: AbortSignal) {
     let movedAt = start;
     for (;;) {
       await pause(LOOK_EVERY_MS, signal);
+      announceFocus();
       const now = performance.now();
       const fresh = signs().filter((sign) => !old.has(sign));
+      if (document.hidden) skipTransitions(fresh);
       if (heard.isWaiting() || heard.destination() || fresh.some(isWork)) busyAt = now;
       else if (fresh.some(isTransition)) movedAt = now;
       if (now - start > limitMs) return busyAt < now;

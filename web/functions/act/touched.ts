@@ -1,5 +1,6 @@
 // All that one press or key may set off, beside the element that the caller named.
 
+import { namedBy } from "../page/tree";
 import { CONTROL, controlOf, dropdownOf, formOf, PRESSABLE, submitButtonsOf } from "./controls";
 import type { Key } from "./keyboard";
 import { descendants, pathOf } from "./tree";
@@ -23,8 +24,13 @@ export function defaultButtonOf(field: Element) {
   return form ? submitButtonsOf(form)[0] : undefined;
 }
 
+/** In a list or menu that keeps the focus itself, the item that the arrows have reached. */
+export const activeIn = (element: Element) => namedBy(element, "aria-activedescendant")[0] ?? element;
+
 export function touchedByKey(element: Element, key: Key) {
-  const dropdown = dropdownOf(element) ?? element;
-  if (key !== "Enter") return [...new Set([element, dropdown])];
-  return [...new Set([...reachedByClick(element), dropdown, defaultButtonOf(element) ?? element])];
+  const touched = [element, dropdownOf(element) ?? element];
+  if (key === "Enter") {
+    touched.push(...[element, activeIn(element)].flatMap(reachedByClick), defaultButtonOf(element) ?? element);
+  } else if (key === "Tab") touched.push(activeIn(element));
+  return [...new Set(touched)];
 }

@@ -53,6 +53,7 @@ const STORIES = {
     [fill("Country", "Atlantis"), "They include: Argentina"],
     [fill("Delivery frequency", "Weekly"), { frequency: "Weekly", country: "Zambia" }],
     [fill("Fruit", "Plums"), { fruit: ["Apples", "Plums"] }],
+    [fill("Country", "Zambia"), { country: "Zambia" }],
   ],
   bootstrap: [
     [fill("Gift wrap", "true"), { gift: true }],
@@ -76,6 +77,16 @@ const STORIES = {
     [click("Monthly"), "Fortnightly"],
     [click("Weekly"), { frequency: "Weekly" }],
     [fill("Note for the driver", "Ring twice"), { note: "Ring twice" }],
+  ],
+  frames: [
+    [fill("Note", "Ring twice"), { note: "Ring twice" }],
+    [fill("Gift wrap", "true"), '"filled"'],
+    [click("Save"), { saved: { gift: "on" } }],
+    [click("Pay now"), "Nothing visible"],
+  ],
+  router: [
+    [click("Orders"), '/pages/router/orders","changes":"+ heading'],
+    [click("Order again"), { reordered: true }],
   ],
   shadow: [
     [fill("Newsletter", "true"), { newsletter: true }],

@@ -103,3 +103,29 @@ test("actions take turns, and Stop ends one between its steps", async ({ open, p
   expect((await act("fill_field", { field: "Size", value: "L" })).error).toContain("stopped");
   expect(await page.evaluate(() => pressed)).toEqual(["a", "answer", "b", "size"]);
 });
+
+test("a field that a page makes itself is set only if it takes the value", async ({ open, page, act }) => {
+  const dropdown = (
+    name: string,
+    choose: string,
+  ) => `<p><button type="button" role="combobox" aria-label="${name}" aria-expanded="false"
+    onclick="this.ariaExpanded = !this.nextSibling.toggleAttribute('hidden')">Free</button><span role="listbox" hidden
+    onclick="this.previousSibling.click(); ${choose}"><b role="option">Free</b> <b role="option">Cancel plan</b></span></p>`;
+  await open(`${dropdown("Deaf", "")}${dropdown("Plan", "this.previousSibling.textContent = event.target.textContent")}
+    <input role="combobox" aria-label="City" aria-expanded="false">
+    <div role="slider" aria-label="Boxes" tabindex="0" aria-valuemin="1" aria-valuemax="9" aria-valuenow="2"
+      onkeydown="this.ariaValueNow -= event.key === 'ArrowUp' ? -1 : 1">o</div>`);
+  const fill = (field: string, value: string) => act("fill_field", { field, value });
+  expect((await fill("Deaf", "Cancel plan")).error).toContain("did not keep");
+  expect((await fill("City", "Atlantis")).note).toContain("stays as typed");
+  expect((await fill("Boxes", "12")).error).toContain("from 1 to 9");
+  await fill("Boxes", "7");
+  await expect(page.getByRole("slider")).toHaveAttribute("aria-valuenow", "7");
+
+  // The visitor would be asked about "plan", which is not what would be chosen.
+  const asAi = page.evaluate(() => planOf("fill_field", { field: "Plan", value: "plan" }, { caller: "ai" }).run());
+  await expect(asAi).rejects.toThrow('"Cancel plan" needs the visitor');
+  await expect(page.getByRole("option")).toHaveCount(0);
+  await fill("Plan", "plan");
+  await expect(page.getByLabel("Plan")).toHaveText("Cancel plan");
+});

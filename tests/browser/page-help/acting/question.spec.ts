@@ -69,6 +69,7 @@ const KEYS = [
   ["Enter", form(`<input aria-label="X" role="combobox" aria-expanded="false">`), true],
   ["Enter", form(checkbox), true],
   ["Enter", `<textarea aria-label="X"></textarea>`, true],
+  ["Enter", `<button aria-expanded="true" aria-activedescendant="i">X</button><p id="i" role="menuitem">Delete`, true],
   ["Enter", `<a href="/orders">X</a>`, false],
   ["Enter", `<button role="tab">X</button>`, false],
   ["ArrowDown", radio, true],

@@ -7,6 +7,8 @@ const OPTIONS_LISTED = 20;
 /** How to put a value in a field, and how to tell afterwards that it is there. Planning one throws if the value does not suit. */
 export type Change = {
   how: "typing" | "choosing";
+  /** The name of the option that the value stands for, if that is known beforehand. */
+  option?: string;
   make(hand: Hand): Promise<unknown>;
   /** The page may have drawn a new field in the old one's place. */
   holds(field: Element): boolean;

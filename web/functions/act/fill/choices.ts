@@ -46,6 +46,7 @@ export function selecting(select: HTMLSelectElement, wanted: string): Change {
   }
   return {
     how: "choosing",
+    option: censored(option.label),
     async make(hand) {
       hand.commit();
       select.selectedIndex = option.index;

@@ -135,7 +135,7 @@ class Dropdown {
 }
 
 /** `mayPress` is for an option that needs a yes of its own, as one in a confirm region does. */
-export function choosing(item: Item, wanted: string, mayPress: (option: Element) => boolean): Change {
+export function choosing(item: Item, wanted: string, mayPress: (option: Item) => boolean): Change {
   if (!item.element.matches(LIST)) checkPressable(item);
   let holds = () => false;
   return {
@@ -146,7 +146,7 @@ export function choosing(item: Item, wanted: string, mayPress: (option: Element)
       try {
         const { option, names } = await dropdown.find(wanted);
         if (!option && (await dropdown.keepsText(wanted))) {
-          hand.note("No option has that name, so it stays as typed.");
+          hand.note(`It stays as typed. ${notAnOption(wanted, names).message}`);
           holds = () => true;
           return;
         }
@@ -155,8 +155,10 @@ export function choosing(item: Item, wanted: string, mayPress: (option: Element)
           throw notAnOption(wanted, names.length > 0 ? names : all);
         }
         checkPressable(option);
-        if (!mayPress(option.element))
-          throw new Error(`${called(option)} needs the visitor's yes. Open the list and click it.`);
+        if (!mayPress(option))
+          throw new Error(
+            `${called(option)} needs the visitor's yes. Give that exact name, or open the list and click it.`,
+          );
         // Where several can be chosen, a second press would take it away.
         const wasChosen = isChosen(option.element) && Boolean(option.element.closest("[aria-multiselectable=true]"));
         if (!wasChosen) await dropdown.press(option, hand.commit);
