@@ -80,6 +80,14 @@ pub fn update(tx: &Tx, by: Option<&Actor>, key: &SiteKey, changes: SiteChanges) 
     Ok(site)
 }
 
+/// Hides it from everyone, and turns off its flow, webhooks and alerts. `privacy` deletes its row after all its data.
+pub fn mark_deleted(tx: &Tx, key: &SiteKey) -> Result<()> {
+    tx.publish(Topic::Team, Notice::AccessChanged);
+    tx.publish(Topic::Sites, Notice::Changed);
+    let sql = "UPDATE sites SET deleted = 1, flow_since = NULL, journaled = 0, alerted_at = ?2 WHERE key = ?1";
+    tx.execute(sql, &[key, &i64::MAX])
+}
+
 /// The site, if it is one of the member's.
 pub fn get_for(tx: &Tx, member: &Member, key: &SiteKey) -> Result<Site> {
     if member.has_site(key) { get(tx, key) } else { Err(unknown(key)) }

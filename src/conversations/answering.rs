@@ -18,12 +18,16 @@ use crate::{
 
 /// Adds an entry to the thread, with all that follows from it.
 pub fn record(tx: &Tx, id: &ConversationId, new: NewEntry) -> Result<Entry> {
-    let conversation = standing(tx, id)?;
-    let entry = entries::append(tx, &conversation, new)?;
-    if let Some(happening) = happening(&conversation, &entry) {
-        change(tx, &conversation, happening, Some(&entry))?;
+    record_in(tx, &standing(tx, id)?, new)
+}
+
+/// The same, for a conversation that was read in this write, and has had no entry or join since.
+pub(super) fn record_in(tx: &Tx, conversation: &Standing, new: NewEntry) -> Result<Entry> {
+    let entry = entries::append(tx, conversation, new)?;
+    if let Some(happening) = happening(conversation, &entry) {
+        change(tx, conversation, happening, Some(&entry))?;
     }
-    grants::follow(tx, id, &entry)?;
+    grants::follow(tx, &conversation.id, &entry)?;
     Ok(entry)
 }
 

@@ -12,7 +12,7 @@ use crate::{
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Result},
-    protocol::{Channel, ConversationId, Timestamp, VisitorId},
+    protocol::{Channel, ConversationId, SiteKey, Timestamp, VisitorId},
 };
 
 #[derive(Serialize, ToSchema)]
@@ -46,6 +46,15 @@ pub fn set(tx: &Tx, speaker: &Speaker, new: Option<NewReplyAddress>) -> Result<(
     tx.publish(Topic::Visitor(speaker.visitor.clone()), Notice::OutlookChanged);
     announce(tx, speaker.site.clone(), &current.id);
     index_names(tx, &current.id, &speaker.visitor)
+}
+
+/// No reply that is waiting to be mailed on this site will be.
+pub fn cancel_due(tx: &Tx, site: &SiteKey) -> Result<()> {
+    tx.execute(
+        "UPDATE reply_addresses SET replied_at = NULL WHERE replied_at IS NOT NULL
+         AND (SELECT site_key FROM conversations WHERE id = conversation_id) = ?1",
+        &[site],
+    )
 }
 
 pub fn get(tx: &Tx, conversation: &ConversationId) -> Result<Option<ReplyAddress>> {

@@ -89,7 +89,7 @@ fn resolve_with(tx: &Tx, conversation: &Standing, event: NewEntry) -> Result<()>
 /// A message reopens and joins the conversation. A note does neither.
 pub fn write(
     tx: &Tx,
-    conversation: Standing,
+    mut conversation: Standing,
     actor: &Actor,
     content: Content,
     client_id: Option<String>,
@@ -113,10 +113,13 @@ pub fn write(
         if conversation.superseded {
             return pass_on(tx, &conversation.id, actor, content, client_id);
         }
-        join_or_reopen(tx, &conversation, actor)?;
+        if !conversation.joined.contains(&actor.member.id) {
+            join_or_reopen(tx, &conversation, actor)?;
+            conversation = standing(tx, &conversation.id)?;
+        }
         reply_address::note_reply(tx, &conversation.id)?;
     }
-    let entry = answering::record(tx, &conversation.id, NewEntry { client_id, ..NewEntry::by_member(actor, content) })?;
+    let entry = answering::record_in(tx, &conversation, NewEntry { client_id, ..NewEntry::by_member(actor, content) })?;
     inbox::mark_read(tx, &actor.member.id, &conversation.id, entry.seq)?;
     Ok(entry)
 }

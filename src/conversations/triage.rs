@@ -72,5 +72,5 @@ pub fn job(db: Db) -> Job {
 }
 
 fn record(tx: &Tx, conversation: &Standing, actor: &Actor, event: Event) -> Result<()> {
-    answering::record(tx, &conversation.id, NewEntry::by_member(actor, Content::Event(event))).map(drop)
+    answering::record_in(tx, conversation, NewEntry::by_member(actor, Content::Event(event))).map(drop)
 }

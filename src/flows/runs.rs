@@ -178,6 +178,15 @@ pub(super) fn stop_unfinished(tx: &Tx, conversation: &ConversationId) -> Result<
     stop_others(tx, conversation, "")
 }
 
+/// For a conversation that is being erased. Its runs stay behind, where nothing leads to them, for `privacy` to delete.
+pub fn abandon(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    tx.execute(
+        "UPDATE runs SET status = 'stopped' WHERE conversation_id = ?1 AND status = 'running'",
+        &[conversation],
+    )?;
+    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[conversation])
+}
+
 fn stop_others(tx: &Tx, conversation: &ConversationId, spared: &str) -> Result<()> {
     let stopped = tx.all(
         "UPDATE runs SET status = 'stopped', variables = '{}', ended_at = ?3

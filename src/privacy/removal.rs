@@ -7,13 +7,14 @@ use crate::{
     accounts::{
         Actor,
         members::{self, MemberChanges},
-        visitors,
+        sites, visitors,
     },
     broker::{Audience, Notice, Topic},
     calls,
-    conversations::{self, attachments, current},
+    conversations::{self, attachments, current, reply_address},
     db::{Param, Tx},
     error::Result,
+    flows::runs,
     pages::catalogue,
     protocol::{ConversationId, Rejection, SiteKey, ToConsole, VisitorId},
 };
@@ -27,8 +28,7 @@ pub const SITE: &str = "site";
 /// Under its visitor's lock.
 pub fn conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
     calls::log::erase_pending(tx, id)?;
-    tx.execute("UPDATE runs SET status = 'stopped' WHERE conversation_id = ?1 AND status = 'running'", &[id])?;
-    tx.execute("DELETE FROM flow_cursors WHERE conversation_id = ?1", &[id])?;
+    runs::abandon(tx, id)?;
     conversations::remove(tx, id)?;
     leave_remains(tx, id, CONVERSATION)
 }
@@ -62,17 +62,8 @@ pub fn site(tx: &Tx, admin: &Actor, key: &SiteKey) -> Result<()> {
     for webhook in tx.all("DELETE FROM webhooks WHERE site_key = ?1 RETURNING id", &[key], |row| row.get("id"))? {
         leave_remains(tx, &webhook as &String, WEBHOOK)?;
     }
-    tx.execute(
-        "UPDATE reply_addresses SET replied_at = NULL WHERE replied_at IS NOT NULL
-         AND (SELECT site_key FROM conversations WHERE id = conversation_id) = ?1",
-        &[key],
-    )?;
-    tx.execute(
-        "UPDATE sites SET deleted = 1, flow_since = NULL, journaled = 0, alerted_at = ?2 WHERE key = ?1",
-        &[key, &i64::MAX],
-    )?;
-    tx.publish(Topic::Team, Notice::AccessChanged);
-    tx.publish(Topic::Sites, Notice::Changed);
+    reply_address::cancel_due(tx, key)?;
+    sites::mark_deleted(tx, key)?;
     leave_remains(tx, key, SITE)
 }
 
