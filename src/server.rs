@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     app::{App, Services, config::Config, metrics, shares::Shares},
     broker::Broker,
-    calls::{Calls, abandoned},
+    calls::{Calls, abandoned, outlines},
     conversations::{files::Files, grants, indexing, triage},
     db::{DatabaseUrl, Db, Lock, ServerLock, Tx, commands},
     deliveries::{
@@ -147,6 +147,7 @@ fn all_jobs(app: &App) -> Vec<Job> {
     let Services { db, broker, config, .. } = &**app;
     let mut jobs = vec![
         abandoned::job(db.clone(), broker.clone()),
+        outlines::job(db.clone()),
         triage::job(db.clone()),
         grants::job(db.clone()),
         app.files.job(db.clone()),

@@ -4,7 +4,7 @@
 use genai::chat::{ChatMessage, ChatRole, ContentPart, ToolCall, ToolResponse};
 use serde_json::{Value, json};
 
-use super::{Provider, ToolNames};
+use super::{Outlines, Provider, ToolNames, ToolResult};
 
 /// Gemini's stand-in for the signature of a call that it did not just make.
 const UNSIGNED: &str = "skip_thought_signature_validator";
@@ -17,16 +17,17 @@ pub enum Turn {
     Call {
         function: String,
         arguments: Value,
-        result: String,
+        result: ToolResult,
     },
 }
 
 impl Turn {
+    /// Without its outline.
     fn chars(&self) -> usize {
         match self {
             Self::Visitor(text) | Self::Assistant(text) => text.chars().count(),
             Self::Call { function, arguments, result } => {
-                [function, &arguments.to_string(), result].iter().map(|text| text.chars().count()).sum()
+                [function, &arguments.to_string(), &result.text].iter().map(|text| text.chars().count()).sum()
             }
         }
     }
@@ -41,6 +42,18 @@ pub(super) fn trim(mut turns: Vec<Turn>, budget_chars: usize) -> Vec<Turn> {
     });
     let kept = fitting.count().max(1);
     turns.split_off(turns.len().saturating_sub(kept))
+}
+
+/// They get the room that the turns leave, so that a long page never pushes out what the visitor asked for.
+pub(super) fn outlines(turns: &[Turn], budget_chars: usize) -> Outlines {
+    let mut outlines = Outlines::default();
+    for turn in turns {
+        if let Turn::Call { result, .. } = turn {
+            outlines.push(result.outline.clone());
+        }
+    }
+    outlines.leave_out_old(budget_chars.saturating_sub(turns.iter().map(Turn::chars).sum()));
+    outlines
 }
 
 pub(super) fn messages(turns: &[Turn], names: &ToolNames, provider: Provider) -> Vec<ChatMessage> {
@@ -65,7 +78,7 @@ pub(super) fn messages(turns: &[Turn], names: &ToolNames, provider: Provider) ->
                     fn_arguments: if arguments.is_object() { arguments.clone() } else { json!({}) },
                     thought_signatures: (provider == Provider::Gemini).then(|| vec![UNSIGNED.into()]),
                 };
-                let response = ToolResponse::from_tool_call(&call, result);
+                let response = ToolResponse::from_tool_call(&call, &result.text);
                 match messages.last_mut() {
                     Some(last) if last.role == ChatRole::Assistant => last.content.push(call),
                     _ => messages.push(vec![call].into()),
@@ -124,7 +137,11 @@ mod tests {
         prop_oneof![
             "[a-z]{1,40}".prop_map(Turn::Visitor),
             "[a-z]{1,40}".prop_map(Turn::Assistant),
-            "[a-z]{1,40}".prop_map(|result| Turn::Call { function: "f".into(), arguments: json!("[masked]"), result }),
+            "[a-z]{1,40}".prop_map(ToolResult::from).prop_map(|result| Turn::Call {
+                function: "f".into(),
+                arguments: json!("[masked]"),
+                result
+            }),
         ]
     }
 

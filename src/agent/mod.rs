@@ -10,6 +10,7 @@ mod frames;
 mod history;
 mod model;
 mod names;
+mod outlines;
 mod patience;
 mod provider;
 mod reply;
@@ -30,12 +31,14 @@ pub use self::{
     history::Turn,
     model::Model,
     names::ToolNames,
+    outlines::{Outline, ToolResult, as_page_data},
     provider::{ModelName, Provider},
     reply::Tokens,
     schema::simplify,
     settings::ModelSettings,
 };
 use self::{
+    outlines::Outlines,
     patience::Patience,
     reply::{Draft, Reply},
     request::Request,
@@ -96,12 +99,14 @@ pub trait Host: Send {
     /// Text for the visitor: the answer, or what the model wrote before its calls.
     fn say(&mut self, text: &str) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// Returns what the model reads, whether the tool worked or not. The tool may be one that was never offered.
-    fn call(&mut self, tool: ToolId, arguments: Value) -> impl Future<Output = Result<String, Self::Stop>> + Send;
+    fn call(&mut self, tool: ToolId, arguments: Value) -> impl Future<Output = Result<ToolResult, Self::Stop>> + Send;
 }
 
 pub struct Agent<'a> {
     pub model: &'a Model,
     pub max_steps: u32,
+    /// In its place, once the model has been given an outline of the page.
+    pub max_steps_on_page: u32,
     pub max_output_tokens: u32,
     pub history_chars: usize,
     /// Abandons the request in flight.
@@ -113,15 +118,19 @@ impl Agent<'_> {
     pub async fn answer<H: Host>(&self, turns: Vec<Turn>, host: &mut H) -> Result<String, H::Stop> {
         let provider = self.model.provider();
         let mut turns = history::trim(turns, self.history_chars);
+        let mut outlines = history::outlines(&turns, self.history_chars);
         let mut toolbox = Toolbox::new(provider);
         let mut steps: Vec<ChatMessage> = Vec::new();
         let mut previous: Option<Offer> = None;
-        let mut offer_changed = false;
+        let mut past_changed = false;
         let mut situation = None;
+        let (mut taken, mut max_steps) = (0, self.max_steps);
 
-        for _ in 0..self.max_steps {
+        while taken < max_steps {
+            taken += 1;
             let offer = host.offer().await?;
-            offer_changed |= previous.is_some_and(|previous| previous != offer);
+            let has_shrunk = outlines.leave_out_old(outlines::MOST_CHARS);
+            past_changed |= previous.is_some_and(|previous| previous != offer || has_shrunk);
             if let Some(news) = host.situation().filter(|now| situation.as_ref() != Some(now)) {
                 history::mention(&news, &mut turns, &mut steps);
                 situation = Some(news);
@@ -129,6 +138,7 @@ impl Agent<'_> {
             let tools = toolbox.offer(&offer.tools);
             let mut messages = history::messages(&turns, toolbox.names(), provider);
             messages.extend(steps.iter().cloned());
+            outlines.add_to(&mut messages);
             if tools.is_empty() && provider.refuses_calls_without_tools() {
                 messages = history::without_calls(messages);
             }
@@ -137,7 +147,7 @@ impl Agent<'_> {
             previous = Some(offer);
 
             let uncorrected = chat.messages.len();
-            let mut request = Request { chat, max_output_tokens: self.max_output_tokens, offer_changed };
+            let mut request = Request { chat, max_output_tokens: self.max_output_tokens, past_changed };
             let mut reply = self.ask(&mut request, host).await?;
             // The reply's reasoning is bound to all that the model saw.
             steps.extend(request.chat.messages.drain(uncorrected..));
@@ -155,14 +165,18 @@ impl Agent<'_> {
                         let (tool, arguments) = toolbox.resolve(&call.fn_name, arguments);
                         host.call(tool, arguments).await?
                     }
-                    Err(reason) => format!("Error: {reason} The function did not run."),
+                    Err(reason) => format!("Error: {reason} The function did not run.").into(),
                 };
                 call.fn_name = toolbox.names().replayable(&call.fn_name);
-                results.push(ToolResponse::from_tool_call(call, result));
+                results.push(ToolResponse::from_tool_call(call, result.text));
+                if result.outline.is_some() {
+                    max_steps = self.max_steps_on_page;
+                }
+                outlines.push(result.outline);
             }
             steps.extend([reply.into_message(), results.into()]);
         }
-        Err(Failure::out_of_steps(self.max_steps).into())
+        Err(Failure::out_of_steps(max_steps).into())
     }
 
     /// Asks until a reply passes, or the retries or the time run out.

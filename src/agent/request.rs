@@ -8,8 +8,8 @@ use super::{Failure, ModelName, Provider};
 pub(super) struct Request {
     pub chat: ChatRequest,
     pub max_output_tokens: u32,
-    /// The instructions or tools differ from those of an earlier step that `chat` replays.
-    pub offer_changed: bool,
+    /// The instructions, tools or outlines differ from those of an earlier step that `chat` replays.
+    pub past_changed: bool,
 }
 
 /// What models behind one API disagree on. A name can be any alias, so these are learnt from the first refusal.
@@ -72,9 +72,9 @@ impl Request {
             Provider::OpenAi => {
                 as_given(options).with_capture_reasoning_content(true).with_extra_body(json!({ "reasoning": {} }))
             }
-            // Claude's thinking is bound to the instructions and tools before it, and refused once a page has changed
-            // them, unless Anthropic may drop it. We never ask for thinking, so a model that thought is adaptive.
-            Provider::Anthropic if self.offer_changed && self.replays_reasoning() => options
+            // Claude's thinking is bound to all that came before it, and refused once a page has changed some of
+            // that, unless Anthropic may drop it. We never ask for thinking, so a model that thought is adaptive.
+            Provider::Anthropic if self.past_changed && self.replays_reasoning() => options
                 .with_capture_reasoning_content(true)
                 .with_extra_headers([("anthropic-beta", "thinking-binding-controls-2026-08-01")])
                 .with_extra_body(json!({

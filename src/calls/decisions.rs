@@ -1,6 +1,7 @@
 //! What members decide about a call that waits. It goes into the call's record, where the waiting call reads it.
 
 use super::{
+    action,
     log::{self, Locked},
     outcome::Interruption,
     service::Calls,
@@ -19,8 +20,9 @@ impl Calls {
         let mut calls = self.db.read(log::pending_with_approval).await?;
         calls.retain(|call| may_decide(&approver.member, call));
         for call in calls.iter_mut().filter(|call| *call.arguments == log::MASKED) {
-            if let Some(arguments) = self.unmasked_arguments(&call.id).await {
+            if let Some((arguments, action)) = self.unmasked(&call.id).await {
                 call.arguments = arguments;
+                action::set(call, action);
             }
         }
         Ok(calls)

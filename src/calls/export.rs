@@ -43,6 +43,7 @@ const COLUMNS: &[(&str, Cell)] = &[
     ("error_code", |call| call.error.as_ref().map(|error| wire_name(&error.code).into())),
     ("error_message", |call| call.error.as_ref().map(|error| as_text(&error.message))),
     ("duration_ms", |call| call.duration_ms.map(|ms| ms.to_string())),
+    ("summary", |call| call.summary.as_deref().map(as_text)),
 ];
 
 impl Format {

@@ -2,7 +2,10 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::outcome::{Failure, Interruption};
+use super::{
+    action,
+    outcome::{Failure, Interruption},
+};
 use crate::{
     accounts::member_rows,
     conversations::{self, Head, call_entries::CallEntry},
@@ -21,6 +24,7 @@ const ENTRY_IF_PENDING: &str = "SELECT CASE WHEN status = 'pending' THEN entry_s
 pub fn masked(call: &Call) -> Call {
     let mut call = call.clone();
     call.arguments = Arc::new(MASKED.into());
+    action::mask(&mut call);
     if call.status == CallStatus::Ok {
         call.result = Arc::new(MASKED.into());
     }
@@ -55,9 +59,9 @@ pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Res
         "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
                             member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
                             created_at, duration_ms, server_id, page_id, approval, timeout_ms, confirm, released,
-                            flow_is_draft)
+                            flow_is_draft, action, quotes_page)
          VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
-                 ?21, ?22, ?23, ?24, ?25, ?26)",
+                 ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28)",
         &[
             &call.id,
             &call.site,
@@ -85,6 +89,8 @@ pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Res
             &call.confirm,
             &released,
             &call.flow_version.is_some_and(Edition::is_draft),
+            &call.action.as_ref().map(Json),
+            &call.action.is_some(),
         ],
     )?;
     Ok(Some(entry))
@@ -136,7 +142,7 @@ pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progre
     }
     tx.execute(
         "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
-             released = (released | ?7) & ?8, confirm = ?9
+             released = (released | ?7) & ?8, confirm = ?9, action = ?10
          WHERE id = ?1",
         &[
             &call.id,
@@ -148,6 +154,7 @@ pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progre
             &(progress == Progress::Released),
             &(progress != Progress::Asking),
             &call.confirm,
+            &call.action.as_ref().map(Json),
         ],
     )?;
     Ok(true)
@@ -217,7 +224,7 @@ fn erase(tx: &Tx, which: &str, params: &[&dyn Param]) -> Result<Option<CallId>> 
         let error = error.map(|error| Json(CallError { code: error.code, message: ERASED.into(), fields: Vec::new() }));
         tx.execute(
             "UPDATE calls SET status = ?2, arguments = ?3, result = ?4, error = ?5, user_id = NULL, page_url = NULL,
-                 page_id = NULL, idempotency_key = NULL, erased = 1
+                 page_id = NULL, idempotency_key = NULL, action = NULL, quotes_page = 0, erased = 1
              WHERE id = ?1",
             &[&id, &status, &Json(ERASED), &(status == CallStatus::Ok).then_some(Json(ERASED)), &error],
         )?;
@@ -228,6 +235,10 @@ fn erase(tx: &Tx, which: &str, params: &[&dyn Param]) -> Result<Option<CallId>> 
 
 pub fn get(tx: &Tx, id: &CallId) -> Result<Call> {
     tx.one(&select("WHERE c.id = ?1"), &[id], read)
+}
+
+pub(super) fn find(tx: &Tx, id: &CallId) -> Result<Option<Call>> {
+    tx.optional(&select("WHERE c.id = ?1"), &[id], read)
 }
 
 /// A call that nothing else can change until the transaction ends.
@@ -265,7 +276,7 @@ pub(super) fn select(rest: &str) -> String {
     format!(
         "SELECT c.id, c.site_key, c.conversation_id, c.visitor_id, c.user_id, c.name, c.arguments, c.caller, c.token_id,
              c.run_id, c.flow_version, c.flow_is_draft, c.page_url, c.approval, c.confirm, c.consented_at, c.released,
-             c.status, c.result, c.error, c.created_at, c.duration_ms, c.member_id,
+             c.status, c.result, c.error, c.created_at, c.duration_ms, c.member_id, c.action,
              m.name AS member_name, m.email AS member_email
          FROM calls c LEFT JOIN members m ON m.id = c.member_id {rest}"
     )
@@ -273,7 +284,7 @@ pub(super) fn select(rest: &str) -> String {
 
 pub(super) fn read(row: &Row) -> Result<Call> {
     let is_draft = row.get("flow_is_draft")?;
-    Ok(Call {
+    let mut call = Call {
         id: row.get("id")?,
         site: row.get("site_key")?,
         conversation: row.get("conversation_id")?,
@@ -281,6 +292,8 @@ pub(super) fn read(row: &Row) -> Result<Call> {
         user: row.get("user_id")?,
         name: row.get("name")?,
         arguments: row.json("arguments")?,
+        summary: None,
+        action: None,
         caller: row.get("caller")?,
         member: member_rows::read_optional_summary(row)?,
         token: row.get("token_id")?,
@@ -295,5 +308,7 @@ pub(super) fn read(row: &Row) -> Result<Call> {
         error: row.json("error")?,
         created_at: row.get("created_at")?,
         duration_ms: row.get("duration_ms")?,
-    })
+    };
+    action::set(&mut call, row.json("action")?);
+    Ok(call)
 }

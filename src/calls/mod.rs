@@ -4,6 +4,7 @@
 //! a page is on disk too, so a call that was not is `refused`, whatever ends it.
 
 pub mod abandoned;
+mod action;
 mod arguments;
 mod caller;
 pub mod decisions;
@@ -15,6 +16,7 @@ pub mod log;
 mod offer;
 mod ongoing;
 mod outcome;
+pub mod outlines;
 mod path;
 pub mod policy;
 mod request;
@@ -23,6 +25,7 @@ mod service;
 mod stages;
 pub mod threads;
 
+pub use action::is_page_help;
 pub use caller::{Caller, RunCaller};
 pub use request::{CallRequest, Finished, Target};
 pub use service::Calls;

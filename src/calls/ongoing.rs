@@ -10,7 +10,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    log,
+    action, log,
     outcome::{Interruption, Outcome},
     request::{CallRequest, Finished},
     service::Calls,
@@ -89,6 +89,7 @@ impl Ongoing {
             Ok(result) => (call.status, call.result) = (CallStatus::Ok, result.into()),
             Err(failure) => (call.status, call.error) = (failure.status, Some(failure.error)),
         }
+        action::conclude(call);
     }
 
     /// Once its final status is on disk.

@@ -12,19 +12,22 @@ use crate::{
     db::Db,
     error::Result,
     pages::Pages,
-    protocol::{CallId, ServerId},
+    protocol::{Action, CallId, ServerId},
 };
 
 /// How long a shutdown waits for handlers that are running.
 const DRAIN: Duration = Duration::from_secs(3);
+
+/// A call's arguments, and what it touches.
+type Unmasked = (Arc<Value>, Option<Action>);
 
 pub struct Calls {
     pub(super) db: Db,
     pub(super) broker: Broker,
     pub(super) pages: Pages,
     pub(super) server: ServerId,
-    /// The arguments of calls that wait for approval. An approver must see them, even where the database must not.
-    pub(super) unmasked: Mutex<HashMap<CallId, Arc<Value>>>,
+    /// Of the calls that wait for approval. An approver must see them, even where the database must not.
+    pub(super) unmasked: Mutex<HashMap<CallId, Unmasked>>,
     pub(super) outcomes: HeldOutcomes,
     pub(super) tasks: TaskTracker,
     pub(super) stopped: CancellationToken,
@@ -44,7 +47,7 @@ impl Calls {
     }
 
     /// From the server that has the call.
-    pub(super) async fn unmasked_arguments(&self, call: &CallId) -> Option<Arc<Value>> {
+    pub(super) async fn unmasked(&self, call: &CallId) -> Option<Unmasked> {
         let here = self.unmasked.lock().get(call).cloned();
         match (here, self.broker.cluster()) {
             (None, Some(cluster)) => {

@@ -33,6 +33,7 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0003_flows.sql"),
         include_str!("../../migrations/0003_grants.sql"),
         include_str!("../../migrations/0003_threads.sql"),
+        include_str!("../../migrations/0003_actions.sql"),
         include_str!("../../migrations/0003_console.sql"),
         include_str!("../../migrations/0003_undo.sql"),
     )),

@@ -30,7 +30,7 @@ pub fn check(function: &SeenFunction, others: &[&SeenFunction]) -> Vec<Finding> 
         let message = format!("{name:?} has no description, so a model will not know when to call it.");
         find(FindingCode::NoDescription, message, "Add a `description` that says what it does and when to use it.");
     }
-    if function.takes_argument && manifest.parameters.is_none() {
+    if function.takes_argument && manifest.parameters.is_none() && !manifest.ready_made {
         let message =
             format!("The handler of {name:?} takes an argument, but it has no object schema, so it gets {{}}.");
         find(FindingCode::NoParameters, message, "Add `parameters: {type: \"object\", properties: {…}}`.");

@@ -8,9 +8,14 @@ use super::{
     sketch::{self, Sketch},
 };
 use crate::{
-    calls::policy::{NamedPolicy, Policy},
+    calls::{
+        is_page_help,
+        policy::{NamedPolicy, Policy},
+    },
     protocol::{CallerKind, Manifest, tool_name, wire_name},
 };
+
+const READ_PAGE: &str = "read_page";
 
 #[derive(Default)]
 pub struct Offer<'a> {
@@ -36,6 +41,10 @@ impl Offer<'_> {
                         (None, _) => {}
                     }
                 }
+            }
+            // Instructions that rely on it would otherwise fail quietly: the model is just never offered it.
+            None if node["instructions"].as_str().is_some_and(|text| text.contains(READ_PAGE)) => {
+                findings.extend(self.obstacle(READ_PAGE, CallerKind::Ai));
             }
             None => {}
         }
@@ -156,6 +165,10 @@ fn normalised_name(name: &str, declared: &str) -> Finding {
 
 fn unknown_name(name: &str) -> Finding {
     let message = format!("The flow names {name:?}, which no page of this site has been seen to declare.");
-    let fix = "Check the spelling. If it is right, open the chat on a page that declares it.";
+    let fix = if is_page_help(name) {
+        "It is a ready-made function. Add it to `data-functions` in the script tag, and then open the chat on that page."
+    } else {
+        "Check the spelling. If it is right, open the chat on a page that declares it."
+    };
     Finding::new(FindingCode::UnknownName, name, message, fix)
 }

@@ -1,6 +1,6 @@
 //! A run's dealings with the visitor's page.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use serde_json::Value;
 
@@ -8,8 +8,11 @@ use super::context::{Context, SeenPage, Stop};
 use crate::{
     calls::{CallRequest, Caller, Finished, RunCaller, Target},
     conversations,
-    protocol::{Call, CallErrorCode, CallerKind},
+    protocol::{Call, CallErrorCode, CallStatus, CallerKind, Verb},
 };
+
+/// Much longer than other callers wait: giving the page up would end a task that the run has half done.
+const PAGE_LOAD_WAIT: Duration = Duration::from_secs(20);
 
 pub struct Invocation<'a> {
     pub caller: CallerKind,
@@ -23,6 +26,7 @@ pub struct Invocation<'a> {
 impl Context<'_> {
     /// The active page, or else the last one that this run saw. Waits while the visitor is between two pages.
     pub async fn look_at_page(&mut self) -> Result<Option<&SeenPage>, Stop> {
+        self.await_page_load().await?;
         if self.browser.given_up.is_none() {
             let id = self.run.conversation.clone();
             let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
@@ -41,6 +45,7 @@ impl Context<'_> {
 
     /// Returns the call in full. If it is sensitive, so is the current node from then on.
     pub async fn call(&mut self, invocation: Invocation<'_>) -> Result<Call, Stop> {
+        self.await_page_load().await?;
         self.begin_acting().await?;
         let Invocation { caller, name, arguments, timeout_s, allowed_functions } = invocation;
         let mut seen = self.browser.last_seen.iter().flat_map(|page| &page.functions);
@@ -69,6 +74,9 @@ impl Context<'_> {
         self.step.arguments_dropped.extend(arguments_dropped.then(|| call.id.clone()));
         self.sensitive |= sensitive;
         self.step.calls.push(call.id.clone());
+        let may_have_acted = matches!(call.status, CallStatus::Ok | CallStatus::Interrupted);
+        self.browser.may_be_loading = may_have_acted
+            && call.action.as_ref().is_some_and(|action| !matches!(action.verb, Verb::Read | Verb::Point));
         match call.error.as_ref().map(|error| error.code) {
             Some(code @ (CallErrorCode::NoPage | CallErrorCode::Timeout)) => {
                 self.browser.given_up.get_or_insert(code);
@@ -77,5 +85,15 @@ impl Context<'_> {
             _ => {}
         }
         Ok(call)
+    }
+
+    async fn await_page_load(&mut self) -> Result<(), Stop> {
+        if mem::take(&mut self.browser.may_be_loading) {
+            let id = self.run.conversation.clone();
+            let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
+            let loaded = self.engine.pages.await_any(&conversation.reach, PAGE_LOAD_WAIT);
+            self.cancel.run_until_cancelled(loaded).await.ok_or(Stop::TakenOver)?;
+        }
+        Ok(())
     }
 }

@@ -20,7 +20,7 @@ use crate::{
     conversations::entries::Content,
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{AuthorKind, Availability, CallErrorCode, Event, Manifest, Timestamp, TraceStep, limits},
+    protocol::{AuthorKind, Availability, CallErrorCode, Event, LEFT_OUT, Manifest, Timestamp, TraceStep, limits},
 };
 
 const REASON_CHARS: usize = 1_000;
@@ -69,6 +69,8 @@ pub struct Context<'a> {
     pub step: TraceStep,
     /// Whether the current node has seen a sensitive function's data. All that it gives is then sensitive too.
     pub sensitive: bool,
+    /// Whether the current node reads a variable that quotes the visitor's page. Its trace then has no input.
+    pub reads_page: bool,
     /// Whether the run has written to the visitor since it last took one of their entries.
     pub has_spoken: bool,
     /// Finished steps, which ride along with the run's next write.
@@ -91,6 +93,8 @@ pub struct Browser {
     /// Set by the first `no_page` or `timeout`, so that the visitor is kept waiting only once.
     pub given_up: Option<CallErrorCode>,
     pub last_seen: Option<SeenPage>,
+    /// Whether the run's last call may have made the browser load another page.
+    pub may_be_loading: bool,
 }
 
 pub struct SeenPage {
@@ -101,12 +105,16 @@ pub struct SeenPage {
 impl<'a> Context<'a> {
     pub fn enter(&mut self, node: Station<'a>) {
         self.sensitive = self.variables.any_sensitive(node.reads);
+        self.reads_page = self.variables.any_quotes_page(node.reads);
         (self.step, self.node) = (TraceStep::begin(node.id, node.node_type), node);
     }
 
     pub fn leave(&mut self, port: Option<String>) {
         let mut step = TraceStep { port, ..self.step.clone() };
         step.duration_ms = Timestamp::now().0 - step.started_at.0;
+        if self.reads_page && !step.input.is_null() {
+            step.input = LEFT_OUT.into();
+        }
         for value in [&mut step.input, &mut step.output] {
             if self.sensitive && !value.is_null() {
                 *value = MASKED.into();

@@ -24,7 +24,7 @@ use crate::{
     conversations,
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{Entry, EntryKind, Event, TraceStep},
+    protocol::{Entry, EntryKind, Event, LEFT_OUT, OUTLINE_FIELDS, TraceStep},
 };
 
 pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) -> Result<()> {
@@ -46,6 +46,7 @@ pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) ->
         node: flow.station(node),
         step: TraceStep::begin(&node.id, &node.node_type),
         sensitive: false,
+        reads_page: false,
         has_spoken: false,
         unsaved: Vec::new(),
     };
@@ -82,10 +83,12 @@ async fn walk<'a>(
 ) -> Result<Ending, Stop> {
     let mut resumed = matches!(node.settings, Settings::Ask(_));
     loop {
-        let exit = match forgotten_variable(context, node).filter(|_| !resumed) {
-            Some(name) => Err(Stop::Failed(format!(
-                "`{name}` came from a sensitive function, so it was forgotten when the run waited at an ask node. Use \
-                 it before the question, or call the function again."
+        let sensitive =
+            forgotten_variable(context, node).map(|name| format!("`{name}` came from a sensitive function"));
+        let exit = match sensitive.or_else(|| forgotten_outline(context, node)).filter(|_| !resumed) {
+            Some(cause) => Err(Stop::Failed(format!(
+                "{cause}, so it was forgotten when the run waited at an ask node. Use it before the question, or call \
+                 the function again."
             ))),
             None => node.settings.run(context, flow.extensions(&node.id), resumed).await,
         };
@@ -114,6 +117,17 @@ fn forgotten_variable<'a>(context: &Context, node: &'a Node) -> Option<&'a Strin
     };
     let mut forgotten = node.reads.iter().filter(|name| context.variables.is_forgotten(name));
     forgotten.find(|name| !node.settings.sources().iter().all(|(_, source)| only_shows(name, source)))
+}
+
+fn forgotten_outline(context: &Context, node: &Node) -> Option<String> {
+    let values = context.variables.values();
+    let is_left_out = |name: &String, field: &str| values.get(name).is_some_and(|value| value[field] == LEFT_OUT);
+    let is_read = |name: &str, field: &str| {
+        node.settings.sources().iter().any(|(_, source)| source.members_read(name).iter().any(|read| read == field))
+    };
+    let mut fields = node.reads.iter().flat_map(|name| OUTLINE_FIELDS.map(|field| (name, field)));
+    let (name, field) = fields.find(|(name, field)| is_left_out(name, field) && is_read(name, field))?;
+    Some(format!("`{name}.{field}` quoted the visitor's page"))
 }
 
 /// The run has left `node` by a port that has no edge.

@@ -4,15 +4,20 @@
 use serde_json::Value;
 
 use crate::{
-    agent::Turn,
+    agent::{Outline, ToolResult, Turn},
     calls::threads,
     conversations::entries::After,
     db::Tx,
     error::Result,
-    protocol::{AuthorKind, Call, CallStatus, CallerKind, ConversationId, Entry, EntryKind, Event, wire_name},
+    protocol::{
+        AuthorKind, Call, CallErrorCode, CallStatus, CallerKind, ConversationId, Entry, EntryKind, Event, wire_name,
+    },
 };
 
 const LOOK_BACK_REVISIONS: i64 = 500;
+/// A page offers many ways to the same end.
+const NOT_ALLOWED_ON_PAGE: &str = "The function did not run. Do not try it again, or in another way, unless the visitor \
+    asks you to. Tell them what is left to do.";
 
 /// Ends with the visitor's entry at `input_seq`. What they sent after it is for later runs.
 pub fn turns(tx: &Tx, conversation: &ConversationId, input_seq: i64) -> Result<Vec<Turn>> {
@@ -53,14 +58,28 @@ fn with_files(Entry { text, attachments, .. }: Entry, sender: &str) -> String {
     text.filter(|text| !text.is_empty()).into_iter().chain(files).collect::<Vec<_>>().join("\n")
 }
 
+pub fn describe_outcome(call: &Call) -> ToolResult {
+    match call.outline() {
+        Some(lines) => ToolResult {
+            text: call.result_without_outline().to_string(),
+            outline: Some(Outline { lines: lines.to_owned(), is_fresh: call.is_fresh_read() }),
+        },
+        None => in_words(call).into(),
+    }
+}
+
 /// Always says whether the handler ran, which decides whether trying again is safe.
-pub fn describe_outcome(call: &Call) -> String {
+fn in_words(call: &Call) -> String {
+    let is_declined = call.error.as_ref().is_some_and(|error| error.code == CallErrorCode::Declined);
     let consequence = match call.status {
         CallStatus::Ok if call.result.is_null() || *call.result == "" => {
             return "The function ran, and returned nothing.".into();
         }
         CallStatus::Ok => return call.result.to_string(),
+        // Most often it found nothing to act on, which "it ran" would hide.
+        CallStatus::Error if call.action.is_some() => "The function did not succeed.",
         CallStatus::Error => "The function ran.",
+        CallStatus::Refused if is_declined && call.action.is_some() => NOT_ALLOWED_ON_PAGE,
         CallStatus::Refused => "The function did not run.",
         CallStatus::Pending | CallStatus::Timeout | CallStatus::Interrupted => "The function may or may not have run.",
     };

@@ -26,6 +26,7 @@ use crate::{
         access::Access,
         credentials::{self, Credential},
     },
+    agent::as_page_data,
     app::App,
     calls::{CallRequest, Caller, Target},
     conversations::standing_for,
@@ -174,7 +175,14 @@ impl ServerHandler for Door {
 fn outcome(call: &Call) -> CallToolResult {
     match call.status {
         CallStatus::Ok => {
-            CallToolResult::structured(json!({"id": call.id, "status": call.status, "result": call.result}))
+            let with = |result: &Value| json!({"id": call.id, "status": call.status, "result": result});
+            let mut outcome = CallToolResult::structured(with(&call.result));
+            // A model reads `content`, where JSON would escape each quote and line break of an outline.
+            if let Some(lines) = call.outline() {
+                let texts = [with(&call.result_without_outline()).to_string(), as_page_data(lines)];
+                outcome.content = texts.map(ContentBlock::text).into();
+            }
+            outcome
         }
         _ => CallToolResult::structured_error(json!({"id": call.id, "status": call.status, "error": call.error})),
     }

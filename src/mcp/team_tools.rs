@@ -142,6 +142,10 @@ impl TeamTool for ReadConversation {
                 threads::for_members(tx, &id, After::Seq(self.after_seq.unwrap_or(0)), ENTRIES_AT_ONCE + 1)?;
             let more = entries.len() > ENTRIES_AT_ONCE;
             entries.truncate(ENTRIES_AT_ONCE);
+            // Fifty outlines would fill a model's context, and `read_page` gives the page as it is now.
+            for call in entries.iter_mut().filter_map(|entry| entry.call.as_mut()) {
+                call.result = call.result_without_outline();
+            }
             Ok((inbox::get(tx, &id)?, entries, more))
         };
         let (conversation, entries, more) = door.app.db.read(read).await?;

@@ -124,6 +124,17 @@ impl Pages {
         }
     }
 
+    /// Returns once there is a page to call, or after `wait`.
+    pub async fn await_any(&self, reach: &Reach, wait: Duration) {
+        let mut arrivals = self.broker.subscribe(Topic::Arrivals(reach.visitor.clone()));
+        let arrived = async {
+            while self.find(reach, None).await.is_none() {
+                arrivals.next().await;
+            }
+        };
+        let _ = timeout(wait, arrived).await;
+    }
+
     /// Whether the page is known to have dropped the function, as a single-page app does when its route changes.
     pub async fn has_withdrawn(&self, key: &PageKey, name: &str) -> bool {
         let Some(page) = self.within(&Reach::of_browser(key)).await.into_iter().find(|page| page.key == *key) else {

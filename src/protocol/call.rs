@@ -5,7 +5,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use super::{
-    CallId, ConversationId, Edition, MemberId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId, VisitorId,
+    Action, CallId, ConversationId, Edition, MemberId, MemberSummary, PageId, RunId, SiteKey, Timestamp, TokenId,
+    VisitorId,
 };
 
 /// What a page says of one of its functions. The visitor can forge all of it.
@@ -126,6 +127,12 @@ pub struct Call {
     pub name: String,
     #[schema(value_type = Value)]
     pub arguments: Arc<Value>,
+    /// For a ready-made function, what it touches: `Clicked "Save"` if the status is `ok`, and otherwise `Click "Save"`.
+    /// Null where that is not known, or is sensitive.
+    #[schema(required)]
+    pub summary: Option<String>,
+    #[serde(skip)]
+    pub action: Option<Action>,
     pub caller: CallerKind,
     /// Who called, for the callers `member` and `api`.
     #[schema(required)]

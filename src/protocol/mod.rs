@@ -4,6 +4,7 @@
 //! fields and frames that they do not know, because cached widgets outlive deploys.
 
 mod account;
+mod action;
 mod attachment;
 mod availability;
 mod call;
@@ -20,6 +21,7 @@ mod tool_name;
 mod widget;
 
 pub use account::*;
+pub use action::*;
 pub use attachment::*;
 pub use availability::*;
 pub use call::*;

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{
     Answer, Attachment, AttachmentId, Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId,
-    EntryKind, Event, GrantEnd, GrantId, Inquiry, Outlook, PageId, SiteKey, Timestamp,
+    EntryKind, Event, GrantEnd, GrantId, Inquiry, Outlook, PageId, SiteKey, Timestamp, Words,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -304,7 +304,11 @@ pub struct VisitorCall {
     pub name: String,
     #[schema(value_type = Value)]
     pub arguments: Arc<Value>,
+    /// For a ready-made function, what it touches.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub words: Option<Words>,
     pub status: CallStatus,
+    /// Without the page's outline.
     #[schema(value_type = Value)]
     pub result: Arc<Value>,
     pub error_code: Option<CallErrorCode>,
@@ -317,8 +321,9 @@ impl From<&Call> for VisitorCall {
             id: call.id.clone(),
             name: call.name.clone(),
             arguments: call.arguments.clone(),
+            words: call.words(),
             status: call.status,
-            result: call.result.clone(),
+            result: call.result_without_outline(),
             error_code: call.error.as_ref().map(|error| error.code),
             error_message: call.error.as_ref().map(|error| error.message.clone()),
         }

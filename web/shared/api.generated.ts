@@ -1863,6 +1863,11 @@ export interface components {
             user: string | null;
             name: string;
             arguments: unknown;
+            /**
+             * @description For a ready-made function, what it touches: `Clicked "Save"` if the status is `ok`, and otherwise `Click "Save"`.
+             *     Null where that is not known, or is sensitive.
+             */
+            summary: string | null;
             caller: components["schemas"]["CallerKind"];
             member: components["schemas"]["MemberSummary"] | null;
             token: components["schemas"]["TokenId"] | null;
@@ -2522,6 +2527,11 @@ export interface components {
                 user: string | null;
                 name: string;
                 arguments: unknown;
+                /**
+                 * @description For a ready-made function, what it touches: `Clicked "Save"` if the status is `ok`, and otherwise `Click "Save"`.
+                 *     Null where that is not known, or is sensitive.
+                 */
+                summary: string | null;
                 caller: components["schemas"]["CallerKind"];
                 member: components["schemas"]["MemberSummary"] | null;
                 token: components["schemas"]["TokenId"] | null;
@@ -3513,7 +3523,9 @@ export interface components {
             id: components["schemas"]["CallId"];
             name: string;
             arguments: unknown;
+            words?: components["schemas"]["Words"] | null;
             status: components["schemas"]["CallStatus"];
+            /** @description Without the page's outline. */
             result: unknown;
             error_code?: components["schemas"]["CallErrorCode"] | null;
             error_message?: string | null;
@@ -3600,6 +3612,13 @@ export interface components {
                     [key: string]: string;
                 };
             };
+        };
+        /** @description A sentence that says what a call touched, for the widget to say in the visitor's language. */
+        Words: {
+            /** @description Of one of the language's strings. The other fields fill its placeholders. */
+            key: string;
+            name: string;
+            pressed: string;
         };
     };
     responses: never;

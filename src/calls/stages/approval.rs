@@ -20,7 +20,7 @@ const TELL_EVERY: Duration = Duration::from_secs(2);
 pub async fn wait(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
     let verdict = |call: &Call| Some(call.approval.as_ref()?.decision.as_ref()?.approved);
     let Ongoing { calls, call, .. } = &*ongoing;
-    calls.unmasked.lock().insert(call.id.clone(), call.arguments.clone());
+    calls.unmasked.lock().insert(call.id.clone(), (call.arguments.clone(), call.action.clone()));
     let page = binding.line.page.clone();
     let decided = tokio::select! {
         decided = waiting::until(ongoing, page, &binding.declared, |stored| verdict(stored).is_some()) => decided,

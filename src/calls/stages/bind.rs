@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::{
     calls::{
-        arguments,
+        action, arguments,
         caller::Caller,
         log::{self, Neighbours},
         ongoing::{Binding, Ongoing},
@@ -20,7 +20,7 @@ use crate::{
     db::{Param, Tx},
     error::Result,
     pages::Line,
-    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, Timestamp, limits, tool_name},
+    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, PageId, Timestamp, limits, tool_name},
 };
 
 pub struct Bound {
@@ -97,6 +97,10 @@ async fn bind(
         Failure::refused(CallErrorCode::UnknownFunction, message)
     })?;
     *sensitive |= declared.manifest.sensitive;
+    if declared.manifest.ready_made {
+        let known = name_of_ref(calls, call, &page.key.id).await;
+        action::begin(call, known.as_deref());
+    }
     let function = rules.admit(&declared, &request.caller)?;
     arguments::validate(&function, &request.arguments, oversize).await?;
 
@@ -105,6 +109,12 @@ async fn bind(
     call.approval = rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
     *arguments_dropped = function.schema.is_none() && *request.arguments != json!({});
     Ok(Binding { line, declared, version: page.version })
+}
+
+/// The call can do without it, and a failure has been logged.
+async fn name_of_ref(calls: &Calls, call: &Call, page: &PageId) -> Option<String> {
+    let (conversation, page, id) = (call.conversation.clone(), page.clone(), action::ref_of(&call.arguments)?);
+    calls.db.look_up(move |tx| action::name_of_ref(tx, &conversation, &page, &id)).await.ok()?
 }
 
 fn new_call(request: &CallRequest, conversation: &Standing) -> Call {
@@ -120,6 +130,8 @@ fn new_call(request: &CallRequest, conversation: &Standing) -> Call {
         user: conversation.user.clone(),
         name: request.name.clone(),
         arguments: request.arguments.clone(),
+        summary: None,
+        action: None,
         caller: request.caller.kind(),
         member: actor.map(|actor| actor.member.summary()),
         token: actor.and_then(|actor| actor.token.clone()),

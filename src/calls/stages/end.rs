@@ -53,9 +53,9 @@ async fn write(ongoing: &mut Ongoing) -> Result<()> {
         let is_first = entry
             .map_or(Ok(false), |entry| log::update_if_unchanged(tx, &ended, entry, Progress::Unchanged))?
             || log::update(tx, &ended, Progress::Unchanged)?;
-        // An approver may have decided in the last moment.
-        let stored = (!is_first || ended.approval.is_some()).then(|| log::get(tx, &ended.id).map(Box::new));
-        Ok((is_first, stored.transpose()?))
+        // An approver may have decided in the last moment. There is no record if its commit failed.
+        let stored = if !is_first || ended.approval.is_some() { log::find(tx, &ended.id)? } else { None };
+        Ok((is_first, stored.map(Box::new)))
     };
     match ongoing.calls.db.write(Lock::Nothing, write).await? {
         (false, Some(stored)) => ongoing.call = *stored,

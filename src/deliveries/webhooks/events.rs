@@ -49,7 +49,8 @@ fn relay(tx: &Tx, conversation: &ConversationId) -> Result<()> {
 fn enqueue(tx: &Tx, id: &ConversationId, line: Line) -> Result<()> {
     let conversation = conversations::standing(tx, id)?;
     let visitor = visitors::get(tx, &conversation.reach.visitor)?;
-    let entry = threads::with_call(tx, entries::get(tx, id, line.seq)?)?;
+    let mut entry = threads::with_call(tx, entries::get(tx, id, line.seq)?)?;
+    entry.call = entry.call.map(|call| call.without_page());
     let webhooks = endpoints::list(tx, &conversation.site)?;
     for event in events_of(&entry) {
         let data =

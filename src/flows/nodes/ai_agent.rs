@@ -8,7 +8,7 @@ use super::{
     handoff_tool, knowledge,
 };
 use crate::{
-    agent::{Agent, Exchange, Host, Offer, ToolId},
+    agent::{Agent, Exchange, Host, Offer, ToolId, ToolResult},
     db::Tx,
     flows::{
         context::{Context, Stop},
@@ -18,6 +18,10 @@ use crate::{
     protocol::{AuthorKind, ModelRequest, Timestamp, limits},
 };
 
+const STEPS: u32 = 10;
+/// On a page, each field and each press is a step of its own.
+const STEPS_ON_PAGE: u32 = 30;
+
 /// Answers the visitor with the server's model, which sees the conversation so far. Extensions give it tools.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -26,10 +30,11 @@ pub struct AiAgent {
     #[serde(default)]
     #[schemars(length(max = 50_000))]
     pub instructions: String,
-    /// How many times the model may be asked for one answer. Each round of calls takes one.
-    #[serde(default = "default_max_steps")]
-    #[schemars(range(min = 1, max = 50))]
-    max_steps: u32,
+    /// How many times the model may be asked for one answer. Each round of calls takes one. Without it, 10, or 30
+    /// once the model has read the visitor's page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 50), with = "u32")]
+    max_steps: Option<u32>,
     /// The most that the model may write in one step, its reasoning included.
     #[serde(default = "default_max_output_tokens")]
     #[schemars(range(min = 16, max = 64_000))]
@@ -41,10 +46,6 @@ pub struct AiAgent {
     /// The variable that gets the answer's text.
     #[schemars(pattern(VARIABLE_NAME))]
     save_as: Option<String>,
-}
-
-fn default_max_steps() -> u32 {
-    10
 }
 
 fn default_max_output_tokens() -> u32 {
@@ -71,7 +72,9 @@ impl AiAgent {
         let instructions = instructions::complete(&instructions, &today, user, can_hand_off);
 
         let Self { max_steps, max_output_tokens, history_chars, .. } = *self;
-        let agent = Agent { model, max_steps, max_output_tokens, history_chars, cancel: context.cancel };
+        let (max_steps, max_steps_on_page) = (max_steps.unwrap_or(STEPS), max_steps.unwrap_or(STEPS_ON_PAGE));
+        let agent =
+            Agent { model, max_steps, max_steps_on_page, max_output_tokens, history_chars, cancel: context.cancel };
         let mut host = AgentHost { instructions, extensions, context };
         let answer = agent.answer(turns, &mut host).await.inspect_err(|_| host.partial(""))?;
         context.output(self.save_as.as_deref(), answer.into());
@@ -134,21 +137,21 @@ impl Host for AgentHost<'_, '_> {
         self.context.say(AuthorKind::Ai, text, &[]).await
     }
 
-    async fn call(&mut self, tool: ToolId, arguments: Value) -> Result<String, Stop> {
+    async fn call(&mut self, tool: ToolId, arguments: Value) -> Result<ToolResult, Stop> {
         for extension in &self.extensions {
             match (extension, &tool) {
                 (Extension::WidgetTools(tools), ToolId::Function(name)) => {
                     return tools.call(self.context, name, arguments).await;
                 }
                 (Extension::HandoffTool(handoff), &handoff_tool::ID) => {
-                    return handoff.call(self.context, &arguments).await;
+                    return handoff.call(self.context, &arguments).await.map(Into::into);
                 }
                 (Extension::Knowledge(articles), &knowledge::ID) => {
-                    return articles.call(self.context, &arguments).await;
+                    return articles.call(self.context, &arguments).await.map(Into::into);
                 }
                 _ => {}
             }
         }
-        Ok(NO_SUCH_TOOL.into())
+        Ok(NO_SUCH_TOOL.to_owned().into())
     }
 }

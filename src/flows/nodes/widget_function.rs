@@ -9,7 +9,7 @@ use crate::{
         context::{Context, Stop},
         template,
     },
-    protocol::{CallerKind, wire_name},
+    protocol::{Call, CallerKind, LEFT_OUT, OUTLINE_FIELDS, wire_name},
 };
 
 /// Calls one of the page's functions in the visitor's browser. Leaves by `ok` or by `error`.
@@ -51,8 +51,29 @@ impl WidgetFunction {
         // Only now is it known whether the arguments are sensitive.
         context.step.input = json!({ "function": self.function, "arguments": arguments });
         context.output(self.save_as.as_deref(), Value::clone(&call.result));
-        let Some(error) = call.error else { return Ok(Exit::Port(OK.into())) };
-        context.output_error(wire_name(&error.code), &error.message);
-        Ok(Exit::Port(ERROR.into()))
+        if let Some(error) = &call.error {
+            context.output_error(wire_name(&error.code), &error.message);
+        }
+        self.store_without_page(context, &call);
+        Ok(Exit::Port(if call.error.is_some() { ERROR } else { OK }.into()))
+    }
+
+    /// The call's own record has what it quoted of the page, for as long as that is kept.
+    fn store_without_page(&self, context: &mut Context, call: &Call) {
+        let (kept, mut result) = (call.without_page(), Value::clone(&call.result));
+        for field in OUTLINE_FIELDS.into_iter().filter(|field| kept.result.get(field).is_none()) {
+            if let Some(lines) = result.get_mut(field) {
+                *lines = LEFT_OUT.into();
+            }
+        }
+        if let Some(name) = &self.save_as {
+            context.variables.store_as(name, result.clone());
+        }
+        context.step.output = result;
+        if let Some(error) = &kept.error {
+            let error = json!({ "code": error.code, "message": error.message });
+            context.variables.store_as("error", error.clone());
+            context.step.output["error"] = error;
+        }
     }
 }

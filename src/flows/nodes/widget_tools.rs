@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::common::{NO_SUCH_TOOL, default_timeout_s};
 use crate::{
-    agent::{Offer, Tool, ToolId},
+    agent::{Offer, Tool, ToolId, ToolResult},
     flows::{
         browser::Invocation,
         context::{Context, Stop},
@@ -51,9 +51,9 @@ impl WidgetTools {
         Ok(())
     }
 
-    pub async fn call(&self, context: &mut Context<'_>, name: &str, arguments: Value) -> Result<String, Stop> {
+    pub async fn call(&self, context: &mut Context<'_>, name: &str, arguments: Value) -> Result<ToolResult, Stop> {
         if !(1..=FUNCTION_NAME_CHARS).contains(&name.chars().count()) {
-            return Ok(NO_SUCH_TOOL.into());
+            return Ok(NO_SUCH_TOOL.to_owned().into());
         }
         let Self { timeout_s, allowed_functions } = self;
         let invocation =
