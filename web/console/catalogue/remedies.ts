@@ -1,3 +1,4 @@
+import { manifestOf } from "../../functions/manifests";
 import type { Finding } from "../api/types";
 import { functionPath } from "./queries";
 
@@ -6,6 +7,8 @@ export function remedyOf(site: string, { code, subject }: Finding): { label: str
   switch (code) {
     case "origin_not_allowed":
       return { label: "Edit the origins", href: `/sites/${site}/general` };
+    case "unknown_name":
+      return manifestOf(subject) && { label: "Turn it on", href: `/sites/${site}/install` };
     case "no_articles":
       return { label: "Add articles", href: `/sites/${site}/knowledge` };
     case "no_approver":

@@ -136,6 +136,7 @@ export function Editor({ site, initial, schema }: EditorProps) {
       </div>
       {publishing && (
         <PublishDialog
+          site={site}
           draft={draft}
           state={state}
           issues={issues}

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
+import type { Site } from "../../api/types";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Failure, Loaded, Loading, Notice } from "../../ui/states";
@@ -10,8 +11,10 @@ import type { Issue } from "../model/issues";
 import { versionQuery } from "../queries";
 import { IssueList } from "../settings/IssueList";
 import { Changes } from "./Changes";
+import { Unguarded } from "./Unguarded";
 
 interface PublishProps {
+  site: Site;
   draft: Draft;
   state: DraftState;
   issues: Issue[];
@@ -19,7 +22,7 @@ interface PublishProps {
   onClose: () => void;
 }
 
-export function PublishDialog({ draft, state, issues, onOpen, onClose }: PublishProps) {
+export function PublishDialog({ site, draft, state, issues, onOpen, onClose }: PublishProps) {
   const { flow, saved, stored, theirs, failure } = state;
   const live = stored.published_version;
   const problems = issues.filter(({ tone }) => tone === "danger");
@@ -62,6 +65,7 @@ export function PublishDialog({ draft, state, issues, onOpen, onClose }: Publish
         </p>
         {live !== null && <ChangesSince site={draft.site} version={live} flow={flow} />}
         <IssueList issues={issues} edit={draft.edit} onOpen={open} />
+        <Unguarded site={site} flow={flow} />
       </Form>
     );
   }

@@ -1,6 +1,7 @@
 import handoff from "../../../../examples/flows/handoff.json";
 import orderLookup from "../../../../examples/flows/order-lookup.json";
 import pageTools from "../../../../examples/flows/page-tools.json";
+import siteGuide from "../../../../examples/flows/site-guide.json";
 import { NodeIcon } from "../canvas/NodeIcon";
 import { type Flow, withSetting } from "../model/flow";
 import { readFlow } from "../model/layout";
@@ -11,6 +12,12 @@ const TEMPLATES = [
     help: "A model answers, and calls the functions that the visitor's page declares.",
     icon: "ai_agent",
     file: pageTools,
+  },
+  {
+    title: "AI site guide",
+    help: "A model reads the visitor's page, points the way and clicks for them. It needs no code.",
+    icon: "widget_tools",
+    file: siteGuide,
   },
   {
     title: "Order lookup",
