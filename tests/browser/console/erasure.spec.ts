@@ -35,7 +35,7 @@ test("an erasure empties a colleague's audit dialog, thread, draft, form and upl
   await api.request("DELETE", `/visitors/${call.visitor}`);
   await expect(audit.getByRole("dialog")).toContainText(/were erased.*UserErased/);
   await expect(audit.getByRole("table")).toContainText("Erased");
-  await expect(thread(page)).toHaveCount(0);
+  await expect(page.getByRole("alert")).toContainText("may have been erased");
   await expect(rows(page)).toHaveCount(0);
   for (const tab of [page, audit]) {
     await expect(tab.locator("body")).not.toContainText("Private");

@@ -67,7 +67,7 @@ test("an idle console makes no requests, on any screen", async ({ page, startSer
   for (const path of screens) {
     await goTo(page, path);
     await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
-    await expect(page.getByText(/There is no page here|This could not be/)).toHaveCount(0);
+    await expect(page.getByText(/There is no page here|This is not here|This could not be/)).toHaveCount(0);
     // A poll would fail every round, and what is left of loading the screen only the first.
     await expect(async () => {
       requests.length = 0;

@@ -66,7 +66,7 @@ test("an admin adds a webhook, reads its log, resends and rotates", async ({ sen
     /^Webhook removed/,
     /^Webhook turned on/,
     /^Webhook secret rotated/,
-    /^Webhook stopped: its receiver answered 410 127\.0\.0\.1.*The server/,
+    /^Webhook deliveries stopped by the receiver 127\.0\.0\.1.*The server/,
     /^Webhook events changed/,
     /^Webhook added/,
   ]);

@@ -73,7 +73,7 @@ function sentence(action: string) {
 /** One action covers all that can change in a webhook, and whether it is on matters most. */
 function webhookChange({ action, details }: AdminEvent) {
   if (action !== "webhook.updated" || !isObject(details) || !isObject(details.changed)) return undefined;
-  if (details.reason) return "Webhook stopped: its receiver answered 410";
+  if (details.reason) return "Webhook deliveries stopped by the receiver";
   const { enabled, url, events } = details.changed;
   const turned = isObject(enabled) && (enabled.to ? "turned on" : "turned off");
   return `Webhook ${[turned, url && "URL changed", events && "events changed"].filter(Boolean).join(", ")}`;

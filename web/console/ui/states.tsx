@@ -1,4 +1,4 @@
-import { CircleAlert, Info, LoaderCircle, type LucideIcon, TriangleAlert } from "lucide-react";
+import { CircleAlert, Info, LoaderCircle, type LucideIcon, SearchX, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import { isRefusal } from "../api/client";
 import { Button } from "./Button";
@@ -46,6 +46,13 @@ interface LoadedProps<T> {
 export function Loaded<T>({ query: { data, error, refetch }, children }: LoadedProps<T>) {
   if (data !== undefined && !isRefusal(error)) return children(data);
   if (!error) return <Loading />;
+  if (isRefusal(error) && error.status === 404) {
+    return (
+      <Empty icon={SearchX} title="This is not here">
+        <p role="alert">{error.message} It may have been erased or deleted.</p>
+      </Empty>
+    );
+  }
   return (
     <Empty icon={CircleAlert} title="This could not be loaded">
       <p role="alert">{error.message}</p>
