@@ -36,7 +36,7 @@ pub enum ToConsole {
         /// Null if it belongs to no one site.
         #[schema(required)]
         site: Option<SiteKey>,
-        /// The one run, webhook or visitor that it concerns, if there is one.
+        /// The one run, visitor or destination of deliveries that it concerns, if there is one.
         #[schema(required)]
         id: Option<String>,
     },
@@ -66,7 +66,7 @@ pub enum Subject {
     Functions,
     /// A visitor's details.
     Visitors,
-    /// A webhook's deliveries.
+    /// Those of a webhook, or of mail.
     Deliveries,
     Jobs,
     Warnings,

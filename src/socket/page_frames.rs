@@ -9,7 +9,7 @@ use super::{
 use crate::{
     accounts::{passes, visitors},
     app::App,
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     calls::log,
     conversations::{
         attachments::uploaded_by, current::Speaker, entries::Content, grants, indexing, reply_address, visitor,
@@ -253,10 +253,12 @@ impl Connection {
         };
         let (app, visitor, address, bytes) =
             (self.app.clone(), self.speaker.visitor.clone(), self.address, stored_bytes(json));
+        let site = self.speaker.site.clone();
         let set = move |tx: &Tx| {
             // Every page that loads says it again.
             if visitors::get(tx, &visitor)?.unverified != data {
                 app.shares.page_data_bytes.take(&(&visitor, &address), bytes).map_err(for_good)?;
+                tx.announce(Audience::Site(site), Subject::Visitors, Some(&visitor.0));
             }
             visitors::set_unverified(tx, &visitor, &data)?;
             indexing::index_visitor(tx, &visitor)

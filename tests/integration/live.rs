@@ -39,7 +39,7 @@ async fn each_change_is_told_to_those_who_may_see_it() {
     let mut page = server.visitor(json!([function("get_cart", json!({}))])).await;
     expect_update(&mut live, "functions").await;
     assert_eq!(format!("/webhooks/{}", text(&expect_update(&mut live, "deliveries").await["id"])), webhook);
-    page.send(json!({"type": "user_data", "data": r#"{"name": "Zoe"}"#})).await;
+    page.send(json!({"type": "user_data", "data": r#"{"plan": "gold"}"#})).await;
     let visitor = expect_update(&mut inside, "visitors").await["id"].clone();
     let run = expect_update(&mut inside, "runs").await;
     assert_eq!(run["id"], admin.items(&page.path("/runs")).await[0]["id"]);

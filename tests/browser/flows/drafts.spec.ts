@@ -91,9 +91,8 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
   const text = async () => (await api.get(`/sites/${site.key}/flow`)).flow.nodes[1].text;
   const path = `/sites/${site.key}/flow?node=greet`;
   const [one, other] = [new Editor(page), new Editor(await browser.newPage())];
-  // An idle editor looks for changes now and then, which would race with the edits below.
-  for (const { page } of [one, other])
-    await page.addInitScript(() => Object.defineProperty(document, "hidden", { value: true }));
+  // An editor with no unsaved edits takes in the other's at once. This one hears of none.
+  await other.page.routeWebSocket("**/api/v1/live", () => {});
   await open(path);
   await other.page.goto(server.url + path);
   await signIn(other.page, await server.addMember({ email: `${site.key}@example.com`, name: "Other Admin" }));
@@ -107,10 +106,10 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
   );
   await expectAccessible(other.page);
   expect(await text()).toBe("One's");
+  await one.press("Publish");
   await other.press("Keep mine");
   await expect.poll(text).toBe("Other's");
-
-  await one.press("Publish");
+  await other.saved();
   await one.press("Publish now");
   await expect(one.dialog.getByRole("alert")).toContainText("Someone else has changed the draft");
   await one.press("Cancel");
@@ -124,6 +123,8 @@ test("two admins never overwrite each other unawares", async ({ page, open, api,
   await other.press("Take theirs");
   await expect(other.field("Text")).toHaveValue("One's again");
   expect(await text()).toBe("One's again");
+  await other.field("Text").fill("The last word");
+  await expect(one.field("Text")).toHaveValue("The last word");
   await other.page.close();
 });
 

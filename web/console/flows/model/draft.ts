@@ -60,6 +60,8 @@ export class Draft {
   /** The JSON of a save that got no answer, and so may have been stored. */
   #unanswered: string | undefined;
 
+  #isHeldStill = false;
+
   constructor(
     readonly site: string,
     stored: FlowDraft,
@@ -123,7 +125,7 @@ export class Draft {
   }
 
   /** Takes in what has changed on the server. */
-  read() {
+  #read() {
     return this.#inTurn(async () => {
       const stored = await readDraft(this.site);
       if (stored.revision === this.state.stored.revision) this.#set({ stored });
@@ -133,9 +135,23 @@ export class Draft {
     });
   }
 
+  /** The same when the server says that something has changed. */
+  async follow() {
+    if (!this.#isHeldStill) await this.#read();
+  }
+
   /** The same after a change of the member's own, which must not seem to have failed if only this does. */
   look() {
-    return this.read().catch(() => {});
+    return this.#read().catch(() => {});
+  }
+
+  /** Keeps others' changes from replacing a draft that the member is about to publish, until what it returns is called. */
+  holdStill() {
+    this.#isHeldStill = true;
+    return () => {
+      this.#isHeldStill = false;
+      this.look();
+    };
   }
 
   keepTheirs() {
@@ -201,7 +217,7 @@ export function useDraft(site: string, initial: FlowDraft): [Draft, DraftState] 
   drafts.set(key, draft);
   useQuery({
     queryKey: ["draft-changes", site],
-    queryFn: () => draft.read().then(() => null),
+    queryFn: () => draft.follow().then(() => null),
     meta: { follows: ["flow"], urgent: true },
   });
   return [draft, useSyncExternalStore(draft.subscribe, () => draft.state)];
