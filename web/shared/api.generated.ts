@@ -3331,7 +3331,7 @@ export interface components {
         } | {
             subject: components["schemas"]["Subject"];
             site: components["schemas"]["SiteKey"] | null;
-            /** @description The one run, webhook or visitor that it concerns, if there is one. */
+            /** @description The one run, visitor or destination of deliveries that it concerns, if there is one. */
             id: string | null;
             /** @enum {string} */
             type: "updated";
