@@ -31,6 +31,7 @@ export function PublishDialog({ site, draft, state, issues, onOpen, onClose }: P
     onOpen(node);
   };
   useEffect(() => draft.saveAfter(0), [draft]);
+  useEffect(() => draft.holdStill(), [draft]);
 
   async function publish() {
     const params = { path: { key: draft.site } };
