@@ -1,4 +1,4 @@
-//! The support team. Once it has an admin, it always has one.
+//! The support team. Once it has an admin, it always has one who can sign in.
 
 use serde_json::json;
 
@@ -30,6 +30,7 @@ pub struct NewMember {
 #[derive(Default)]
 pub struct MemberChanges {
     pub name: Option<String>,
+    pub email: Option<String>,
     pub role: Option<Role>,
     pub sites: Option<Vec<SiteKey>>,
     pub password: Option<PasswordHash>,
@@ -49,16 +50,7 @@ pub fn create_self(tx: &Tx, new: NewMember) -> Result<Member> {
 }
 
 fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
-    let email = normalize_email(&new.email);
-    let well_formed = email.len() <= 254
-        && !email.contains(|c: char| c.is_whitespace() || c.is_control())
-        && email.split_once('@').is_some_and(|(local, domain)| !local.is_empty() && !domain.is_empty());
-    if !well_formed {
-        return Err(Error::invalid("The e-mail address must look like name@example.com."));
-    }
-    if find_by_email(tx, &email)?.is_some() {
-        return Err(Error::new(Kind::Conflict, "email_taken", format!("{email} is already a member.")));
-    }
+    let email = free_email(tx, &new.email)?;
     let member = Member {
         id: MemberId::generate(),
         name: new.name,
@@ -81,8 +73,11 @@ fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
 pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges) -> Result<Member> {
     let before = get(tx, id)?;
     let described = changes.name.is_some() || changes.role.is_some() || changes.sites.is_some();
+    let new_email = changes.email.filter(|email| normalize_email(email) != before.email);
+    let readdressed = new_email.is_some();
     let member = Member {
         name: changes.name.unwrap_or(before.name),
+        email: new_email.map_or(Ok(before.email), |email| free_email(tx, &email))?,
         role: changes.role.unwrap_or(before.role),
         sites: changes.sites.unwrap_or(before.sites),
         has_password: before.has_password || changes.password.is_some(),
@@ -90,9 +85,13 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
     };
     let member = checked(tx, member)?;
     tx.execute(
-        "UPDATE members SET name = ?2, role = ?3, sites = ?4 WHERE id = ?1",
-        &[id, &member.name, &member.role, &Json(&member.sites)],
+        "UPDATE members SET name = ?2, role = ?3, sites = ?4, email = ?5 WHERE id = ?1",
+        &[id, &member.name, &member.role, &Json(&member.sites), &member.email],
     )?;
+    if readdressed {
+        // They may have been mailed to a stranger.
+        sessions::end_links(tx, id)?;
+    }
     if let Some(password) = changes.password {
         tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
         sessions::end_all(tx, id)?;
@@ -101,10 +100,13 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
         }
         admin_log::record(tx, by, "password.changed", json!({"id": id, "email": member.email}))?;
     }
-    if described {
+    if described || readdressed {
         admin_log::record(tx, by, "member.updated", &member)?;
     }
-    access_changed(tx, before.role)?;
+    if before.role == Role::Admin && member.role != Role::Admin {
+        require_working_admin(tx, by)?;
+    }
+    tx.publish(Topic::Team, Notice::AccessChanged);
     Ok(member)
 }
 
@@ -125,7 +127,10 @@ pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     tokens::revoke_all(tx, by, id)?;
     sessions::end_all(tx, id)?;
     admin_log::record(tx, by, "member.removed", &member)?;
-    access_changed(tx, member.role)?;
+    if member.role == Role::Admin {
+        require_working_admin(tx, by)?;
+    }
+    tx.publish(Topic::Team, Notice::AccessChanged);
     Ok(member)
 }
 
@@ -177,10 +182,29 @@ fn checked(tx: &Tx, mut member: Member) -> Result<Member> {
     Ok(member)
 }
 
-fn access_changed(tx: &Tx, former_role: Role) -> Result<()> {
-    if former_role == Role::Admin && !any_admin(tx)? {
-        return Err(Error::new(Kind::Conflict, "last_admin", "This is the only admin. Make someone else admin first."));
+fn free_email(tx: &Tx, typed: &str) -> Result<String> {
+    let email = normalize_email(typed);
+    let well_formed = email.len() <= 254
+        && !email.contains(|c: char| c.is_whitespace() || c.is_control())
+        && email.split_once('@').is_some_and(|(local, domain)| !local.is_empty() && !domain.is_empty());
+    if !well_formed {
+        return Err(Error::invalid("The e-mail address must look like name@example.com."));
     }
-    tx.publish(Topic::Team, Notice::AccessChanged);
-    Ok(())
+    if find_by_email(tx, &email)?.is_some() {
+        return Err(Error::new(Kind::Conflict, "email_taken", format!("{email} is already a member.")));
+    }
+    Ok(email)
+}
+
+/// An invitation may never be accepted. But whoever is asking got in, and the command line can set any password.
+fn require_working_admin(tx: &Tx, by: Option<&Actor>) -> Result<()> {
+    let admins: Vec<_> = list(tx)?.into_iter().filter(|member| member.role == Role::Admin).collect();
+    if admins.iter().any(|admin| admin.has_password || by.is_none_or(|by| by.member.id == admin.id)) {
+        return Ok(());
+    }
+    let message = match admins.is_empty() {
+        true => "This is the only admin. Make someone else admin first.",
+        false => "No other admin has accepted their invitation yet. Wait until one has chosen a password.",
+    };
+    Err(Error::new(Kind::Conflict, "last_admin", message))
 }

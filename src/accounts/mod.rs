@@ -14,6 +14,7 @@ pub mod origins;
 pub mod passes;
 pub mod password_links;
 pub mod passwords;
+pub mod receipts;
 pub mod secret;
 pub mod sessions;
 pub mod sites;

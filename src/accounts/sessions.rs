@@ -32,6 +32,10 @@ pub fn end(tx: &Tx, session: &str) -> Result<()> {
 /// With the links that would start one.
 pub(super) fn end_all(tx: &Tx, member: &MemberId) -> Result<()> {
     tx.execute("DELETE FROM sessions WHERE member_id = ?1", &[member])?;
+    end_links(tx, member)
+}
+
+pub(super) fn end_links(tx: &Tx, member: &MemberId) -> Result<()> {
     tx.execute("DELETE FROM links WHERE member_id = ?1", &[member])?;
     tx.execute("DELETE FROM password_links WHERE member_id = ?1", &[member])?;
     Ok(())

@@ -18,7 +18,7 @@ const GREETING_CHARS: usize = 500;
 /// Of each field of a setting. A site's wording can have a megabyte.
 const LOGGED_CHARS: usize = 2_000;
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewSite {
     pub name: String,

@@ -21,7 +21,7 @@ pub struct CannedReply {
     text: String,
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct CannedReplyContent {
     /// What members type to find it. No two of a site's replies have the same.
@@ -33,6 +33,12 @@ pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<CannedReply>> {
     tx.all("SELECT id, name, text FROM canned_replies WHERE site_key = ?1 ORDER BY id", &[site], |row| {
         Ok(CannedReply { id: row.get("id")?, name: row.get("name")?, text: row.get("text")? })
     })
+}
+
+pub fn content(tx: &Tx, site: &SiteKey, id: &CannedReplyId) -> Result<CannedReplyContent> {
+    let sql = "SELECT name, text FROM canned_replies WHERE site_key = ?1 AND id = ?2";
+    tx.optional(sql, &[site, id], |row| Ok(CannedReplyContent { name: row.get("name")?, text: row.get("text")? }))?
+        .ok_or_else(|| Error::not_found("canned reply"))
 }
 
 /// Replaces the reply that has the id, or adds one if none is given.

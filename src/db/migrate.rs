@@ -28,6 +28,7 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0003_shares.sql"),
         include_str!("../../migrations/0003_search.sql"),
         include_str!("../../migrations/0003_erasure.sql"),
+        include_str!("../../migrations/0003_receipts.sql"),
         include_str!("../../migrations/0003_access.sql"),
         include_str!("../../migrations/0003_catalogue.sql"),
         include_str!("../../migrations/0003_flows.sql"),

@@ -1,11 +1,13 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     conversations::{Seen, change, change_under},
     extract::{IdempotencyKey, Json, Paging, Path, Query},
+    once::Once,
 };
 use crate::{
     accounts::{Actor, members, sites},
@@ -164,19 +166,19 @@ async fn list_canned_replies(
 
 /// Add a canned reply
 #[utoipa::path(post, path = "/sites/{key}/canned-replies", tag = "Inbox",
-    params(("key" = SiteKey, Path)), responses((status = OK, body = CannedReply)))]
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = CannedReply)))]
 async fn create_canned_reply(
-    State(app): State<App>,
     actor: Actor,
     Path(key): Path<SiteKey>,
+    once: Once,
     Json(content): Json<CannedReplyContent>,
-) -> Result<Json<CannedReply>> {
+) -> Result<Json<Value>> {
     let lock = Lock::site(&key);
-    let create = move |tx: &Tx| {
+    let create = move |tx: &Tx, actor: &Actor, content| {
         sites::get_for(tx, &actor.member, &key)?;
-        canned::save(tx, &actor, &key, None, content)
+        canned::save(tx, actor, &key, None, content)
     };
-    app.db.write(lock, create).await.map(Json)
+    once.write(lock, actor, content, create).await
 }
 
 /// Change a canned reply

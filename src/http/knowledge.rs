@@ -4,19 +4,21 @@ use axum::{
     http::StatusCode,
 };
 use serde::Deserialize;
+use serde_json::Value;
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Paging, Path, Query, unreadable_body},
+    extract::{IdempotencyKey, Json, Paging, Path, Query, unreadable_body},
+    once::Once,
 };
 use crate::{
     accounts::{Actor, sites},
     app::App,
     db::{Lock, Tx},
     error::{Error, Result},
-    knowledge::{self, Article, ArticleContent, ArticleSummary, Passage, Prepared},
+    knowledge::{self, Article, ArticleContent, ArticleSummary, Namesake, Passage, Prepared},
     protocol::{ArticleId, List, SiteKey},
     search,
 };
@@ -48,18 +50,18 @@ async fn list_articles(
 ///
 /// Admins only.
 #[utoipa::path(post, path = "/sites/{key}/articles", tag = "Knowledge",
-    params(("key" = SiteKey, Path)), responses((status = OK, body = Article)))]
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = Article)))]
 async fn create_article(
-    State(app): State<App>,
     Admin(admin): Admin,
     Path(key): Path<SiteKey>,
+    once: Once,
     Json(content): Json<ArticleContent>,
-) -> Result<Json<Article>> {
+) -> Result<Json<Value>> {
+    let request = content.clone();
     let article = prepare(|| Prepared::new(content)).await?;
-    app.db
-        .write(Lock::site(&key), move |tx| knowledge::create(tx, &admin, &sites::get(tx, &key)?.key, article, false))
-        .await
-        .map(Json)
+    let lock = Lock::site(&key);
+    let create = move |tx: &Tx, admin: &Actor, _| knowledge::create(tx, admin, &sites::get(tx, &key)?.key, article);
+    once.write(lock, admin, request, create).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -67,8 +69,10 @@ async fn create_article(
 struct ArticleFile {
     /// The file's name.
     name: String,
-    /// Whether to replace the article that came from a file of this name. Otherwise the answer is 409.
+    /// Whether to replace the article that came from a file of this name. Of several, it is the one with this title.
     replace: Option<bool>,
+    /// Whether to add the article beside those from files of this name. With neither, the answer to such a file is 409.
+    keep_both: Option<bool>,
 }
 
 /// Upload an article
@@ -80,14 +84,19 @@ async fn upload_article(
     State(app): State<App>,
     Admin(admin): Admin,
     Path(key): Path<SiteKey>,
-    Query(ArticleFile { name, replace }): Query<ArticleFile>,
+    Query(ArticleFile { name, replace, keep_both }): Query<ArticleFile>,
     bytes: Result<Bytes, BytesRejection>,
 ) -> Result<Json<Article>> {
+    let namesake = match (replace == Some(true), keep_both == Some(true)) {
+        (true, true) => return Err(Error::invalid("Give replace or keep_both, not both.")),
+        (true, false) => Namesake::Replace,
+        (false, true) => Namesake::Keep,
+        (false, false) => Namesake::Refuse,
+    };
     let bytes = bytes.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))?;
     let article = prepare(move || Prepared::from_file(&name, &bytes)).await?;
     let lock = Lock::site(&key);
-    let create =
-        move |tx: &Tx| knowledge::create(tx, &admin, &sites::get(tx, &key)?.key, article, replace == Some(true));
+    let create = move |tx: &Tx| knowledge::upload(tx, &admin, &sites::get(tx, &key)?.key, article, namesake);
     app.db.write(lock, create).await.map(Json)
 }
 

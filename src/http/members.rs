@@ -1,11 +1,13 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Deserialize;
+use serde_json::{Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Paging, Path, Query},
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
+    once::Once,
 };
 use crate::{
     accounts::{Actor, members, passwords},
@@ -61,16 +63,15 @@ struct NewMember {
 /// Add a member
 ///
 /// Admins only.
-#[utoipa::path(post, path = "/members", tag = "Members", responses((status = OK, body = Member)))]
-async fn create_member(
-    State(app): State<App>,
-    Admin(admin): Admin,
-    Json(body): Json<NewMember>,
-) -> Result<Json<Member>> {
+#[utoipa::path(post, path = "/members", tag = "Members", params(IdempotencyKey),
+    responses((status = OK, body = Member)))]
+async fn create_member(Admin(admin): Admin, once: Once, Json(body): Json<NewMember>) -> Result<Json<Value>> {
     let NewMember { email, name, role, password, sites } = body;
+    // A receipt has a fast hash of the request, so the password stays out.
+    let request = json!([email, name, role, sites]);
     let password = hash_if_given(password).await?;
     let new = members::NewMember { email, name, role, sites: sites.unwrap_or_default(), password };
-    app.db.write(Lock::Team, move |tx| members::create(tx, Some(&admin), new)).await.map(Json)
+    once.write(Lock::Team, admin, request, move |tx, admin, _| members::create(tx, Some(admin), new)).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -96,7 +97,7 @@ async fn update_member(
 ) -> Result<Json<Member>> {
     let password = hash_if_given(password).await?;
     let update = move |tx: &Tx| {
-        let changes = members::MemberChanges { name, role, sites, password, keep_tokens: false };
+        let changes = members::MemberChanges { name, role, sites, password, ..Default::default() };
         let member = members::update(tx, Some(&admin), &id, changes)?;
         team::leave_unreachable(tx, &member, false)?;
         Ok(Json(member))

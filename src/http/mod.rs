@@ -7,6 +7,7 @@ mod auth;
 mod calls;
 mod conversations;
 mod doctor;
+mod edits;
 mod extract;
 mod flows;
 mod inbox;
@@ -16,6 +17,7 @@ pub mod listen;
 mod mail;
 mod mcp;
 mod members;
+mod once;
 mod openapi;
 mod operations;
 mod password_links;
@@ -71,6 +73,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(sites::routes())
         .merge(site_settings::routes())
         .merge(members::routes())
+        .merge(edits::routes())
         .merge(password_links::routes())
         .merge(tokens::routes())
         .merge(admin_log::routes())

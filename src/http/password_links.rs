@@ -14,14 +14,15 @@ use crate::{
     accounts::{admin_log, members, password_links, passwords},
     app::App,
     db::{Lock, Tx},
-    deliveries::mail,
+    deliveries::mail::{self, PasswordMail},
     error::{Error, Kind, Result},
-    protocol::{MemberId, Timestamp},
+    protocol::{List, MemberId, Timestamp},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .routes(routes!(create_password_link))
+        .routes(routes!(list_password_mails))
         .routes(routes!(get_reset_offer, request_reset))
         .routes(routes!(check_password_link))
         .routes(routes!(choose_password))
@@ -32,7 +33,7 @@ struct PasswordLink {
     /// It is shown only now.
     url: String,
     expires_at: Timestamp,
-    /// Whether a link is on its way to the member by e-mail too.
+    /// Whether a link is being mailed to the member too. `GET /password-mails` says how that went.
     mailed: bool,
 }
 
@@ -57,6 +58,14 @@ async fn create_password_link(
         Ok(Json(PasswordLink { url: link.url, expires_at: link.expires_at, mailed }))
     };
     app.db.write(Lock::Team, create).await
+}
+
+/// See whether invitations and reset links were mailed
+///
+/// Admins only. The latest such mail of each member, for 14 days.
+#[utoipa::path(get, path = "/password-mails", tag = "Members", responses((status = OK, body = List<PasswordMail>)))]
+async fn list_password_mails(State(app): State<App>, _: Admin) -> Result<Json<List<PasswordMail>>> {
+    app.db.read(mail::password_mails).await.map(List::complete).map(Json)
 }
 
 #[derive(Serialize, ToSchema)]

@@ -64,14 +64,14 @@ async fn set_policy(
     Path(key): Path<SiteKey>,
     Json(PolicyChange { name, policy }): Json<PolicyChange>,
 ) -> Result<Json<NamedPolicy>> {
-    app.db
-        .write(Lock::site(&key), move |tx| {
-            if policy != Policy::default() {
-                require_declared_name(tx, &key, &name)?;
-            }
-            policy::set(tx, &admin, &key, &name, &policy).map(|()| Json(NamedPolicy { name, policy }))
-        })
-        .await
+    app.db.write(Lock::site(&key), move |tx| set(tx, &admin, &key, name, policy)).await.map(Json)
+}
+
+pub(super) fn set(tx: &Tx, admin: &Actor, site: &SiteKey, name: String, policy: Policy) -> Result<NamedPolicy> {
+    if policy != Policy::default() {
+        require_declared_name(tx, site, &name)?;
+    }
+    policy::set(tx, admin, site, &name, &policy).map(|()| NamedPolicy { name, policy })
 }
 
 /// Refuses a name that a trace showed for a function which the page declares under another.

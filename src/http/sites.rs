@@ -4,13 +4,15 @@ use axum::{
     response::IntoResponse,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Paging, Path, Query},
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
+    once::Once,
     sockets::text,
 };
 use crate::{
@@ -45,13 +47,10 @@ async fn list_sites(State(app): State<App>, actor: Actor, Query(paging): Query<P
 /// Add a site
 ///
 /// Admins only.
-#[utoipa::path(post, path = "/sites", tag = "Sites", responses((status = OK, body = CreatedSite)))]
-async fn create_site(
-    State(app): State<App>,
-    Admin(admin): Admin,
-    Json(new): Json<NewSite>,
-) -> Result<Json<CreatedSite>> {
-    app.db.write(Lock::Nothing, move |tx| sites::create(tx, Some(&admin), new)).await.map(Json)
+#[utoipa::path(post, path = "/sites", tag = "Sites", params(IdempotencyKey),
+    responses((status = OK, body = CreatedSite)))]
+async fn create_site(Admin(admin): Admin, once: Once, Json(new): Json<NewSite>) -> Result<Json<Value>> {
+    once.write(Lock::Team, admin, new, |tx, admin, new| sites::create(tx, Some(admin), new)).await
 }
 
 /// Change a site
@@ -77,15 +76,13 @@ struct IdentitySecret {
 /// Rotate a site's identity secret
 ///
 /// Admins only. The one before it is still accepted, until it is retired.
-#[utoipa::path(post, path = "/sites/{key}/identity-secret", tag = "Sites", params(("key" = SiteKey, Path)),
+#[utoipa::path(post, path = "/sites/{key}/identity-secret", tag = "Sites", params(("key" = SiteKey, Path), IdempotencyKey),
     responses((status = OK, body = IdentitySecret)))]
-async fn rotate_identity_secret(
-    State(app): State<App>,
-    Admin(admin): Admin,
-    Path(key): Path<SiteKey>,
-) -> Result<Json<IdentitySecret>> {
-    let identity_secret = app.db.write(Lock::site(&key), move |tx| identity::rotate_secret(tx, &admin, &key)).await?;
-    Ok(Json(IdentitySecret { identity_secret }))
+async fn rotate_identity_secret(Admin(admin): Admin, Path(key): Path<SiteKey>, once: Once) -> Result<Json<Value>> {
+    once.write(Lock::site(&key), admin, (), move |tx, admin, ()| {
+        identity::rotate_secret(tx, admin, &key).map(|identity_secret| IdentitySecret { identity_secret })
+    })
+    .await
 }
 
 /// Stop accepting a site's previous identity secret

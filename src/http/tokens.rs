@@ -1,9 +1,13 @@
 use axum::{extract::State, http::StatusCode};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
-use super::extract::{Json, Paging, Path, Query};
+use super::{
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
+    once::Once,
+};
 use crate::{
     accounts::{
         Actor,
@@ -12,7 +16,7 @@ use crate::{
     },
     app::App,
     db::{Lock, Tx},
-    error::Result,
+    error::{Error, Kind, Result},
     protocol::{List, Scope, Token, TokenId},
 };
 
@@ -29,7 +33,7 @@ async fn list_tokens(State(app): State<App>, actor: Actor, Query(paging): Query<
     paging.cut(tokens, |token| token.id.to_string()).map(Json)
 }
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewToken {
     name: String,
@@ -40,16 +44,27 @@ struct NewToken {
 
 /// Create a token that acts as me
 ///
-/// If it is made with a token, it ends with that one.
-#[utoipa::path(post, path = "/tokens", tag = "Tokens", responses((status = OK, body = CreatedToken)))]
+/// If it is made with a token, it ends with that one. A token is never stored, so a repeat with the same
+/// `Idempotency-Key` gets 409 `already_created` in place of the first answer.
+#[utoipa::path(post, path = "/tokens", tag = "Tokens", params(IdempotencyKey),
+    responses((status = OK, body = CreatedToken)))]
 async fn create_token(
     State(app): State<App>,
     _: Actor,
     credential: Credential,
+    once: Once,
     Json(new): Json<NewToken>,
 ) -> Result<Json<CreatedToken>> {
     let create = move |tx: &Tx| {
         let actor = credentials::authenticate(tx, &credential, Scope::All)?;
+        if let Some(receipt) = once.receipt(&actor, &new) {
+            if receipt.answer(tx)?.is_some() {
+                let message =
+                    "An earlier try made this token, and it cannot be shown again. Revoke it, and make another.";
+                return Err(Error::new(Kind::Conflict, "already_created", message));
+            }
+            receipt.store(tx, &Value::Null)?;
+        }
         tokens::create(tx, Some(&actor), &actor.member, &new.name, new.scopes.unwrap_or(vec![Scope::All]))
     };
     app.db.write(Lock::Team, create).await.map(Json)

@@ -1,11 +1,13 @@
 use axum::{extract::State, http::StatusCode};
 use serde::Deserialize;
+use serde_json::{Value, json};
 use utoipa::IntoParams;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::Admin,
-    extract::{Json, Paging, Path, Query},
+    extract::{IdempotencyKey, Json, Paging, Path, Query},
+    once::Once,
 };
 use crate::{
     accounts::sites,
@@ -49,14 +51,15 @@ async fn list_webhooks(
 ///
 /// Admins only.
 #[utoipa::path(post, path = "/sites/{key}/webhooks", tag = "Webhooks",
-    params(("key" = SiteKey, Path)), responses((status = OK, body = WebhookWithSecret)))]
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = WebhookWithSecret)))]
 async fn create_webhook(
-    State(app): State<App>,
     Admin(admin): Admin,
     Path(key): Path<SiteKey>,
+    once: Once,
     Json(new): Json<NewWebhook>,
-) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(Lock::Team, move |tx| endpoints::create(tx, &admin, &key, new)).await.map(Json)
+) -> Result<Json<Value>> {
+    let request = json!([new.url, new.events]);
+    once.write(Lock::Team, admin, request, move |tx, admin, _| endpoints::create(tx, admin, &key, new)).await
 }
 
 /// Change a webhook
@@ -87,13 +90,9 @@ async fn delete_webhook(State(app): State<App>, Admin(admin): Admin, Path(id): P
 ///
 /// Admins only. For 24 hours, requests are signed with both the old secret and the new.
 #[utoipa::path(post, path = "/webhooks/{id}/secret", tag = "Webhooks",
-    params(("id" = WebhookId, Path)), responses((status = OK, body = WebhookWithSecret)))]
-async fn rotate_webhook_secret(
-    State(app): State<App>,
-    Admin(admin): Admin,
-    Path(id): Path<WebhookId>,
-) -> Result<Json<WebhookWithSecret>> {
-    app.db.write(Lock::Team, move |tx| endpoints::rotate_secret(tx, &admin, &id)).await.map(Json)
+    params(("id" = WebhookId, Path), IdempotencyKey), responses((status = OK, body = WebhookWithSecret)))]
+async fn rotate_webhook_secret(Admin(admin): Admin, Path(id): Path<WebhookId>, once: Once) -> Result<Json<Value>> {
+    once.write(Lock::Team, admin, (), move |tx, admin, ()| endpoints::rotate_secret(tx, admin, &id)).await
 }
 
 /// Send a test event

@@ -10,6 +10,12 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<ArticleContent> {
         return Err(Error::invalid(format!("{name} is not UTF-8 text. Save it as Markdown or plain text, in UTF-8.")));
     }
     let text = tidy(&text);
+    if let Some(format) = markup_format(name, &text) {
+        return Err(Error::invalid(format!(
+            "{name} is {format}, whose markup would be read as its text. Save it as Markdown or plain text, or paste its \
+             text into a new article."
+        )));
+    }
     let (front_matter, body) = split_front_matter(text.trim_start());
     let field = |key: &str| {
         let value = front_matter.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'))?;
@@ -22,6 +28,22 @@ pub fn read(name: &str, bytes: &[u8]) -> Result<ArticleContent> {
         url: field("url").filter(|url| url.starts_with("http")).map(str::to_owned),
         text: body.to_owned(),
     })
+}
+
+/// Markdown may hold HTML, so a tag says nothing unless it opens a whole document.
+fn markup_format(name: &str, text: &str) -> Option<&'static str> {
+    let opening = text.trim_start().chars().take(20).collect::<String>().to_lowercase();
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default();
+    let is = |extensions: &[&str], openings: &[&str]| {
+        extensions.contains(&&*extension) || openings.iter().any(|one| opening.starts_with(one))
+    };
+    if is(&["html", "htm", "xhtml", "mhtml", "mht"], &["<!doctype html", "<html"]) {
+        Some("a web page")
+    } else if is(&["xml"], &["<?xml"]) {
+        Some("XML")
+    } else {
+        is(&["rtf", "pdf"], &["{\\rtf", "%pdf-"]).then_some("a formatted document")
+    }
 }
 
 pub fn tidy(text: &str) -> String {

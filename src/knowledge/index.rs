@@ -62,8 +62,8 @@ impl Index {
         for term in with_stems(words::of_text(title)) {
             terms.entry(term).or_default().everywhere += HEADING_WEIGHT;
         }
-        for (position, Part { heading, text }) in parts.iter().enumerate() {
-            for (text, weight) in [(heading, HEADING_WEIGHT), (text, 1)] {
+        for (position, Part { heading, above, text }) in parts.iter().enumerate() {
+            for (text, weight) in [(heading, HEADING_WEIGHT), (above, 1), (text, 1)] {
                 for term in with_stems(words::of_text(text)) {
                     let passages = &mut terms.entry(term).or_default().passages;
                     match passages.last_mut() {
@@ -189,7 +189,7 @@ fn read_indexes(tx: &Tx, site: &SiteKey, terms: &[String]) -> Result<BTreeMap<Ar
 fn passage(tx: &Tx, site: &SiteKey, id: &ArticleId, position: usize) -> Result<Passage> {
     let Article { summary, text } = get(tx, site, id)?;
     let part = passages::cut(&text).into_iter().nth(position);
-    let Part { heading, text } =
+    let Part { heading, text, .. } =
         part.ok_or_else(|| Error::internal("an article's index names a passage that it lacks"))?;
     Ok(Passage { article: summary, heading, text })
 }

@@ -43,7 +43,13 @@ pub struct Article {
     text: String,
 }
 
-#[derive(Deserialize, ToSchema)]
+impl Article {
+    pub fn content(self) -> ArticleContent {
+        ArticleContent { title: self.summary.title, text: self.text, url: self.summary.url }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ArticleContent {
     title: String,
@@ -100,22 +106,50 @@ pub fn get(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<Article> {
     .ok_or_else(|| Error::not_found("article"))
 }
 
-/// The article from an earlier file of the same name is replaced only if `replace` says so.
-pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, mut article: Prepared, replace: bool) -> Result<Article> {
-    let articles = list(tx, site)?;
-    match articles.iter().find(|earlier| earlier.file_name.is_some() && earlier.file_name == article.file_name) {
-        Some(earlier) if replace => {
-            article.content.url = article.content.url.or(earlier.url.clone());
-            logged(tx, by, "article.updated", site, store(tx, site, &earlier.id, article)?)
+pub fn create(tx: &Tx, by: &Actor, site: &SiteKey, article: Prepared) -> Result<Article> {
+    if list(tx, site)?.len() >= ARTICLES_PER_SITE {
+        return Err(Error::invalid(format!("A site may have at most {ARTICLES_PER_SITE} articles.")));
+    }
+    logged(tx, by, "article.added", site, store(tx, site, &ArticleId::generate(), article)?)
+}
+
+/// What to do if an article came from a file of the same name. It may be that file again, or another folder's `index.md`.
+#[derive(Clone, Copy)]
+pub enum Namesake {
+    Refuse,
+    Replace,
+    Keep,
+}
+
+pub fn upload(tx: &Tx, by: &Actor, site: &SiteKey, mut article: Prepared, namesake: Namesake) -> Result<Article> {
+    let mut earlier = list(tx, site)?;
+    earlier.retain(|earlier| earlier.file_name == article.file_name);
+    let has_its_title = |earlier: &ArticleSummary| earlier.title == article.content.title;
+    if earlier.iter().any(has_its_title) {
+        earlier.retain(has_its_title);
+    }
+    let refuse = |message: String| Err(Error::new(Kind::Conflict, "file_exists", message));
+    match (namesake, &*earlier) {
+        (_, []) => create(tx, by, site, article),
+        (Namesake::Refuse, [first, ..]) => {
+            refuse(format!("The article {:?} came from a file with this name.", first.title))
         }
-        Some(earlier) => {
-            let message = format!("The article {:?} came from a file with this name.", earlier.title);
-            Err(Error::new(Kind::Conflict, "file_exists", message))
+        (Namesake::Replace, [only]) => {
+            article.content.url = article.content.url.or(only.url.clone());
+            update(tx, by, site, &only.id, article)
         }
-        None if articles.len() >= ARTICLES_PER_SITE => {
-            Err(Error::invalid(format!("A site may have at most {ARTICLES_PER_SITE} articles.")))
+        (Namesake::Replace, _) => {
+            refuse("Several articles came from files with this name. Delete the one to replace, and keep both.".into())
         }
-        None => logged(tx, by, "article.added", site, store(tx, site, &ArticleId::generate(), article)?),
+        (Namesake::Keep, _) => {
+            for twin in earlier.iter().filter(|earlier| has_its_title(earlier)) {
+                let twin = get(tx, site, &twin.id)?;
+                if twin.text == article.content.text {
+                    return Ok(twin);
+                }
+            }
+            create(tx, by, site, article)
+        }
     }
 }
 

@@ -7,29 +7,53 @@ const HEADING_CHARS: usize = 200;
 pub struct Part {
     /// The heading that it stands under. May be empty.
     pub heading: String,
+    /// The headings above that one which have no text of their own. The passage is found by them too.
+    pub above: String,
     pub text: String,
 }
 
+#[derive(Default)]
+struct Section<'a> {
+    level: usize,
+    heading: &'a str,
+    text: String,
+}
+
 pub fn cut(text: &str) -> Vec<Part> {
-    let mut sections = vec![("", String::new())];
-    let mut in_code = false;
-    for line in text.lines() {
-        in_code ^= line.starts_with("```") || line.starts_with("~~~");
-        match heading(line).filter(|_| !in_code) {
-            Some(heading) => sections.push((heading, String::new())),
-            None => sections.last_mut().expect("it starts with one").1.extend([line, "\n"]),
+    let sections = sections(text);
+    let (mut parts, mut above) = (Vec::new(), Vec::new());
+    for (position, Section { level, heading, text }) in sections.iter().enumerate() {
+        let mut rest = text.trim();
+        if rest.is_empty() {
+            if sections.get(position + 1).is_some_and(|next| next.level > *level) {
+                above.push(*heading);
+                continue;
+            }
+            // With nothing under it, a heading is all that there is to find.
+            rest = heading;
         }
-    }
-    let mut parts = Vec::new();
-    for (heading, section) in &sections {
-        let mut rest = section.trim();
         while !rest.is_empty() {
             let (text, after) = rest.split_at(end_of_passage(rest));
-            parts.push(Part { heading: (*heading).to_owned(), text: text.trim_end().to_owned() });
+            let above = std::mem::take(&mut above).join("\n");
+            parts.push(Part { heading: (*heading).to_owned(), above, text: text.trim_end().to_owned() });
             rest = after.trim_start();
         }
     }
     parts
+}
+
+fn sections(text: &str) -> Vec<Section<'_>> {
+    let mut sections = vec![Section::default()];
+    let mut in_code = false;
+    for line in text.lines() {
+        in_code ^= line.starts_with("```") || line.starts_with("~~~");
+        let level = line.bytes().take_while(|byte| *byte == b'#').count();
+        match heading(line).filter(|_| !in_code) {
+            Some(heading) => sections.push(Section { level, heading, text: String::new() }),
+            None => sections.last_mut().expect("it starts with one").text.extend([line, "\n"]),
+        }
+    }
+    sections
 }
 
 pub fn heading(line: &str) -> Option<&str> {

@@ -76,6 +76,14 @@ impl Wording {
         (Appearance { title, greeting, color: site.color }, language)
     }
 
+    /// Drops the English title or greeting if the site has changed its own, which it would hide. True if it did.
+    pub fn give_way(&mut self, before: &Appearance, after: &Appearance) -> bool {
+        let Some(english) = self.overrides.get_mut(ENGLISH) else { return false };
+        let title = before.title != after.title && english.remove(TITLE).is_some();
+        let greeting = before.greeting != after.greeting && english.remove(GREETING).is_some();
+        title || greeting
+    }
+
     /// `own` goes over the built-in strings, and under the overrides.
     fn layered<'a>(&'a self, wanted: impl Iterator<Item = &'a str>, own: Strings) -> Language {
         let tag = wanted.chain(self.fallback.as_deref()).find_map(|tag| self.find(tag)).unwrap_or(ENGLISH);

@@ -15,7 +15,7 @@ use utoipa::ToSchema;
 
 use super::removal;
 use crate::{
-    accounts::{admin_log, sites, visitors},
+    accounts::{admin_log, receipts, sites, visitors},
     conversations::current,
     db::{Db, Left, Lock, Tx},
     error::{Error, Result},
@@ -57,7 +57,7 @@ pub fn job(db: Db) -> Job {
         for site in db.read(sites::list).await? {
             sweep(&db, site.key).await?;
         }
-        Ok(())
+        db.write(Lock::Nothing, receipts::prune).await
     })
 }
 

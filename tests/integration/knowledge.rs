@@ -46,12 +46,38 @@ async fn a_file_reads_the_same_however_it_was_saved() {
         (b"Caf\xe9".to_vec(), 400, "not UTF-8"),
         (b"PK\x03\x04\0\0".to_vec(), 400, "not UTF-8"),
         (b" \r\n".to_vec(), 400, "1 to 100000 characters"),
+        (b"\n<!DOCTYPE html><style>p { color: red }</style><p>Returns".to_vec(), 400, "is a web page"),
+        (br"{\rtf1\ansi Returns}".to_vec(), 400, "is a formatted document"),
         (b"Another".to_vec(), 409, "came from a file with this name"),
     ] {
         let refusal = upload(&server, "file.md", bytes).await;
         assert!(refusal.0 == status && text(&refusal.1["detail"]).contains(cause), "{refusal:?}");
     }
+    assert_eq!(upload(&server, "Returns.HTML", "<h1>Returns</h1>").await.0, 400);
     assert_eq!(server.admin.items(&format!("/sites/{}/articles", server.site)).await.len(), 1);
+}
+
+#[tokio::test]
+async fn files_of_one_name_can_be_two_articles_and_each_replaces_its_own() {
+    let server = Server::start().await;
+    let returns = upload(&server, "index.md", "# Returns\n30 days").await.1;
+    let shipping = upload(&server, "index.md&keep_both=true", "# Shipping\nA week").await.1;
+    assert_eq!(upload(&server, "index.md&keep_both=true", "# Shipping\nA week").await.1["id"], shipping["id"]);
+    assert_eq!(upload(&server, "index.md&replace=true", "# Shipping\nA day").await.1["id"], shipping["id"]);
+    assert_eq!(upload(&server, "index.md&replace=true", "# Returns\n60 days").await.1["id"], returns["id"]);
+    assert_eq!(upload(&server, "index.md&replace=true", "# Neither\nOf them").await.0, 409);
+    assert_eq!(server.admin.items(&server.site_path("/articles")).await.len(), 2);
+}
+
+#[tokio::test]
+async fn a_heading_is_found_though_no_text_stands_under_it() {
+    let server = Server::start().await;
+    upload(&server, "a.md", "# Notices\n## Closed at Easter\n## Free parking").await;
+    upload(&server, "b.md", "# Help\n## Warranty\n### Europe\nTwo years.").await;
+    for (question, answer) in [("easter", "Closed at Easter"), ("parking", "Free parking"), ("warranty", "Two years.")]
+    {
+        assert_eq!(column(&passages(&server, question).await, "/text"), json!([answer]));
+    }
 }
 
 #[tokio::test]

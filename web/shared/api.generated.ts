@@ -757,6 +757,27 @@ export interface paths {
         patch: operations["update_member"];
         trace?: never;
     };
+    "/members/{id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a member
+         * @description Admins only. It changes `name`, `email`, `role` and `sites`. A new address ends the member's password links,
+         *     and is mailed a new invitation if they have no password yet.
+         */
+        post: operations["edit_member"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/members/{id}/password-link": {
         parameters: {
             query?: never;
@@ -811,6 +832,26 @@ export interface paths {
          * @description Does not use it up.
          */
         post: operations["check_password_link"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/password-mails": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * See whether invitations and reset links were mailed
+         * @description Admins only. The latest such mail of each member, for 14 days.
+         */
+        get: operations["list_password_mails"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1041,6 +1082,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/articles/{id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit an article
+         * @description Admins only.
+         */
+        post: operations["edit_article"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/canned-replies": {
         parameters: {
             query?: never;
@@ -1072,6 +1133,43 @@ export interface paths {
         post?: never;
         /** Delete a canned reply */
         delete: operations["delete_canned_reply"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/canned-replies/{id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Edit a canned reply */
+        post: operations["edit_canned_reply"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site
+         * @description Admins only. A new title or greeting also replaces the English one in the site's wording, which would hide it.
+         */
+        post: operations["edit_site"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1253,6 +1351,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/hours/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site's hours
+         * @description Admins only.
+         */
+        post: operations["edit_hours"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/identity-secret": {
         parameters: {
             query?: never;
@@ -1317,6 +1435,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/mail/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit how a site mails its visitors
+         * @description Admins only.
+         */
+        post: operations["edit_site_mail"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/members": {
         parameters: {
             query?: never;
@@ -1375,6 +1513,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/policies/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a function's policy
+         * @description Admins only. Paths begin inside the policy, as in `["approvers"]`.
+         */
+        post: operations["edit_policy"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/regions": {
         parameters: {
             query?: never;
@@ -1399,6 +1557,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/regions/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site's regions
+         * @description Admins only.
+         */
+        post: operations["edit_regions"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/retention": {
         parameters: {
             query?: never;
@@ -1417,6 +1595,26 @@ export interface paths {
          */
         put: operations["set_retention"];
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/retention/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site's retention period
+         * @description Admins only.
+         */
+        post: operations["edit_retention"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1516,6 +1714,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/wording/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site's own words
+         * @description Admins only.
+         */
+        post: operations["edit_wording"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tokens": {
         parameters: {
             query?: never;
@@ -1531,7 +1749,8 @@ export interface paths {
         put?: never;
         /**
          * Create a token that acts as me
-         * @description If it is made with a token, it ends with that one.
+         * @description If it is made with a token, it ends with that one. A token is never stored, so a repeat with the same
+         *     `Idempotency-Key` gets 409 `already_created` in place of the first answer.
          */
         post: operations["create_token"];
         delete?: never;
@@ -1701,6 +1920,26 @@ export interface paths {
          * @description Admins only. It keeps its id and its payload, and its tries start over.
          */
         post: operations["resend_delivery"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a webhook
+         * @description Admins only.
+         */
+        post: operations["edit_webhook"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2070,6 +2309,21 @@ export interface components {
         Dropped: {
             name: string;
             reason: string;
+        };
+        Edit: {
+            /** @description All are made, or none. */
+            changes: components["schemas"]["EditChange"][];
+        };
+        EditChange: {
+            /** @description The property names that lead to the value, as in `["appearance", "title"]`. A list is changed as a whole. */
+            path: string[];
+            /** @description The value that you read, or null if there was none. If it is now neither this nor `to`, the answer is 409. */
+            from: unknown;
+            /** @description Null removes the value. */
+            to: unknown;
+        };
+        EditedHours: {
+            hours: components["schemas"]["Hours"] | null;
         };
         /** @description One item in a thread, as members see it. */
         Entry: {
@@ -2787,6 +3041,18 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_PasswordMail: {
+            items: {
+                member: components["schemas"]["MemberId"];
+                status: components["schemas"]["DeliveryStatus"];
+                /** @description How the last try ended, as a sentence. Null before the first. */
+                outcome: string | null;
+                created_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Run: {
             items: {
                 id: components["schemas"]["RunId"];
@@ -3088,8 +3354,16 @@ export interface components {
             /** @description It is shown only now. */
             url: string;
             expires_at: components["schemas"]["Timestamp"];
-            /** @description Whether a link is on its way to the member by e-mail too. */
+            /** @description Whether a link is being mailed to the member too. `GET /password-mails` says how that went. */
             mailed: boolean;
+        };
+        /** @description How the mail with a member's invitation or reset link has fared. */
+        PasswordMail: {
+            member: components["schemas"]["MemberId"];
+            status: components["schemas"]["DeliveryStatus"];
+            /** @description How the last try ended, as a sentence. Null before the first. */
+            outcome: string | null;
+            created_at: components["schemas"]["Timestamp"];
         };
         Period: {
             day: components["schemas"]["Weekday"];
@@ -4882,7 +5156,10 @@ export interface operations {
     create_member: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -4951,6 +5228,43 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["MemberChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Member"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_member: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["MemberId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
             };
         };
         responses: {
@@ -5054,6 +5368,34 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["LinkHolder"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_password_mails: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_PasswordMail"];
                 };
             };
             /** @description The request failed. */
@@ -5405,7 +5747,10 @@ export interface operations {
     create_site: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -5501,8 +5846,10 @@ export interface operations {
             query: {
                 /** @description The file's name. */
                 name: string;
-                /** @description Whether to replace the article that came from a file of this name. Otherwise the answer is 409. */
+                /** @description Whether to replace the article that came from a file of this name. Of several, it is the one with this title. */
                 replace?: boolean;
+                /** @description Whether to add the article beside those from files of this name. With neither, the answer to such a file is 409. */
+                keep_both?: boolean;
             };
             header?: never;
             path: {
@@ -5573,7 +5920,10 @@ export interface operations {
     create_article: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 key: components["schemas"]["SiteKey"];
             };
@@ -5699,6 +6049,44 @@ export interface operations {
             };
         };
     };
+    edit_article: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ArticleId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Article"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_canned_replies: {
         parameters: {
             query?: {
@@ -5737,7 +6125,10 @@ export interface operations {
     create_canned_reply: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 key: components["schemas"]["SiteKey"];
             };
@@ -5820,6 +6211,81 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_canned_reply: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["CannedReplyId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CannedReply"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_site: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Site"];
+                };
             };
             /** @description The request failed. */
             default: {
@@ -6211,10 +6677,50 @@ export interface operations {
             };
         };
     };
+    edit_hours: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EditedHours"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     rotate_identity_secret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 key: components["schemas"]["SiteKey"];
             };
@@ -6311,6 +6817,43 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["SiteMail"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteMail"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_site_mail: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
             };
         };
         responses: {
@@ -6464,6 +7007,46 @@ export interface operations {
             };
         };
     };
+    edit_policy: {
+        parameters: {
+            query: {
+                /** @description The function's declared name. */
+                name: string;
+            };
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NamedPolicy"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_regions: {
         parameters: {
             query?: never;
@@ -6528,6 +7111,43 @@ export interface operations {
             };
         };
     };
+    edit_regions: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Regions"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_retention: {
         parameters: {
             query?: never;
@@ -6570,6 +7190,43 @@ export interface operations {
         requestBody: {
             content: {
                 "application/json": components["schemas"]["Retention"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Retention"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_retention: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
             };
         };
         responses: {
@@ -6739,7 +7396,10 @@ export interface operations {
     create_webhook: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 key: components["schemas"]["SiteKey"];
             };
@@ -6834,6 +7494,43 @@ export interface operations {
             };
         };
     };
+    edit_wording: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Wording"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_tokens: {
         parameters: {
             query?: {
@@ -6870,7 +7567,10 @@ export interface operations {
     create_token: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path?: never;
             cookie?: never;
         };
@@ -7176,10 +7876,50 @@ export interface operations {
             };
         };
     };
+    edit_webhook: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["WebhookId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     rotate_webhook_secret: {
         parameters: {
             query?: never;
-            header?: never;
+            header?: {
+                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
             path: {
                 id: components["schemas"]["WebhookId"];
             };

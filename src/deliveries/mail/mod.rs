@@ -14,6 +14,7 @@ use std::{sync::Arc, time::Duration};
 
 use letter::Letter;
 pub use letter::{notice, page};
+pub use passwords::{PasswordMail, password_mails};
 use serde::{Deserialize, Serialize};
 pub use smtp::Smtp;
 
@@ -79,7 +80,7 @@ impl Mail {
         match self {
             Self::Replies { .. } => "smtp",
             Self::Alert { .. } => "smtp/alerts",
-            Self::PasswordLink { .. } => "smtp/passwords",
+            Self::PasswordLink { .. } => passwords::DESTINATION,
         }
     }
 }

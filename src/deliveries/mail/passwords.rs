@@ -1,12 +1,46 @@
 //! Invitations and password resets.
 
-use super::letter::{Letter, Link, Passage};
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    Mail,
+    letter::{Letter, Link, Passage},
+};
 use crate::{
     accounts::{members, password_links},
     db::Tx,
+    deliveries::outbox,
     error::Result,
-    protocol::MemberId,
+    protocol::{DeliveryStatus, MemberId, Timestamp},
 };
+
+pub const DESTINATION: &str = "smtp/passwords";
+const MAILS_LOOKED_AT: usize = 1_000;
+
+/// How the mail with a member's invitation or reset link has fared.
+#[derive(Serialize, ToSchema)]
+pub struct PasswordMail {
+    member: MemberId,
+    status: DeliveryStatus,
+    /// How the last try ended, as a sentence. Null before the first.
+    #[schema(required)]
+    outcome: Option<String>,
+    created_at: Timestamp,
+}
+
+/// The latest for each member.
+pub fn password_mails(tx: &Tx) -> Result<Vec<PasswordMail>> {
+    let mut latest = BTreeMap::new();
+    for mail in outbox::list(tx, DESTINATION, None, None, MAILS_LOOKED_AT)?.items {
+        let Ok(Mail::PasswordLink { member }) = serde_json::from_value(mail.payload) else { continue };
+        let (status, outcome, created_at) = (mail.status, mail.outcome, mail.created_at);
+        latest.entry(member.clone()).or_insert(PasswordMail { member, status, outcome, created_at });
+    }
+    Ok(latest.into_values().collect())
+}
 
 pub fn letter(tx: &Tx, member: &MemberId, public_url: &str) -> Result<Letter> {
     let member = members::get(tx, member)?;

@@ -8,8 +8,9 @@ test("the set-up link creates the first admin, once", async ({ page, startServer
 
   async function setUp(email: string) {
     await page.goto(link);
-    await page.getByLabel("Name").fill("First Admin");
     await expect(page).toHaveURL(`${server.url}/setup`);
+    await page.reload();
+    await page.getByLabel("Name").fill("First Admin");
     await page.getByLabel("E-mail address").fill(email);
     await page.getByLabel("Password").fill("a long password");
     await expectAccessible(page);

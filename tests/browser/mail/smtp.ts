@@ -1,4 +1,4 @@
-// A real SMTP server on loopback, which keeps what it is sent.
+// A real SMTP server on loopback, which keeps what it is sent. It refuses any address under `.invalid`.
 
 import { once } from "node:events";
 import { expect } from "@playwright/test";
@@ -25,6 +25,8 @@ export class Smtp {
       closeTimeout: 1,
       onAuth: ({ username, password }, _, answer) =>
         answer(null, { user: username === ACCOUNT.username && password === ACCOUNT.password && username }),
+      onRcptTo: ({ address }, _, answer) =>
+        answer(address.endsWith(".invalid") && Object.assign(new Error("No such user here"), { responseCode: 550 })),
       onData: async (stream, { envelope }, answer) => {
         const recipients = envelope.rcptTo.map(({ address }) => address);
         this.mails.push({ ...(await simpleParser(stream)), recipients });

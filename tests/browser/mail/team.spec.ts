@@ -36,22 +36,45 @@ test("members who want it are mailed about the chats that stay unanswered", asyn
   expect(smtp.to(quiet.email)).toEqual([]);
 });
 
-test("an invitation and a password reset come by mail", async ({ page, open, configure, smtp, server, browser }) => {
+test("a refused invitation can be readdressed, and it and a reset come by mail", async ({
+  page,
+  open,
+  configure,
+  smtp,
+  server,
+  browser,
+}) => {
   test.slow();
   await configure();
   const email = "invited@example.com";
   await open("/settings/members");
   await button(page, "Invite member").click();
   await page.getByLabel("Name").fill("Invited Member");
-  await page.getByLabel("E-mail address").fill(email);
+  await page.getByLabel("E-mail address").fill("invited@example.invalid");
   await button(page, "Invite").click();
-  await expect(page.getByRole("dialog")).toContainText(`A link is on its way to ${email}.`);
+  const dialog = page.getByRole("dialog");
+  await expect(dialog).toContainText(/No link has reached .*No such user here/);
+  const misdirected = await dialog.locator("pre").innerText();
+  await button(dialog, "Done").click();
+  const row = page.getByRole("listitem").filter({ hasText: "Invited Member" });
+  await expect(row).toContainText("No such user here");
+  await expectAccessible(page);
+
+  await button(row, "Edit Invited Member").click();
+  await page.getByLabel("E-mail address").fill(email);
+  await button(page, "Save").click();
+  await expect(row).toContainText(email);
+  await expect(row).not.toContainText("No such user here");
+  await page.goto(misdirected);
+  await expect(page.getByRole("heading")).toHaveText("This link does not work");
 
   async function followMail(number: number, subject: string, password: string) {
     const mail = await smtp.arrival(email, number);
     expect(mail.subject).toBe(subject);
     const tab = await browser.newPage();
     await tab.goto(linkIn(mail, "Choose a password"));
+    await expect(tab).toHaveURL(`${server.url}/password`);
+    await tab.reload();
     await tab.getByLabel("Password").fill(password);
     await button(tab, "Save and sign in").click();
     await live(tab);

@@ -73,6 +73,11 @@ impl Tour {
         answer
     }
 
+    /// Makes an edit with no changes, which is logged like any other.
+    async fn edit(&mut self, action: &str, path: &str) {
+        self.change(action, "POST", path, json!({"changes": []})).await;
+    }
+
     /// Adds something to a list, and returns its path.
     async fn add(&mut self, action: &str, list: &str, body: Value) -> String {
         format!("{list}/{}", text(&self.change(action, "POST", list, body).await["id"]))
@@ -96,6 +101,11 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});
     tour.change("policy.set", "PUT", &site("/policies"), policy).await;
+    tour.edit("policy.set", &site("/policies/edits?name=refund")).await;
+    tour.edit("site.updated", &site("/edits")).await;
+    for setting in ["hours", "mail", "wording", "retention", "regions"] {
+        tour.edit(&format!("{setting}.set"), &server.site_path(&format!("/{setting}/edits"))).await;
+    }
 
     for (subject, list, body) in [
         ("article", "/articles", json!({"title": "Hours", "text": "Open on Mondays."})),
@@ -103,6 +113,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     ] {
         let path = tour.add(&format!("{subject}.added"), &site(list), body.clone()).await;
         tour.change(&format!("{subject}.updated"), "PUT", &path, body).await;
+        tour.edit(&format!("{subject}.updated"), &format!("{path}/edits")).await;
         tour.change(&format!("{subject}.removed"), "DELETE", &path, nothing()).await;
     }
     tour.change("article.added", "POST", &site("/article-files?name=returns.md"), json!("Within 30 days.")).await;
@@ -116,6 +127,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     let webhook = tour.change("webhook.added", "POST", &site("/webhooks"), webhook).await;
     let webhook = format!("/webhooks/{}", text(&webhook["id"]));
     tour.change("webhook.updated", "PATCH", &webhook, json!({"enabled": false})).await;
+    tour.edit("webhook.updated", &format!("{webhook}/edits")).await;
     tour.change("webhook.secret_rotated", "POST", &format!("{webhook}/secret"), nothing()).await;
     tour.change("webhook.removed", "DELETE", &webhook, nothing()).await;
 
@@ -130,6 +142,8 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     let member = json!({"email": "maya@example.com", "name": "Maya", "role": "member"});
     let member = tour.add("member.added", "/members", member).await;
     tour.change("member.updated", "PATCH", &member, json!({"role": "admin"})).await;
+    let rename = json!({"changes": [{"path": ["name"], "from": "Maya", "to": "Mia"}]});
+    tour.change("member.updated", "POST", &format!("{member}/edits"), rename).await;
     let link = tour.change("password.link_created", "POST", &format!("{member}/password-link"), nothing()).await;
     let choice = json!({"secret": text(&link["url"]).split_once('#').unwrap().1, "password": PASSWORD});
     tour.change("password.changed", "POST", "/password-link", choice).await;

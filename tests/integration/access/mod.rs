@@ -1,5 +1,6 @@
 //! Access ends when its source does, and every change of settings is in the admin log.
 
 mod admin_log;
+mod edits;
 mod pages;
 mod tokens;

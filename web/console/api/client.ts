@@ -19,6 +19,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
+    /** The server's stable name for the problem. */
+    readonly code?: string,
   ) {
     super(message);
   }
@@ -35,9 +37,17 @@ export async function body<T>(request: Promise<{ data?: T; error?: unknown; resp
     throw new ApiError(0, "The server cannot be reached. Check your connection and try again.");
   });
   if (response.ok) return data as T;
-  // A proxy's error page has no `detail`.
-  const detail = typeof error === "object" && error !== null && "detail" in error ? error.detail : undefined;
-  throw new ApiError(response.status, typeof detail === "string" ? detail : `The server answered ${response.status}.`);
+  // A proxy's error page has neither.
+  const { detail, code } = (error ?? {}) as { detail?: unknown; code?: unknown };
+  const message = typeof detail === "string" ? detail : `The server answered ${response.status}.`;
+  throw new ApiError(response.status, message, typeof code === "string" ? code : undefined);
+}
+
+/** Waits for a deletion. What is already gone counts as deleted: an earlier try, or a colleague, got there first. */
+export async function deletion(request: Parameters<typeof body>[0]): Promise<void> {
+  await body(request).catch((error) => {
+    if (!(isRefusal(error) && error.status === 404)) throw error;
+  });
 }
 
 export const MOST_ITEMS = 200;

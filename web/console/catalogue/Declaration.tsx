@@ -1,17 +1,12 @@
 import { diffLines, diffWordsWithSpace } from "diff";
 import { Pin, PinOff } from "lucide-react";
 import { useState } from "react";
-import type { CallerKind, FunctionReport, Manifest } from "../api/types";
+import type { FunctionReport, Manifest } from "../api/types";
 import { CALLERS } from "../calls/status";
 import { Section } from "../settings/parts";
 import { Button } from "../ui/Button";
-import { ConfirmDialog, Dialog } from "../ui/Dialog";
-import { Form, TextAreaField, text } from "../ui/Form";
-import { isObject } from "../ui/json";
 import { Notice } from "../ui/states";
-import { Choices } from "./Choices";
-import { changePolicy } from "./queries";
-import { CALLER_KINDS } from "./standing";
+import { PinDialog, UnpinDialog } from "./PinDialog";
 
 const yesOrNo = (flag: boolean) => (flag ? "Yes" : "No");
 
@@ -37,10 +32,11 @@ interface DeclarationProps {
 /** A function's manifest, its pin, and how the two differ. */
 export function Declaration({ site, name, report }: DeclarationProps) {
   // The dialog keeps the manifest that it opened with, so a page cannot swap it while the admin reads.
-  const [pinning, setPinning] = useState<Manifest>();
-  const [unpinning, setUnpinning] = useState(false);
+  const [pinning, setPinning] = useState<{ offered: Manifest; replaces: Manifest | undefined }>();
+  const [unpinning, setUnpinning] = useState<Manifest>();
   const [declared, pinned, drift] = [report?.manifest, report?.policy.pinned, report?.drift ?? []];
   const shown = pinned ?? declared;
+  const offer = (offered: Manifest) => setPinning({ offered, replaces: pinned ?? undefined });
   const blank = { name, description: "", parameters: null, read_only: false, sensitive: false, confirm: false };
   return (
     <Section
@@ -75,26 +71,17 @@ export function Declaration({ site, name, report }: DeclarationProps) {
       )}
       <div className="form-actions catalogue-actions">
         {pinned && (
-          <Button look="quiet" icon={PinOff} onClick={() => setUnpinning(true)}>
+          <Button look="quiet" icon={PinOff} onClick={() => setUnpinning(pinned)}>
             Unpin
           </Button>
         )}
-        <Button icon={Pin} onClick={() => setPinning(shown ?? { ...blank, callers: ["member", "api"] })}>
+        <Button icon={Pin} onClick={() => offer(shown ?? { ...blank, callers: ["member", "api"] })}>
           {pinned ? "Edit the pin" : "Pin"}
         </Button>
-        {declared && drift.length > 0 && <Button onClick={() => setPinning(declared)}>Pin the page's version</Button>}
+        {declared && drift.length > 0 && <Button onClick={() => offer(declared)}>Pin the page's version</Button>}
       </div>
-      {pinning && <PinDialog site={site} manifest={pinning} onClose={() => setPinning(undefined)} />}
-      {unpinning && (
-        <ConfirmDialog
-          title="Remove the pin?"
-          submit="Unpin"
-          action={() => changePolicy(site, name, { pinned: null })}
-          onClose={() => setUnpinning(false)}
-        >
-          Callers will see whatever a page declares, or nothing if the site accepts pinned functions only.
-        </ConfirmDialog>
-      )}
+      {pinning && <PinDialog site={site} {...pinning} onClose={() => setPinning(undefined)} />}
+      {unpinning && <UnpinDialog site={site} pin={unpinning} onClose={() => setUnpinning(undefined)} />}
     </Section>
   );
 }
@@ -113,57 +100,4 @@ function Difference({ before, after, byLine }: { before: string; after: string; 
     // biome-ignore lint/suspicious/noArrayIndexKey: the parts have nothing else to go by
     return <Tag key={index}>{value}</Tag>;
   });
-}
-
-function readParameters(source: string): Manifest["parameters"] {
-  if (source.trim() === "") return null;
-  let schema: unknown;
-  try {
-    schema = JSON.parse(source.trim());
-  } catch (error) {
-    throw new Error(`The parameters are not JSON: ${(error as Error).message}`);
-  }
-  if (!isObject(schema)) throw new Error("The parameters must be a JSON Schema object, or left empty.");
-  return schema;
-}
-
-function PinDialog({ site, manifest, onClose }: { site: string; manifest: Manifest; onClose: () => void }) {
-  const [callers, setCallers] = useState<CallerKind[]>(manifest.callers);
-
-  async function pin(form: FormData) {
-    const pinned = {
-      ...manifest,
-      description: text(form, "description"),
-      parameters: readParameters(text(form, "parameters")),
-      callers: CALLER_KINDS.filter((kind) => callers.includes(kind)),
-    };
-    await changePolicy(site, manifest.name, { pinned });
-    onClose();
-  }
-
-  return (
-    <Dialog title={`Pin ${manifest.name}`} wide onClose={onClose}>
-      <Form action={pin} submit="Pin" onCancel={onClose}>
-        <p className="muted">Check this against your site's source. Members and models will trust it.</p>
-        <TextAreaField label="Description" name="description" defaultValue={manifest.description} maxLength={2000} />
-        <TextAreaField
-          label="Parameters"
-          name="parameters"
-          className="input mono"
-          hint="A JSON Schema, which every call's arguments are checked against. Empty means no arguments."
-          spellCheck={false}
-          defaultValue={manifest.parameters ? JSON.stringify(manifest.parameters, null, 2) : ""}
-        />
-        <div className="field">
-          <p className="field-label">Callers</p>
-          <Choices
-            label="Callers"
-            options={CALLER_KINDS.map((value) => ({ value, label: CALLERS[value] }))}
-            chosen={callers}
-            onChange={setCallers}
-          />
-        </div>
-      </Form>
-    </Dialog>
-  );
 }

@@ -82,14 +82,15 @@ function Overview({ site }: { site: Site }) {
 }
 
 function PinnedOnly({ site: { key, pinned_only }, functions }: { site: Site; functions: FunctionReport[] }) {
-  const [asking, setAsking] = useState(false);
+  // The dialog keeps the question that it opened with, whatever another admin does meanwhile.
+  const [wanted, setWanted] = useState<boolean>();
   const unpinned = functions.filter(({ manifest, policy }) => manifest && !policy.pinned && !policy.off);
   const names = unpinned.slice(0, 8).map(({ name }) => name);
   if (unpinned.length > names.length) names.push(`${unpinned.length - names.length} more`);
-  const action = pinned_only ? "Accept any function" : "Accept pinned functions only";
+  const action = (only: boolean) => (only ? "Accept pinned functions only" : "Accept any function");
 
-  async function toggle() {
-    await body(api.PATCH("/sites/{key}", { params: { path: { key } }, body: { pinned_only: !pinned_only } }));
+  async function change() {
+    await body(api.PATCH("/sites/{key}", { params: { path: { key } }, body: { pinned_only: wanted } }));
     await Promise.all([cache.invalidateQueries(sitesQuery), cache.invalidateQueries(findingsQuery(key))]);
   }
 
@@ -100,14 +101,19 @@ function PinnedOnly({ site: { key, pinned_only }, functions }: { site: Site; fun
     >
       <div className="catalogue-row">
         <p>{pinned_only ? "This site accepts pinned functions only." : "This site accepts any function."}</p>
-        <Button onClick={() => setAsking(true)}>{action}</Button>
+        <Button onClick={() => setWanted(!pinned_only)}>{action(!pinned_only)}</Button>
       </div>
-      {asking && (
-        <ConfirmDialog title={`${action}?`} submit={action} action={toggle} onClose={() => setAsking(false)}>
-          {pinned_only
+      {wanted !== undefined && (
+        <ConfirmDialog
+          title={`${action(wanted)}?`}
+          submit={action(wanted)}
+          action={change}
+          onClose={() => setWanted(undefined)}
+        >
+          {!wanted
             ? "Members and models will again be offered whatever a page declares."
             : "Nobody will see or call a function that is not pinned."}
-          {!pinned_only && names.length > 0 && ` That stops ${new Intl.ListFormat("en").format(names)}.`}
+          {wanted && names.length > 0 && ` That stops ${new Intl.ListFormat("en").format(names)}.`}
         </ConfirmDialog>
       )}
     </Section>

@@ -1,9 +1,11 @@
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useId } from "react";
 import type { CallerKind, FunctionReport, Member, Policy } from "../api/types";
 import { CALLERS } from "../calls/status";
-import { Form } from "../ui/Form";
+import { EditForm } from "../editing/EditForm";
+import type { Fields } from "../editing/fields";
+import { editable } from "../editing/save";
 import { Choices } from "./Choices";
-import { changePolicy } from "./queries";
+import { draftName, policyOf } from "./policy";
 import { CALLER_KINDS } from "./standing";
 
 interface PolicyFormProps {
@@ -13,11 +15,49 @@ interface PolicyFormProps {
   members: Member[];
 }
 
-export function PolicyForm({ site, name, report, members }: PolicyFormProps) {
-  // Only what was touched is saved, so another admin's change to the rest stays.
-  const [changes, setChanges] = useState<Policy>({});
-  const change = (change: Policy) => setChanges({ ...changes, ...change });
-  const policy = { ...report?.policy, ...changes };
+type Rules = Required<Omit<Policy, "pinned">>;
+
+const LABELS = {
+  off: "Off",
+  callers: "Only some callers",
+  members: "Only some members",
+  approvers: "Needs approval",
+  confirm: "Ask the visitor first",
+  sensitive: "Sensitive",
+};
+
+export function PolicyForm(props: PolicyFormProps) {
+  const { site, name, members } = props;
+  const nameOf = (id: string) => members.find((member) => member.id === id)?.name ?? "A removed member";
+  const policy = editable<Policy, Rules>({
+    draft: `${site}.policy.${draftName(name)}`,
+    ...policyOf(site, name),
+    read: ({ off = false, callers = null, members = null, approvers = null, confirm = false, sensitive = false }) => ({
+      off,
+      callers,
+      members,
+      approvers,
+      confirm,
+      sensitive,
+    }),
+    write: (rules) => rules,
+    labels: LABELS,
+    show(field, value) {
+      if (!Array.isArray(value)) return value ? "On" : "Off";
+      return (
+        value.map((one) => (field === "callers" ? CALLERS[one as CallerKind] : nameOf(one))).join(", ") || "Nobody"
+      );
+    },
+  });
+  return (
+    <EditForm editable={policy} submit="Save policy">
+      {(fields) => <PolicyFields {...props} fields={fields} />}
+    </EditForm>
+  );
+}
+
+function PolicyFields({ site, report, members, fields }: PolicyFormProps & { fields: Fields<Rules> }) {
+  const { values: policy, set: change } = fields;
   const declared = report?.manifest;
 
   const team = members.filter(({ role, sites }) => role === "admin" || sites.includes(site));
@@ -39,16 +79,11 @@ export function PolicyForm({ site, name, report, members }: PolicyFormProps) {
   }));
   const also = (flag: "confirm" | "sensitive") => (declared?.[flag] ? " The page declares this already." : "");
 
-  async function save() {
-    await changePolicy(site, name, changes);
-    setChanges((now) => (now === changes ? {} : now));
-  }
-
   return (
-    <Form action={save} submit="Save policy" done="Saved.">
-      <Rule label="Off" hint="Nobody sees or calls it." on={policy.off} onChange={(off) => change({ off })} />
+    <>
+      <Rule label={LABELS.off} hint="Nobody sees or calls it." on={policy.off} onChange={(off) => change({ off })} />
       <Rule
-        label="Only some callers"
+        label={LABELS.callers}
         hint="Of those that the page allows."
         on={Boolean(policy.callers)}
         onChange={(on) => change({ callers: on ? (declared?.callers ?? CALLER_KINDS) : null })}
@@ -61,7 +96,7 @@ export function PolicyForm({ site, name, report, members }: PolicyFormProps) {
         />
       </Rule>
       <Rule
-        label="Only some members"
+        label={LABELS.members}
         hint="In the console, and by their tokens."
         on={Boolean(policy.members)}
         onChange={(on) => change({ members: on ? [] : null })}
@@ -74,7 +109,7 @@ export function PolicyForm({ site, name, report, members }: PolicyFormProps) {
         />
       </Rule>
       <Rule
-        label="Needs approval"
+        label={LABELS.approvers}
         hint="A call waits up to 5 minutes for an approver, unless one of them made it in the console."
         on={Boolean(policy.approvers)}
         onChange={(on) => change({ approvers: on ? [] : null })}
@@ -87,31 +122,31 @@ export function PolicyForm({ site, name, report, members }: PolicyFormProps) {
         />
       </Rule>
       <Rule
-        label="Ask the visitor first"
+        label={LABELS.confirm}
         hint={`They see the caller and the arguments, and allow or decline.${also("confirm")}`}
         on={policy.confirm}
         onChange={(confirm) => change({ confirm })}
       />
       <Rule
-        label="Sensitive"
+        label={LABELS.sensitive}
         hint={`From now on, its arguments and result are never stored.${also("sensitive")}`}
         on={policy.sensitive}
         onChange={(sensitive) => change({ sensitive })}
       />
-    </Form>
+    </>
   );
 }
 
 interface RuleProps {
   label: string;
   hint: string;
-  on: boolean | undefined;
+  on: boolean;
   onChange: (on: boolean) => void;
   /** Shown while the rule is on. */
   children?: ReactNode;
 }
 
-function Rule({ label, hint, on = false, onChange, children }: RuleProps) {
+function Rule({ label, hint, on, onChange, children }: RuleProps) {
   const id = useId();
   return (
     <div className="policy-rule">

@@ -1,7 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { cache } from "../api/cache";
-import { api, body } from "../api/client";
-import type { Policy } from "../api/types";
+import { api, body, deletion } from "../api/client";
 
 export function reportQuery(key: string) {
   return queryOptions({
@@ -19,17 +18,8 @@ export function findingsQuery(key: string) {
   });
 }
 
-/** The server replaces a policy whole, so the change goes onto its latest and not onto what this tab last read. */
-export async function changePolicy(key: string, name: string, change: Policy) {
-  const params = { path: { key } };
-  const { items } = await body(api.GET("/sites/{key}/policies", { params }));
-  const policy = { ...items.find((item) => item.name === name)?.policy, ...change };
-  await body(api.PUT("/sites/{key}/policies", { params, body: { name, policy } }));
-  await readAgain(key);
-}
-
 export async function forgetFunction(key: string, name: string) {
-  await body(api.DELETE("/sites/{key}/functions", { params: { path: { key }, query: { name } } }));
+  await deletion(api.DELETE("/sites/{key}/functions", { params: { path: { key }, query: { name } } }));
   await readAgain(key);
 }
 

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
-import { api, body } from "../api/client";
+import { api, body, isRefusal } from "../api/client";
 import { Form, NewPasswordField, TextField, text } from "../ui/Form";
-import { Loaded, Loading, Notice } from "../ui/states";
+import { Loaded, Notice } from "../ui/states";
 import { Doorway } from "./Doorway";
 import { useLinkSecret } from "./linkSecret";
 import { switchSession } from "./session";
@@ -12,13 +12,15 @@ import { switchSession } from "./session";
 export function PasswordLinkPage() {
   const secret = useLinkSecret();
   const [, navigate] = useLocation();
-  const { data: holder, error } = useQuery({
+  const check = useQuery({
     queryKey: ["password-link", secret],
     queryFn: () => body(api.POST("/password-link/check", { body: { secret } })),
     enabled: secret !== "",
     // Each check counts towards the limit on sign-ins.
     staleTime: Infinity,
   });
+
+  const { data: holder, error } = check;
 
   async function choose(form: FormData) {
     await switchSession(await body(api.POST("/password-link", { body: { secret, password: text(form, "password") } })));
@@ -42,7 +44,8 @@ export function PasswordLinkPage() {
       </Doorway>
     );
   }
-  if (secret && !error) return <Loading />;
+  // A server that is busy or out of reach says nothing about the link.
+  if (secret && (!isRefusal(error) || error.status === 429)) return <Loaded query={check}>{() => null}</Loaded>;
   return (
     <Doorway title="This link does not work" lead={error?.message ?? "Open the whole link that you were sent."}>
       <p className="doorway-links">

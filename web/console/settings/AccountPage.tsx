@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { chime, useDesktopNotifications, useSound } from "../alerts/signals";
 import { tokensQuery } from "../api/accounts";
 import { cache } from "../api/cache";
@@ -71,6 +72,7 @@ function Alerts() {
   const [sound, setSound] = useSound();
   const desktop = useDesktopNotifications();
   const preferences = usePreferences();
+  const [wanted, setWanted] = useState<boolean>();
   return (
     <Section title="Alerts" lead="For a visitor who waits for a person, and a call that waits for your approval.">
       <CheckField
@@ -96,10 +98,10 @@ function Alerts() {
       {mail && (
         <CheckField
           label="E-mail me when a chat stays unanswered"
-          defaultChecked={member.mail_unanswered}
-          onChange={({ target }) => {
-            const onError = () => Object.assign(target, { checked: member.mail_unanswered });
-            preferences.mutate({ mail_unanswered: target.checked }, { onError });
+          checked={wanted ?? member.mail_unanswered}
+          onChange={({ target: { checked } }) => {
+            setWanted(checked);
+            preferences.mutate({ mail_unanswered: checked }, { onSettled: () => setWanted(undefined) });
           }}
         />
       )}

@@ -1,15 +1,16 @@
 import { useId } from "react";
+import { toggled } from "../editing/fields";
 
 interface ChoicesProps<T extends string> {
   legend: string;
-  name: string;
   /** Each value as the API spells it, with what it means. */
   options: Record<T, string>;
   chosen: readonly T[];
+  onChange: (chosen: T[]) => void;
 }
 
 /** Checkboxes for a list of the API's own words, such as scopes or events. */
-export function Choices<T extends string>({ legend, name, options, chosen }: ChoicesProps<T>) {
+export function Choices<T extends string>({ legend, options, chosen, onChange }: ChoicesProps<T>) {
   const id = useId();
   return (
     <fieldset>
@@ -19,9 +20,8 @@ export function Choices<T extends string>({ legend, name, options, chosen }: Cho
           <label key={value} className="check settings-choice">
             <input
               type="checkbox"
-              name={name}
-              value={value}
-              defaultChecked={chosen.includes(value)}
+              checked={chosen.includes(value)}
+              onChange={() => onChange(toggled(chosen, value))}
               aria-labelledby={`${id}-${value}`}
               aria-describedby={`${id}-${value}-hint`}
             />

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useLocation } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
-import { api, body } from "../api/client";
+import { api, deletion } from "../api/client";
 import type { Site } from "../api/types";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -17,7 +17,7 @@ export function DeleteSite({ site: { key, name } }: { site: Site }) {
 
   async function remove(form: FormData) {
     if (text(form, "name").trim() !== name) throw new Error(`That is not this site's name, which is “${name}”.`);
-    await body(api.DELETE("/sites/{key}", { params: { path: { key } } }));
+    await deletion(api.DELETE("/sites/{key}", { params: { path: { key } } }));
     cache.setQueryData(sitesQuery.queryKey, (sites) => sites?.filter((site) => site.key !== key));
     navigate("/settings/sites", { replace: true });
   }

@@ -3,8 +3,9 @@ import { Link2, Pencil, Plus, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { membersQuery, sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
-import { api, body } from "../api/client";
-import type { Member } from "../api/types";
+import { api, deletion } from "../api/client";
+import type { Member, PasswordMail } from "../api/types";
+import { Unsaved } from "../editing/Unsaved";
 import { useIsAdmin, useSession } from "../session/session";
 import { Avatar } from "../ui/Avatar";
 import { Badge } from "../ui/Badge";
@@ -12,19 +13,21 @@ import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
 import { PageHeader } from "../ui/PageHeader";
 import { Failure, Loaded } from "../ui/states";
-import { MemberDialog } from "./MemberDialog";
-import { makePasswordLink, PasswordLinkDialog } from "./PasswordLinkDialog";
+import { InviteDialog, MemberDialog, memberDraft } from "./MemberDialog";
+import { mailTrouble, makePasswordLink, PasswordLinkDialog, passwordMailsQuery } from "./PasswordLinkDialog";
 
 export function MembersPage() {
   const isAdmin = useIsAdmin();
   const self = useSession().member;
   const sites = useQuery(sitesQuery).data;
   const [editing, setEditing] = useState<Member | "new">();
+  const stopEditing = () => setEditing(undefined);
   const [removing, setRemoving] = useState<Member>();
   const link = useMutation({ mutationFn: makePasswordLink });
+  const mails = useQuery({ ...passwordMailsQuery, enabled: isAdmin }).data;
 
   async function remove({ id }: Member) {
-    await body(api.DELETE("/members/{id}", { params: { path: { id } } }));
+    await deletion(api.DELETE("/members/{id}", { params: { path: { id } } }));
     await cache.invalidateQueries(membersQuery);
   }
 
@@ -50,9 +53,11 @@ export function MembersPage() {
                       {member.name} {member.id === self.id && <span className="muted">(you)</span>}
                     </strong>
                     <span className="muted truncate">{member.email}</span>
+                    <InvitationTrouble member={member} mails={mails} />
                   </div>
                   <span className="muted wide-only">{describeSites(member)}</span>
                   {!member.has_password && member.id !== self.id && <Badge tone="warning">Invited</Badge>}
+                  <Unsaved draft={memberDraft(member.id)} />
                   {member.away && <Badge>Away</Badge>}
                   {member.role === "admin" ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>}
                   {isAdmin && (
@@ -67,7 +72,7 @@ export function MembersPage() {
                         look="quiet"
                         icon={Link2}
                         aria-label={`Make ${member.has_password ? "a password reset" : "an invitation"} link for ${member.name}`}
-                        onClick={() => link.mutate(member)}
+                        onClick={() => link.isPending || link.mutate(member)}
                       />
                       <Button
                         look="quiet"
@@ -84,15 +89,8 @@ export function MembersPage() {
           )}
         </Loaded>
       </div>
-      {/* Without the sites, saving would take every site from the member. */}
-      {editing && sites && (
-        <MemberDialog
-          member={editing === "new" ? undefined : editing}
-          sites={sites}
-          onInvited={link.mutate}
-          onClose={() => setEditing(undefined)}
-        />
-      )}
+      {editing === "new" && sites && <InviteDialog sites={sites} onInvited={link.mutate} onClose={stopEditing} />}
+      {typeof editing === "object" && sites && <MemberDialog member={editing} sites={sites} onClose={stopEditing} />}
       {link.data && <PasswordLinkDialog {...link.data} onClose={link.reset} />}
       {removing && (
         <ConfirmDialog
@@ -106,6 +104,11 @@ export function MembersPage() {
       )}
     </>
   );
+}
+
+function InvitationTrouble({ member, mails }: { member: Member; mails: PasswordMail[] | undefined }) {
+  const trouble = !member.has_password && mailTrouble(mails?.find((mail) => mail.member === member.id));
+  return trouble && <span className="settings-trouble">The invitation has not arrived. {trouble}</span>;
 }
 
 function describeSites({ role, sites }: Member): string {

@@ -1,5 +1,7 @@
+import { queryOptions, useQuery } from "@tanstack/react-query";
+import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
-import type { Member, PasswordLink } from "../api/types";
+import type { Member, PasswordLink, PasswordMail } from "../api/types";
 import { Time } from "../ui/time";
 import { SecretDialog } from "./parts";
 
@@ -8,16 +10,41 @@ interface MadeLink {
   link: PasswordLink;
 }
 
+export const passwordMailsQuery = queryOptions({
+  queryKey: ["password-mails"],
+  queryFn: async () => (await body(api.GET("/password-mails"))).items,
+  meta: { follows: ["deliveries"] },
+});
+
 export async function makePasswordLink(member: Member): Promise<MadeLink> {
-  return { member, link: await body(api.POST("/members/{id}/password-link", { params: { path: { id: member.id } } })) };
+  const link = await body(api.POST("/members/{id}/password-link", { params: { path: { id: member.id } } }));
+  // Or the dialog would open with the fate of an earlier mail.
+  await refresh(passwordMailsQuery.queryKey);
+  return { member, link };
+}
+
+/** What has gone wrong with a mail, if anything. */
+export function mailTrouble(mail: PasswordMail | undefined): string | undefined {
+  if (!mail?.outcome || mail.status === "delivered") return undefined;
+  const outcome = mail.outcome.replace(/\.?\s*$/, ".");
+  return mail.status === "failed" ? `${outcome} Check the address.` : `${outcome} It will be tried again.`;
 }
 
 export function PasswordLinkDialog({ member, link, onClose }: MadeLink & { onClose: () => void }) {
+  const mail = useQuery(passwordMailsQuery).data?.find((mail) => mail.member === member.id);
+  const trouble = mailTrouble(mail);
+
+  function news() {
+    if (!link.mailed) return `Give it to ${member.name}.`;
+    if (trouble) return `No link has reached ${member.email}. ${trouble} You can give them this one.`;
+    return `A link ${mail?.status === "delivered" ? "was" : "is being"} mailed to ${member.email}. You can also give them this one.`;
+  }
+
   return (
     <SecretDialog title={member.has_password ? "Reset link" : "Invitation link"} secret={link.url} onClose={onClose}>
-      {link.mailed
-        ? `A link is on its way to ${member.email}. You can also give them this one.`
-        : `Give it to ${member.name}.`}{" "}
+      <span role="status" className={trouble && "settings-trouble"}>
+        {news()}
+      </span>{" "}
       It works once, until <Time at={link.expires_at} format="plan" />.
     </SecretDialog>
   );

@@ -7,8 +7,8 @@ interface RotateProps {
   name: string;
   /** What to do with the new secret. */
   use: string;
-  /** Resolves to the new secret. */
-  rotate: () => Promise<string>;
+  /** Resolves to the new secret. With the headers, a retry gets the same one, and does not rotate twice. */
+  rotate: (headers: Record<string, string>) => Promise<string>;
   onClose: () => void;
   /** What becomes of the old one. */
   children: ReactNode;
@@ -23,7 +23,7 @@ export function RotateDialog({ name, use, rotate, onClose, children }: RotatePro
     </SecretDialog>
   ) : (
     <Dialog title={`Rotate the ${name}?`} onClose={onClose}>
-      <Form action={() => rotate().then(setSecret)} submit="Rotate" onCancel={onClose}>
+      <Form action={(_, headers) => rotate(headers).then(setSecret)} submit="Rotate" onCancel={onClose}>
         <p className="muted">{children}</p>
       </Form>
     </Dialog>

@@ -1,12 +1,14 @@
 import "./hours.css";
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { Plus, X } from "lucide-react";
-import { useState } from "react";
-import { cache } from "../api/cache";
 import { api, body } from "../api/client";
-import type { Hours, Period, Site, Weekday } from "../api/types";
+import type { Hours, Site, Weekday } from "../api/types";
+import { EditForm } from "../editing/EditForm";
+import type { Fields } from "../editing/fields";
+import { editable } from "../editing/save";
+import { partOf } from "../editing/source";
 import { Button } from "../ui/Button";
-import { CheckField, Form, SelectField } from "../ui/Form";
+import { CheckField, SelectField } from "../ui/Form";
 import { Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
 import { Section } from "./parts";
@@ -25,6 +27,39 @@ function hoursQuery(key: string) {
   });
 }
 
+type Span = typeof OFFICE_DAY;
+type HoursValues = { limited: boolean; time_zone: string } & Record<Weekday, Span[]>;
+
+const LABELS: Record<string, string> = { limited: "Keep to set hours", time_zone: "Time zone" };
+const labelOf = (field: string) => LABELS[field] ?? field.charAt(0).toUpperCase() + field.slice(1);
+
+/** Each day is a field, so that two admins can change different days. */
+function hoursOf(key: string) {
+  return editable<{ hours: Hours | null }, HoursValues>({
+    draft: `${key}.hours`,
+    source: partOf(
+      hoursQuery(key),
+      ({ hours }) => ({ hours }),
+      (data, saved) => ({ ...data, ...saved }),
+    ),
+    read({ hours }) {
+      const { time_zone, periods } = hours ?? OFFICE_WEEK;
+      const spans = (day: Weekday) => periods.filter((one) => one.day === day).map(({ from, to }) => ({ from, to }));
+      const days = Object.fromEntries(DAYS.map((day) => [day, spans(day)])) as Record<Weekday, Span[]>;
+      return { limited: hours !== null, time_zone, ...days };
+    },
+    write({ limited, time_zone, ...days }) {
+      const periods = DAYS.flatMap((day) => days[day].map((span) => ({ day, ...span })));
+      if (limited && periods.length === 0) throw new Error("Give hours to at least one day.");
+      return { hours: limited ? { time_zone, periods } : null };
+    },
+    labels: labelOf,
+    show: (_, value) =>
+      Array.isArray(value) ? value.map(({ from, to }) => `${from} – ${to}`).join(", ") || "Closed" : undefined,
+    send: (request) => body(api.POST("/sites/{key}/hours/edits", { params: { path: { key } }, ...request })),
+  });
+}
+
 export function SiteHours({ site }: { site: Site }) {
   return (
     <Section
@@ -32,7 +67,7 @@ export function SiteHours({ site }: { site: Site }) {
       lead="The team is available within these hours, while one of its members has the console open and is not away."
     >
       <Loaded query={useQuery(hoursQuery(site.key))}>
-        {({ hours, now }) => (
+        {({ now }) => (
           <>
             <Notice>
               {now.available && "Visitors are now told that the team is online."}
@@ -43,7 +78,7 @@ export function SiteHours({ site }: { site: Site }) {
                 </>
               )}
             </Notice>
-            <HoursForm siteKey={site.key} saved={hours} />
+            <EditForm editable={hoursOf(site.key)}>{(fields) => <Week {...fields} />}</EditForm>
           </>
         )}
       </Loaded>
@@ -51,32 +86,14 @@ export function SiteHours({ site }: { site: Site }) {
   );
 }
 
-function HoursForm({ siteKey: key, saved }: { siteKey: string; saved: Hours | null }) {
-  const [limited, setLimited] = useState(saved !== null);
-  const [hours, setHours] = useState(saved ?? OFFICE_WEEK);
-  const zones = new Set([...Intl.supportedValuesOf("timeZone"), "UTC", hours.time_zone].sort());
-
-  async function save() {
-    if (limited && hours.periods.length === 0) throw new Error("Give hours to at least one day.");
-    const request = { params: { path: { key } }, body: { hours: limited ? hours : null } };
-    cache.setQueryData(hoursQuery(key).queryKey, await body(api.PUT("/sites/{key}/hours", request)));
-  }
-
+function Week({ values, set, text, check }: Fields<HoursValues>) {
+  const zones = new Set([...Intl.supportedValuesOf("timeZone"), "UTC", values.time_zone].sort());
   return (
-    <Form action={save} submit="Save" done="Saved.">
-      <CheckField
-        label="Keep to set hours"
-        hint="Otherwise the team is available whenever one of its members is."
-        checked={limited}
-        onChange={({ target }) => setLimited(target.checked)}
-      />
-      {limited && (
+    <>
+      <CheckField {...check("limited")} hint="Otherwise the team is available whenever one of its members is." />
+      {values.limited && (
         <>
-          <SelectField
-            label="Time zone"
-            value={hours.time_zone}
-            onChange={({ target }) => setHours({ ...hours, time_zone: target.value })}
-          >
+          <SelectField {...text("time_zone")}>
             {[...zones].map((zone) => (
               <option key={zone} value={zone}>
                 {zone.replaceAll("_", " ")}
@@ -85,7 +102,7 @@ function HoursForm({ siteKey: key, saved }: { siteKey: string; saved: Hours | nu
           </SelectField>
           <div>
             {DAYS.map((day) => (
-              <Day key={day} day={day} all={hours.periods} onChange={(periods) => setHours({ ...hours, periods })} />
+              <Day key={day} name={labelOf(day)} spans={values[day]} onChange={(spans) => set({ [day]: spans })} />
             ))}
           </div>
           <p className="hint">
@@ -93,43 +110,36 @@ function HoursForm({ siteKey: key, saved }: { siteKey: string; saved: Hours | nu
           </p>
         </>
       )}
-    </Form>
+    </>
   );
 }
 
-function Day({ day, all, onChange }: { day: Weekday; all: Period[]; onChange: (periods: Period[]) => void }) {
-  const name = day.charAt(0).toUpperCase() + day.slice(1);
-  const places = [...all.entries()].filter(([, period]) => period.day === day);
+function Day({ name, spans, onChange }: { name: string; spans: Span[]; onChange: (spans: Span[]) => void }) {
   return (
     <fieldset className="hours-day" aria-label={name}>
       <span className="field-label">{name}</span>
       <div className="hours-periods">
-        {places.length === 0 && <p className="muted">Closed</p>}
-        {places.map(([place, period]) => {
-          const time = (end: "from" | "to", label: string) => (
+        {spans.length === 0 && <p className="muted">Closed</p>}
+        {[...spans.entries()].map(([place, span]) => {
+          const time = (end: keyof Span, label: string) => (
             <input
               className="input"
               type="time"
               aria-label={label}
               required
-              value={period[end]}
-              onChange={({ target }) => onChange(all.with(place, { ...period, [end]: target.value }))}
+              value={span[end]}
+              onChange={({ target }) => onChange(spans.with(place, { ...span, [end]: target.value }))}
             />
           );
           return (
             <div key={place}>
               {time("from", "From")} – {time("to", "To")}
-              <Button look="quiet" icon={X} aria-label="Remove" onClick={() => onChange(all.toSpliced(place, 1))} />
+              <Button look="quiet" icon={X} aria-label="Remove" onClick={() => onChange(spans.toSpliced(place, 1))} />
             </div>
           );
         })}
       </div>
-      <Button
-        look="quiet"
-        icon={Plus}
-        aria-label="Add hours"
-        onClick={() => onChange([...all, { day, ...OFFICE_DAY }])}
-      />
+      <Button look="quiet" icon={Plus} aria-label="Add hours" onClick={() => onChange([...spans, OFFICE_DAY])} />
     </fieldset>
   );
 }

@@ -15,8 +15,8 @@ export function SiteIdentity({ site }: { site: Site }) {
   const params = { path: { key: site.key } };
   const close = () => setAsking(undefined);
 
-  async function rotate() {
-    const { identity_secret } = await body(api.POST("/sites/{key}/identity-secret", { params }));
+  async function rotate(headers: Record<string, string>) {
+    const { identity_secret } = await body(api.POST("/sites/{key}/identity-secret", { params, headers }));
     await cache.invalidateQueries(sitesQuery);
     return identity_secret;
   }

@@ -2,14 +2,16 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { BookOpen, Plus, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { cache } from "../api/cache";
-import { api, body, fileBody, isRefusal, readAll } from "../api/client";
+import { api, body, deletion, readAll } from "../api/client";
 import type { ArticleSummary, Site } from "../api/types";
+import { Unsaved } from "../editing/Unsaved";
 import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
-import { Empty, Loaded, Notice } from "../ui/states";
+import { Empty, Loaded } from "../ui/states";
 import { formatTime } from "../ui/time";
 import { hasWords } from "../ui/words";
-import { ArticleDialog } from "./ArticleDialog";
+import { ArticleDialog, articleDraft } from "./ArticleDialog";
+import { type Upload as Chosen, UploadReport, uploadAll } from "./ArticleUploads";
 import { EditableRow, ListSection } from "./parts";
 
 const FILTER_FROM = 10;
@@ -25,12 +27,12 @@ export function SiteKnowledge({ site: { key } }: { site: Site }) {
   const [filter, setFilter] = useState("");
   const fileInput = useRef<HTMLInputElement>(null);
   const upload = useMutation({
-    mutationFn: ({ files, replace }: { files: File[]; replace: boolean }) => uploadAll(key, files, replace),
+    mutationFn: (chosen: Chosen) => uploadAll(key, chosen),
     onSettled: () => cache.invalidateQueries({ queryKey }),
   });
 
   async function remove({ id }: ArticleSummary) {
-    await body(api.DELETE("/sites/{key}/articles/{id}", { params: { path: { key, id } } }));
+    await deletion(api.DELETE("/sites/{key}/articles/{id}", { params: { path: { key, id } } }));
     await cache.invalidateQueries({ queryKey });
   }
 
@@ -43,6 +45,7 @@ export function SiteKnowledge({ site: { key } }: { site: Site }) {
           <Button icon={Upload} busy={upload.isPending} onClick={() => fileInput.current?.click()}>
             Upload files
           </Button>
+          <Unsaved draft={articleDraft(key)} />
           <Button look="primary" icon={Plus} onClick={() => setEditing({})}>
             Write article
           </Button>
@@ -56,12 +59,12 @@ export function SiteKnowledge({ site: { key } }: { site: Site }) {
         multiple
         hidden
         onChange={({ target }) => {
-          upload.mutate({ files: [...(target.files ?? [])], replace: false });
+          upload.mutate({ files: [...(target.files ?? [])] });
           target.value = "";
         }}
       />
       <div className="settings-tools" role="status">
-        {upload.data && <Report {...upload.data} onReplace={(files) => upload.mutate({ files, replace: true })} />}
+        {upload.data && <UploadReport {...upload.data} onUpload={upload.mutate} />}
       </div>
       <Loaded query={articles}>
         {(all) =>
@@ -92,6 +95,7 @@ export function SiteKnowledge({ site: { key } }: { site: Site }) {
                       key={article.id}
                       name={article.title}
                       detail={[article.file_name, formatTime(article.updated_at, "day")].filter(Boolean).join(" · ")}
+                      draft={articleDraft(key, article.id)}
                       onEdit={() => setEditing(article)}
                       onDelete={() => setDeleting(article)}
                     />
@@ -113,46 +117,5 @@ export function SiteKnowledge({ site: { key } }: { site: Site }) {
         </ConfirmDialog>
       )}
     </ListSection>
-  );
-}
-
-interface Uploaded {
-  count: number;
-  /** A file of the same name was uploaded before. */
-  clashing: File[];
-  failures: string[];
-}
-
-/** A file that is refused costs the others nothing. */
-async function uploadAll(key: string, files: File[], replace: boolean): Promise<Uploaded> {
-  const uploaded: Uploaded = { count: 0, clashing: [], failures: [] };
-  for (const file of files) {
-    try {
-      const params = { path: { key }, query: { name: file.name, replace } };
-      await body(api.POST("/sites/{key}/article-files", { params, ...fileBody(file, "text/markdown") }));
-      uploaded.count++;
-    } catch (error) {
-      const { message } = error as Error;
-      if (isRefusal(error) && error.status === 409) uploaded.clashing.push(file);
-      else uploaded.failures.push(message.includes(file.name) ? message : `${file.name}: ${message}`);
-    }
-  }
-  return uploaded;
-}
-
-function Report({ count, clashing, failures, onReplace }: Uploaded & { onReplace: (files: File[]) => void }) {
-  return (
-    <>
-      {count > 0 && <Notice>{count === 1 ? "1 file was" : `${count} files were`} uploaded.</Notice>}
-      {clashing.length > 0 && (
-        <Notice tone="warning">
-          <p>Uploaded before: {clashing.map(({ name }) => name).join(", ")}. Replacing discards any edits made here.</p>
-          <Button small onClick={() => onReplace(clashing)}>
-            Replace
-          </Button>
-        </Notice>
-      )}
-      {failures.length > 0 && <Notice tone="danger">{failures.join(" ")}</Notice>}
-    </>
   );
 }

@@ -1,26 +1,36 @@
-import { useQuery } from "@tanstack/react-query";
-import { cache } from "../api/cache";
+import { queryOptions } from "@tanstack/react-query";
 import { api, body } from "../api/client";
 import type { Site } from "../api/types";
+import { EditForm } from "../editing/EditForm";
+import { editable } from "../editing/save";
+import { allOf } from "../editing/source";
 import { useSession } from "../session/session";
-import { CheckField, Form, TextField, text } from "../ui/Form";
-import { Loaded, Notice } from "../ui/states";
+import { CheckField, TextField } from "../ui/Form";
+import { Notice } from "../ui/states";
 import { Section } from "./parts";
 
-export function SiteMail({ site: { key } }: { site: Site }) {
+function mailOf(key: string) {
   const params = { path: { key } };
-  const queryKey = ["mail", key];
-  const query = useQuery({ queryKey, queryFn: () => body(api.GET("/sites/{key}/mail", { params })) });
+  const queryFn = () => body(api.GET("/sites/{key}/mail", { params }));
+  return editable({
+    draft: `${key}.mail`,
+    source: allOf(queryOptions({ queryKey: ["mail", key], queryFn })),
+    read: (mail) => ({
+      reply_to: mail.reply_to ?? "",
+      return_url: mail.return_url ?? "",
+      quote_api_replies: mail.quote_api_replies ?? false,
+    }),
+    write: (values) => ({ ...values, reply_to: values.reply_to || null, return_url: values.return_url || null }),
+    labels: {
+      reply_to: "Reply-To address",
+      return_url: "Page to return to",
+      quote_api_replies: "Quote replies that were sent with an API token",
+    },
+    send: (request) => body(api.POST("/sites/{key}/mail/edits", { params, ...request })),
+  });
+}
 
-  async function save(form: FormData) {
-    const mail = {
-      reply_to: text(form, "reply_to") || null,
-      return_url: text(form, "return_url") || null,
-      quote_api_replies: form.has("quote_api_replies"),
-    };
-    cache.setQueryData(queryKey, await body(api.PUT("/sites/{key}/mail", { params, body: mail })));
-  }
-
+export function SiteMail({ site }: { site: Site }) {
   return (
     <Section title="Replies by e-mail" lead="A visitor who leaves an address is mailed the replies that they miss.">
       {!useSession().mail && (
@@ -29,32 +39,26 @@ export function SiteMail({ site: { key } }: { site: Site }) {
           <code>--mail-from</code>.
         </Notice>
       )}
-      <Loaded query={query}>
-        {(mail) => (
-          <Form action={save} submit="Save" done="Saved.">
+      <EditForm editable={mailOf(site.key)}>
+        {({ text, check }) => (
+          <>
             <TextField
-              label="Reply-To address"
-              name="reply_to"
+              {...text("reply_to")}
               type="email"
               hint="A mailbox that you read: answers by e-mail go there, not into the chat. Empty means the sender's address."
-              defaultValue={mail.reply_to ?? ""}
             />
             <TextField
-              label="Page to return to"
-              name="return_url"
+              {...text("return_url")}
               type="url"
               hint="The mail's link opens the chat on this page. Empty means the site's home page."
-              defaultValue={mail.return_url ?? ""}
             />
             <CheckField
-              label="Quote replies that were sent with an API token"
-              name="quote_api_replies"
+              {...check("quote_api_replies")}
               hint="Leave it off if an AI writes any of them: a visitor could steer what it mails to a stranger."
-              defaultChecked={mail.quote_api_replies}
             />
-          </Form>
+          </>
         )}
-      </Loaded>
+      </EditForm>
     </Section>
   );
 }

@@ -2,34 +2,22 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus, Zap } from "lucide-react";
 import { useState } from "react";
 import { cache } from "../api/cache";
-import { api, body } from "../api/client";
+import { api, deletion } from "../api/client";
 import { cannedRepliesQuery } from "../api/replies";
 import type { CannedReply, Site } from "../api/types";
+import { Unsaved } from "../editing/Unsaved";
 import { Button } from "../ui/Button";
-import { ConfirmDialog, Dialog } from "../ui/Dialog";
-import { Form, TextAreaField, TextField, text } from "../ui/Form";
+import { ConfirmDialog } from "../ui/Dialog";
 import { Empty, Loaded } from "../ui/states";
 import { EditableRow, ListSection } from "./parts";
+import { ReplyDialog, replyDraft } from "./ReplyDialog";
 
 export function SiteReplies({ site: { key } }: { site: Site }) {
-  const [editing, setEditing] = useState<Partial<CannedReply>>();
+  const [editing, setEditing] = useState<{ id?: string }>();
   const [deleting, setDeleting] = useState<CannedReply>();
-  const stopEditing = () => setEditing(undefined);
-
-  async function save(form: FormData) {
-    const reply = { name: text(form, "name"), text: text(form, "text") };
-    const id = editing?.id;
-    await body(
-      id
-        ? api.PUT("/sites/{key}/canned-replies/{id}", { params: { path: { key, id } }, body: reply })
-        : api.POST("/sites/{key}/canned-replies", { params: { path: { key } }, body: reply }),
-    );
-    await cache.invalidateQueries(cannedRepliesQuery(key));
-    stopEditing();
-  }
 
   async function remove({ id }: CannedReply) {
-    await body(api.DELETE("/sites/{key}/canned-replies/{id}", { params: { path: { key, id } } }));
+    await deletion(api.DELETE("/sites/{key}/canned-replies/{id}", { params: { path: { key, id } } }));
     await cache.invalidateQueries(cannedRepliesQuery(key));
   }
 
@@ -38,9 +26,12 @@ export function SiteReplies({ site: { key } }: { site: Site }) {
       title="Canned replies"
       lead="The site's members share these. Type / in the composer to insert one."
       actions={
-        <Button look="primary" icon={Plus} onClick={() => setEditing({})}>
-          Add reply
-        </Button>
+        <>
+          <Unsaved draft={replyDraft(key)} />
+          <Button look="primary" icon={Plus} onClick={() => setEditing({})}>
+            Add reply
+          </Button>
+        </>
       }
     >
       <Loaded query={useQuery(cannedRepliesQuery(key))}>
@@ -56,6 +47,7 @@ export function SiteReplies({ site: { key } }: { site: Site }) {
                   key={reply.id}
                   name={reply.name}
                   detail={reply.text}
+                  draft={replyDraft(key, reply.id)}
                   onEdit={() => setEditing(reply)}
                   onDelete={() => setDeleting(reply)}
                 />
@@ -64,21 +56,7 @@ export function SiteReplies({ site: { key } }: { site: Site }) {
           )
         }
       </Loaded>
-      {editing && (
-        <Dialog title={editing.id ? "Edit the reply" : "Add a canned reply"} onClose={stopEditing}>
-          <Form action={save} submit="Save" onCancel={stopEditing}>
-            <TextField
-              label="Name"
-              name="name"
-              hint="What members type to find it."
-              defaultValue={editing.name}
-              autoComplete="off"
-              required
-            />
-            <TextAreaField label="Text" name="text" dir="auto" defaultValue={editing.text} required />
-          </Form>
-        </Dialog>
-      )}
+      {editing && <ReplyDialog siteKey={key} id={editing.id} onClose={() => setEditing(undefined)} />}
       {deleting && (
         <ConfirmDialog
           title={`Delete ${deleting.name}?`}

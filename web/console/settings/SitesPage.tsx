@@ -5,15 +5,15 @@ import { Link, useLocation } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
 import { api, body } from "../api/client";
+import { CreateForm } from "../editing/CreateForm";
 import { useIsAdmin } from "../session/session";
 import { Avatar } from "../ui/Avatar";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { Form } from "../ui/Form";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { SecretDialog } from "./parts";
-import { readSiteFields, SiteFields } from "./siteFields";
+import { SITE_LABELS, SiteFields, writeSite } from "./siteFields";
 
 export function SitesPage() {
   const isAdmin = useIsAdmin();
@@ -64,10 +64,10 @@ function AddSite({ onClose }: { onClose: () => void }) {
   const [, navigate] = useLocation();
   const [added, setAdded] = useState<{ key: string; identity_secret: string }>();
 
-  async function add(form: FormData) {
-    const site = await body(api.POST("/sites", { body: readSiteFields(form) }));
+  async function add(values: typeof SITE_LABELS, headers: Record<string, string>) {
+    const site = await body(api.POST("/sites", { headers, body: writeSite(values) }));
     await cache.invalidateQueries(sitesQuery);
-    setAdded(site);
+    return site;
   }
 
   return added ? (
@@ -81,9 +81,17 @@ function AddSite({ onClose }: { onClose: () => void }) {
     </SecretDialog>
   ) : (
     <Dialog title="Add a site" onClose={onClose}>
-      <Form action={add} submit="Add site" onCancel={onClose}>
-        <SiteFields />
-      </Form>
+      <CreateForm
+        draft="site.new"
+        blank={{ name: "", origins: "" }}
+        labels={SITE_LABELS}
+        send={add}
+        submit="Add site"
+        onCreated={setAdded}
+        onCancel={onClose}
+      >
+        {(fields) => <SiteFields {...fields} />}
+      </CreateForm>
     </Dialog>
   );
 }

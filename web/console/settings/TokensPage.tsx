@@ -2,14 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import { tokensQuery } from "../api/accounts";
-import { cache } from "../api/cache";
-import { api, body } from "../api/client";
+import { cache, refresh } from "../api/cache";
+import { api, body, deletion } from "../api/client";
 import type { Scope, Token } from "../api/types";
+import { CreateForm } from "../editing/CreateForm";
 import { Avatar } from "../ui/Avatar";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { ConfirmDialog, Dialog } from "../ui/Dialog";
-import { Form, SelectField, TextField, text } from "../ui/Form";
+import { SelectField, TextField } from "../ui/Form";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { Time } from "../ui/time";
@@ -25,13 +26,15 @@ const SCOPES: Record<Exclude<Scope, "all">, string> = {
   "metrics:read": "Read /metrics. Only an admin's token can.",
 };
 
+const BLANK = { name: "", access: "scopes", scopes: ["conversations:read"] as (keyof typeof SCOPES)[] };
+
 export function TokensPage() {
   const [creating, setCreating] = useState(false);
   const [revoking, setRevoking] = useState<Token>();
   const query = useQuery(tokensQuery);
 
   async function revoke({ id }: Token) {
-    await body(api.DELETE("/tokens/{id}", { params: { path: { id } } }));
+    await deletion(api.DELETE("/tokens/{id}", { params: { path: { id } } }));
     await cache.invalidateQueries(tokensQuery);
   }
 
@@ -102,13 +105,10 @@ export function TokensPage() {
 
 function CreateToken({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
-  const [access, setAccess] = useState("scopes");
 
-  async function create(form: FormData) {
-    const scopes = (access === "all" ? ["all"] : form.getAll("scopes")) as Scope[];
-    const { token } = await body(api.POST("/tokens", { body: { name: text(form, "name"), scopes } }));
-    setSecret(token);
-    await cache.invalidateQueries(tokensQuery);
+  function create({ name, access, scopes }: typeof BLANK, headers: Record<string, string>) {
+    const request = { headers, body: { name, scopes: access === "all" ? ["all" as const] : scopes } };
+    return body(api.POST("/tokens", request)).finally(() => void refresh(tokensQuery.queryKey));
   }
 
   return secret ? (
@@ -117,21 +117,28 @@ function CreateToken({ onClose }: { onClose: () => void }) {
     </SecretDialog>
   ) : (
     <Dialog title="Create a token" onClose={onClose}>
-      <Form action={create} submit="Create token" onCancel={onClose}>
-        <TextField
-          label="Name"
-          name="name"
-          hint="Say what will use it, so that you know later what to revoke."
-          required
-        />
-        <SelectField label="Access" value={access} onChange={(event) => setAccess(event.target.value)}>
-          <option value="scopes">Chosen scopes</option>
-          <option value="all">Full access: all that I can do</option>
-        </SelectField>
-        {access === "scopes" && (
-          <Choices legend="Scopes" name="scopes" options={SCOPES} chosen={["conversations:read"]} />
+      <CreateForm
+        draft="token.new"
+        blank={BLANK}
+        labels={{ name: "Name", access: "Access", scopes: "Scopes" }}
+        send={create}
+        submit="Create token"
+        onCreated={({ token }) => setSecret(token)}
+        onCancel={onClose}
+      >
+        {({ values, set, text }) => (
+          <>
+            <TextField {...text("name")} hint="Say what will use it, so that you know later what to revoke." required />
+            <SelectField {...text("access")}>
+              <option value="scopes">Chosen scopes</option>
+              <option value="all">Full access: all that I can do</option>
+            </SelectField>
+            {values.access === "scopes" && (
+              <Choices legend="Scopes" options={SCOPES} chosen={values.scopes} onChange={(scopes) => set({ scopes })} />
+            )}
+          </>
         )}
-      </Form>
+      </CreateForm>
     </Dialog>
   );
 }

@@ -1,5 +1,6 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { type ReactNode, useId } from "react";
+import { Unsaved } from "../editing/Unsaved";
 import { Button } from "../ui/Button";
 import { Copyable } from "../ui/Copyable";
 import { Dialog } from "../ui/Dialog";
@@ -45,17 +46,20 @@ export function ListSection({ title, lead, actions, children }: ListSectionProps
 interface EditableRowProps {
   name: string;
   detail: string;
+  /** The name of its form's unsaved work. */
+  draft: string;
   onEdit: () => void;
   onDelete: () => void;
 }
 
-export function EditableRow({ name, detail, onEdit, onDelete }: EditableRowProps) {
+export function EditableRow({ name, detail, draft, onEdit, onDelete }: EditableRowProps) {
   return (
     <li className="settings-row">
       <div>
         <strong className="truncate">{name}</strong>
         <span className="muted truncate">{detail}</span>
       </div>
+      <Unsaved draft={draft} />
       <span className="settings-row-actions">
         <Button look="quiet" icon={Pencil} aria-label={`Edit ${name}`} onClick={onEdit} />
         <Button look="quiet" icon={Trash2} aria-label={`Delete ${name}`} onClick={onDelete} />

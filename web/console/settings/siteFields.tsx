@@ -1,16 +1,18 @@
-import type { Site } from "../api/types";
-import { TextAreaField, TextField, text } from "../ui/Form";
+import type { Fields } from "../editing/fields";
+import { TextAreaField, TextField } from "../ui/Form";
 
-export function SiteFields({ site }: { site?: Site }) {
+type SiteValues = Record<"name" | "origins", string>;
+
+export const SITE_LABELS = { name: "Name", origins: "Allowed origins" };
+
+export function SiteFields({ text }: Fields<SiteValues>) {
   return (
     <>
-      <TextField label="Name" name="name" defaultValue={site?.name} required />
+      <TextField {...text("name")} required />
       <TextAreaField
-        label="Allowed origins"
-        name="origins"
+        {...text("origins")}
         hint="Where the widget may run, one to a line. The subdomain or the port may be *, as in https://*.example.com."
         placeholder="https://www.example.com"
-        defaultValue={site?.origins.join("\n")}
         spellCheck={false}
         required
       />
@@ -18,11 +20,6 @@ export function SiteFields({ site }: { site?: Site }) {
   );
 }
 
-export function readSiteFields(form: FormData) {
-  return {
-    name: text(form, "name"),
-    origins: text(form, "origins")
-      .split(/[\s,]+/)
-      .filter(Boolean),
-  };
+export function writeSite({ name, origins }: SiteValues) {
+  return { name, origins: origins.split(/[\s,]+/).filter(Boolean) };
 }

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
 import { Button } from "./Button";
-import { Form } from "./Form";
+import { Form, ignoreRepeats } from "./Form";
 
 interface DialogProps {
   title: ReactNode;
@@ -25,7 +25,13 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
   const ref = useModal();
   const titleId = useId();
   return (
-    <dialog ref={ref} className={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      className={wide ? "dialog wide" : "dialog"}
+      aria-labelledby={titleId}
+      onCancel={onClose}
+      {...ignoreRepeats}
+    >
       <h2 id={titleId}>{title}</h2>
       {children}
       <Button className="dialog-close" look="quiet" icon={X} aria-label="Close" onClick={onClose} />

@@ -1,11 +1,94 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type KeyboardEvent, type MouseEvent, type ReactNode, useId, useRef } from "react";
+import { randomId } from "../api/client";
 import { Button } from "./Button";
 import { Failure } from "./states";
 
+/** Runs an action, but not while it is running. A render comes too late to stop a second press, so a ref does. */
+export function useSubmit<Input = void>(action: (input: Input) => Promise<unknown>) {
+  const running = useRef(false);
+  const { mutateAsync, isPending, isSuccess, error, reset } = useMutation({ mutationFn: action });
+  async function submit(input: Input) {
+    if (running.current) return;
+    running.current = true;
+    // The failure is shown as `error`.
+    await mutateAsync(input).catch(() => {});
+    running.current = false;
+  }
+  return { submit, busy: isPending, succeeded: isSuccess, error, reset };
+}
+
+/** The rest of a double click, or a held Enter, would otherwise act again, or press whatever has appeared meanwhile. */
+export const ignoreRepeats = {
+  onClickCapture(event: MouseEvent) {
+    if (event.detail < 2 || !(event.target as Element).closest(".form-actions button")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  onKeyDownCapture(event: KeyboardEvent) {
+    if (event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
+  },
+};
+
+interface FrameProps {
+  submit: string;
+  busy: boolean;
+  error: Error | null;
+  status?: string;
+  destructive?: boolean;
+  /** Buttons that stand before the one that submits. */
+  beside?: ReactNode;
+  onSubmit: (form: HTMLFormElement) => void;
+  onChange?: () => void;
+  children: ReactNode;
+}
+
+/** How every form looks, and what submits it. */
+export function FormFrame({
+  submit,
+  busy,
+  error,
+  status,
+  destructive,
+  beside,
+  onSubmit,
+  onChange,
+  children,
+}: FrameProps) {
+  return (
+    <form
+      className="form"
+      {...ignoreRepeats}
+      onChange={onChange}
+      onKeyDown={(event) => {
+        const isSearch = event.target instanceof HTMLInputElement && event.target.type === "search";
+        if (event.key === "Enter" && isSearch) event.preventDefault();
+      }}
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit(event.currentTarget);
+      }}
+    >
+      {children}
+      <Failure error={error} />
+      <div className="form-actions">
+        {status !== undefined && (
+          <span className="hint" role="status">
+            {status}
+          </span>
+        )}
+        {beside}
+        <Button type="submit" look={destructive ? "destructive" : "primary"} busy={busy}>
+          {submit}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
 interface FormProps {
-  /** What it throws is shown in the form, and what was typed stays. */
-  action: (form: FormData) => Promise<unknown>;
+  /** What it throws is shown, and what was typed stays. The headers hold an idempotency key, which a retry repeats. */
+  action: (form: FormData, headers: Record<string, string>) => Promise<unknown>;
   submit: string;
   /** Shown once the action has succeeded, until the next edit. */
   done?: string;
@@ -15,36 +98,28 @@ interface FormProps {
   children: ReactNode;
 }
 
+/** A form that acts, and keeps nothing: for a password or a confirmation. Settings use `EditForm` and `CreateForm`. */
 export function Form({ action, submit, done, clearWhenDone, destructive, onCancel, children }: FormProps) {
-  const mutation = useMutation({
-    mutationFn: async (form: HTMLFormElement) => {
-      await action(new FormData(form));
-      if (clearWhenDone) form.reset();
-    },
+  const key = useRef<string>(undefined);
+  const acting = useSubmit(async (form: HTMLFormElement) => {
+    key.current ??= randomId();
+    await action(new FormData(form), { "Idempotency-Key": key.current });
+    key.current = undefined;
+    if (clearWhenDone) form.reset();
   });
   return (
-    <form
-      className="form"
-      onChange={() => mutation.isSuccess && mutation.reset()}
-      onSubmit={(event) => {
-        event.preventDefault();
-        mutation.mutate(event.currentTarget);
-      }}
+    <FormFrame
+      submit={submit}
+      busy={acting.busy}
+      error={acting.error}
+      status={done && (acting.succeeded ? done : "")}
+      destructive={destructive}
+      beside={onCancel && <Button onClick={onCancel}>Cancel</Button>}
+      onSubmit={acting.submit}
+      onChange={() => acting.succeeded && acting.reset()}
     >
       {children}
-      <Failure error={mutation.error} />
-      <div className="form-actions">
-        {done && (
-          <span className="hint" role="status">
-            {mutation.isSuccess && done}
-          </span>
-        )}
-        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button type="submit" look={destructive ? "destructive" : "primary"} busy={mutation.isPending}>
-          {submit}
-        </Button>
-      </div>
-    </form>
+    </FormFrame>
   );
 }
 

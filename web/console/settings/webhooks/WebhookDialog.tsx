@@ -1,9 +1,15 @@
 import { useState } from "react";
-import { cache } from "../../api/cache";
+import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
 import type { Webhook, WebhookEvent } from "../../api/types";
+import { CreateForm } from "../../editing/CreateForm";
+import { same } from "../../editing/changes";
+import { EditForm } from "../../editing/EditForm";
+import type { Fields } from "../../editing/fields";
+import { editable } from "../../editing/save";
+import { itemOf } from "../../editing/source";
 import { Dialog } from "../../ui/Dialog";
-import { Form, TextField, text } from "../../ui/Form";
+import { TextField } from "../../ui/Form";
 import { Choices } from "../Choices";
 import { SecretDialog } from "../parts";
 import { webhooksQuery } from "./queries";
@@ -20,20 +26,30 @@ const EVENTS: Record<WebhookEvent, string> = {
 
 export const SECRET_USE = "Verify each request with it, using any Standard Webhooks library.";
 
+const webhookDraft = (site: string, id = "new") => `${site}.webhook.${id}`;
+
+type WebhookValues = Pick<Webhook, "url" | "events">;
+
+const LABELS = { url: "URL", events: "Events" };
+
+function webhookOf(site: string, id: string) {
+  return editable({
+    draft: webhookDraft(site, id),
+    source: itemOf(webhooksQuery(site), (webhook) => webhook.id === id),
+    read: ({ url, events }): WebhookValues => ({ url, events: events.toSorted() }),
+    write: ({ url, events }, saved) => ({ url, events: same(events, saved.events.toSorted()) ? saved.events : events }),
+    labels: LABELS,
+    send: (request) => body(api.POST("/webhooks/{id}/edits", { params: { path: { id } }, ...request })),
+  });
+}
+
 /** Edits a webhook, or adds one when none is given. */
 export function WebhookDialog({ site, webhook, onClose }: { site: string; webhook?: Webhook; onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
 
-  async function save(form: FormData) {
-    const values = { url: text(form, "url"), events: form.getAll("events") as WebhookEvent[] };
-    if (webhook) {
-      await body(api.PATCH("/webhooks/{id}", { params: { path: { id: webhook.id } }, body: values }));
-    } else {
-      const added = await body(api.POST("/sites/{key}/webhooks", { params: { path: { key: site } }, body: values }));
-      setSecret(added.secret);
-    }
-    await cache.invalidateQueries(webhooksQuery(site));
-    if (webhook) onClose();
+  function added({ secret }: { secret: string }) {
+    setSecret(secret);
+    refresh(webhooksQuery(site).queryKey);
   }
 
   return secret ? (
@@ -42,18 +58,40 @@ export function WebhookDialog({ site, webhook, onClose }: { site: string; webhoo
     </SecretDialog>
   ) : (
     <Dialog title={webhook ? "Edit webhook" : "Add a webhook"} onClose={onClose}>
-      <Form action={save} submit={webhook ? "Save" : "Add webhook"} onCancel={onClose}>
-        <TextField
-          label="URL"
-          name="url"
-          type="url"
-          placeholder="https://example.com/hooks/pagehand"
-          hint="A private address needs the server's allow-network setting."
-          defaultValue={webhook?.url}
-          required
-        />
-        <Choices legend="Events" name="events" options={EVENTS} chosen={webhook?.events ?? []} />
-      </Form>
+      {webhook ? (
+        <EditForm editable={webhookOf(site, webhook.id)} onClose={onClose}>
+          {(fields) => <WebhookFields {...fields} />}
+        </EditForm>
+      ) : (
+        <CreateForm
+          draft={webhookDraft(site)}
+          blank={{ url: "", events: [] } as WebhookValues}
+          labels={LABELS}
+          send={(values, headers) =>
+            body(api.POST("/sites/{key}/webhooks", { params: { path: { key: site } }, headers, body: values }))
+          }
+          submit="Add webhook"
+          onCreated={added}
+          onCancel={onClose}
+        >
+          {(fields) => <WebhookFields {...fields} />}
+        </CreateForm>
+      )}
     </Dialog>
+  );
+}
+
+function WebhookFields({ values, set, text }: Fields<WebhookValues>) {
+  return (
+    <>
+      <TextField
+        {...text("url")}
+        type="url"
+        placeholder="https://example.com/hooks/pagehand"
+        hint="A private address needs the server's allow-network setting."
+        required
+      />
+      <Choices legend={LABELS.events} options={EVENTS} chosen={values.events} onChange={(events) => set({ events })} />
+    </>
   );
 }

@@ -3,7 +3,7 @@ import { ArrowLeft, Pencil, Power, RotateCw, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import { refresh } from "../../api/cache";
-import { api, body } from "../../api/client";
+import { api, body, deletion } from "../../api/client";
 import type { Webhook } from "../../api/types";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
@@ -25,10 +25,11 @@ export function WebhookView({ webhook, back }: { webhook: Webhook; back: string 
     mutationFn: () => body(api.PATCH("/webhooks/{id}", { params, body: { enabled: !enabled } })),
     onSettled,
   });
-  const rotate = async () => (await body(api.POST("/webhooks/{id}/secret", { params }))).secret;
+  const rotate = async (headers: Record<string, string>) =>
+    (await body(api.POST("/webhooks/{id}/secret", { params, headers }))).secret;
 
   async function remove() {
-    await body(api.DELETE("/webhooks/{id}", { params }));
+    await deletion(api.DELETE("/webhooks/{id}", { params }));
     await refresh(["webhooks"]);
   }
 
