@@ -86,6 +86,11 @@ test("hours merge by day, say Saved only while that is true, and fit a phone", a
   await button(page, "Save").click();
   await expect(status(page)).toHaveText("Saved.");
   expect((await api.get(path)).hours.periods).toEqual(week("tuesday", "friday", "sunday"));
+  await other("tuesday", "friday");
+  await expect(day("Sunday")).toContainText("Closed");
+  await expect(status(page)).toBeEmpty();
+  await button(page, "Save").click();
+  await expect(status(page)).toHaveText("Saved.");
   await button(day("Tuesday"), "Remove").click();
   await expect(status(page)).toHaveText("Unsaved changes");
 
@@ -160,6 +165,33 @@ test("retention is not turned on again without a word", async ({ page, open, api
   expect(await api.get(path)).toEqual({ days: 60 });
 });
 
+test("a policy and a pin leave each other, and another admin's rules, alone", async ({ page, open, api, site }) => {
+  const path = `/sites/${site.key}/policies`;
+  const other = (policy: object) => api.request("PUT", path, { name: "refund", policy });
+  const stored = async () => (await api.get(path)).items[0].policy;
+  await open(`/sites/${site.key}/functions?name=refund`);
+  await page.getByLabel("Sensitive").check();
+  await outrun(page, () => other({ confirm: true }));
+  await button(page, "Save policy").click();
+  await expect(page.getByLabel("Ask the visitor first")).toBeChecked();
+  const policy = await stored();
+  expect(policy).toMatchObject({ confirm: true, sensitive: true });
+
+  await button(page, "Pin").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Description").fill("Mine");
+  const parameters = { type: "object", properties: { note: { default: null } } };
+  const flags = { callers: ["member"], read_only: false, confirm: true, sensitive: false };
+  await outrun(page, () =>
+    other({ ...policy, pinned: { name: "refund", description: "Theirs", parameters, ...flags } }),
+  );
+  await button(dialog, "Pin").click();
+  await button(dialog, "Keep mine").click();
+  await button(dialog, "Pin").click();
+  await expect(dialog).toHaveCount(0);
+  expect(await stored()).toMatchObject({ sensitive: true, pinned: { description: "Mine", parameters, ...flags } });
+});
+
 test("neither a second press nor a lost answer makes a duplicate or a conflict", async ({ page, open, api }) => {
   const named = async (name: string) => (await api.get("/sites?limit=200")).items.filter((site) => site.name === name);
   const dialog = page.getByRole("dialog");
@@ -199,6 +231,13 @@ test("neither a second press nor a lost answer makes a duplicate or a conflict",
   await button(general, "Save").click();
   await expect(general).toContainText("Saved.");
   await expect(origins).toHaveValue("https://new.example\nhttps://more.example");
+
+  // Here the socket brings what the answer did not.
+  await general.getByLabel("Name").fill("Renamed");
+  await loseAnswer(page, /\/edits$/);
+  await button(general, "Save").click();
+  await expect(general).toContainText("Saved.");
+  await expect(general.getByRole("alert")).toHaveCount(0);
 });
 
 test("files of one name become two articles, and an old draft does not undo a newer text", async ({
@@ -217,17 +256,18 @@ test("files of one name become two articles, and an old draft does not undo a ne
   await expect(articles).toHaveText([/^Care/, /^Returns/, /^Shipping/]);
 
   await button(page, "Edit Care").click();
-  await page.getByLabel("Text").fill("With a cloth.");
+  const text = (advice: string) => `1\n2\n3\n4\n${advice}`;
+  await page.getByLabel("Text").fill(text("With a cloth."));
   await page.keyboard.press("Escape");
   await expect(articles.first()).toContainText("Unsaved");
   const [{ id }] = (await api.get(`/sites/${site.key}/articles`)).items;
   const path = `/sites/${site.key}/articles/${id}`;
-  await api.request("PUT", path, { title: "Care", text: "In the dishwasher." });
+  await api.request("PUT", path, { title: "Care", text: text("In the dishwasher.") });
   await page.reload();
   await button(page, "Edit Care").click();
-  await expect(conflict(page).locator("pre")).toHaveText(["In the dishwasher.", "With a cloth."]);
+  await expect(conflict(page).locator("pre")).toHaveText(["… 3 4 In the dishwasher.", "… 3 4 With a cloth."]);
   await button(page, "Use theirs").click();
-  await expect(page.getByLabel("Text")).toHaveValue("In the dishwasher.");
+  await expect(page.getByLabel("Text")).toHaveValue(text("In the dishwasher."));
 
   await page.getByLabel("Text").fill("Worth keeping.");
   await outrun(page, () => api.request("DELETE", path));

@@ -130,7 +130,7 @@ test("a member sees no admin's controls, and changes their own password", async 
   await signIn(page, account);
   const adminControls = page.getByText(/^\s*(Add site|Invite member|Save|Export CSV)$/);
 
-  await expect(page.getByRole("listitem")).toHaveText([/Test shop/]);
+  await expect(page.locator(".settings-list").getByRole("listitem")).toHaveText([/Test shop/]);
   await expect(adminControls).toHaveCount(0);
   for (const [link, loaded] of [
     ["Test shop", site.key],

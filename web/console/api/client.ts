@@ -2,15 +2,15 @@ import createClient from "openapi-fetch";
 import type { paths } from "../../shared/api.generated";
 import type { List } from "./types";
 
-/** A read on a connection that died without closing would never end, and its query would never be read again. */
-const READ_WAIT_MS = 30_000;
+/** A request on a connection that died without closing would never end. One that is safe to repeat is given up. */
+const ANSWER_WAIT_MS = 30_000;
 
 export const api = createClient<paths>({
   baseUrl: "/api/v1",
   headers: { "X-Pagehand-Console": "1" },
   fetch: (request) =>
-    request.method === "GET"
-      ? fetch(request, { signal: AbortSignal.any([request.signal, AbortSignal.timeout(READ_WAIT_MS)]) })
+    request.method === "GET" || request.headers.has("Idempotency-Key")
+      ? fetch(request, { signal: AbortSignal.any([request.signal, AbortSignal.timeout(ANSWER_WAIT_MS)]) })
       : fetch(request),
 });
 

@@ -7,6 +7,8 @@ import { UNTOUCHED, useDraftKey } from "./draft";
 import { labelOf, type Values } from "./fields";
 import type { Editable } from "./save";
 
+const CONTEXT_LINES = 2;
+
 interface ConflictProps<Saved extends object, V extends Values> {
   editable: Editable<Saved, V>;
   ref?: Ref<HTMLFieldSetElement>;
@@ -20,6 +22,7 @@ interface ConflictProps<Saved extends object, V extends Values> {
 export function Conflict<Saved extends object, V extends Values>(props: ConflictProps<Saved, V>) {
   const { editable, ref, field, mine, theirs, onKeepMine, onUseTheirs } = props;
   const id = useId();
+  const [theirText, myText] = differingParts(inWords(editable, field, theirs), inWords(editable, field, mine));
   const choose = (choice: () => void) => (event: MouseEvent<HTMLButtonElement>) => {
     // This button is about to go, and the focus would go with it.
     event.currentTarget.form?.querySelector<HTMLElement>("[type=submit]")?.focus();
@@ -31,12 +34,12 @@ export function Conflict<Saved extends object, V extends Values>(props: Conflict
         Someone else changed <strong>{labelOf(editable.labels, field)}</strong> while you were editing it.
       </p>
       <div className="conflict-values">
-        <Side name="Theirs" text={inWords(editable, field, theirs)}>
+        <Side name="Theirs" text={theirText}>
           <Button small onClick={choose(onUseTheirs)}>
             Use theirs
           </Button>
         </Side>
-        <Side name="Yours" text={inWords(editable, field, mine)}>
+        <Side name="Yours" text={myText}>
           <Button small onClick={choose(onKeepMine)}>
             Keep mine
           </Button>
@@ -74,6 +77,19 @@ function Side({ name, text, children }: { name: string; text: string; children?:
       {children}
     </div>
   );
+}
+
+/** Leaves out the lines that two long texts begin and end with alike, so that their difference is in view. */
+function differingParts(one: string, other: string): [string, string] {
+  const [ours, others] = [one.split("\n"), other.split("\n")];
+  const shorter = Math.min(ours.length, others.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && ours[head] === others[head]) head++;
+  while (head + tail < shorter && ours.at(-1 - tail) === others.at(-1 - tail)) tail++;
+  const [before, after] = [Math.max(head - CONTEXT_LINES, 0), Math.max(tail - CONTEXT_LINES, 0)];
+  const cut = (lines: string[]) =>
+    [before ? "…" : [], lines.slice(before, lines.length - after), after ? "…" : []].flat().join("\n");
+  return [cut(ours), cut(others)];
 }
 
 function inWords({ show }: Pick<Editable<object, Values>, "show">, field: string, value: unknown): string {
