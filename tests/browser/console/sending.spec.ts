@@ -162,6 +162,13 @@ test("resolving can be undone, reopened, and never buries what the visitor has j
   await expect(thread(page)).toContainText("one more thing");
   release();
   await expect(page.getByRole("alert")).toHaveText(/Not resolved.*The visitor has written again/);
+  await button(page, "Dismiss").click();
+
+  await page.route("**/messages", (route) => route.abort());
+  await reply(page, "Goodbey");
+  await button(page, "Resolve").click();
+  await button(page, "Edit").click();
+  await expect(page.getByRole("alert")).toHaveText(/Not resolved.*before it did not go through/);
   await button(page, "Retry").click();
   await expect(button(page, "Reopen")).toBeVisible();
 });

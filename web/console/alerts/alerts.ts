@@ -85,7 +85,7 @@ function useAnnouncements(needs: Need[] | undefined, cutShort: boolean) {
     if (missed.length > 0 && sound) chime();
     if (!desktop.on || hasAttention()) return;
     for (const { id, title, text, path } of missed) {
-      const notification = notify(title, { body: text, tag: id }, () => navigate(path));
+      const notification = notify(title, { body: text, tag: id }, () => navigate(path, { state: {} }));
       shown.set(id, notification);
     }
   });

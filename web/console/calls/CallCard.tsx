@@ -21,7 +21,9 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
   const awaiting = awaitsApproval(call);
   const toDecide = useQuery({ ...approvalsQuery, enabled: awaiting }).data?.items.find(({ id }) => id === call.id);
   const decision = call.approval?.decision;
-  const withheld = WITHHELD.get(call.arguments);
+  // For a short while its caller is given the outcome, though never the arguments again.
+  const hasOutcome = outcomeOnly && !WITHHELD.has(call.status === "ok" ? call.result : call.error?.message);
+  const withheld = hasOutcome ? undefined : WITHHELD.get(call.arguments);
   return (
     <div
       className="call"

@@ -39,6 +39,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
 
   const call = useCalls(conversation);
   const { busy } = useLastCall(conversation, manifest.name);
+  const { value = {}, errors: unreadable } = readDraft(field, true, draft, "");
 
   function showErrors(found: FieldError[]) {
     flushSync(() => setErrors(found));
@@ -53,7 +54,6 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
   async function run(event: SubmitEvent<HTMLFormElement>) {
     event.preventDefault();
     if (obstacle || busy) return;
-    const { value = {}, errors: unreadable } = readDraft(field, true, draft, "");
     const found = [...unfinishedInputs(event.currentTarget), ...unreadable];
     if (found.length > 0) return showErrors(found);
     if (!isObject(value)) return showErrors([{ path: "", message: "The arguments must be a JSON object." }]);
@@ -86,7 +86,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
       <RootView {...editing} errors={placeErrors(errors, draft)} />
       <div className="call-form-actions">
         <ActButton
-          subject={draft}
+          subject={JSON.stringify(value)}
           type="submit"
           look="primary"
           icon={Play}

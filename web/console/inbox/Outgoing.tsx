@@ -3,6 +3,7 @@ import type { Entry } from "../api/types";
 import { Attachments } from "../composer/Attachments";
 import { useDraft, withMessage } from "../composer/drafts";
 import { type Act, isMessage, isUpload, type Message } from "../sending/act";
+import { withdraw } from "../sending/sender";
 import { change, discard, useActs } from "../sending/store";
 import { Trouble } from "../sending/Trouble";
 import { Button } from "../ui/Button";
@@ -31,7 +32,7 @@ function OutgoingMessage({ act }: { act: Act<Message> }) {
       small
       onClick={() => {
         updateDraft((draft) => withMessage(draft, act.deed));
-        discard(act);
+        withdraw(act);
       }}
     >
       Edit

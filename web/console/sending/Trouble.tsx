@@ -6,7 +6,7 @@ import { useInView } from "../ui/inView";
 import { ActButton } from "./ActButton";
 import { type Act, isMessage } from "./act";
 import { canRetry, retry } from "./acts";
-import { discard } from "./store";
+import { withdraw } from "./sender";
 import { explanation, headline } from "./words";
 
 /** The acts whose trouble is on the screen where it belongs, once for each place. */
@@ -57,7 +57,7 @@ export function TroubleView({ act, where, children }: { act: Act; where?: ReactN
         )}
         {children}
         {!isMessage(act) && (
-          <Button small onClick={() => discard(act)}>
+          <Button small onClick={() => withdraw(act)}>
             {trying ? "Stop trying" : "Dismiss"}
           </Button>
         )}

@@ -126,12 +126,23 @@ function setBack(act: Act, error: Error) {
   change(act, { problem: isRefusal(error) ? error.message : "The server cannot be reached." });
 }
 
-/** What waits behind it stops too: "Done, it is refunded" and Resolve both count on what came before them. */
 function fail(act: Act, problem: string) {
   pauses.delete(act.id);
   change(act, { state: "failed", problem });
+  stopLater(act);
+}
+
+/** The member no longer wants it. */
+export function withdraw(act: Act) {
+  if (act.state === "unsent") stopLater(act);
+  pauses.delete(act.id);
+  discard(act);
+}
+
+/** "Done, it is refunded" and Resolve both count on what came before them. */
+function stopLater(act: Act) {
   for (const later of actsOf(act)) {
-    if (later.state !== "unsent" || later.order < act.order || laneOf(later) !== laneOf(act)) continue;
+    if (later.state !== "unsent" || later.order <= act.order || laneOf(later) !== laneOf(act)) continue;
     change(later, { state: "failed", problem: "What you sent before it did not go through.", behind: act.id });
   }
 }
