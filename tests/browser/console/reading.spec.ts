@@ -21,12 +21,14 @@ test("a second call neither takes the place of the one pointed at, nor can be ap
   await ask(5);
   await expect(approve).toBeEnabled();
   await approve.hover();
-  // Presses each new Approve in the moment that it appears.
+  // Presses each new Approve sooner than anyone could have read its card.
   await thread(page).evaluate((log) => {
     const known = new Set(log.querySelectorAll("button"));
     new MutationObserver(() => {
       for (const one of log.querySelectorAll("button")) {
-        if (one.textContent === "Approve" && !known.has(one)) one.click();
+        const until = performance.now() + 400;
+        const press = () => performance.now() < until && one.click();
+        if (one.textContent === "Approve" && !known.has(one)) setInterval(press, 20);
         known.add(one);
       }
     }).observe(log, { childList: true, subtree: true });
