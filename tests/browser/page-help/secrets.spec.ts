@@ -23,10 +23,12 @@ test("what was typed is not read, from its field or from where the page repeats 
     <select autocomplete="cc-exp-year" aria-label="Until"><option>2030<option selected>2031</select>
     <fieldset><legend>Expiry</legend><div role="combobox" aria-label="Month" aria-expanded="true" aria-controls="months">07</div></fieldset>
     <div id="months" role="listbox"><div role="option" aria-selected="true">July</div></div>
-    <p>Open https://shop.example/reset?token=canary now</p><iframe srcdoc="<input aria-label=Framed>"></iframe><p id="far"></p>`,
+    <p>Open https://shop.example/reset?token=canary now</p><iframe srcdoc="<input aria-label=Framed>"></iframe><p id="far"></p>
+    <input id="shaped" aria-label="Plate" oninput="plate.textContent = this.value = this.value.toUpperCase()"><p id="plate"></p>`,
     "?canary#canary",
   );
   const typed = {
+    shaped: "my canary",
     text: "one canary",
     area: "two canary",
     editor: "canary3",

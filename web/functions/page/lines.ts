@@ -13,7 +13,8 @@ export type FoundLine = (FoundPart | FoundRow | Note | { kind: "end" }) & { node
 
 export const LINE_CHARS = 1_000;
 const LONG_LINES = new RegExp(String.raw`\S.{0,${LINE_CHARS - 1}}(?= |$)|\S{${LINE_CHARS}}`, "gu");
-const SAYS_SOMETHING = /[\p{L}\p{N}\p{S}•]/u;
+/** What is left between links. */
+const ONLY_SEPARATES = /^[\s.,;:·|/()、。،\p{Cf}]*$/u;
 
 /** A little less than the characters that it will take. */
 export function weightOf(line: FoundLine | FoundPart): number {
@@ -52,7 +53,7 @@ export class Lines {
     const text = tidy(this.words);
     this.words = "";
     this.wordsStart = undefined;
-    if (!SAYS_SOMETHING.test(text) || this.repeatsLast(text)) return;
+    if (ONLY_SEPARATES.test(text) || this.repeatsLast(text)) return;
     // Censored before it is cut up, since a typed value could lie across a cut.
     const pieces = text.length > LINE_CHARS ? (censored(text).match(LONG_LINES) ?? []) : [text];
     for (const piece of pieces) this.push({ kind: "text", text: piece, node });

@@ -43,7 +43,11 @@ function shownWords(sight: Sight, limit: number): string {
   if (sight.tag === "img") return hasBoxInSight(sight) ? attribute(sight, "alt") : "";
   const takesFolded = limit === Infinity && isShownIfUnfolded(sight);
   const readText = (text: Text) => (takesFolded || isTextShown(text, sight) ? text.data : "");
-  return gather(sight, limit, readText, (child) => shownWords(child, limit));
+  const read = () => gather(sight, limit, readText, (child) => shownWords(child, limit));
+  if (limit !== Infinity) return read();
+  // A search asks this of every element, and so of each text once for each of its ancestors.
+  sight.allWords ??= read();
+  return sight.allWords;
 }
 
 /** The text that the visitor sees in an element. With no limit it is for searching, and takes in what is folded. */

@@ -39,6 +39,7 @@ export type Sight = {
   visible?: boolean;
   boxInSight?: boolean;
   name?: string;
+  allWords?: string;
 };
 
 export const FOLD = "details:not([open]), [hidden=until-found]";
@@ -94,6 +95,7 @@ function look(element: Element, parent: Sight | undefined): Sight {
     visible: undefined,
     boxInSight: undefined,
     name: undefined,
+    allWords: undefined,
   };
   if (!sight.gone && !sight.faint) addStyles(sight);
   return sight;

@@ -5,6 +5,7 @@ import { cut, wellFormed } from "../../widget/text";
 import { tidy } from "../matching";
 import { forTheMoment } from "./moment";
 import { isTypedInto } from "./roles";
+import { holdsSecret } from "./secrets";
 import { survey } from "./survey";
 import { isTag } from "./tree";
 
@@ -62,7 +63,7 @@ const pagesOwn = new WeakMap<Element, string>();
 /** What the page itself put in a field, such as the present address, is no secret where the page also prints it. */
 function mayBeTyped(field: Element, value: string) {
   if (!isTag(field, "input") && !isTag(field, "textarea")) return true;
-  if (field.type === "password") return true;
+  if (holdsSecret(field)) return true;
   // React keeps the default equal to the value.
   if (pagesOwn.get(field) === value || (value === field.defaultValue && !("_valueTracker" in field))) return false;
   const touched = ":focus, :disabled, :autofill, :user-valid, :user-invalid";
