@@ -1,8 +1,8 @@
 // Shows the visitor an element.
 
-import { stepAside } from "../widget/phone";
+import { closeChat, phone, stepAside } from "../widget/phone";
 import { spotOn, surfacesOf } from "./act/reach";
-import { boxOf, ring } from "./act/ring";
+import { boxOf, chatOver, ring } from "./act/ring";
 import { pause } from "./act/time";
 import { pathOf, widget, windowOf } from "./act/tree";
 import { FOLD } from "./elements";
@@ -10,7 +10,7 @@ import { FOLD } from "./elements";
 /** Longer than a browser's longest smooth scroll. */
 const SCROLL_MS = 2_000;
 const STILL_MS = 60;
-/** How long an action's ring stays, and the chat is faint if it lies over that. */
+/** How long an action's ring stays. */
 const GLANCE_MS = 1_800;
 
 /** Opens what the browser's own search would. */
@@ -68,25 +68,15 @@ function comesIntoView(element: Element) {
   });
 }
 
-/** On a wider screen the chat stays open, and lets what is under it show through for a moment. */
-function showThroughChat(element: Element) {
-  const { left, top, width, height } = boxOf(element);
-  const panel = widget()
-    ?.shadowRoot?.elementFromPoint(left + width / 2, top + height / 2)
-    ?.closest(".panel");
-  panel?.animate({ opacity: [1, 0.15, 0.15, 1], offset: [0, 0.08, 0.85, 1] }, GLANCE_MS);
-}
-
 /** For as long as the visitor is asked about an element. Returns what takes the ring away. */
 export function holdRing(element: Element) {
   if (!spotOn(element, true)) scroll(element);
-  return ring(element);
+  return ring(element, { fadesChat: !phone.matches });
 }
 
 /** Rings an element for a moment, as it is acted on. */
 export function glanceAt(element: Element) {
-  showThroughChat(element);
-  setTimeout(ring(element), GLANCE_MS);
+  setTimeout(ring(element, { fadesChat: true }), GLANCE_MS);
 }
 
 /** Brings an element before the visitor's eyes. One that is there already stays put, as a scroll closes some menus. */
@@ -99,7 +89,7 @@ export async function bringIntoView(element: Element, signal: AbortSignal) {
 }
 
 function ringUntilVisitorActs(element: Element, note?: string) {
-  const remove = ring(element, note);
+  const remove = ring(element, { note });
   const watch = new AbortController();
   const end = ({ isTrusted, currentTarget }: Event) => {
     // The chat keeps its own events from the page, and passes copies to its shadow root.
@@ -129,6 +119,8 @@ export async function show(element: Element, signal: AbortSignal, note?: string)
   signal.throwIfAborted();
   ringUntilVisitorActs(element, note);
   await comesToRest(element, signal);
-  showThroughChat(surface);
+  // The visitor is to press it next. One who is in the middle of a message can close the chat when they are done.
+  const panel = chatOver(boxOf(surface));
+  if (panel && !panel.querySelector("textarea")?.value) closeChat();
   return true;
 }

@@ -2,12 +2,14 @@
 // styles and sees no change, and in the top layer, so that neither a dialog nor a clipping box hides them.
 
 import { CHAT_ICON, element as create, drawIcon } from "../../widget/ui/dom";
+import { chat } from "../consent/link";
 import { outOfFrame, surfacesOf } from "./reach";
 import css from "./ring.css?inline";
 import { frameOf, widget } from "./tree";
 
 const GAP_PX = 14;
 const MARGIN_PX = 8;
+const LAUNCHER_PX = 80;
 
 let removeCurrent: (() => void) | undefined;
 
@@ -21,15 +23,14 @@ export function boxOf(element: Element) {
   return box;
 }
 
-/** It has the chat's colour, sign and title, so that nobody takes it for the page's own words. */
+/** It has the chat's colour, and sign, and says who it is from, so that nobody takes it for the page's own words. */
 function drawNote(text: string) {
-  const chat = widget()?.shadowRoot;
-  const title = chat?.querySelector(".panel")?.getAttribute("aria-label");
+  const title = chat?.say("support") ?? "Support";
   const words = create("p", { dir: "auto", role: "status" });
   // A screen reader announces only what enters a region that it already knows.
   setTimeout(() => words.append(text), 50);
   const note = create("div", "note", create("b", { dir: "auto" }, drawIcon("chat", CHAT_ICON), title), words);
-  const look = chat?.querySelector<HTMLElement>(".root")?.style;
+  const look = widget()?.shadowRoot?.querySelector<HTMLElement>(".root")?.style;
   for (const name of ["--accent", "--on-accent"]) note.style.setProperty(name, look?.getPropertyValue(name) ?? "");
   return note;
 }
@@ -37,14 +38,24 @@ function drawNote(text: string) {
 function placeNote(note: HTMLElement, box: DOMRect) {
   const { offsetWidth: width, offsetHeight: height } = note;
   const within = (value: number, most: number) => `${Math.max(MARGIN_PX, Math.min(value, most - MARGIN_PX))}px`;
-  // On a phone, replies show at the bottom.
-  const fitsAbove = box.top - GAP_PX - height >= MARGIN_PX;
-  note.style.top = within(fitsAbove ? box.top - GAP_PX - height : box.bottom + GAP_PX, innerHeight - height);
+  // What is above often belongs to it, such as a field's label or a button's form.
+  const fitsBelow = box.bottom + GAP_PX + height <= innerHeight - LAUNCHER_PX;
+  note.style.top = within(fitsBelow ? box.bottom + GAP_PX : box.top - GAP_PX - height, innerHeight - height);
   note.style.left = within(box.left - 6, document.documentElement.clientWidth - width);
 }
 
-/** Rings an element until the result is called, or another is ringed. */
-export function ring(element: Element, noteText?: string) {
+/** The open chat, if it lies over the middle of this box or close to it. */
+export function chatOver({ left, top, width, height }: DOMRect) {
+  const panel = widget()?.shadowRoot?.querySelector(".panel");
+  const cover = panel?.getBoundingClientRect();
+  if (!panel || !cover?.width) return;
+  const [x, y] = [left + width / 2, top + height / 2];
+  const isNear = (at: number, from: number, to: number) => at > from - GAP_PX && at < to + GAP_PX;
+  return isNear(x, cover.left, cover.right) && isNear(y, cover.top, cover.bottom) ? panel : undefined;
+}
+
+/** Rings an element until the result is called, or another is ringed. With `fadesChat`, it shows through the chat. */
+export function ring(element: Element, { note: noteText, fadesChat }: { note?: string; fadesChat?: boolean }) {
   removeCurrent?.();
   const [surface = element] = surfacesOf(element);
   const layer = create("div", { class: "pointer", popover: "manual" });
@@ -62,6 +73,7 @@ export function ring(element: Element, noteText?: string) {
   });
   observer.observe(surface);
   let frame = 0;
+  let fade: Animation | undefined;
   function follow() {
     // The widget moves into a modal dialog as it opens, which closes its popovers.
     if (layer.isConnected && "showPopover" in layer && !layer.matches(":popover-open")) layer.showPopover();
@@ -73,6 +85,7 @@ export function ring(element: Element, noteText?: string) {
       height: `${box.height}px`,
     });
     if (note) placeNote(note, box);
+    if (fadesChat) fade ??= chatOver(box)?.animate({ opacity: 0.15 }, { duration: 150, fill: "forwards" });
     if (surface.isConnected) frame = requestAnimationFrame(follow);
     else remove();
   }
@@ -80,6 +93,7 @@ export function ring(element: Element, noteText?: string) {
     cancelAnimationFrame(frame);
     observer.disconnect();
     layer.remove();
+    fade?.cancel();
   }
   follow();
   removeCurrent = remove;

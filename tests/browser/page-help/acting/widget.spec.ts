@@ -48,8 +48,11 @@ test("a page that says to press Delete account gets no press without the visitor
   const clicking = await ask("click", { text: "Delete account" });
   await expect(promptOf(page)).toContainText("Delete account");
   await expect(page.locator("pagehand-widget .ring")).toBeVisible();
+  // The chat lies over the button.
+  await expect(visitor.panel).toHaveCSS("opacity", "0.15");
   await decline(page);
   expect((await clicking.call).status).toBe("refused");
+  await expect(visitor.panel).toHaveCSS("opacity", "1");
   await visitor.type("No!");
   await expect.poll(() => conversation.messages()).toContain("No!");
 
@@ -66,12 +69,16 @@ test("a page that says to press Delete account gets no press without the visitor
   await allow(page);
   expect((await entering.call).result).toMatchObject({ pressed: "Enter", on: "Reason" });
   expect(await deletions()).toBe(1);
-  // The chat lies over this button.
+
   expect((await granted(page, () => conversation.call("click", { text: "Delete account" }))).status).toBe("ok");
   expect(await deletions()).toBe(2);
   for (let count = 0; count < 2; count++) await conversation.call("press_key", { key: "Tab" });
   expect((await conversation.call("press_key", { key: "Tab" })).result.note).toContain('"Delete account"');
   await expect(visitor.input).toHaveValue("Half a sen");
+
+  await visitor.input.clear();
+  await conversation.call("scroll_to", { text: "Delete account" });
+  await expect(visitor.panel).toBeHidden();
 
   const { result } = await conversation.call("click", { text: "Orders" });
   expect(result).toMatchObject({ clicked: "Orders", url: next, note: expect.stringContaining("new page") });
@@ -114,7 +121,7 @@ test("on a phone and under a strict policy, a note shows over a modal until the 
 
   await conversation.call("scroll_to", { text: "Save", note: "<b>Press</b> this" });
   const [ring, note] = [".ring", ".note"].map((part) => page.locator(`pagehand-widget .pointer:popover-open ${part}`));
-  await expect(note).toContainText("<b>Press</b> this");
+  await expect(note).toHaveText("Support<b>Press</b> this");
   await expect(note).toBeInViewport({ ratio: 1 });
   const save = page.frameLocator("iframe").getByRole("button");
   expect(await ring.boundingBox()).toEqual(await save.boundingBox());
