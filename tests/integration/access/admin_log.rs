@@ -127,7 +127,8 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     let webhook = tour.change("webhook.added", "POST", &site("/webhooks"), webhook).await;
     let webhook = format!("/webhooks/{}", text(&webhook["id"]));
     tour.change("webhook.updated", "PATCH", &webhook, json!({"enabled": false})).await;
-    tour.edit("webhook.updated", &format!("{webhook}/edits")).await;
+    let turn_on = json!({"changes": [{"path": ["enabled"], "from": false, "to": true}]});
+    tour.change("webhook.updated", "POST", &format!("{webhook}/edits"), turn_on).await;
     tour.change("webhook.secret_rotated", "POST", &format!("{webhook}/secret"), nothing()).await;
     tour.change("webhook.removed", "DELETE", &webhook, nothing()).await;
 

@@ -7,7 +7,7 @@ import { ConfirmDialog, Dialog } from "../ui/Dialog";
 import { TextAreaField } from "../ui/Form";
 import { isObject } from "../ui/json";
 import { Choices } from "./Choices";
-import { draftName, policyOf } from "./policy";
+import { changeRule, draftName, policyOf } from "./policy";
 import { CALLER_KINDS } from "./standing";
 
 interface PinProps {
@@ -72,11 +72,7 @@ export function PinDialog({ site, offered, replaces, onClose }: PinProps) {
 }
 
 export function UnpinDialog({ site, pin, onClose }: { site: string; pin: Manifest; onClose: () => void }) {
-  async function unpin() {
-    const { source, send } = policyOf(site, pin.name);
-    source.store(await send({ body: { changes: [{ path: ["pinned"], from: pin, to: null }] }, headers: {} }));
-  }
-
+  const unpin = () => changeRule(site, pin.name, "pinned", pin, null);
   return (
     <ConfirmDialog title="Remove the pin?" submit="Unpin" action={unpin} onClose={onClose}>
       Callers will see whatever a page declares, or nothing if the site accepts pinned functions only.

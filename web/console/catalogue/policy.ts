@@ -32,5 +32,18 @@ export function policyOf(key: string, name: string) {
   };
 }
 
+/** Changes one rule without a form. `from` is what the admin saw. */
+export async function changeRule<Rule extends keyof Policy>(
+  key: string,
+  name: string,
+  rule: Rule,
+  from: Policy[Rule],
+  to: Policy[Rule],
+) {
+  const { source, send } = policyOf(key, name);
+  source.store(await send({ body: { changes: [{ path: [rule], from, to }] }, headers: {} }));
+  await refresh(reportQuery(key).queryKey);
+}
+
 /** A function's name may be any text, and the dots in a draft's name must be its own. */
 export const draftName = (name: string) => encodeURIComponent(name).replaceAll(".", "%2E");

@@ -2,7 +2,8 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { useId, useState } from "react";
 import type { FunctionReport, Site } from "../../api/types";
-import { changePolicy, reportQuery } from "../../catalogue/queries";
+import { changeRule } from "../../catalogue/policy";
+import { reportQuery } from "../../catalogue/queries";
 import { Button } from "../../ui/Button";
 import { Failure, Loaded } from "../../ui/states";
 import type { Flow } from "../model/flow";
@@ -52,7 +53,7 @@ interface RowProps {
 }
 
 function Row({ site, report: { name, manifest }, isGuarded, onPress }: RowProps) {
-  const guard = useMutation({ mutationFn: () => changePolicy(site, name, { confirm: true }), onMutate: onPress });
+  const guard = useMutation({ mutationFn: () => changeRule(site, name, "confirm", false, true), onMutate: onPress });
   const label = isGuarded ? "Asks the visitor" : "Ask the visitor first";
   return (
     <li>
