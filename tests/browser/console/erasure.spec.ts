@@ -101,3 +101,18 @@ test("a removed member is told why and loses their drafts, and one whose session
     expect(await stored(page)).not.toMatch(new RegExp(`Half a thought|${id}`));
   }
 });
+
+test("a console asks only about conversations for which it holds something", async ({ newMember, api, site, chat }) => {
+  const { page } = await newMember("Mia");
+  await expect(rows(page)).toHaveCount(1);
+  const askedAfterAChange = async () => {
+    const asked = page.waitForRequest(/\/gone$/);
+    await api.post("/sites", { name: "A change of settings", origins: ["https://other.example"] });
+    return (await asked).postData();
+  };
+  await page.evaluate((key) => localStorage.setItem(`pagehand.console.about.${key}`, "true"), site.key);
+  expect(await askedAfterAChange()).not.toContain(chat.conversation.id);
+  await rows(page).click();
+  await composer(page).fill("A draft");
+  await expect.poll(askedAfterAChange).toContain(chat.conversation.id);
+});

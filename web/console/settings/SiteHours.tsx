@@ -10,7 +10,7 @@ import { partOf } from "../editing/source";
 import { Button } from "../ui/Button";
 import { CheckField, SelectField } from "../ui/Form";
 import { Loaded, Notice } from "../ui/states";
-import { Time } from "../ui/time";
+import { formatTime, Time } from "../ui/time";
 import { Section } from "./parts";
 
 const DAYS: Weekday[] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -61,20 +61,22 @@ function hoursOf(key: string) {
 }
 
 export function SiteHours({ site }: { site: Site }) {
+  const query = useQuery(hoursQuery(site.key));
   return (
     <Section
       title="Hours"
       lead="The team is available within these hours, while one of its members has the console open and is not away."
     >
-      <Loaded query={useQuery(hoursQuery(site.key))}>
+      <Loaded query={query}>
         {({ now }) => (
           <>
             <Notice>
-              {now.available && "Visitors are now told that the team is online."}
-              {!now.available && !now.back_at && "Visitors are now told that the team is away: nobody is available."}
+              As of {formatTime(new Date(query.dataUpdatedAt), "clock")}, visitors are told that the team is{" "}
+              {now.available && "online."}
+              {!now.available && !now.back_at && "away: nobody is available."}
               {now.back_at && (
                 <>
-                  Visitors are now told that the team is away until <Time at={now.back_at} format="plan" />, your time.
+                  away until <Time at={now.back_at} format="plan" />, your time.
                 </>
               )}
             </Notice>

@@ -5,12 +5,15 @@ import { useSyncExternalStore } from "react";
 
 const PREFIX = "pagehand.console.";
 const values = new Map<string, unknown>();
+/** For keys that have no value: React needs the same object at each read. */
+const defaults = new Map<string, unknown>();
 const erased = new Set<string>();
 const listeners = new Set<() => void>();
 
 addEventListener("storage", ({ key }) => {
   if (!key?.startsWith(PREFIX)) return;
   values.delete(key.slice(PREFIX.length));
+  defaults.delete(key.slice(PREFIX.length));
   notify();
 });
 
@@ -32,19 +35,23 @@ function withStorage<T>(action: (storage: Storage) => T): T | undefined {
 }
 
 export function readStored<T>(key: string, initial: T): T {
-  if (!values.has(key))
-    values.set(key, withStorage((storage) => JSON.parse(storage.getItem(PREFIX + key) ?? "null")) ?? initial);
-  return values.get(key) as T;
+  if (!values.has(key) && !defaults.has(key)) {
+    const onDisk = withStorage((storage) => JSON.parse(storage.getItem(PREFIX + key) ?? "null"));
+    (onDisk == null ? defaults : values).set(key, onDisk ?? initial);
+  }
+  return (values.has(key) ? values : defaults).get(key) as T;
 }
 
 /** A `secret` value is kept in memory only, so it lasts as long as the page does. */
 export function updateStored<T>(key: string, initial: T, change: (current: T) => T, { secret = false } = {}) {
   if (key.split(".").some((part) => erased.has(part))) return;
   const value = change(readStored(key, initial));
-  values.set(key, value);
   const json = JSON.stringify(value);
+  const isDefault = json === JSON.stringify(initial);
+  (isDefault ? values : defaults).delete(key);
+  (isDefault ? defaults : values).set(key, value);
   withStorage((storage) =>
-    secret || json === JSON.stringify(initial) ? storage.removeItem(PREFIX + key) : storage.setItem(PREFIX + key, json),
+    secret || isDefault ? storage.removeItem(PREFIX + key) : storage.setItem(PREFIX + key, json),
   );
   notify();
 }
@@ -55,14 +62,14 @@ export function useStored<T>(key: string, initial: T): [T, (change: (current: T)
   return [value, (change) => updateStored(key, initial, change)];
 }
 
-/** Every key that may have a value. */
+/** Every key that has a value. */
 export function storedKeys(): string[] {
   const onDisk = (withStorage(Object.keys) ?? []).filter((key) => key.startsWith(PREFIX));
   return [...new Set([...values.keys(), ...onDisk.map((key) => key.slice(PREFIX.length))])];
 }
 
 export function forgetStored(keyPrefix: string) {
-  for (const key of values.keys()) if (key.startsWith(keyPrefix)) values.delete(key);
+  for (const map of [values, defaults]) for (const key of map.keys()) if (key.startsWith(keyPrefix)) map.delete(key);
   withStorage((storage) => {
     for (const key of Object.keys(storage)) if (key.startsWith(PREFIX + keyPrefix)) storage.removeItem(key);
   });
