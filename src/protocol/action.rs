@@ -10,6 +10,8 @@ use super::{Call, CallErrorCode, CallStatus};
 
 /// The only fields of a result that hold lines of the page's outline. A result has at most one of them.
 pub const OUTLINE_FIELDS: [&str; 2] = ["outline", "changes"];
+/// `note` and `problem` can quote a few of the page's words, and `next` means nothing without its outline.
+const GOES_WITH_OUTLINE: [&str; 3] = ["note", "problem", "next"];
 pub const LEFT_OUT: &str = "[left out, since it may quote the visitor's page]";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -88,9 +90,8 @@ impl Call {
         if self.action.is_none() {
             return call;
         }
-        // It continues an outline, and means nothing without one.
         if let Some(fields) = Arc::make_mut(&mut call.result).as_object_mut() {
-            fields.shift_remove("next");
+            fields.retain(|field, _| !GOES_WITH_OUTLINE.contains(&field.as_str()));
         }
         if let Some(error) = call.error.as_mut().filter(|error| error.code == CallErrorCode::HandlerThrew) {
             error.message = LEFT_OUT.into();

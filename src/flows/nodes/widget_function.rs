@@ -9,7 +9,7 @@ use crate::{
         context::{Context, Stop},
         template,
     },
-    protocol::{Call, CallerKind, LEFT_OUT, OUTLINE_FIELDS, wire_name},
+    protocol::{Call, CallerKind, LEFT_OUT, wire_name},
 };
 
 /// Calls one of the page's functions in the visitor's browser. Leaves by `ok` or by `error`.
@@ -61,9 +61,9 @@ impl WidgetFunction {
     /// The call's own record has what it quoted of the page, for as long as that is kept.
     fn store_without_page(&self, context: &mut Context, call: &Call) {
         let (kept, mut result) = (call.without_page(), Value::clone(&call.result));
-        for field in OUTLINE_FIELDS.into_iter().filter(|field| kept.result.get(field).is_none()) {
-            if let Some(lines) = result.get_mut(field) {
-                *lines = LEFT_OUT.into();
+        for (field, value) in result.as_object_mut().into_iter().flatten() {
+            if kept.result.get(field).is_none() && !value.is_null() {
+                *value = LEFT_OUT.into();
             }
         }
         if let Some(name) = &self.save_as {

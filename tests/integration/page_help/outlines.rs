@@ -11,7 +11,8 @@ async fn an_outline_goes_to_its_caller_and_the_log_alone_and_leaves_the_log_afte
     let mut page = server.joined_visitor(ready_made(&["read_page", "click"])).await;
     let read = called(&server, &mut page, "read_page", json!({}), page_with("\"zqoutline\"")).await;
     assert_eq!(read["result"]["outline"], "\"zqoutline\"");
-    called(&server, &mut page, "click", json!({}), json!({"clicked": "Save", "changes": "+ \"zqchange\""})).await;
+    let clicked = json!({"clicked": "Save", "changes": "+ \"zqchange\"", "note": "zqnote", "problem": "zqnote"});
+    called(&server, &mut page, "click", json!({}), clicked).await;
     let failing = server.admin.call(&page, json!({"name": "click", "arguments": {"text": "Pay"}}));
     let call = page.expect("call").await;
     page.reply(&call, json!({"kind": "threw", "message": "It is covered by \"zqerror\"."})).await;
