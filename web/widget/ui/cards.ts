@@ -4,7 +4,7 @@ import { directLines } from "../../shared/direction";
 import type { Prompt } from "../calls";
 import type { VisitorCall } from "../protocol";
 import { button, element, icon } from "./dom";
-import { lookUp, say } from "./language";
+import { type Key, lookUp, say } from "./language";
 import { nameOf } from "./message";
 import { hasContent, humanize, renderValue } from "./value";
 
@@ -19,7 +19,7 @@ const section = (label: string, value: unknown) =>
 
 /** One line, which opens to who called what, and with which result. */
 export function callCard(call: VisitorCall, callerName: string) {
-  const { id, name, status } = call;
+  const { id, name, status, words } = call;
   const look = status === "timeout" || status === "interrupted" ? "unknown" : status;
   // The server's own messages are for callers, and in English.
   const reason = call.error_code === "handler_threw" ? call.error_message : lookUp(`callError.${call.error_code}`);
@@ -27,7 +27,7 @@ export function callCard(call: VisitorCall, callerName: string) {
     "summary",
     {},
     icon(look),
-    element("bdi", {}, titleOf(name)),
+    element("bdi", {}, words ? say(words.key as Key, words) : titleOf(name)),
     element("span", "outcome", say(`callStatus.${look}`)),
     icon("down"),
   );
