@@ -22,21 +22,21 @@ function isFindable(sight: Sight) {
   return !faint && !element.hasChildNodes() && element.matches("a[id], span[id], div[id]");
 }
 
-function collect(parent: Sight, found: Element[]) {
+function collect(parent: Sight, selector: string, found: Element[]) {
   for (const element of childrenOf(parent.element).filter(isElement)) {
     const sight = sightOf(element, parent);
     if (sight.private) continue;
-    if (isFindable(sight)) found.push(element);
-    if (!sight.gone && sight.tag !== "select" && !sight.typedInto) collect(sight, found);
+    if (element.matches(selector) && isFindable(sight)) found.push(element);
+    if (!sight.gone && sight.tag !== "select" && !sight.typedInto) collect(sight, selector, found);
   }
   return found;
 }
 
 /** In the order in which they are drawn, through open shadow roots and frames. What is folded counts. */
-export function visibleElements() {
+export function visibleElements(selector = "*") {
   lookAfresh();
   const body = sightOf(document.body);
-  return body.private ? [] : collect(body, []);
+  return body.private ? [] : collect(body, selector, []);
 }
 
 export const short = (text: string) => cut(text, LABEL_CHARS);

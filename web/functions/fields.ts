@@ -2,15 +2,12 @@
 
 import { DROPDOWN } from "./act/controls";
 import { SECRET } from "./act/refusals";
-import { visibleElements } from "./elements";
 import { holdsSecret } from "./page/secrets";
 import { isDisabled } from "./page/states";
 
 export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export const FIELD = "textarea, select, input:not([type=submit], [type=button], [type=reset], [type=image])";
-
-export const visibleFields = () => visibleElements().filter((element): element is Field => element.matches(FIELD));
 
 export function whyNotFillable(field: Element) {
   if (holdsSecret(field)) return SECRET;

@@ -1,5 +1,5 @@
 import { labelOf, short, visibleElements } from "./elements";
-import { visibleFields, whyNotFillable } from "./fields";
+import { FIELD, type Field, whyNotFillable } from "./fields";
 import { fit } from "./fit";
 import { isOnThisSite } from "./go-to";
 import { address, title } from "./page/address";
@@ -7,16 +7,21 @@ import { isTag } from "./page/tree";
 import { censored } from "./page/typed";
 import type { Plan } from "./ready-made";
 
+const HEADING = "h1, h2, h3, [role=heading]";
+const ALERT = "[role=alert]";
+const BUTTON = "button, [role=button], input[type=submit], input[type=button]";
+
 function handler() {
-  const elements = visibleElements();
+  const elements = visibleElements([HEADING, ALERT, BUTTON, FIELD, "a"].join());
+  const fields = elements.filter((element): element is Field => element.matches(FIELD));
   const labels = (selector: string) =>
     elements.flatMap((element) => (element.matches(selector) && short(labelOf(element))) || []);
   const anchors = elements.filter((element) => isTag(element, "a")).filter(isOnThisSite);
   const lists = {
-    headings: labels("h1, h2, h3, [role=heading]"),
-    alerts: labels("[role=alert]"),
-    buttons: [...new Set(labels("button, [role=button], input[type=submit], input[type=button]"))],
-    fields: visibleFields().map((field) => ({
+    headings: labels(HEADING),
+    alerts: labels(ALERT),
+    buttons: [...new Set(labels(BUTTON))],
+    fields: fields.map((field) => ({
       label: short(labelOf(field) || field.name || field.id),
       type: field.type,
       fillable: !whyNotFillable(field),

@@ -21,7 +21,9 @@ const stackAt = (x: number, y: number, root: Root = document) =>
   root.elementsFromPoint(x, y).filter((element) => !closest(element, WIDGET));
 
 function topAt(x: number, y: number) {
-  let [top] = stackAt(x, y);
+  // The whole stack takes much longer to find.
+  const first = document.elementFromPoint(x, y);
+  let top = first && !closest(first, WIDGET) ? first : stackAt(x, y)[0];
   while (top?.shadowRoot) {
     const [inner] = stackAt(x, y, top.shadowRoot);
     if (!inner || rootOf(inner) !== top.shadowRoot) break;
