@@ -111,7 +111,9 @@ test("text is found however it was typeset", async ({ open }) => {
   const conversation = await open(`<p>${Object.values(texts).join("<p>")}</p>`);
   for (const [text, typeset] of Object.entries(texts)) {
     const { result } = await conversation.call("scroll_to", { text });
-    expect.soft(result).toEqual({ highlighted: typeset.replace(/\s/g, " ").replace("\u00ad", ""), matches: 1 });
+    expect
+      .soft(result)
+      .toEqual({ highlighted: typeset.replace(/\s/g, " ").replace("\u00ad", "").replace("\u00ad", ""), matches: 1 });
   }
 });
 

@@ -24,7 +24,7 @@ test("what was typed is not read, from its field or from where the page repeats 
     <fieldset><legend>Expiry</legend><div role="combobox" aria-label="Month" aria-expanded="true" aria-controls="months">07</div></fieldset>
     <div id="months" role="listbox"><div role="option" aria-selected="true">July</div></div>
     <p>Open https://shop.example/reset?token=canary now</p><iframe srcdoc="<input aria-label=Framed>"></iframe><p id="far"></p>
-    <input id="shaped" aria-label="Plate" oninput="plate.textContent = this.value = this.value.toUpperCase()"><p id="plate"></p>`,
+    <input id="shaped" aria-label="Plate" oninput="plate.textContent = this.defaultValue = this.value = this.value.toUpperCase()"><p id="plate"></p>`,
     "?canary#canary",
   );
   const typed = {

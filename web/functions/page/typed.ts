@@ -64,8 +64,8 @@ const pagesOwn = new WeakMap<Element, string>();
 function mayBeTyped(field: Element, value: string) {
   if (!isTag(field, "input") && !isTag(field, "textarea")) return true;
   if (holdsSecret(field)) return true;
-  // React keeps the default equal to the value.
-  if (pagesOwn.get(field) === value || (value === field.defaultValue && !("_valueTracker" in field))) return false;
+  // Not by `defaultValue`, which React and Vue keep equal to whatever is typed.
+  if (pagesOwn.get(field) === value) return false;
   const touched = ":focus, :disabled, :autofill, :user-valid, :user-invalid";
   if (!CSS.supports("selector(:user-valid)") || field.matches(touched)) return true;
   pagesOwn.set(field, value);
