@@ -2,8 +2,7 @@ import "./editing.css";
 import { type MouseEvent, type ReactNode, type Ref, useId } from "react";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/states";
-import { useStored } from "../ui/stored";
-import { UNTOUCHED, useDraftKey } from "./draft";
+import { useDraft } from "./draft";
 import { labelOf, type Values } from "./fields";
 import type { Editable } from "./save";
 
@@ -51,7 +50,7 @@ export function Conflict<Saved extends object, V extends Values>(props: Conflict
 
 /** Stands in for the form of something that is gone, so that what was written can still be copied. */
 export function Deleted<Saved extends object, V extends Values>({ editable }: { editable: Editable<Saved, V> }) {
-  const [{ touched }] = useStored(useDraftKey(editable.draft), UNTOUCHED);
+  const [{ touched }] = useDraft(editable.draft);
   return (
     <div className="form">
       <Notice tone="danger">Someone has deleted this, so it cannot be saved.</Notice>

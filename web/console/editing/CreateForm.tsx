@@ -2,14 +2,14 @@ import type { ReactNode } from "react";
 import { isRefusal, randomId } from "../api/client";
 import { Button } from "../ui/Button";
 import { FormFrame, useSubmit } from "../ui/Form";
-import { useStored } from "../ui/stored";
 import { same } from "./changes";
-import { type Draft, shown, touch, UNTOUCHED, useDraftKey } from "./draft";
+import { type Draft, shown, touch, UNTOUCHED, useDraft } from "./draft";
 import { bind, type Fields, type Labels, type Values } from "./fields";
 
 interface CreateFormProps<V extends Values, Created> {
   /** Names the unsaved work, as an `Editable`'s does. */
   draft: string;
+  secret?: boolean;
   blank: V;
   labels: Labels<V>;
   /** The headers hold the idempotency key, and must go with the request. */
@@ -27,7 +27,7 @@ type NewDraft = Draft & { unanswered?: string };
 /** Adds something once, whatever becomes of the answer, and keeps unsaved work in this browser. */
 export function CreateForm<V extends Values, Created>(props: CreateFormProps<V, Created>) {
   const { blank, labels, send, submit, onCreated, onCancel, children } = props;
-  const [draft, update] = useStored<NewDraft>(useDraftKey(props.draft), UNTOUCHED);
+  const [draft, { update }] = useDraft<NewDraft>(props.draft, props.secret);
   const values = shown(draft, blank);
 
   const creating = useSubmit(async () => {

@@ -3,10 +3,9 @@ import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
 import { FormFrame, useSubmit } from "../ui/Form";
 import { Loaded } from "../ui/states";
-import { useStored } from "../ui/stored";
 import { Conflict, Deleted } from "./Conflict";
 import { same } from "./changes";
-import { conflicts, insist, shown, touch, UNTOUCHED, useDraftKey, withoutSaved } from "./draft";
+import { conflicts, insist, shown, touch, UNTOUCHED, useDraft, withoutSaved } from "./draft";
 import { bind, type Fields, type Values } from "./fields";
 import { type Editable, save } from "./save";
 
@@ -35,8 +34,8 @@ export function EditForm<Saved extends object, V extends Values>(props: EditForm
 
 function Editor<Saved extends object, V extends Values>(props: EditFormProps<Saved, V> & { saved: Saved }) {
   const { editable, saved, submit = "Save", confirm, onClose, children } = props;
-  const key = useDraftKey(editable.draft);
-  const [draft, update] = useStored(key, UNTOUCHED);
+  const [draft, store] = useDraft(editable.draft, editable.secret);
+  const { update } = store;
   const [lastSaved, setLastSaved] = useState<V>();
   const [confirming, setConfirming] = useState(false);
   const [timesStopped, setTimesStopped] = useState(0);
@@ -54,7 +53,7 @@ function Editor<Saved extends object, V extends Values>(props: EditFormProps<Sav
   }
 
   const saving = useSubmit(async () => {
-    const answer = await save(editable, key);
+    const answer = await save(editable, store);
     if (answer) finish(editable.read(answer));
     else setTimesStopped((times) => times + 1);
   });

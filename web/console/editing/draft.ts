@@ -2,6 +2,7 @@
 
 import type { EditChange } from "../api/types";
 import { useSession } from "../session/session";
+import { readStored, updateStored, useStored } from "../ui/stored";
 import { same } from "./changes";
 import type { Values } from "./fields";
 
@@ -21,9 +22,21 @@ export interface Sent {
 
 export const UNTOUCHED: Draft = { touched: {} };
 
-/** Signing out, and a deletion, forget each key that has the id of the member or of what was deleted. */
-export function useDraftKey(name: string): string {
-  return `drafts.${useSession().member.id}.${name}`;
+export interface DraftStore<Kept extends Draft = Draft> {
+  current(): Kept;
+  update(change: (draft: Kept) => Kept): void;
+}
+
+/** A `secret` draft is kept in memory only, so it does not outlive a reload. */
+export function useDraft<Kept extends Draft = Draft>(name: string, secret = false): [Kept, DraftStore<Kept>] {
+  // Signing out, and a deletion, forget each key that has the id of the member or of what was deleted.
+  const key = `drafts.${useSession().member.id}.${name}`;
+  const untouched = UNTOUCHED as Kept;
+  const [draft] = useStored(key, untouched);
+  return [
+    draft,
+    { current: () => readStored(key, untouched), update: (change) => updateStored(key, untouched, change, { secret }) },
+  ];
 }
 
 export function shown<V extends Values>({ touched }: Draft, saved: V): V {
@@ -55,7 +68,8 @@ export function insist(draft: Draft, saved: Values, field: string): Draft {
 export function withoutSaved(draft: Draft, saved: Values): Draft {
   const isSaved = ([field, { to }]: [string, { to?: unknown }]) => same(to, saved[field]);
   if (draft.sent && !Object.entries(draft.sent.fields).every(isSaved)) return draft;
-  return { touched: Object.fromEntries(Object.entries(draft.touched).filter((entry) => !isSaved(entry))) };
+  const { touched } = draft.sent ? answered(draft, draft.sent, saved) : draft;
+  return { touched: Object.fromEntries(Object.entries(touched).filter((entry) => !isSaved(entry))) };
 }
 
 /** What was typed since `sent` left stays, and now starts from the answer: the server may have tidied a value. */

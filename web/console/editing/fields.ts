@@ -1,6 +1,6 @@
 import type { ChangeEvent } from "react";
 
-/** What a form's controls hold, by field. It must be JSON, and never a password or a secret, since it is stored. */
+/** What a form's controls hold, by field. It is stored as JSON, so a form with a secret must say so. */
 export type Values = Record<string, unknown>;
 
 export type Labels<V extends Values> = Record<keyof V, string> | ((field: string) => string);

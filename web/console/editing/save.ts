@@ -1,8 +1,7 @@
 import { isRefusal, randomId } from "../api/client";
 import type { Edit } from "../api/types";
-import { readStored, updateStored } from "../ui/stored";
-import { changesTo } from "./changes";
-import { answered, conflicts, type Draft, type Sent, shown, UNTOUCHED } from "./draft";
+import { changesTo, same } from "./changes";
+import { answered, conflicts, type Draft, type DraftStore, type Sent, shown, UNTOUCHED } from "./draft";
 import type { Labels, Values } from "./fields";
 import type { Source } from "./source";
 
@@ -12,6 +11,8 @@ export type EditRequest = { body: Edit; headers: Record<string, string> };
 export interface Editable<Saved extends object, V extends Values> {
   /** Names the unsaved work: the id of the site or member that it belongs to, then a topic, with dots between. */
   draft: string;
+  /** A field may hold a secret, so unsaved work is never written to the browser's storage. */
+  secret?: boolean;
   source: Source<Saved>;
   labels: Labels<NoInfer<V>>;
   /** The form's fields. Two members' changes merge unless they are to the same one. */
@@ -43,9 +44,8 @@ const PROVES_UNSAVED = [400, 404, 409];
  */
 export async function save<Saved extends object, V extends Values>(
   { source, read, write, whole, send }: Editable<Saved, V>,
-  key: string,
+  { current, update }: DraftStore,
 ): Promise<Saved | undefined> {
-  const update = (change: (draft: Draft) => Draft) => updateStored(key, UNTOUCHED, change);
   let outrun = false;
 
   async function deliver(sent: Sent, isRepeat: boolean) {
@@ -67,10 +67,18 @@ export async function save<Saved extends object, V extends Values>(
     }
   }
 
-  const unanswered = readStored(key, UNTOUCHED).sent;
-  if (unanswered) await deliver(unanswered, true);
+  const unanswered = current().sent;
+  if (unanswered) {
+    await source.readAgain();
+    const saved = source.current();
+    const isAsBefore =
+      saved && Object.entries(unanswered.fields).every(([field, { from }]) => same(read(saved)[field], from));
+    // One that never arrived must not be made now: the member may have taken it back.
+    if (isAsBefore) update(({ touched }) => ({ touched }));
+    else await deliver(unanswered, true);
+  }
   for (let tries = 0; tries < MOST_TRIES; tries++) {
-    const [draft, saved] = [readStored(key, UNTOUCHED), source.current()];
+    const [draft, saved] = [current(), source.current()];
     if (!saved) throw new Error("It has been deleted.");
     if (conflicts(draft, read(saved)).length > 0) return undefined;
     const changes = changesTo(saved, write(shown(draft, read(saved)), saved), whole);

@@ -35,6 +35,8 @@ const LABELS = { url: "URL", events: "Events" };
 function webhookOf(site: string, id: string) {
   return editable({
     draft: webhookDraft(site, id),
+    // The path of a URL is often one.
+    secret: true,
     source: itemOf(webhooksQuery(site), (webhook) => webhook.id === id),
     read: ({ url, events }): WebhookValues => ({ url, events: events.toSorted() }),
     write: ({ url, events }, saved) => ({ url, events: same(events, saved.events.toSorted()) ? saved.events : events }),
@@ -65,6 +67,7 @@ export function WebhookDialog({ site, webhook, onClose }: { site: string; webhoo
       ) : (
         <CreateForm
           draft={webhookDraft(site)}
+          secret
           blank={{ url: "", events: [] } as WebhookValues}
           labels={LABELS}
           send={(values, headers) =>
