@@ -73,6 +73,9 @@ async fn a_full_disk_refuses_new_work_runs_no_unrecorded_call_and_recovers() {
     page.say("Hello again").await;
     let ended = async || Some(server.admin.items("/calls").await).filter(|calls| calls[0]["status"] != "pending");
     assert_eq!(column(&eventually("the outcome is stored", ended).await, "/result"), json!(["paid"]));
+    // The second was never recorded, which is no fault of the server's.
+    eventually("both have ended", async || (server.log().matches("call ended").count() == 2).then_some(())).await;
+    assert!(!server.log().contains("internal error"));
 }
 
 #[tokio::test]
