@@ -14,7 +14,7 @@ const STILL_MS = 60;
 const GLANCE_MS = 1_800;
 
 /** Opens what the browser's own search would. */
-export function unfold(element: Element) {
+function unfold(element: Element) {
   let child: Element | undefined;
   for (const part of pathOf(element)) {
     if (part.localName === "details") (part as HTMLDetailsElement).open ||= child?.localName !== "summary";

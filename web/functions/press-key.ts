@@ -65,6 +65,7 @@ export function plan({ key, ref }: Input, context: Context): Plan {
   const isPage = element === document.body;
   const name = isPage ? "" : short(target.name);
   check(target, key);
+  const pressed = key === "Enter" ? itemOf(pressedByEnter(element)) : undefined;
   // These two are the way out of whatever covers the focus.
   const needsSight = Boolean(ref) || !(isPage || key === "Escape" || key === "Tab");
   if (needsSight) checkInFront(target);
@@ -82,6 +83,12 @@ export function plan({ key, ref }: Input, context: Context): Plan {
         }
         const scroller = scrollerOf(element);
         const [from, top] = [reached(), scroller.scrollTop];
+        if (pressed) {
+          // An action that had its turn first may have moved a list's highlight.
+          if (pressedByEnter(element) !== pressed.element)
+            throw new Error("Enter would now press something else. Read the page again.");
+          if (pressed.element !== element) checkUnchanged(pressed);
+        }
         hand.commit();
         await pressKey(element, key);
         await hand.settle(PATIENCE_MS);

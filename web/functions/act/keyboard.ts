@@ -32,7 +32,7 @@ export async function pressKey(target: Element, key: Key) {
   send(now && !isPrivate(now) ? now : target, "keyup", keys);
 }
 
-export function sendInput(target: Element, type: "beforeinput" | "input", data: string) {
+function sendInput(target: Element, type: "beforeinput" | "input", data: string) {
   const what = data ? { inputType: "insertText", data } : { inputType: "deleteContentBackward" };
   const init = { ...what, bubbles: true, composed: true, cancelable: type === "beforeinput" };
   return announcingFocus(() => target.dispatchEvent(new (windowOf(target).InputEvent)(type, init)));

@@ -25,7 +25,7 @@ export type Hand = {
   tookEffect(): void;
 };
 
-export type Outcome = { url: string; changes?: string; note?: string };
+type Outcome = { url: string; changes?: string; note?: string };
 
 /** Pages often put off their answer by 300 ms, in case more input follows. */
 export const PATIENCE_MS = 400;

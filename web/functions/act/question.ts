@@ -3,7 +3,7 @@
 
 import { actionableItems } from "../page/items";
 import { isSafe, mustConfirm } from "../page/regions";
-import { closest, contains } from "../page/tree";
+import { contains } from "../page/tree";
 import type { Context } from "../ready-made";
 import {
   controlOf,
@@ -24,7 +24,7 @@ import { hasBox } from "./tree";
 
 const CHOICE = `select, input[type=checkbox], input[type=radio], ${roles("checkbox radio radiogroup option listbox")}`;
 const STEPPED = `input[type=range], input[type=number], ${roles("slider spinbutton")}`;
-const REVEALS = "[role~=tab], [aria-expanded], details > summary, [popovertarget]";
+const REVEALS = "[role~=tab], [aria-expanded], details > summary";
 /** Arrows only move the focus, the caret or the view here. */
 const BROWSED = `body, dialog, a[href], ${REVEALS}, ${TEXT_FIELD}, ${roles("dialog menu menubar menuitem tablist")}`;
 
@@ -45,20 +45,32 @@ function waitsForSubmit(element: Element, dropdown = dropdownOf(element)) {
   return !commits(element) && Boolean(form && submitButtonsOf(form).some(hasBox));
 }
 
-function isHarmless(element: Element, pressed: Element, dropdown?: Element) {
+/** A button inside a popover that closes it is often the one that confirms. */
+function opensPopover(element: Element) {
+  const { popoverTargetElement: popover, popoverTargetAction: action } = element as HTMLButtonElement;
+  return Boolean(popover && action !== "hide" && !contains(popover, element));
+}
+
+function isHarmless(element: Element, dropdown?: Element): boolean {
   if (commits(element)) return false;
   if (element.matches("[href]")) {
-    return isPlainLink(element) || (staysOnPage(element) && Boolean(closest(pressed, `${REVEALS}, [role~=option]`)));
+    if (isPlainLink(element)) return true;
+    if (!staysOnPage(element)) return false;
+    // It leads nowhere, so it is what its role says, or that of the tab or option that it fills.
+    const { parentElement: parent } = element;
+    if (!element.matches("[role]:not([role=presentation], [role=none])") && parent?.matches(roles("tab option"))) {
+      return !parent.matches("[href]") && isHarmless(parent, dropdown);
+    }
   }
   // A label does nothing itself. Its field is among the touched.
   if (controlOf(element)) return true;
   if (element.matches(CHOICE)) return waitsForSubmit(element, dropdown);
-  return element.matches(REVEALS);
+  return element.matches("[popovertarget]") ? opensPopover(element) : element.matches(REVEALS);
 }
 
 /** `dropdown` is for an option that is known to be its, though the markup may not say so. */
 export const asksToPress = (asker: Asker, element: Element, dropdown?: Element) =>
-  asks(asker, touchedByPress(element), (part) => isHarmless(part, element, dropdown));
+  asks(asker, touchedByPress(element), (part) => isHarmless(part, dropdown));
 
 export function asksForKey(asker: Asker, element: Element, key: Key) {
   return asks(asker, touchedByKey(element, key), (part) => {
@@ -66,22 +78,24 @@ export function asksForKey(asker: Asker, element: Element, key: Key) {
     // In an open list, Tab may choose the option that it leaves.
     const inList = part.matches(roles("option listbox")) || (part.matches(DROPDOWN) && isExpanded(part));
     if (key === "Tab") return !inList || waitsForSubmit(part);
-    if (key === "Enter") return !part.matches(`input, select, ${TEXT_FIELD}, ${DROPDOWN}`) && isHarmless(part, element);
+    if (key === "Enter") return !part.matches(`input, select, ${TEXT_FIELD}, ${DROPDOWN}`) && isHarmless(part);
     if (part.matches(`${CHOICE}, ${DROPDOWN}, ${STEPPED}, ${SWITCH}`)) return waitsForSubmit(part);
     return part.matches(BROWSED);
   });
 }
 
-/** `how` is what setting the field takes. Typing presses nothing. */
+/** `how` is what setting the field takes. Typing presses nothing, unless the markup says that it sends. */
 export function asksToFill(asker: Asker & Pick<Context, "hasGrant">, field: Element, how: "typing" | "choosing") {
-  if (how === "typing") return asks(asker, [field], () => true);
   // A script or a flow that has not read the page names a plain field of its author's choosing.
   const isOwnIdea =
-    !asker.hasGrant && asker.caller !== "ai" && field.matches(`:is(input, select):not(${DROPDOWN}, ${SWITCH})`);
+    !asker.hasGrant &&
+    asker.caller !== "ai" &&
+    field.matches(`:is(input, select, textarea):not(${DROPDOWN}, ${SWITCH})`);
+  if (how === "typing") return asks(asker, [field], () => isOwnIdea || !isScriptedRequest(field));
   // Of what is inside a list or a dropdown, only the option is pressed, and that is judged once it is known.
   const touched = touchedByPress(field).filter((part) => part === field || !contains(field, part));
   const isExempt = (part: Element) =>
-    part === field && !field.matches("[href]") ? waitsForSubmit(field) : isHarmless(part, field);
+    part === field && !field.matches("[href]") ? waitsForSubmit(field) : isHarmless(part);
   return asks(asker, touched, (part) => isOwnIdea || isExempt(part));
 }
 

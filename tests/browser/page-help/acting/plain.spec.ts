@@ -129,3 +129,15 @@ test("a field that a page makes itself is set only if it takes the value", async
   await fill("Plan", "plan");
   await expect(page.getByLabel("Plan")).toHaveText("Cancel plan");
 });
+
+test("Enter presses only what it was planned for", async ({ open, page, act: _ }) => {
+  await open(`<div role="menu" tabindex="0" aria-activedescendant="edit"
+    onkeydown="event.key === 'Enter' ? window.entered = true : this.setAttribute('aria-activedescendant', 'erase')">
+    <p id="edit" role="menuitem">Edit<p id="erase" role="menuitem">Delete</div>`);
+  await page.getByRole("menu").focus();
+  const both = page.evaluate(() =>
+    Promise.all(["ArrowDown", "Enter"].map((key) => planOf("press_key", { key }).run())),
+  );
+  await expect(both).rejects.toThrow("would now press something else");
+  expect(await page.evaluate(() => window.entered)).toBeUndefined();
+});

@@ -33,6 +33,9 @@ const CLICKS = {
     `<a href="#remove">X</a>`,
     `<a href="javascript:void 0">X</a>`,
     `<a href="http://localhost:1/">X</a>`,
+    `<div aria-expanded="true"><a href="#">X</a></div>`,
+    `<a href="#" role="option">X</a>`,
+    `<p id="p" popover style="display: block"><button popovertarget="p">X</button></p>`,
     // Dressed as something harmless.
     `<form><button role="tab">X</button></form>`,
     `<form><button aria-expanded="false">X</button></form>`,
@@ -52,6 +55,7 @@ const CLICKS = {
     `<li role="tab"><a href="#pane">X</a></li>`,
     `<button aria-expanded="false">X</button>`,
     "<details><summary>X</summary></details>",
+    `<button popovertarget="p">X</button><p id="p" popover></p>`,
     form(checkbox),
     form(radio),
     form(`<button type="button" role="checkbox" aria-checked="false">X</button>`),
@@ -86,6 +90,9 @@ const KEYS = [
 
 const FILLS = [
   [`<input aria-label="X">`, false],
+  [`<input aria-label="X" hx-post="/save">`, true],
+  [`<input aria-label="X" type="range">`, true, "50"],
+  [`<input aria-label="X" role="combobox" aria-expanded="false">`, true, ""],
   [checkbox, true],
   [select, true],
   [form(checkbox), false],
@@ -116,7 +123,7 @@ test("whoever is not a member is asked, unless the press commits nothing", async
     ...CLICKS.asked.map((html) => ["click", {}, html, true]),
     ...CLICKS.unasked.map((html) => ["click", {}, html, false]),
     ...KEYS.map(([key, ...row]) => ["press_key", { key }, ...row]),
-    ...FILLS.map((row) => ["fill_field", { value: "true" }, ...row]),
+    ...FILLS.map(([html, isAsked, value = "true"]) => ["fill_field", { value }, html, isAsked]),
   ];
   for (const [name, input, html, isAsked] of rows) {
     const row = `${name} ${JSON.stringify(input)} ${html}`;

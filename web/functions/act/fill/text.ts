@@ -1,7 +1,7 @@
 // Fields that are typed into.
 
 import { typedIn } from "../../page/typed";
-import { EDITABLE } from "../controls";
+import { DROPDOWN, EDITABLE } from "../controls";
 import { blur, focus, focused } from "../focus";
 import { enterText, keyDown, replaceText, sendChange } from "../keyboard";
 import { PATIENCE_MS } from "../perform";
@@ -33,7 +33,8 @@ export function typing(
   if (objection) throw new Error(objection);
   let [before, entered] = ["", value];
   return {
-    how: "typing",
+    // To empty a dropdown's input is to take its choice away.
+    how: field.matches("[type=range], [type=color]") || (!value && field.matches(DROPDOWN)) ? "choosing" : "typing",
     async make(hand) {
       const unfocused = floatingBeside(field);
       focus(field);
