@@ -5,7 +5,7 @@ import { SECRET } from "./act/refusals";
 import { holdsSecret } from "./page/secrets";
 import { isDisabled } from "./page/states";
 
-type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
+export type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 export const FIELD = "textarea, select, input:not([type=submit], [type=button], [type=reset], [type=image])";
 
