@@ -6,7 +6,7 @@ use crate::{
         Actor,
         credentials::{self, Credential},
     },
-    conversations::{Standing, grants::Holder},
+    conversations::{Holder, Standing},
     db::Tx,
     error::Result,
     protocol::{Author, CallErrorCode, CallerKind, ConversationStatus, Edition, Member, RunId, Timestamp},

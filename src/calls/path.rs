@@ -10,7 +10,7 @@ use super::{
     request::{CallRequest, Finished},
     retry,
     service::Calls,
-    stages::{approval, bind, consent, end, record, record::Recorded, send},
+    stages::{approval, bind, consent, end, inquiry, record, record::Recorded, send},
 };
 use crate::{
     error::{Error, Result},
@@ -72,7 +72,9 @@ async fn deliver(ongoing: &mut Ongoing, binding: &mut Binding) -> Outcome {
     if ongoing.call.approval.is_some() {
         Box::pin(approval::wait(ongoing, binding)).await?;
     }
-    if ongoing.call.confirm || ongoing.ready_made {
+    if ongoing.ready_made {
+        Box::pin(inquiry::ask(ongoing, binding)).await?;
+    } else if ongoing.call.confirm {
         Box::pin(consent::ask(ongoing, binding)).await?;
     }
     send::to_page(ongoing, binding).await

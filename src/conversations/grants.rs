@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::{
     entries::{self, Content, NewEntry},
+    holder::Holder,
     refusals::{self, Refusal},
     revision::announce,
     standing::standing,
@@ -21,26 +22,6 @@ const IDLE: Duration = Duration::from_mins(15);
 const LOOK_EVERY: Duration = Duration::from_secs(2);
 /// A page makes its ids up, so one could be in use any number of times.
 const ENDED_AT_ONCE: usize = 200;
-
-/// One member in the console, one token, or the conversation's flow with its AI agent.
-#[derive(Clone)]
-pub struct Holder {
-    pub author: Author,
-    pub member: Option<MemberId>,
-    pub token: Option<TokenId>,
-}
-
-impl Holder {
-    pub fn key(&self) -> &str {
-        self.token.as_ref().map(|token| &*token.0).or(self.member.as_ref().map(|member| &*member.0)).unwrap_or("flow")
-    }
-}
-
-impl From<Grant> for Holder {
-    fn from(grant: Grant) -> Self {
-        Self { author: grant.holder, member: grant.member, token: grant.token }
-    }
-}
 
 /// Oldest first.
 pub fn list(tx: &Tx, conversation: &ConversationId) -> Result<Vec<Grant>> {

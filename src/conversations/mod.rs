@@ -14,6 +14,7 @@ pub mod episodes;
 mod erasure;
 pub mod files;
 pub mod grants;
+mod holder;
 pub mod inbox;
 pub mod indexing;
 pub mod intent;
@@ -33,6 +34,7 @@ pub mod triage;
 pub mod visitor;
 
 pub use erasure::{is_kept, remove};
+pub use holder::Holder;
 pub use responder::Responder;
 pub use revision::{Head, announce};
 pub use standing::{Standing, standing, standing_for, standing_with};

@@ -1,6 +1,6 @@
 //! A program does not take no for an answer, so a visitor's no to one stands until they write again.
 
-use super::grants::Holder;
+use super::holder::Holder;
 use crate::{
     db::Tx,
     error::Result,

@@ -152,7 +152,7 @@ pub struct Call {
     pub approval: Option<Approval>,
     /// Whether the visitor is asked first. For a ready-made function it may turn true while the call is pending.
     pub confirm: bool,
-    /// When the visitor allowed it, if they were asked.
+    /// When the visitor allowed it, if they were asked. For a call that asked only for a grant, when they gave that.
     #[schema(required)]
     pub consented_at: Option<Timestamp>,
     pub status: CallStatus,

@@ -276,6 +276,13 @@ async fn a_policy_still_applies_without_asking_twice() {
     page.inquiry("question").await;
     set_policy(&server, "scroll_to", json!({"confirm": true})).await;
     assert_eq!(ended(scroll).await, "refused/not_allowed");
+
+    // Stop also ends what has yet to reach the page.
+    set_policy(&server, "scroll_to", json!({"approvers": [id_of(&approver).await]})).await;
+    let scroll = call(&server.admin, &page, "scroll_to");
+    next_approval(&approver).await;
+    page.tell_of_grant("g", Some("stopped")).await;
+    assert_eq!(ended(scroll).await, "refused/declined");
 }
 
 #[tokio::test]

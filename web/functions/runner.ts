@@ -55,10 +55,10 @@ export class Runner {
     const { signal } = controller;
     request.signal.addEventListener("abort", () => controller.abort(request.signal.reason));
     if (request.signal.aborted) controller.abort(request.signal.reason);
-    const aborted = new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
     this.#running.set(controller, request.grant);
     try {
-      return await Promise.race([aborted, this.#carryOut({ ...request, signal })]);
+      // An action that is aborted ends by itself, because only it knows how far it had come.
+      return await this.#carryOut({ ...request, signal });
     } finally {
       this.#running.delete(controller);
     }
@@ -66,7 +66,7 @@ export class Runner {
 
   abortAll() {
     for (const controller of this.#running.keys()) {
-      controller.abort(new Error("The visitor pressed Stop while this ran. It may have had an effect."));
+      controller.abort(new Error("The visitor pressed Stop before it was done."));
     }
   }
 
@@ -74,7 +74,7 @@ export class Runner {
   abortUnless(isLive: (grant: string) => boolean) {
     for (const [controller, grant] of this.#running) {
       if (!grant || isLive(grant)) continue;
-      controller.abort(new Error("The visitor's leave ended while this ran. It may have had an effect."));
+      controller.abort(new Error("The visitor's leave ended before it was done."));
     }
   }
 

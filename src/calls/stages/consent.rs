@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 
-use super::{inquiry, waiting};
+use super::waiting;
 use crate::{
     calls::{
         log::Progress,
@@ -17,11 +17,16 @@ use crate::{
 pub(super) const CONSENT_WAIT: Duration = Duration::from_secs(60);
 
 pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
-    // Only a call that needed approval is not in the visitor's thread yet.
+    show(ongoing, binding).await?;
+    confirm(ongoing, binding).await
+}
+
+/// Only a call that needed approval is not in the visitor's thread yet.
+pub(super) async fn show(ongoing: &Ongoing, binding: &mut Binding) -> Result<(), Failure> {
     if ongoing.call.approval.is_some() {
         waiting::go_on(ongoing, binding, Progress::Shown).await?;
     }
-    if ongoing.ready_made { inquiry::follow(ongoing, binding).await } else { confirm(ongoing, binding).await }
+    Ok(())
 }
 
 /// Asks in the chat.

@@ -36,7 +36,8 @@ struct Dialogue<'a> {
     must_ask: bool,
 }
 
-pub async fn follow(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
+pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
+    consent::show(ongoing, binding).await?;
     let (needs_grant, read_only) = (binding.declared.manifest.grant, binding.declared.manifest.read_only);
     let must_ask = ongoing.must_confirm;
     let mut dialogue = Dialogue { ongoing, binding, round: 0, must_ask };

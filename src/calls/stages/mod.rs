@@ -7,10 +7,10 @@ pub mod record;
 pub mod approval;
 
 pub mod consent;
+pub mod inquiry;
 
 pub mod send;
 
 pub mod end;
 
-mod inquiry;
 mod waiting;

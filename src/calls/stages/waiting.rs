@@ -12,7 +12,10 @@ use crate::{
         outcome::{Failure, Interruption},
         policy::{self, Rules},
     },
-    conversations::standing,
+    conversations::{
+        refusals::{self, Refusal},
+        standing,
+    },
     db::{Lock, Tx},
     error::{Kind, Result},
     pages::Function,
@@ -94,6 +97,12 @@ fn check(tx: &Tx, ongoing: &Ongoing, declared: &Arc<Function>) -> Result<Result<
     let has_left = caller.must_join(&conversation) && conversation.status != ConversationStatus::Resolved;
     if has_left || caller.require_site(&conversation).is_err() {
         return Ok(Err(Failure::refused(NotAllowed, "The caller has left the conversation.")));
+    }
+    // The page has not heard of a call that waits for an approval, so its Stop does not reach that.
+    if ongoing.ready_made
+        && refusals::standing_for(tx, &stored.conversation, &caller.holder())? == Some(Refusal::OfPage)
+    {
+        return Ok(Err(Failure::after(Refusal::OfPage)));
     }
     let is_undecided = stored.approval.as_ref().is_some_and(|approval| approval.decision.is_none());
     if is_undecided && policy::lacks_approver(tx, &stored.site, &rules.policy)? {

@@ -124,8 +124,8 @@ test("Stop ends a call that is running, and answers a question that is open", as
   const running = conversation.call("get_page_info");
   await page.waitForRequest("**/regions");
   await stop(page);
-  expect((await click).error).toEqual({ code: "declined", message: "The visitor pressed Stop." });
-  expect((await running).error.message).toContain("pressed Stop while this ran");
+  expect((await click).error).toEqual({ code: "declined", message: expect.stringMatching(/stop/i) });
+  expect((await running).error.message).toContain("pressed Stop before it was done");
   await expect(promptOf(page)).toBeHidden();
   expect(await presses(page)).toEqual([]);
 });
@@ -219,6 +219,7 @@ test("only the visitor's own, considered yes presses the very thing that was rin
   expect(await presses(page)).toEqual([]);
   expect(await granted(page, click)).toMatchObject({ status: "ok", consented_at: expect.any(String) });
   expect(await presses(page)).toEqual(["delete"]);
+  await expect(visitor.cards.last().locator("summary")).toContainText('Clicked "Delete account"');
 });
 
 const FRAGILE_MENU = `<button id="opener">Actions</button>
@@ -276,7 +277,7 @@ test("on a phone, in Arabic, a question hides neither its element nor the bar", 
 }) => {
   await page.setViewportSize({ width: 360, height: 640 });
   const name = `<b>Pay</b> ${"now ".repeat(40)}`;
-  const body = `<main><h1>Cart</h1><button style="position: fixed; top: 90px; left: 20px" id="pay"
+  const body = `<main><h1>Cart</h1><button style="position: fixed; top: 10px; left: 150px" id="pay"
     aria-label="${name}">Pay</button></main>`;
   await visitor.goto(serve(body, { language: "ar", isStrict: false }));
   await visitor.push("do", "message:send", ["مرحبا"]);
@@ -296,9 +297,11 @@ test("on a phone, in Arabic, a question hides neither its element nor the bar", 
   await expect(promptOf(page).locator("strong")).toHaveText(/^هل تسمح بالنقر على «.<b>Pay<\/b> [now ]{60,75}….»؟$/);
   await expect(promptOf(page)).toHaveCSS("direction", "rtl");
   await expect(visitor.panel).toBeHidden();
-  const [prompt, pay] = await Promise.all([promptOf(page), page.locator("#pay")].map((part) => part.boundingBox()));
+  const parts = [page.locator("#pay"), promptOf(page), barOf(page)];
+  const [pay, prompt, lowBar] = await Promise.all(parts.map((part) => part.boundingBox()));
   expect(prompt.y).toBeGreaterThan(pay.y + pay.height);
-  expect(prompt.y + prompt.height).toBeLessThanOrEqual(640);
+  expect(prompt.y + prompt.height).toBeLessThan(lowBar.y);
+  expect(lowBar.y + lowBar.height).toBeLessThan(640);
   await barOf(page).getByRole("button", { name: "إيقاف" }).click();
   expect(ending(await click)).toBe("refused/declined");
 });

@@ -1,4 +1,4 @@
-// Keeps a prompt above all that the page draws, and off the element that it asks about.
+// Keeps a prompt above all that the page draws, and keeps it and the bar off the element that it asks about.
 
 /** In the top page's viewport. */
 function boxOf(element: Element): DOMRect {
@@ -13,7 +13,10 @@ const overlap = (a: DOMRect, b: DOMRect) =>
   Math.max(0, Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top));
 
 export function keepClear(card: HTMLElement, ringed: Element | undefined, moved: () => void, signal: AbortSignal) {
-  const covered = () => (ringed ? overlap(card.getBoundingClientRect(), boxOf(ringed)) : 0);
+  const slot = card.parentElement as HTMLElement;
+  const coveredBy = (part: Element) => (ringed ? overlap(part.getBoundingClientRect(), boxOf(ringed)) : 0);
+  const covered = () => [...slot.children].reduce((area, part) => area + coveredBy(part), 0);
+  signal.addEventListener("abort", () => slot.classList.remove("low"));
   const hasTopLayer = "showPopover" in card;
   if (hasTopLayer) card.popover = "manual";
 
@@ -27,9 +30,9 @@ export function keepClear(card: HTMLElement, ringed: Element | undefined, moved:
     }
     const here = covered();
     if (here === 0) return;
-    card.classList.toggle("help-low");
+    slot.classList.toggle("low");
     if (covered() < here) moved();
-    else card.classList.toggle("help-low");
+    else slot.classList.toggle("low");
   }
   check();
 }
