@@ -11,7 +11,8 @@ test("a grant is given, follows a link, confirms a press in a dialog, and is sto
   site,
 }) => {
   const script = `<script async src="${server.url}/widget.js" data-site="${site.key}" data-functions="read_page click"></script>`;
-  const serve = (path: string, body: string) => host.serve(path, htmlPage(body + script), strictPolicy(server.url, "img-src 'self'"));
+  const serve = (path: string, body: string) =>
+    host.serve(path, htmlPage(body + script), strictPolicy(server.url, "img-src 'self'"));
   const allow = () => tab.click(".help-allow[aria-disabled=false]");
   serve("/order", '<dialog><form method="dialog"><button>Cancel order</button></form></dialog>');
   await tab.goto(serve("/orders", '<a href="/order">Order 7</a>'));
