@@ -1,27 +1,42 @@
 //! Keeps a member's change to what they meant, however late or often their request arrives.
 
-use super::{entries, standing::Standing};
+use super::standing::Standing;
 use crate::{
     accounts::Actor,
     db::Tx,
     error::{Error, Kind, Result},
-    protocol::{ConversationStatus, EntryKind},
+    protocol::{ConversationStatus, MemberId},
 };
+
+const KEY_CHARS: usize = 255;
+
+/// An idempotency key as `ACTION:KEY`, so that one key can serve a join and then a resolve.
+pub struct Key(String);
+
+impl Key {
+    pub fn new(action: &str, key: Option<String>) -> Result<Option<Self>> {
+        if key.as_ref().is_some_and(|key| !(1..=KEY_CHARS).contains(&key.len())) {
+            return Err(Error::invalid(format!("An idempotency key has 1 to {KEY_CHARS} characters.")));
+        }
+        Ok(key.map(|key| Self(format!("{action}:{key}"))))
+    }
+}
 
 /// Skips `change` if it was made with this key before. The key is kept as the `client_id` of the change's event.
 pub fn once(
     tx: &Tx,
     conversation: &Standing,
     actor: &Actor,
-    key: Option<&str>,
+    key: Option<Key>,
     change: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
-    let Some(key) = key else { return change() };
+    let Some(Key(key)) = key else { return change() };
     let (id, member) = (&conversation.id, &actor.member.id);
-    match entries::find_sent(tx, id, actor.author().kind, key)? {
-        Some(earlier) if earlier.kind == EntryKind::Event && earlier.member.as_ref() == Some(member) => Ok(()),
+    let sql = "SELECT member_id FROM entries WHERE conversation_id = ?1 AND author_kind = ?2 AND client_id = ?3";
+    match tx.optional(sql, &[id, &actor.author().kind, &key], |row| row.get::<Option<MemberId>>("member_id"))? {
+        Some(earlier) if earlier.as_ref() == Some(member) => Ok(()),
         Some(_) => {
-            let message = "This key was already used for something else in this conversation.";
+            let message = "This key was already used by someone else in this conversation.";
             Err(Error::new(Kind::Conflict, "idempotency_key_reused", message))
         }
         None => {

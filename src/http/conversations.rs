@@ -12,7 +12,9 @@ use crate::{
         Standing,
         attachments::uploaded_by,
         entries::{After, Content},
-        inbox, intent, listing, reopening, standing_for, team,
+        inbox,
+        intent::{self, Key},
+        listing, reopening, standing_for, team,
     },
     db::{Lock, Tx},
     error::{Error, Result},
@@ -115,7 +117,7 @@ async fn join(
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, key, team::join).await
+    change(&app, actor, id, Key::new("join", key.0)?, team::join).await
 }
 
 /// Leave a conversation
@@ -127,7 +129,7 @@ async fn leave(
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, key, team::leave).await
+    change(&app, actor, id, Key::new("leave", key.0)?, team::leave).await
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -153,7 +155,7 @@ async fn resolve(
         intent::require_seen(tx, conversation, seen)?;
         reopening::resolve_undoably(tx, conversation, actor)
     };
-    change(&app, actor, id, key, resolve).await
+    change(&app, actor, id, Key::new("resolve", key.0)?, resolve).await
 }
 
 /// Undo my resolving
@@ -167,7 +169,7 @@ async fn undo_resolve(
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
 ) -> Result<Json<Conversation>> {
-    change_under(Lock::Team, &app, actor, id, key, reopening::undo_resolve).await
+    change_under(Lock::Team, &app, actor, id, Key::new("undo-resolve", key.0)?, reopening::undo_resolve).await
 }
 
 /// Reopen a conversation
@@ -181,14 +183,14 @@ async fn reopen(
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, key, reopening::reopen).await
+    change(&app, actor, id, Key::new("reopen", key.0)?, reopening::reopen).await
 }
 
 pub(super) async fn change(
     app: &App,
     actor: Actor,
     id: ConversationId,
-    key: IdempotencyKey,
+    key: Option<Key>,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
     change_under(Lock::conversation(&id), app, actor, id, key, action).await
@@ -200,12 +202,12 @@ pub(super) async fn change_under(
     app: &App,
     actor: Actor,
     id: ConversationId,
-    IdempotencyKey(key): IdempotencyKey,
+    key: Option<Key>,
     action: impl FnOnce(&Tx, &Standing, &Actor) -> Result<()> + Send + 'static,
 ) -> Result<Json<Conversation>> {
     let change = move |tx: &Tx| {
         let conversation = standing_for(tx, &actor.member, &id)?;
-        intent::once(tx, &conversation, &actor, key.as_deref(), || action(tx, &conversation, &actor))?;
+        intent::once(tx, &conversation, &actor, key, || action(tx, &conversation, &actor))?;
         inbox::get_for(tx, &actor.member.id, &id)
     };
     Ok(Json(inbox::present(&app.pages, app.db.write(lock, change).await?).await))

@@ -16,7 +16,8 @@ use crate::{
     conversations::{
         Standing,
         canned::{self, CannedReply, CannedReplyContent},
-        inbox, intent,
+        inbox,
+        intent::{self, Key},
         listing::{self, Counts},
         triage,
     },
@@ -68,7 +69,7 @@ async fn assign(
 ) -> Result<Json<Conversation>> {
     let assign =
         move |tx: &Tx, conversation: &Standing, actor: &Actor| triage::assign(tx, conversation, actor, member.as_ref());
-    change_under(Lock::Team, &app, actor, id, key, assign).await
+    change_under(Lock::Team, &app, actor, id, Key::new("assign", key.0)?, assign).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -94,7 +95,7 @@ async fn snooze(
         intent::require_seen(tx, conversation, seen)?;
         triage::snooze(tx, conversation, actor, until)
     };
-    change(&app, actor, id, key, snooze).await
+    change(&app, actor, id, Key::new("snooze", key.0)?, snooze).await
 }
 
 /// End a snooze now
@@ -106,7 +107,7 @@ async fn wake(
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, key, triage::wake).await
+    change(&app, actor, id, Key::new("wake", key.0)?, triage::wake).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -124,7 +125,7 @@ async fn mark_read(
     Path(id): Path<ConversationId>,
     Json(ReadMark { seq }): Json<ReadMark>,
 ) -> Result<Json<Conversation>> {
-    change(&app, actor, id, IdempotencyKey(None), move |tx, conversation, actor| {
+    change(&app, actor, id, None, move |tx, conversation, actor| {
         // Their other consoles show the count too.
         tx.tell(
             Audience::Member(actor.member.id.clone()),

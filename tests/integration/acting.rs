@@ -33,10 +33,11 @@ async fn a_late_or_repeated_change_buries_no_message() {
     assert_eq!(snoozed.1["code"], "visitor_wrote");
     assert_eq!(events(&server, &page).await, json!(["resolved"]));
 
-    let note = json!({"text": "Mine", "note": true, "client_id": "second"});
-    let seen = server.admin.post(&page.path("/messages"), note).await["seq"].take();
-    let reusing = server.admin.with_header("idempotency-key", "second");
-    assert_eq!(refusal(&reusing, &page, "/join").await, "idempotency_key_reused");
+    let joined = retrying.post(&page.path("/join"), json!({})).await;
+    assert_eq!(joined["assignee"]["email"], ADMIN_EMAIL, "another action may have the same key");
+    let other = server.member("Mia", &[&server.site]).await.with_header("idempotency-key", "first");
+    assert_eq!(refusal(&other, &page, "/join").await, "idempotency_key_reused");
+    let seen = &joined["revision"];
     assert_eq!(server.admin.post(&page.path(&format!("/resolve?seen={seen}")), json!({})).await["status"], "resolved");
 }
 

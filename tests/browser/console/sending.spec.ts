@@ -92,6 +92,27 @@ test("a reply that is stuck shows everywhere, holds up only its own conversation
   await expect(elsewhere(tab)).toHaveCount(0);
 });
 
+test("editing a reply that arrived unconfirmed sends no second one, and signing out asks first", async ({
+  page,
+  chat: { conversation },
+}) => {
+  await page.route("**/entries?*", (route) => route.abort());
+  await page.route("**/messages", loseAnswer);
+  await reply(page, "Helo");
+  await button(page, "Edit").click();
+  await page.unroute("**/messages");
+  await reply(page, "Hello again");
+  await expect(page.getByRole("alert")).toContainText("had already arrived");
+  await page.unroute("**/entries?*");
+  await expect(thread(page)).toContainText("Helo");
+  await expect(page.getByText("Hello again", { exact: true })).toBeVisible();
+  expect(await conversation.messages()).toEqual(["Hello", "Helo"]);
+
+  await button(page, "Account menu").click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await expect(page.getByRole("dialog")).toContainText("has not gone through");
+});
+
 test("a request that hangs is given up and sent again", async ({ page, chat: { conversation } }) => {
   await page.clock.install();
   await page.reload();

@@ -71,8 +71,9 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
 
   function send() {
     if (!sendable) return;
-    sendAct({ kind: "message", text: text.trim(), note, files });
-    update((draft) => ({ ...draft, [writing]: "", files: note ? draft.files : [] }));
+    sendAct({ kind: "message", text: text.trim(), note, files }, { replaces: draft.takenBack?.[writing] });
+    const takenBack = draft.takenBack && { ...draft.takenBack, [writing]: undefined };
+    update((draft) => ({ ...draft, takenBack, [writing]: "", files: note ? draft.files : [] }));
     onSent();
     uploads.dismissProblems();
     input.current?.focus();

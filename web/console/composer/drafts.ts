@@ -1,4 +1,4 @@
-import type { Message } from "../sending/act";
+import type { Act, Message } from "../sending/act";
 import { keyOf } from "../sending/store";
 import { useSession } from "../session/session";
 import { useStored } from "../ui/stored";
@@ -10,6 +10,8 @@ export interface Draft {
   note: string;
   /** The reply's. */
   files: Message["files"];
+  /** The id of a message that was taken back here, and that may have arrived all the same. */
+  takenBack?: { reply?: string; note?: string };
 }
 
 export const EMPTY_DRAFT: Draft = { writing: "reply", reply: "", note: "", files: [] };
@@ -21,8 +23,9 @@ export function useDraft(conversation: string) {
 }
 
 /** Puts a message that was not sent back in the composer, ahead of what has been written since. */
-export function withMessage(draft: Draft, { text, note, files }: Message): Draft {
+export function withMessage(draft: Draft, { id, unsure, deed: { text, note, files } }: Act<Message>): Draft {
   const writing = note ? "note" : "reply";
   const joined = [text, draft[writing]].filter(Boolean).join("\n");
-  return { ...draft, writing, [writing]: joined, files: [...files, ...draft.files] };
+  const takenBack = unsure ? { ...draft.takenBack, [writing]: id } : draft.takenBack;
+  return { ...draft, takenBack, writing, [writing]: joined, files: [...files, ...draft.files] };
 }

@@ -12,15 +12,19 @@ import { Bubble, PrivateBadge } from "./EntryView";
 /** The member's messages that the thread does not have yet. */
 export function Outgoing({ conversation, entries }: { conversation: string; entries: Entry[] }) {
   const acts = useActs(conversation);
-  const arrived = new Set(entries.map(({ client_id }) => client_id));
+  // An edited message has the id of its first version.
+  const hasArrived = ({ id, deed }: Act) =>
+    entries.some(({ client_id, text }) =>
+      deed.kind === "message" ? client_id === id && text === deed.text : client_id === `${deed.kind}:${id}`,
+    );
   // The thread is proof that an act went through, even if its answer never came.
   useEffect(() => {
-    for (const act of acts.filter(({ id }) => arrived.has(id))) {
+    for (const act of acts.filter(hasArrived)) {
       if (isMessage(act)) discard(act);
       else if (act.state !== "done") change(act, { state: "done" });
     }
   });
-  return acts.filter(isMessage).map((act) => !arrived.has(act.id) && <OutgoingMessage key={act.id} act={act} />);
+  return acts.filter(isMessage).map((act) => !hasArrived(act) && <OutgoingMessage key={act.id} act={act} />);
 }
 
 function OutgoingMessage({ act }: { act: Act<Message> }) {
@@ -31,7 +35,7 @@ function OutgoingMessage({ act }: { act: Act<Message> }) {
     <Button
       small
       onClick={() => {
-        updateDraft((draft) => withMessage(draft, act.deed));
+        updateDraft((draft) => withMessage(draft, act));
         withdraw(act);
       }}
     >

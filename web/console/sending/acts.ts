@@ -13,14 +13,24 @@ export const ONE_PRESS_MS = 500;
 
 export type Send = ReturnType<typeof useSend>;
 
-/** Returns the function that sends a deed. A `sensitive` call's arguments are kept out of the browser's storage. */
+interface Options {
+  /** Keeps a call's arguments out of the browser's storage. */
+  sensitive?: boolean;
+  /** An act that may have arrived. This one takes its id, so that the server accepts only one of the two. */
+  replaces?: string;
+}
+
+/** Returns the function that sends a deed. */
 export function useSend(conversation: string) {
   const member = useSession().member.id;
-  return (deed: Deed, { sensitive = false } = {}): Act => {
+  return (deed: Deed, { sensitive, replaces }: Options = {}): Act => {
+    const entries = cache.getQueryData(entriesQuery(conversation).queryKey);
+    // If the thread shows the first, the member knows that this is a second.
+    const inherited = entries?.some(({ client_id }) => client_id === replaces) ? undefined : replaces;
     const earlier = actsOf({ member, conversation });
     const now = Date.now();
     const act: Act = {
-      id: randomId(),
+      id: inherited ?? randomId(),
       member,
       conversation,
       deed,

@@ -51,6 +51,9 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
         show(await body(api.POST(`/conversations/{id}/${deed.kind}`, { params, signal })));
     }
     return { state: "done" };
+  } catch (error) {
+    if (deed.kind !== "message" || !isRefusal(error) || error.code !== "idempotency_key_reused") throw error;
+    return { state: "failed", problem: "It had already arrived as it was before you edited it." };
   } finally {
     for (const key of [["conversation", conversation], ["entries", conversation], ["conversations"]]) refresh(key);
   }

@@ -106,7 +106,8 @@ async function attempt(act: Act) {
     const outcome = await request(act, patience.signal);
     pauses.delete(act.id);
     // Another tab may have got further.
-    if (current(act)?.state !== "done") change(act, { ...outcome, problem: undefined, unsure: false });
+    if (current(act)?.state !== "done") change(act, { problem: undefined, unsure: false, ...outcome });
+    if (outcome.state === "failed") stopLater(act);
   } catch (error) {
     if (current(act)?.state === "unsent") setBack(act, error as Error);
   }

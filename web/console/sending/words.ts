@@ -17,6 +17,8 @@ const NOT_DONE = {
 
 /** What is wrong with a troubled act, in a few words. */
 export function headline({ deed, state, unsure, unseenOutcome }: Act): string {
+  if (deed.kind === "message" && unsure && state === "failed")
+    return `${deed.note ? "Note" : "Reply"} may not have been sent`;
   if (deed.kind === "message") return `${deed.note ? "Note" : "Reply"} not sent${state === "unsent" ? " yet" : ""}`;
   if (deed.kind !== "call") return NOT_DONE[deed.kind] + (state === "unsent" ? " yet" : "");
   return `${deed.name}: ${STATUSES[unseenOutcome ?? (unsure ? "interrupted" : "refused")].label}`;

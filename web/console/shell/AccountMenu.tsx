@@ -1,11 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { Check, CircleDot, Coffee, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
 import { DropdownMenu as Menu } from "radix-ui";
+import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { api, body } from "../api/client";
 import { useCommands } from "../commands/commands";
+import { useActs } from "../sending/store";
 import { switchSession, usePreferences, useSession } from "../session/session";
 import { Avatar } from "../ui/Avatar";
+import { ConfirmDialog } from "../ui/Dialog";
 import { Failure } from "../ui/states";
 import { forgetAbout } from "../ui/stored";
 import { useTheme } from "../ui/theme";
@@ -26,6 +29,8 @@ export function AccountMenu() {
       return switchSession(null);
     },
   });
+  const hasUnsent = useActs().some(({ state }) => state === "unsent" || state === "failed");
+  const [asking, setAsking] = useState(false);
   const preferences = usePreferences();
   const [, _navigate] = useLocation();
   const setAway = (away: boolean) => preferences.mutate({ away });
@@ -90,6 +95,7 @@ export function AccountMenu() {
         <Menu.Item
           className="menu-item"
           onSelect={(event) => {
+            if (hasUnsent) return setAsking(true);
             // Stay open, to say so if it fails.
             event.preventDefault();
             signOut.mutate();
@@ -99,6 +105,16 @@ export function AccountMenu() {
         </Menu.Item>
         <Failure error={signOut.error ?? preferences.error} />
       </Menu.Content>
+      {asking && (
+        <ConfirmDialog
+          title="Sign out?"
+          submit="Sign out"
+          action={() => signOut.mutateAsync()}
+          onClose={() => setAsking(false)}
+        >
+          Something that you sent has not gone through yet. If you sign out, it is discarded.
+        </ConfirmDialog>
+      )}
     </Menu.Root>
   );
 }
