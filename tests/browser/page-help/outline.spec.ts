@@ -167,6 +167,7 @@ test("a long page continues through next, also if it changes meanwhile", async (
   expect((await reader.lines(await reader.ref("Year"))).slice(1)).toEqual(numbers.map((n) => `"${n}"`));
 
   const first = await reader.read();
+  expect((await reader.read({ within: page.url(), after: "address" })).outline).toBe(first.outline);
   expect(Buffer.byteLength(JSON.stringify(first))).toBeLessThan(8_300);
   const next = first.outline.split("\n").length - 1;
   const goesOnWith = async () => (await reader.read({ after: first.next })).outline.split(" |")[0];

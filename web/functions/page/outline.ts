@@ -1,6 +1,5 @@
 // A page's outline, a part at a time. Each part is read from the page as it is then: only a bookmark is kept.
 
-import { randomId } from "../../widget/text";
 import { faceOf } from "./faces";
 import { bytesOf, formatLine } from "./format";
 import { type FoundLine, LINE_CHARS } from "./lines";
@@ -24,7 +23,7 @@ const bookmarks = new Map<string, Bookmark>();
 const startsSomewhere = ({ kind }: FoundLine) => kind !== "end" && kind !== "note";
 
 function keep(bookmark: Bookmark) {
-  const id = `p${randomId().slice(0, 6)}`;
+  const id = `p${Math.floor(Math.random() * 1e6)}`;
   bookmarks.set(id, bookmark);
   keepSurvey();
   for (const oldest of bookmarks.keys()) if (bookmarks.size > KEPT_BOOKMARKS) bookmarks.delete(oldest);
@@ -77,5 +76,8 @@ function readPart({ within, from, fromPopup, skip = 0 }: Start) {
   return { outline: written.join("\n"), next: null };
 }
 
-export const readOutline = ({ within, after }: { within?: string; after?: string }) =>
-  after ? withKeptSurvey(() => readPart(open(after))) : readPart({ within });
+/** Small models fill in every argument, such as `within` with the page's URL. What is no ref or `next` is ignored. */
+export function readOutline({ within = "", after = "" }: { within?: string; after?: string }) {
+  if (/^p\d+$/.test(after)) return withKeptSurvey(() => readPart(open(after)));
+  return readPart({ within: /^\[?(e\d+)\]?$/.exec(within)?.[1] });
+}
