@@ -22,7 +22,7 @@ export function CallTable({ calls, onOpen }: { calls: Call[]; onOpen: (call: Cal
           <tr key={call.id}>
             <td className="truncate">
               <button type="button" className="audit-open" onClick={() => onOpen(call)}>
-                <code>{call.name}</code>
+                {call.summary === null ? <code>{call.name}</code> : <bdi title={call.name}>{call.summary}</bdi>}
               </button>
               <p className="hint audit-summary truncate">
                 {callerName(call)} · <Time at={call.created_at} format="day" />

@@ -1,7 +1,10 @@
 import "./calls.css";
 import { useQuery } from "@tanstack/react-query";
-import { EyeOff, SquareFunction } from "lucide-react";
+import { ChevronRight, EyeOff, SquareFunction } from "lucide-react";
+import { useState } from "react";
 import type { Call } from "../api/types";
+import { PageResult } from "../page/PageResult";
+import { caveatOf } from "../page/results";
 import { isObject } from "../ui/json";
 import { formatDuration } from "../ui/time";
 import { approvalsQuery, awaitsApproval } from "./approvals";
@@ -24,6 +27,9 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
   // For a short while its caller is given the outcome, though never the arguments again.
   const hasOutcome = outcomeOnly && !WITHHELD.has(call.status === "ok" ? call.result : call.error?.message);
   const withheld = hasOutcome ? undefined : WITHHELD.get(call.arguments);
+  // Words say what a ready-made call did, so the rest is folded away, unless a report is all that it is for.
+  const [open, setOpen] = useState(call.name.startsWith("get_"));
+  const folded = call.summary !== null && !outcomeOnly && !open;
   return (
     <div
       className="call"
@@ -32,7 +38,13 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
       data-tone={lookOf(call).tone}
     >
       <div className="call-head">
-        {!outcomeOnly && (
+        {!outcomeOnly && call.summary !== null && (
+          <button type="button" className="call-summary" aria-expanded={open} onClick={() => setOpen(!open)}>
+            <ChevronRight />
+            <bdi>{call.summary}</bdi>
+          </button>
+        )}
+        {!outcomeOnly && call.summary === null && (
           <>
             <SquareFunction />
             <code className="truncate" title={call.name}>
@@ -49,9 +61,11 @@ export function CallCard({ call, outcomeOnly }: { call: Call; outcomeOnly?: bool
         <Approval call={toDecide} />
       ) : (
         <>
-          {!outcomeOnly && !withheld && <Arguments value={call.arguments} />}
+          {!outcomeOnly && !withheld && !folded && <Arguments value={call.arguments} />}
           {awaiting || awaitsConsent(call) ? (
             <Waiting call={call} />
+          ) : folded && !call.error ? (
+            caveatOf(call) && <p className="call-part call-advice">{caveatOf(call)}</p>
           ) : (
             <div className="call-part">
               {withheld && (
@@ -106,7 +120,7 @@ function Outcome({ call, withheld }: { call: Call; withheld: boolean }) {
     return (
       <>
         <p className="call-caption">Result</p>
-        <Value value={result} />
+        {call.summary === null ? <Value value={result} /> : <PageResult call={call} />}
       </>
     );
   }

@@ -2,6 +2,8 @@ import {
   AlarmClock,
   AlarmClockOff,
   Check,
+  Eye,
+  EyeOff,
   Lock,
   LogIn,
   LogOut,
@@ -20,6 +22,7 @@ import type { Author, Entry, Visitor } from "../api/types";
 import { CallCard } from "../calls/CallCard";
 import { Value } from "../calls/Value";
 import { Attachments } from "../composer/Attachments";
+import { grantEnded } from "../page/grants";
 import { Badge } from "../ui/Badge";
 import { formatTime, Time } from "../ui/time";
 import { authorName } from "./people";
@@ -130,6 +133,10 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [AlarmClock, `${name} snoozed the conversation until ${formatTime(event.until, "plan")}`];
     case "woke":
       return [AlarmClockOff, "The snooze ended"];
+    case "grant_started":
+      return [Eye, `The visitor let ${name} see and use their page`];
+    case "grant_ended":
+      return [EyeOff, grantEnded(name, event.reason)];
     case "page":
       return [Radio, `The page sent the event “${event.name}”`];
     default:

@@ -1,44 +1,77 @@
 import "./sidebar.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { AppWindow, Mail, ShieldCheck, ShieldQuestion } from "lucide-react";
+import { useState } from "react";
 import { Link } from "wouter";
 import type { Conversation, Page, Visitor } from "../api/types";
 import { Value } from "../calls/Value";
+import { useCommands } from "../commands/commands";
 import { FunctionList, type FunctionListProps } from "../functions/FunctionList";
+import { accessOf } from "../page/access";
+import { TheirPage } from "../page/TheirPage";
+import { useSession } from "../session/session";
 import { Badge } from "../ui/Badge";
-import { Loaded, LoadMore } from "../ui/states";
+import { Segmented } from "../ui/Segmented";
+import { Loaded, Loading, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
 import { previewText } from "./preview";
 import { conversationsQuery, functionsQuery, pagesQuery, replyAddressQuery } from "./queries";
 import { VisitorMenu } from "./VisitorMenu";
 
-export function Sidebar(props: Omit<FunctionListProps, "functions">) {
-  const { conversation } = props;
-  const pages = useQuery(pagesQuery(conversation.id));
+const VIEWS = { visitor: "Visitor and functions", page: "Their page" };
+
+export function Sidebar({ conversation, onReveal }: Omit<FunctionListProps, "functions">) {
+  const member = useSession().member.id;
+  const pages = useQuery(pagesQuery(conversation.id)).data?.items ?? [];
   const functions = useQuery(functionsQuery(conversation.id));
+  const access = accessOf(conversation, member, pages, functions.data?.items ?? []);
+  const [view, setView] = useState<keyof typeof VIEWS>(access.grant ? "page" : "visitor");
+  const hasViews = access.offered.has("read_page") || view === "page";
+  function reveal(wanted: keyof typeof VIEWS) {
+    setView(wanted);
+    onReveal();
+  }
+  useCommands([
+    hasViews && {
+      group: "Conversation",
+      label: "See their page",
+      icon: AppWindow,
+      keys: "P",
+      run: () => reveal("page"),
+    },
+  ]);
   return (
     <aside className="sidebar" aria-label="Visitor and functions">
-      <section className="sidebar-section">
-        <header>
-          <h2>Visitor</h2>
-          <p className="sidebar-presence" role="status">
-            <span className="dot" data-tone={conversation.online ? "success" : "neutral"} />
-            {conversation.online ? "Online" : "Offline"}
-          </p>
-          <VisitorMenu conversation={conversation} />
-        </header>
-        <Pages pages={pages.data?.items ?? []} />
-        <Details visitor={conversation.visitor} />
-        <ReplyAddress conversation={conversation.id} />
-        <OtherConversations conversation={conversation} />
-      </section>
-      <section className="sidebar-section">
-        <header>
-          <h2>Functions</h2>
-          <Link href={`/audit?conversation=${conversation.id}`}>Past calls</Link>
-        </header>
-        <Loaded query={functions}>{({ items }) => <FunctionList {...props} functions={items} />}</Loaded>
-      </section>
+      {hasViews && <Segmented label="Show" options={VIEWS} value={view} onChange={setView} />}
+      {view === "page" &&
+        (functions.isPending ? <Loading /> : <TheirPage conversation={conversation} access={access} />)}
+      <div className={view === "page" ? "sidebar-away" : undefined}>
+        <section className="sidebar-section">
+          <header>
+            <h2>Visitor</h2>
+            <p className="sidebar-presence" role="status">
+              <span className="dot" data-tone={conversation.online ? "success" : "neutral"} />
+              {conversation.online ? "Online" : "Offline"}
+            </p>
+            <VisitorMenu conversation={conversation} />
+          </header>
+          <Pages pages={pages} />
+          <Details visitor={conversation.visitor} />
+          <ReplyAddress conversation={conversation.id} />
+          <OtherConversations conversation={conversation} />
+        </section>
+        <section className="sidebar-section">
+          <header>
+            <h2>Functions</h2>
+            <Link href={`/audit?conversation=${conversation.id}`}>Past calls</Link>
+          </header>
+          <Loaded query={functions}>
+            {({ items }) => (
+              <FunctionList conversation={conversation} functions={items} onReveal={() => reveal("visitor")} />
+            )}
+          </Loaded>
+        </section>
+      </div>
     </aside>
   );
 }

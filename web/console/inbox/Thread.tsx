@@ -5,6 +5,7 @@ import { useSearchParams } from "wouter";
 import { useHistoryState } from "wouter/use-browser-location";
 import type { Conversation, Entry } from "../api/types";
 import { Composer } from "../composer/Composer";
+import { isStep, withoutRereads } from "../page/steps";
 import { Button } from "../ui/Button";
 import { useInView } from "../ui/inView";
 import { dayLabel } from "../ui/time";
@@ -39,8 +40,8 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
       <section className="thread-scroll" ref={scroller} tabIndex={0} aria-label="Entries">
         <div className="thread-content">
           <div role="log" aria-label="Messages and calls">
-            {entries.map((entry, index) => {
-              const previous = entries[index - 1];
+            {withoutRereads(entries).map((entry, index, shown) => {
+              const previous = shown[index - 1];
               const day = dayLabel(entry.created_at);
               const newDay = !previous || dayLabel(previous.created_at) !== day;
               return (
@@ -83,7 +84,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
 
 function continuesTurn(previous: Entry, entry: Entry): boolean {
   return (
-    entry.kind !== "call" &&
+    (entry.kind !== "call" || (isStep(previous) && isStep(entry))) &&
     previous.kind === entry.kind &&
     previous.run === entry.run &&
     isSame(previous.author, entry.author) &&

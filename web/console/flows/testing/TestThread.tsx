@@ -76,7 +76,12 @@ function TestEntry({ entry, onShow }: { entry: Entry; onShow: (run: string) => v
   if (call) {
     return (
       <button type="button" className="flow-test-call" onClick={() => call.run && onShow(call.run)}>
-        <code className="truncate">{call.name}</code> <StatusBadge call={call} />
+        {call.summary === null ? (
+          <code className="truncate">{call.name}</code>
+        ) : (
+          <bdi className="truncate">{call.summary}</bdi>
+        )}{" "}
+        <StatusBadge call={call} />
       </button>
     );
   }
