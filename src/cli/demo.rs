@@ -70,6 +70,7 @@ impl Demo {
         println!("Storefront: http://{address}/");
         println!("Console:    {pagehand_url}/sign-in#{link}");
         println!("\nWrite in the storefront's chat, answer in the console, then run get_cart in its sidebar.");
+        println!("Then go to Account in the storefront, and open \"Their page\" in the console to change the address.");
         println!("The console link works once, within an hour. The data is in {}.", self.demo_database);
         match has_model {
             true => println!("Until you answer, the AI agent does. Ask it what is in your cart."),
