@@ -1,4 +1,4 @@
-import { DROPDOWN, EDITABLE, roles } from "./act/controls";
+import { DROPDOWN, roles } from "./act/controls";
 import type { Change } from "./act/fill/change";
 import { selecting, toggling } from "./act/fill/choices";
 import { choosing } from "./act/fill/dropdown";
@@ -16,6 +16,7 @@ import { FIELD, whyNotFillable } from "./fields";
 import { bestMatches } from "./matching";
 import { type Item, itemOf } from "./page/items";
 import { resolve } from "./page/refs";
+import { EDITABLE } from "./page/survey";
 import { closest } from "./page/tree";
 import { censored, supplied } from "./page/typed";
 import type { Context, Plan } from "./ready-made";

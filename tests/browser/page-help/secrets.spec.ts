@@ -81,6 +81,22 @@ test("what the page or a caller put in a field is read where the page prints it"
   expect(await text()).toBe('"12 Baker Street, London NW1, for Ada Lovelace"');
 });
 
+test("a caller's list of guesses does not show which one the visitor typed", async ({ reader, page }) => {
+  await reader.show(`<p id="preview"></p><input id="pin" type="password"><input id="message">`);
+  await page.locator("#pin").fill("4821");
+  const previewOf = async (from: number) => {
+    await page.evaluate(
+      (guesses) => {
+        probe.supplied(guesses);
+        document.getElementById("message").value = document.getElementById("preview").textContent = guesses;
+      },
+      Array.from({ length: 100 }, (_, index) => from + index).join(" "),
+    );
+    return (await reader.lines())[0];
+  };
+  expect([await previewOf(4700), await previewOf(4800)]).toEqual(['"•••"', '"•••"']);
+});
+
 test("what is typed into libraries' fields is not read", async ({ reader, page }) => {
   for (const name of ["mui", "react-aria", "react-select", "jquery-ui"] as const) {
     await reader.open(name);

@@ -1,5 +1,6 @@
 // What kind of control an element is, and which others belong to it.
 
+import { EDITABLE } from "../page/survey";
 import { closest, namedBy } from "../page/tree";
 import { descendants, pathOf } from "./tree";
 
@@ -8,7 +9,6 @@ export const roles = (names: string) => names.replace(/\S+/g, "[role~=$&]").repl
 /** What takes a click for itself, also one on something inside it. */
 export const PRESSABLE = `a[href], area[href], button, label, summary, [onclick], ${roles("button link switch checkbox radio menuitem menuitemcheckbox menuitemradio")}`;
 export const CONTROL = `${PRESSABLE}, input, select, textarea, iframe, ${roles("option tab treeitem combobox slider")}`;
-export const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 export const TEXT_INPUT =
   "input:not([type=submit], [type=button], [type=reset], [type=image], [type=checkbox], [type=radio], [type=range], [type=color], [type=file])";
 export const TEXT_FIELD = `${TEXT_INPUT}, textarea, ${EDITABLE}`;

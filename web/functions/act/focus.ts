@@ -1,8 +1,9 @@
 // The focus, which the page shares with the chat. An action borrows it from a visitor who is typing, and gives it back.
 
 import { holdsSecret } from "../page/secrets";
+import { EDITABLE } from "../page/survey";
 import { closest, documentIn } from "../page/tree";
-import { DROPDOWN, EDITABLE, isExpanded, roles, TEXT_INPUT } from "./controls";
+import { DROPDOWN, isExpanded, roles, TEXT_INPUT } from "./controls";
 import { floatingBeside } from "./reach";
 import { descendants, hasBox, isWidget, pathOf, widget, windowOf } from "./tree";
 

@@ -2,8 +2,9 @@
 
 import { isPrivate, mustConfirm } from "../page/regions";
 import { isDisabled } from "../page/states";
+import { EDITABLE } from "../page/survey";
 import { closest } from "../page/tree";
-import { EDITABLE, formOf, TEXT_FIELD, TEXT_INPUT } from "./controls";
+import { formOf, TEXT_FIELD, TEXT_INPUT } from "./controls";
 import { FOCUSABLE, focus, focused } from "./focus";
 import { announceChoice, type Key, setValue } from "./keyboard";
 import { lightPopovers } from "./pointer";

@@ -1,10 +1,9 @@
 // What every action has in common: it takes its turn, shows itself, waits for the page, and says what came of it.
 
 import { watchingDeparture } from "../../shared/leaving";
-import { cut } from "../../widget/text";
+import { address as pageAddress } from "../page/address";
 import { watchChanges } from "../page/changes";
 import type { Item } from "../page/items";
-import { censored } from "../page/typed";
 import { bringIntoView, glanceAt } from "../pointing";
 import type { Context } from "../ready-made";
 import { borrowFocus } from "./focus";
@@ -44,12 +43,6 @@ export function inTurn<T>(signal: AbortSignal, work: () => Promise<T>) {
   return turn;
 }
 
-/** Queries and fragments often hold tokens. */
-function shortUrl(url: string) {
-  const { origin, pathname } = new URL(url);
-  return cut(origin + censored(pathname), 2000);
-}
-
 function departed(event: unknown, { destination }: Overheard): Outcome {
   const { activation } = event as { activation?: { entry?: { url?: string } } | null };
   const address = activation?.entry?.url ?? destination();
@@ -57,7 +50,7 @@ function departed(event: unknown, { destination }: Overheard): Outcome {
   const note = isElsewhere
     ? "The visitor is leaving for another site, where this chat does not follow."
     : "A new page is loading. Read it next.";
-  return { url: shortUrl(address ?? location.href), changes: "", note };
+  return { url: pageAddress(address), changes: "", note };
 }
 
 /** Scrolls to an element and rings it, or fails if it is covered. */
@@ -110,12 +103,12 @@ export function perform(
       });
       const destination = heard.destination();
       if (destination)
-        notes.add(`The browser is fetching ${shortUrl(destination)}, which is a slow page or a download.`);
+        notes.add(`The browser is fetching ${pageAddress(destination)}, which is a slow page or a download.`);
       else if (!isSettled) notes.add("The page is still working. Read it again in a moment.");
       const changed = changes?.();
       if (changed === "" && notes.size === 0 && !tookEffect && !heard.hadInput && location.href === address)
         notes.add("Nothing on the page changed.");
-      return { url: shortUrl(location.href), changes: changed, note: [...notes].join(" ") || undefined };
+      return { url: pageAddress(), changes: changed, note: [...notes].join(" ") || undefined };
     }
 
     const leave = (event: unknown) => {
@@ -126,7 +119,7 @@ export function perform(
       return await Promise.race([work(), departure.then(leave)]);
     } catch (error) {
       if (!isCommitted || !context.signal.aborted) throw error;
-      return { url: shortUrl(location.href), note: "It was stopped before the page had answered." };
+      return { url: pageAddress(), note: "It was stopped before the page had answered." };
     } finally {
       life.abort();
       giveFocusBack();

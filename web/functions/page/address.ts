@@ -5,7 +5,10 @@ import { isPrivate } from "./regions";
 import { censored } from "./typed";
 
 /** Queries and fragments often hold tokens. */
-export const address = () => cut(location.origin + censored(location.pathname), 2000);
+export function address(url = location.href) {
+  const { origin, pathname } = new URL(url);
+  return cut(origin + censored(pathname), 2000);
+}
 
 export const title = () =>
   isPrivate(document.querySelector("title") ?? document.head) ? "" : cut(censored(document.title), 200);

@@ -17,6 +17,8 @@ export const NAME_CHARS = 120;
 const PIECE = /\S.{0,38}\S{0,200}/gu;
 const MOST_PIECES = 2_000;
 const MOST_SUPPLIED = 200;
+/** A longer value could be a list of guesses, of which the page's copy would show the right one as a blank. */
+const SUPPLIED_CHARS = 32;
 /** But not the joiners, which Persian and emoji are spelled with. */
 const INVISIBLE = /(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
 const QUOTE = `["'“”„‘’«»「」]`;
@@ -74,10 +76,11 @@ function mayBeTyped(field: Element, value: string) {
 
 function patternsFor(field: Element) {
   const value = typedIn(field);
-  if (!value || !isTypedInto(field) || suppliedValues.has(tidy(value))) return [];
+  const isSupplied = suppliedValues.has(tidy(value));
+  if (!value || !isTypedInto(field) || (isSupplied && value.length <= SUPPLIED_CHARS)) return [];
   // One part of a date is any small number. A library's hidden copy of a choice was not typed.
   if (field.matches("[role=spinbutton]:not(input), [aria-hidden=true][tabindex='-1']")) return [];
-  if (!mayBeTyped(field, value)) return [];
+  if (!isSupplied && !mayBeTyped(field, value)) return [];
   const isInvalid = field.matches(":invalid, [aria-invalid=true]");
   const pieces = value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? []);
   return pieces.map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));

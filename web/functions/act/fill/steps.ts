@@ -2,7 +2,7 @@
 
 import { isPrivate } from "../../page/regions";
 import { isDisabled } from "../../page/states";
-import { EDITABLE } from "../controls";
+import { EDITABLE } from "../../page/survey";
 import { blur, focus, focused } from "../focus";
 import { pressKey } from "../keyboard";
 import type { Hand } from "../perform";

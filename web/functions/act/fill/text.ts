@@ -1,7 +1,8 @@
 // Fields that are typed into.
 
+import { EDITABLE } from "../../page/survey";
 import { typedIn } from "../../page/typed";
-import { DROPDOWN, EDITABLE } from "../controls";
+import { DROPDOWN } from "../controls";
 import { blur, focus, focused } from "../focus";
 import { enterText, keyDown, replaceText, sendChange } from "../keyboard";
 import { PATIENCE_MS } from "../perform";
