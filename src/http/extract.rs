@@ -111,7 +111,7 @@ impl Paging {
 #[derive(IntoParams)]
 #[into_params(parameter_in = Header, names("Idempotency-Key"))]
 pub struct IdempotencyKey(
-    /// Any unique text of up to 64 characters. A retry with the same key changes nothing more.
+    /// Any unique text of up to 255 characters. A retry with the same key changes nothing more.
     pub Option<String>,
 );
 

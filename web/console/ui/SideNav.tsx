@@ -1,6 +1,6 @@
 import "./side-nav.css";
 import { ChevronLeft, type LucideIcon } from "lucide-react";
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { Link } from "wouter";
 
 export interface NavPage {
@@ -26,27 +26,23 @@ interface SideNavProps {
 
 /** A section of the console that has many pages: their list, and beside it the current one. */
 export function SideNav({ label, title, base, pages, current, isIndex, children }: SideNavProps) {
-  const id = useId();
   return (
     <div className="sided" data-index={isIndex} data-wide={current.wide}>
       <nav className="side-nav" aria-label={label}>
         <p className="side-nav-title truncate">{title}</p>
-        {[...Map.groupBy(pages, ({ group }) => group)].map(([group, pages], index) => (
+        {[...Map.groupBy(pages, ({ group }) => group)].map(([group, pages]) => (
           <div key={group ?? ""} className="side-nav-group">
-            {group && <p id={`${id}${index}`}>{group}</p>}
-            <ul aria-labelledby={group && `${id}${index}`}>
-              {pages.map(({ path, label, icon: Icon }) => (
-                <li key={path}>
-                  <Link
-                    href={`${base}/${path}`}
-                    title={current.wide ? label : undefined}
-                    aria-current={path === current.path ? "page" : undefined}
-                  >
-                    <Icon /> <span>{label}</span>
-                  </Link>
-                </li>
-              ))}
-            </ul>
+            {group && <p>{group}</p>}
+            {pages.map(({ path, label, icon: Icon }) => (
+              <Link
+                key={path}
+                href={`${base}/${path}`}
+                title={current.wide ? label : undefined}
+                aria-current={path === current.path ? "page" : undefined}
+              >
+                <Icon /> <span>{label}</span>
+              </Link>
+            ))}
           </div>
         ))}
       </nav>
