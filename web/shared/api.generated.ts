@@ -4296,7 +4296,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4437,7 +4437,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4470,7 +4470,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4601,7 +4601,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4667,7 +4667,7 @@ export interface operations {
                 seen?: number;
             };
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4738,7 +4738,7 @@ export interface operations {
                 seen?: number;
             };
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4843,7 +4843,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -4876,7 +4876,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -5158,7 +5158,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path?: never;
@@ -5255,7 +5255,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -5749,7 +5749,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path?: never;
@@ -5922,7 +5922,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6054,7 +6054,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6127,7 +6127,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6228,7 +6228,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6266,7 +6266,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6682,7 +6682,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6719,7 +6719,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -6844,7 +6844,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7015,7 +7015,7 @@ export interface operations {
                 name: string;
             };
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7116,7 +7116,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7217,7 +7217,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7398,7 +7398,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7499,7 +7499,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7569,7 +7569,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path?: never;
@@ -7881,7 +7881,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {
@@ -7918,7 +7918,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Any unique text of up to 64 characters. A retry with the same key changes nothing more. */
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
                 "Idempotency-Key"?: string | null;
             };
             path: {

@@ -1,1 +1,1 @@
-import{cn as e}from"./libraries.js";var t=e();function n({text:e}){return e.split(/`([^`]+)`/).map((e,n)=>n%2==1?t.jsx(`code`,{children:e},n):e)}export{n as t};
+import{Cn as e}from"./libraries.js";var t=e();function n({text:e}){return e.split(/`([^`]+)`/).map((e,n)=>n%2==1?t.jsx(`code`,{children:e},n):e)}export{n as t};
