@@ -52,6 +52,27 @@ test("on a phone, the miniature says what failed, presses once and follows a lin
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
 });
 
+test("a member points at plain text, and at the right one of two alike", async ({ page, help }) => {
+  const row = (order: string) =>
+    `<tr style="height: 2000px"><td>${order}</td><td><b id="${order}">Say "failed"</b></td></tr>`;
+  const { shop } = await help(
+    `<h1>Orders</h1><table><tr><th>Order</th><th>State</th></tr>${row("A1")}${row("A2")}</table>`,
+  );
+  await askToSee(page, shop);
+  await button(miniature(page).getByRole("row", { name: /A2/ }), 'Say "failed"').click();
+  const actions = page.getByRole("group", { name: /^Actions for/ });
+  await expect(actions.getByRole("button")).toHaveText(["Point"]);
+  await expectAccessible(page);
+  await button(actions, "Point").click();
+  await expect(shop.locator("#A2")).toBeInViewport();
+  await expect(actions).toBeHidden();
+  await settled(page);
+
+  await button(miniature(page), "Orders").click();
+  await button(actions, "Point").click();
+  await expect(shop.getByRole("heading", { name: "Orders" })).toBeInViewport();
+});
+
 test("a long page is read on and filtered, and only the page's ready-made actions are offered", async ({
   page,
   help,

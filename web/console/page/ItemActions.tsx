@@ -4,6 +4,7 @@ import type { Entry } from "../../shared/outline";
 import { ActButton } from "../sending/ActButton";
 import type { JsonObject } from "../ui/json";
 import { has, isOn, nameOf, shapeOf, whyNotFillable } from "./roles";
+import { targetOf } from "./words";
 
 const EXAMPLES = new Map([
   ["date", "2027-01-31"],
@@ -34,11 +35,11 @@ export function ItemActions({ item, offered, paused, onCall, onClose, children }
   }, []);
 
   const shape = shapeOf(item);
-  const usable = shape !== "group" && !has(item, "disabled");
+  const usable = shape !== "group" && shape !== "words" && !has(item, "disabled");
   const obstacle = has(item, "disabled") ? "The page has disabled it." : shape === "field" && whyNotFillable(item);
   const fills = usable && !obstacle && offered.has("fill_field");
   const points = offered.has("scroll_to");
-  const call = (name: string, values: JsonObject = {}) => onCall(name, { ref: item.ref, ...values });
+  const call = (name: string, values: JsonObject = {}) => onCall(name, { ...targetOf(item), ...values });
   const press = (name: string, values?: JsonObject) => ({ small: true, paused, onClick: () => call(name, values) });
 
   return (

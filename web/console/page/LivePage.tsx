@@ -12,6 +12,7 @@ import { Miniature, PickingContext } from "./Miniature";
 import { Progress } from "./Progress";
 import { caveatOf } from "./results";
 import { MOST_RESULTS, type Reading, type useReading } from "./useReading";
+import { withWordsAsItems } from "./words";
 
 const KEYS = ["Enter", "Escape", "Tab"];
 
@@ -27,10 +28,14 @@ export function LivePage({ conversation, access, reader, reading }: LivePageProp
   const run = useCalls(conversation);
   const [filter, setFilter] = useState("");
   const [picked, setPicked] = useState<string>();
-  const [last, setLast] = useState<{ name: string; ref: unknown; running: boolean }>();
+  const [last, setLast] = useState<{ name: string; ref: string | undefined; running: boolean }>();
   const scroller = useRef<HTMLDivElement>(null);
   const wanted = useDeferredValue(filter);
-  const lines = useMemo(() => reading.outlines.flatMap(linesOf), [reading]);
+  const canPoint = access.offered.has("scroll_to");
+  const lines = useMemo(() => {
+    const read = reading.outlines.flatMap(linesOf);
+    return canPoint ? withWordsAsItems(read) : read;
+  }, [reading, canPoint]);
   const drawn = useMemo(() => arrange(lines, { filter: wanted }), [lines, wanted]);
   const entries = useMemo(() => entriesOf(lines), [lines]);
   const paused = Boolean(last?.running) || !readsWithoutAsking(access);
@@ -47,14 +52,13 @@ export function LivePage({ conversation, access, reader, reading }: LivePageProp
     if (hadFocus.current && document.activeElement === document.body) scroller.current?.focus({ preventScroll: true });
   });
 
-  function close(ref: unknown) {
-    const item = scroller.current?.querySelector<HTMLElement>(`[data-ref="${ref}"]`);
+  function close(ref: string | undefined) {
+    const item = scroller.current?.querySelector<HTMLElement>(`[data-ref="${CSS.escape(ref ?? "")}"]`);
     if (item?.ariaExpanded === "true" && document.activeElement?.closest(".item-actions")) item.focus();
     setPicked((now) => (now === ref ? undefined : now));
   }
 
-  async function act(name: string, values: JsonObject) {
-    const { ref } = values;
+  async function act(name: string, values: JsonObject, ref?: string) {
     setLast({ name, ref, running: true });
     const call = await run(name, values);
     setLast({ name, ref, running: false });
@@ -64,7 +68,13 @@ export function LivePage({ conversation, access, reader, reading }: LivePageProp
 
   const progress = last && <Progress conversation={conversation} name={last.name} />;
   const actionsFor = (item: Entry) => (
-    <ItemActions item={item} offered={access.offered} paused={paused} onCall={act} onClose={() => close(item.ref)}>
+    <ItemActions
+      item={item}
+      offered={access.offered}
+      paused={paused}
+      onCall={(name, values) => act(name, values, item.ref)}
+      onClose={() => close(item.ref)}
+    >
       <div role="status">{lastIsAtItem && progress}</div>
     </ItemActions>
   );

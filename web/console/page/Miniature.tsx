@@ -15,7 +15,7 @@ interface Picking {
 /** Within this, items can be picked. Elsewhere the miniature is only a picture. */
 export const PickingContext = createContext<Picking | null>(null);
 
-const ONLY_READ = ["heading", "img", "alert", "status", "progressbar"];
+const ONLY_READ = ["img", "alert", "status", "progressbar"];
 const STATES_IN_WORDS = "expanded mixed disabled readonly required ascending descending active".split(" ");
 
 /** A page as its outline tells it. All of the page's words are drawn as text, and none becomes a link. */
@@ -108,13 +108,13 @@ function Actions({ among }: { among: Part[] }) {
 function PartView({ part }: { part: Part }) {
   const Heading = use(PickingContext) ? "h3" : "p";
   if (part.kind === "text") return <p dir="auto">{part.text}</p>;
-  if (part.ref || !ONLY_READ.includes(part.role)) return <Item item={part} />;
   if (part.role === "heading")
     return (
       <Heading className="miniature-heading" dir="auto">
-        {nameOf(part)}
+        {part.ref ? <Item item={part} /> : nameOf(part)}
       </Heading>
     );
+  if (part.ref || !ONLY_READ.includes(part.role)) return <Item item={part} />;
   return (
     <p className="miniature-aside" data-role={part.role} dir="auto">
       {part.role === "img" && <Image />}
@@ -132,7 +132,7 @@ function Item({ item }: { item: Entry }) {
   const content = (
     <>
       <bdi className="miniature-name">{nameOf(item)}</bdi>
-      <span className="visually-hidden">{`, ${spoken.filter(Boolean).join(", ")}`}</span>
+      {shape !== "words" && <span className="visually-hidden">{`, ${spoken.filter(Boolean).join(", ")}`}</span>}
       {states.length > 0 && <span className="miniature-states"> {states.join(", ")}</span>}
       {shape === "field" ? <Contents field={item} /> : item.value && <bdi className="muted"> {item.value}</bdi>}
       {has(item, "invalid") && <bdi className="miniature-problem"> {item.problem ?? "Invalid"}</bdi>}

@@ -1,6 +1,7 @@
 // Turns an outline's lines into what the miniature draws. The page chose them, so every size here has a limit.
 
 import { type Entry, GROUP_ROLES, type Line, type Note, type Part, parseOutline, type Row } from "../../shared/outline";
+import { isWords } from "./words";
 
 /** A little more than a result may hold. */
 const LONGEST_OUTLINE = 20_000;
@@ -19,6 +20,7 @@ export const isGroup = (line: Line): line is Entry => line.kind === "entry" && G
 function wordsOf(line: Line): string {
   if (line.kind === "end") return "";
   if (line.kind === "row") return line.cells.flat().map(wordsOf).join(" ");
+  if (line.kind === "entry" && isWords(line)) return line.name;
   return line.kind === "entry" ? `${line.role} ${line.name} ${line.value ?? ""} ${line.problem ?? ""}` : line.text;
 }
 

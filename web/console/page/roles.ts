@@ -1,7 +1,8 @@
 import { type Entry, GROUP_ROLES } from "../../shared/outline";
+import { isWords } from "./words";
 
 /** How an item is drawn, and which actions suit it. */
-export type Shape = "field" | "toggle" | "link" | "tab" | "choice" | "button" | "group";
+export type Shape = "field" | "toggle" | "link" | "tab" | "choice" | "button" | "group" | "words";
 
 const SHAPES = new Map<string, Shape>(
   (
@@ -15,7 +16,10 @@ const SHAPES = new Map<string, Shape>(
   ).flatMap(([shape, roles]) => roles.split(" ").map((role) => [role, shape] as const)),
 );
 
-export const shapeOf = ({ role }: Entry): Shape => SHAPES.get(role) ?? (GROUP_ROLES.has(role) ? "group" : "button");
+export function shapeOf(item: Entry): Shape {
+  if (isWords(item)) return "words";
+  return SHAPES.get(item.role) ?? (GROUP_ROLES.has(item.role) ? "group" : "button");
+}
 
 export const nameOf = ({ name, role }: Entry) => name || `Unnamed ${role === "clickable" ? "item" : role}`;
 
