@@ -107,7 +107,7 @@ test("a console asks only about conversations for which it holds something", asy
   await expect(rows(page)).toHaveCount(1);
   const askedAfterAChange = async () => {
     const asked = page.waitForRequest(/\/gone$/);
-    await api.post("/sites", { name: "A change of settings", origins: ["https://other.example"] });
+    await api.request("PATCH", `/sites/${site.key}`, { name: `Renamed ${Math.random()}` });
     return (await asked).postData();
   };
   await page.evaluate((key) => localStorage.setItem(`pagehand.console.about.${key}`, "true"), site.key);

@@ -26,10 +26,11 @@ interface SideNavProps {
 
 /** A section of the console that has many pages: their list, and beside it the current one. */
 export function SideNav({ label, title, base, pages, current, isIndex, children }: SideNavProps) {
+  const Title = isIndex ? "h1" : "p";
   return (
     <div className="sided" data-index={isIndex} data-wide={current.wide}>
       <nav className="side-nav" aria-label={label}>
-        <p className="side-nav-title truncate">{title}</p>
+        <Title className="side-nav-title truncate">{title}</Title>
         {[...Map.groupBy(pages, ({ group }) => group)].map(([group, pages]) => (
           <div key={group ?? ""} className="side-nav-group">
             {group && <p>{group}</p>}
