@@ -89,6 +89,10 @@ impl Broker {
         Subscription { broker: self.clone(), topic, queue }
     }
 
+    pub fn is_heard_here(&self, topic: &Topic) -> bool {
+        self.0.topics.lock().contains_key(topic)
+    }
+
     /// To this server's subscribers alone.
     pub fn deliver_here(&self, topic: &Topic, notice: Notice) {
         let topics = self.0.topics.lock();

@@ -19,7 +19,7 @@ use crate::{
 };
 
 const IDLE: Duration = Duration::from_mins(15);
-const LOOK_EVERY: Duration = Duration::from_secs(2);
+const LOOK_EVERY: Duration = Duration::from_secs(5);
 /// A page makes its ids up, so one could be in use any number of times.
 const ENDED_AT_ONCE: usize = 200;
 

@@ -60,7 +60,8 @@ pub async fn watch(app: App) -> Infallible {
     let mut known = Vec::new();
     loop {
         tokio::time::sleep(LOOK_EVERY).await;
-        if let Ok(warnings) = find(app.clone()).await
+        if app.broker.is_heard_here(&Topic::Team)
+            && let Ok(warnings) = find(app.clone()).await
             && warnings != known
         {
             known = warnings;

@@ -120,8 +120,9 @@ async fn format_1_opens_whole_and_a_running_server_outlives_new_columns() {
     let server = fixture.serve(&[]).await;
     fixture.assert_answers(&server.admin).await;
     if fixture.place.is_postgres() {
-        let add =
-            "SELECT format('ALTER TABLE %I ADD added BIGINT;', tablename) FROM pg_tables WHERE schemaname = 'public'";
+        // One table to a transaction, or this could deadlock with a job that reads two.
+        let add = "SELECT format('BEGIN; ALTER TABLE %I ADD added BIGINT; COMMIT;', tablename)
+                   FROM pg_tables WHERE schemaname = 'public'";
         fixture.place.sql(&fixture.place.select(add).concat());
         fixture.assert_answers(&server.admin).await;
     }

@@ -15,6 +15,10 @@ function keepErrors() {
   addEventListener("unhandledrejection", ({ reason }) => thrown.push(String(reason)));
 }
 
+/** WebKit leaves the microtasks of a driver's script to run after whichever callback comes next, even a ResizeObserver's. */
+const inOwnTask = (script) =>
+  `return new Promise((resolve) => setTimeout(resolve)).then(() => (${script})(arguments[0]))`;
+
 function profile(session: WebDriver): Profile {
   const errors: string[] = [];
   const tabs: string[] = [];
@@ -38,7 +42,7 @@ function profile(session: WebDriver): Profile {
         await session.get(url);
         await session.executeScript(keepErrors);
       }),
-      evaluate: inTab((script, argument) => session.executeScript(script, argument ?? null)),
+      evaluate: inTab((script, argument) => session.executeScript(inOwnTask(script), argument ?? null)),
       click: inTab(async (selector) =>
         session
           .actions()

@@ -81,6 +81,7 @@ async fn a_conversation_that_was_left_to_a_colleague_waits_for_them_and_not_for_
     let mia = server.member("Mia", &[&server.site]).await;
     let mut page = server.visitor(json!([])).await;
     page.expect_reply("Hi").await;
+    server.expect_runs(&["completed"]).await;
     server.admin.post(&page.path("/messages"), json!({"text": "Mia knows best"})).await;
     server.admin.post(&page.path("/assign"), json!({"member": mia.get("/session").await["member"]["id"]})).await;
     server.admin.post(&page.path("/leave"), json!({})).await;
