@@ -50,6 +50,15 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0004_tools.sql"),
         include_str!("../../migrations/0004_setup.sql"),
     )),
+    Migration::Template(concat!(
+        include_str!("../../migrations/0005_spending.sql"),
+        include_str!("../../migrations/0005_ratings.sql"),
+        include_str!("../../migrations/0005_reports.sql"),
+        include_str!("../../migrations/0005_unanswered.sql"),
+        include_str!("../../migrations/0005_scenarios.sql"),
+        include_str!("../../migrations/0005_suggestions.sql"),
+        include_str!("../../migrations/0005_live_view.sql"),
+    )),
 ];
 
 impl Migration {
