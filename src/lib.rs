@@ -15,6 +15,8 @@ mod app;
 
 mod privacy;
 
+mod reports;
+
 mod deliveries;
 mod doctor;
 

@@ -64,7 +64,7 @@ impl Format {
     /// One stretch of the file.
     pub fn write(self, calls: &[Call], first: bool) -> Result<Vec<u8>> {
         match self {
-            Self::Csv => write_csv(calls, first).map_err(Error::internal),
+            Self::Csv => write_csv(calls, first),
             Self::Jsonl => calls.iter().try_fold(Vec::new(), |mut lines, call| {
                 serde_json::to_writer(&mut lines, call).map_err(Error::internal)?;
                 lines.push(b'\n');
@@ -74,19 +74,19 @@ impl Format {
     }
 }
 
-fn write_csv(calls: &[Call], first: bool) -> csv::Result<Vec<u8>> {
+fn write_csv(calls: &[Call], first: bool) -> Result<Vec<u8>> {
+    let header = first.then(|| COLUMNS.iter().map(|(name, _)| *name).collect());
+    csv_file(header, calls.iter().map(|call| COLUMNS.iter().map(|(_, cell)| cell(call).unwrap_or_default()).collect()))
+}
+
+/// Without a header, the rows continue a file.
+pub fn csv_file(header: Option<Vec<&str>>, rows: impl IntoIterator<Item = Vec<String>>) -> Result<Vec<u8>> {
     // Without the byte order mark, Excel reads the file in the system's legacy encoding.
-    let mut bytes = if first { "\u{feff}".into() } else { Vec::new() };
-    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(&mut bytes);
-    if first {
-        writer.write_record(COLUMNS.iter().map(|(name, _)| name))?;
-    }
-    for call in calls {
-        writer.write_record(COLUMNS.iter().map(|(_, cell)| cell(call).unwrap_or_default()))?;
-    }
-    writer.flush()?;
-    drop(writer);
-    Ok(bytes)
+    let bytes: Vec<u8> = if header.is_some() { "\u{feff}".into() } else { Vec::new() };
+    let mut writer = csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(bytes);
+    header.into_iter().try_for_each(|names| writer.write_record(names)).map_err(Error::internal)?;
+    rows.into_iter().try_for_each(|cells| writer.write_record(cells)).map_err(Error::internal)?;
+    writer.into_inner().map_err(Error::internal)
 }
 
 fn decided_by(call: &Call, approved: bool) -> Option<String> {
@@ -100,7 +100,7 @@ fn json(value: &Value) -> Option<String> {
 
 /// A spreadsheet runs a cell that starts like a formula, and rewrites one that starts like a number or a date.
 /// A leading apostrophe stops both.
-fn as_text(text: &str) -> String {
+pub fn as_text(text: &str) -> String {
     let stays_text = text.starts_with(|first: char| first.is_alphabetic() || matches!(first, '{' | '[' | '"' | '_'));
     if stays_text || text.is_empty() { text.to_owned() } else { format!("'{text}") }
 }

@@ -123,12 +123,16 @@ fn change(tx: &Tx, conversation: &Standing, happening: Happening, entry: Option<
         tx.execute("UPDATE conversations SET assignee_id = NULL WHERE id = ?1", &[id])?;
         episodes::open(tx, id, conversation.head.revision + 1, now)?;
     }
+    if (after.waiting && !before.waiting) || happening == Happening::PersonReplied {
+        episodes::begin(tx, conversation, now)?;
+    }
     if after.needs_person() && !before.needs_person() {
         episodes::reach(tx, id, Milestone::PersonNeeded, now)?;
     }
     match happening {
         Happening::HandedOff => episodes::reach(tx, id, Milestone::HandedOff, now)?,
         Happening::PersonReplied => episodes::note_reply(tx, id, entry.and_then(|entry| entry.member.as_ref()), now)?,
+        Happening::FlowReplied => entry.map_or(Ok(()), |answer| episodes::note_answer(tx, id, answer))?,
         Happening::Resolved => episodes::reach(tx, id, Milestone::Resolved, now)?,
         _ => {}
     }

@@ -2,10 +2,11 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::standing::Standing;
 use crate::{
     db::{Json, Tx},
     error::Result,
-    protocol::{ConversationId, MemberId, Timestamp},
+    protocol::{AuthorKind, ConversationId, Entry, HandoffCause, MemberId, Timestamp},
 };
 
 /// Each time is that of the first such thing in the episode.
@@ -52,6 +53,59 @@ pub(super) fn note_reply(tx: &Tx, conversation: &ConversationId, by: Option<&Mem
         "UPDATE episodes SET person_replied_at = ?2, person_replied_by = ?3 WHERE {OPEN} AND person_replied_at IS NULL"
     );
     tx.execute(&sql, &[conversation, &at, &by])
+}
+
+/// From here on reports count the open episode. A greeting that nobody answers never comes this far.
+pub(super) fn begin(tx: &Tx, conversation: &Standing, at: Timestamp) -> Result<()> {
+    if conversation.is_test {
+        return Ok(());
+    }
+    let sql =
+        format!("UPDATE episodes SET began_at = ?2, site_key = ?3, channel = ?4 WHERE {OPEN} AND began_at IS NULL");
+    tx.execute(&sql, &[&conversation.id, &at, &conversation.site, &conversation.channel])
+}
+
+/// `answer` is a message of the flow's.
+pub(super) fn note_answer(tx: &Tx, conversation: &ConversationId, answer: &Entry) -> Result<()> {
+    let sql = format!(
+        "UPDATE episodes SET answered_at = ?2, ai_answered = ai_answered | ?3 WHERE {OPEN} AND began_at IS NOT NULL"
+    );
+    tx.execute(&sql, &[conversation, &answer.created_at, &(answer.author.kind == AuthorKind::Ai)])
+}
+
+/// Goes with each event that hands off, or postpones that. The episode keeps its first.
+pub fn note_handoff(tx: &Tx, conversation: &ConversationId, cause: HandoffCause, reason: &str) -> Result<()> {
+    let sql =
+        format!("UPDATE episodes SET handoff_cause = ?2, handoff_reason = ?3 WHERE {OPEN} AND handoff_cause IS NULL");
+    tx.execute(&sql, &[conversation, &cause, &reason])
+}
+
+/// The open episodes of two conversations that are merged count as one: that of `into`, if it has one.
+pub(super) fn fold(tx: &Tx, from: &ConversationId, into: &ConversationId) -> Result<()> {
+    if open_from(tx, into)?.is_none() {
+        return Ok(());
+    }
+    // `column` comes from the episode that has the earlier `time`.
+    let earlier = |column: &str, time: &str| {
+        format!(
+            "{column} = CASE WHEN episodes.{time} IS NULL OR f.{time} < episodes.{time}
+             THEN f.{column} ELSE episodes.{column} END"
+        )
+    };
+    let either = |column: &str| format!("{column} = COALESCE(episodes.{column}, f.{column})");
+    let changes = [
+        ["began_at", "person_needed_at", "person_replied_at"].map(|time| earlier(time, time)).join(", "),
+        earlier("person_replied_by", "person_replied_at"),
+        ["site_key", "channel", "answered_at", "handoff_cause", "handoff_reason"].map(either).join(", "),
+    ];
+    let sql = format!(
+        "UPDATE episodes SET {}, ai_answered = episodes.ai_answered | f.ai_answered FROM episodes f
+         WHERE episodes.conversation_id = ?2 AND episodes.resolved_at IS NULL
+         AND f.conversation_id = ?1 AND f.resolved_at IS NULL",
+        changes.join(", ")
+    );
+    tx.execute(&sql, &[from, into])?;
+    tx.execute(&format!("UPDATE episodes SET began_at = NULL WHERE {OPEN}"), &[from])
 }
 
 /// Keeps with the open episode what undoing its end would need.

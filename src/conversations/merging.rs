@@ -4,6 +4,7 @@ use super::{
     answering, copies,
     current::Current,
     entries::{self, After, Content, NewEntry},
+    episodes,
     indexing::index_names,
     reply_address,
     standing::standing,
@@ -46,6 +47,7 @@ pub(super) fn merge(tx: &Tx, from: &Current, into: &Current) -> Result<()> {
         let actor = Actor { member: members::get(tx, member)?, token: None };
         team::join_or_reopen(tx, &standing(tx, &into.id)?, &actor)?;
     }
+    episodes::fold(tx, &from.id, &into.id)?;
     reply_address::hand_over(tx, &from.id, &into.id)?;
     [from, into].iter().try_for_each(|either| index_names(tx, &either.id, &source.reach.visitor))?;
 

@@ -74,6 +74,11 @@ impl<'a> Tx<'a> {
         Ok(items)
     }
 
+    /// For more rows than are worth keeping.
+    pub fn each(&self, sql: &str, params: &[&dyn Param], mut visit: impl FnMut(&Row) -> Result<()>) -> Result<()> {
+        self.driver.query(sql, params, &mut visit)
+    }
+
     pub fn optional<T>(&self, sql: &str, params: &[&dyn Param], read: impl Fn(&Row) -> Result<T>) -> Result<Option<T>> {
         let mut item = None;
         self.driver.query(sql, params, &mut |row| read(row).map(|read| item = Some(read)))?;

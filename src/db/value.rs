@@ -141,6 +141,7 @@ store!(
     AddressSource,
     Via,
     CallerKind,
+    HandoffCause,
     SetAsideReason,
     CallStatus,
     RunStatus as Text,

@@ -16,13 +16,13 @@ use super::{
 use crate::{
     accounts::availability,
     calls::{CallRequest, Caller, Finished, RunCaller, Target, log::MASKED},
-    conversations::entries::Content,
+    conversations::{entries::Content, episodes},
     db::{Lock, Tx},
     error::{Error, Result},
     models::Failure,
     protocol::{
-        AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, LEFT_OUT, Manifest, Timestamp, TraceStep,
-        limits,
+        AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, HandoffCause, LEFT_OUT, Manifest, Timestamp,
+        TraceStep, limits,
     },
 };
 
@@ -210,14 +210,21 @@ impl<'a> Context<'a> {
         if self.sensitive { MASKED.into() } else { limits::cut(reason, REASON_CHARS) }
     }
 
+    /// Of a handoff at this node. Only a handoff node and an AI agent ask for one.
+    pub fn handoff_cause(&self) -> HandoffCause {
+        if self.step.node_type == "handoff" { HandoffCause::Flow } else { HandoffCause::Ai }
+    }
+
     /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
     pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
         let (author, reason) = (self.voice.author(AuthorKind::Flow), self.reason_to_store(reason));
+        let cause = self.handoff_cause();
         self.write(move |tx, run| {
             let team = availability::of_site(tx, &run.site)?;
             if team.available {
                 return Ok(None);
             }
+            episodes::note_handoff(tx, &run.conversation, cause, &reason)?;
             runs::append(tx, run, author, Content::Event(Event::HandoffPostponed { reason })).map(|_| Some(team))
         })
         .await

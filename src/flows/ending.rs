@@ -6,10 +6,10 @@ use super::{
     voice::{Phrase, Voice},
 };
 use crate::{
-    conversations::entries::Content,
+    conversations::{entries::Content, episodes},
     db::Tx,
     error::Result,
-    protocol::{AuthorKind, Event, RunStatus, TraceStep},
+    protocol::{AuthorKind, Event, HandoffCause, RunStatus, TraceStep},
 };
 
 pub const UNPUBLISHED: &str = "The flow was unpublished.";
@@ -20,6 +20,7 @@ pub enum Ending {
     /// Something outside the run cut it short.
     Stopped,
     HandedOff {
+        cause: HandoffCause,
         reason: String,
     },
     Failed {
@@ -40,7 +41,8 @@ pub fn record(tx: &Tx, run: &Checkpoint, voice: &Voice, mut steps: Vec<TraceStep
         }
         runs::end(tx, run, status, Some(cause))
     };
-    let hand_off = |reason| {
+    let hand_off = |cause, reason: String| {
+        episodes::note_handoff(tx, &run.conversation, cause, &reason)?;
         runs::append(tx, run, author.clone(), Content::Event(Event::HandedOff { reason }))?;
         runs::stop_unfinished(tx, &run.conversation)
     };
@@ -48,9 +50,9 @@ pub fn record(tx: &Tx, run: &Checkpoint, voice: &Voice, mut steps: Vec<TraceStep
         _ if runs::is_taken_over(tx, run)? => runs::end(tx, run, RunStatus::Stopped, None)?,
         Ending::Completed => runs::end(tx, run, RunStatus::Completed, None)?,
         Ending::Waiting => runs::wait(tx, run)?,
-        Ending::HandedOff { reason } => {
+        Ending::HandedOff { cause, reason } => {
             runs::end(tx, run, RunStatus::HandedOff, None)?;
-            hand_off(reason)?;
+            hand_off(cause, reason)?;
         }
         Ending::Interrupted => {
             let cause = "The server stopped, or lost its database, during this run.";
@@ -59,15 +61,16 @@ pub fn record(tx: &Tx, run: &Checkpoint, voice: &Voice, mut steps: Vec<TraceStep
         Ending::Stopped => {
             let cause = if runs::has_lost_its_flow(tx, run)? { UNPUBLISHED } else { "The run was cancelled." };
             tell(Phrase::Failure, RunStatus::Stopped, cause)?;
-            hand_off(cause.to_owned())?;
+            hand_off(HandoffCause::Failure, cause.to_owned())?;
         }
         Ending::Failed { cause } => {
             tracing::error!(site = %run.site, run = %run.id, node = run.node, "A flow failed. {cause}");
             tell(Phrase::Failure, RunStatus::Failed, &cause)?;
-            hand_off(match run.node.as_str() {
+            let reason = match run.node.as_str() {
                 runs::NO_NODE => cause,
                 node => format!("The flow failed at `{node}`. {cause}"),
-            })?;
+            };
+            hand_off(HandoffCause::Failure, reason)?;
         }
     }
     runs::add_steps(tx, run, &steps)

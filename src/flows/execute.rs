@@ -60,7 +60,9 @@ pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) ->
         Err(Stop::Storage(error)) => return Err(error),
         Err(Stop::TakenOver) => Ending::Stopped,
         Err(Stop::Failed(_)) if cancel.is_cancelled() => Ending::Stopped,
-        Err(Stop::HandOff(reason)) => Ending::HandedOff { reason: context.reason_to_store(&reason) },
+        Err(Stop::HandOff(reason)) => {
+            Ending::HandedOff { cause: context.handoff_cause(), reason: context.reason_to_store(&reason) }
+        }
         Err(Stop::Failed(cause)) => Ending::Failed { cause },
     };
     let run =

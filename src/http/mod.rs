@@ -31,6 +31,7 @@ mod policies;
 mod privacy;
 mod problem;
 mod reference;
+mod reports;
 mod scopes;
 mod session;
 mod site_settings;
@@ -79,6 +80,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(calls::routes())
         .merge(policies::routes())
         .merge(doctor::routes())
+        .merge(reports::routes())
         .merge(privacy::routes())
         .merge(flows::routes())
         .merge(flow_secrets::routes())

@@ -27,6 +27,9 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/calls/export", AuditRead),
     (Method::POST, "/sites/{key}/runs", FlowsRun),
     (Method::POST, "/sites/{key}/inbound-mail", MailReceive),
+    (Method::GET, "/sites/{key}/report", ReportsRead),
+    (Method::GET, "/sites/{key}/report/export", ReportsRead),
+    (Method::GET, "/sites/{key}/report/conversations", ConversationsRead),
     (Method::GET, "/metrics", MetricsRead),
 ];
 

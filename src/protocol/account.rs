@@ -110,6 +110,8 @@ pub enum Scope {
     MailReceive,
     #[serde(rename = "metrics:read")]
     MetricsRead,
+    #[serde(rename = "reports:read")]
+    ReportsRead,
 }
 
 impl std::str::FromStr for Scope {

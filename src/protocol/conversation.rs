@@ -191,6 +191,20 @@ impl From<CallerKind> for AuthorKind {
     }
 }
 
+/// Who asked for a person.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum HandoffCause {
+    /// An AI agent, with its handoff tool.
+    Ai,
+    /// A handoff node.
+    Flow,
+    /// The flow failed, or was cut short.
+    Failure,
+    /// The visitor, after saying that an answer had not helped.
+    Visitor,
+}
+
 /// Something that the entry's author did, other than write or call.
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const NARROW: [&str; 7] = [
+const NARROW: [&str; 8] = [
     "conversations:read",
     "conversations:write",
     "functions:call",
@@ -10,6 +10,7 @@ const NARROW: [&str; 7] = [
     "flows:run",
     "mail:receive",
     "metrics:read",
+    "reports:read",
 ];
 
 async fn token(server: &Server, scopes: &[&str]) -> Api {

@@ -1,0 +1,92 @@
+//! The episodes that began in a period, and what became of each.
+
+use std::time::Duration;
+
+use super::{ratings, selection::Selected};
+use crate::{
+    db::{Conditions, Row, Tx},
+    error::Result,
+    protocol::{Channel, ConversationId, HandoffCause, MemberId, Timestamp},
+};
+
+/// A visitor who has been silent for this long after an answer has left.
+const LEFT_AFTER: Duration = Duration::from_mins(30);
+
+/// Every episode has exactly one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    HandedOff,
+    TeamOnly,
+    AiConfirmed,
+    AiUnhelpful,
+    Ongoing,
+    AiAssumed,
+    FlowOnly,
+}
+
+pub(super) struct Episode {
+    pub conversation: ConversationId,
+    pub first_seq: i64,
+    pub began_at: Timestamp,
+    pub channel: Channel,
+    /// Who replied first.
+    pub member: Option<MemberId>,
+    pub outcome: Outcome,
+    pub handoff: Option<(HandoffCause, String)>,
+    pub first_reply_ms: Option<i64>,
+    pub resolution_ms: Option<i64>,
+    /// A person was needed, and none has replied.
+    pub is_unreplied: bool,
+}
+
+pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Episode) -> Result<()>) -> Result<()> {
+    let Selected { site, period, member, channel, now } = selected;
+    let verdicts = ratings::verdicts_on_ai(tx, site, period.from)?;
+    let mut conditions = Conditions::default();
+    conditions.require("site_key = ? AND began_at >= ? AND began_at < ?", &[site, &period.from, &period.to]);
+    conditions.require_if_some("person_replied_by = ?", member);
+    conditions.require_if_some("channel = ?", channel);
+    let sql = format!(
+        "SELECT conversation_id, first_seq, began_at, channel, person_needed_at, person_replied_at, person_replied_by,
+             resolved_at, handoff_cause, handoff_reason, answered_at, ai_answered
+         FROM episodes {}",
+        conditions.sql()
+    );
+    tx.each(&sql, &conditions.params, |row| visit(read(row, &verdicts, *now)?))
+}
+
+fn read(row: &Row, verdicts: &ratings::Verdicts, now: Timestamp) -> Result<Episode> {
+    let key: (ConversationId, i64) = (row.get("conversation_id")?, row.get("first_seq")?);
+    let began_at: Timestamp = row.get("began_at")?;
+    let time = |column| row.get::<Option<Timestamp>>(column);
+    let (needed_at, replied_at) = (time("person_needed_at")?, time("person_replied_at")?);
+    let resolved_at = time("resolved_at")?;
+    let cause: Option<HandoffCause> = row.get("handoff_cause")?;
+
+    let outcome = if cause.is_some() {
+        Outcome::HandedOff
+    } else if needed_at.is_some() || replied_at.is_some() {
+        Outcome::TeamOnly
+    } else if let Some(helped) = verdicts.get(&key) {
+        if *helped { Outcome::AiConfirmed } else { Outcome::AiUnhelpful }
+    } else if resolved_at.is_none() && time("answered_at")?.unwrap_or(began_at) + LEFT_AFTER > now {
+        Outcome::Ongoing
+    } else if row.get("ai_answered")? {
+        Outcome::AiAssumed
+    } else {
+        Outcome::FlowOnly
+    };
+    Ok(Episode {
+        conversation: key.0,
+        first_seq: key.1,
+        began_at,
+        channel: row.get("channel")?,
+        member: row.get("person_replied_by")?,
+        outcome,
+        handoff: cause.map(|cause| row.get("handoff_reason").map(|reason| (cause, reason))).transpose()?,
+        // A person who wrote before anyone waited for them has not replied in no time.
+        first_reply_ms: needed_at.zip(replied_at).map(|(needed, replied)| replied.0 - needed.0).filter(|ms| *ms >= 0),
+        resolution_ms: resolved_at.map(|resolved| (resolved.0 - began_at.0).max(0)),
+        is_unreplied: needed_at.is_some() && replied_at.is_none(),
+    })
+}

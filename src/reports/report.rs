@@ -1,0 +1,222 @@
+//! Counts a period, and the one before it.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{
+    episodes,
+    figures::{Figures, Tally},
+    ratings,
+    selection::Selected,
+    usage::{self, Function, Spent, Sums, Use},
+};
+use crate::{
+    accounts::members,
+    db::Tx,
+    error::Result,
+    protocol::{Channel, HandoffCause, MemberId, MemberSummary, Timestamp, wire_name},
+};
+
+const MOST_REASONS: usize = 5;
+const MOST_FUNCTIONS: usize = 200;
+
+#[derive(Serialize, ToSchema)]
+pub struct Report {
+    pub time_zone: String,
+    #[serde(flatten)]
+    pub period: Stretch,
+    /// As many days, or as long a time, just before.
+    pub previous: Stretch,
+    /// How many conversations began in each hour of the clock: 7 rows from Monday on, of 24 hours each.
+    #[schema(value_type = Vec<Vec<u64>>)]
+    pub hours: [[u64; 24]; 7],
+    /// The busiest first, as in the lists below. A conversation counts for the member who replied first.
+    pub members: Vec<OfMember>,
+    pub channels: Vec<OfChannel>,
+    /// Empty, since conversations have no tags.
+    #[schema(value_type = Vec<Object>)]
+    pub tags: [(); 0],
+    pub handoffs: Vec<Handoffs>,
+    /// At most 200.
+    pub functions: Vec<Function>,
+    pub spending: Vec<Spending>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportPeriod)]
+pub struct Stretch {
+    pub from: Timestamp,
+    /// The first moment after it.
+    pub to: Timestamp,
+    pub totals: Totals,
+    pub days: Vec<OfDay>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportTotals)]
+pub struct Totals {
+    #[serde(flatten)]
+    pub figures: Figures,
+    #[serde(flatten)]
+    pub spent: Spent,
+    pub calls: i64,
+    pub failed_calls: i64,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportDay)]
+pub struct OfDay {
+    #[schema(format = Date)]
+    pub date: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+    #[serde(flatten)]
+    pub spent: Spent,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportMember)]
+pub struct OfMember {
+    pub member: MemberSummary,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportChannel)]
+pub struct OfChannel {
+    pub channel: Channel,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportHandoffs)]
+pub struct Handoffs {
+    pub cause: HandoffCause,
+    pub conversations: u64,
+    /// The five most frequent, word for word.
+    pub reasons: Vec<Reason>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportReason)]
+pub struct Reason {
+    pub text: String,
+    pub conversations: u64,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportSpending)]
+pub struct Spending {
+    /// `answer`, `suggestion` or `article`.
+    pub purpose: String,
+    /// Null where it was not recorded.
+    #[schema(required)]
+    pub model: Option<String>,
+    #[serde(flatten)]
+    pub spent: Spent,
+}
+
+/// A period in every way but by day.
+#[derive(Default)]
+struct Parts {
+    hours: [[u64; 24]; 7],
+    members: BTreeMap<MemberId, Tally>,
+    channels: BTreeMap<&'static str, (Channel, Tally)>,
+    handoffs: BTreeMap<HandoffCause, BTreeMap<String, u64>>,
+    functions: Vec<Function>,
+    spending: BTreeMap<Use, Sums>,
+}
+
+impl Parts {
+    fn tallies(&mut self, channel: Channel, member: Option<&MemberId>) -> impl Iterator<Item = &mut Tally> {
+        let (_, of_channel) = self.channels.entry(wire_name(&channel)).or_insert_with(|| (channel, Tally::default()));
+        let of_member = member.map(|id| self.members.entry(id.clone()).or_default());
+        of_member.into_iter().chain([of_channel])
+    }
+}
+
+pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
+    let (period, mut parts) = count_period(tx, selected)?;
+    let (previous, _) = count_period(tx, &Selected { period: selected.period.before()?, ..selected.clone() })?;
+    let members = members::list(tx)?.into_iter().chain(members::list_removed(tx)?).filter_map(|member| {
+        let figures = parts.members.remove(&member.id)?.finish();
+        Some(OfMember { member: MemberSummary { id: member.id, name: member.name, email: member.email }, figures })
+    });
+    let members = most_first(members, |one| one.figures.conversations);
+    let channels = parts.channels.into_values().map(|(channel, tally)| OfChannel { channel, figures: tally.finish() });
+    let spending = most_first(parts.spending.into_iter(), |(_, sums)| sums.tokens()).into_iter();
+    parts.functions.truncate(MOST_FUNCTIONS);
+    Ok(Report {
+        time_zone: selected.period.zone.iana_name().unwrap_or("UTC").to_owned(),
+        period,
+        previous,
+        hours: parts.hours,
+        members,
+        channels: most_first(channels, |one| one.figures.conversations),
+        tags: [],
+        handoffs: most_first(parts.handoffs.into_iter().map(handoffs), |one| one.conversations),
+        functions: parts.functions,
+        spending: spending.map(|((purpose, model), sums)| Spending { purpose, model, spent: sums.finish() }).collect(),
+    })
+}
+
+fn count_period(tx: &Tx, selected: &Selected) -> Result<(Stretch, Parts)> {
+    let period = &selected.period;
+    let (mut parts, mut total) = (Parts::default(), Tally::default());
+    let mut tallies: Vec<_> = period.days.iter().map(|_| Tally::default()).collect();
+    episodes::each(tx, selected, |episode| {
+        let day = &mut tallies[period.day_of(episode.began_at)];
+        for tally in parts.tallies(episode.channel, episode.member.as_ref()).chain([day, &mut total]) {
+            tally.add_episode(&episode);
+        }
+        let (weekday, hour) = period.hour_of(episode.began_at)?;
+        parts.hours[weekday][hour] += 1;
+        if let Some((cause, reason)) = episode.handoff {
+            *parts.handoffs.entry(cause).or_default().entry(reason).or_default() += 1;
+        }
+        Ok(())
+    })?;
+    ratings::each(tx, selected, |rating| {
+        let day = &mut tallies[period.day_of(rating.at)];
+        for tally in parts.tallies(rating.channel, rating.member.as_ref()).chain([day, &mut total]) {
+            tally.add_rating(&rating);
+        }
+    })?;
+
+    let (mut days, mut spent) = (Vec::new(), Sums::default());
+    for (day, tally) in period.days.iter().zip(tallies) {
+        let mut of_day = Sums::default();
+        for (used, sums) in usage::spending(tx, selected, day)? {
+            *parts.spending.entry(used).or_default() += sums;
+            of_day += sums;
+        }
+        spent += of_day;
+        days.push(OfDay { date: day.date.to_string(), figures: tally.finish(), spent: of_day.finish() });
+    }
+    parts.functions = usage::functions(tx, selected)?;
+    let totals = Totals {
+        figures: total.finish(),
+        spent: spent.finish(),
+        calls: parts.functions.iter().map(|function| function.calls).sum(),
+        failed_calls: parts.functions.iter().map(|function| function.failed).sum(),
+    };
+    Ok((Stretch { from: period.from, to: period.to, totals, days }, parts))
+}
+
+fn handoffs((cause, reasons): (HandoffCause, BTreeMap<String, u64>)) -> Handoffs {
+    let conversations = reasons.values().sum();
+    let reasons = reasons.into_iter().map(|(text, conversations)| Reason { text, conversations });
+    let mut reasons = most_first(reasons, |reason| reason.conversations);
+    reasons.truncate(MOST_REASONS);
+    Handoffs { cause, conversations, reasons }
+}
+
+fn most_first<T, N: Ord>(items: impl Iterator<Item = T>, amount: impl Fn(&T) -> N) -> Vec<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort_by_key(|item| Reverse(amount(item)));
+    items
+}
