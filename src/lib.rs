@@ -22,6 +22,8 @@ mod doctor;
 
 mod flows;
 
+mod spending;
+
 mod agent;
 mod calls;
 

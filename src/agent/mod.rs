@@ -4,6 +4,7 @@
 //! followed by its result, and only model requests are ever retried, never a tool: a fallback goes on from the results
 //! that the failed model had.
 
+mod asking;
 mod history;
 mod names;
 mod outlines;
@@ -11,13 +12,14 @@ mod schema;
 mod speaker;
 mod toolbox;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use genai::chat::{ChatMessage, ChatRequest, ToolCall, ToolResponse};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 pub use self::{
+    asking::{Asker, Exchange, Watcher},
     history::{File, Turn},
     names::ToolNames,
     outlines::{Outline, ToolResult, as_page_data},
@@ -28,14 +30,8 @@ use self::{
     speaker::{Remedy, Speaker},
     toolbox::Toolbox,
 };
-use crate::models::{
-    Failure, Lineup, Model, Provider,
-    chat::{Draft, Patience, Reply, Request, Tokens},
-};
+use crate::models::{Failure, Lineup, Provider, chat::Request};
 
-/// A model with a fallback is not waited for.
-const LONGEST_PAUSE_WITH_FALLBACK: Duration = Duration::from_secs(2);
-const RETRIES: u32 = 2;
 const CALLS_PER_STEP: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -61,32 +57,13 @@ pub struct Offer {
     pub tools: Vec<Tool>,
 }
 
-/// One request to the model, as it ended.
-pub struct Exchange<'a> {
-    pub model: &'a Model,
-    /// The tools' names, as the model saw them.
-    pub offered: Vec<String>,
-    pub duration: Duration,
-    pub called: Vec<String>,
-    /// A reply that is discarded is paid for too.
-    pub tokens: Tokens,
-    pub failure: Option<&'a Failure>,
-}
-
 /// The loop's surroundings. An `Err` from any method ends the loop at once.
-pub trait Host: Send {
-    type Stop: From<Failure> + Send;
-
+pub trait Host: Watcher {
     /// Called before each step.
     fn offer(&mut self) -> impl Future<Output = Result<Offer, Self::Stop>> + Send;
     /// What the visitor's browser says of where they are, as of the last offer. It can be forged, so the model reads it on
     /// the visitor's side.
     fn situation(&self) -> Option<String>;
-    /// Called before each request, retries included.
-    fn admit(&mut self) -> impl Future<Output = Result<(), Self::Stop>> + Send;
-    /// All of the text of this request so far. Empty text withdraws it.
-    fn partial(&mut self, text: &str);
-    fn record(&mut self, exchange: Exchange);
     /// Text for the visitor: the answer or a part of it, or what the model wrote before its calls.
     fn say(&mut self, text: &str, ends_answer: bool) -> impl Future<Output = Result<(), Self::Stop>> + Send;
     /// Returns what the model reads, whether the tool worked or not. The tool may be one that was never offered.
@@ -107,6 +84,7 @@ pub struct Agent<'a> {
 impl Agent<'_> {
     /// Answers the last turn, which must be the visitor's. `Ok` is a whole answer, said after the last call.
     pub async fn answer<H: Host>(&self, turns: Vec<Turn>, host: &mut H) -> Result<String, H::Stop> {
+        let asker = Asker { lineup: self.lineup, cancel: self.cancel };
         let mut speaker = Speaker::new(self.lineup);
         let mut turns = history::trim(turns, self.history_chars);
         let mut outlines = history::outlines(&turns, self.history_chars);
@@ -140,7 +118,7 @@ impl Agent<'_> {
 
                 let (uncorrected, began) = (chat.messages.len(), Instant::now());
                 let mut request = Request { chat, max_output_tokens: self.max_output_tokens, past_changed };
-                match self.ask(&speaker, &mut request, host).await? {
+                match asker.ask(&speaker, &mut request, host).await? {
                     Ok(reply) => {
                         // The reply's reasoning is bound to all that the model saw.
                         steps.extend(request.chat.messages.drain(uncorrected..));
@@ -180,69 +158,6 @@ impl Agent<'_> {
             steps.extend([reply.into_message(), results.into()]);
         }
         Err(Failure::out_of_steps(max_steps).into())
-    }
-
-    /// Asks until a reply passes, or the retries or the time run out.
-    async fn ask<H: Host>(
-        &self,
-        speaker: &Speaker<'_>,
-        request: &mut Request,
-        host: &mut H,
-    ) -> Result<Result<Reply, Failure>, H::Stop> {
-        let patience = speaker.model.patience(speaker.has_fallback());
-        let is_worth = |pause: &Duration| {
-            patience.allows_retry_after(*pause) && (!speaker.has_fallback() || *pause <= LONGEST_PAUSE_WITH_FALLBACK)
-        };
-        let (mut retries, mut corrected) = (0, false);
-        loop {
-            host.admit().await?;
-            let failure = match self.ask_once(speaker.model, request, patience, host).await {
-                Ok(reply) => return Ok(Ok(reply)),
-                Err(failure) => failure,
-            };
-            host.partial("");
-            if request.has_pictures() && failure.may_be_for_pictures() {
-                return Ok(Err(failure));
-            }
-            let correction = failure.correction();
-            let may_retry = if correction.is_some() { !corrected } else { retries < RETRIES };
-            let pause = failure.pause_before_retry(retries);
-            let Some(pause) = pause.filter(|pause| may_retry && is_worth(pause)) else {
-                return Ok(Err(failure));
-            };
-            match correction {
-                Some(note) => {
-                    request.correct(note);
-                    corrected = true;
-                }
-                None => retries += 1,
-            }
-            self.cancel.run_until_cancelled(tokio::time::sleep(pause)).await.ok_or_else(Failure::cancelled)?;
-        }
-    }
-
-    async fn ask_once(
-        &self,
-        model: &Model,
-        request: &Request,
-        patience: Patience,
-        host: &mut impl Host,
-    ) -> Result<Reply, Failure> {
-        let began = Instant::now();
-        let streaming = model.stream(request, patience, |text| host.partial(text));
-        let draft = self.cancel.run_until_cancelled(streaming).await.unwrap_or_else(|| Err(Failure::cancelled()));
-        let tokens = draft.as_ref().map(|draft| draft.tokens).unwrap_or_default();
-        let reply = draft.and_then(Draft::judge);
-        self.lineup.note(model, reply.as_ref().err());
-        host.record(Exchange {
-            model,
-            offered: request.chat.tools.iter().flatten().map(|tool| tool.name.as_str().to_owned()).collect(),
-            duration: began.elapsed(),
-            called: reply.iter().flat_map(|reply| &reply.calls).map(|call| call.fn_name.clone()).collect(),
-            tokens,
-            failure: reply.as_ref().err(),
-        });
-        reply
     }
 }
 

@@ -1,5 +1,5 @@
 //! What this server shares out, and how much of it. `docs/limits.md` lists it all, with the model requests that
-//! `flows/spending.rs` counts.
+//! `flows/caps.rs` counts.
 
 use std::{
     net::{Ipv4Addr, Ipv6Addr},

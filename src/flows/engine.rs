@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{pictures::Pictures, secrets::FlowSecrets, spending::Caps};
+use super::{caps::Caps, pictures::Pictures, secrets::FlowSecrets};
 use crate::{
     broker::Broker, calls::Calls, db::Db, knowledge::Finder, models::Models, outbound::Outbound, pages::Pages,
 };

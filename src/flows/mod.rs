@@ -6,6 +6,7 @@
 //! an answer or a person (`ending`).
 
 mod browser;
+mod caps;
 mod choosing;
 mod citations;
 mod context;
@@ -28,7 +29,6 @@ mod review;
 pub mod runs;
 mod secrets;
 mod service;
-mod spending;
 mod template;
 pub mod testing;
 mod validate;
@@ -38,6 +38,7 @@ mod voice;
 mod wiring;
 mod worker;
 
+pub use caps::Caps;
 pub use engine::Resources;
 pub use graph::SCHEMA;
 pub use pictures::Pictures;
@@ -45,5 +46,4 @@ pub use queue::has_answered_all;
 pub use review::findings;
 pub use secrets::{FlowSecret, FlowSecrets};
 pub use service::Flows;
-pub use spending::Caps;
 pub use template::Source;

@@ -12,7 +12,9 @@ use crate::{
     db::{Conditions, Json, Row, Tx},
     error::{Error, Result},
     jobs::lease,
+    models::chat::Tokens,
     protocol::*,
+    spending::{self, Purpose, Spender, Spent},
 };
 
 const COLUMNS: &str = "id, site_key, conversation_id, flow_version, flow_is_draft, status, error, input_tokens,
@@ -219,9 +221,25 @@ pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Resul
                 "UPDATE runs SET input_tokens = input_tokens + ?2, output_tokens = output_tokens + ?3 WHERE id = ?1",
                 &[&run.id, &request.input_tokens, &request.output_tokens],
             )?;
+            record_spending(tx, run, request)?;
         }
     }
     Ok(())
+}
+
+fn record_spending(tx: &Tx, run: &Checkpoint, request: &ModelRequest) -> Result<()> {
+    let is_test = tx.exists("SELECT 1 FROM conversations WHERE id = ?1 AND is_test = 1", &[&run.conversation])?;
+    let purpose = if is_test { Purpose::Test } else { Purpose::Answer };
+    let spender =
+        Spender { site: run.site.clone(), purpose, conversation: Some(run.conversation.clone()), member: None };
+    let spent = Spent {
+        at: request.started_at,
+        model: request.model.clone(),
+        tokens: Tokens { input: request.input_tokens, output: request.output_tokens },
+        cost: request.cost,
+        failed: request.error.is_some(),
+    };
+    spending::record(tx, &spender, &spent)
 }
 
 /// The steps that the visitor's entry at `input_seq` set off, in order.

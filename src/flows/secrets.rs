@@ -102,7 +102,7 @@ impl FlowSecrets {
             return Err(Error::not_found("stored secret"));
         }
         secrets::remove(tx, &slot)?;
-        admin_log::record(tx, Some(by), "secret.deleted", json!({"name": name}))
+        admin_log::record(tx, Some(by), "secret.removed", json!({"name": name}))
     }
 }
 

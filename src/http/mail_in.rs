@@ -197,7 +197,7 @@ async fn delete_set_aside_mail(
     let lock = Lock::site(&key);
     let delete = move |tx: &Tx| {
         set_aside::remove(tx, &key, &id)?;
-        admin_log::record(tx, Some(&admin), "set_aside_mail.deleted", json!({"site": key, "id": id}))
+        admin_log::record(tx, Some(&admin), "set_aside_mail.removed", json!({"site": key, "id": id}))
     };
     app.db.write(lock, delete).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -38,6 +38,7 @@ mod site_settings;
 mod sites;
 mod sockets;
 mod sources;
+mod spending;
 mod tokens;
 mod unread;
 pub mod warnings;
@@ -87,6 +88,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(models::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())
+        .merge(spending::routes())
         .merge(members::routes())
         .merge(edits::routes())
         .merge(password_links::routes())

@@ -16,9 +16,13 @@ use crate::{
     conversations::set_aside,
     db::Tx,
     error::Result,
-    models::connections::{self, Connection},
+    models::{
+        Lineup,
+        connections::{self, Connection},
+    },
     protocol::{ChannelSettings, ChannelStatus, List, Site, SiteKey, Subject},
     shares::{MIB, PartyKind},
+    spending::budget::{self, BudgetState},
 };
 
 const LOOK_EVERY: Duration = Duration::from_secs(10);
@@ -83,6 +87,8 @@ async fn find(app: App) -> Result<Vec<Warning>> {
         for site in sites::list(tx)? {
             warnings.extend(failing_models(&site, &models));
             warnings.extend(model_requests(tx, &app, &site)?);
+            warnings.extend(spending(tx, &site)?);
+            warnings.extend(unpriced_model(tx, &app, &site)?);
             warnings.extend(approvers(tx, &site)?);
             warnings.extend(failing_channels(tx, &site)?);
             warnings.extend(set_aside_mail(tx, &site)?);
@@ -169,6 +175,34 @@ fn set_aside_mail(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
     };
     let message = format!("{what} set aside instead of reaching the inbox. See why under Site, Channels.");
     Ok(Some(Warning::of_site(site, "mail_set_aside", &message)))
+}
+
+fn spending(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
+    const REMEDY: &str = "To allow more, raise the budget under Site, Spending.";
+    let (code, message) = match budget::this_month(tx, &site.key)?.state {
+        BudgetState::Within => return Ok(None),
+        BudgetState::RunningOut => (
+            "budget_running_out",
+            "over 80% of this month's budget for models is spent. When all is, the AI stops and chats go to the team.",
+        ),
+        BudgetState::Spent => {
+            ("budget_spent", "this month's budget for models is spent, so the AI has stopped and chats go to the team.")
+        }
+    };
+    Ok(Some(Warning::of_site(site, code, &format!("{message} {REMEDY}"))))
+}
+
+fn unpriced_model(tx: &Tx, app: &App, site: &Site) -> Result<Option<Warning>> {
+    if budget::this_month(tx, &site.key)?.budget.is_none() {
+        return Ok(None);
+    }
+    let lineup = app.models.lineup(tx, &site.key)?;
+    Ok(lineup.as_ref().and_then(Lineup::unpriced).map(|model| {
+        let advice =
+            if model.connection().is_some() { "Enter them under Settings, Models." } else { "Set --model-prices." };
+        let message = format!("the budget cannot limit {}, which has no prices. {advice}", model.name());
+        Warning::of_site(site, "budget_without_prices", &message)
+    }))
 }
 
 fn model_requests(tx: &Tx, app: &App, site: &Site) -> Result<Vec<Warning>> {

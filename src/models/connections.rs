@@ -237,7 +237,7 @@ pub fn delete(tx: &Tx, by: &Actor, id: &ModelId) -> Result<()> {
     }
     secrets::remove(tx, &key_name(id))?;
     tx.execute("DELETE FROM models WHERE id = ?1", &[id])?;
-    log(tx, by, "model.deleted", &connection)
+    log(tx, by, "model.removed", &connection)
 }
 
 /// To be called before a site is changed: refuses a model that is unknown or for another use.

@@ -39,6 +39,10 @@ impl Lineup {
         [&self.first].into_iter().chain(&self.fallback).map(|model| model.provider()).collect()
     }
 
+    pub fn unpriced(&self) -> Option<&Model> {
+        [&self.first].into_iter().chain(&self.fallback).map(Arc::as_ref).find(|model| !model.has_prices())
+    }
+
     pub fn takes_pictures(&self) -> bool {
         self.first.takes_pictures || self.fallback.as_ref().is_some_and(|model| model.takes_pictures)
     }

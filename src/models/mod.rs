@@ -70,7 +70,7 @@ pub struct SiteModels {
 impl Models {
     pub fn new(settings: &ModelSettings, vault: Vault, outbound: Outbound) -> Result<Self> {
         let timeout = settings.model_timeout;
-        let model = |endpoint| Arc::new(Model::new(endpoint, timeout, settings.model_pictures, None));
+        let model = |endpoint| Arc::new(Model::new(endpoint, timeout, settings.model_pictures, settings.model_prices));
         Ok(Self(Arc::new(Shared {
             default_model: settings.chat_endpoint()?.map(model),
             default_embedder: settings.embedding_endpoint()?.map(Embedder::new),

@@ -6,6 +6,7 @@ use url::Url;
 
 use super::{
     ModelName, Provider,
+    connections::Prices,
     endpoint::{Dialer, Endpoint, Origin},
 };
 use crate::error::{Error, Result};
@@ -23,6 +24,10 @@ pub struct ModelSettings {
     /// The model's API key [default: the provider's usual variable, such as OPENAI_API_KEY]
     #[arg(long, value_name = "KEY")]
     model_key: Option<String>,
+
+    /// What a million input and output tokens of the model cost, as in 0.25,2 [default: unknown]
+    #[arg(long, value_name = "INPUT,OUTPUT", value_parser = parse_prices)]
+    pub(super) model_prices: Option<Prices>,
 
     /// Whether visitors' pictures are sent to the model
     #[arg(long, value_name = "BOOL", default_value = "true", action = clap::ArgAction::Set)]
@@ -76,6 +81,12 @@ fn endpoint(word: &'static str, name: &ModelName, url: &Option<Url>, key: &Optio
     }
     let (name, origin) = (name.clone(), Origin::Flags(word));
     Ok(Endpoint { name, origin, url: base_url, key: Ok(key), dialer: Dialer::new(None) })
+}
+
+fn parse_prices(text: &str) -> Result<Prices, &'static str> {
+    let price = |text: &str| text.trim().parse().ok().filter(|price: &f64| price.is_finite() && *price >= 0.0);
+    let prices = text.split_once(',').and_then(|(input, output)| price(input).zip(price(output)));
+    prices.map(|(input, output)| Prices { input, output }).ok_or("give two numbers, as in 0.25,2")
 }
 
 fn parse_timeout(text: &str) -> Result<Duration, &'static str> {

@@ -74,6 +74,8 @@ pub enum Subject {
     Channels,
     /// How far a site's embedding model has come with its articles.
     Vectors,
+    /// What a site's models have cost.
+    Spending,
     Jobs,
     Warnings,
 }

@@ -210,7 +210,7 @@ pub struct ModelRequest {
     pub called: Vec<String>,
     pub input_tokens: i64,
     pub output_tokens: i64,
-    /// By the connection's prices at that time. Null if it had none.
+    /// By the model's prices at that time. Null if it had none, or if the provider counted no tokens.
     #[schema(required)]
     pub cost: Option<f64>,
     #[schema(required)]

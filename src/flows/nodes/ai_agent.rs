@@ -10,12 +10,12 @@ use super::{
     knowledge,
 };
 use crate::{
-    agent::{Agent, Exchange, Host, Offer, ToolId, ToolResult, Turn},
+    agent::{Agent, Exchange, Host, Offer, ToolId, ToolResult, Turn, Watcher},
     db::Tx,
     flows::{
-        citations,
+        caps, citations,
         context::{Context, Stop},
-        history, instructions, spending,
+        history, instructions,
         template::Place,
         voice::Phrase,
     },
@@ -125,35 +125,13 @@ impl<'a> AgentHost<'a, '_> {
     }
 }
 
-impl Host for AgentHost<'_, '_> {
+impl Watcher for AgentHost<'_, '_> {
     type Stop = Stop;
-
-    async fn offer(&mut self) -> Result<Offer, Stop> {
-        let mut offer = Offer { instructions: self.instructions.clone(), tools: Vec::new() };
-        for extension in &self.extensions {
-            match extension {
-                Extension::WidgetTools(tools) => tools.add_to(&mut offer, self.context).await?,
-                Extension::HandoffTool(handoff) => offer.tools.push(handoff.tool()),
-                Extension::Knowledge(articles) => articles.add_to(&mut offer),
-                Extension::HttpTool(_) => {}
-            }
-        }
-        // A page can declare any name, so these come first and keep theirs.
-        let on_server: Vec<_> = self.http_tools().map(HttpTool::tool).collect();
-        offer.tools.retain(|tool| on_server.iter().all(|own| own.id != tool.id));
-        offer.tools.splice(..0, on_server);
-        Ok(offer)
-    }
-
-    fn situation(&self) -> Option<String> {
-        let page = self.context.browser.last_seen.as_ref()?;
-        Some(format!("[The visitor's page is at {:?}.]", limits::cut(&page.url, 200)))
-    }
 
     async fn admit(&mut self) -> Result<(), Stop> {
         let caps = self.context.engine.resources.caps;
         let admitted =
-            self.context.write(move |tx, run| spending::count_request(tx, caps, &run.site, &run.visitor)).await?;
+            self.context.write(move |tx, run| caps::count_request(tx, caps, &run.site, &run.visitor)).await?;
         admitted.map_err(Stop::Failed)?;
         self.context.live.typing();
         Ok(())
@@ -176,6 +154,30 @@ impl Host for AgentHost<'_, '_> {
             cost: exchange.model.cost(exchange.tokens),
             error: exchange.failure.map(ToString::to_string),
         });
+    }
+}
+
+impl Host for AgentHost<'_, '_> {
+    async fn offer(&mut self) -> Result<Offer, Stop> {
+        let mut offer = Offer { instructions: self.instructions.clone(), tools: Vec::new() };
+        for extension in &self.extensions {
+            match extension {
+                Extension::WidgetTools(tools) => tools.add_to(&mut offer, self.context).await?,
+                Extension::HandoffTool(handoff) => offer.tools.push(handoff.tool()),
+                Extension::Knowledge(articles) => articles.add_to(&mut offer),
+                Extension::HttpTool(_) => {}
+            }
+        }
+        // A page can declare any name, so these come first and keep theirs.
+        let on_server: Vec<_> = self.http_tools().map(HttpTool::tool).collect();
+        offer.tools.retain(|tool| on_server.iter().all(|own| own.id != tool.id));
+        offer.tools.splice(..0, on_server);
+        Ok(offer)
+    }
+
+    fn situation(&self) -> Option<String> {
+        let page = self.context.browser.last_seen.as_ref()?;
+        Some(format!("[The visitor's page is at {:?}.]", limits::cut(&page.url, 200)))
     }
 
     async fn say(&mut self, text: &str, ends_answer: bool) -> Result<(), Stop> {

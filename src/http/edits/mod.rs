@@ -40,6 +40,7 @@ use crate::{
     pages::Regions,
     privacy::retention::Retention,
     protocol::{ArticleId, CannedReplyId, Hours, Member, MemberId, ModelId, Role, Site, SiteKey, Webhook, WebhookId},
+    spending::budget::Budget,
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -51,6 +52,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(edit_wording))
         .routes(routes!(edit_retention))
         .routes(routes!(edit_regions))
+        .routes(routes!(edit_budget))
         .routes(routes!(edit_policy))
         .routes(routes!(edit_article))
         .routes(routes!(edit_canned_reply))
@@ -179,6 +181,20 @@ async fn edit_regions(
     Json(edit): Json<Edit>,
 ) -> Result<Json<Value>> {
     edit_setting::<Regions>(once, admin, key, edit).await
+}
+
+/// Edit a site's budget
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites/{key}/budget/edits", tag = "Models",
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = Budget)))]
+async fn edit_budget(
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    once: Once,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    edit_setting::<Budget>(once, admin, key, edit).await
 }
 
 async fn edit_setting<T: Setting>(once: Once, admin: Actor, key: SiteKey, edit: Edit) -> Result<Json<Value>> {

@@ -80,8 +80,14 @@ impl Model {
         self.name().provider
     }
 
+    pub(super) fn has_prices(&self) -> bool {
+        self.prices.is_some()
+    }
+
+    /// Unknown without prices, or if the provider did not count the tokens.
     pub fn cost(&self, tokens: Tokens) -> Option<f64> {
-        self.prices.map(|prices| (prices.input * tokens.input as f64 + prices.output * tokens.output as f64) / 1e6)
+        let prices = self.prices.filter(|_| tokens.input > 0);
+        prices.map(|prices| (prices.input * tokens.input as f64 + prices.output * tokens.output as f64) / 1e6)
     }
 
     pub fn patience(&self, has_fallback: bool) -> Patience {

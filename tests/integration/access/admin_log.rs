@@ -104,7 +104,7 @@ impl Tour {
         post.body("Subject: From nobody\r\n\r\nHello").send().await.unwrap();
         let list = site("/set-aside-mail");
         let mail = format!("{list}/{}", text(&self.api.items(&list).await[0]["id"]));
-        self.change("set_aside_mail.deleted", "DELETE", &mail, nothing()).await;
+        self.change("set_aside_mail.removed", "DELETE", &mail, nothing()).await;
         self.change("set_aside_mail.cleared", "DELETE", &list, nothing()).await;
 
         let (smtp, provider) = (Smtp::start().await, Provider::start("hush").await);
@@ -128,9 +128,9 @@ impl Tour {
         self.change("model.updated", "PATCH", &model, json!({"model": "other"})).await;
         let rename = json!({"changes": [{"path": ["model"], "from": "other", "to": "third"}]});
         self.change("model.updated", "POST", &format!("{model}/edits"), rename).await;
-        self.change("model.deleted", "DELETE", &model, nothing()).await;
+        self.change("model.removed", "DELETE", &model, nothing()).await;
         self.change("secret.set", "PUT", "/flows/secrets/KEY", json!({"value": "hush"})).await;
-        self.change("secret.deleted", "DELETE", "/flows/secrets/KEY", nothing()).await;
+        self.change("secret.removed", "DELETE", "/flows/secrets/KEY", nothing()).await;
         let source = self.add("source.added", &site("/sources"), json!({"url": "http://127.0.0.1:1/help/"})).await;
         self.change("source.removed", "DELETE", &source, nothing()).await;
         self.change("checklist.set", "PUT", &site("/checklist"), json!({"dismissed": true})).await;
@@ -151,12 +151,13 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("mail.set", "PUT", &site("/mail"), json!({"reply_to": "help@example.com"})).await;
     tour.change("wording.set", "PUT", &site("/wording"), json!({"overrides": {"en": {"title": "Help"}}})).await;
     tour.change("regions.set", "PUT", &site("/regions"), json!({"private": ["#iban"], "confirm": []})).await;
+    tour.change("budget.set", "PUT", &site("/budget"), json!({"monthly": 50})).await;
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});
     tour.change("policy.set", "PUT", &site("/policies"), policy).await;
     tour.edit("policy.set", &site("/policies/edits?name=refund")).await;
     tour.edit("site.updated", &site("/edits")).await;
-    for setting in ["hours", "mail", "wording", "retention", "regions"] {
+    for setting in ["hours", "mail", "wording", "retention", "regions", "budget"] {
         tour.edit(&format!("{setting}.set"), &server.site_path(&format!("/{setting}/edits"))).await;
     }
 

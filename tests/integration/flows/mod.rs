@@ -1,5 +1,6 @@
 //! Flows and the AI agent.
 
+mod budget;
 mod citations;
 mod dialects;
 mod doctor;

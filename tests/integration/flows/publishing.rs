@@ -77,7 +77,8 @@ async fn the_published_schema_is_current_and_takes_the_examples() {
     let server = Server::start().await;
     let schema = Api::anonymous(&server.url).get("/flows/schema").await;
     let read = |text: &str| serde_json::from_str::<Value>(text).unwrap();
-    assert!(schema == read(include_str!("../../../docs/flow.schema.json")), "run scripts/generate");
+    // Not included, or each run of `scripts/generate` would make the tests compile again.
+    assert!(schema == read(&std::fs::read_to_string("docs/flow.schema.json").unwrap()), "run scripts/generate");
     for example in
         [include_str!("../../../examples/flows/ai.json"), include_str!("../../../examples/flows/buttons.json")]
     {

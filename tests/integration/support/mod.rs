@@ -10,6 +10,7 @@ pub mod smtp;
 mod socket;
 pub mod tap;
 pub mod telegram;
+mod template;
 pub mod webhooks;
 
 use std::time::Duration;

@@ -13,13 +13,13 @@ use super::{
 
 pub const SQLITE: &str = "sqlite:pagehand.db";
 
+pub(super) static POSTGRES: LazyLock<Postgres> = LazyLock::new(Postgres::start);
+pub(super) static TESTS_POSTGRES: LazyLock<bool> =
+    LazyLock::new(|| std::env::var("PAGEHAND_TEST_DATABASE").is_ok_and(|kind| kind == "postgres"));
+
 /// The URL of an empty one, of the kind that this run tests.
 pub fn new_database() -> String {
-    static POSTGRES: LazyLock<Postgres> = LazyLock::new(Postgres::start);
-    match std::env::var("PAGEHAND_TEST_DATABASE").as_deref() {
-        Ok("postgres") => POSTGRES.create_database(),
-        _ => SQLITE.into(),
-    }
+    if *TESTS_POSTGRES { POSTGRES.create_database() } else { SQLITE.into() }
 }
 
 /// Where an installation keeps its data.

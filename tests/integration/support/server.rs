@@ -13,13 +13,47 @@ use tokio::{
     time::timeout,
 };
 
-use super::{services::run_sql, *};
+use super::{services::run_sql, template::Template, *};
 
 pub const ORIGIN: &str = "https://shop.example.com";
 pub const ADMIN_EMAIL: &str = "admin@example.com";
 pub const PASSWORD: &str = "correct horse battery";
 
 type Variables = HashMap<&'static str, String>;
+
+/// The admin and the site that most tests begin with.
+#[derive(Clone)]
+pub(super) struct Furnishing {
+    token: String,
+    site: String,
+    identity_secret: String,
+}
+
+impl Furnishing {
+    pub async fn add(binary: impl Fn() -> Command) -> Self {
+        let member = ["member", "add", ADMIN_EMAIL, "--name", "Admin", "--role", "admin", "--password-stdin"];
+        run_command(binary(), &member).await;
+        let token = run_command(binary(), &["token", "add", ADMIN_EMAIL]).await;
+        let site = run_command(binary(), &["site", "add", "Shop", "--origin", ORIGIN]).await;
+        Self { token: text(&token["token"]), site: text(&site["key"]), identity_secret: text(&site["identity_secret"]) }
+    }
+}
+
+async fn run_command(mut command: Command, args: &[&str]) -> Value {
+    let mut process = command
+        .args(args)
+        .arg("--json")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    // Most commands exit without reading it.
+    let _ = process.stdin.take().unwrap().write_all(format!("{PASSWORD}\r\n").as_bytes()).await;
+    let output = process.wait_with_output().await.unwrap();
+    assert!(output.status.success(), "pagehand {args:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
 
 /// A server process with a site and an admin.
 pub struct Server {
@@ -42,22 +76,27 @@ impl Server {
     }
 
     pub async fn start_with(flags: &[&str]) -> Self {
-        Self::start_on(&new_database(), flags).await
+        Self::start_from(Template::usual().await, flags).await
     }
 
     /// For what concerns SQLite alone.
     pub async fn start_on_sqlite(flags: &[&str]) -> Self {
-        Self::start_on(SQLITE, flags).await
+        Self::start_from(Template::on_sqlite().await, flags).await
+    }
+
+    async fn start_from(template: &Template, flags: &[&str]) -> Self {
+        Self::start_in(&template.copy(), flags).await.with(template.furnishing.clone())
     }
 
     pub async fn start_on(database: &str, flags: &[&str]) -> Self {
-        let mut server = Self::launch_new(database, flags).await;
-        server.cli(&["member", "add", ADMIN_EMAIL, "--name", "Admin", "--role", "admin", "--password-stdin"]).await;
-        let token = server.cli(&["token", "add", ADMIN_EMAIL]).await;
-        server.admin = Api::with_token(&server.url, &text(&token["token"]));
-        let site = server.cli(&["site", "add", "Shop", "--origin", ORIGIN]).await;
-        (server.site, server.identity_secret) = (text(&site["key"]), text(&site["identity_secret"]));
-        server
+        let server = Self::launch_new(database, flags).await;
+        let furnishing = Furnishing::add(|| server.command()).await;
+        server.with(furnishing)
+    }
+
+    fn with(mut self, Furnishing { token, site, identity_secret }: Furnishing) -> Self {
+        (self.admin, self.site, self.identity_secret) = (Api::with_token(&self.url, &token), site, identity_secret);
+        self
     }
 
     /// With no site and no admin.
@@ -112,20 +151,7 @@ impl Server {
 
     /// Runs an admin command beside the server, and returns what it prints for `--json`.
     pub async fn cli(&self, args: &[&str]) -> Value {
-        let mut command = self.command();
-        let mut process = command
-            .args(args)
-            .arg("--json")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        // Most commands exit without reading it.
-        let _ = process.stdin.take().unwrap().write_all(format!("{PASSWORD}\r\n").as_bytes()).await;
-        let output = process.wait_with_output().await.unwrap();
-        assert!(output.status.success(), "pagehand {args:?} failed: {}", String::from_utf8_lossy(&output.stderr));
-        serde_json::from_slice(&output.stdout).unwrap()
+        run_command(self.command(), args).await
     }
 
     /// The binary, in the folder that holds this server's database.

@@ -107,9 +107,15 @@ impl Postgres {
 
     /// Returns the URL of a new, empty database.
     pub fn create_database(&self) -> String {
+        self.copy_database("/template1")
+    }
+
+    /// Returns the URL of a copy of the database at this URL, to which nobody may be connected.
+    pub fn copy_database(&self, url: &str) -> String {
+        let original = url.rsplit_once('/').unwrap().1;
         let name = format!("test_{}", self.databases.fetch_add(1, Ordering::Relaxed));
         let url = |name| format!("postgres://pagehand@127.0.0.1:{}/{name}", self.port);
-        run_sql(&url("postgres"), &format!("CREATE DATABASE {name} STRATEGY file_copy"));
+        run_sql(&url("postgres"), &format!("CREATE DATABASE {name} TEMPLATE {original} STRATEGY file_copy"));
         url(&name)
     }
 

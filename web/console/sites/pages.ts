@@ -13,6 +13,7 @@ import {
   SlidersHorizontal,
   SquareFunction,
   UsersRound,
+  Wallet,
   Webhook,
   Workflow,
   Zap,
@@ -30,6 +31,7 @@ import { SiteInstall } from "../settings/SiteInstall";
 import { SiteMail } from "../settings/SiteMail";
 import { SitePrivacy } from "../settings/SitePrivacy";
 import { SiteReplies } from "../settings/SiteReplies";
+import { SiteSpending } from "../settings/SiteSpending";
 import { SiteVisitors } from "../settings/SiteVisitors";
 import { SiteWording } from "../settings/SiteWording";
 import { SiteWebhooks } from "../settings/webhooks/SiteWebhooks";
@@ -62,6 +64,7 @@ const GROUPS: Record<string, SitePage[]> = {
     { path: "runs", label: "Runs", icon: ListTree, component: RunList, ownLayout: true },
     { path: "knowledge", label: "Knowledge", icon: BookOpen, component: SiteKnowledge },
     { path: "replies", label: "Replies", icon: Zap, component: SiteReplies, forMembers: true },
+    { path: "spending", label: "Spending", icon: Wallet, component: SiteSpending },
   ],
   Contact: [
     { path: "channels", label: "Channels", icon: MessagesSquare, component: ChannelsPage },

@@ -5,6 +5,7 @@ use crate::{
     error::Result,
     protocol::{SiteKey, VisitorId},
     shares::{Allowance, Daily, PartyKind, address_part, sources},
+    spending::budget,
 };
 
 #[derive(Clone, Copy, clap::Args)]
@@ -41,8 +42,11 @@ impl Caps {
     }
 }
 
-/// Counts one request, or says which cap forbids it.
+/// Counts one request, or says which cap or budget forbids it.
 pub(super) fn count_request(tx: &Tx, caps: Caps, site: &SiteKey, visitor: &VisitorId) -> Result<Result<(), String>> {
+    if let Some(refusal) = budget::refusal(tx, site)? {
+        return Ok(Err(refusal.message));
+    }
     let taken = caps.of_site(site).take(tx, &(visitor, &sources::of(tx, visitor)?), 1)?;
     Ok(taken.map_err(|refusal| {
         let per = match refusal.kind {
