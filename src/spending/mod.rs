@@ -7,7 +7,6 @@ mod asking;
 pub mod budget;
 mod ledger;
 
-pub use self::{
-    asking::ask,
-    ledger::{Purpose, Spender, Spent, record},
-};
+#[allow(unused_imports)]
+pub use self::asking::ask;
+pub use self::ledger::{Purpose, Spender, Spent, record};
