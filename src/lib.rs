@@ -16,6 +16,7 @@ mod app;
 mod privacy;
 
 mod reports;
+mod scenarios;
 
 mod deliveries;
 mod doctor;

@@ -125,6 +125,7 @@ store!(
     CallId,
     ArticleId,
     SourceId,
+    ScenarioId,
     CannedReplyId,
     RunId as Text,
     |id| Cow::Borrowed(&id.0),

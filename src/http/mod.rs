@@ -32,6 +32,7 @@ mod privacy;
 mod problem;
 mod reference;
 mod reports;
+mod scenarios;
 mod scopes;
 mod session;
 mod site_settings;
@@ -85,6 +86,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(privacy::routes())
         .merge(flows::routes())
         .merge(flow_secrets::routes())
+        .merge(scenarios::routes())
         .merge(models::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())

@@ -56,6 +56,7 @@ ids! {
     CannedReplyId "can",
     ModelId "mod",
     RunId "run",
+    ScenarioId "scn",
     ServerId "srv",
     AdminEventId "adm",
     SetAsideId "aside",

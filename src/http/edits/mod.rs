@@ -4,7 +4,7 @@
 mod changes;
 
 use axum::extract::State;
-use changes::Edit;
+pub use changes::Edit;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};

@@ -4,6 +4,7 @@ import {
   Clock,
   Code,
   Fingerprint,
+  FlaskConical,
   Languages,
   ListChecks,
   ListTree,
@@ -48,6 +49,7 @@ export interface SitePage extends NavPage {
 const AgentPage = lazy(() => import("../agent/AgentPage"));
 const FlowPage = lazy(() => import("../flows/FlowPage"));
 const RunList = lazy(() => import("../flows/trace/RunList"));
+const ScenariosPage = lazy(() => import("../scenarios/ScenariosPage"));
 const FunctionsPage = lazy(() => import("../catalogue/FunctionsPage"));
 
 const GROUPS: Record<string, SitePage[]> = {
@@ -61,6 +63,7 @@ const GROUPS: Record<string, SitePage[]> = {
   Answers: [
     { path: "agent", label: "AI agent", icon: Bot, component: AgentPage, ownLayout: true },
     { path: "flow", label: "Flow", icon: Workflow, component: FlowPage, ownLayout: true, wide: true },
+    { path: "scenarios", label: "Scenarios", icon: FlaskConical, component: ScenariosPage, ownLayout: true },
     { path: "runs", label: "Runs", icon: ListTree, component: RunList, ownLayout: true },
     { path: "knowledge", label: "Knowledge", icon: BookOpen, component: SiteKnowledge },
     { path: "replies", label: "Replies", icon: Zap, component: SiteReplies, forMembers: true },
