@@ -32,7 +32,7 @@ pub fn get(tx: &Tx, site: &SiteKey, id: &ScenarioId) -> Result<Scenario> {
 /// Under the site's lock. `by` is None on the command line.
 pub fn create(tx: &Tx, by: Option<&Actor>, site: &SiteKey, content: ScenarioContent) -> Result<Scenario> {
     let scenario = insert(tx, site, content::check(content)?)?;
-    admin_log::record(tx, by, "scenario.created", json!({"site": site, "id": scenario.id})).map(|()| scenario)
+    admin_log::record(tx, by, "scenario.added", json!({"site": site, "id": scenario.id})).map(|()| scenario)
 }
 
 /// Under the site's lock, for content that has been checked. It logs nothing.
@@ -60,6 +60,8 @@ pub(super) fn insert(tx: &Tx, site: &SiteKey, mut content: ScenarioContent) -> R
 pub fn update(tx: &Tx, by: &Actor, site: &SiteKey, id: &ScenarioId, content: ScenarioContent) -> Result<Scenario> {
     let before = get(tx, site, id)?;
     let content = content::check(ScenarioContent { conversation: None, ..content })?;
+    admin_log::record(tx, Some(by), "scenario.updated", json!({"site": site, "id": id}))?;
+    // Its results are still true then.
     if content == (ScenarioContent { conversation: None, ..before.clone().content() }) {
         return Ok(before);
     }
@@ -67,14 +69,13 @@ pub fn update(tx: &Tx, by: &Actor, site: &SiteKey, id: &ScenarioId, content: Sce
         "UPDATE scenarios SET name = ?2, content = ?3, updated_at = ?4 WHERE id = ?1",
         &[id, &content.name, &Json(&content), &Timestamp::now()],
     )?;
-    admin_log::record(tx, Some(by), "scenario.updated", json!({"site": site, "id": id}))?;
     get(tx, site, id)
 }
 
 /// Its results go with it.
 pub fn delete(tx: &Tx, by: &Actor, site: &SiteKey, id: &ScenarioId) -> Result<()> {
     tx.execute("DELETE FROM scenarios WHERE id = ?1", &[&get(tx, site, id)?.id])?;
-    admin_log::record(tx, Some(by), "scenario.deleted", json!({"site": site, "id": id}))
+    admin_log::record(tx, Some(by), "scenario.removed", json!({"site": site, "id": id}))
 }
 
 fn read(row: &Row) -> Result<Scenario> {
