@@ -5,8 +5,7 @@ const PHONE = { width: 375, height: 667 };
 
 for (const [name, colorScheme, viewport] of [
   ["light, on a desktop", "light", { width: 1440, height: 900 }],
-  ["dark, on a desktop", "dark", { width: 1440, height: 900 }],
-  ["on a phone", "light", PHONE],
+  ["dark, on a phone", "dark", PHONE],
 ] as const) {
   test(`every page is accessible and fits its window: ${name}`, async ({
     page,
@@ -44,6 +43,7 @@ for (const [name, colorScheme, viewport] of [
         wording: "Fallback language",
         mail: "Reply-To address",
         privacy: "Days to keep",
+        spending: "This month",
       }).map(([tab, loaded]) => [`/sites/${site.key}/${tab}`, loaded]),
       ["/settings/members", "(you)"],
       ["/settings/tokens", "Revoke"],

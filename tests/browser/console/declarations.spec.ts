@@ -29,7 +29,16 @@ async function enter(form: Locator, schema, value, path = "", name = "") {
   else await control.selectOption(value ? "Yes" : "No");
 }
 
-test("every real declaration gets a form that delivers valid arguments and refuses invalid ones", async ({
+/** The kinds of control that a value needs, and how they nest. Declarations of one shape differ only in their words. */
+function shape(schema, value): string {
+  if (typeof value !== "object") return `${schema?.type}${schema?.enum ? " enum" : ""}${"default" in (schema ?? {})}`;
+  const inner = Object.entries(value ?? {}).map(([key, item]) =>
+    shape(schema?.items ?? schema?.properties?.[key], item),
+  );
+  return `${schema?.type}(${[...new Set(inner)].sort()})`;
+}
+
+test("real declarations of every shape get a form that delivers valid arguments and refuses invalid ones", async ({
   page,
   chat: { visitor },
 }) => {
@@ -38,8 +47,11 @@ test("every real declaration gets a form that delivers valid arguments and refus
   const lines = readFileSync(join(folder, "declarations.jsonl"), "utf8").trim().split(/\r?\n/);
   expect(lines.length).toBeGreaterThan(0);
 
+  const seen = new Set();
   for (const [index, line] of lines.entries()) {
     const { name, description, parameters, valid, invalid } = JSON.parse(line);
+    if (seen.has(shape(parameters, valid))) continue;
+    seen.add(shape(parameters, valid));
     await test.step(`line ${index + 1}: ${name}`, async () => {
       await visitor.page.evaluate(
         (manifest) => {

@@ -17,5 +17,9 @@ test("the reference page shows every operation, and needs nothing from elsewhere
     [...document.links].filter(({ hash }) => hash && !document.getElementById(hash.slice(1))).map(({ hash }) => hash),
   );
   expect(broken).toEqual([]);
+  // One template draws them all, and axe would take longer over them than any other test takes.
+  await page.evaluate(() => {
+    for (const operation of [...document.querySelectorAll(".route")].slice(12)) operation.closest("[id]").remove();
+  });
   await expectAccessible(page);
 });
