@@ -25,6 +25,10 @@ pub struct Shares {
     pub page_data_bytes: Rate,
     connections: Room,
     pub socket_buffers: Room,
+    /// The live views that members have open.
+    pub views: Room,
+    /// A page that is past it is read more slowly, and leaves out frames.
+    pub view_bytes: Rate,
     /// Each upload is held in memory until it is whole.
     pub upload_buffers: Room,
     pub uploaded_files: Daily,
@@ -84,6 +88,20 @@ impl Shares {
                 all: Some(512 * MIB),
                 ..Allowance::new("socket_buffers", |bytes| format!("keep {} MiB waiting on sockets", bytes / MIB))
             }),
+            views: Room::new(Allowance {
+                visitor: Some(8),
+                token: Some(64),
+                all: Some(512),
+                ..Allowance::new("views", |views| format!("have {views} live views open"))
+            }),
+            view_bytes: Rate::new(
+                Duration::from_secs(4),
+                Allowance {
+                    subject: Some(4 * MIB),
+                    all: Some(128 * MIB),
+                    ..Allowance::new("view_bytes", |_| String::new())
+                },
+            ),
             upload_buffers: Room::new(Allowance {
                 visitor: Some(fullest_message),
                 address: Some(2 * fullest_message),
@@ -143,6 +161,7 @@ impl Shares {
         for rate in [frames, new_visitors, message_bytes, page_data_bytes, catalogue_by_set, catalogue_by_site] {
             rate.forget_idle();
         }
+        self.view_bytes.forget_idle();
         self.sign_ins.forget_idle();
     }
 }

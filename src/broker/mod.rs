@@ -74,6 +74,11 @@ impl Broker {
         self.deliver_here(topic, notice);
     }
 
+    /// For a topic that has one subscriber. If that is on this server, the others are spared the notice.
+    pub fn publish_to_one(&self, topic: &Topic, notice: Notice) {
+        if self.is_heard_here(topic) { self.deliver_here(topic, notice) } else { self.publish(topic, notice) }
+    }
+
     pub fn tell_team(&self, site: &SiteKey, frame: ToConsole) {
         self.publish(&Topic::Team, Notice::Console { to: Audience::site(site), frame });
     }

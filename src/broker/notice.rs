@@ -1,6 +1,6 @@
 //! What can be announced, and to whom.
 
-use std::time::SystemTime;
+use std::{sync::Arc, time::SystemTime};
 
 use serde::{Deserialize, Serialize};
 
@@ -47,6 +47,10 @@ pub enum Topic {
     Servers,
     /// A site's origins or identity secrets may have changed. Heard by whatever checks that connected pages may stay.
     Sites,
+    /// Heard by the member's end of the live view that has this ticket.
+    Watcher(Arc<str>),
+    /// Heard by the page's end of it.
+    Recorder(Arc<str>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -87,6 +91,12 @@ pub enum Notice {
     Articles(SiteKey),
     /// On the servers' topic: one has come or gone.
     ServersChanged,
+    /// On a watcher's topic: this socket of a page has sent so many parts, of which this is the last.
+    ViewSent { link: u64, parts: u64, part: Option<ViewPart> },
+    /// On a watcher's topic: that socket has closed.
+    ViewLeft { link: u64 },
+    /// On a recorder's topic: so many parts of this socket have gone to the member, and no other socket is wanted.
+    ViewPassed { link: Option<u64>, parts: u64 },
     /// Stands in for the notices that this subscriber missed.
     Lost,
 }

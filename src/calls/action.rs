@@ -17,13 +17,14 @@ const NAME_CHARS: usize = 80;
 const CALLS_LOOKED_AT: i64 = 100;
 
 /// Each function with its verb, the argument that names its target, and the field of its result that does.
-const FUNCTIONS: [(&str, Verb, &str, &str); 6] = [
+const FUNCTIONS: [(&str, Verb, &str, &str); 7] = [
     ("read_page", Verb::Read, "", ""),
     ("click", Verb::Click, "text", "clicked"),
     ("press_key", Verb::Press, "", "on"),
     ("fill_field", Verb::Fill, "field", "filled"),
     ("scroll_to", Verb::Point, "text", "highlighted"),
     ("go_to", Verb::Open, "path", "opened"),
+    ("share_page", Verb::Share, "", ""),
 ];
 
 /// Whether one of the ready-made functions that read or use the page has this name.

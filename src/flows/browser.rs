@@ -62,7 +62,10 @@ impl Context<'_> {
         let call = self.make_call(request).await?;
         let may_have_acted = matches!(call.status, CallStatus::Ok | CallStatus::Interrupted);
         self.browser.may_be_loading = may_have_acted
-            && call.action.as_ref().is_some_and(|action| !matches!(action.verb, Verb::Read | Verb::Point));
+            && call
+                .action
+                .as_ref()
+                .is_some_and(|action| !matches!(action.verb, Verb::Read | Verb::Point | Verb::Share));
         if let Some(code @ (CallErrorCode::NoPage | CallErrorCode::Timeout)) =
             call.error.as_ref().map(|error| error.code)
         {

@@ -106,6 +106,7 @@ pub fn router(app: App) -> Router {
     let api = Router::from(api())
         .route("/openapi.json", get(async || axum::Json(openapi::document())))
         .route("/live", get(sockets::console))
+        .route("/conversations/{id}/view", get(sockets::watcher))
         .method_not_allowed_fallback(async || {
             problem::response(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -118,6 +119,7 @@ pub fn router(app: App) -> Router {
         .route("/api/{*rest}", any(async || Error::not_found("route")))
         .route("/mcp", any(mcp::serve))
         .route("/socket", get(sockets::page))
+        .route("/widget/view", get(sockets::recorder))
         .route("/widget/farewell", post(sockets::farewell))
         .route("/widget/unread", post(unread::ask))
         .route("/widget/sites/{key}", get(sites::widget_setup))

@@ -19,7 +19,10 @@ use crate::{calls::export, protocol::*};
     info(title = "Pagehand"),
     servers((url = "/api/v1")),
     security(("token" = [])),
-    components(schemas(Problem, super::sites::WidgetSetup, FromPage, ToPage, FromConsole, ToConsole, WebhookPayload, export::Format))
+    components(schemas(
+        Problem, super::sites::WidgetSetup, FromPage, ToPage, FromConsole, ToConsole, WebhookPayload, export::Format,
+        FromRecorder, ToRecorder, FromWatcher, ToWatcher
+    ))
 )]
 struct Base;
 

@@ -21,6 +21,7 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/conversations/{id}/functions", FunctionsCall),
     (Method::POST, "/conversations/{id}/calls", FunctionsCall),
     (Method::POST, "/conversations/{id}/tokens", FunctionsCall),
+    (Method::GET, "/conversations/{id}/view", FunctionsCall),
     (Method::GET, "/calls/{id}", FunctionsCall),
     (Method::POST, "/calls/{id}/cancel", FunctionsCall),
     (Method::GET, "/calls", AuditRead),

@@ -32,6 +32,7 @@ pub enum Verb {
     Fill,
     Point,
     Open,
+    Share,
 }
 
 /// A sentence that says what a call touched, for the widget to say in the visitor's language.
@@ -49,6 +50,7 @@ impl Call {
         let Action { verb, name, key } = self.action.clone()?;
         let sentence = match (verb, &name, &key) {
             (Verb::Read, ..) => "read",
+            (Verb::Share, ..) => "share",
             (Verb::Press, Some(_), Some(_)) => "pressIn",
             (Verb::Press, None, Some(_)) => "press",
             (Verb::Press, _, None) | (_, None, _) => return None,

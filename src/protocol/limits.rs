@@ -20,6 +20,8 @@ pub const PENDING_CALLS_PER_PAGE: usize = 16;
 pub const PAGES_PER_VISITOR: usize = 32;
 /// Well above every legal frame, so that one which merely breaks a limit is answered instead of closing the socket.
 pub const FRAME_BYTES: usize = 1 << 20;
+pub const VIEW_PART_BYTES: usize = 65_536;
+pub const VIEW_BATCH_BYTES: usize = 8 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
 pub const QUERY_CHARS: usize = 200;
 pub const LIST_ITEMS: usize = 200;

@@ -24,6 +24,7 @@ mod reply_route;
 mod scenario;
 mod time;
 mod tool_name;
+mod view;
 mod widget;
 
 pub use account::*;
@@ -46,6 +47,7 @@ pub use reply_route::*;
 pub use scenario::*;
 pub use time::Timestamp;
 pub use tool_name::*;
+pub use view::*;
 pub use widget::*;
 
 /// What a plain enum variant is called in JSON, which is also its name in SQL and in exports.

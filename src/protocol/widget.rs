@@ -230,6 +230,9 @@ pub enum ToPage {
     Inquiry { call: Invocation, inquiry: Inquiry },
     /// Answers `grant`.
     Grant { id: GrantId, live: bool },
+    /// The grant's holder is watching. If they have called `share_page` under it, open `/widget/view` with the ticket,
+    /// unless that is open. Repeated every 2 seconds.
+    View { grant: GrantId, ticket: String },
     /// Run the handler, unless this id was seen before or the deadline has passed.
     Call(Invocation),
     /// The call has its final status: abort its signal, close its prompt, and stop resending its result.

@@ -1,4 +1,4 @@
-//! The two WebSockets: a page's and a console's. Both carry JSON text frames.
+//! The WebSockets: a page's, a console's, and the two of a live view. All carry JSON text frames.
 
 mod buffers;
 mod connection;
@@ -9,6 +9,7 @@ mod hello;
 pub mod page;
 mod page_frames;
 pub mod sweep;
+pub mod view;
 mod websocket;
 mod wire;
 

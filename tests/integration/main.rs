@@ -39,5 +39,6 @@ mod shares;
 mod sources;
 mod telegram;
 mod upgrades;
+mod views;
 mod waiting_calls;
 mod webhooks;

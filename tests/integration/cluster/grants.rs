@@ -1,8 +1,8 @@
 use super::*;
-use crate::grants::ready_made;
+use crate::{grants::ready_made, views::*};
 
 #[tokio::test]
-async fn a_grant_holds_on_every_server_and_ends_on_all() {
+async fn a_grant_and_its_view_hold_on_every_server_and_end_on_all() {
     let cluster = Cluster::start(&[]).await;
     let [first, second, third] = &cluster.servers;
     let mut page = first.joined_visitor(ready_made()).await;
@@ -14,6 +14,24 @@ async fn a_grant_holds_on_every_server_and_ends_on_all() {
     let read = third.admin.call(&page, json!({"name": "read_page"}));
     page.run_unasked("g").await;
     assert_eq!(ending(&read.await.unwrap()), "ok");
-    first.admin.post(&page.path("/leave"), json!({})).await;
+
+    let mut watcher = watch(&first.admin, &page).await;
+    watcher.expect("waiting").await;
+    let ticket = page.expect("view").await["ticket"].take();
+    let mut recorder = record(third, &ticket).await;
+    // More than may be on the way at once.
+    for number in 0..20 {
+        recorder.send(part(&number.to_string(), true)).await;
+    }
+    for number in 0..20 {
+        assert_eq!(watcher.expect("part").await["text"], number.to_string());
+    }
+    drop(recorder);
+    watcher.expect("waiting").await;
+    let mut recorder = record(second, &ticket).await;
+
+    third.admin.post(&page.path("/leave"), json!({})).await;
     page.expect_grant_end("g", "left").await;
+    watcher.expect("ended").await;
+    recorder.expect_close().await;
 }

@@ -86,10 +86,14 @@ impl Api {
 
     /// The console's socket, once it is listening.
     pub async fn live(&self) -> Socket {
-        let headers = self.with_header("origin", self.base.trim_end_matches("/api/v1")).headers;
-        let mut socket = Socket::connect(&format!("{}/live", self.base), headers).await.unwrap();
+        let mut socket = self.socket("/live").await;
         socket.expect("resync").await;
         socket
+    }
+
+    pub async fn socket(&self, path: &str) -> Socket {
+        let headers = self.with_header("origin", self.base.trim_end_matches("/api/v1")).headers;
+        Socket::connect(&format!("{}{path}", self.base), headers).await.unwrap()
     }
 
     /// Starts a call in the page's conversation, and leaves the test free to play the page.
