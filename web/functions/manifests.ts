@@ -1,9 +1,12 @@
 // What callers are told of the ready-made functions. Every reader of a site with `data-functions` downloads this.
 
+import type { CallerKind } from "../widget/protocol";
+
 type Manifest = {
   description: string;
   parameters?: object;
   readOnly?: boolean;
+  callers?: CallerKind[];
   /** It runs only for a caller whom the visitor has allowed to see and use the page. */
   grant?: boolean;
 };
@@ -91,6 +94,13 @@ export const MANIFESTS = {
   go_to: {
     description: "Open another page of this site in the visitor's tab. What they have typed on this page may be lost.",
     parameters: taking({ path: text("Such as /account/billing") }, "path"),
+  },
+  share_page: {
+    description:
+      "Start a live view of the visitor's page, for a person to watch. Returns only its address and title. To learn what is on the page, use read_page.",
+    readOnly: true,
+    callers: ["member", "api"],
+    grant: true,
   },
 } satisfies Record<string, Manifest>;
 

@@ -8,13 +8,19 @@ import { chat, connectTo } from "./consent/link";
 import { prompts } from "./consent/prompt";
 import { grantsKeyOf, type Start } from "./contract";
 import { Runner } from "./runner";
+import { Views } from "./views";
 
 export const start: Start = (server, site) => {
-  const runner = new Runner(new URL(`widget/sites/${encodeURIComponent(site)}/regions`, server));
-  const grants = new Grants(grantsKeyOf(site), () => {
+  const regionsUrl = new URL(`widget/sites/${encodeURIComponent(site)}/regions`, server);
+  const runner = new Runner(regionsUrl, (grant, signal) => views.allow(grant, signal));
+  const grants: Grants = new Grants(grantsKeyOf(site), () => {
     runner.abortUnless((grant) => grants.has(grant));
-    drawBar(grants.holders());
+    views.review();
+    showHelpers();
   });
+  const showHelpers = () =>
+    drawBar(grants.holders().map(({ id, author }) => ({ author, isWatching: views.isWatching(id) })));
+  const views: Views = new Views(server, regionsUrl, grants, showHelpers);
   const inquiries = new Inquiries(grants, runner, prompts());
   const drawBar = bar(() => {
     runner.abortAll();
@@ -32,6 +38,7 @@ export const start: Start = (server, site) => {
     hear(frame) {
       grants.hear(frame);
       inquiries.hear(frame);
+      views.hear(frame);
     },
     run(name, input, { callId, caller, signal }) {
       const { isStopped, ...leave } = inquiries.leaveFor(callId);

@@ -7,6 +7,7 @@ import { plan as press_key } from "./press-key";
 import { plan as read_page } from "./read-page";
 import type { Planner } from "./ready-made";
 import { plan as scroll_to } from "./scroll-to";
+import { plan as share_page } from "./share-page";
 
 /** Diagnostics watch the page from its start, so they are in the first script, and need no plan. */
 export const PLANS: Record<Exclude<Name, "get_client_diagnostics">, Planner> = {
@@ -17,4 +18,5 @@ export const PLANS: Record<Exclude<Name, "get_client_diagnostics">, Planner> = {
   scroll_to,
   fill_field,
   go_to,
+  share_page,
 };

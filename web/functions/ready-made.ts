@@ -10,6 +10,8 @@ export type Context = {
   mustAsk: boolean;
   /** Aborted by Stop, and when the call ends. */
   signal: AbortSignal;
+  /** Lets the caller watch the page for as long as their grant lasts. */
+  share(): Promise<void>;
 };
 
 /** `name` is the element's, or the path for `go_to`. `value` is the key, or what is filled in. */

@@ -2,7 +2,7 @@
 
 import type { CallerKind } from "../widget/protocol";
 import { manifestOf } from "./manifests";
-import { setRegions } from "./page/regions";
+import { fetchRegions } from "./page/regions";
 import { PLANS } from "./plans";
 import type { Plan, Question } from "./ready-made";
 
@@ -30,17 +30,19 @@ const OLD_WIDGET = "If this page has been open since before Pagehand was upgrade
 
 export class Runner {
   #regionsUrl;
+  #share;
   #running = new Map<AbortController, string | undefined>();
 
-  constructor(regionsUrl: URL) {
+  constructor(regionsUrl: URL, share: (grant: string, signal: AbortSignal) => Promise<void>) {
     this.#regionsUrl = regionsUrl;
+    this.#share = share;
   }
 
   /** What the visitor would have to allow. A call that cannot be planned has nothing to ask, and says why when it runs. */
   async questionFor(request: Request) {
     try {
       await this.#fetchRegions(request);
-      return askedBy(plan(request));
+      return askedBy(this.#plan(request));
     } catch {
       return undefined;
     }
@@ -82,7 +84,7 @@ export class Runner {
     const { memory, signal } = request;
     await this.#fetchRegions(request);
     signal.throwIfAborted();
-    const planned = plan(request);
+    const planned = this.#plan(request);
     const asked = askedBy(planned);
     if (asked && !memory) throw new Error(`The visitor must confirm this, and could not be asked. ${OLD_WIDGET}`);
     if (asked && !(memory?.allowed && isSame(asked, memory.allowed))) {
@@ -94,16 +96,12 @@ export class Runner {
   /** Once for each call, so that a change of the site's settings holds from the next one. */
   async #fetchRegions({ memory, signal }: Request) {
     if (memory?.hasRegions) return;
-    const regions = await fetch(this.#regionsUrl, { credentials: "omit", signal })
-      .then((response) => (response.ok ? response.json() : undefined))
-      .catch(() => undefined);
-    signal.throwIfAborted();
-    if (!regions) throw new Error("The page could not fetch the site's private regions, so nothing was done.");
-    setRegions(regions);
+    await fetchRegions(this.#regionsUrl, signal);
     if (memory) memory.hasRegions = true;
   }
-}
 
-function plan({ name, input, caller, signal, grant, mustAsk }: Request) {
-  return PLANS[name as keyof typeof PLANS](input as never, { caller, signal, mustAsk, hasGrant: Boolean(grant) });
+  #plan({ name, input, caller, signal, grant = "", mustAsk }: Request) {
+    const context = { caller, signal, mustAsk, hasGrant: Boolean(grant), share: () => this.#share(grant, signal) };
+    return PLANS[name as keyof typeof PLANS](input as never, context);
+  }
 }

@@ -8,7 +8,8 @@ export type ReadyMadeFunction =
   | "go_to"
   | "read_page"
   | "click"
-  | "press_key";
+  | "press_key"
+  | "share_page";
 
 export interface LoadOptions {
   /** Your Pagehand server, such as `https://chat.example.com`. */

@@ -4,6 +4,8 @@ import type { Author } from "../../widget/protocol";
 import { button, element, setText } from "../../widget/ui/dom";
 import { chat } from "./link";
 
+type Helper = { author: Author; isWatching: boolean };
+
 /** Returns what draws it for those who are helping. */
 export function bar(stop: () => void) {
   const words = element("p", { role: "status" });
@@ -11,7 +13,7 @@ export function bar(stop: () => void) {
   const node = element("section", "help-bar", words, stopButton);
   let sentence = "";
 
-  return (holders: Author[]) => {
+  return (holders: Helper[]) => {
     if (!chat) return;
     const { say, nameOf, slot } = chat;
     slot.classList.toggle("helping", holders.length > 0);
@@ -19,7 +21,12 @@ export function bar(stop: () => void) {
       setText(words, "");
       return node.remove();
     }
-    sentence = say(holders.length > 1 ? "grant.barMany" : "grant.bar", { name: holders.map(nameOf).join(", ") });
+    const tell = (about: "view" | "grant") => {
+      const those = holders.filter(({ isWatching }) => isWatching === (about === "view"));
+      const name = those.map(({ author }) => nameOf(author)).join(", ");
+      return those.length > 0 ? say(those.length > 1 ? `${about}.barMany` : `${about}.bar`, { name }) : [];
+    };
+    sentence = [tell("view"), tell("grant")].flat().join(" · ");
     node.setAttribute("aria-label", sentence);
     setText(stopButton, say("grant.stop"));
     if (node.parentNode) return setText(words, sentence);

@@ -21,6 +21,8 @@ type Grant = {
   expiresAt: number;
   /** Whether the server has recorded it. Until then it allows nothing. */
   isStarted?: boolean;
+  /** Whether `share_page` has run under it. */
+  isShared?: boolean;
   end?: GrantEnd;
 };
 
@@ -52,13 +54,23 @@ export class Grants {
     return Boolean(grant?.isStarted && !grant.end && grant.expiresAt > Date.now());
   }
 
+  isShared(id: string) {
+    return this.has(id) && Boolean(this.#grants.get(id)?.isShared);
+  }
+
+  share(id: string) {
+    const grant = this.#grants.get(id);
+    if (grant) grant.isShared = true;
+    this.review();
+  }
+
   wasStopped(id?: string | null) {
     return this.#grants.get(id ?? "")?.end === "stopped";
   }
 
   /** Those who are helping now. */
-  holders() {
-    return [...this.#grants.values()].filter(({ id }) => this.has(id)).map(({ author }) => author);
+  holders(): { id: string; author: Author }[] {
+    return [...this.#grants.values()].filter(({ id }) => this.has(id));
   }
 
   /** Returns the id if that grant is live here. Its idle minutes then begin again. */

@@ -86,7 +86,8 @@ export class Inquiries {
 
     const prompts = [...this.#calls.values()].map(({ prompt }) => prompt);
     const shared = asked ? undefined : prompts.find((prompt) => prompt?.holder === inquiry.holder && !prompt.asked);
-    call.prompt = shared ?? { holder: inquiry.holder, author: { kind: caller, name: caller_name }, asked };
+    const author = { kind: caller, name: caller_name };
+    call.prompt = shared ?? { holder: inquiry.holder, author, asked, isForView: invocation.name === "share_page" };
     call.deadline = setTimeout(() => this.#forget(id), leftMs);
     this.#update();
   }

@@ -12,8 +12,8 @@ import { reachByTab } from "./keyboard";
 import { chat } from "./link";
 import { keepClear } from "./placing";
 
-/** Without `asked`, it is for a grant. */
-export type Prompt = { holder: string; author: Author; asked?: Asked };
+/** Without `asked`, it is for a grant, which with `isForView` begins with a live view. */
+export type Prompt = { holder: string; author: Author; asked?: Asked; isForView?: boolean };
 /** Replaces the prompt that is shown. Without one, only takes that away. */
 export type ShowPrompt = (prompt: Prompt | undefined, answer: (allowed: boolean) => void) => void;
 
@@ -33,10 +33,10 @@ function wordsOf({ kind, name: given, value = "" }: Question, say: Chat["say"]):
   return [say(name ? "ask.click" : "ask.clickUnnamed", { name })];
 }
 
-function draw({ say, nameOf, slot }: Chat, { author, asked }: Prompt, answer: (allowed: boolean) => void) {
+function draw({ say, nameOf, slot }: Chat, { author, asked, isForView }: Prompt, answer: (allowed: boolean) => void) {
   const name = nameOf(author);
   const [title, value] = asked ? wordsOf(asked.question, say) : [say("grant.ask", { name })];
-  const detail = asked ? say("asks", { name }) : say("grant.explain");
+  const detail = asked ? say("asks", { name }) : say(isForView ? "view.explain" : "grant.explain");
   const decline = element("button", { type: "button" }, say("decline"));
   const allow = element("button", { type: "button", class: "help-allow" }, say("allow"));
   const chosen = value && element("p", { class: "help-value", dir: "auto", tabindex: "0" }, withoutOverrides(value));

@@ -48,7 +48,9 @@ const overlays = forTheMoment(() => {
   return { copies, choices, drawnChoices: new Set(choices.values()) };
 });
 
-export const drawsTypedText = (element: Element) => overlays().copies.has(element);
+export const drawingsOfTypedText = () => overlays().copies;
+
+export const drawsTypedText = (element: Element) => drawingsOfTypedText().has(element);
 
 /** Where a combobox that is an input shows its chosen option. */
 export const drawnChoiceOf = (combobox: Element) => overlays().choices.get(combobox);

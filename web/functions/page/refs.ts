@@ -1,10 +1,11 @@
 // A ref names one element as it was read, in one page load.
 
 import { faceOf } from "./faces";
-import { type Item, identify } from "./items";
+import { type Item, identify, itemOf } from "./items";
 import { lookAfresh } from "./moment";
 import { isPrivate } from "./regions";
-import { isOnPage } from "./tree";
+import { CONTROL } from "./roles";
+import { closest, isOnPage } from "./tree";
 import { told } from "./typed";
 
 const COUNTER = "pagehand:ref";
@@ -85,8 +86,24 @@ export function refFor({ element, role, name }: Item) {
   return ref;
 }
 
+let findInCopy: ((ref: string) => Element | undefined) | undefined;
+
+/** A live view names elements too. The member sees those as they are now, so there is no reading to compare with. */
+export function resolveAlso(find: NonNullable<typeof findInCopy>) {
+  findInCopy = find;
+}
+
+/** The pointer is over a word or an icon, and means the control around it. */
+function resolveCopied(pointedAt: Element): Item {
+  const element = closest(pointedAt, `${CONTROL}, label`) ?? pointedAt;
+  if (!isOnPage(element) || isPrivate(element) || !faceOf(element)) throw new Error("That is no longer on the page.");
+  return itemOf(element);
+}
+
 export function resolve(ref: string): Item {
   lookAfresh();
+  const copied = findInCopy?.(ref);
+  if (copied) return resolveCopied(copied);
   const fail = (reason: string) => new Error(`${ref} ${reason}. Read the page again.`);
   const was = known.get(ref);
   if (!was) throw fail("is not a ref of this page as it is now");

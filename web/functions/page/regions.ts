@@ -1,8 +1,8 @@
 // Parts of a page that the site has marked, in its markup or by selectors in its settings.
 
 import { lookAfresh } from "./moment";
-import { drawsTypedText } from "./overlays";
-import { openerOf, WIDGET } from "./survey";
+import { drawingsOfTypedText, drawsTypedText } from "./overlays";
+import { openerOf, survey, WIDGET } from "./survey";
 import { closest } from "./tree";
 
 type Region = { attribute: string; selectors: string[] };
@@ -25,6 +25,15 @@ export function setRegions(regions: { private: string[]; confirm: string[] }) {
   lookAfresh();
 }
 
+export async function fetchRegions(url: URL, signal: AbortSignal) {
+  const regions = await fetch(url, { credentials: "omit", signal })
+    .then((response) => (response.ok ? response.json() : undefined))
+    .catch(() => undefined);
+  signal.throwIfAborted();
+  if (!regions) throw new Error("The page could not fetch the site's private regions, so nothing was done.");
+  setRegions(regions);
+}
+
 /** A popup belongs to the region of the control that opened it. */
 function starts(
   region: Region,
@@ -42,6 +51,14 @@ function starts(
 /** For a walk from the top, which knows about the ancestors. */
 export const startsPrivate = (element: Element, tag = element.localName, attributes?: string[]) =>
   tag === WIDGET || starts(PRIVATE, element, attributes) || drawsTypedText(element);
+
+/** Every element at which a private region may start, found without a walk of the page. */
+export function privateStarts() {
+  const { roots, openers } = survey();
+  const selectors = [`[${PRIVATE.attribute}]`, ...PRIVATE.selectors];
+  const marked = roots.flatMap((root) => selectors.flatMap((selector) => [...root.querySelectorAll(selector)]));
+  return [...marked, ...openers.keys(), ...drawingsOfTypedText()];
+}
 
 /** The widget is private too, and so is a drawing of what was typed. */
 export const isPrivate = (element: Element) => Boolean(closest(element, startsPrivate));

@@ -42,7 +42,9 @@ const IS_READABLE = /^[!-~]+(?: [!-~]+)*$/;
 
 const readable = (text: string) => (IS_READABLE.test(text) ? text : tidy(tidy(text).replace(INVISIBLE, "")));
 
-const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+export const piecesOf = (value: string) => value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? []);
+
+export const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 
 /** A short or common value is on any page by chance. To blank it there would hide much, and give the value away. */
 function patternFor(value: string, isInvalid: boolean) {
@@ -82,8 +84,7 @@ function patternsFor(field: Element) {
   if (field.matches("[role=spinbutton]:not(input), [aria-hidden=true][tabindex='-1']")) return [];
   if (!isSupplied && !mayBeTyped(field, value)) return [];
   const isInvalid = field.matches(":invalid, [aria-invalid=true]");
-  const pieces = value.split("\n").flatMap((line) => readable(line).match(PIECE) ?? []);
-  return pieces.map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));
+  return piecesOf(value).map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));
 }
 
 export type Censor = (text: string) => string;
