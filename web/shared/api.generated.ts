@@ -2014,6 +2014,66 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's report
+         * @description Admins only. It counts a period and the one before it. Tests and scenarios are left out.
+         */
+        get: operations["get_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/report/conversations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the conversations behind a report's number
+         * @description Admins only. A conversation is listed once for each of its episodes or ratings that was counted.
+         */
+        get: operations["list_report_conversations"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/report/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export one table of a report
+         * @description Admins only.
+         */
+        get: operations["export_report"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/retention": {
         parameters: {
             query?: never;
@@ -3296,6 +3356,21 @@ export interface components {
             /** @enum {string} */
             type: "unknown";
         };
+        FromRecorder: {
+            ticket: string;
+            /** @enum {string} */
+            type: "hello";
+        } | (components["schemas"]["ViewPart"] & {
+            /** @enum {string} */
+            type: "part";
+        }) | {
+            /** @enum {string} */
+            type: "pong";
+        };
+        FromWatcher: {
+            /** @enum {string} */
+            type: "pong";
+        };
         FunctionReport: {
             name: string;
             /** @description What a model sees it called, unless another name collapses into the same. */
@@ -3333,6 +3408,11 @@ export interface components {
         /** @enum {string} */
         GrantEnd: "stopped" | "left" | "token_revoked" | "handed_off" | "resolved" | "signed_out" | "idle" | "moved";
         GrantId: string;
+        /**
+         * @description Who asked for a person.
+         * @enum {string}
+         */
+        HandoffCause: "ai" | "flow" | "failure" | "visitor";
         Hello: {
             /** Format: int32 */
             version: number;
@@ -3818,6 +3898,14 @@ export interface components {
                 outcome: string | null;
                 created_at: components["schemas"]["Timestamp"];
             }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_ReportItem: {
+            items: (components["schemas"]["ReportItemDetail"] & {
+                conversation: components["schemas"]["Conversation"];
+            })[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
         };
@@ -4514,6 +4602,198 @@ export interface components {
             /** @description The visitor last wrote by mail, and the chat's browser, which may be someone else's, does not show that. */
             hides_mail: boolean;
         };
+        Report: components["schemas"]["ReportPeriod"] & {
+            time_zone: string;
+            /** @description As many days, or as long a time, just before. */
+            previous: components["schemas"]["ReportPeriod"];
+            /** @description How many conversations began in each hour of the clock: 7 rows from Monday on, of 24 hours each. */
+            hours: number[][];
+            /** @description The busiest first, as in the lists below. A conversation counts for the member who replied first. */
+            members: components["schemas"]["ReportMember"][];
+            channels: components["schemas"]["ReportChannel"][];
+            /** @description Empty, since conversations have no tags. */
+            tags: Record<string, never>[];
+            handoffs: components["schemas"]["ReportHandoffs"][];
+            /** @description At most 200. */
+            functions: components["schemas"]["ReportFunction"][];
+            spending: components["schemas"]["ReportSpending"][];
+        };
+        ReportChannel: components["schemas"]["ReportFigures"] & {
+            channel: components["schemas"]["Channel"];
+        };
+        ReportDay: components["schemas"]["ReportFigures"] & components["schemas"]["ReportSpent"] & {
+            /** Format: date */
+            date: string;
+        };
+        /**
+         * @description A conversation counts once for each episode, on the day that the episode began. `handed_off`, `team_only`, the three
+         *     `ai_` figures, `flow_only` and `ongoing` add up to `conversations`.
+         */
+        ReportFigures: {
+            /** Format: int64 */
+            conversations: number;
+            /** Format: int64 */
+            resolved: number;
+            /**
+             * Format: int64
+             * @description The flow, or the visitor after a bad answer, asked for a person.
+             */
+            handed_off: number;
+            /**
+             * Format: int64
+             * @description A person was needed or replied, without a handoff.
+             */
+            team_only: number;
+            /**
+             * Format: int64
+             * @description No person took part, and the visitor said that the AI had helped.
+             */
+            ai_confirmed: number;
+            /**
+             * Format: int64
+             * @description No person took part, and the visitor left after the AI's answer without rating it.
+             */
+            ai_assumed: number;
+            /**
+             * Format: int64
+             * @description No person took part, and the visitor said that the AI had not helped.
+             */
+            ai_unhelpful: number;
+            /**
+             * Format: int64
+             * @description Neither a person nor an AI agent took part.
+             */
+            flow_only: number;
+            /**
+             * Format: int64
+             * @description The flow has it, and answered less than 30 minutes ago.
+             */
+            ongoing: number;
+            /**
+             * Format: int64
+             * @description A person was needed, and none has replied.
+             */
+            unreplied: number;
+            /** @description From when a person was first needed until one replied. */
+            first_reply_s: components["schemas"]["ReportSpread"];
+            /** @description From the first message until it was resolved. */
+            resolution_s: components["schemas"]["ReportSpread"];
+            /** @description By the day on which they were given. */
+            ratings: components["schemas"]["ReportRatings"];
+        };
+        ReportFunction: {
+            name: string;
+            /** Format: int64 */
+            calls: number;
+            /**
+             * Format: int64
+             * @description Those that ended with any status but `ok`.
+             */
+            failed: number;
+            /** Format: int64 */
+            by_ai: number;
+            /** Format: int64 */
+            by_flow: number;
+            /**
+             * Format: int64
+             * @description In the console or by a token.
+             */
+            by_people: number;
+        };
+        ReportHandoffs: {
+            cause: components["schemas"]["HandoffCause"];
+            /** Format: int64 */
+            conversations: number;
+            /** @description The five most frequent, word for word. */
+            reasons: components["schemas"]["ReportReason"][];
+        };
+        /** @description An episode, a rating, or a conversation's calls or model requests. */
+        ReportItem: components["schemas"]["ReportItemDetail"] & {
+            conversation: components["schemas"]["Conversation"];
+        };
+        /** @description Each figure gives the fields that it is about. */
+        ReportItemDetail: {
+            /** @description When the episode began, the rating was given, or the first call or request was made. */
+            at: components["schemas"]["Timestamp"];
+            /** Format: double */
+            seconds?: number | null;
+            /** @description Of the handoff. */
+            reason?: string | null;
+            helped?: boolean | null;
+            comment?: string | null;
+            /** Format: int64 */
+            calls?: number | null;
+            spent?: components["schemas"]["ReportSpent"] | null;
+        };
+        ReportMember: components["schemas"]["ReportFigures"] & {
+            member: components["schemas"]["MemberSummary"];
+        };
+        ReportPeriod: {
+            from: components["schemas"]["Timestamp"];
+            /** @description The first moment after it. */
+            to: components["schemas"]["Timestamp"];
+            totals: components["schemas"]["ReportTotals"];
+            days: components["schemas"]["ReportDay"][];
+        };
+        ReportRatings: components["schemas"]["ReportVotes"] & {
+            ai: components["schemas"]["ReportVotes"];
+            team: components["schemas"]["ReportVotes"];
+        };
+        ReportReason: {
+            text: string;
+            /** Format: int64 */
+            conversations: number;
+        };
+        ReportSpending: components["schemas"]["ReportSpent"] & {
+            /** @description `answer`, `suggestion` or `article`. */
+            purpose: string;
+            /** @description Null where it was not recorded. */
+            model: string | null;
+        };
+        ReportSpent: {
+            /** Format: int64 */
+            model_requests: number;
+            tokens: components["schemas"]["ReportTokens"];
+            /**
+             * Format: double
+             * @description In the currency of the models' prices. Null unless there were requests, and all of them had a price.
+             */
+            cost: number | null;
+            /**
+             * Format: double
+             * @description Of the requests that had a price. Null if none had.
+             */
+            known_cost: number | null;
+            /** Format: int64 */
+            unpriced_requests: number;
+        };
+        /** @description In seconds, as a spreadsheet's `PERCENTILE` gives them. Null where nothing was measured. */
+        ReportSpread: {
+            /** Format: double */
+            median: number | null;
+            /** Format: double */
+            p90: number | null;
+            /** @description How many were measured. */
+            count: number;
+        };
+        ReportTokens: {
+            /** Format: int64 */
+            input: number;
+            /** Format: int64 */
+            output: number;
+        };
+        ReportTotals: components["schemas"]["ReportFigures"] & components["schemas"]["ReportSpent"] & {
+            /** Format: int64 */
+            calls: number;
+            /** Format: int64 */
+            failed_calls: number;
+        };
+        ReportVotes: {
+            /** Format: int64 */
+            helped: number;
+            /** Format: int64 */
+            not_helped: number;
+        };
         ResetOffer: {
             by_mail: boolean;
         };
@@ -4583,7 +4863,7 @@ export interface components {
          * @description A part of what a token's member may do. `all` is everything, settings and other tokens included.
          * @enum {string}
          */
-        Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "mail:receive" | "metrics:read";
+        Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "mail:receive" | "metrics:read" | "reports:read";
         SecretValue: {
             value: string;
         };
@@ -4875,6 +5155,11 @@ export interface components {
             live: boolean;
             /** @enum {string} */
             type: "grant";
+        } | {
+            grant: components["schemas"]["GrantId"];
+            ticket: string;
+            /** @enum {string} */
+            type: "view";
         } | (components["schemas"]["Invocation"] & {
             /** @enum {string} */
             type: "call";
@@ -4894,6 +5179,32 @@ export interface components {
             retry_in_ms?: number | null;
             /** @enum {string} */
             type: "problem";
+        } | {
+            /** @enum {string} */
+            type: "ping";
+        };
+        ToRecorder: {
+            /** Format: int64 */
+            parts: number;
+            /** @enum {string} */
+            type: "passed";
+        } | {
+            /** @enum {string} */
+            type: "ping";
+        };
+        ToWatcher: {
+            /** @enum {string} */
+            type: "waiting";
+        } | (components["schemas"]["ViewPart"] & {
+            /** @enum {string} */
+            type: "part";
+        }) | {
+            /** @enum {string} */
+            type: "ended";
+        } | {
+            message: string;
+            /** @enum {string} */
+            type: "refused";
         } | {
             /** @enum {string} */
             type: "ping";
@@ -4988,6 +5299,12 @@ export interface components {
          * @enum {string}
          */
         Via: "mail" | "link";
+        /** @description A piece of a batch, which is a JSON array of rrweb events. The server never reads it, and the page may forge it. */
+        ViewPart: {
+            text: string;
+            /** @description The batch is whole with this part. */
+            last: boolean;
+        };
         Visitor: {
             id: components["schemas"]["VisitorId"];
             /** @description What to call them: their verified name or e-mail address, their contact's, or else a label made from the id. */
@@ -9275,6 +9592,178 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Regions"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_report: {
+        parameters: {
+            query?: {
+                /**
+                 * @description The first day, as in `2027-01-25`, or a time in RFC 3339. By default the period has 7 days.
+                 * @example 2027-01-25
+                 */
+                from?: string;
+                /**
+                 * @description The last day, which is included, or a time, which is not. By default today.
+                 * @example 2027-01-31
+                 */
+                to?: string;
+                /**
+                 * @description The IANA name of the zone whose days and hours are meant. By default `UTC`.
+                 * @example Europe/Berlin
+                 */
+                time_zone?: string;
+                /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
+                member?: components["schemas"]["MemberId"];
+                channel?: components["schemas"]["Channel"];
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Report"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_report_conversations: {
+        parameters: {
+            query?: {
+                /** @description `conversations` by default. */
+                figure?: "conversations" | "resolved" | "handed_off" | "team_only" | "ai_confirmed" | "ai_assumed" | "ai_unhelpful" | "flow_only" | "ongoing" | "unreplied" | "first_reply" | "resolution" | "ratings" | "ai_ratings" | "team_ratings" | "calls" | "failed_calls" | "spending";
+                /** @description Of the episode's beginning, with Monday as 0. */
+                weekday?: number;
+                hour?: number;
+                /** @description Of a handoff. */
+                cause?: components["schemas"]["HandoffCause"];
+                /** @description Of a handoff, word for word. */
+                reason?: string;
+                /** @description Of a rating. */
+                helped?: boolean;
+                /** @description Of a call. */
+                function?: string;
+                /** @description Of a call: `ai`, `flow` or `people`. */
+                by?: "ai" | "flow" | "people";
+                /** @description Of a model request. */
+                purpose?: string;
+                /** @description Of a model request. Empty where it was not recorded. */
+                model?: string;
+                /**
+                 * @description The first day, as in `2027-01-25`, or a time in RFC 3339. By default the period has 7 days.
+                 * @example 2027-01-25
+                 */
+                from?: string;
+                /**
+                 * @description The last day, which is included, or a time, which is not. By default today.
+                 * @example 2027-01-31
+                 */
+                to?: string;
+                /**
+                 * @description The IANA name of the zone whose days and hours are meant. By default `UTC`.
+                 * @example Europe/Berlin
+                 */
+                time_zone?: string;
+                /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
+                member?: components["schemas"]["MemberId"];
+                channel?: components["schemas"]["Channel"];
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ReportItem"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    export_report: {
+        parameters: {
+            query?: {
+                /** @description `days` by default. */
+                table?: "days" | "totals" | "hours" | "members" | "channels" | "handoffs" | "functions" | "spending";
+                /**
+                 * @description The first day, as in `2027-01-25`, or a time in RFC 3339. By default the period has 7 days.
+                 * @example 2027-01-25
+                 */
+                from?: string;
+                /**
+                 * @description The last day, which is included, or a time, which is not. By default today.
+                 * @example 2027-01-31
+                 */
+                to?: string;
+                /**
+                 * @description The IANA name of the zone whose days and hours are meant. By default `UTC`.
+                 * @example Europe/Berlin
+                 */
+                time_zone?: string;
+                /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
+                member?: components["schemas"]["MemberId"];
+                channel?: components["schemas"]["Channel"];
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/csv": string;
                 };
             };
             /** @description The request failed. */
