@@ -23,6 +23,7 @@ mod doctor;
 
 mod flows;
 
+mod redaction;
 mod spending;
 
 mod agent;

@@ -28,6 +28,7 @@ pub mod threads;
 
 pub use action::is_page_help;
 pub use caller::{Caller, RunCaller};
+pub use offer::known_functions;
 pub use outcome::{Failure, Outcome};
 pub use request::{CallRequest, Finished, Target};
 pub use server_tool::{Handler, ServerTool};

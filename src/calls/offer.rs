@@ -5,7 +5,8 @@ use crate::{
     conversations::Standing,
     db::Tx,
     error::Result,
-    protocol::{CallerKind, Manifest, Member},
+    pages::{Function, catalogue},
+    protocol::{CallerKind, Manifest, Member, SiteKey},
 };
 
 impl Calls {
@@ -39,4 +40,21 @@ impl Calls {
         };
         self.db.read(offer).await
     }
+}
+
+/// The `wanted` ones of a page's functions, which are `live`, and of those that the site's other pages were seen to declare.
+pub fn known_functions(
+    tx: &Tx,
+    site: &SiteKey,
+    live: &[Manifest],
+    wanted: impl Fn(&Manifest) -> bool,
+) -> Result<Vec<Manifest>> {
+    let mut known: Vec<_> = live.iter().filter(|manifest| wanted(manifest)).cloned().collect();
+    let seen = catalogue::list(tx, site)?.into_iter().filter_map(|seen| seen.manifest);
+    for manifest in seen.filter(|seen| wanted(seen) && live.iter().all(|live| live.name != seen.name)) {
+        let rules = policy::Rules::read(tx, site, &manifest.name)?;
+        let function = Function::new(manifest).and_then(|declared| rules.apply(&declared.into()));
+        known.extend(function.ok().map(|function| function.full_manifest()));
+    }
+    Ok(known)
 }

@@ -1,4 +1,4 @@
-//! An outline is a page of someone's account, so the log keeps it for seven days. Nothing else stores one.
+//! An outline is a page of someone's account, so the log keeps it for seven days. Only a saved scenario also has one.
 
 use std::time::Duration;
 

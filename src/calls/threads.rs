@@ -3,6 +3,7 @@
 use super::log;
 use crate::{
     conversations::{
+        Standing,
         current::Current,
         entries::{self, After, StoredEntry},
     },
@@ -16,6 +17,13 @@ const BATCH_BYTES: usize = 32 * 1024;
 const BATCH_ENTRIES: usize = 50;
 /// Few, since what does not fit into the frame is read again for the next.
 const ENTRIES_PER_READ: usize = 10;
+/// Of a longer thread, only the end is made into something else, such as a scenario.
+const LATEST_REVISIONS: i64 = 500;
+
+pub fn latest(tx: &Tx, conversation: &Standing) -> Result<Vec<Entry>> {
+    let after = After::Seq((conversation.head.revision - LATEST_REVISIONS).max(0));
+    for_members(tx, &conversation.id, after, LATEST_REVISIONS as usize)
+}
 
 pub fn for_members(tx: &Tx, conversation: &ConversationId, after: After, limit: usize) -> Result<Vec<Entry>> {
     entries::list(tx, conversation, after, limit)?.into_iter().map(|stored| with_call(tx, stored)).collect()

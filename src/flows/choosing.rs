@@ -6,7 +6,7 @@ use super::{
     cursor::Cursor,
     ending::UNPUBLISHED,
     graph::{Flow, Node},
-    nodes::Trigger,
+    nodes::{Settings, Trigger},
     runs::{self, Checkpoint},
     template::Values,
     versions::{self, Library},
@@ -84,12 +84,20 @@ pub fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor
         Some(_) => return Ok(Taken::Ignored),
         None => {}
     }
+    let message = input.text.as_deref().unwrap_or_default();
+    let by_words = flow.start_for_words(message);
     if let Some(waiting) = runs::find(tx, conversation, RunStatus::Waiting)? {
+        let its_flow = library.get(tx, site, waiting.edition)?;
+        // A menu that opens the chat would otherwise keep every message from a start with words.
+        let asking = its_flow.node(&waiting.node).map(|node| &node.settings);
+        if by_words.is_some() && matches!(asking, Some(Settings::Ask(ask)) if ask.is_menu_without(message)) {
+            runs::end(tx, &waiting, RunStatus::Stopped, None)?;
+            return start(by_words, Taken::Ignored);
+        }
         // The greeting asked a question, which the message that set it off does not answer.
         if waiting.input_seq == input.seq {
             return Ok(Taken::Ignored);
         }
-        let its_flow = library.get(tx, site, waiting.edition)?;
         if waiting.edition == edition || !is_outdated(tx, &waiting, &its_flow, edition)? {
             return Ok(Taken::Run(
                 Work { run: runs::resume(tx, waiting, input.seq, server)?, flow: its_flow, input }.into(),
@@ -102,7 +110,8 @@ pub fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor
             return begin(question, waiting.variables);
         }
     }
-    start(flow.start(Trigger::Message, None), Taken::Unanswerable("The flow has no start node for messages."))
+    let node = by_words.or_else(|| flow.start(Trigger::Message, None));
+    start(node, Taken::Unanswerable("The flow has no start node for messages."))
 }
 
 /// A run keeps its version, but a loop would keep it for ever. So it goes no further once it has asked again, in a loop,

@@ -12,6 +12,7 @@ use super::{
     template::{Source, Use, Values},
     voice::Texts,
 };
+use crate::search::phrases::Folded;
 
 /// The port of the edge from an extension to its AI agent.
 pub const EXTENSION_PORT: &str = "extension";
@@ -90,8 +91,14 @@ impl Flow {
 
     pub fn start(&self, on: Trigger, event: Option<&str>) -> Option<&Node> {
         self.nodes.iter().find(|node| {
-            matches!(&node.settings, Settings::Start(start) if start.on == on && start.event.as_deref() == event)
+            matches!(&node.settings, Settings::Start(start) if start.on == on && start.event.as_deref() == event
+                && start.words.is_none())
         })
+    }
+
+    pub fn start_for_words(&self, message: &str) -> Option<&Node> {
+        let message = Folded::new(message);
+        self.nodes.iter().find(|node| matches!(&node.settings, Settings::Start(start) if start.has_word_in(&message)))
     }
 
     /// An AI agent that takes every message also takes the events that no start names, so that work which it began

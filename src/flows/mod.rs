@@ -14,6 +14,7 @@ mod cursor;
 mod ending;
 mod engine;
 mod execute;
+pub mod from_calls;
 mod graph;
 pub mod headless;
 mod history;

@@ -121,8 +121,10 @@ impl Review<'_> {
         }
         if flow.start(Trigger::Message, None).is_none() {
             let start = flow.nodes.iter().find(|node| matches!(node.settings, Settings::Start(_)));
+            let has_words = |node: &Node| matches!(&node.settings, Settings::Start(start) if start.words.is_some());
+            let which = if flow.nodes.iter().any(has_words) { "the messages without those words" } else { "messages" };
             let message = format!(
-                "No start node takes messages. Unless an ask node is waiting for it, a message means that {FAILURE_PATH}."
+                "No start node takes {which}. Unless an ask node is waiting for it, a message means that {FAILURE_PATH}."
             );
             self.warnings.add(start.map(|node| &*node.id), None, message);
         }

@@ -28,7 +28,7 @@ pub fn check(ids: &HashSet<&str>, nodes: &[Node], edges: &[Edge], problems: &mut
     for node in nodes {
         if let Settings::Start(start) = &node.settings {
             starts.push(&node.id);
-            if !triggers.insert((start.on, &start.event)) {
+            if !triggers.insert((start.on, &start.event, &start.words)) {
                 problems.add(Some(&node.id), Some("on"), "Another start node has the same trigger.");
             }
         }

@@ -10,6 +10,7 @@ mod conversations;
 mod doctor;
 mod edits;
 mod extract;
+mod flow_from_calls;
 mod flow_secrets;
 mod flows;
 mod follow_up;
@@ -32,6 +33,7 @@ mod privacy;
 mod problem;
 mod reference;
 mod reports;
+mod scenario_files;
 mod scenarios;
 mod scopes;
 mod session;
@@ -85,6 +87,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(reports::routes())
         .merge(privacy::routes())
         .merge(flows::routes())
+        .merge(flow_from_calls::routes())
+        .merge(scenario_files::routes())
         .merge(flow_secrets::routes())
         .merge(scenarios::routes())
         .merge(models::routes())

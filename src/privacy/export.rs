@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Kind, Result},
     flows::runs::{self, Of},
     protocol::{Attachment, ConversationId, Member, SetAsideMail, VisitorId, limits},
+    scenarios,
     shares::sources,
 };
 
@@ -57,6 +58,9 @@ impl Export<'_> {
             }
             self.entries(&id).await?;
             self.runs(&id).await?;
+            for scenario in self.db.read(move |tx| scenarios::copies::of(tx, &id)).await? {
+                self.write("scenario", scenario).await?;
+            }
         }
         self.set_aside_mail(sender).await
     }

@@ -17,6 +17,7 @@ use crate::{
     flows::runs,
     pages::catalogue,
     protocol::{ConversationId, Rejection, SiteKey, ToConsole, VisitorId},
+    scenarios,
 };
 
 // The kinds of subject in `erasures`.
@@ -30,6 +31,7 @@ pub fn conversation(tx: &Tx, id: &ConversationId) -> Result<()> {
     calls::log::erase_pending(tx, id)?;
     runs::abandon(tx, id)?;
     conversations::remove(tx, id)?;
+    scenarios::copies::erase(tx, id)?;
     leave_remains(tx, id, CONVERSATION)
 }
 

@@ -7,6 +7,7 @@
 //! that have it. So there the index is divided into volumes by the documents' ids, and a search reads the newest volumes
 //! only until it has enough. That also keeps short the lists from which a deleted document's words must be removed.
 
+pub mod phrases;
 pub mod words;
 
 use crate::{

@@ -298,6 +298,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/flow-nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Make a flow from a conversation's calls
+         * @description Admins only. Adds the planned nodes to the site's draft, and changes nothing that it has.
+         */
+        post: operations["make_flow_from_calls"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/flow-plan": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Plan a flow from a conversation's calls
+         * @description Admins only. It changes nothing, and says what each of the members' calls and its values would become.
+         */
+        post: operations["plan_flow_from_calls"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/functions": {
         parameters: {
             query?: never;
@@ -505,6 +545,26 @@ export interface paths {
          * @description Newest first.
          */
         get: operations["list_conversation_runs"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/scenario": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Propose a scenario from a conversation
+         * @description Admins only. It stores nothing. Sensitive values are left out, and made-up details replace the visitor's.
+         */
+        get: operations["propose_scenario"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1384,6 +1444,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/budget": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a site's budget
+         * @description Admins only.
+         */
+        get: operations["get_budget"];
+        /**
+         * Set a site's budget
+         * @description Admins only. Once it is spent, no model is asked for the site until the month ends, and its chats go to the team.
+         */
+        put: operations["set_budget"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/budget/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a site's budget
+         * @description Admins only.
+         */
+        post: operations["edit_budget"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/canned-replies": {
         parameters: {
             query?: never;
@@ -2142,6 +2246,103 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/scenario-file": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Export a site's scenarios
+         * @description Admins only.
+         */
+        get: operations["export_scenarios"];
+        put?: never;
+        /**
+         * Import scenarios
+         * @description Admins only. The body is an export if its type is `application/json`, and otherwise a CSV of questions. A scenario
+         *     with the name and the messages of a saved one updates that. If one is at fault, none is imported.
+         */
+        post: operations["import_scenarios"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenarios": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a site's scenarios
+         * @description Admins only. Oldest first.
+         */
+        get: operations["list_scenarios"];
+        put?: never;
+        /**
+         * Save a scenario
+         * @description Admins only.
+         */
+        post: operations["create_scenario"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenarios/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read a scenario
+         * @description Admins only.
+         */
+        get: operations["get_scenario"];
+        /**
+         * Replace a scenario
+         * @description Admins only.
+         */
+        put: operations["replace_scenario"];
+        post?: never;
+        /**
+         * Delete a scenario
+         * @description Admins only. Its results go with it.
+         */
+        delete: operations["delete_scenario"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenarios/{id}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit a scenario
+         * @description Admins only.
+         */
+        post: operations["edit_scenario"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/set-aside-mail": {
         parameters: {
             query?: never;
@@ -2264,6 +2465,26 @@ export interface paths {
          * @description Up to 1,000 addresses, each with its reason. Failures come first.
          */
         get: operations["list_skips"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/spending": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get what a site has spent this month
+         * @description Admins only.
+         */
+        get: operations["get_spending"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2688,6 +2909,15 @@ export interface components {
     schemas: {
         /** @enum {string} */
         About: "needs" | "grant" | "question";
+        AddedNodes: {
+            /** @description Their ids, with the start first. */
+            nodes: string[];
+            /**
+             * Format: int64
+             * @description The draft's, with them in it.
+             */
+            revision: number;
+        };
         /**
          * @description Where the address for a conversation's replies comes from. Only `user` is known to be the visitor's.
          * @enum {string}
@@ -2794,6 +3024,15 @@ export interface components {
         Blocking: {
             blocked: boolean;
         };
+        Budget: {
+            /**
+             * Format: double
+             * @description For a UTC calendar month, in the currency of the models' prices. Null is no limit.
+             */
+            monthly: number | null;
+        };
+        /** @enum {string} */
+        BudgetState: "within" | "running_out" | "spent";
         /** @description One invocation of a function, which is also its audit record. */
         Call: {
             id: components["schemas"]["CallId"];
@@ -3049,6 +3288,8 @@ export interface components {
             ended_at: components["schemas"]["Timestamp"];
             outcome: string;
         };
+        /** @enum {string} */
+        DetailKind: "name" | "email" | "phone" | "address" | "number" | "secret" | "other";
         /** @description A declaration that broke a rule or a limit. */
         Dropped: {
             name: string;
@@ -3158,6 +3399,51 @@ export interface components {
             /** @enum {string} */
             type: "page";
         };
+        /** @description All of them must hold over the whole conversation, and no run may fail. Text is compared without case or formatting. */
+        Expectations: {
+            /**
+             * @description Each needs a call of its own, in any order.
+             * @default []
+             */
+            calls?: components["schemas"]["ExpectedCall"][];
+            /**
+             * @description Functions that the flow must not even try.
+             * @default []
+             */
+            never?: string[];
+            /**
+             * @description Each must be in one of the flow's messages.
+             * @default []
+             */
+            contains?: string[];
+            /**
+             * @description None may be in any of them.
+             * @default []
+             */
+            excludes?: string[];
+            /**
+             * @description The titles of articles that a search must find.
+             * @default []
+             */
+            articles?: string[];
+            /**
+             * @description Whether the flow must ask for a person, or must not. Without it, either will do.
+             * @default null
+             */
+            handoff?: boolean | null;
+            /**
+             * @description Sentences about the conversation, which the site's model must judge to be true.
+             * @default []
+             */
+            judged?: string[];
+        };
+        ExpectedCall: {
+            name: string;
+            /** @description The call must have these, and may have more. */
+            arguments?: {
+                [key: string]: unknown;
+            };
+        };
         /** @enum {string} */
         ExportFormat: "csv" | "jsonl";
         FieldError: {
@@ -3184,6 +3470,34 @@ export interface components {
         };
         /** @enum {string} */
         FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "no_longer_declared" | "names_collapse" | "caller_left_out" | "refused_by_policy" | "nothing_pinned" | "no_approver" | "missing_argument" | "wrong_argument" | "sensitive_after_ask" | "slow" | "dropped" | "no_model" | "no_articles" | "unknown_secret" | "address_not_allowed" | "origin_not_allowed";
+        /** @description What an admin decides. Whatever is left out is as the plan proposes it. */
+        FlowChoices: {
+            /**
+             * @description Which of the members' calls to use. Without it, the usable ones since the conversation was last reopened.
+             * @default null
+             */
+            calls?: components["schemas"]["CallId"][] | null;
+            /**
+             * @description The ids of values to ask each visitor for.
+             * @default []
+             */
+            ask?: string[];
+            /**
+             * @description The ids of values that are the same for every visitor. One of the visitor's details is never kept.
+             * @default []
+             */
+            keep?: string[];
+            /**
+             * @description What the flow offers to do.
+             * @default null
+             */
+            title?: string | null;
+            /**
+             * @description The new start node's `words`. It may be empty if the draft has no start for all messages.
+             * @default null
+             */
+            words?: string | null;
+        };
         /** @description A site's flow as it is being edited. It may be invalid. */
         FlowDraft: components["schemas"]["FlowFindings"] & {
             flow: {
@@ -3207,6 +3521,17 @@ export interface components {
             problems: components["schemas"]["FlowProblem"][];
             /** @description What can run, but probably not as its author meant. */
             warnings: components["schemas"]["FlowProblem"][];
+        };
+        FlowPlan: {
+            site: components["schemas"]["SiteKey"];
+            title: string;
+            words: string;
+            /** @description Whether the draft has a start for all messages already, so that the new one needs words. */
+            needs_words: boolean;
+            /** @description The members' calls, oldest first. */
+            calls: components["schemas"]["PlannedCall"][];
+            /** @description The template of the flow's last message. */
+            closing: string;
         };
         FlowProblem: {
             /** @description The node's id. Null when the problem is with the flow as a whole. */
@@ -3461,6 +3786,14 @@ export interface components {
         };
         Ids: {
             ids: string[];
+        };
+        /** @enum {string} */
+        ImportChange: "added" | "updated" | "unchanged";
+        ImportedScenario: {
+            name: string;
+            messages: string[];
+            expect: components["schemas"]["Expectations"];
+            change: components["schemas"]["ImportChange"];
         };
         /** @description What a mail had besides its new words, which are its entry's `text`. Its sender can forge all of it. */
         IncomingMail: {
@@ -3941,6 +4274,23 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_Scenario: {
+            items: {
+                id: components["schemas"]["ScenarioId"];
+                name: string;
+                conversation: components["schemas"]["ConversationId"] | null;
+                messages: string[];
+                functions: components["schemas"]["ScenarioFunction"][];
+                requests: components["schemas"]["ScenarioRequest"][];
+                visitor: components["schemas"]["ScenarioVisitor"];
+                team_away: boolean;
+                expect: components["schemas"]["Expectations"];
+                updated_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_SetAsideMail: {
             items: {
                 id: components["schemas"]["SetAsideId"];
@@ -4257,13 +4607,29 @@ export interface components {
             output_tokens: number;
             /**
              * Format: double
-             * @description By the connection's prices at that time. Null if it had none.
+             * @description By the model's prices at that time. Null if it had none, or if the provider counted no tokens.
              */
             cost: number | null;
             error: string | null;
         };
         /** @enum {string} */
         ModelUse: "chat" | "embedding";
+        /** @description What a site has spent in this UTC month. */
+        MonthlySpending: {
+            /**
+             * Format: double
+             * @description Of the requests whose cost is known.
+             */
+            cost: number;
+            /**
+             * Format: int64
+             * @description How many requests had an unknown cost, and so count for nothing in `cost`.
+             */
+            unpriced_requests: number;
+            /** Format: double */
+            budget: number | null;
+            state: components["schemas"]["BudgetState"];
+        };
         NamedPolicy: {
             name: string;
             policy: components["schemas"]["Policy"];
@@ -4502,6 +4868,28 @@ export interface components {
             from: string;
             /** @description A time that is not after `from` is on the next day, so `00:00` to `00:00` is the whole day. */
             to: string;
+        };
+        PlannedCall: {
+            id: components["schemas"]["CallId"];
+            /** @description Its summary, or else its function's name. */
+            label: string;
+            chosen: boolean;
+            /** @description Why it cannot be a step. */
+            unusable: string | null;
+            values: components["schemas"]["PlannedValue"][];
+            /** @description Why it may not work for another visitor. */
+            warnings: string[];
+        };
+        PlannedValue: {
+            /** @description For `ask` and `keep`. */
+            id: string;
+            label: string;
+            /** @description What the member gave. Null if that was never stored. */
+            was: string | null;
+            source: components["schemas"]["ValueSource"];
+            /** @description The question if it is `asked`, and otherwise the template. */
+            becomes: string;
+            can_keep: boolean;
         };
         Policy: {
             /**
@@ -4859,6 +5247,140 @@ export interface components {
              */
             revision: number;
         };
+        Scenario: {
+            id: components["schemas"]["ScenarioId"];
+            name: string;
+            conversation: components["schemas"]["ConversationId"] | null;
+            messages: string[];
+            functions: components["schemas"]["ScenarioFunction"][];
+            requests: components["schemas"]["ScenarioRequest"][];
+            visitor: components["schemas"]["ScenarioVisitor"];
+            team_away: boolean;
+            expect: components["schemas"]["Expectations"];
+            updated_at: components["schemas"]["Timestamp"];
+        };
+        ScenarioAnswer: {
+            /**
+             * @description It fits a call that has these arguments, and perhaps more.
+             * @default {}
+             */
+            arguments?: {
+                [key: string]: unknown;
+            };
+            result?: unknown;
+            /**
+             * @description What the function throws instead.
+             * @default null
+             */
+            error?: string | null;
+            /**
+             * @description The visitor declines, so the function does not run.
+             * @default false
+             */
+            declined?: boolean;
+        };
+        ScenarioContent: {
+            name: string;
+            conversation?: components["schemas"]["ConversationId"] | null;
+            /** @description What the visitor writes. Each is sent when the flow has answered the one before. */
+            messages: string[];
+            /** @description What the visitor's page declares and answers. One with the name of an `http_tool` answers for that tool. */
+            functions?: components["schemas"]["ScenarioFunction"][];
+            /** @description The answers to the flow's HTTP requests. None is ever sent. */
+            requests?: components["schemas"]["ScenarioRequest"][];
+            visitor?: components["schemas"]["ScenarioVisitor"];
+            /** @description Whether a handoff finds nobody available. The real team and its hours play no part. */
+            team_away?: boolean;
+            expect?: components["schemas"]["Expectations"];
+        };
+        ScenarioFunction: {
+            name: string;
+            description?: string;
+            /** @description An object schema. Without it, the function takes no arguments. */
+            parameters?: {
+                [key: string]: unknown;
+            } | null;
+            /** @description Without it, all. */
+            callers?: components["schemas"]["CallerKind"][] | null;
+            /** @description Its data is masked in the trace, and forgotten where a real run would forget it. */
+            sensitive?: boolean;
+            /** @description It is one of Pagehand's own, such as `read_page`. */
+            ready_made?: boolean;
+            /** @description A call takes the first of these that fits its arguments and has not been given yet, or else the last that fits. */
+            answers?: components["schemas"]["ScenarioAnswer"][];
+            /** @description What it returns when none of `answers` fits. */
+            result?: unknown;
+            /** @description What it throws instead. */
+            error?: string | null;
+        };
+        ScenarioId: string;
+        ScenarioImport: {
+            items: components["schemas"]["ImportedScenario"][];
+            /** @description How the file was read, where that may be a surprise. */
+            notes: string[];
+        };
+        ScenarioProposal: {
+            site: components["schemas"]["SiteKey"];
+            /** @description To be read, changed, and then saved as any scenario is. */
+            scenario: components["schemas"]["ScenarioContent"];
+            /** @description The kinds of the visitor's details that made-up ones have replaced. */
+            replaced: components["schemas"]["DetailKind"][];
+            /** @description What else was left out, or needs a look. */
+            notes: string[];
+        };
+        /** @description A request takes the first of these that fits it and has not been given yet, or else the last that fits. */
+        ScenarioRequest: {
+            /**
+             * @description Without it, any.
+             * @default null
+             */
+            method?: string | null;
+            /**
+             * @description It fits a request whose URL begins with this. A secret stands there as in a trace.
+             * @default
+             */
+            url?: string;
+            /**
+             * Format: int32
+             * @description Without it, 200.
+             * @default null
+             */
+            status?: number | null;
+            body?: unknown;
+        };
+        ScenarioUser: {
+            id: string;
+            name?: string | null;
+            email?: string | null;
+            data?: {
+                [key: string]: unknown;
+            };
+        };
+        ScenarioVisitor: {
+            /** @default null */
+            channel?: components["schemas"]["Channel"] | null;
+            /**
+             * @description A tag such as `de`: the language of the flow's default texts.
+             * @default null
+             */
+            language?: string | null;
+            /** @default null */
+            user?: components["schemas"]["ScenarioUser"] | null;
+            /**
+             * @description What their page has said of them with `user:data`.
+             * @default {}
+             */
+            unverified?: {
+                [key: string]: unknown;
+            };
+            /**
+             * @description Without it, the site's first origin.
+             * @default null
+             */
+            page_url?: string | null;
+            /** @default null */
+            page_title?: string | null;
+        };
         /**
          * @description A part of what a token's member may do. `all` is everything, settings and other tokens included.
          * @enum {string}
@@ -5034,7 +5556,7 @@ export interface components {
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
-        Subject: "settings" | "flow" | "runs" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "jobs" | "warnings";
+        Subject: "settings" | "flow" | "runs" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         TelegramBot: {
             /** @description Without the `@`. People write to it at `https://t.me/USERNAME`. */
             username: string;
@@ -5273,6 +5795,8 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        /** @enum {string} */
+        ValueSource: "asked" | "result" | "visitor" | "fixed" | "partly";
         VectorProgress: {
             /** @description The site's embedding model. With none, articles are found by their words alone. */
             model: string | null;
@@ -5954,6 +6478,77 @@ export interface operations {
             };
         };
     };
+    make_flow_from_calls: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlowChoices"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AddedNodes"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    plan_flow_from_calls: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FlowChoices"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FlowPlan"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_functions: {
         parameters: {
             query?: never;
@@ -6333,6 +6928,39 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Run"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    propose_scenario: {
+        parameters: {
+            query?: {
+                /** @description The `seq` of the visitor's message with which it ends. Without it, it is their last episode, as far as a handoff. */
+                message?: number;
+            };
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioProposal"];
                 };
             };
             /** @description The request failed. */
@@ -8209,6 +8837,107 @@ export interface operations {
             };
         };
     };
+    get_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_budget: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Budget"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_budget: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Budget"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_canned_replies: {
         parameters: {
             query?: {
@@ -9948,6 +10677,283 @@ export interface operations {
             };
         };
     };
+    export_scenarios: {
+        parameters: {
+            query: {
+                /** @description `json` has all of each scenario. `csv` has its messages and expectations. */
+                format: "json" | "csv";
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioContent"][];
+                    "text/csv": string;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_scenarios: {
+        parameters: {
+            query?: {
+                /** @description Only say what it would do. */
+                preview?: boolean;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScenarioContent"][];
+                "text/csv": string;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioImport"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_scenarios: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Scenario"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_scenario: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScenarioContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scenario"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_scenario: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scenario"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    replace_scenario: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScenarioContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scenario"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_scenario: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_scenario: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Scenario"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_set_aside_mail: {
         parameters: {
             query?: {
@@ -10252,6 +11258,36 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Skip"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_spending: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MonthlySpending"];
                 };
             };
             /** @description The request failed. */

@@ -77,6 +77,12 @@ impl Ask {
         Ok(Exit::Wait)
     }
 
+    /// Whether it only offers buttons, and the message is none of them.
+    pub fn is_menu_without(&self, message: &str) -> bool {
+        let is_pressed = self.buttons.iter().any(|button| comparable(button) == comparable(message));
+        !self.buttons.is_empty() && self.save_as.is_none() && !is_pressed
+    }
+
     pub fn saves_text(&self) -> bool {
         self.expect != Expect::Number
     }

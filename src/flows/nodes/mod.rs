@@ -15,12 +15,11 @@ mod start;
 mod widget_function;
 mod widget_tools;
 
-pub use common::Exit;
-use common::{ERROR, OK};
+pub use common::{ERROR, Exit, OK};
 pub use extension::Extension;
 use schemars::JsonSchema;
 use serde::Deserialize;
-pub use start::Trigger;
+pub use start::{Trigger, WORDS_CHARS};
 
 use super::{
     context::{Context, Stop},

@@ -33,11 +33,14 @@ const UNLOGGED: [(&str, &[&str]); 7] = [
             "write_first",
         ],
     ),
-    ("A draft, which no visitor meets until it is published", &["begin_test", "run_test", "save_draft"]),
+    (
+        "A draft, which no visitor meets until it is published",
+        &["begin_test", "make_flow_from_calls", "run_test", "save_draft"],
+    ),
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
-    ("It changes nothing", &["check_password_link", "find_gone", "validate_flow"]),
+    ("It changes nothing", &["check_password_link", "find_gone", "plan_flow_from_calls", "validate_flow"]),
     ("It works only before there is an admin, and has a test of its own", &["set_up"]),
 ];
 
@@ -133,6 +136,8 @@ impl Tour {
         self.change("secret.removed", "DELETE", "/flows/secrets/KEY", nothing()).await;
         let source = self.add("source.added", &site("/sources"), json!({"url": "http://127.0.0.1:1/help/"})).await;
         self.change("source.removed", "DELETE", &source, nothing()).await;
+        let file = json!([{"name": "Imported", "messages": ["Hello"]}]);
+        self.change("scenarios.imported", "POST", &site("/scenario-file"), file).await;
         self.change("checklist.set", "PUT", &site("/checklist"), json!({"dismissed": true})).await;
     }
 }

@@ -7,6 +7,7 @@ mod doctor;
 mod drafts;
 mod endings;
 mod episodes;
+mod from_calls;
 mod http_request;
 mod http_tool;
 mod models;
@@ -17,6 +18,7 @@ mod questions;
 mod replies;
 mod review;
 mod runs;
+mod saved_scenarios;
 mod team;
 mod widget_tools;
 

@@ -63,7 +63,7 @@ export function readAgent(flow: Flow): Agent | { outgrown: string } {
   if (doubled) return { outgrown: `It has more than one ${nodeType(doubled).label} node.` };
 
   const [[start], [node]] = [ofType("start"), ofType("ai_agent")];
-  if (!node || start?.on !== "message" || edgeFrom(flow, start.id, null)?.to !== node.id) {
+  if (!node || start?.on !== "message" || start.words || edgeFrom(flow, start.id, null)?.to !== node.id) {
     return { outgrown: "A visitor's message does not go straight to an AI agent." };
   }
   const extensions = flow.nodes.filter(isExtension);

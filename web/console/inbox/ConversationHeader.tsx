@@ -27,6 +27,7 @@ import { useSession } from "../session/session";
 import { Button } from "../ui/Button";
 import { MoreMenu } from "../ui/Menu";
 import { VisitorAvatar } from "./people";
+import { useReuse } from "./reuse";
 import { Standing } from "./Standing";
 import { AssignPicker, SnoozeDialog, SnoozePicker } from "./triage";
 
@@ -71,6 +72,8 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
     { group, label: "Snooze…", icon: AlarmClock, keys: "S", run: () => setDialog("snooze") },
     status === "snoozed" && { group, label: "End the snooze", icon: AlarmClockOff, run: doing("wake") },
   ]);
+  const reuse = useReuse(conversation);
+  useCommands(reuse.commands);
   useCommands(resolved ? [!superseded && { group, label: "Reopen", icon: RotateCcw, run: doing("reopen") }] : commands);
 
   return (
@@ -133,7 +136,12 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
             {resolved ? "Reopen" : "Resolve"}
           </ActButton>
         )}
-        {!resolved && <MoreMenu className="conversation-more" label="More actions" items={commands} />}
+        {!resolved && (
+          <MoreMenu className="conversation-more" label="More actions" items={[...commands, ...reuse.commands]} />
+        )}
+        {reuse.commands.length > 0 && (
+          <MoreMenu className={resolved ? undefined : "conversation-roomy"} label="Reuse" items={reuse.commands} />
+        )}
         <span className="conversation-toggle">
           <Button
             icon={sidebarShown ? MessageSquare : SquareFunction}
@@ -155,6 +163,7 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
       {dialog === "assign" && <AssignPicker conversation={conversation} send={send} onClose={close} />}
       {dialog === "snooze" && <SnoozePicker send={send} onClose={close} onCustom={() => setDialog("snooze-until")} />}
       {dialog === "snooze-until" && <SnoozeDialog send={send} onClose={close} />}
+      {reuse.dialog}
     </header>
   );
 }

@@ -108,9 +108,15 @@ export function withSetting<T extends object>(settings: T, name: string, value: 
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
 }
 
+/** The settings of a start node that go with one trigger. */
+export const ONLY_ON = { event: "page_event", words: "message" };
+
 export function setSetting(flow: Flow, id: string, name: string, value: unknown): Flow {
   const nodes = flow.nodes.map((node) => (node.id === id ? withSetting(node, name, value) : node));
-  if (name === "on" && value !== "page_event") return setSetting({ ...flow, nodes }, id, "event", undefined);
+  if (name === "on") {
+    const misfits = Object.entries(ONLY_ON).filter(([, trigger]) => trigger !== value);
+    return misfits.reduce((rest, [setting]) => setSetting(rest, id, setting, undefined), { ...flow, nodes });
+  }
   if (name !== "buttons") return { ...flow, nodes };
   // A button is a port, so its edge follows when it is reworded, and goes when it does.
   const [before, after] = [strings(findNode(flow, id)?.buttons), strings(value)];

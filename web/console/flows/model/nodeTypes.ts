@@ -107,7 +107,10 @@ export const NODE_TYPES: Record<string, NodeType> = {
     category: "logic",
     icon: Play,
     initial: { on: "message" },
-    summary: (node) => (node.event ? `The page sends “${node.event}”` : own(TRIGGERS, String(node.on))),
+    summary(node) {
+      if (node.words) return `The visitor mentions “${node.words}”`;
+      return node.event ? `The page sends “${node.event}”` : own(TRIGGERS, String(node.on));
+    },
   },
   condition: { label: "Condition", category: "logic", icon: Split, summary: (node) => node.if },
 };

@@ -1,6 +1,6 @@
 import { Button } from "../../ui/Button";
 import { own } from "../../ui/json";
-import type { Flow } from "../model/flow";
+import { type Flow, ONLY_ON } from "../model/flow";
 import type { Issue } from "../model/issues";
 import { TRIGGERS } from "../model/nodeTypes";
 import { UNFINISHED, unfinishedOf } from "../model/unfinished";
@@ -12,6 +12,7 @@ import { Buttons, Headers } from "./lists";
 const LABELS: Record<string, string> = {
   on: "Starts when",
   event: "Event name",
+  words: "Only with one of these words",
   if: "Condition",
   url: "URL",
   expect: "The answer must be",
@@ -67,7 +68,7 @@ interface FieldsProps {
 
 /** The settings that `Fields` shows, with their problems beside them. */
 export function fieldNames({ settings, schema, skip }: Pick<FieldsProps, "settings" | "schema" | "skip">): string[] {
-  const applies = (name: string) => name !== "event" || settings.on === "page_event" || name in settings;
+  const applies = (name: string) => !own(ONLY_ON, name) || own(ONLY_ON, name) === settings.on || name in settings;
   const hidden = unfinishedOf(settings).size > 0 ? [...skip, UNFINISHED] : skip;
   return Object.keys({ ...schema?.properties, ...settings }).filter((name) => !hidden.includes(name) && applies(name));
 }
@@ -127,6 +128,7 @@ function Field({ name, setting, settings, surroundings }: FieldProps) {
     case "event":
     case "save_as":
       return <Line {...setting} code />;
+    case "words":
     case "display_name":
       return <Line {...setting} />;
   }
