@@ -11,6 +11,7 @@ mod installation;
 mod jobs;
 mod relay;
 mod report;
+mod reports;
 mod search;
 mod server;
 #[allow(dead_code, reason = "only the tests crash them")]
@@ -46,7 +47,7 @@ pub struct Options {
     /// How long each load lasts. The one behind the ratios lasts three times as long
     #[arg(long, default_value = "4")]
     seconds: f64,
-    /// Multiplies the sizes in `jobs` and `search`
+    /// Multiplies the sizes in `jobs`, `reports` and `search`
     #[arg(long, default_value = "1")]
     scale: f64,
     /// The folder of the `questions-*.json` for `search`
@@ -72,6 +73,7 @@ enum Part {
     FirstToken,
     Inbox,
     Jobs,
+    Reports,
     /// Needs --cases
     Search,
     /// Needs PostgreSQL and nats-server installed
@@ -93,7 +95,8 @@ async fn main() {
     let mut report = Report::default();
     report.add("disk.fsync_ms", fsync_ms());
     let installation = Installation::seed(if options.parts == [Part::Search] { 0 } else { options.visitors }).await;
-    let on_sqlite = [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox, Part::Jobs];
+    let on_sqlite =
+        [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox, Part::Jobs, Part::Reports];
     for part in if options.parts.is_empty() { &on_sqlite[..] } else { &options.parts } {
         match part {
             Part::Calls => calls::compare(&installation, &options, &mut report).await,
@@ -102,6 +105,7 @@ async fn main() {
             Part::FirstToken => first_token::measure(&installation, &options, &mut report).await,
             Part::Cluster => cluster::measure(&installation, &options, &mut report).await,
             Part::Jobs => jobs::measure(&installation, &options, &mut report).await,
+            Part::Reports => reports::measure(&installation, &options, &mut report).await,
             Part::Search => search::measure(&installation, &options, &mut report).await,
             Part::Inbox => inbox::measure(&installation, &options, &mut report).await,
         }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use foldhash::{HashSet, HashSetExt};
+
 use super::{ratings, selection::Selected};
 use crate::{
     db::{Conditions, Row, Tx},
     error::Result,
-    protocol::{Channel, ConversationId, HandoffCause, MemberId, Timestamp},
+    protocol::{Channel, ConversationId, HandoffCause, MemberId, SiteKey, Timestamp},
 };
 
 /// A visitor who has been silent for this long after an answer has left.
@@ -42,6 +44,7 @@ pub(super) struct Episode {
 pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Episode) -> Result<()>) -> Result<()> {
     let Selected { site, period, member, channel, now } = selected;
     let verdicts = ratings::verdicts_on_ai(tx, site, period.from)?;
+    let stumped = where_ai_did_not_know(tx, site, period.from)?;
     let mut conditions = Conditions::default();
     conditions.require("site_key = ? AND began_at >= ? AND began_at < ?", &[site, &period.from, &period.to]);
     conditions.require_if_some("person_replied_by = ?", member);
@@ -52,10 +55,25 @@ pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Episode) 
          FROM episodes {}",
         conditions.sql()
     );
-    tx.each(&sql, &conditions.params, |row| visit(read(row, &verdicts, *now)?))
+    tx.each(&sql, &conditions.params, |row| visit(read(row, &verdicts, &stumped, *now)?))
 }
 
-fn read(row: &Row, verdicts: &ratings::Verdicts, now: Timestamp) -> Result<Episode> {
+/// By their conversation and `first_seq`.
+type Episodes = HashSet<(ConversationId, i64)>;
+
+fn where_ai_did_not_know(tx: &Tx, site: &SiteKey, since: Timestamp) -> Result<Episodes> {
+    let sql = "SELECT u.conversation_id, MAX(e.first_seq) AS first_seq
+               FROM unanswered u JOIN episodes e ON e.conversation_id = u.conversation_id AND e.first_seq <= u.seq
+               WHERE u.site_key = ?1 AND u.at >= ?2 AND u.cause = 'did_not_know' GROUP BY u.conversation_id, u.seq";
+    let mut episodes = Episodes::new();
+    tx.each(sql, &[site, &since], |row| {
+        episodes.insert((row.get("conversation_id")?, row.get("first_seq")?));
+        Ok(())
+    })?;
+    Ok(episodes)
+}
+
+fn read(row: &Row, verdicts: &ratings::Verdicts, stumped: &Episodes, now: Timestamp) -> Result<Episode> {
     let key: (ConversationId, i64) = (row.get("conversation_id")?, row.get("first_seq")?);
     let began_at: Timestamp = row.get("began_at")?;
     let time = |column| row.get::<Option<Timestamp>>(column);
@@ -71,6 +89,8 @@ fn read(row: &Row, verdicts: &ratings::Verdicts, now: Timestamp) -> Result<Episo
         if *helped { Outcome::AiConfirmed } else { Outcome::AiUnhelpful }
     } else if resolved_at.is_none() && time("answered_at")?.unwrap_or(began_at) + LEFT_AFTER > now {
         Outcome::Ongoing
+    } else if stumped.contains(&key) {
+        Outcome::AiUnhelpful
     } else if row.get("ai_answered")? {
         Outcome::AiAssumed
     } else {

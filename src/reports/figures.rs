@@ -23,7 +23,7 @@ pub struct Figures {
     pub ai_confirmed: u64,
     /// No person took part, and the visitor left after the AI's answer without rating it.
     pub ai_assumed: u64,
-    /// No person took part, and the visitor said that the AI had not helped.
+    /// No person took part, and the visitor said that the AI had not helped, or left after it did not know.
     pub ai_unhelpful: u64,
     /// Neither a person nor an AI agent took part.
     pub flow_only: u64,

@@ -32,6 +32,7 @@ mod passages;
 mod policy;
 mod pressure;
 mod privacy;
+mod reports;
 mod scopes;
 mod search;
 mod secrets;

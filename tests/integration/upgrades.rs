@@ -127,6 +127,7 @@ async fn format_1_opens_whole_and_a_running_server_outlives_new_columns() {
         fixture.assert_answers(&server.admin).await;
     }
 
+    crate::reports::assert_agrees_with_threads(&server).await;
     let calls = server.admin.items("/calls").await;
     for (label, expected) in [
         ("sent_to_page", "interrupted/server_restarted"),

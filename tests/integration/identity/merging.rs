@@ -44,6 +44,8 @@ async fn a_line_written_before_signing_in_joins_the_users_open_thread() {
     assert_eq!((&merged["status"], &merged["visitor"]["user"]["id"]), (&json!("resolved"), &json!("a")));
     reply(&server, &laptop, "Both seen").await;
     phone.expect_entry("the reply", |entry| entry["text"] == "Both seen").await;
+    let totals = server.admin.get(&server.site_path("/report")).await["totals"].take();
+    assert_eq!([&totals["conversations"], &totals["resolved"], &totals["first_reply_s"]["count"]], [1, 0, 1]);
 }
 
 #[tokio::test]

@@ -55,7 +55,7 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
 }
 
 /** Namesakes are told apart by their addresses. */
-function memberOptions(members: Member[], removed: Member[]): [string, string][] {
+export function memberOptions(members: Member[], removed: Member[]): [string, string][] {
   const all = [...members, ...removed];
   return all.map((member) => {
     const hasNamesake = all.some((other) => other !== member && other.name === member.name);

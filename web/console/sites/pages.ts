@@ -1,6 +1,7 @@
 import {
   BookOpen,
   Bot,
+  ChartColumn,
   Clock,
   Code,
   Fingerprint,
@@ -50,6 +51,7 @@ const AgentPage = lazy(() => import("../agent/AgentPage"));
 const FlowPage = lazy(() => import("../flows/FlowPage"));
 const RunList = lazy(() => import("../flows/trace/RunList"));
 const ScenariosPage = lazy(() => import("../scenarios/ScenariosPage"));
+const ReportsPage = lazy(() => import("../reports/ReportsPage"));
 const FunctionsPage = lazy(() => import("../catalogue/FunctionsPage"));
 
 const GROUPS: Record<string, SitePage[]> = {
@@ -69,6 +71,7 @@ const GROUPS: Record<string, SitePage[]> = {
     { path: "replies", label: "Replies", icon: Zap, component: SiteReplies, forMembers: true },
     { path: "spending", label: "Spending", icon: Wallet, component: SiteSpending },
   ],
+  Results: [{ path: "reports", label: "Reports", icon: ChartColumn, component: ReportsPage, ownLayout: true }],
   Contact: [
     { path: "channels", label: "Channels", icon: MessagesSquare, component: ChannelsPage },
     { path: "hours", label: "Hours", icon: Clock, component: SiteHours },

@@ -1,0 +1,69 @@
+import { useQuery } from "@tanstack/react-query";
+import { membersQuery } from "../api/accounts";
+import { memberOptions } from "../audit/FilterBar";
+import { removedMembersQuery } from "../audit/queries";
+import { CHANNEL_NAMES } from "../channels/marks";
+import { SelectField, TextField } from "../ui/Form";
+import { PERIODS, type View } from "./view";
+
+export function Filters({ view: { period, selection, timeZone, change } }: { view: View }) {
+  const members = memberOptions(useQuery(membersQuery).data ?? [], useQuery(removedMembersQuery).data ?? []);
+  const zones = new Set([...Intl.supportedValuesOf("timeZone"), "UTC", timeZone].sort());
+  const days = { period: "", from: selection.from ?? "", to: selection.to ?? "" };
+
+  function select(name: "member" | "channel", label: string, options: [value: string, label: string][]) {
+    return (
+      <SelectField
+        label={label}
+        value={selection[name] ?? ""}
+        onChange={({ target }) => change({ [name]: target.value })}
+      >
+        <option value="">All</option>
+        {options.map(([value, label]) => (
+          <option key={value} value={value}>
+            {label}
+          </option>
+        ))}
+      </SelectField>
+    );
+  }
+
+  function day(name: "from" | "to", label: string) {
+    return (
+      <TextField
+        label={label}
+        type="date"
+        value={days[name]}
+        onChange={({ target }) => change({ ...days, [name]: target.value })}
+      />
+    );
+  }
+
+  return (
+    <search className="report-filters" aria-label="Filters">
+      <SelectField
+        label="Period"
+        value={period}
+        onChange={({ target: { value } }) => change(value === "custom" ? days : { period: value, from: "", to: "" })}
+      >
+        {Object.entries(PERIODS).map(([name, { label }]) => (
+          <option key={name} value={name}>
+            {label}
+          </option>
+        ))}
+        <option value="custom">Other days</option>
+      </SelectField>
+      <SelectField label="Time zone" value={timeZone} onChange={({ target }) => change({ time_zone: target.value })}>
+        {[...zones].map((zone) => (
+          <option key={zone} value={zone}>
+            {zone.replaceAll("_", " ")}
+          </option>
+        ))}
+      </SelectField>
+      {day("from", "From")}
+      {day("to", "To")}
+      {select("member", "Member", members)}
+      {select("channel", "Channel", Object.entries(CHANNEL_NAMES))}
+    </search>
+  );
+}
