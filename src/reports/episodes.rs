@@ -64,7 +64,7 @@ type Episodes = HashSet<(ConversationId, i64)>;
 fn where_ai_did_not_know(tx: &Tx, site: &SiteKey, since: Timestamp) -> Result<Episodes> {
     let sql = "SELECT u.conversation_id, MAX(e.first_seq) AS first_seq
                FROM unanswered u JOIN episodes e ON e.conversation_id = u.conversation_id AND e.first_seq <= u.seq
-               WHERE u.site_key = ?1 AND u.at >= ?2 AND u.cause = 'did_not_know' GROUP BY u.conversation_id, u.seq";
+               WHERE u.site_key = ?1 AND u.at >= ?2 AND u.cause <> 'handoff' GROUP BY u.conversation_id, u.seq";
     let mut episodes = Episodes::new();
     tx.each(sql, &[site, &since], |row| {
         episodes.insert((row.get("conversation_id")?, row.get("first_seq")?));

@@ -18,7 +18,7 @@ export const FIGURES: Record<Figure, { label: string; how: string }> = {
   },
   ai_unhelpful: {
     label: "AI did not help",
-    how: "No person took part, and the visitor's last rating of the AI said that it had not helped. Or they left without a rating, and the AI had said that it did not know.",
+    how: "No person took part, and the visitor's last rating of the AI said that it had not helped. Or they left without a rating, and the AI had found nothing or had said that it did not know.",
   },
   handed_off: {
     label: "Handed off",
