@@ -1,10 +1,10 @@
 import { type ReactNode, use } from "react";
-import { Area, Bar, CartesianGrid, ComposedChart, Line, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
+import { Bar, CartesianGrid, ComposedChart, Line, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import { Behind, ListContext } from "./parts";
 import type { Day, Figure, Listing, Report, Totals } from "./queries";
-import { daysOf, formatDay, formatShortDay, NOTHING } from "./words";
+import { daysOf, formatDays, formatShortDay, NOTHING } from "./words";
 
-/** More bars than these would be hairlines, and slow to draw. */
+/** More bars than these would be hairlines, so a longer period has a bar for each week, or for several. */
 const MOST_BARS = 100;
 
 export interface Series {
@@ -34,26 +34,25 @@ interface DayChartProps {
 
 export function DayChart({ report, title, figure, series, format, formatTick, ticks, empty, children }: DayChartProps) {
   const list = use(ListContext);
-  const valueOn = (index: number, { as, value }: Series) => {
-    const day = (as === "before" ? report.previous : report).days[index];
-    return day ? value(day) : null;
-  };
-  const rows = report.days.map(({ date }, index) => ({ date, values: series.map((one) => valueOn(index, one)) }));
+  const rows = rowsOf(report, series);
+  const rowAt = (label: unknown) => rows.find(({ days }) => days.from === label);
   const text = (value: number | null | undefined) => (typeof value === "number" ? format(value) : NOTHING);
   const highest = Math.max(...rows.map(({ values }) => Math.max(...values.map((value) => value ?? 0))));
   const marks = ticks?.(highest);
 
-  function tooltip(date: unknown) {
-    const index = rows.findIndex((row) => row.date === date);
-    const [row, before] = [rows[index], report.previous.days[index]];
+  function open(row: Row | undefined) {
+    if (row) list({ figure, ...row.days });
+  }
+
+  function tooltip(row: Row | undefined) {
     return (
       row && (
         <div className="menu report-tooltip" role="status">
-          <strong>{formatDay(row.date)}</strong>
+          <strong>{formatDays(row.days)}</strong>
           {series.map(({ label, color, as }, place) => (
             <p key={label}>
               <Swatch color={color} as={as} />
-              {as === "before" && before ? formatDay(before.date) : label} <b>{text(row.values[place])}</b>
+              {as === "before" && row.before.from ? formatDays(row.before) : label} <b>{text(row.values[place])}</b>
             </p>
           ))}
         </div>
@@ -67,12 +66,12 @@ export function DayChart({ report, title, figure, series, format, formatTick, ti
         <ResponsiveContainer className="report-chart" height={220}>
           <ComposedChart
             data={rows}
-            aria-label={`${title} by day`}
+            aria-label={`${title} over time`}
             margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
-            onClick={({ activeLabel: day }) => typeof day === "string" && list({ figure, from: day, to: day })}
+            onClick={({ activeLabel }) => open(rowAt(activeLabel))}
           >
             <CartesianGrid vertical={false} stroke="var(--line)" />
-            <XAxis dataKey="date" tickFormatter={formatShortDay} minTickGap={24} {...AXIS} />
+            <XAxis dataKey="days.from" tickFormatter={formatShortDay} minTickGap={24} {...AXIS} />
             <YAxis
               tickFormatter={(value: number) => (formatTick ?? format)(value)}
               width={52}
@@ -81,10 +80,10 @@ export function DayChart({ report, title, figure, series, format, formatTick, ti
               domain={[0, marks?.at(-1) ?? "auto"]}
               {...AXIS}
             />
-            <Tooltip content={({ label }) => tooltip(label)} filterNull={false} isAnimationActive={false} />
+            <Tooltip content={({ label }) => tooltip(rowAt(label))} filterNull={false} isAnimationActive={false} />
             {series.map(({ label, color, as }, place) => {
               const paint = `var(--report-${color})`;
-              const dataKey = (row: (typeof rows)[number]) => row.values[place];
+              const dataKey = (row: Row) => row.values[place];
               const common = { dataKey, name: label, isAnimationActive: false };
               if (as !== "bar") {
                 const dot = as === "line" && rows.length <= MOST_BARS && { r: 2, fill: paint };
@@ -93,11 +92,7 @@ export function DayChart({ report, title, figure, series, format, formatTick, ti
                   <Line key={label} {...common} stroke={paint} strokeWidth={1.5} strokeDasharray={dashes} dot={dot} />
                 );
               }
-              return rows.length > MOST_BARS ? (
-                <Area key={label} {...common} stackId="day" type="step" fill={paint} fillOpacity={1} stroke="none" />
-              ) : (
-                <Bar key={label} {...common} stackId="day" fill={paint} maxBarSize={56} />
-              );
+              return <Bar key={label} {...common} stackId="day" fill={paint} maxBarSize={56} />;
             })}
           </ComposedChart>
         </ResponsiveContainer>
@@ -115,6 +110,25 @@ export function DayChart({ report, title, figure, series, format, formatTick, ti
       </div>
     </>
   );
+}
+
+type Row = ReturnType<typeof rowsOf>[number];
+
+function rowsOf({ days, previous }: Report, series: Series[]) {
+  // Medians do not add up, so lines stay by the day.
+  const isSummed = days.length > MOST_BARS && series.every(({ as }) => as !== "line");
+  const size = isSummed ? 7 * Math.ceil(days.length / 7 / MOST_BARS) : 1;
+  return Array.from({ length: Math.ceil(days.length / size) }, (_, index) => {
+    // From the end, so that the latest week is a whole one.
+    const end = days.length - index * size;
+    const stretch = (all: Day[]) => ({ days: all.slice(Math.max(0, end - size), end) });
+    const [now, before] = [stretch(days), stretch(previous.days)];
+    const values = series.map(({ as, value }) => {
+      const known = (as === "before" ? before : now).days.map(value).filter((one) => one !== null);
+      return known.length > 0 ? known.reduce((sum, one) => sum + one) : null;
+    });
+    return { days: daysOf(now), before: daysOf(before), values };
+  }).reverse();
 }
 
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--text-muted)", fontSize: 11 } };

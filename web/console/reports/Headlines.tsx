@@ -1,5 +1,4 @@
 import { ArrowDown, ArrowUp } from "lucide-react";
-import type { ReactNode } from "react";
 import { money } from "../ui/money";
 import { Behind, HowCounted } from "./parts";
 import type { Figure, Report, Totals } from "./queries";
@@ -22,7 +21,9 @@ interface Headline {
   label?: string;
   value: (totals: Totals) => number | null;
   text: (totals: Totals) => string;
-  detail: (totals: Totals) => ReactNode;
+  detail: (totals: Totals) => string | false;
+  /** What the detail opens, if not the same. */
+  detailFigure?: Figure;
   /** Left out where neither way is plainly better. */
   better?: "up" | "down";
 }
@@ -54,14 +55,14 @@ const HEADLINES: Headline[] = [
     figure: "conversations",
     value: ({ conversations }) => conversations,
     text: ({ conversations }) => formatCount(conversations),
-    detail: ({ resolved }) => <Behind figure="resolved">{formatCount(resolved)} resolved</Behind>,
+    detail: ({ resolved }) => `${formatCount(resolved)} resolved`,
+    detailFigure: "resolved",
   },
   time("first_reply"),
   time("resolution"),
   {
     figure: "ratings",
     label: "Rated helpful",
-    better: "up",
     value: ({ ratings }) => shareHelped(ratings),
     text: ({ ratings }) => formatShare(shareHelped(ratings)),
     detail: ({ ratings }) => counted(votesIn(ratings), "rating"),
@@ -84,7 +85,7 @@ const HEADLINES: Headline[] = [
 export function Headlines({ report: { totals, previous } }: { report: Report }) {
   return (
     <ul className="report-headlines" aria-label="Totals">
-      {HEADLINES.map(({ figure, label = FIGURES[figure].label, value, text, detail, better }) => (
+      {HEADLINES.map(({ figure, label = FIGURES[figure].label, value, text, detail, detailFigure, better }) => (
         <li key={figure} aria-label={label}>
           <header>
             <h2>{label}</h2>
@@ -93,7 +94,9 @@ export function Headlines({ report: { totals, previous } }: { report: Report }) 
           <Behind figure={figure} className="report-headline">
             {text(totals)}
           </Behind>
-          <div className="report-aside">{detail(totals)}</div>
+          <div className="report-aside">
+            {detail(totals) && <Behind figure={detailFigure ?? figure}>{detail(totals)}</Behind>}
+          </div>
           <div className="report-aside">
             {figure !== "ratings" && <Change now={value(totals)} before={value(previous.totals)} better={better} />}
             <Behind figure={figure} {...daysOf(previous)}>

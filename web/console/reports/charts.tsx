@@ -133,7 +133,10 @@ export function Spending({ report }: { report: Report }) {
   // A chart of a cost that is partly unknown would show too little.
   const isPriced = totals.cost !== null;
   const series: Series[] = isPriced
-    ? [{ label: "Cost", color: "main", as: "bar", value: (of) => of.cost, listing }, before(listing, (of) => of.cost)]
+    ? [
+        { label: "Cost", color: "main", as: "bar", value: (of) => of.cost, listing },
+        ...(previous.totals.cost === null ? [] : [before(listing, (of) => of.cost)]),
+      ]
     : [
         { label: "Tokens in", color: "light", as: "bar", value: (of) => of.tokens.input, listing },
         { label: "Tokens out", color: "main", as: "bar", value: (of) => of.tokens.output, listing },

@@ -52,7 +52,7 @@ export function useView() {
       setParams(new URLSearchParams(next.filter((entry): entry is [string, string] => !!entry[1])), { replace: true });
     },
     /** The list of conversations that is open. Its numbers and flags are text, as the server takes them. */
-    listing: listing.figure ? (listing as Listing) : undefined,
+    listing: listing.figure ? (listing as unknown as Listing) : undefined,
     list(next?: Listing) {
       const given = Object.entries(next ?? {}).filter(([, value]) => value !== undefined);
       const added = given.map(([name, value]) => [LIST + name, String(value)]);

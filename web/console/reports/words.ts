@@ -93,7 +93,7 @@ export const formatDay = (day: string) => longDay.format(new Date(day));
 export const formatHour = (hour: number) => `${String(hour).padStart(2, "0")}:00`;
 export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 
-export const daysOf = ({ days }: Period) => ({ from: days[0]?.date ?? "", to: days.at(-1)?.date ?? "" });
+export const daysOf = ({ days }: Pick<Period, "days">) => ({ from: days[0]?.date ?? "", to: days.at(-1)?.date ?? "" });
 
 export function formatDays({ from, to }: { from: string; to: string }): string {
   return longDay.formatRange(new Date(from), new Date(to));
