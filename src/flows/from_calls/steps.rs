@@ -46,7 +46,7 @@ pub fn why_unusable(call: &Call, details: &Details) -> Option<String> {
     let has_name = call.action.as_ref().is_some_and(|action| action.name.is_some());
     let reason = match verb {
         _ if call.status != CallStatus::Ok => "It did not succeed.",
-        _ if call.name == "share_page" || verb == Some(Verb::Read) => "A flow need not see the page.",
+        Some(Verb::Read | Verb::Share) => "A flow need not see the page.",
         Some(_) if *call.arguments == MASKED => "It is sensitive, so what it touched was never stored.",
         Some(Verb::Point) if call.arguments["text"].is_null() && !call.arguments["direction"].is_null() => {
             "A flow need not scroll."
@@ -247,7 +247,7 @@ impl Maker<'_, '_> {
                 let path = path.strip_prefix(&origin).unwrap_or(path);
                 json!({"path": self.value("/path", "path", Use::Path, Some(&path.into()), &Value::Null)})
             }
-            Verb::Press | Verb::Read => {
+            Verb::Press | Verb::Read | Verb::Share => {
                 // A key goes where the focus is, and only a click can put that somewhere by name.
                 let key = (self.call.name.clone(), json!({"key": arguments["key"]}));
                 return match role.filter(|_| !name.is_empty()) {
