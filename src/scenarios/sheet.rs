@@ -73,7 +73,8 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(delimiter);
     // Reading text from memory cannot fail.
     let rows = builder.from_reader(text.as_bytes()).into_records().flatten();
-    rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).map(|mut row| {
+    // A sheet that a model wrote may still have its code fence.
+    rows.filter(|row| row.iter().any(|cell| !cell.is_empty()) && !row[0].starts_with("```")).map(|mut row| {
         // The reader places a row at the first of the blank lines before it.
         if let Some(mut position) = row.position().cloned() {
             let blank = text.as_bytes()[position.byte() as usize..].iter().take_while(|byte| **byte == b'\n').count();
@@ -106,6 +107,9 @@ pub fn read(text: &str, most: usize) -> Result<Sheet> {
             (NO_DELIMITER, StringRecord::from(vec!["question"]), 0)
         }
     };
+    if rows(&text, delimiter).next().is_some_and(|first| line_of(&first) < header_line) {
+        notes.push(format!("The headings are on line {header_line}, and what stands above them is ignored."));
+    }
     let columns: Vec<_> = header.iter().map(column_of).collect();
     for heading in header.iter().filter(|heading| !heading.is_empty() && column_of(heading).is_none()).take(20) {
         notes.push(format!(
@@ -220,7 +224,7 @@ mod tests {
             assert_eq!(summary(text), Ok(wanted.clone()), "{text}");
         }
         let list = json!([[["Hi, where is it?"], [], null], [["A 5\" bowl"], [], null]]);
-        for text in ["Question\nHi, where is it?\nA 5\" bowl", "\"Hi, where is it?\"\nA 5\" bowl\n"] {
+        for text in ["```csv\nQuestion\nHi, where is it?\nA 5\" bowl\n```", "\"Hi, where is it?\"\nA 5\" bowl\n"] {
             assert_eq!(summary(text), Ok(list.clone()), "{text}");
         }
     }

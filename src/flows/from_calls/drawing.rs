@@ -2,16 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::{
-    names::Names,
-    steps::Step,
-    wording::{Question, literal},
-};
+use super::{names::Names, questions::Question, steps::Step};
 use crate::{
     error::{Error, Result},
     flows::{
         nodes::{ERROR, OK, WORDS_CHARS},
-        template::as_markdown,
+        template::{as_markdown, literal},
     },
 };
 

@@ -6,6 +6,8 @@
 
 mod drawing;
 mod names;
+mod questions;
+mod slot;
 mod sources;
 mod steps;
 mod values;

@@ -6,12 +6,13 @@ use std::ops::Range;
 use serde_json::{Map, Value, json};
 
 use super::{
+    slot::{Slot, Use},
     sources::{codes, is_particular},
-    values::{Slot, Use, Values},
-    wording::literal,
+    values::Values,
 };
 use crate::{
     calls::log::MASKED,
+    flows::template::literal,
     protocol::{Call, CallId, CallStatus, CallerKind, Entry, Event, Manifest, OUTLINE_FIELDS, Verb},
     redaction::Details,
 };
@@ -20,6 +21,8 @@ const MOST_VALUES: usize = 30;
 const CHOICES: [&str; 3] = ["option", "radio", "menuitemradio"];
 /// A click gives these the focus, and does nothing else.
 const TYPED_INTO: [&str; 2] = ["textbox", "searchbox"];
+/// Enter on these is a click.
+const PRESSED: [&str; 4] = ["button", "link", "menuitem", "tab"];
 
 pub struct Step {
     pub call: CallId,
@@ -254,7 +257,7 @@ impl Maker<'_, '_> {
                     Some(role) if TYPED_INTO.contains(&role) => {
                         vec![("click".into(), element(self, "text", Some(role))), key]
                     }
-                    Some(role) if arguments["key"] == "Enter" => {
+                    Some(role) if arguments["key"] == "Enter" && PRESSED.contains(&role) => {
                         vec![("click".into(), element(self, "text", Some(role)))]
                     }
                     _ => vec![key],

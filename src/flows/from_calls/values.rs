@@ -9,10 +9,12 @@ use utoipa::ToSchema;
 
 use super::{
     names::Names,
+    questions::{self, Question},
+    slot::{Slot, Use},
     sources::{Field, Origin, Sources, codes},
-    wording::{self, Question, literal},
 };
 use crate::{
+    flows::template::literal,
     protocol::limits,
     redaction::{kind_of_label, text_of, words_of_label},
 };
@@ -23,25 +25,6 @@ const OWN: &str = "id ids uuid number no nr ref reference order account invoice 
 /// A visitor who mentions the checkout has not chosen which page to open.
 const PLACES: [&str; 4] = ["page", "section", "tab", "view"];
 const MOST_PARTS: usize = 5;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Use {
-    Argument,
-    /// The name of an element that stands for a choice, such as an option.
-    Choice,
-    /// The name of any other element. A part of it is enough to find that.
-    Name,
-    Path,
-}
-
-pub struct Slot<'a> {
-    pub id: String,
-    /// The argument's name, or the label of the field that it fills.
-    pub label: &'a str,
-    pub schema: &'a Value,
-    pub how: Use,
-    pub is_sensitive: bool,
-}
 
 #[derive(Serialize, ToSchema)]
 pub struct PlannedValue {
@@ -125,7 +108,7 @@ impl<'a> Values<'a> {
     /// None if it has to be asked for.
     fn find(&mut self, slot: &Slot, value: &Value, text: &str) -> Option<(Source, Value)> {
         let last_word = words_of_label(slot.label).pop().unwrap_or_default();
-        let is_option = wording::options(slot.schema, self.sources.details).iter().any(|option| option == text);
+        let is_option = questions::options(slot.schema, self.sources.details).iter().any(|option| option == text);
         if text.is_empty() || (is_option && PLACES.contains(&&*last_word)) {
             return Some((Source::Fixed, fixed(value)));
         }
@@ -176,7 +159,7 @@ impl<'a> Values<'a> {
             let expression = match origin {
                 Some(Origin::Visitor(field) | Origin::Result(field)) => self.read(field),
                 Some(Origin::Said) | None => {
-                    let label = wording::label_after(before);
+                    let label = questions::label_after(before);
                     let slot =
                         Slot { id: String::new(), label: &label, schema: &Value::Null, how: Use::Argument, ..*slot };
                     self.answer(&slot, Some(part), false).0

@@ -33,6 +33,12 @@ pub fn as_markdown(text: &str) -> String {
     escape::markdown(text, "")
 }
 
+/// A template that gives just this text.
+pub fn literal(text: &str) -> String {
+    let is_tag = ["{{", "{%", "{#"].iter().any(|opening| text.contains(opening)) || text.ends_with('{');
+    if is_tag { text.replace('{', "{{ '{' }}") } else { text.to_owned() }
+}
+
 /// A value, as it is written into a URL.
 pub fn as_url_part(text: &str) -> String {
     escape::url_part(text)

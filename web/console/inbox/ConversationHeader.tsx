@@ -140,7 +140,11 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
           <MoreMenu className="conversation-more" label="More actions" items={[...commands, ...reuse.commands]} />
         )}
         {reuse.commands.length > 0 && (
-          <MoreMenu className={resolved ? undefined : "conversation-roomy"} label="Reuse" items={reuse.commands} />
+          <MoreMenu
+            className={resolved ? undefined : "conversation-roomy"}
+            label="More actions"
+            items={reuse.commands}
+          />
         )}
         <span className="conversation-toggle">
           <Button

@@ -15,7 +15,7 @@ import { Loading, Notice } from "../ui/states";
 
 type Item = ScenarioImport["items"][number];
 
-const CHANGES = { added: "New", updated: "Replaces a saved one", unchanged: "Already saved" };
+const CHANGES = { added: "New", updated: "Updates a saved one", unchanged: "Already saved" };
 
 export function ImportExport({ site }: { site: string }) {
   const [importing, setImporting] = useState(false);
