@@ -20,6 +20,7 @@ mod scenarios;
 
 mod deliveries;
 mod doctor;
+mod suggestions;
 
 mod flows;
 

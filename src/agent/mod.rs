@@ -24,11 +24,11 @@ pub use self::{
     names::ToolNames,
     outlines::{Outline, ToolResult, as_page_data},
     schema::simplify,
+    toolbox::Toolbox,
 };
 use self::{
     outlines::Outlines,
     speaker::{Remedy, Speaker},
-    toolbox::Toolbox,
 };
 use crate::models::{Failure, Lineup, Provider, chat::Request};
 

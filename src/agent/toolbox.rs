@@ -10,7 +10,7 @@ use super::{
     schema::{self, Aliases},
 };
 
-pub(super) struct Toolbox {
+pub struct Toolbox {
     names: ToolNames,
     aliases: HashMap<ToolId, Aliases>,
 }

@@ -78,7 +78,7 @@ pub(super) fn name_of_ref(tx: &Tx, conversation: &ConversationId, page: &PageId,
 }
 
 /// An entry is `[ref] role "name"`. An outline escapes the bracket of anything like that in the page's own text.
-fn name_in(outline: &str, id: &str) -> Option<String> {
+pub fn name_in(outline: &str, id: &str) -> Option<String> {
     let (_role, rest) = outline.split_once(&format!("[{id}] "))?.1.split_once(' ')?;
     serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
 }

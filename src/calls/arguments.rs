@@ -6,6 +6,11 @@ use crate::{
     protocol::{FieldError, limits},
 };
 
+/// As a call with them would be checked.
+pub async fn check(function: &Function, arguments: &Value) -> Result<(), Failure> {
+    validate(function, arguments, oversize(arguments)).await
+}
+
 pub(super) async fn validate(function: &Function, arguments: &Value, oversize: Option<String>) -> Result<(), Failure> {
     let problem = oversize.or_else(|| (!arguments.is_object()).then(|| "They must be a JSON object.".into()));
     let fields = match (problem, &function.schema) {

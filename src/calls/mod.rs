@@ -26,7 +26,8 @@ mod service;
 mod stages;
 pub mod threads;
 
-pub use action::is_page_help;
+pub use action::{is_page_help, name_in as name_in_outline};
+pub use arguments::check as check_arguments;
 pub use caller::{Caller, RunCaller};
 pub use offer::known_functions;
 pub use outcome::{Failure, Outcome};

@@ -1,6 +1,8 @@
 //! The functions that a caller can choose from.
 
-use super::{policy, service::Calls};
+use std::sync::Arc;
+
+use super::{caller::Caller, policy, service::Calls};
 use crate::{
     conversations::Standing,
     db::Tx,
@@ -39,6 +41,25 @@ impl Calls {
             Ok(Some(offered))
         };
         self.db.read(offer).await
+    }
+
+    /// Those that the caller could run now, or a member once they have joined.
+    pub async fn runnable_by(&self, conversation: &Standing, caller: Caller) -> Result<Vec<Arc<Function>>> {
+        let mut conversation = conversation.clone();
+        conversation.joined.extend(caller.member().map(|member| member.id.clone()));
+        if caller.authorize(&conversation, false).is_err() {
+            return Ok(Vec::new());
+        }
+        let Some((_, functions)) = self.pages.find(&conversation.reach, None).await else { return Ok(Vec::new()) };
+        let admit = move |tx: &Tx| {
+            let mut admitted = Vec::new();
+            for declared in &functions.list {
+                let rules = policy::Rules::read(tx, &conversation.site, &declared.manifest.name)?;
+                admitted.extend(rules.admit(declared, &caller).ok());
+            }
+            Ok(admitted)
+        };
+        self.db.read(admit).await
     }
 }
 

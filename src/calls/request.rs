@@ -22,6 +22,8 @@ pub struct CallRequest {
     pub target: Target,
     /// Masks the record even if the page is gone, or does not call the function sensitive.
     pub sensitive: bool,
+    /// A model proposed it, so the visitor confirms whatever they would for the AI agent.
+    pub suggested: bool,
     /// A member's second request with the same key gets the first one's call.
     pub idempotency_key: Option<String>,
     pub cancel: CancellationToken,

@@ -56,6 +56,7 @@ impl Context<'_> {
             arguments: arguments.into(),
             timeout: Duration::from_secs(timeout_s),
             target: self.browser.given_up.map_or(Target::ActivePage, |after| Target::Nowhere { after }),
+            suggested: false,
             idempotency_key: None,
             cancel: self.cancel.clone(),
         };

@@ -42,6 +42,7 @@ mod worker;
 pub use caps::Caps;
 pub use engine::Resources;
 pub use graph::SCHEMA;
+pub use instructions::today;
 pub use pictures::Pictures;
 pub use queue::has_answered_all;
 pub use review::findings;

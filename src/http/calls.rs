@@ -62,6 +62,8 @@ struct NewCall {
     page: Option<PageId>,
     /// With false, the answer comes as soon as the call is on record, and `GET /calls/{id}` tells how it ends.
     wait: Option<bool>,
+    /// A model proposed this call. I am still its caller, but the visitor confirms a press as they would the AI agent's.
+    suggested: Option<bool>,
 }
 
 /// Call a function
@@ -89,6 +91,7 @@ async fn call_function(
         target: body.page.map_or(Target::ActivePage, Target::Page),
         idempotency_key,
         sensitive: false,
+        suggested: body.suggested.unwrap_or_default(),
         cancel: Default::default(),
     };
     Ok(Json(match body.wait {

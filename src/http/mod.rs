@@ -42,6 +42,7 @@ mod sites;
 mod sockets;
 mod sources;
 mod spending;
+mod suggestions;
 mod tokens;
 mod unread;
 pub mod warnings;
@@ -82,6 +83,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(follow_up::routes())
         .merge(mail_servers::routes())
         .merge(calls::routes())
+        .merge(suggestions::routes())
         .merge(policies::routes())
         .merge(doctor::routes())
         .merge(reports::routes())

@@ -33,3 +33,20 @@ pub fn cited<'a>(answer: &str, found: &'a [Passage]) -> Vec<&'a ArticleSummary> 
     }
     cited
 }
+
+/// For passages that the model did not ask for, and so may have had no use for: "One moment, please" draws on none.
+pub fn cited_by_words<'a>(answer: &str, found: &'a [Passage]) -> Vec<&'a ArticleSummary> {
+    const SHARED_WORDS: usize = 2;
+    const SHORTEST_TRANSLATED_ANSWER: usize = 12;
+    let own: BTreeSet<_> = words::of_query(answer).into_iter().collect();
+    let mut articles = cited(answer, found);
+    articles.retain(|article| {
+        let passages = found.iter().filter(|passage| passage.article.id == article.id);
+        let texts = passages.flat_map(|passage| [&article.title, &passage.heading, &passage.text]);
+        let theirs: BTreeSet<_> = texts.flat_map(|text| words::of_text(text)).collect();
+        let (common, telling): (Vec<_>, Vec<_>) = own.intersection(&theirs).partition(|word| is_function_word(word));
+        let is_translated = common.len() < SHARED_WORDS && own.len() >= SHORTEST_TRANSLATED_ANSWER;
+        telling.len() >= SHARED_WORDS || is_translated
+    });
+    articles
+}

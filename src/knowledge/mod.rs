@@ -11,7 +11,7 @@ mod passages;
 pub mod sources;
 mod vectors;
 
-pub use citing::cited;
+pub use citing::{cited, cited_by_words};
 pub use embedded::{VectorProgress, progress as vector_progress};
 pub use embedding::job as vector_job;
 pub use finder::{Finder, Passage};
@@ -112,6 +112,10 @@ fn web_address(what: &str, text: &str) -> Result<Url> {
 
 pub fn list(tx: &Tx, site: &SiteKey) -> Result<Vec<ArticleSummary>> {
     tx.all(&format!("SELECT {SUMMARY} FROM articles WHERE site_key = ?1 ORDER BY id"), &[site], read_summary)
+}
+
+pub fn has_articles(tx: &Tx, site: &SiteKey) -> Result<bool> {
+    tx.exists("SELECT 1 FROM articles WHERE site_key = ?1 LIMIT 1", &[site])
 }
 
 pub fn get(tx: &Tx, site: &SiteKey, id: &ArticleId) -> Result<Article> {

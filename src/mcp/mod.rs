@@ -97,6 +97,7 @@ impl Door {
             sensitive: call.sensitive,
             // A client that gave a key will ask again after a broken stream, and wants the outcome then.
             cancel: if call.idempotency_key.is_some() { CancellationToken::new() } else { hung_up },
+            suggested: false,
             idempotency_key: call.idempotency_key,
         };
         Ok(self.app.calls.call(request).await?.call)

@@ -25,7 +25,6 @@ pub enum Purpose {
     Test,
     #[allow(dead_code)]
     Scenario,
-    #[allow(dead_code)]
     Suggestion,
     /// A model drafted one.
     #[allow(dead_code)]

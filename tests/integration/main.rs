@@ -38,6 +38,7 @@ mod search;
 mod secrets;
 mod shares;
 mod sources;
+mod suggestions;
 mod telegram;
 mod upgrades;
 mod views;

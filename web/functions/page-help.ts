@@ -41,9 +41,9 @@ export const start: Start = (server, site) => {
       views.hear(frame);
     },
     run(name, input, { callId, caller, signal }) {
-      const { isStopped, ...leave } = inquiries.leaveFor(callId);
+      const { isStopped, judgedAs = caller, ...leave } = inquiries.leaveFor(callId);
       if (isStopped) throw new Error("The visitor pressed Stop, so nothing was done.");
-      return runner.run({ name, input, caller, signal, ...leave, grant: grants.use(leave.grant) });
+      return runner.run({ name, input, caller: judgedAs, signal, ...leave, grant: grants.use(leave.grant) });
     },
   };
 };

@@ -593,6 +593,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Suggest a reply and the next call
+         * @description Asks the site's model, and changes nothing in the thread. Needs no join. The model is shown no notes, and only the
+         *     functions that I may run.
+         */
+        post: operations["suggest"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Summarise a conversation
+         * @description For the team: the model is shown the notes too. Nothing is stored.
+         */
+        post: operations["summarise"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/test-runs": {
         parameters: {
             query?: never;
@@ -628,6 +669,26 @@ export interface paths {
          *     must have joined.
          */
         post: operations["create_conversation_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/translations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Translate an entry or a reply
+         * @description Nothing is stored or sent.
+         */
+        post: operations["translate"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2493,6 +2554,67 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/suggestions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get whether a site allows suggestions
+         * @description Admins only.
+         */
+        get: operations["get_suggestion_settings"];
+        /**
+         * Turn a site's suggestions on or off
+         * @description Admins only.
+         */
+        put: operations["set_suggestion_settings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/suggestions/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit whether a site allows suggestions
+         * @description Admins only.
+         */
+        post: operations["edit_suggestion_settings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/suggestions/status": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get whether I can ask for suggestions on a site */
+        get: operations["get_suggestion_status"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/vectors": {
         parameters: {
             query?: never;
@@ -3199,6 +3321,10 @@ export interface components {
         ConversationId: string;
         /** @enum {string} */
         ConversationStatus: "open" | "snoozed" | "resolved";
+        ConversationSummary: {
+            /** @description A few lines of plain text. */
+            text: string;
+        };
         ConversationToken: {
             /** @description What the audit log names as the calls' `token`. */
             id: components["schemas"]["TokenId"];
@@ -4659,6 +4785,8 @@ export interface components {
             page?: components["schemas"]["PageId"] | null;
             /** @description With false, the answer comes as soon as the call is on record, and `GET /calls/{id}` tells how it ends. */
             wait?: boolean | null;
+            /** @description A model proposed this call. I am still its caller, but the visitor confirms a press as they would the AI agent's. */
+            suggested?: boolean | null;
         };
         NewChannel: (components["schemas"]["NewMailbox"] & {
             /** @enum {string} */
@@ -4771,6 +4899,17 @@ export interface components {
             name: string;
             /** @description `all` by default. */
             scopes?: components["schemas"]["Scope"][] | null;
+        };
+        NewTranslation: {
+            /**
+             * Format: int64
+             * @description The `seq` of a message or a note. Give this or `text`.
+             */
+            entry?: number | null;
+            /** @description Such as a reply that has not been sent. */
+            text?: string | null;
+            /** @description Its English name or its tag. By default, the one in which the visitor writes. */
+            language?: string | null;
         };
         NewWebhook: {
             /** @example https://example.com/hooks/pagehand */
@@ -5044,7 +5183,7 @@ export interface components {
             ai_assumed: number;
             /**
              * Format: int64
-             * @description No person took part, and the visitor said that the AI had not helped.
+             * @description No person took part, and the visitor said that the AI had not helped, or left after it did not know.
              */
             ai_unhelpful: number;
             /**
@@ -5557,6 +5696,32 @@ export interface components {
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
         Subject: "settings" | "flow" | "runs" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        SuggestedCall: {
+            /** @description As the page declared it. */
+            name: string;
+            /** @description They fit the function's schema. */
+            arguments: {
+                [key: string]: unknown;
+            };
+            /** @description For a ready-made function with a `ref`: that element's name when the page was last read. */
+            target: string | null;
+        };
+        Suggestion: {
+            /** @description Plain text in the visitor's language. Null only if there are calls. */
+            reply: string | null;
+            /** @description Nothing has run. To run one, send it to `POST /conversations/{id}/calls` with `suggested: true`. */
+            calls: components["schemas"]["SuggestedCall"][];
+            /** @description The articles that the reply draws on. */
+            sources: components["schemas"]["ArticleSummary"][];
+        };
+        SuggestionSettings: {
+            /** @description Whether members may ask the site's model for replies, calls, summaries and translations. On by default. */
+            enabled: boolean;
+        };
+        SuggestionStatus: {
+            /** @description They are on, and the site has a model. */
+            available: boolean;
+        };
         TelegramBot: {
             /** @description Without the `@`. People write to it at `https://t.me/USERNAME`. */
             username: string;
@@ -5770,6 +5935,11 @@ export interface components {
             /** @description The titles of the articles that its searches found. */
             sources: string[];
             model_requests: components["schemas"]["ModelRequest"][];
+        };
+        Translation: {
+            text: string;
+            /** @description As it was asked for, or else the visitor's. */
+            language: string;
         };
         Usage: {
             calls: number;
@@ -7014,6 +7184,69 @@ export interface operations {
             };
         };
     };
+    suggest: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Suggestion"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    summarise: {
+        parameters: {
+            query?: {
+                /** @description Its English name or its tag. English by default. */
+                language?: string;
+            };
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ConversationSummary"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     run_test: {
         parameters: {
             query?: never;
@@ -7069,6 +7302,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConversationToken"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    translate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewTranslation"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Translation"];
                 };
             };
             /** @description The request failed. */
@@ -11288,6 +11555,137 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["MonthlySpending"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_suggestion_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_suggestion_settings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuggestionSettings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_suggestion_settings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_suggestion_status: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuggestionStatus"];
                 };
             };
             /** @description The request failed. */

@@ -24,7 +24,7 @@ use crate::{
     protocol::{
         About, Answer,
         CallErrorCode::{Declined, NoPage, UnknownFunction},
-        Inquiry, PageReply, PageRequest, Step, Timestamp,
+        CallerKind, Inquiry, PageReply, PageRequest, Step, Timestamp,
     },
 };
 
@@ -66,7 +66,11 @@ pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fai
 impl Dialogue<'_> {
     async fn needs(&mut self) -> Result<Answer, Failure> {
         let wait = self.ongoing.request.timeout;
-        let request = self.request(About::Needs, wait);
+        let mut request = self.request(About::Needs, wait);
+        // The page holds the call to this caller's rules. Its prompt and its grant are still the member's.
+        if self.ongoing.request.suggested {
+            request.caller = CallerKind::Ai;
+        }
         tokio::select! {
             biased;
             reply = self.binding.line.ask(request) => answer_in(reply.map_err(|_| Interruption::PageClosed.before_release())?),

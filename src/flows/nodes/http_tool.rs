@@ -116,6 +116,7 @@ impl HttpTool {
             timeout: Duration::from_secs(self.timeout_s),
             target: Target::Server(tool),
             sensitive: self.sensitive || context.variables.any_sensitive(&reads),
+            suggested: false,
             idempotency_key: None,
             cancel: context.cancel.clone(),
         };

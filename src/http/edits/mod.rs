@@ -41,6 +41,7 @@ use crate::{
     privacy::retention::Retention,
     protocol::{ArticleId, CannedReplyId, Hours, Member, MemberId, ModelId, Role, Site, SiteKey, Webhook, WebhookId},
     spending::budget::Budget,
+    suggestions::SuggestionSettings,
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -53,6 +54,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(edit_retention))
         .routes(routes!(edit_regions))
         .routes(routes!(edit_budget))
+        .routes(routes!(edit_suggestion_settings))
         .routes(routes!(edit_policy))
         .routes(routes!(edit_article))
         .routes(routes!(edit_canned_reply))
@@ -125,6 +127,20 @@ async fn edit_site_mail(
     Json(edit): Json<Edit>,
 ) -> Result<Json<Value>> {
     edit_setting::<SiteMail>(once, admin, key, edit).await
+}
+
+/// Edit whether a site allows suggestions
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites/{key}/suggestions/edits", tag = "Suggestions",
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = SuggestionSettings)))]
+async fn edit_suggestion_settings(
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    once: Once,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    edit_setting::<SuggestionSettings>(once, admin, key, edit).await
 }
 
 /// Edit what a site does with its mail

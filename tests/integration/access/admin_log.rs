@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// By `operationId`.
-const UNLOGGED: [(&str, &[&str]); 7] = [
+const UNLOGGED: [(&str, &[&str]); 8] = [
     (
         "Work in a conversation, which its thread and the audit log of calls record",
         &[
@@ -37,6 +37,7 @@ const UNLOGGED: [(&str, &[&str]); 7] = [
         "A draft, which no visitor meets until it is published",
         &["begin_test", "make_flow_from_calls", "run_test", "save_draft"],
     ),
+    ("It asks a model, which the site's spending records", &["suggest", "summarise", "translate"]),
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
@@ -158,6 +159,8 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("regions.set", "PUT", &site("/regions"), json!({"private": ["#iban"], "confirm": []})).await;
     tour.change("budget.set", "PUT", &site("/budget"), json!({"monthly": 50})).await;
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
+    tour.change("suggestions.set", "PUT", &site("/suggestions"), json!({"enabled": false})).await;
+    tour.edit("suggestions.set", &site("/suggestions/edits")).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});
     tour.change("policy.set", "PUT", &site("/policies"), policy).await;
     tour.edit("policy.set", &site("/policies/edits?name=refund")).await;

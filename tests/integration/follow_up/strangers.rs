@@ -8,7 +8,8 @@ const WITH_FILE: &str = "MIME-Version: 1.0\nContent-Type: multipart/mixed; bound
 
 #[tokio::test]
 async fn the_browser_that_named_an_address_never_gets_what_comes_from_it() {
-    let desk = Desk::start(&[]).await;
+    let model = Model::start(Dialect::Chat).await;
+    let desk = Desk::start(&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY]).await;
     let own_thread = desk.user("mallory", "mallory@example.com").await;
     let anonymous = desk.server.visitor(json!([])).await;
     let verified = desk.user("eve", "eve@example.com").await;
@@ -45,6 +46,15 @@ async fn the_browser_that_named_an_address_never_gets_what_comes_from_it() {
     assert!(frames.contains("order number") && !frames.to_lowercase().contains("private"), "{frames}");
     assert_eq!(signed_in.download(&desk.server, file).await.status(), 404);
     assert!(json!(desk.entries(&own_thread.conversation).await).to_string().contains("Private by link"));
+
+    // A suggested reply is drafted from the side that wrote last.
+    let (verified, _) = &mut pages[1];
+    model.script([Reply::text("For the mail"), Reply::text("For the chat")]);
+    desk.member.post(&verified.path("/suggestions"), Value::Null).await;
+    verified.say("Typed again").await;
+    desk.member.post(&verified.path("/suggestions"), Value::Null).await;
+    let sides = |asked: &model::Request| ["order number", "Private by", "Typed"].map(|words| asked.mentions(words));
+    assert_eq!(model.requests().iter().map(sides).collect::<Vec<_>>(), [[true, true, false], [true, false, true]]);
 }
 
 #[tokio::test]

@@ -10,6 +10,11 @@ import { RouteLine } from "../follow-up/RouteLine";
 import { useSocket } from "../live/live";
 import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
+import { useHasSuggestions } from "../suggestions/answers";
+import { SuggestionButtons } from "../suggestions/Buttons";
+import { SuggestionCards } from "../suggestions/Cards";
+import { TranslatedReply } from "../suggestions/TranslatedReply";
+import { useReplyTranslation } from "../suggestions/translation";
 import { Button } from "../ui/Button";
 import { isPlainEnter } from "../ui/keys";
 import { Segmented } from "../ui/Segmented";
@@ -44,11 +49,14 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
   const [inserting, setInserting] = useState(false);
   const excess = [...text].length - MESSAGE_CHARS;
   const routeId = useId();
+  const hasSuggestions = useHasSuggestions(conversation.site);
+  const translation = useReplyTranslation(conversation.id);
   // Someone who has answered an old chat's mail still gets replies there.
   const answersMail =
     useQuery(replyRouteQuery(conversation.id)).data?.sent?.when === "at_once" && conversation.channel === "widget";
   const isOutdated = !note && conversation.superseded && !conversation.merged && !answersMail;
-  const sendable = (text.trim() !== "" || files.length > 0) && excess <= 0 && !uploads.hasFailed && !isOutdated;
+  const isHeldUp = uploads.hasFailed || isOutdated || (!note && translation.busy);
+  const sendable = (text.trim() !== "" || files.length > 0) && excess <= 0 && !isHeldUp;
 
   function focus() {
     flushSync(onReveal);
@@ -76,9 +84,15 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
     document.execCommand("insertText", false, piece);
   }
 
+  function add(to: Draft["writing"], piece: string) {
+    update((draft) => ({ ...draft, [to]: [draft[to].trim(), piece].filter(Boolean).join("\n\n") }));
+    write(to);
+  }
+
   function send() {
     if (!sendable) return;
-    sendAct({ kind: "message", text: text.trim(), note, files }, { replaces: draft.takenBack?.[writing] });
+    const act = sendAct({ kind: "message", text: text.trim(), note, files }, { replaces: draft.takenBack?.[writing] });
+    if (!note) translation.noteSent(act.id);
     const takenBack = draft.takenBack && { ...draft.takenBack, [writing]: undefined };
     update((draft) => ({ ...draft, takenBack, [writing]: "", files: note ? draft.files : [] }));
     onSent();
@@ -119,78 +133,93 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
   }
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: the Attach button does what a drop does
-    <div className="composer" data-note={note} onDragOver={drag} onDrop={drag}>
-      {isOutdated && <NewerConversation conversation={conversation} />}
-      {!isOutdated && !note && <RouteLine id={routeId} conversation={conversation} />}
-      <textarea
-        // Undo must not bring the one's text into the other.
-        key={writing}
-        ref={input}
-        rows={2}
-        dir="auto"
-        aria-label={note ? "Private note" : "Reply"}
-        aria-describedby={note || isOutdated ? undefined : routeId}
-        placeholder={note ? "Write a note for your team…" : isOutdated ? "" : "Write a reply, or type / to insert one…"}
-        value={text}
-        readOnly={isOutdated}
-        onChange={(event) => type(event.target.value)}
-        onPaste={paste}
-        onKeyDown={(event) => {
-          if (event.key === "Escape" && !event.nativeEvent.isComposing) event.currentTarget.blur();
-          if (!isPlainEnter(event)) return;
-          event.preventDefault();
-          send();
-        }}
-      />
-      {files.length > 0 && (
-        <ul className="attachments" aria-label="Files to send">
-          {files.map((file) => (
-            <DraftAttachment
-              key={file.id}
-              file={file}
-              onRemove={() => update((draft) => ({ ...draft, files: draft.files.filter(({ id }) => id !== file.id) }))}
-            />
-          ))}
-        </ul>
-      )}
-      {(excess > 0 || uploads.problems.length > 0) && (
-        <p className="composer-problem" role="alert">
-          {excess > 0
-            ? `${excess.toLocaleString()} over the limit of ${MESSAGE_CHARS.toLocaleString()} characters.`
-            : uploads.problems.join(" ")}
-        </p>
-      )}
-      <div className="composer-actions">
-        <Segmented
-          label="Kind of message"
-          options={{ reply: "Reply", note: "Note" }}
-          value={writing}
-          onChange={write}
-        />
-        <Button
-          look="quiet"
-          icon={Zap}
-          aria-label="Insert a canned reply or an article"
-          onClick={() => setInserting(true)}
-        />
-        {uploads.offered && <Button look="quiet" icon={Paperclip} aria-label="Attach files" onClick={chooseFiles} />}
-        <input
-          ref={fileInput}
-          type="file"
-          multiple
-          hidden
-          onChange={({ target }) => {
-            uploads.add(target.files);
-            target.value = "";
+    <>
+      {hasSuggestions && <SuggestionCards conversation={conversation} onWrite={add} />}
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: the Attach button does what a drop does */}
+      <div className="composer" data-note={note} onDragOver={drag} onDrop={drag}>
+        {isOutdated && <NewerConversation conversation={conversation} />}
+        {!isOutdated && !note && <RouteLine id={routeId} conversation={conversation} />}
+        <textarea
+          // Undo must not bring the one's text into the other.
+          key={writing}
+          ref={input}
+          rows={2}
+          dir="auto"
+          aria-label={note ? "Private note" : "Reply"}
+          aria-describedby={note || isOutdated ? undefined : routeId}
+          placeholder={
+            note ? "Write a note for your team…" : isOutdated ? "" : "Write a reply, or type / to insert one…"
+          }
+          value={text}
+          readOnly={isOutdated}
+          onChange={(event) => type(event.target.value)}
+          onPaste={paste}
+          onKeyDown={(event) => {
+            if (event.key === "Escape" && !event.nativeEvent.isComposing) event.currentTarget.blur();
+            if (!isPlainEnter(event)) return;
+            event.preventDefault();
+            send();
           }}
         />
-        <p className="hint truncate wide-only">{hint()}</p>
-        <Button look="primary" disabled={!sendable} onClick={send}>
-          {note ? "Add note" : "Send"}
-        </Button>
+        {!note && <TranslatedReply translation={translation} isEmpty={text === ""} />}
+        {files.length > 0 && (
+          <ul className="attachments" aria-label="Files to send">
+            {files.map((file) => (
+              <DraftAttachment
+                key={file.id}
+                file={file}
+                onRemove={() =>
+                  update((draft) => ({ ...draft, files: draft.files.filter(({ id }) => id !== file.id) }))
+                }
+              />
+            ))}
+          </ul>
+        )}
+        {(excess > 0 || uploads.problems.length > 0) && (
+          <p className="composer-problem" role="alert">
+            {excess > 0
+              ? `${excess.toLocaleString()} over the limit of ${MESSAGE_CHARS.toLocaleString()} characters.`
+              : uploads.problems.join(" ")}
+          </p>
+        )}
+        <div className="composer-actions">
+          <Segmented
+            label="Kind of message"
+            options={{ reply: "Reply", note: "Note" }}
+            value={writing}
+            onChange={write}
+          />
+          <Button
+            look="quiet"
+            icon={Zap}
+            aria-label="Insert a canned reply or an article"
+            onClick={() => setInserting(true)}
+          />
+          {uploads.offered && <Button look="quiet" icon={Paperclip} aria-label="Attach files" onClick={chooseFiles} />}
+          {hasSuggestions && (
+            <SuggestionButtons
+              conversation={conversation.id}
+              translation={!note && text.trim() ? translation : undefined}
+              onReveal={onReveal}
+            />
+          )}
+          <input
+            ref={fileInput}
+            type="file"
+            multiple
+            hidden
+            onChange={({ target }) => {
+              uploads.add(target.files);
+              target.value = "";
+            }}
+          />
+          <p className="hint truncate wide-only">{hint()}</p>
+          <Button look="primary" disabled={!sendable} onClick={send}>
+            {note ? "Add note" : "Send"}
+          </Button>
+        </div>
+        {inserting && <InsertPicker site={conversation.site} onInsert={insert} onClose={() => setInserting(false)} />}
       </div>
-      {inserting && <InsertPicker site={conversation.site} onInsert={insert} onClose={() => setInserting(false)} />}
-    </div>
+    </>
   );
 }

@@ -11,7 +11,7 @@ import { type Draft, readDraft } from "./form/draft";
 import { placeErrors, unfinishedInputs } from "./form/errors";
 import { RootView, switchJson } from "./form/FieldView";
 import { rootField } from "./form/fields";
-import { useFormDraft } from "./kept";
+import { type Proposal, useFormDraft } from "./kept";
 
 interface CallFormProps {
   conversation: string;
@@ -19,26 +19,29 @@ interface CallFormProps {
   /** Why the function cannot be run now, if it cannot. */
   obstacle: string | undefined;
   /** Asks for the focus in the first field, or on Run, as soon as the function can be run. */
-  wantsFocus: boolean;
-  onFocused: () => void;
+  onFocused?: () => void;
+  /** A model's proposal, with which the form starts. */
+  suggestion?: Proposal;
+  /** If given, Run does this first. */
+  join?: () => void;
 }
 
 /** Its state belongs to one schema: give it a new key when that changes. */
-export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocused }: CallFormProps) {
+export function CallForm({ conversation, manifest, obstacle, onFocused, suggestion, join }: CallFormProps) {
   const [field] = useState(() => rootField(manifest.parameters ?? {}));
-  const [draft, setDraft] = useFormDraft(conversation, manifest, field);
+  const [draft, setDraft] = useFormDraft(conversation, manifest, field, suggestion);
   const [errors, setErrors] = useState<FieldError[]>([]);
   const form = useRef<HTMLFormElement>(null);
   const obstacleId = useId();
 
   useEffect(() => {
-    if (!wantsFocus || obstacle) return;
+    if (!onFocused || obstacle) return;
     form.current?.querySelector<HTMLElement>("input, textarea, select, [type=submit]")?.focus();
     onFocused();
-  }, [wantsFocus, obstacle, onFocused]);
+  }, [obstacle, onFocused]);
 
   const call = useCalls(conversation);
-  const { busy } = useLastCall(conversation, manifest.name);
+  const { busy } = useLastCall(conversation, manifest.name, suggestion?.id);
   const { value = {}, errors: unreadable } = readDraft(field, true, draft, "");
 
   function showErrors(found: FieldError[]) {
@@ -58,7 +61,8 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
     if (found.length > 0) return showErrors(found);
     if (!isObject(value)) return showErrors([{ path: "", message: "The arguments must be a JSON object." }]);
     setErrors([]);
-    const faults = (await call(manifest.name, value))?.error?.fields;
+    join?.();
+    const faults = (await call(manifest.name, value, suggestion?.id))?.error?.fields;
     if (faults) showErrors(faults);
   }
 
@@ -94,7 +98,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
           disabled={!!obstacle}
           aria-describedby={obstacleId}
         >
-          Run
+          {join ? "Join and run" : "Run"}
         </ActButton>
         {field.kind !== "json" && (
           <Segmented
@@ -110,7 +114,7 @@ export function CallForm({ conversation, manifest, obstacle, wantsFocus, onFocus
           {obstacle}
         </p>
       )}
-      <CallProgress conversation={conversation} name={manifest.name} />
+      <CallProgress conversation={conversation} name={manifest.name} suggestion={suggestion?.id} />
     </form>
   );
 }

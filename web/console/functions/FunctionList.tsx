@@ -124,8 +124,7 @@ export function FunctionList({ conversation, functions, onReveal }: FunctionList
                     conversation={conversation.id}
                     manifest={manifest}
                     obstacle={obstacleTo(manifest)}
-                    wantsFocus={wantsFocus}
-                    onFocused={() => setWantsFocus(false)}
+                    onFocused={wantsFocus ? () => setWantsFocus(false) : undefined}
                   />
                 </div>
               )}
@@ -150,7 +149,7 @@ function reveal(body: HTMLElement | null) {
   body?.parentElement?.scrollIntoView({ block: "nearest" });
 }
 
-function Traits({ manifest }: { manifest: Manifest }) {
+export function Traits({ manifest }: { manifest: Manifest }) {
   return (
     <div className="function-traits">
       {manifest.read_only && <Badge icon={Eye}>Declared read-only</Badge>}

@@ -24,6 +24,7 @@ import { Value } from "../calls/Value";
 import { DeliveryMark } from "../channels/marks";
 import { Attachments } from "../composer/Attachments";
 import { grantEnded } from "../page/grants";
+import { TranslatableEntry } from "../suggestions/Translatable";
 import { Badge } from "../ui/Badge";
 import { formatTime, Time } from "../ui/time";
 import { MailHeading, MailRest } from "./MailParts";
@@ -62,7 +63,11 @@ export const EntryView = memo(function EntryView({ entry, visitor, continues, fo
       </p>
       {entry.mail && <MailHeading mail={entry.mail} />}
       {call && <CallCard call={call} />}
-      {text && <Bubble author={author.kind} text={text} note={kind === "note"} />}
+      {text && (
+        <TranslatableEntry entry={entry} text={text}>
+          {(shown) => <Bubble author={author.kind} text={shown} note={kind === "note"} />}
+        </TranslatableEntry>
+      )}
       <Attachments files={attachments} />
       {entry.mail && <MailRest mail={entry.mail} />}
       {buttons.length > 0 && (

@@ -4,6 +4,8 @@ import { MessagesSquare } from "lucide-react";
 import { useState } from "react";
 import { useHistoryState } from "wouter/use-browser-location";
 import type { Conversation } from "../api/types";
+import { useHasSuggestions } from "../suggestions/answers";
+import { TranslatesIn } from "../suggestions/Translatable";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
 import { Keys } from "../ui/keys";
 import { Empty, Loaded } from "../ui/states";
@@ -47,6 +49,7 @@ function SelectedConversation({ id }: { id: string }) {
 
 function ConversationView({ conversation }: { conversation: Conversation }) {
   const entries = useQuery(entriesQuery(conversation.id));
+  const translatesIn = useHasSuggestions(conversation.site) ? conversation.id : undefined;
   // Matters only where the window is too narrow for both.
   const [pane, setPane] = useState<"thread" | "sidebar">("thread");
   // A link to something in the thread has a state of its own for each press.
@@ -64,9 +67,11 @@ function ConversationView({ conversation }: { conversation: Conversation }) {
         onToggleSidebar={() => setPane(pane === "thread" ? "sidebar" : "thread")}
       />
       <section className="thread" aria-label="Thread">
-        <Loaded query={entries}>
-          {(entries) => <Thread conversation={conversation} entries={entries} onReveal={() => setPane("thread")} />}
-        </Loaded>
+        <TranslatesIn value={translatesIn}>
+          <Loaded query={entries}>
+            {(entries) => <Thread conversation={conversation} entries={entries} onReveal={() => setPane("thread")} />}
+          </Loaded>
+        </TranslatesIn>
       </section>
       <Sidebar conversation={conversation} onReveal={() => setPane("sidebar")} />
     </div>

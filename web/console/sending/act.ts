@@ -21,8 +21,8 @@ export interface Message {
 
 export type Deed =
   | Message
-  /** A sensitive call's arguments are kept apart, in memory. */
-  | { kind: "call"; name: string; arguments?: JsonObject }
+  /** A sensitive call's arguments are kept apart, in memory. `suggestion` is the id of one that a model proposed. */
+  | { kind: "call"; name: string; suggestion?: string; arguments?: JsonObject }
   | { kind: "join" | "leave" | "resolve" | "undo-resolve" | "reopen" | "wake" }
   | { kind: "assign"; member: string | null }
   | { kind: "snooze"; until: string }

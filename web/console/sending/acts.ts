@@ -44,7 +44,7 @@ export function useSend(conversation: string) {
     if (same && (same.state === "failed" || same.problem)) retry(same);
     else if (same) return same;
     else if (sensitive && deed.kind === "call")
-      add({ ...act, deed: { kind: "call", name: deed.name } }, deed.arguments);
+      add({ ...act, deed: { ...deed, arguments: undefined } }, deed.arguments);
     else add(act);
     return same ?? act;
   };

@@ -17,9 +17,11 @@ import { change, current, discard, useActs } from "./store";
 /** Returns the function that runs a call. That gives the call once it has ended, or nothing if it was not sent. */
 export function useCalls(conversation: string) {
   const send = useSend(conversation);
-  return (name: string, values: JsonObject): Promise<Call | undefined> => {
+  return (name: string, values: JsonObject, suggestion?: string): Promise<Call | undefined> => {
     const declared = cache.getQueryData(functionsQuery(conversation).queryKey)?.items.find((one) => one.name === name);
-    return ending(send({ kind: "call", name, arguments: values }, { sensitive: declared?.sensitive ?? true }));
+    return ending(
+      send({ kind: "call", name, suggestion, arguments: values }, { sensitive: declared?.sensitive ?? true }),
+    );
   };
 }
 
@@ -42,9 +44,11 @@ function useCallOf(act: Act | undefined) {
   return useQuery({ ...callQuery(act?.conversation ?? "", act?.call ?? ""), enabled: act?.call !== undefined });
 }
 
-/** The member's latest call of a function in a conversation. */
-export function useLastCall(conversation: string, name: string) {
-  const act = useActs(conversation).findLast(({ deed }) => deed.kind === "call" && deed.name === name);
+/** The member's latest call of a function in a conversation, or of one suggestion of it. */
+export function useLastCall(conversation: string, name: string, suggestion?: string) {
+  const act = useActs(conversation).findLast(
+    ({ deed }) => deed.kind === "call" && deed.name === name && (!suggestion || deed.suggestion === suggestion),
+  );
   return { act, call: useCallOf(act).data, busy: act !== undefined && isUnfinished(act) };
 }
 

@@ -25,7 +25,7 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
         break;
       }
       case "call": {
-        const asked = { name: deed.name, arguments: argumentsOf(act), wait: false };
+        const asked = { name: deed.name, arguments: argumentsOf(act), wait: false, suggested: !!deed.suggestion };
         const call = await body(api.POST("/conversations/{id}/calls", { params, body: asked, signal }));
         // Only this answer has what is wrong with a sensitive call's arguments.
         if (call.status === "refused") cache.setQueryData(callQuery(conversation, call.id).queryKey, call);

@@ -13,6 +13,7 @@ import {
   MessagesSquare,
   ShieldCheck,
   SlidersHorizontal,
+  Sparkles,
   SquareFunction,
   UsersRound,
   Wallet,
@@ -37,6 +38,7 @@ import { SiteSpending } from "../settings/SiteSpending";
 import { SiteVisitors } from "../settings/SiteVisitors";
 import { SiteWording } from "../settings/SiteWording";
 import { SiteWebhooks } from "../settings/webhooks/SiteWebhooks";
+import { SiteSuggestions } from "../suggestions/SiteSuggestions";
 import type { NavPage } from "../ui/SideNav";
 
 export interface SitePage extends NavPage {
@@ -69,6 +71,7 @@ const GROUPS: Record<string, SitePage[]> = {
     { path: "runs", label: "Runs", icon: ListTree, component: RunList, ownLayout: true },
     { path: "knowledge", label: "Knowledge", icon: BookOpen, component: SiteKnowledge },
     { path: "replies", label: "Replies", icon: Zap, component: SiteReplies, forMembers: true },
+    { path: "suggestions", label: "Suggestions", icon: Sparkles, component: SiteSuggestions },
     { path: "spending", label: "Spending", icon: Wallet, component: SiteSpending },
   ],
   Results: [{ path: "reports", label: "Reports", icon: ChartColumn, component: ReportsPage, ownLayout: true }],

@@ -1,6 +1,6 @@
 // Answers what the server asks before a ready-made function runs, and remembers what the visitor allowed each call.
 
-import type { Answer, Frame, ToPage } from "../../widget/protocol";
+import type { Answer, CallerKind, Frame, ToPage } from "../../widget/protocol";
 import { manifestOf } from "../manifests";
 import type { Asked, Runner } from "../runner";
 import type { Grants } from "./grants";
@@ -13,6 +13,8 @@ type OpenCall = {
   answer?: Answer;
   mustAsk: boolean;
   isStopped?: boolean;
+  /** Whose rules decide what the visitor is asked. For a call that a model proposed to a member, the AI's. */
+  judgedAs?: CallerKind;
   grant?: string;
   /** What its latest plan would ask. */
   asked?: Asked;
@@ -46,8 +48,8 @@ export class Inquiries {
   }
 
   leaveFor(id: string) {
-    const { grant, mustAsk = false, memory, isStopped } = this.#calls.get(id) ?? {};
-    return { grant, mustAsk, memory, isStopped };
+    const { grant, mustAsk = false, memory, isStopped, judgedAs } = this.#calls.get(id) ?? {};
+    return { grant, mustAsk, memory, isStopped, judgedAs };
   }
 
   /** Stop is also a no to every call that is on its way. */
@@ -96,6 +98,7 @@ export class Inquiries {
     const { name, arguments: input, caller } = invocation;
     const grant = this.#grants.has(call.grant) ? call.grant : undefined;
     if (manifestOf(name)?.grant && !grant) return { kind: "needs_grant" };
+    call.judgedAs = caller;
     const { mustAsk, memory } = call;
     call.asked = await this.#runner.questionFor({ name, input, caller, signal, grant, mustAsk, memory });
     return { kind: call.asked ? "needs_question" : "needs_nothing" };
