@@ -4,7 +4,7 @@
 import type { Recorder, StartRecorder } from "../recorder/contract";
 import type { ToPage } from "../widget/protocol";
 import type { Grants } from "./consent/grants";
-import { resolveAlso } from "./page/refs";
+import { resolveAlsoIn } from "./page/refs";
 
 type View = { grant: string; close?: () => void };
 
@@ -79,7 +79,7 @@ export class Views {
     try {
       const { start }: { start: StartRecorder } = await import(/* @vite-ignore */ url);
       const recorder = start(this.#server, this.#regionsUrl);
-      resolveAlso(recorder.elementOf);
+      resolveAlsoIn(recorder);
       return recorder;
     } catch {
       this.#failures++;

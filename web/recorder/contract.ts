@@ -7,6 +7,8 @@ export type Recorder = {
   open(ticket: string, closed: () => void): () => void;
   /** The element that a ref of the copy names, for as long as it is in a copy. */
   elementOf(ref: string): Element | undefined;
+  /** Whether this text has replaced another so lately that a member may still have seen the old one. */
+  isTooNew(text: Node): boolean;
 };
 
 /** What recorder.js exports as `start`. It is called once, and records nothing yet. */

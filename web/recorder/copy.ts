@@ -15,7 +15,7 @@ import { lookAfresh } from "../functions/page/moment";
 import { listenToFields } from "./echoes";
 import { pageNews } from "./news";
 import { Nodes } from "./nodes";
-import type { RrEvent } from "./rrweb";
+import { mirror, type RrEvent } from "./rrweb";
 import { cleanCss } from "./styles";
 
 type AdoptedSheet = NonNullable<adoptedStyleSheetData["styles"]>[number];
@@ -42,6 +42,8 @@ function oneByOne(add: addedNodeMutation): addedNodeMutation[] {
 }
 
 export class Copy {
+  /** When each text took the place of other words, in an element that the member already had. */
+  readonly rewrittenAt = new WeakMap<Node, number>();
   #nodes = new Nodes();
   #waiting: RrEvent[] = [];
   #weight = 0;
@@ -63,6 +65,10 @@ export class Copy {
     else {
       const { texts, attributes, adds, removes } = data;
       for (const { id } of [...texts, ...attributes]) this.#changed.add(id);
+      for (const { id } of texts) this.#noteRewritten(id);
+      for (const { node, parentId } of adds) {
+        if (node.type === NodeType.Text && this.#nodes.has(parentId)) this.#noteRewritten(node.id);
+      }
       if (adds.length + removes.length > 0) this.#wait(event, adds.length + removes.length);
       this.#mayHaveChanged = true;
     }
@@ -92,6 +98,11 @@ export class Copy {
     this.#changed.clear();
     [this.#waiting, this.#weight, this.#mayHaveChanged, this.#mayPrune] = [[], 0, false, false];
     return events;
+  }
+
+  #noteRewritten(id: number) {
+    const text = mirror.getNode(id);
+    if (text) this.rewrittenAt.set(text, performance.now());
   }
 
   #wait(event: RrEvent, weight: number) {

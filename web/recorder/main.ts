@@ -43,5 +43,6 @@ export const start: StartRecorder = (server, regionsUrl) => {
       const id = idInRef(ref);
       return [...views].map((view) => view.copy?.elementOf(id)).find(Boolean);
     },
+    isTooNew: (text) => [...views].some((view) => view.isTooNew(text)),
   };
 };

@@ -1,6 +1,5 @@
 // Stylesheets leave as text, so that those behind the visitor's sign-in need no request from the member.
 
-import { stringifyStylesheet } from "rrweb-snapshot";
 import { bareAddress } from "./addresses";
 
 const STRING = String.raw`"[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'`;
@@ -22,6 +21,21 @@ export function cleanCss(css: string, base: string, tell = (text: string) => tex
     if (url === undefined) return tell(token.replace(/^(.)([^\s?]*[./][^\s?]*)\?\S+\1$/, "$1$2$1"));
     return /^["']?(#|data:)/i.test(url) ? token : `url("${bareAddress(unquoted(url), base)}")`;
   });
+}
+
+function readableRules(sheet: CSSStyleSheet) {
+  try {
+    return sheet.cssRules;
+  } catch {
+    return undefined;
+  }
+}
+
+const isImport = (rule: CSSRule): rule is CSSImportRule => "styleSheet" in rule;
+
+function onItsTerms({ media, layerName }: CSSImportRule, css: string) {
+  const layered = typeof layerName === "string" ? `@layer ${layerName}{${css}}` : css;
+  return media.length > 0 ? `@media ${media.mediaText}{${layered}}` : layered;
 }
 
 const COMPARISONS: Record<string, (value: string, wanted: string) => boolean> = {
@@ -57,10 +71,7 @@ export class Styles {
 
   /** Null for another origin's, which the page may not read. */
   textOf(sheet: CSSStyleSheet) {
-    if (!this.#linked.has(sheet)) {
-      const css = stringifyStylesheet(sheet);
-      this.#linked.set(sheet, css && this.clean(css, sheet.href ?? undefined));
-    }
+    if (!this.#linked.has(sheet)) this.#linked.set(sheet, this.#read(sheet));
     return this.#linked.get(sheet) ?? null;
   }
 
@@ -84,5 +95,19 @@ export class Styles {
     const names = [...this.#learnt];
     this.#learnt.clear();
     return names;
+  }
+
+  /** rrweb does this only for links in the document itself, and not in a shadow root. */
+  #read(sheet: CSSStyleSheet): string | null {
+    const rules = readableRules(sheet);
+    if (!rules) return null;
+    const [imports, rest] = [[] as string[], [] as string[]];
+    for (const rule of rules) {
+      const imported = isImport(rule) && rule.styleSheet ? this.#read(rule.styleSheet) : null;
+      if (isImport(rule) && imported !== null) rest.push(onItsTerms(rule, imported));
+      // An import counts only before all other rules.
+      else (isImport(rule) ? imports : rest).push(this.clean(rule.cssText, sheet.href ?? undefined));
+    }
+    return [...imports, ...rest].join("");
   }
 }

@@ -17,6 +17,8 @@ const PAUSE_PER_MS = 4;
 /** Some changes come with no event: a form's reset, a popover, a file that has loaded, a new address. */
 const LOOK_EVERY_MS = 500;
 const RETRY_MS = 15_000;
+/** For a change to reach the member's eyes, and their click to come back. */
+const NOTICING_MS = 1_000;
 
 export class View {
   /** None while it waits for a snapshot. */
@@ -27,6 +29,8 @@ export class View {
   #looking;
   #nextBatchAt = 0;
   #retry?: number;
+  /** Since when changes have waited for room. */
+  #behindSince?: number;
 
   constructor(server: URL, ticket: string, recording: Recording, closed: () => void) {
     this.#recording = recording;
@@ -49,6 +53,11 @@ export class View {
   hear(event: RrEvent) {
     if (this.copy?.note(event) === false) this.#dropCopy();
     this.#schedule();
+  }
+
+  isTooNew(text: Node) {
+    const rewrittenAt = this.copy?.rewrittenAt.get(text);
+    return rewrittenAt !== undefined && rewrittenAt > (this.#behindSince ?? performance.now()) - NOTICING_MS;
   }
 
   giveUp(reason: Trouble["reason"]) {
@@ -80,6 +89,7 @@ export class View {
   }
 
   #schedule() {
+    this.#behindSince = this.#line.hasRoom() ? undefined : (this.#behindSince ?? performance.now());
     if (this.#timer !== undefined || !this.copy?.hasNews() || !this.#line.hasRoom()) return;
     this.#timer = setTimeout(() => this.#sendBatch(), this.#nextBatchAt - performance.now());
   }

@@ -186,8 +186,16 @@ test("a view begins with Allow, follows the visitor through trouble, and ends wi
   await expect(copy.locator("[data-pagehand-blank=video], [data-pagehand-blank=frame]")).toHaveCount(2);
 
   const ref = await watcher.refOf("#pay span");
-  expect((await conversation.call("click", { ref })).result).toMatchObject({ clicked: "Pay", role: "button" });
+  const click = await granted(page, () => conversation.call("click", { ref }));
+  expect(click.result).toMatchObject({ clicked: "Pay", role: "button" });
   await expect(copy.locator("#pay")).toHaveText("Paid");
+  // A button that is put to another use is not what the member saw.
+  await page.evaluate(() => {
+    window.renaming = setInterval(() => pay.firstChild.replaceChildren(`Paid ${Date.now()}`), 20);
+  });
+  await expect(copy.locator("#pay")).toHaveText(/Paid \d/);
+  expect((await conversation.call("click", { ref })).error.message).toContain("has just changed");
+  await page.evaluate(() => clearInterval(renaming));
   await page.setViewportSize({ width: 900, height: 500 });
   await page.mouse.move(31, 47);
   await page.evaluate(() => {

@@ -1,5 +1,6 @@
 // A ref names one element as it was read, in one page load.
 
+import type { Recorder } from "../../recorder/contract";
 import { faceOf } from "./faces";
 import { type Item, identify, itemOf } from "./items";
 import { lookAfresh } from "./moment";
@@ -56,7 +57,7 @@ function newRef(): string {
 }
 
 /** The first words of its row. A list may use the same elements again for other records, each with its "Delete". */
-function recordOf(element: Element) {
+function recordTextOf(element: Element) {
   const row = element.closest(RECORD);
   const texts = row && document.createTreeWalker(row, NodeFilter.SHOW_TEXT);
   while (texts?.nextNode()) {
@@ -65,10 +66,11 @@ function recordOf(element: Element) {
     // What follows a control in a list item is often what it opens.
     if (isChanging && !row?.matches(ROW)) break;
     if (isChanging) continue;
-    if (nodeValue?.trim()) return nodeValue;
+    if (nodeValue?.trim()) return texts.currentNode;
   }
-  return "";
 }
+
+const recordOf = (element: Element) => recordTextOf(element)?.nodeValue ?? "";
 
 export const hasRef = (element: Element) => refs.has(element);
 
@@ -86,23 +88,27 @@ export function refFor({ element, role, name }: Item) {
   return ref;
 }
 
-let findInCopy: ((ref: string) => Element | undefined) | undefined;
+let recorder: Recorder | undefined;
 
-/** A live view names elements too. The member sees those as they are now, so there is no reading to compare with. */
-export function resolveAlso(find: NonNullable<typeof findInCopy>) {
-  findInCopy = find;
+/** A live view names elements too. */
+export function resolveAlsoIn(copies: Recorder) {
+  recorder = copies;
 }
 
-/** The pointer is over a word or an icon, and means the control around it. */
+/** The pointer is over a word or an icon, and means the control around it, as the member last saw that. */
 function resolveCopied(pointedAt: Element): Item {
   const element = closest(pointedAt, `${CONTROL}, label`) ?? pointedAt;
   if (!isOnPage(element) || isPrivate(element) || !faceOf(element)) throw new Error("That is no longer on the page.");
+  const texts = [recordTextOf(element) ?? []].flat();
+  const own = element.matches(CONTROL) ? document.createTreeWalker(element, NodeFilter.SHOW_TEXT) : undefined;
+  while (own?.nextNode()) texts.push(own.currentNode);
+  if (texts.some((text) => recorder?.isTooNew(text))) throw new Error("That has just changed. Look again.");
   return itemOf(element);
 }
 
 export function resolve(ref: string): Item {
   lookAfresh();
-  const copied = findInCopy?.(ref);
+  const copied = recorder?.elementOf(ref);
   if (copied) return resolveCopied(copied);
   const fail = (reason: string) => new Error(`${ref} ${reason}. Read the page again.`);
   const was = known.get(ref);
