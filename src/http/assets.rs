@@ -34,7 +34,7 @@ pub fn routes() -> Router<App> {
         .route("/webmcp.js", get(async |headers| script(Built::get("webmcp.js"), BRIEFLY, &headers)))
         .route("/functions.js", get(async |headers| script(Built::get("functions.js"), BRIEFLY, &headers)))
         .route("/page-help.js", get(async |query, headers| fingerprinted("page-help.js", query, &headers)))
-        .route("/recorder.js", get(async |query, headers| fingerprinted("recorder.js", query, &headers)))
+        .route("/recorder.js", get(async |headers| script(Built::get("recorder.js"), "no-cache", &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())
