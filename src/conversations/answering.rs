@@ -96,7 +96,7 @@ fn happening(conversation: &Standing, entry: &Entry) -> Option<Happening> {
         Event::HandedOff { .. } => Some(Happening::HandedOff),
         Event::HandoffPostponed { .. } => Some(Happening::HandoffPostponed),
         Event::Started | Event::Assigned { .. } | Event::Page { .. } => None,
-        Event::GrantStarted { .. } | Event::GrantEnded { .. } => None,
+        Event::GrantStarted { .. } | Event::GrantEnded { .. } | Event::Rated { .. } => None,
     }
 }
 

@@ -85,6 +85,7 @@ impl CallEntry {
             attachments: Vec::new(),
             call: Some(call.into()),
             event: None,
+            rating: None,
             client_id: None,
             created_at: self.created_at,
         });

@@ -60,8 +60,8 @@ pub fn set(tx: &Tx, id: &ConversationId, seq: i64, status: DeliveryStatus, reaso
 
 /// By the time that a reply fails, its author has usually moved on, so the list has to show it.
 fn mark_preview(tx: &Tx, id: &ConversationId, seq: i64, undelivered: bool) -> Result<()> {
-    let sql = "SELECT preview FROM conversations WHERE id = ?1 AND NOT EXISTS
-               (SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq > ?2 AND kind = 'message')";
+    let sql = "SELECT preview FROM conversations WHERE id = ?1
+               AND ?2 = (SELECT MAX(seq) FROM entries WHERE conversation_id = ?1 AND seq >= ?2 AND kind = 'message')";
     match tx.optional(sql, &[id, &seq], |row| row.json::<Option<Preview>>("preview"))?.flatten() {
         Some(preview) if preview.undelivered != undelivered => {
             let sql = "UPDATE conversations SET preview = ?2 WHERE id = ?1";

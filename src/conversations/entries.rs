@@ -12,7 +12,7 @@ use crate::{
 const PREVIEW_CHARS: usize = 140;
 const CLIENT_ID_CHARS: usize = 64;
 const COLUMNS: &str = "seq, revision, visitor_seq, visitor_revision, kind, author_kind, author_name, member_id, text,
-    buttons, attachments, mail, event, call_id, run_id, client_id, delivery, via, created_at";
+    buttons, attachments, mail, event, call_id, run_id, client_id, delivery, via, rating, created_at";
 
 pub struct NewEntry {
     pub author: Author,
@@ -24,6 +24,8 @@ pub struct NewEntry {
     pub mail: Option<Box<IncomingMail>>,
     pub run: Option<RunId>,
     pub client_id: Option<String>,
+    /// Only `ratings` sets it.
+    pub rating: Option<Rating>,
 }
 
 pub enum Content {
@@ -34,7 +36,7 @@ pub enum Content {
 
 impl NewEntry {
     pub fn new(author: Author, content: Content) -> Self {
-        Self { author, member: None, via: None, is_hidden: false, content, mail: None, run: None, client_id: None }
+        Self { author, member: None, via: None, is_hidden: false, content, mail: None, run: None, client_id: None, rating: None }
     }
 
     pub fn by_member(actor: &Actor, content: Content) -> Self {
@@ -80,9 +82,9 @@ pub struct StoredEntry {
 pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entry> {
     new.content.check()?;
     let (conversation, now) = (&standing.id, Timestamp::now());
-    // Otherwise a page could keep a resolved conversation from ever being over.
-    let is_activity =
-        standing.status != ConversationStatus::Resolved || !matches!(new.content, Content::Event(Event::Page { .. }));
+    // Otherwise a page or a rating could keep a resolved conversation from ever being over.
+    let is_activity = standing.status != ConversationStatus::Resolved
+        || !matches!(new.content, Content::Event(Event::Page { .. } | Event::Rated { .. }));
     let is_shown = new.content.shown_to_visitor() && !new.is_hidden;
     let next = standing.head.advance(tx, is_shown, is_activity.then_some(now))?;
     let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
@@ -102,6 +104,7 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
         run: new.run,
         client_id: new.client_id,
         delivery: None,
+        rating: new.rating,
         created_at: now,
     };
     match new.content {
@@ -114,8 +117,9 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
     }
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                              author_name, text, buttons, event, run_id, client_id, created_at, attachments, member_id, via)
-         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+                              author_name, text, buttons, event, run_id, client_id, created_at, attachments, member_id, via,
+                              rating)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
         &[
             conversation,
             &entry.seq,
@@ -132,9 +136,11 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
             &(!entry.attachments.is_empty()).then_some(Json(&entry.attachments)),
             &entry.member,
             &entry.via,
+            &entry.rating.as_ref().map(Json),
         ],
     )?;
-    if standing.channel.is_carried() && entry.kind == EntryKind::Message && entry.author.kind != AuthorKind::Visitor {
+    let is_reply = entry.kind == EntryKind::Message && entry.author.kind != AuthorKind::Visitor;
+    if standing.channel.is_carried() && (is_reply || entry.rating.is_some()) {
         entry.delivery = Some(delivery::enqueue(tx, standing, entry.seq)?);
     }
     if let Some(mail) = &entry.mail {
@@ -230,6 +236,7 @@ pub fn for_visitor(entry: &Entry, visitor_seq: i64) -> VisitorEntry {
         attachments: entry.attachments.clone(),
         call: entry.call.as_ref().map(VisitorCall::from),
         event: entry.event.clone(),
+        rating: entry.rating.clone(),
         client_id: entry.client_id.clone().filter(|_| entry.author.kind == AuthorKind::Visitor),
         created_at: entry.created_at,
     }
@@ -252,6 +259,7 @@ fn read(row: &Row) -> Result<StoredEntry> {
         run: row.get("run_id")?,
         client_id: row.get("client_id")?,
         delivery: row.json("delivery")?,
+        rating: row.json("rating")?,
         created_at: row.get("created_at")?,
     };
     Ok(StoredEntry {

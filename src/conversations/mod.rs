@@ -26,6 +26,7 @@ pub mod mail;
 mod merging;
 pub mod outlook;
 pub mod ownership;
+pub mod ratings;
 pub mod reachability;
 pub mod refusals;
 pub mod reopening;

@@ -8,6 +8,7 @@ use super::{
     answering,
     entries::{Content, NewEntry},
     episodes,
+    ratings::asking,
     responder::{Happening, Responder, State},
     standing::{Standing, standing},
     team,
@@ -73,7 +74,8 @@ pub fn undo_resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<(
     }
     // Resolving stopped the flow's run. At its next turn it leaves to the team what it had not answered.
     tx.publish(Topic::Turns, Notice::Turn(id.clone()));
-    answering::restore(tx, conversation, reopened(actor), state, before.waiting_since, before.snoozed_until)
+    answering::restore(tx, conversation, reopened(actor), state, before.waiting_since, before.snoozed_until)?;
+    asking::withdraw(tx, id)
 }
 
 pub fn reopen(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {

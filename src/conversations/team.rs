@@ -3,7 +3,9 @@
 use super::{
     answering, attachments, copies, current,
     entries::{self, Content, NewEntry},
-    inbox, reply_address,
+    inbox,
+    ratings::asking,
+    reply_address,
     standing::{Standing, standing},
 };
 use crate::{
@@ -68,20 +70,22 @@ pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> 
     Ok(())
 }
 
-/// Ends every join.
+/// Ends every join. The visitor may be asked whether they were helped.
 pub fn resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
-    resolve_with(tx, conversation, NewEntry::by_member(actor, Content::Event(Event::Resolved)))
+    let event = NewEntry::by_member(actor, Content::Event(Event::Resolved));
+    resolve_with(tx, conversation, || asking::record_resolving(tx, &conversation.id, event))
 }
 
 pub(super) fn resolve_as_system(tx: &Tx, conversation: &Standing) -> Result<()> {
-    resolve_with(tx, conversation, NewEntry::new(Author::SYSTEM, Content::Event(Event::Resolved)))
+    let event = NewEntry::new(Author::SYSTEM, Content::Event(Event::Resolved));
+    resolve_with(tx, conversation, || answering::record(tx, &conversation.id, event))
 }
 
-fn resolve_with(tx: &Tx, conversation: &Standing, event: NewEntry) -> Result<()> {
+fn resolve_with(tx: &Tx, conversation: &Standing, record: impl FnOnce() -> Result<Entry>) -> Result<()> {
     if conversation.status != ConversationStatus::Resolved {
         tx.execute("DELETE FROM joins WHERE conversation_id = ?1", &[&conversation.id])?;
         tx.publish(Topic::Turns, Notice::Turn(conversation.id.clone()));
-        answering::record(tx, &conversation.id, event)?;
+        record()?;
     }
     Ok(())
 }

@@ -21,7 +21,7 @@ use crate::{
     error::{Error, Result},
     models::Failure,
     protocol::{
-        AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, HandoffCause, LEFT_OUT, Manifest, Timestamp,
+        Author, AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, HandoffCause, LEFT_OUT, Manifest, Timestamp,
         TraceStep, limits,
     },
 };
@@ -191,6 +191,21 @@ impl<'a> Context<'a> {
 
     /// Says nothing if `text` is blank.
     pub async fn say(&mut self, author: AuthorKind, text: &str, buttons: &[String]) -> Result<(), Stop> {
+        self.send(author, text, buttons, runs::append).await
+    }
+
+    /// The same for the text that ends an AI agent's answer.
+    pub async fn answer(&mut self, text: &str) -> Result<(), Stop> {
+        self.send(AuthorKind::Ai, text, &[], runs::append_answer).await
+    }
+
+    async fn send(
+        &mut self,
+        author: AuthorKind,
+        text: &str,
+        buttons: &[String],
+        append: fn(&Tx, &Checkpoint, Author, Content) -> Result<i64>,
+    ) -> Result<(), Stop> {
         if !text.trim().is_empty() {
             let author = self.voice.author(author);
             let message = Content::Message {
@@ -198,7 +213,7 @@ impl<'a> Context<'a> {
                 buttons: buttons.to_vec(),
                 attachments: Vec::new(),
             };
-            let seq = self.write(move |tx, run| runs::append(tx, run, author, message)).await?;
+            let seq = self.write(move |tx, run| append(tx, run, author, message)).await?;
             self.step.messages.push(seq);
             self.has_spoken = true;
             self.live.moved_on();

@@ -14,7 +14,7 @@ use crate::{
     },
     db::{Lock, Tx},
     error::{Error, Kind, Result},
-    protocol::{Channel, ConversationId, Event, RunId, SiteKey, VisitorId},
+    protocol::{Channel, ConversationId, Event, Rating, RunId, SiteKey, VisitorId},
     shares::{Party, sources},
 };
 
@@ -38,6 +38,9 @@ pub struct FlowReply {
     /// The last run that the message set off.
     #[schema(required)]
     pub run: Option<RunId>,
+    /// Set if the visitor is to be asked whether the reply helped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
 }
 
 impl Flows {
@@ -122,5 +125,6 @@ fn reply(tx: &Tx, conversation: ConversationId, input_seq: i64) -> Result<FlowRe
         reply: messages.iter().filter_map(|message| message.text.as_deref()).collect::<Vec<_>>().join("\n\n"),
         buttons: messages.last().map(|last| last.buttons.clone()).unwrap_or_default(),
         run: steps.last().map(|(run, _)| run.clone()),
+        rating: messages.into_iter().find_map(|message| message.rating),
     })
 }

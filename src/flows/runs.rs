@@ -8,6 +8,7 @@ use crate::{
     conversations::{
         self, Standing, answering,
         entries::{Content, NewEntry},
+        ratings::asking,
     },
     db::{Conditions, Json, Row, Tx},
     error::{Error, Result},
@@ -202,9 +203,17 @@ fn stop_others(tx: &Tx, conversation: &ConversationId, spared: &str) -> Result<(
 
 /// Returns the entry's `seq`.
 pub(super) fn append(tx: &Tx, run: &Checkpoint, author: Author, content: Content) -> Result<i64> {
+    Ok(answering::record(tx, &run.conversation, entry_of(tx, run, author, content)?)?.seq)
+}
+
+/// The same for the message that ends an AI agent's answer, which the visitor may be asked to rate.
+pub(super) fn append_answer(tx: &Tx, run: &Checkpoint, author: Author, content: Content) -> Result<i64> {
+    Ok(asking::record_answer(tx, &run.conversation, entry_of(tx, run, author, content)?)?.seq)
+}
+
+fn entry_of(tx: &Tx, run: &Checkpoint, author: Author, content: Content) -> Result<NewEntry> {
     mark_unrepeatable(tx, &run.id)?;
-    let entry = NewEntry { run: Some(run.id.clone()), ..NewEntry::new(author, content) };
-    Ok(answering::record(tx, &run.conversation, entry)?.seq)
+    Ok(NewEntry { run: Some(run.id.clone()), ..NewEntry::new(author, content) })
 }
 
 pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Result<()> {

@@ -3,7 +3,7 @@
 use axum::{
     Router,
     body::Bytes,
-    extract::{FromRequest, Request, State},
+    extract::{FromRequest, RawQuery, Request, State},
     http::{HeaderMap, StatusCode, header},
     middleware,
     response::{Html, IntoResponse, Redirect, Response},
@@ -23,11 +23,13 @@ use crate::{
         self,
         addresses::Mailing,
         link::{self, View},
+        rating::{Form, Question},
         replies,
     },
     error::{Error, Result},
+    flows,
     languages::Wording,
-    protocol::AttachmentId,
+    protocol::{AttachmentId, Vote},
 };
 
 const PAGE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'";
@@ -39,6 +41,7 @@ pub fn link_routes() -> Router<App> {
     let change = |unsubscribed| async move |app, link| change_subscription(app, link, unsubscribed).await;
     let links = Router::new()
         .route("/{link}/chat", get(show_replies).post(answer))
+        .route("/{link}/rate", get(show_question).post(rate))
         .route("/{link}/files/{id}", get(download))
         .route("/{link}/site", get(return_to_site))
         .route("/{link}/unsubscribe", get(show_subscription).post(change(true)))
@@ -84,10 +87,8 @@ async fn answer(
     ClientAddress(address): ClientAddress,
     request: Request,
 ) -> Result<Response> {
-    let form = in_time(Bytes::from_request(request, &app)).await?;
-    let form = form.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))?;
-    let field = |name| url::form_urlencoded::parse(&form).find(|(key, _)| key == name).unwrap_or_default().1;
-    let (words, id) = (field("text").trim().replace("\r\n", "\n"), field("id").into_owned());
+    let form = read_form(&app, request).await?;
+    let (words, id) = (field(&form, "text"), field(&form, "id"));
 
     let (services, secret, sent) = (app.clone(), link.clone(), words.clone());
     let take = move |tx: &Tx| {
@@ -105,6 +106,62 @@ async fn answer(
         View::require(tx, &mailing)?.html(tx, &mailing, Some(&words))
     };
     Ok((refusal.into_response().status(), as_page(app.db.read(keep_words).await?)).into_response())
+}
+
+async fn read_form(app: &App, request: Request) -> Result<Bytes> {
+    let form = in_time(Bytes::from_request(request, app)).await?;
+    form.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))
+}
+
+fn field(form: &[u8], name: &str) -> String {
+    let value = url::form_urlencoded::parse(form).find(|(key, _)| key == name).unwrap_or_default().1;
+    value.trim().replace("\r\n", "\n")
+}
+
+fn helped(form: &[u8]) -> Option<bool> {
+    match &*field(form, "helped") {
+        "yes" => Some(true),
+        "no" => Some(false),
+        _ => None,
+    }
+}
+
+async fn show_question(State(app): State<App>, Path(link): Path<String>, RawQuery(query): RawQuery) -> Result<Response> {
+    let chosen = helped(query.unwrap_or_default().as_bytes());
+    question_page(&app, link, chosen.map(Form::Chosen)).await
+}
+
+async fn question_page(app: &App, link: String, form: Option<Form>) -> Result<Response> {
+    let show = move |tx: &Tx| {
+        let mailing = Mailing::get(tx, &link)?;
+        Question::of(tx, &mailing)?.html(tx, &mailing, form).map(as_page)
+    };
+    app.db.read(show).await
+}
+
+async fn rate(
+    State(app): State<App>,
+    Path(link): Path<String>,
+    ClientAddress(address): ClientAddress,
+    request: Request,
+) -> Result<Response> {
+    let form = read_form(&app, request).await?;
+    let helped = helped(&form).ok_or_else(|| Error::invalid("`helped` must be yes or no."))?;
+    let vote = Vote { helped, comment: Some(field(&form, "comment")), wants_person: field(&form, "person") == "yes" };
+
+    let (services, secret, sent) = (app.clone(), link.clone(), vote.clone());
+    let take = move |tx: &Tx| {
+        let mailing = Mailing::get(tx, &secret)?;
+        let visitor = link::lock_visitor(tx, &mailing)?;
+        services.shares.frames.check(&visitor)?;
+        let Question { conversation, rating } = Question::of(tx, &mailing)?;
+        let pay = |bytes| services.shares.message_bytes.take(&(&visitor, &address), bytes);
+        flows::rate(tx, &conversation, &rating.id, sent, pay)
+    };
+    let Err(refusal) = app.db.write(Lock::Nothing, take).await else {
+        return Ok(Redirect::to("rate").into_response());
+    };
+    Ok((refusal.into_response().status(), question_page(&app, link, Some(Form::Refused(vote))).await?).into_response())
 }
 
 async fn download(State(app): State<App>, Path((link, id)): Path<(String, AttachmentId)>) -> Result<Response> {

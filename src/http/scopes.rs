@@ -27,6 +27,7 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/calls", AuditRead),
     (Method::GET, "/calls/export", AuditRead),
     (Method::POST, "/sites/{key}/runs", FlowsRun),
+    (Method::PUT, "/conversations/{id}/ratings/{rating}", FlowsRun),
     (Method::POST, "/sites/{key}/inbound-mail", MailReceive),
     (Method::GET, "/sites/{key}/report", ReportsRead),
     (Method::GET, "/sites/{key}/report/export", ReportsRead),

@@ -9,7 +9,7 @@ use tokio::sync::mpsc;
 use crate::{
     accounts::{Actor, admin_log, visitors},
     calls::threads,
-    conversations::{current, entries::After, episodes, files::Files, inbox, mail, reply_address, set_aside},
+    conversations::{current, entries::After, episodes, files::Files, inbox, mail, ratings, reply_address, set_aside},
     db::{Db, Tx},
     deliveries::mail::token,
     error::{Error, Kind, Result},
@@ -55,6 +55,10 @@ impl Export<'_> {
             }
             for episode in episodes {
                 self.write("episode", episode).await?;
+            }
+            let wanted = id.clone();
+            for rating in self.db.read(move |tx| ratings::export(tx, &wanted)).await? {
+                self.write("rating", rating).await?;
             }
             self.entries(&id).await?;
             self.runs(&id).await?;

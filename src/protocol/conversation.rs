@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 
 use super::{
     Attachment, Call, CallerKind, ConversationId, EntryDelivery, Grant, GrantEnd, GrantId, IncomingMail, MemberId,
-    MemberSummary, RunId, SiteKey, Timestamp, Via, Visitor, VisitorId,
+    MemberSummary, Rating, RatingAbout, RatingId, RunId, SiteKey, Timestamp, Via, Visitor, VisitorId,
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -141,9 +141,12 @@ pub struct Entry {
     /// The id that its sender chose, so that a retry makes one entry.
     #[schema(required)]
     pub client_id: Option<String>,
-    /// Null unless it is a message that goes to the visitor by mail or a chat app.
+    /// Null unless it is a message, or has a `rating`, that goes to the visitor by mail or a chat app.
     #[schema(required)]
     pub delivery: Option<EntryDelivery>,
+    /// On an AI agent's answer, or a resolving, after which the visitor was asked whether they were helped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
     pub created_at: Timestamp,
 }
 
@@ -214,7 +217,7 @@ pub enum Event {
     Joined,
     Left,
     Resolved,
-    /// A member reopened it without writing, or undid their resolving. Members only.
+    /// A member reopened it without writing, or undid their resolving, or the visitor asked for a person. Members only.
     Reopened,
     /// `to` is the assignee's name, or null for nobody. Members only.
     Assigned {
@@ -242,6 +245,15 @@ pub enum Event {
     GrantEnded {
         grant: GrantId,
         reason: GrantEnd,
+    },
+    /// The visitor said whether they were helped. A later one with the same `rating` replaces it. Members only.
+    Rated {
+        rating: RatingId,
+        /// The `seq` of the answer, or of the resolving.
+        entry: i64,
+        about: RatingAbout,
+        helped: bool,
+        comment: Option<String>,
     },
     /// The page's `event:send`. Members only.
     Page {

@@ -62,6 +62,8 @@ pub enum WebhookEvent {
     ConversationHandedOff,
     #[serde(rename = "conversation.resolved")]
     ConversationResolved,
+    #[serde(rename = "conversation.rated")]
+    ConversationRated,
     #[serde(rename = "message.created")]
     MessageCreated,
     #[serde(rename = "call.ended")]

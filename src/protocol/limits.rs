@@ -12,6 +12,8 @@ pub const RESULT_BYTES: usize = 16_384;
 pub const ERROR_MESSAGE_CHARS: usize = 1_000;
 pub const ARGUMENTS_BYTES: usize = 65_536;
 pub const MESSAGE_CHARS: usize = 10_000;
+/// Of a rating.
+pub const COMMENT_CHARS: usize = 2_000;
 pub const SUBJECT_CHARS: usize = 300;
 pub const FILES_PER_MESSAGE: usize = 5;
 /// For `user:data` and the data of `event:send`.

@@ -11,7 +11,7 @@ use utoipa::ToSchema;
 
 use super::{
     Answer, Attachment, AttachmentId, Author, Call, CallErrorCode, CallId, CallStatus, CallerKind, ConversationId,
-    EntryKind, Event, GrantEnd, GrantId, Inquiry, Outlook, PageId, SiteKey, Timestamp, Words,
+    EntryKind, Event, GrantEnd, GrantId, Inquiry, Outlook, PageId, Rating, RatingId, SiteKey, Timestamp, Vote, Words,
 };
 
 pub const PROTOCOL_VERSION: u32 = 1;
@@ -43,6 +43,11 @@ pub enum FromPage {
         address: Option<String>,
         language: String,
         origin: String,
+    },
+    /// Answers an entry's `rating`. Resend it until the entry shows it.
+    Rate {
+        rating: RatingId,
+        vote: Vote,
     },
     /// `event:send`, answered like `message`. `data` is JSON text.
     Event {
@@ -296,6 +301,9 @@ pub struct VisitorEntry {
     pub attachments: Vec<Attachment>,
     pub call: Option<VisitorCall>,
     pub event: Option<Event>,
+    /// Ask the visitor whether they were helped. The entry comes again when it changes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rating: Option<Rating>,
     /// Only on the visitor's own messages.
     pub client_id: Option<String>,
     pub created_at: Timestamp,

@@ -12,12 +12,13 @@ use crate::{
     broker::{Audience, Notice, Topic},
     calls::log,
     conversations::{
-        attachments::uploaded_by, current::Speaker, entries::Content, grants, indexing, reply_address, visitor,
+        attachments::uploaded_by, current::Speaker, entries::Content, grants, indexing, ratings, reply_address, visitor,
     },
     db::{Lock, Tx},
     deliveries::mail::replies,
     doctor,
     error::{Error, Kind, Result, required_text},
+    flows,
     pages::{Functions, catalogue},
     protocol::*,
     shares::{sources, stored_bytes},
@@ -81,6 +82,7 @@ impl Connection {
                 self.wire.send(&ToPage::Pass { pass }).await?;
             }
             FromPage::Email { address, language, origin } => self.set_email(address, language, origin).await?,
+            FromPage::Rate { rating, vote } => self.rate(rating, vote).await?,
             FromPage::Event { client_id, name, data } => {
                 let name = required_text("event's name", &name, limits::FUNCTION_NAME_CHARS)?;
                 self.act(Content::Event(Event::Page { name, data: page_data("An event's data", &data)? }), client_id)
@@ -144,6 +146,19 @@ impl Connection {
         self.catch_up().await?;
         self.tell_presence();
         Ok(())
+    }
+
+    async fn rate(&mut self, id: RatingId, vote: Vote) -> Result<()> {
+        let (app, visitor, address) = (self.app.clone(), self.speaker.visitor.clone(), self.address);
+        let rate = move |tx: &Tx| {
+            let conversation = ratings::conversation_of(tx, &id)?;
+            if conversation.reach.visitor != visitor || conversation.channel != Channel::Widget {
+                return Err(Error::not_found("rating"));
+            }
+            let pay = |bytes| app.shares.message_bytes.take(&(&visitor, &address), bytes);
+            flows::rate(tx, &conversation, &id, vote, pay).map(drop)
+        };
+        self.app.db.write(Lock::visitor(&self.speaker.visitor), rate).await
     }
 
     /// A flow that speaks first can ask the model before the visitor has written.

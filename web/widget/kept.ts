@@ -2,6 +2,7 @@
 //
 // Each thing has a key of its own in storage, so two tabs never undo each other's changes. Every tab follows those keys.
 
+import type { Unrated } from "../extras/contract";
 import { Blobs } from "./blobs";
 import { ANONYMOUS, TESTER } from "./identity";
 import type { Attachment, Frame } from "./protocol";
@@ -17,7 +18,7 @@ export type Message = Omit<Frame<"message">, "attachments"> & { attachments: (At
 export type Outgoing = Message | Frame<"event">;
 export type Unsent = Readonly<{ frame: Outgoing; failed?: boolean }>;
 
-type Lists = { file: Upload; unsent: Unsent };
+type Lists = { file: Upload; unsent: Unsent; rating: Unrated };
 type Things = { [List in keyof Lists as `${List}:${string}`]: Lists[List] } & {
   draft: string;
   /** Send was pressed and waits for the uploads. The message will have this id, whichever tab makes it. */

@@ -4,6 +4,7 @@ mod bot;
 mod buttons;
 mod formatting;
 mod polling;
+mod ratings;
 mod receiving;
 mod sending;
 mod typing;
@@ -25,7 +26,7 @@ use crate::{
     app::App,
     conversations::Standing,
     db::Tx,
-    error::{Error, Result},
+    error::{Error, Kind, Result},
     protocol::{Channel, ChannelId, ChannelSettings, TelegramBot},
 };
 
@@ -79,4 +80,16 @@ fn chat_of(tx: &Tx, conversation: &Standing) -> Result<Option<(ChannelId, i64)>>
     let mut rows = channels::of_site(tx, &conversation.site)?.into_iter();
     let row = rows.find(|row| row.shown.settings.kind() == Channel::Telegram && row.account == account);
     Ok(row.map(|row| row.shown.id).zip(chat.parse().ok()))
+}
+
+/// None if the visitor is blocked, erased or past their share. Waiting for them would hold up everyone else.
+fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
+    match outcome {
+        Err(error @ Error { kind: Kind::Unavailable | Kind::Internal, .. }) => Err(error),
+        Err(refusal) => {
+            tracing::info!(code = refusal.code, "an update from Telegram was refused");
+            Ok(None)
+        }
+        Ok(value) => Ok(Some(value)),
+    }
 }

@@ -10,6 +10,8 @@ use super::{
     bot::{Bot, Failure},
     buttons::{self, Button},
     contact_key,
+    ratings::Rater,
+    unless_refused,
     update::{File, Membership, Message, Press, Update, User},
 };
 use crate::{
@@ -22,7 +24,7 @@ use crate::{
         visitor::{self, Sender},
     },
     db::{Lock, Tx},
-    error::{Error, Kind, Result},
+    error::Result,
     languages::Wording,
     protocol::{Channel, SiteKey, VisitorId, limits},
     shares::stored_bytes,
@@ -53,6 +55,12 @@ impl Receiver {
     /// What happens in a group or a channel is passed over: its members are not one customer.
     pub async fn take(&self, update: Update) -> Result<()> {
         let Some(user) = update.sender().cloned() else { return Ok(()) };
+        let written = update.message.as_ref().or(update.edited_message.as_ref());
+        if let Some(message) = written.filter(|message| message.chat.is_private())
+            && self.rater().take_comment(message).await?
+        {
+            return Ok(());
+        }
         match update {
             Update { message: Some(message), .. } if message.chat.is_private() && !message.is_notice() => {
                 match message.is_start() {
@@ -67,6 +75,10 @@ impl Receiver {
             Update { my_chat_member: Some(change), .. } if change.chat.is_private() => self.note_block(change).await,
             _ => Ok(()),
         }
+    }
+
+    fn rater(&self) -> Rater<'_> {
+        Rater { app: &self.app, bot: &self.bot, site: &self.site, account: &self.account }
     }
 
     /// A text has the same key in its message and in an edit. Telegram reports edits that leave it as it was.
@@ -101,7 +113,11 @@ impl Receiver {
     }
 
     async fn take_press(&self, Press { id, from, message, data }: Press) -> Result<()> {
-        if let (Some(message), Some(button)) = (message.filter(|sent| sent.chat.is_private()), Button::parse(&data)) {
+        let message = message.filter(|sent| sent.chat.is_private());
+        if let Some(message) = &message {
+            self.rater().take_press(message, &data).await?;
+        }
+        if let (Some(message), Some(button)) = (message, Button::parse(&data)) {
             let (chat, key) = (message.chat.id, format!("telegram press {} {}", button.conversation, button.seq));
             let (site, contact, wanted) = (self.site.clone(), contact_key(&self.account, chat), key.clone());
             let read = move |tx: &Tx| match contacts::find(tx, &site, Channel::Telegram, &contact)? {
@@ -230,16 +246,4 @@ impl Receiver {
 
 fn sender(site: SiteKey, visitor: VisitorId, user: User) -> Sender {
     Sender { language: user.language_code, ..Sender::without_browser(site, visitor, Channel::Telegram) }
-}
-
-/// None if the visitor is blocked, erased or past their share. Waiting for them would hold up everyone else.
-fn unless_refused<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error @ Error { kind: Kind::Unavailable | Kind::Internal, .. }) => Err(error),
-        Err(refusal) => {
-            tracing::info!(code = refusal.code, "an update from Telegram was refused");
-            Ok(None)
-        }
-        Ok(value) => Ok(Some(value)),
-    }
 }

@@ -9,6 +9,7 @@ use super::{
     bot::{Bot, Failure},
     bot_of, buttons, chat_of,
     formatting::{Piece, Text},
+    ratings,
 };
 use crate::{
     app::App,
@@ -49,13 +50,20 @@ impl Replies {
         let Some((bot, chat)) = self.0.db.read(find).await? else {
             return Ok(Sent::Failed("The Telegram bot that they wrote to has been disconnected.".into()));
         };
-        let text = entry.text.as_deref().unwrap_or_default();
+        let (mut text, mut keyboard) = (entry.text.clone(), buttons::keyboard(&conversation.id, entry));
+        if let Some(rating) = &entry.rating {
+            let wanted = conversation.clone();
+            let language = self.0.db.read(move |tx| ratings::language(tx, &wanted)).await?;
+            // A resolving has no words of its own.
+            text = text.or_else(|| Some(language.say("rating.team", &[])));
+            keyboard = Some(ratings::keyboard(rating, &language));
+        }
+        let text = text.as_deref().unwrap_or_default();
         let is_markdown = matches!(entry.author.kind, AuthorKind::Ai | AuthorKind::Flow);
         let pieces = if is_markdown { Text::from_markdown(text) } else { Text::plain(text) }.pieces();
         let next = *parts_sent as usize;
         let outcome = if let Some(piece) = pieces.get(next) {
-            let keyboard = buttons::keyboard(&conversation.id, entry).filter(|_| next + 1 == pieces.len());
-            send_text(&bot, chat, piece, keyboard).await
+            send_text(&bot, chat, piece, keyboard.filter(|_| next + 1 == pieces.len())).await
         } else if let Some(file) = entry.attachments.get(next - pieces.len()) {
             if file.bytes > FILE_BYTES {
                 return Ok(Sent::Failed(format!(

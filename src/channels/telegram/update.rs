@@ -115,6 +115,10 @@ impl Message {
         self.field("text").as_str().is_some_and(|text| text.split(' ').next() == Some("/start"))
     }
 
+    pub fn replies_to(&self) -> Option<i64> {
+        self.field("reply_to_message")["message_id"].as_i64()
+    }
+
     pub fn is_notice(&self) -> bool {
         NOTICES.iter().any(|kind| self.rest.contains_key(*kind))
     }

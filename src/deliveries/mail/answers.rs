@@ -1,7 +1,7 @@
 //! Carries the messages of a conversation by e-mail.
 //!
 //! A person's go at once, under the conversation's subject. A flow's are automatic mail to whatever address a sender
-//! named, so they are capped, and have nothing that the sender wrote.
+//! named, so they are capped, and have nothing that the sender wrote. So is the question that follows a resolving.
 
 use std::time::Duration;
 
@@ -107,9 +107,12 @@ fn write(tx: &Tx, conversation: &Standing, first: Entry, public_url: &str) -> Re
         Ok(to) => to,
         Err(obstacle) => return Ok(Err(obstacle.reason())),
     };
-    let (id, is_flows) = (&conversation.id, !is_by_person(&first));
+    let (id, is_flows, is_resolving) = (&conversation.id, !is_by_person(&first), first.kind == EntryKind::Event);
+    if is_resolving && first.rating.is_none() {
+        return Ok(Err("The resolving was undone."));
+    }
     // A token may be a program's, and two programs would answer each other for ever.
-    let is_automatic = is_flows || (first.author.kind == AuthorKind::Api && program_wrote_last(tx, id)?);
+    let is_automatic = is_flows || is_resolving || (first.author.kind == AuthorKind::Api && program_wrote_last(tx, id)?);
     if is_automatic && to.has_unsubscribed {
         return Ok(Err(Obstacle::Unsubscribed.reason()));
     }
@@ -131,7 +134,10 @@ fn write(tx: &Tx, conversation: &Standing, first: Entry, public_url: &str) -> Re
     };
 
     let mut draft = Draft::begin(tx, Purpose { conversation, to: &to, token: token.clone(), is_counted, public_url })?;
-    if is_automatic {
+    if let Some(rating) = first.rating.as_ref().filter(|_| is_resolving) {
+        draft.letter.subject = draft.say("mail.rateSubject");
+        draft.ask(tx, rating)?;
+    } else if is_automatic {
         add_automatic_answer(tx, &mut draft, id, &seqs)?;
     } else {
         add_persons_reply(tx, &mut draft, id, &to, &first)?;
@@ -175,6 +181,9 @@ fn add_automatic_answer(tx: &Tx, draft: &mut Draft, id: &ConversationId, seqs: &
         match theirs.iter().any(|theirs| plain::repeats(&text, theirs)) {
             true => draft.withhold(&entry),
             false => draft.quote(&entry, &text),
+        }
+        if let Some(rating) = &entry.rating {
+            draft.ask(tx, rating)?;
         }
     }
     Ok(())

@@ -3,8 +3,8 @@
 use super::{
     addressee::Addressee,
     addresses::{self, NewMailing},
-    letter::{Letter, Link, Passage, Threading},
-    replies, token, way_back,
+    letter::{Choice, Letter, Link, Passage, Threading},
+    rating, replies, token, way_back,
 };
 use crate::{
     accounts::sites,
@@ -12,7 +12,7 @@ use crate::{
     db::Tx,
     error::Result,
     languages::Language,
-    protocol::{Attachment, Entry},
+    protocol::{Attachment, Entry, Rating},
 };
 
 /// In base64 this stays under 25 MB, where most mail servers refuse a mail.
@@ -79,6 +79,12 @@ impl<'a> Draft<'a> {
         let link = Link { label: self.say(key), url: format!("{public_url}/mail/{secret}/{page}") };
         self.secret = Some(secret);
         Ok(link)
+    }
+
+    pub fn ask(&mut self, tx: &Tx, about: &Rating) -> Result<()> {
+        let answers = vec![self.link(tx, "yes", "rate?helped=yes")?, self.link(tx, "no", "rate?helped=no")?];
+        self.letter.choice = Some(Choice { question: self.say(rating::question_key(about)), answers });
+        Ok(())
     }
 
     /// Attaches the entry's files, as far as they fit.

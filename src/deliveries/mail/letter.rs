@@ -19,6 +19,7 @@ pub struct Letter {
     pub passages: Vec<Passage>,
     pub files: Vec<Attachment>,
     pub action: Option<Link>,
+    pub choice: Option<Choice>,
     pub small_print: Vec<String>,
     pub unsubscribe: Option<Link>,
     pub language: String,
@@ -52,6 +53,13 @@ pub struct Link {
     pub url: String,
 }
 
+/// A question, with a link for each answer.
+#[derive(Serialize, Deserialize)]
+pub struct Choice {
+    pub question: String,
+    pub answers: Vec<Link>,
+}
+
 impl Letter {
     pub fn to_member(to: &Member, subject: String, passages: Vec<Passage>, action: Link, small_print: &str) -> Self {
         Self {
@@ -74,6 +82,10 @@ impl Letter {
         };
         let mut parts: Vec<_> = self.passages.iter().map(passage).collect();
         parts.extend(self.action.as_ref().map(link));
+        if let Some(Choice { question, answers }) = &self.choice {
+            parts.push(question.clone());
+            parts.extend(answers.iter().map(link));
+        }
         parts.extend((!self.small_print.is_empty()).then(|| self.small_print.join("\n")));
         parts.extend(self.unsubscribe.as_ref().map(link));
         parts.extend(self.reference());
@@ -97,6 +109,11 @@ impl Letter {
         small_print.extend(self.reference());
         if let Some(Link { label, url }) = &self.action {
             body += &format!("<p style=\"margin:24px 0\">{}</p>", anchor(label, url, BUTTON));
+        }
+        if let Some(Choice { question, answers }) = &self.choice {
+            let answers = Vec::from_iter(answers.iter().map(|link| anchor(&link.label, &link.url, BUTTON))).join(" ");
+            let question = HtmlEscape(question);
+            body += &format!("<p dir=\"auto\" style=\"margin:24px 0;line-height:2\">{question}<br>{answers}</p>");
         }
         body += &format!("<p style=\"margin:0;font-size:13px;color:#5b6272\">{}</p>", small_print.join("<br>"));
         match self.is_bare {

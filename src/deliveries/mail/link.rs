@@ -29,12 +29,12 @@ use crate::{
 
 const SHOWS_REPLIES_FOR: Duration = Duration::from_hours(24 * 30);
 const ENTRIES_SHOWN: i64 = 50;
-const FIELD: &str = "display:block;box-sizing:border-box;width:100%;margin:4px 0 12px;padding:10px;\
+pub(super) const FIELD: &str = "display:block;box-sizing:border-box;width:100%;margin:4px 0 12px;padding:10px;\
     border:1px solid #767d8c;border-radius:8px;font:inherit;font-size:16px";
 
 /// The part of a conversation that a link shows.
 pub struct View {
-    conversation: Standing,
+    pub(super) conversation: Standing,
     pub entries: Vec<Entry>,
 }
 

@@ -14,6 +14,7 @@ pub mod link;
 mod message;
 mod passwords;
 mod plain;
+pub mod rating;
 mod refusals;
 pub mod replies;
 pub mod route;

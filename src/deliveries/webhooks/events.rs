@@ -79,6 +79,7 @@ fn events_of(entry: &Entry) -> impl Iterator<Item = WebhookEvent> {
         (_, Some(Event::Left)) => Some(WebhookEvent::ConversationLeft),
         (_, Some(Event::HandedOff { .. })) => Some(WebhookEvent::ConversationHandedOff),
         (_, Some(Event::Resolved)) => Some(WebhookEvent::ConversationResolved),
+        (_, Some(Event::Rated { .. })) => Some(WebhookEvent::ConversationRated),
         _ => None,
     };
     (entry.seq == 1).then_some(WebhookEvent::ConversationCreated).into_iter().chain(own)

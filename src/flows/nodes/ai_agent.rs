@@ -185,8 +185,11 @@ impl Host for AgentHost<'_, '_> {
             true => citations::add_list(&self.context.voice.phrase(Phrase::Sources), text, &self.found),
             false => vec![text.to_owned()],
         };
-        for message in messages {
-            self.context.say(AuthorKind::Ai, &message, &[]).await?;
+        for (index, message) in messages.iter().enumerate() {
+            match ends_answer && index == 0 {
+                true => self.context.answer(message).await?,
+                false => self.context.say(AuthorKind::Ai, message, &[]).await?,
+            }
         }
         Ok(())
     }

@@ -11,6 +11,8 @@ import {
   MessageSquare,
   Radio,
   RotateCcw,
+  ThumbsDown,
+  ThumbsUp,
   UserRoundCheck,
   UsersRound,
 } from "lucide-react";
@@ -30,6 +32,7 @@ import { formatTime, Time } from "../ui/time";
 import { MailHeading, MailRest } from "./MailParts";
 import { authorName } from "./people";
 import { writesMarkdown } from "./preview";
+import { RatingMark } from "./ratings";
 
 interface EntryProps {
   entry: Entry;
@@ -43,7 +46,7 @@ interface EntryProps {
 export const EntryView = memo(function EntryView({ entry, visitor, continues, found }: EntryProps) {
   const { kind, author, text, call, event, buttons, attachments, run, created_at } = entry;
   const name = entry.mail?.other_sender ? (entry.mail.name ?? entry.mail.address) : authorName(author, visitor);
-  if (event) return <EventView event={event} name={name} at={created_at} run={run} />;
+  if (event) return <EventView entry={entry} event={event} name={name} />;
   return (
     <div
       className="entry"
@@ -78,6 +81,7 @@ export const EntryView = memo(function EntryView({ entry, visitor, continues, fo
         </ul>
       )}
       {entry.via === "link" && <p className="hint">Written on the page that our mail links to.</p>}
+      {entry.rating && <RatingMark rating={entry.rating} />}
       {entry.delivery && <DeliveryMark delivery={entry.delivery} />}
     </div>
   );
@@ -148,6 +152,10 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [Eye, `The visitor let ${name} see and use their page`];
     case "grant_ended":
       return [EyeOff, grantEnded(name, event.reason)];
+    case "rated": {
+      const who = event.about === "ai" ? "the AI agent's answer" : "the team";
+      return event.helped ? [ThumbsUp, `${name} said that ${who} helped`] : [ThumbsDown, `${name} said that ${who} did not help`];
+    }
     case "page":
       return [Radio, `The page sent the event “${event.name}”`];
     default:
@@ -156,14 +164,21 @@ function describe(event: Event, name: string): [LucideIcon, string] {
   }
 }
 
-function EventView({ event, name, at, run }: { event: Event; name: string; at: string; run: string | null }) {
+function EventView({ entry, event, name }: { entry: Entry; event: Event; name: string }) {
   const [Icon, sentence] = describe(event, name);
   return (
     <div className="event">
       <p>
-        <Icon /> <bdi>{sentence}</bdi> · <Time at={at} format="clock" />
-        <TraceLink run={run} />
+        <Icon /> <bdi>{sentence}</bdi> · <Time at={entry.created_at} format="clock" />
+        <TraceLink run={entry.run} />
       </p>
+      {entry.rating?.helped === null && <RatingMark rating={entry.rating} />}
+      {entry.rating && entry.delivery && <DeliveryMark delivery={entry.delivery} />}
+      {event.type === "rated" && event.comment && (
+        <blockquote className="rating-comment" dir="auto">
+          {event.comment}
+        </blockquote>
+      )}
       {event.type === "page" && event.data !== null && (
         <details>
           <summary>Data</summary>

@@ -15,6 +15,7 @@ import { useFollowEnd } from "./followEnd";
 import { useMarkRead, useOutcomesSeen } from "./looking";
 import { Outgoing } from "./Outgoing";
 import { authorName } from "./people";
+import { withoutEarlierRatings } from "./ratings";
 
 const SAME_TURN_MS = 5 * 60_000;
 
@@ -40,7 +41,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
       <section className="thread-scroll" ref={scroller} tabIndex={0} aria-label="Entries">
         <div className="thread-content">
           <div role="log" aria-label="Messages and calls">
-            {withoutRereads(entries).map((entry, index, shown) => {
+            {withoutEarlierRatings(withoutRereads(entries)).map((entry, index, shown) => {
               const previous = shown[index - 1];
               const day = dayLabel(entry.created_at);
               const newDay = !previous || dayLabel(previous.created_at) !== day;

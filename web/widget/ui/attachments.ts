@@ -1,30 +1,15 @@
 // Files in the thread, and those that wait in the composer.
 
+import { extras } from "../extras";
 import type { Files, ShownUpload } from "../files";
 import type { Attachment } from "../protocol";
 import { button, element, icon } from "./dom";
 import { formatSize, formatTime, say } from "./language";
 
-/** Twice the widest that a picture is shown. */
-const PREVIEW_PX = 520;
 /** A browser may ask where to save before it reads the file. */
 const SAVE_MS = 60_000;
 
 const fileName = (name: string) => element("b", { dir: "auto" }, name);
-
-/** A canvas, because an `<img>` would need `img-src blob:` in the site's Content-Security-Policy. */
-async function preview(blob: Blob) {
-  const image = await createImageBitmap(blob);
-  const scale = Math.min(1, PREVIEW_PX / Math.max(image.width, image.height));
-  const canvas = element("canvas");
-  canvas.width = Math.ceil(image.width * scale);
-  canvas.height = Math.ceil(image.height * scale);
-  const context = canvas.getContext("2d") as CanvasRenderingContext2D;
-  context.imageSmoothingQuality = "high";
-  context.drawImage(image, 0, 0, canvas.width, canvas.height);
-  image.close();
-  return canvas;
-}
 
 export function attachmentNode(files: Files, attachment: Attachment) {
   const { name, bytes, media_type } = attachment;
@@ -54,7 +39,7 @@ export function attachmentNode(files: Files, attachment: Attachment) {
     const observer = new IntersectionObserver((sightings) => {
       if (!sightings.some(({ isIntersecting }) => isIntersecting)) return;
       observer.disconnect();
-      load(async (blob) => node.prepend(await preview(blob)));
+      load(async (blob) => node.prepend(await (await extras()).drawPicture(blob)));
     });
     observer.observe(node);
   }

@@ -1,9 +1,11 @@
 // The scrolling part of the panel. It stays at the latest entry unless the visitor has scrolled away.
 
+import type { AddQuestions, Extras } from "../../extras/contract";
 import { directLines } from "../../shared/direction";
 import type { Prompt } from "../calls";
 import type { Chat } from "../chat";
 import { warn } from "../events";
+import { extras } from "../extras";
 import type { Files } from "../files";
 import type { Attachment, Frame, VisitorEntry } from "../protocol";
 import { attachmentNode } from "./attachments";
@@ -118,6 +120,13 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     element("div", "bubble", ...[0, 1, 2].map(() => element("i"))),
   );
   let demands = 0;
+  let addQuestions: AddQuestions | undefined;
+
+  function startAsking({ startRatings }: Extras) {
+    const changed = () => chat.changed();
+    addQuestions ??= startRatings(chat.kept, (frame, key) => chat.session.send(frame, key), say, changed, refocus, log);
+    changed();
+  }
 
   function update() {
     const asked = calls.prompts();
@@ -128,7 +137,8 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
       row.classList.toggle("continued", continues(entry, entries[index - 1]));
       return row;
     });
-    setChildren(log, drawn);
+    if (!addQuestions && entries.some(({ rating }) => rating)) extras().then(startAsking, () => {});
+    setChildren(log, addQuestions?.(drawn, entries) ?? drawn);
 
     const unsent = unsentNow();
     const latest = entries.findLast(({ kind, event }) => kind === "message" || event?.type === "resolved");

@@ -20,6 +20,7 @@ const EVENTS: Record<WebhookEvent, string> = {
   "conversation.joined": "A member joined.",
   "conversation.left": "A member left.",
   "conversation.resolved": "It was resolved.",
+  "conversation.rated": "The visitor said whether they were helped.",
   "message.created": "Anyone wrote a message. Notes are not sent.",
   "call.ended": "A call reached its final status.",
 };

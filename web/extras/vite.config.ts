@@ -1,0 +1,3 @@
+import { addon } from "../addon.vite.ts";
+
+export default addon("extras.js");
