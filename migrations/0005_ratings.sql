@@ -24,3 +24,11 @@ CREATE INDEX ratings_by_time ON ratings (site_key, rated_at) WHERE rated_at IS N
 
 -- What a thread shows of it.
 ALTER TABLE entries ADD COLUMN rating {{ text }};
+
+-- The latest weekly report that each member was mailed, by its Monday, as in 2027-01-25.
+CREATE TABLE weekly_reports (
+    site_key {{ text }} NOT NULL,
+    member_id {{ text }} NOT NULL,
+    week {{ text }} NOT NULL,
+    PRIMARY KEY (site_key, member_id)
+);
