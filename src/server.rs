@@ -28,6 +28,7 @@ use crate::{
     pages::Pages,
     privacy::{remains, retention},
     protocol::ServerId,
+    reports::weekly,
     secrets::Vault,
     shares,
     socket::sweep,
@@ -171,6 +172,7 @@ fn all_jobs(app: &App) -> Vec<Job> {
         indexing::job(db.clone()),
         knowledge::vector_job(db.clone(), broker.clone(), app.models.clone()),
         shares::daily::job(db.clone()),
+        weekly::job(db.clone(), app.smtp.clone(), &app.public_url),
         knowledge::sources::job(config.flows.outbound(), db.clone(), broker.clone()),
     ];
     jobs.extend(channels::jobs(app));

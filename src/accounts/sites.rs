@@ -158,6 +158,12 @@ pub fn setting<T: Setting>(tx: &Tx, key: &SiteKey) -> Result<T> {
     Ok(tx.optional(sql, &[key, &T::NAME], |row| row.json("value"))?.unwrap_or_default())
 }
 
+/// The sites that have saved it.
+pub fn with_setting<T: Setting>(tx: &Tx) -> Result<Vec<SiteKey>> {
+    let sql = "SELECT key FROM sites JOIN site_settings t ON t.site_key = key WHERE deleted = 0 AND t.name = ?1";
+    tx.all(sql, &[&T::NAME], |row| row.get("key"))
+}
+
 /// The admin log gets its fields, so none may be a secret.
 pub fn set<T: Setting>(tx: &Tx, by: &Actor, key: &SiteKey, setting: &T) -> Result<()> {
     get(tx, key)?;

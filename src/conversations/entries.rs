@@ -36,7 +36,17 @@ pub enum Content {
 
 impl NewEntry {
     pub fn new(author: Author, content: Content) -> Self {
-        Self { author, member: None, via: None, is_hidden: false, content, mail: None, run: None, client_id: None, rating: None }
+        Self {
+            author,
+            member: None,
+            via: None,
+            is_hidden: false,
+            content,
+            mail: None,
+            run: None,
+            client_id: None,
+            rating: None,
+        }
     }
 
     pub fn by_member(actor: &Actor, content: Content) -> Self {

@@ -21,8 +21,8 @@ use crate::{
     error::{Error, Result},
     models::Failure,
     protocol::{
-        Author, AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, HandoffCause, LEFT_OUT, Manifest, Timestamp,
-        TraceStep, limits,
+        Author, AuthorKind, Availability, Call, CallErrorCode, CallerKind, Event, HandoffCause, LEFT_OUT, Manifest,
+        Timestamp, TraceStep, limits,
     },
 };
 

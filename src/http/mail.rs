@@ -126,7 +126,11 @@ fn helped(form: &[u8]) -> Option<bool> {
     }
 }
 
-async fn show_question(State(app): State<App>, Path(link): Path<String>, RawQuery(query): RawQuery) -> Result<Response> {
+async fn show_question(
+    State(app): State<App>,
+    Path(link): Path<String>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
     let chosen = helped(query.unwrap_or_default().as_bytes());
     question_page(&app, link, chosen.map(Form::Chosen)).await
 }

@@ -31,6 +31,7 @@ mod password_links;
 mod policies;
 mod privacy;
 mod problem;
+mod ratings;
 mod reference;
 mod reports;
 mod scenario_files;
@@ -47,6 +48,7 @@ mod tokens;
 mod unread;
 pub mod warnings;
 mod webhooks;
+mod weekly_report;
 
 use std::{panic::AssertUnwindSafe, time::Instant};
 
@@ -96,6 +98,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(models::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())
+        .merge(ratings::routes())
+        .merge(weekly_report::routes())
         .merge(spending::routes())
         .merge(members::routes())
         .merge(edits::routes())

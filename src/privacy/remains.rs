@@ -53,6 +53,7 @@ const OF_SITE: &[Rows] = &[
     rows("spending", "site_key, at, id", "site_key = ?1"),
     rows("monthly_spending", "site_key, month", "site_key = ?1"),
     rows("policies", "site_key, name", "site_key = ?1"),
+    rows("weekly_reports", "site_key, member_id", "site_key = ?1"),
     rows("site_settings", "site_key, name", "site_key = ?1"),
     rows("sites", "key", "key = ?1"),
 ];

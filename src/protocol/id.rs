@@ -55,6 +55,7 @@ ids! {
     SourceId "src",
     CannedReplyId "can",
     ModelId "mod",
+    RatingId "rat",
     RunId "run",
     ScenarioId "scn",
     ServerId "srv",

@@ -1,6 +1,6 @@
 //! How support went in a period, and the conversations behind each number.
 //!
-//! Nothing is stored here: a report is counted when it is asked for, from one snapshot of the episodes, ratings, calls
+//! No figure is stored: a report is counted when it is asked for, from one snapshot of the episodes, ratings, calls
 //! and spending. A number and its conversations come from the same rules, so they agree. Tests are never counted.
 
 mod behind;
@@ -12,6 +12,7 @@ mod ratings;
 mod report;
 mod selection;
 mod usage;
+pub mod weekly;
 
 pub use behind::{Counted, Narrowing};
 pub use export::Table;

@@ -31,6 +31,7 @@ good_bodies = {
     "POST /sites/{key}/sources": {"url": f"{URL}/readyz"},
     "POST /sites": {"name": "New", "origins": ["https://new.example.com"]},
     "POST /sites/{key}/channels": MAILBOX,
+    "PUT /sites/{key}/weekly-report": {"members": [], "time_zone": "Europe/Berlin"},
 }
 
 serial = itertools.count()
@@ -88,6 +89,13 @@ def call(case):
     return api("POST", f"/conversations/{seeded(case, 'conversations')}/calls", {"name": "f", "arguments": {}})["id"]
 
 
+def rating(case):
+    path = f"/conversations/{seeded(case, 'conversations')}"
+    api("POST", f"{path}/messages", {"text": "It is on its way."})
+    api("POST", f"{path}/resolve")
+    return api("GET", f"{path}/entries")["items"][-1]["rating"]["id"]
+
+
 def set_aside_mail():
     api("POST", f"/sites/{SITE}/inbound-mail", data=f"Subject: No sender {next(serial)}\n\nHello")
     return api("GET", f"/sites/{SITE}/set-aside-mail")["items"][0]["id"]
@@ -105,6 +113,7 @@ MAKERS = {
     "mail-accounts": lambda _: api("POST", "/mail-accounts", MAIL_ACCOUNT | {"user": f"a{next(serial)}"})["account"]["id"],
     "members": lambda _: member(),
     "models": lambda _: model(),
+    "ratings": rating,
     "runs": lambda _: api("GET", f"/conversations/{conversation()}/runs")["items"][0]["id"],
     "set-aside-mail": lambda _: set_aside_mail(),
     "secrets": lambda _: api("PUT", f"/flows/secrets/S{next(serial)}", {"value": "v"})["name"],

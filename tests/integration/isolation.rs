@@ -41,6 +41,7 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/set-aside-mail/{id}", set_aside(server).await),
         ("/deliveries/{delivery}", "msg_1".into()),
         ("/mail-accounts/{id}", format!("acc_{}", "0".repeat(32))),
+        ("/ratings/{rating}", "rat_1".into()),
         ("/secrets/{name}", "KEY".into()),
         ("/versions/{version}", "1".into()),
     ];

@@ -44,7 +44,9 @@ export const startRatings: Extras["startRatings"] = (...link) => {
       const { view, usedAt } = questionFor(rating, index);
       const isInUse = view.update(rating);
       // Once it is answered, it goes as soon as the conversation moves on.
-      const isOver = entries.slice(usedAt).some(rating.helped === null ? (later) => outdates(rating, later) : isMessage);
+      const isOver = entries
+        .slice(usedAt)
+        .some(rating.helped === null ? (later) => outdates(rating, later) : isMessage);
       return isOver && !isInUse ? row : [row, view.node];
     });
   };

@@ -7,8 +7,8 @@ let failures = 0;
 
 /** After a failure, the next call tries again. */
 export function extras() {
-  // A browser remembers a failed import by its address.
-  const url = `./extras.js?${failures}`;
+  // Under chat.js's path, which a site's proxy or policy already allows. A browser remembers a failed import by its address.
+  const url = `./chat.js?extras=${failures}`;
   attempt ??= import(/* @vite-ignore */ url).catch((error) => {
     attempt = undefined;
     failures++;

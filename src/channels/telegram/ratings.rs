@@ -90,9 +90,8 @@ impl Rater<'_> {
         let write = move |tx: &Tx| {
             let Some(visitor) = whose(tx)? else { return Ok(None) };
             let Some(id) = ratings::find_by_comment_prompt(tx, &visitor, prompt)? else { return Ok(None) };
-            let with_comment = |before: &Rating| {
-                before.helped.map(|helped| Vote { helped, comment: Some(text), wants_person: false })
-            };
+            let with_comment =
+                |before: &Rating| before.helped.map(|helped| Vote { helped, comment: Some(text), wants_person: false });
             let (rating, language) = rate(tx, &app, &visitor, &id, with_comment)?;
             Ok(rating.has_comment.then(|| language.say("rating.commented", &[])))
         };

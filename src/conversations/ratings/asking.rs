@@ -73,7 +73,8 @@ pub fn record_resolving(tx: &Tx, id: &ConversationId, resolving: NewEntry) -> Re
 
 /// For a resolving that has been undone. An answer that was already given stays.
 pub fn withdraw(tx: &Tx, id: &ConversationId) -> Result<()> {
-    let sql = "DELETE FROM ratings WHERE conversation_id = ?1 AND episode_seq = ?2 AND about = 'team' AND helped IS NULL
+    let sql =
+        "DELETE FROM ratings WHERE conversation_id = ?1 AND episode_seq = ?2 AND about = 'team' AND helped IS NULL
                RETURNING seq";
     let seq = tx.optional(sql, &[id, &episodes::open_from(tx, id)?], |row| row.get("seq"))?;
     seq.map_or(Ok(()), |seq| store::show(tx, id, seq, None))

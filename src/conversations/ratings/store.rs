@@ -14,7 +14,8 @@ use crate::{
 
 /// In a write, this locks the conversation.
 pub fn conversation_of(tx: &Tx, id: &RatingId) -> Result<Standing> {
-    let found = tx.optional("SELECT conversation_id FROM ratings WHERE id = ?1", &[id], |row| row.get("conversation_id"));
+    let found =
+        tx.optional("SELECT conversation_id FROM ratings WHERE id = ?1", &[id], |row| row.get("conversation_id"));
     standing(tx, &found?.ok_or_else(|| Error::not_found("rating"))?)
 }
 

@@ -50,8 +50,13 @@ pub fn record(
             "UPDATE ratings SET helped = ?2, comment = ?3, rated_at = COALESCE(rated_at, ?4) WHERE id = ?1",
             &[id, &helped, &comment, &Timestamp::now()],
         )?;
-        let event =
-            Event::Rated { rating: id.clone(), entry: entry.seq, about: before.about, helped, comment: comment.clone() };
+        let event = Event::Rated {
+            rating: id.clone(),
+            entry: entry.seq,
+            about: before.about,
+            helped,
+            comment: comment.clone(),
+        };
         answering::record(tx, &conversation.id, NewEntry::new(Author::VISITOR, Content::Event(event)))?;
         // The flow's cursor has to pass each of the visitor's entries.
         tx.publish(Topic::Turns, Notice::Turn(conversation.id.clone()));

@@ -112,7 +112,8 @@ fn write(tx: &Tx, conversation: &Standing, first: Entry, public_url: &str) -> Re
         return Ok(Err("The resolving was undone."));
     }
     // A token may be a program's, and two programs would answer each other for ever.
-    let is_automatic = is_flows || is_resolving || (first.author.kind == AuthorKind::Api && program_wrote_last(tx, id)?);
+    let is_automatic =
+        is_flows || is_resolving || (first.author.kind == AuthorKind::Api && program_wrote_last(tx, id)?);
     if is_automatic && to.has_unsubscribed {
         return Ok(Err(Obstacle::Unsubscribed.reason()));
     }

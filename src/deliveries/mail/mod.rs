@@ -28,8 +28,7 @@ use std::{sync::Arc, time::Duration};
 pub use addressee::Obstacle;
 use answers::MailCarrier;
 use courier::MailCourier;
-use letter::Letter;
-pub use letter::{notice, page};
+pub use letter::{Letter, Link, Passage, notice, page};
 pub use passwords::{PasswordMail, password_mails};
 use serde::{Deserialize, Serialize};
 pub use smtp::{NewSmtpServer, Smtp, SmtpStatus};
@@ -101,6 +100,10 @@ fn enqueue(tx: &Tx, mail: Mail, conversation: Option<&ConversationId>) -> Result
     let (courier, destination, due_at) = (MailCourier::NAME, mail.destination(), Timestamp::now());
     let delivery = NewDelivery { courier, destination, payload: mail, visitor: None, conversation, due_at };
     outbox::enqueue(tx, delivery).map(drop)
+}
+
+pub fn send_to_member(tx: &Tx, letter: Letter) -> Result<()> {
+    enqueue(tx, Mail::Alert { letter }, None)
 }
 
 pub fn send_password_link(tx: &Tx, member: &MemberId) -> Result<()> {

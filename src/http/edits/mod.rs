@@ -26,6 +26,7 @@ use crate::{
     conversations::{
         canned::{self, CannedReply},
         mail::MailIn,
+        ratings::asking::SiteRatings,
         team,
     },
     db::{Lock, Tx},
@@ -40,6 +41,7 @@ use crate::{
     pages::Regions,
     privacy::retention::Retention,
     protocol::{ArticleId, CannedReplyId, Hours, Member, MemberId, ModelId, Role, Site, SiteKey, Webhook, WebhookId},
+    reports::weekly::WeeklyReport,
     spending::budget::Budget,
     suggestions::SuggestionSettings,
 };
@@ -50,6 +52,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(edit_hours))
         .routes(routes!(edit_site_mail))
         .routes(routes!(edit_mail_in))
+        .routes(routes!(edit_site_ratings))
+        .routes(routes!(edit_weekly_report))
         .routes(routes!(edit_wording))
         .routes(routes!(edit_retention))
         .routes(routes!(edit_regions))
@@ -155,6 +159,34 @@ async fn edit_mail_in(
     Json(edit): Json<Edit>,
 ) -> Result<Json<Value>> {
     edit_setting::<MailIn>(once, admin, key, edit).await
+}
+
+/// Edit when a site asks for ratings
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites/{key}/ratings/edits", tag = "Sites",
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = SiteRatings)))]
+async fn edit_site_ratings(
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    once: Once,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    edit_setting::<SiteRatings>(once, admin, key, edit).await
+}
+
+/// Edit who is mailed a site's weekly report
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites/{key}/weekly-report/edits", tag = "Reports",
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = WeeklyReport)))]
+async fn edit_weekly_report(
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    once: Once,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    edit_setting::<WeeklyReport>(once, admin, key, edit).await
 }
 
 /// Edit a site's own words

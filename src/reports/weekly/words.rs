@@ -53,9 +53,8 @@ const SECTIONS: &[(&str, &[Line])] = &[
 /// `page` is the address of the site's reports in the console.
 pub fn letter(to: &Member, site: &str, (monday, sunday): (Date, Date), report: &Report, page: &str) -> Letter {
     let subject = format!("{site}: support from {} to {}", monday.strftime("%-d %B"), sunday.strftime("%-d %B %Y"));
-    let line = |(name, value): &Line| {
-        format!("{name}: {} ({})", value(&report.period.totals), value(&report.previous.totals))
-    };
+    let line =
+        |(name, value): &Line| format!("{name}: {} ({})", value(&report.period.totals), value(&report.previous.totals));
     let lead = format!("The week before is in brackets. Days are those of {}.", report.time_zone);
     let sections = SECTIONS.iter().map(|(heading, lines)| Passage {
         heading: Some((*heading).into()),

@@ -20,6 +20,7 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
             "join",
             "leave",
             "mark_read",
+            "rate",
             "receive_mail",
             "reopen",
             "resolve",
@@ -161,6 +162,11 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
     tour.change("suggestions.set", "PUT", &site("/suggestions"), json!({"enabled": false})).await;
     tour.edit("suggestions.set", &site("/suggestions/edits")).await;
+    let ratings = json!({"after_ai_answers": false, "after_resolving": true});
+    tour.change("ratings.set", "PUT", &site("/ratings"), ratings).await;
+    tour.edit("ratings.set", &site("/ratings/edits")).await;
+    tour.change("weekly_report.set", "PUT", &site("/weekly-report"), json!({"members": [], "time_zone": "UTC"})).await;
+    tour.edit("weekly_report.set", &site("/weekly-report/edits")).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});
     tour.change("policy.set", "PUT", &site("/policies"), policy).await;
     tour.edit("policy.set", &site("/policies/edits?name=refund")).await;

@@ -15,6 +15,7 @@ mod nodes;
 mod on_page;
 mod publishing;
 mod questions;
+mod ratings;
 mod replies;
 mod review;
 mod runs;

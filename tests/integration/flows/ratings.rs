@@ -48,7 +48,7 @@ async fn the_ai_asks_now_and_then_and_no_leads_to_a_person() {
     assert_eq!(stranger.expect("problem").await["code"], "not_found");
     for (vote, code) in [
         (json!({"helped": true, "comment": "x".repeat(2_001)}), "too_large"),
-        (json!({"helped": true, "wants_person": true}), "invalid_request"),
+        (json!({"helped": true, "wants_person": true}), "invalid"),
     ] {
         page.rate(&first, vote).await;
         assert_eq!(page.expect("problem").await["code"], code);

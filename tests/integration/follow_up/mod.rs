@@ -2,6 +2,7 @@
 
 mod chats;
 mod conversations;
+mod ratings;
 mod strangers;
 
 use mail_parser::{Message, MessageParser};

@@ -65,7 +65,8 @@ async fn only_a_press_on_the_links_page_rates_and_the_week_is_mailed_once() {
     desk.server.admin.expect("PUT", &path, json!({"members": members, "time_zone": "UTC"})).await;
     desk.server.restart().await;
     let report = desk.mail(ADMIN_EMAIL, 1).await.text();
-    for line in ["All: 1 (0)", "Handed off: 1 (0)", "Of the AI: 0 of 1", "Of the team: 1 of 1", "Cost: unknown (none)"] {
+    for line in ["All: 1 (0)", "Handed off: 1 (0)", "Of the AI: 0 of 1", "Of the team: 1 of 1", "Cost: unknown (none)"]
+    {
         assert!(report.contains(line), "{line}: {report}");
     }
     assert!(!report.contains("Kind people"));

@@ -178,6 +178,7 @@ impl Page {
             json!({"type": "user_data", "data": "{}"}),
             json!({"type": "email", "address": "visitor@example.com", "language": "en", "origin": ORIGIN}),
             json!({"type": "read", "seq": 1}),
+            json!({"type": "rate", "rating": "r", "vote": {"helped": false, "comment": "c", "wants_person": true}}),
             json!({"type": "consent", "call": call, "allowed": true}),
             json!({"type": "result", "call": call, "outcome": {"kind": "returned", "json": "1"}}),
             json!({"type": "answer", "call": call, "round": 1, "answer": {"kind": "granted", "grant": "g"}}),

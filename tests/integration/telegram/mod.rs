@@ -4,6 +4,7 @@ pub mod crashes;
 mod flows;
 mod formatting;
 mod messages;
+mod ratings;
 mod trouble;
 
 use crate::support::{model::*, telegram::*, *};

@@ -154,7 +154,9 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [EyeOff, grantEnded(name, event.reason)];
     case "rated": {
       const who = event.about === "ai" ? "the AI agent's answer" : "the team";
-      return event.helped ? [ThumbsUp, `${name} said that ${who} helped`] : [ThumbsDown, `${name} said that ${who} did not help`];
+      return event.helped
+        ? [ThumbsUp, `${name} said that ${who} helped`]
+        : [ThumbsDown, `${name} said that ${who} did not help`];
     }
     case "page":
       return [Radio, `The page sent the event “${event.name}”`];

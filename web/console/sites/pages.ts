@@ -15,6 +15,7 @@ import {
   SlidersHorizontal,
   Sparkles,
   SquareFunction,
+  ThumbsUp,
   UsersRound,
   Wallet,
   Webhook,
@@ -33,6 +34,7 @@ import { SiteIdentity } from "../settings/SiteIdentity";
 import { SiteInstall } from "../settings/SiteInstall";
 import { SiteMail } from "../settings/SiteMail";
 import { SitePrivacy } from "../settings/SitePrivacy";
+import { SiteRatings } from "../settings/SiteRatings";
 import { SiteReplies } from "../settings/SiteReplies";
 import { SiteSpending } from "../settings/SiteSpending";
 import { SiteVisitors } from "../settings/SiteVisitors";
@@ -80,6 +82,7 @@ const GROUPS: Record<string, SitePage[]> = {
     { path: "hours", label: "Hours", icon: Clock, component: SiteHours },
     { path: "wording", label: "Wording", icon: Languages, component: SiteWording },
     { path: "mail", label: "Mail", icon: Mail, component: SiteMail },
+    { path: "ratings", label: "Ratings", icon: ThumbsUp, component: SiteRatings },
   ],
   People: [
     { path: "visitors", label: "Visitors", icon: UsersRound, component: SiteVisitors, forMembers: true },

@@ -29,7 +29,9 @@ pub fn check(method: &str, request: &Value) -> Result<(), String> {
     }
     require(required.iter().all(|name| request.get(name).is_some()), "a parameter is missing")?;
     require(method != "sendChatAction" || request["action"] == "typing", "unknown action")?;
-    if let Some(markup) = request.get("reply_markup") {
+    if let Some(markup) =
+        request.get("reply_markup").filter(|markup| method != "sendMessage" || markup["force_reply"] != true)
+    {
         check_keyboard(markup)?;
     }
     request["text"].as_str().map_or(Ok(()), |text| check_text(text, &request["entities"]))
