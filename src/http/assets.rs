@@ -30,7 +30,7 @@ struct Built;
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/widget.js", get(async |headers| script(Built::get("widget.js"), BRIEFLY, &headers)))
-        .route("/chat.js", get(async |query, headers| fingerprinted("chat.js", query, &headers)))
+        .route("/chat.js", get(chat_script))
         .route("/webmcp.js", get(async |headers| script(Built::get("webmcp.js"), BRIEFLY, &headers)))
         .route("/functions.js", get(async |headers| script(Built::get("functions.js"), BRIEFLY, &headers)))
         .route("/page-help.js", get(async |query, headers| fingerprinted("page-help.js", query, &headers)))
@@ -52,6 +52,12 @@ fn fingerprinted(name: &str, RawQuery(query): RawQuery, request: &HeaderMap) -> 
     let file = Built::get(name);
     let is_current = file.as_ref().is_some_and(|file| query == Some(format!("v={}", fingerprint(file))));
     script(file, if is_current { FOR_GOOD } else { "no-cache" }, request)
+}
+
+/// Its extras share its path, which a site's proxy or Content-Security-Policy may have been told by name.
+async fn chat_script(RawQuery(query): RawQuery, request: HeaderMap) -> Result<Response> {
+    let is_extras = query.as_ref().is_some_and(|query| query.starts_with("extras"));
+    fingerprinted(if is_extras { "extras.js" } else { "chat.js" }, RawQuery(query), &request)
 }
 
 async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<Response> {
