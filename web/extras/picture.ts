@@ -11,6 +11,7 @@ export const drawPicture: Extras["drawPicture"] = async (blob) => {
   const canvas = element("canvas");
   canvas.width = Math.ceil(image.width * scale);
   canvas.height = Math.ceil(image.height * scale);
+  canvas.style.cssText = "display: block; width: 100%; max-height: 200px; object-fit: scale-down";
   const context = canvas.getContext("2d") as CanvasRenderingContext2D;
   context.imageSmoothingQuality = "high";
   context.drawImage(image, 0, 0, canvas.width, canvas.height);

@@ -15,6 +15,7 @@ import { ListContext } from "./parts";
 import { type Report, reportQuery, type Selection, type Totals } from "./queries";
 import { Channels, Days, Functions, Handoffs, Members } from "./tables";
 import { useView } from "./view";
+import { WeeklyMail } from "./WeeklyMail";
 import { daysOf, formatDays, votesIn } from "./words";
 
 export default function ReportsPage({ site }: { site: Site }) {
@@ -26,6 +27,7 @@ export default function ReportsPage({ site }: { site: Site }) {
   return (
     <div className="page report">
       <PageHeader title="Reports" lead="How support is going. Press any number to see the conversations behind it.">
+        <WeeklyMail site={site.key} timeZone={view.timeZone} />
         {exporting.menu}
       </PageHeader>
       <Failure error={exporting.error} />
