@@ -435,6 +435,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/ratings/{rating}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Say whether a visitor was helped
+         * @description Only in a conversation that `POST /sites/{key}/runs` created. The question is the `rating` of a reply or of an entry.
+         */
+        put: operations["rate"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/read": {
         parameters: {
             query?: never;
@@ -2135,6 +2155,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/ratings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get when a site asks for ratings
+         * @description Admins only.
+         */
+        get: operations["get_site_ratings"];
+        /**
+         * Set when a site asks for ratings
+         * @description Admins only.
+         */
+        put: operations["set_site_ratings"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/ratings/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit when a site asks for ratings
+         * @description Admins only.
+         */
+        post: operations["edit_site_ratings"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/regions": {
         parameters: {
             query?: never;
@@ -2674,6 +2738,50 @@ export interface paths {
          * @description Admins only.
          */
         post: operations["create_webhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/weekly-report": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get who is mailed a site's weekly report
+         * @description Admins only.
+         */
+        get: operations["get_weekly_report"];
+        /**
+         * Set who is mailed a site's weekly report
+         * @description Admins only. Whoever has not had the latest one gets it within a minute.
+         */
+        put: operations["set_weekly_report"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/weekly-report/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit who is mailed a site's weekly report
+         * @description Admins only.
+         */
+        post: operations["edit_weekly_report"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3465,6 +3573,7 @@ export interface components {
             /** @description The id that its sender chose, so that a retry makes one entry. */
             client_id: string | null;
             delivery: components["schemas"]["EntryDelivery"] | null;
+            rating?: components["schemas"]["Rating"] | null;
             created_at: components["schemas"]["Timestamp"];
         };
         /** @description Whether a message has reached the visitor's mail server or chat app. */
@@ -3519,6 +3628,18 @@ export interface components {
             reason: components["schemas"]["GrantEnd"];
             /** @enum {string} */
             type: "grant_ended";
+        } | {
+            rating: components["schemas"]["RatingId"];
+            /**
+             * Format: int64
+             * @description The `seq` of the answer, or of the resolving.
+             */
+            entry: number;
+            about: components["schemas"]["RatingAbout"];
+            helped: boolean;
+            comment?: string | null;
+            /** @enum {string} */
+            type: "rated";
         } | {
             name: string;
             data: unknown;
@@ -3673,6 +3794,7 @@ export interface components {
             /** @description The answers that its last message offers. */
             buttons: string[];
             run: components["schemas"]["RunId"] | null;
+            rating?: components["schemas"]["Rating"] | null;
         };
         FlowResources: {
             /** @description The server's default, as `PROVIDER:NAME`. A site can choose another. */
@@ -3749,6 +3871,11 @@ export interface components {
             origin: string;
             /** @enum {string} */
             type: "email";
+        } | {
+            rating: components["schemas"]["RatingId"];
+            vote: components["schemas"]["Vote"];
+            /** @enum {string} */
+            type: "rate";
         } | {
             client_id: string;
             name: string;
@@ -4175,6 +4302,7 @@ export interface components {
                 /** @description The id that its sender chose, so that a retry makes one entry. */
                 client_id: string | null;
                 delivery: components["schemas"]["EntryDelivery"] | null;
+                rating?: components["schemas"]["Rating"] | null;
                 created_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
@@ -5096,6 +5224,22 @@ export interface components {
              */
             revision: number;
         };
+        /**
+         * @description The question whether the visitor was helped, and their answer so far. It has no comment's text, which may have been
+         *     written by someone other than the chat's browser.
+         */
+        Rating: {
+            id: components["schemas"]["RatingId"];
+            about: components["schemas"]["RatingAbout"];
+            /** @description Null until they answer. */
+            helped: boolean | null;
+            has_comment: boolean;
+            /** @description The AI agent did not help, and no person has been asked for. Offer one, and send `wants_person` if they accept. */
+            offers_person: boolean;
+        };
+        /** @enum {string} */
+        RatingAbout: "ai" | "team";
+        RatingId: string;
         ReadMark: {
             /** Format: int64 */
             seq: number;
@@ -5636,6 +5780,11 @@ export interface components {
             /** @description Without one, articles are found by their words alone. */
             embedding_model: string | null;
         };
+        /** @description When a site's visitors are asked whether they were helped. */
+        SiteRatings: {
+            after_ai_answers: boolean;
+            after_resolving: boolean;
+        };
         Skip: {
             url: string;
             reason: components["schemas"]["SkipReason"];
@@ -6038,11 +6187,20 @@ export interface components {
             attachments: components["schemas"]["Attachment"][];
             call?: components["schemas"]["VisitorCall"] | null;
             event?: components["schemas"]["Event"] | null;
+            rating?: components["schemas"]["Rating"] | null;
             /** @description Only on the visitor's own messages. */
             client_id?: string | null;
             created_at: components["schemas"]["Timestamp"];
         };
         VisitorId: string;
+        /** @description A visitor's answer. It replaces their earlier one, and the same again changes nothing. */
+        Vote: {
+            helped: boolean;
+            /** @description Without one, an earlier comment stays. */
+            comment?: string | null;
+            /** @description Passes the conversation to a person. Only with an AI agent's answer that did not help. */
+            wants_person?: boolean;
+        };
         Warning: {
             /** @description Stable, unlike the message. */
             code: string;
@@ -6073,7 +6231,7 @@ export interface components {
             entry: components["schemas"]["Entry"];
         };
         /** @enum {string} */
-        WebhookEvent: "conversation.created" | "conversation.joined" | "conversation.left" | "conversation.handed_off" | "conversation.resolved" | "message.created" | "call.ended";
+        WebhookEvent: "conversation.created" | "conversation.joined" | "conversation.left" | "conversation.handed_off" | "conversation.resolved" | "conversation.rated" | "message.created" | "call.ended";
         WebhookId: string;
         /** @description The body of a webhook's request. */
         WebhookPayload: {
@@ -6088,6 +6246,16 @@ export interface components {
         };
         /** @enum {string} */
         Weekday: "monday" | "tuesday" | "wednesday" | "thursday" | "friday" | "saturday" | "sunday";
+        /** @description Who is mailed a site's report on Monday mornings. */
+        WeeklyReport: {
+            /** @description Only those of them who are admins at the time get it. */
+            members: components["schemas"]["MemberId"][];
+            /**
+             * @description The IANA name of the zone whose week is meant.
+             * @example Europe/Berlin
+             */
+            time_zone: string;
+        };
         /** @description What the widget needs to draw itself. */
         WidgetSetup: components["schemas"]["Appearance"] & {
             language: components["schemas"]["Language"];
@@ -6866,6 +7034,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Page"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rate: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["ConversationId"];
+                rating: components["schemas"]["RatingId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Vote"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rating"];
                 };
             };
             /** @description The request failed. */
@@ -10500,6 +10703,107 @@ export interface operations {
             };
         };
     };
+    get_site_ratings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteRatings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_site_ratings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SiteRatings"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteRatings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_site_ratings: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteRatings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_regions: {
         parameters: {
             query?: never;
@@ -11827,6 +12131,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["WebhookWithSecret"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_weekly_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeeklyReport"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_weekly_report: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WeeklyReport"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeeklyReport"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_weekly_report: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WeeklyReport"];
                 };
             };
             /** @description The request failed. */
