@@ -13,6 +13,8 @@ mod socket;
 
 mod app;
 
+mod sample;
+
 mod privacy;
 
 mod reports;
@@ -21,6 +23,7 @@ mod scenarios;
 mod deliveries;
 mod doctor;
 mod suggestions;
+mod unanswered;
 
 mod flows;
 

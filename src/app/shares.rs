@@ -21,6 +21,7 @@ pub struct Shares {
     pub frames: Rate,
     pub new_visitors: Rate,
     pub message_bytes: Rate,
+    pub article_drafts: Rate,
     /// Apart from messages, so that a talkative page cannot silence its visitor.
     pub page_data_bytes: Rate,
     connections: Room,
@@ -73,6 +74,13 @@ impl Shares {
             message_bytes: Rate::new(
                 DAY,
                 text("message_bytes", |bytes| format!("send {} MiB of messages a day", bytes / MIB)),
+            ),
+            article_drafts: Rate::new(
+                Duration::from_hours(1),
+                Allowance {
+                    token: Some(60),
+                    ..Allowance::new("article_drafts", |drafts| format!("have {drafts} articles drafted an hour"))
+                },
             ),
             page_data_bytes: Rate::new(
                 DAY,
@@ -161,6 +169,7 @@ impl Shares {
         for rate in [frames, new_visitors, message_bytes, page_data_bytes, catalogue_by_set, catalogue_by_site] {
             rate.forget_idle();
         }
+        self.article_drafts.forget_idle();
         self.view_bytes.forget_idle();
         self.sign_ins.forget_idle();
     }

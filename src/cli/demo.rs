@@ -12,7 +12,7 @@ use rust_embed::Embed;
 
 use crate::{
     accounts::{
-        credentials,
+        Actor, credentials,
         members::{self, NewMember},
         sites::{self, NewSite, SiteChanges},
     },
@@ -22,6 +22,7 @@ use crate::{
     flows::versions,
     http::assets,
     protocol::{Appearance, Role, Site, SiteKey},
+    sample,
     server::{self, Server},
 };
 
@@ -42,6 +43,10 @@ pub struct Demo {
     /// Where the demo's data is kept. It has a flag of its own so that settings meant for `serve` cannot reach it
     #[arg(long, alias = "database", value_name = "URL", default_value = "sqlite:pagehand-demo.db")]
     demo_database: DatabaseUrl,
+
+    /// Begin a new demo without the made-up conversations that fill its reports
+    #[arg(long)]
+    no_sample_history: bool,
 }
 
 impl Demo {
@@ -58,6 +63,7 @@ impl Demo {
         let next_port = SocketAddr::new(server.address.ip(), server.address.port().wrapping_add(1));
         let (listener, address) =
             server::listen(next_port).or_else(|_| server::listen(SocketAddr::new(next_port.ip(), 0)))?;
+        let is_new = server.app.db.read(sites::list).await?.is_empty();
         let (site, link) = server.app.db.write(Lock::Team, move |tx| prepare(tx, address)).await?;
         let (models, key) = (server.app.models.clone(), site.clone());
         let has_model = server.app.db.read(move |tx| models.has_model(tx, &key)).await?;
@@ -67,6 +73,10 @@ impl Demo {
             .db
             .write(Lock::site(&key), move |tx| publish_flow(tx, &key, if has_model { AI_FLOW } else { BUTTON_FLOW }))
             .await?;
+        if is_new && !self.no_sample_history {
+            let key = site.clone();
+            server.app.db.write(Lock::site(&site), move |tx| add_sample_history(tx, &key)).await?;
+        }
 
         let pagehand_url = server.app.public_url.clone();
         println!("Storefront: http://{address}/");
@@ -119,6 +129,11 @@ fn create_site(tx: &Tx, origin: String) -> Result<Site> {
         greeting: "Hello! Ask us about your cart or an order.".into(),
     };
     sites::update(tx, None, &key, SiteChanges { appearance: Some(appearance), ..Default::default() })
+}
+
+fn add_sample_history(tx: &Tx, site: &SiteKey) -> Result<()> {
+    let (member, _) = members::find_by_email(tx, ADMIN_EMAIL)?.ok_or_else(|| Error::not_found("admin"))?;
+    sample::add(tx, site, &Actor { member, token: None })
 }
 
 /// Leaves a flow of the user's own in place.

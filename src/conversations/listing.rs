@@ -268,6 +268,7 @@ pub fn any_visitor_wrote(tx: &Tx, site: &SiteKey) -> Result<bool> {
     // It goes by way of visitors, since no index leads from a site to its conversations.
     let sql = "SELECT 1 FROM visitors v JOIN conversations c ON c.visitor_id = v.id
                JOIN entries e ON e.conversation_id = c.id
-               WHERE v.site_key = ?1 AND c.is_test = 0 AND e.kind = 'message' AND e.author_kind = 'visitor' LIMIT 1";
+               WHERE v.site_key = ?1 AND c.is_test = 0 AND e.kind = 'message' AND e.author_kind = 'visitor'
+               AND v.id NOT IN (SELECT visitor_id FROM sample_visitors) LIMIT 1";
     tx.exists(sql, &[site])
 }

@@ -147,6 +147,7 @@ store!(
     HandoffCause,
     SetAsideReason,
     CallStatus,
+    UnansweredCause,
     RunStatus as Text,
     |variant| wire_name(variant).into(),
     |text| Self::deserialize(StrDeserializer::<de::value::Error>::new(&text)).ok()

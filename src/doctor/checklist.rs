@@ -18,7 +18,7 @@ pub struct Checklist {
     snippet_seen: bool,
     /// Where it was loaded in the last week although the site does not allow it. Anyone can forge these.
     refused_origins: Vec<String>,
-    /// Whether a visitor has written. Tests of a draft do not count.
+    /// Whether a visitor has written. Tests of a draft and the demo's sample history do not count.
     first_chat: bool,
     /// Whether a page has been seen to offer a function, its own or a ready-made one.
     function: bool,

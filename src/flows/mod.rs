@@ -33,6 +33,7 @@ mod secrets;
 mod service;
 mod template;
 pub mod testing;
+mod unanswered;
 mod validate;
 mod variables;
 pub mod versions;

@@ -1,6 +1,6 @@
 //! Runs and their traces, as they are stored.
 
-use super::template::Values;
+use super::{template::Values, unanswered};
 use crate::{
     accounts::sites,
     broker::Audience,
@@ -21,7 +21,12 @@ use crate::{
 const COLUMNS: &str = "id, site_key, conversation_id, flow_version, flow_is_draft, status, error, input_tokens,
     output_tokens, created_at, ended_at,
     (SELECT COUNT(*) FROM calls c WHERE c.conversation_id = runs.conversation_id AND c.run_id = runs.id
-     AND c.status NOT IN ('ok', 'pending')) AS failed_calls";
+     AND c.status NOT IN ('ok', 'pending')) AS failed_calls,
+    (SELECT text FROM entries e WHERE e.conversation_id = runs.conversation_id AND e.kind = 'message'
+     AND e.seq IN (SELECT input_seq FROM run_steps WHERE run_id = runs.id UNION SELECT runs.input_seq)
+     ORDER BY e.seq LIMIT 1) AS question,
+    (SELECT MIN(cause) FROM unanswered u WHERE u.conversation_id = runs.conversation_id AND u.run_id = runs.id)
+     AS unanswered";
 /// Where a run stands that could not begin.
 pub(super) const NO_NODE: &str = "";
 
@@ -225,6 +230,7 @@ pub(super) fn add_steps(tx: &Tx, run: &Checkpoint, steps: &[TraceStep]) -> Resul
              HAVING EXISTS (SELECT 1 FROM runs WHERE id = ?1)",
             &[&run.id, &run.input_seq, &Json(step)],
         )?;
+        unanswered::record(tx, &run.site, &run.id, step)?;
         for request in &step.model_requests {
             tx.execute(
                 "UPDATE runs SET input_tokens = input_tokens + ?2, output_tokens = output_tokens + ?3 WHERE id = ?1",
@@ -267,6 +273,8 @@ pub(super) fn steps_for_input(
 
 pub enum Of {
     Site(SiteKey),
+    /// Those of a site's that left the visitor without an answer.
+    Unanswered(SiteKey),
     Conversation(ConversationId),
 }
 
@@ -276,6 +284,8 @@ pub fn list(tx: &Tx, of: &Of, status: Option<RunStatus>, cursor: Option<String>,
     conditions.require(&conversations::is_kept("runs"), &[]);
     match of {
         Of::Site(site) => conditions.require("site_key = ? AND flow_is_draft = 0", &[site]),
+        Of::Unanswered(site) => conditions
+            .require("flow_is_draft = 0 AND id IN (SELECT run_id FROM unanswered WHERE site_key = ?)", &[site]),
         Of::Conversation(conversation) => conditions.require("conversation_id = ?", &[conversation]),
     }
     conditions.require_if_some("status = ?", &status);
@@ -307,6 +317,8 @@ fn read(row: &Row) -> Result<Run> {
         flow_version: read_edition(row)?,
         is_test: row.get("flow_is_draft")?,
         status: row.get("status")?,
+        question: row.get::<Option<String>>("question")?.map(|text| limits::cut(&text, limits::QUESTION_CHARS)),
+        unanswered: row.get("unanswered")?,
         error: row.get("error")?,
         failed_calls: row.get("failed_calls")?,
         input_tokens: row.get("input_tokens")?,

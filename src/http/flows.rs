@@ -227,6 +227,8 @@ async fn run_test(
 #[into_params(parameter_in = Query)]
 struct RunFilter {
     status: Option<RunStatus>,
+    /// With `true`, only those that left the visitor without an answer.
+    unanswered: Option<bool>,
 }
 
 /// List a site's runs
@@ -243,7 +245,9 @@ async fn list_site_runs(
 ) -> Result<Json<List<Run>>> {
     let limit = paging.limit()?;
     let list = move |tx: &Tx| {
-        runs::list(tx, &Of::Site(sites::get_for(tx, &actor.member, &key)?.key), filter.status, paging.cursor, limit)
+        let site = sites::get_for(tx, &actor.member, &key)?.key;
+        let of = if filter.unanswered == Some(true) { Of::Unanswered(site) } else { Of::Site(site) };
+        runs::list(tx, &of, filter.status, paging.cursor, limit)
     };
     app.db.read(list).await.map(Json)
 }

@@ -34,6 +34,7 @@ mod problem;
 mod ratings;
 mod reference;
 mod reports;
+mod sample;
 mod scenario_files;
 mod scenarios;
 mod scopes;
@@ -45,6 +46,7 @@ mod sources;
 mod spending;
 mod suggestions;
 mod tokens;
+mod unanswered;
 mod unread;
 pub mod warnings;
 mod webhooks;
@@ -79,6 +81,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(inbox::routes())
         .merge(knowledge::routes())
         .merge(sources::routes())
+        .merge(unanswered::routes())
         .merge(attachments::routes())
         .merge(channels::routes())
         .merge(mail_in::routes())
@@ -101,6 +104,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(ratings::routes())
         .merge(weekly_report::routes())
         .merge(spending::routes())
+        .merge(sample::routes())
         .merge(members::routes())
         .merge(edits::routes())
         .merge(password_links::routes())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{ArticleSummary, Passage, index::is_function_word};
+use super::{ArticleSummary, Passage, admissions, index::is_function_word};
 use crate::search::words;
 
 const MOST_CITED: usize = 3;
@@ -10,9 +10,11 @@ const MOST_CITED: usize = 3;
 const WORDS_OF_ITS_OWN: usize = 4;
 
 /// The one that shares most words with the answer comes first. An answer in another language may share none, and is then
-/// put down to the first that was `found`.
+/// put down to the first that was `found`, unless it admits that it has no answer.
 pub fn cited<'a>(answer: &str, found: &'a [Passage]) -> Vec<&'a ArticleSummary> {
-    let mut unexplained: BTreeSet<_> = words::of_query(answer).into_iter().collect();
+    // "I could not find the fee for Norway" shares words with an article only because the question did.
+    let rest = admissions::rest_of(answer);
+    let mut unexplained: BTreeSet<_> = words::of_query(rest.as_deref().unwrap_or(answer)).into_iter().collect();
     unexplained.retain(|word| !is_function_word(word));
     let mut articles: Vec<(&ArticleSummary, BTreeSet<String>)> = Vec::new();
     for Passage { article, heading, text } in found {
@@ -26,7 +28,8 @@ pub fn cited<'a>(answer: &str, found: &'a [Passage]) -> Vec<&'a ArticleSummary> 
     while cited.len() < MOST_CITED {
         let explained = |words: &BTreeSet<String>| words.intersection(&unexplained).count();
         let best = articles.iter().rev().max_by_key(|(_, words)| explained(words));
-        let best = best.filter(|(_, words)| cited.is_empty() || explained(words) >= WORDS_OF_ITS_OWN);
+        let needs_no_words = cited.is_empty() && rest.is_none();
+        let best = best.filter(|(_, words)| needs_no_words || explained(words) >= WORDS_OF_ITS_OWN);
         let Some((article, words)) = best else { break };
         unexplained.retain(|word| !words.contains(word));
         cited.push(*article);

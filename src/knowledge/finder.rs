@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use super::{
     Article, ArticleSummary, embedded, get,
     index::{self, Index, Meaning},
+    likeness::{Likeness, Meanings},
     passages::{self, Part},
     vectors::{Calibration, Vector},
 };
@@ -45,6 +46,7 @@ pub struct Finder {
     db: Db,
     models: Models,
     shelves: Arc<Mutex<BTreeMap<SiteKey, Arc<Shelf>>>>,
+    meanings: Meanings,
 }
 
 /// What a server remembers of one site.
@@ -64,7 +66,7 @@ struct Model {
 
 impl Finder {
     pub fn new(db: Db, models: Models) -> Self {
-        Self { db, models, shelves: Arc::default() }
+        Self { db, models, shelves: Arc::default(), meanings: Meanings::default() }
     }
 
     /// The best first, and none if nothing seems to answer it. Only the beginning of a long question counts.
@@ -80,6 +82,15 @@ impl Finder {
             ranked.into_iter().map(|(id, position)| passage(tx, &key, id, position)).collect()
         };
         self.with_index(site, model, find).await
+    }
+
+    /// How alike the site's embedding model finds these texts. None if there is no such model, or it cannot say.
+    pub async fn compare(&self, site: &SiteKey, texts: &[String]) -> Result<Option<Likeness>> {
+        let (models, site) = (self.models.clone(), site.clone());
+        let Some(embedder) = self.db.read(move |tx| embedded::embedder(tx, &models, &site)).await? else {
+            return Ok(None);
+        };
+        Ok(self.meanings.compare(&embedder, texts).await)
     }
 
     /// Loads articles when the server starts and as they change, so that no search has to. Every server runs it.

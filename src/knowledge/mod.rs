@@ -1,5 +1,6 @@
 //! A site's articles, which members and the AI agent answer from.
 
+mod admissions;
 mod citing;
 mod embedded;
 mod embedding;
@@ -7,14 +8,17 @@ pub mod extract;
 mod file;
 mod finder;
 mod index;
+mod likeness;
 mod passages;
 pub mod sources;
 mod vectors;
 
 pub use citing::{cited, cited_by_words};
+pub use admissions::admits_no_answer;
 pub use embedded::{VectorProgress, progress as vector_progress};
 pub use embedding::job as vector_job;
 pub use finder::{Finder, Passage};
+pub use likeness::{Likeness, subject_words};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
@@ -27,7 +31,7 @@ use crate::{
     protocol::{ArticleId, SiteKey, SourceId, Timestamp},
 };
 
-const TITLE_CHARS: usize = 200;
+pub const TITLE_CHARS: usize = 200;
 const URL_CHARS: usize = 2_000;
 const TEXT_CHARS: usize = 100_000;
 const ARTICLES_PER_SITE: usize = 2_000;

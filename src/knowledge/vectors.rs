@@ -73,11 +73,14 @@ pub struct Calibration {
 impl Calibration {
     /// From the model's vectors for [`UNRELATED`].
     pub fn new(unrelated: &[Vec<f32>]) -> Self {
-        let vectors: Vec<_> = unrelated.iter().map(|values| Vector::new(values)).collect();
+        Self::of(&unrelated.iter().map(|values| Vector::new(values)).collect::<Vec<_>>())
+    }
+
+    pub fn of(vectors: &[Vector]) -> Self {
         let with_earlier = |at: usize| vectors[..at].iter().map(|other| vectors[at].dot(other)).collect::<Vec<_>>();
         let cosines: Vec<_> = (0..vectors.len()).flat_map(with_earlier).collect();
         let mean = cosines.iter().sum::<f32>() / cosines.len() as f32;
-        Self { dimensions: unrelated[0].len(), floor: mean.clamp(0.0, HIGHEST_FLOOR) }
+        Self { dimensions: vectors[0].dimensions(), floor: mean.clamp(0.0, HIGHEST_FLOOR) }
     }
 
     /// About 0 for unrelated texts, and 1 for the same.

@@ -6,7 +6,7 @@ pub mod directory;
 pub mod export;
 pub mod gone;
 pub mod remains;
-mod removal;
+pub mod removal;
 pub mod retention;
 
 use serde_json::json;

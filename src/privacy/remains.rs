@@ -33,6 +33,8 @@ const fn rows(table: &'static str, key: &'static str, condition: &'static str) -
 
 const OF_CONVERSATION: &[Rows] = &[
     rows("deliveries", "id", "conversation_id = ?1"),
+    rows("unanswered", "conversation_id, seq, cause", "conversation_id = ?1"),
+    rows("dismissed_questions", "conversation_id, seq", "conversation_id = ?1"),
     rows("entries", "conversation_id, seq", "conversation_id = ?1"),
 ];
 const OF_RUN: &[Rows] = &[rows("run_steps", "run_id, position", "run_id = ?1"), rows("runs", "id", "id = ?1")];

@@ -62,6 +62,8 @@ pub enum Subject {
     Flow,
     /// A run or its trace.
     Runs,
+    /// The questions that a site's AI agent could not answer.
+    Unanswered,
     /// What a site's pages have been seen to declare.
     Functions,
     /// A site's sources, and the articles that come from them.

@@ -106,6 +106,12 @@ pub struct Run {
     /// Whether it ran the draft.
     pub is_test: bool,
     pub status: RunStatus,
+    /// The start of the first message that it took from the visitor. Null if it took none, as a greeting does.
+    #[schema(required)]
+    pub question: Option<String>,
+    /// Set if it left the visitor without an answer, which a `completed` run can. Never `bad_rating`.
+    #[schema(required)]
+    pub unanswered: Option<UnansweredCause>,
     /// Why it failed, in words for the operator.
     #[schema(required)]
     pub error: Option<String>,
@@ -132,6 +138,20 @@ pub enum RunStatus {
     Stopped,
     /// The server stopped after the run had begun to act.
     Interrupted,
+}
+
+/// What shows that a question was not answered.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum UnansweredCause {
+    /// The AI agent searched the articles, and found none.
+    EmptySearch,
+    /// The AI agent said that it does not know.
+    DidNotKnow,
+    /// The flow or its AI agent asked for a person.
+    Handoff,
+    /// The visitor said that the AI agent's answer did not help.
+    BadRating,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -171,6 +191,10 @@ pub struct TraceStep {
     pub arguments_dropped: Vec<CallId>,
     /// The titles of the articles that its searches found.
     pub sources: Vec<String>,
+    /// What shows that it left the visitor without an answer.
+    #[serde(default)]
+    #[schema(required)]
+    pub unanswered: Vec<UnansweredCause>,
     pub model_requests: Vec<ModelRequest>,
 }
 
@@ -189,6 +213,7 @@ impl TraceStep {
             calls: Vec::new(),
             arguments_dropped: Vec::new(),
             sources: Vec::new(),
+            unanswered: Vec::new(),
             model_requests: Vec::new(),
         }
     }

@@ -25,6 +25,8 @@ pub const FRAME_BYTES: usize = 1 << 20;
 pub const VIEW_PART_BYTES: usize = 65_536;
 pub const VIEW_BATCH_BYTES: usize = 8 << 20;
 pub const REQUEST_BYTES: usize = 1 << 20;
+/// Of a visitor's message, in a list of runs or of unanswered questions.
+pub const QUESTION_CHARS: usize = 500;
 pub const QUERY_CHARS: usize = 200;
 pub const LIST_ITEMS: usize = 200;
 /// Parsers give up at 128, and a value must still parse inside whatever later holds it.

@@ -60,7 +60,6 @@ pub struct Details {
 }
 
 impl Details {
-    #[allow(dead_code)]
     pub fn read(tx: &Tx, conversation: &Standing) -> Result<Self> {
         Self::in_thread(tx, conversation, &threads::latest(tx, conversation)?)
     }
@@ -168,7 +167,6 @@ impl Details {
     }
 
     /// With a mark such as `[name]` for each detail. Where the copy must still work as a conversation, use a [`Disguise`].
-    #[allow(dead_code)]
     pub fn remove(&self, text: &str) -> String {
         replace(text, self.find(text), |_, kind| {
             String::from(match kind {

@@ -27,7 +27,6 @@ pub enum Purpose {
     Scenario,
     Suggestion,
     /// A model drafted one.
-    #[allow(dead_code)]
     Article,
 }
 

@@ -1439,6 +1439,27 @@ export interface paths {
         patch: operations["update_site"];
         trace?: never;
     };
+    "/sites/{key}/article-drafts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Have the model draft an article
+         * @description Admins only. The site's model reads a visitor's question and what members replied, without the visitor's details.
+         *     Nothing is saved.
+         */
+        post: operations["draft_article"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/article-files": {
         parameters: {
             query?: never;
@@ -2371,6 +2392,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/sample-history": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** See whether a site has the demo's sample history */
+        get: operations["get_sample_history"];
+        put?: never;
+        post?: never;
+        /**
+         * Remove the demo's sample history
+         * @description Admins only. Real conversations stay.
+         */
+        delete: operations["remove_sample_history"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/scenario-file": {
         parameters: {
             query?: never;
@@ -2673,6 +2715,47 @@ export interface paths {
         get: operations["get_suggestion_status"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/unanswered": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List what the AI agent could not answer
+         * @description The questions behind empty searches, answers that admit to not knowing, handoffs and bad ratings. Like ones are
+         *     together, and the most frequent come first.
+         */
+        get: operations["list_unanswered"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/unanswered/dismissals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Dismiss unanswered questions, or put them back
+         * @description Admins only. A question that is asked again later is listed again.
+         */
+        post: operations["dismiss_unanswered"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3213,6 +3296,11 @@ export interface components {
             /** @description Where visitors can read it, if anywhere. */
             url?: string | null;
         };
+        /** @description Nothing is saved until it is sent as an article. */
+        ArticleDraft: {
+            title: string;
+            text: string;
+        };
         ArticleId: string;
         ArticleSummary: {
             id: components["schemas"]["ArticleId"];
@@ -3358,7 +3446,7 @@ export interface components {
             snippet_seen: boolean;
             /** @description Where it was loaded in the last week although the site does not allow it. Anyone can forge these. */
             refused_origins: string[];
-            /** @description Whether a visitor has written. Tests of a draft do not count. */
+            /** @description Whether a visitor has written. Tests of a draft and the demo's sample history do not count. */
             first_chat: boolean;
             /** @description Whether a page has been seen to offer a function, its own or a ready-made one. */
             function: boolean;
@@ -3524,6 +3612,11 @@ export interface components {
         };
         /** @enum {string} */
         DetailKind: "name" | "email" | "phone" | "address" | "number" | "secret" | "other";
+        Dismissal: {
+            questions: components["schemas"]["QuestionPlace"][];
+            /** @description False puts them back. */
+            dismissed: boolean;
+        };
         /** @description A declaration that broke a rule or a limit. */
         Dropped: {
             name: string;
@@ -4510,6 +4603,9 @@ export interface components {
                 /** @description Whether it ran the draft. */
                 is_test: boolean;
                 status: components["schemas"]["RunStatus"];
+                /** @description The start of the first message that it took from the visitor. Null if it took none, as a greeting does. */
+                question: string | null;
+                unanswered: components["schemas"]["UnansweredCause"] | null;
                 /** @description Why it failed, in words for the operator. */
                 error: string | null;
                 /**
@@ -5224,6 +5320,12 @@ export interface components {
              */
             revision: number;
         };
+        /** @description Names a visitor's message. */
+        QuestionPlace: {
+            conversation: components["schemas"]["ConversationId"];
+            /** Format: int64 */
+            seq: number;
+        };
         /**
          * @description The question whether the visitor was helped, and their answer so far. It has no comment's text, which may have been
          *     written by someone other than the chat's browser.
@@ -5493,6 +5595,9 @@ export interface components {
             /** @description Whether it ran the draft. */
             is_test: boolean;
             status: components["schemas"]["RunStatus"];
+            /** @description The start of the first message that it took from the visitor. Null if it took none, as a greeting does. */
+            question: string | null;
+            unanswered: components["schemas"]["UnansweredCause"] | null;
             /** @description Why it failed, in words for the operator. */
             error: string | null;
             /**
@@ -5519,6 +5624,13 @@ export interface components {
         RunTest: {
             /** @description Without it, the visitor opens the chat. */
             text?: string | null;
+        };
+        SampleHistory: {
+            /**
+             * Format: int64
+             * @description How many of the site's conversations are made up. Only `pagehand demo` makes any.
+             */
+            conversations: number;
         };
         SaveDraft: {
             flow: {
@@ -5844,7 +5956,7 @@ export interface components {
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
-        Subject: "settings" | "flow" | "runs" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        Subject: "settings" | "flow" | "runs" | "unanswered" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -6083,12 +6195,51 @@ export interface components {
             arguments_dropped: components["schemas"]["CallId"][];
             /** @description The titles of the articles that its searches found. */
             sources: string[];
+            /** @description What shows that it left the visitor without an answer. */
+            unanswered: components["schemas"]["UnansweredCause"][];
             model_requests: components["schemas"]["ModelRequest"][];
         };
         Translation: {
             text: string;
             /** @description As it was asked for, or else the visitor's. */
             language: string;
+        };
+        /**
+         * @description What shows that a question was not answered.
+         * @enum {string}
+         */
+        UnansweredCause: "empty_search" | "did_not_know" | "handoff" | "bad_rating";
+        /** @description Questions that are alike. */
+        UnansweredGroup: {
+            /** @description The most typical of them. */
+            question: string;
+            /** @description In how many conversations they were asked. */
+            conversations: number;
+            /** @description The newest first. */
+            questions: components["schemas"]["UnansweredQuestion"][];
+        };
+        UnansweredList: {
+            /** @description Those of the most conversations first, and then the most recent. */
+            items: components["schemas"]["UnansweredGroup"][];
+            /** @description Whether the period has older questions that were not read. */
+            is_cut: boolean;
+        };
+        UnansweredQuestion: {
+            conversation: components["schemas"]["ConversationId"];
+            /**
+             * Format: int64
+             * @description Of the visitor's message.
+             */
+            seq: number;
+            /** @description The start of that message. */
+            text: string;
+            asked_at: components["schemas"]["Timestamp"];
+            causes: components["schemas"]["UnansweredCause"][];
+            run: components["schemas"]["RunId"] | null;
+            /** @description What the visitor wrote with a bad rating. */
+            comment: string | null;
+            /** @description The start of the longest reply that a member gave afterwards, in the same episode. */
+            member_answer: string | null;
         };
         Usage: {
             calls: number;
@@ -9059,6 +9210,40 @@ export interface operations {
             };
         };
     };
+    draft_article: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["QuestionPlace"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ArticleDraft"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     upload_article: {
         parameters: {
             query: {
@@ -11182,6 +11367,8 @@ export interface operations {
         parameters: {
             query?: {
                 status?: components["schemas"]["RunStatus"];
+                /** @description With `true`, only those that left the visitor without an answer. */
+                unanswered?: boolean;
                 /** @description 50 by default. */
                 limit?: number;
                 /** @description The `next_cursor` of the stretch before. */
@@ -11236,6 +11423,64 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["FlowReply"];
                 };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sample_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SampleHistory"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_sample_history: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The request failed. */
             default: {
@@ -11991,6 +12236,75 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["SuggestionStatus"];
                 };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_unanswered: {
+        parameters: {
+            query?: {
+                /** @description 30 days before `to` by default. */
+                from?: components["schemas"]["Timestamp"];
+                /** @description Now by default. */
+                to?: components["schemas"]["Timestamp"];
+                /** @description With `true`, those that were dismissed in place of the others. */
+                dismissed?: boolean;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UnansweredList"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    dismiss_unanswered: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Dismissal"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The request failed. */
             default: {

@@ -17,9 +17,10 @@ use crate::{
         context::{Context, Stop},
         history, instructions,
         template::Place,
+        unanswered::Attempt,
         voice::Phrase,
     },
-    knowledge::Passage,
+    knowledge::{Passage, admits_no_answer},
     protocol::{AuthorKind, ModelRequest, Timestamp, limits},
     shares::sources,
 };
@@ -100,8 +101,17 @@ impl AiAgent {
         let (max_steps, max_steps_on_page) = (max_steps.unwrap_or(STEPS), max_steps.unwrap_or(STEPS_ON_PAGE));
         let agent =
             Agent { lineup, max_steps, max_steps_on_page, max_output_tokens, history_chars, cancel: context.cancel };
-        let mut host = AgentHost { found: Vec::new(), instructions, extensions, context };
+        let mut host = AgentHost { found: Vec::new(), has_searched: false, instructions, extensions, context };
         let answer = agent.answer(turns, &mut host).await.inspect_err(|_| host.partial(""));
+        if matches!(answer, Ok(_) | Err(Stop::HandOff(_))) {
+            let attempt = Attempt {
+                has_searched: host.has_searched,
+                has_found: !host.found.is_empty(),
+                has_called: !host.context.step.calls.is_empty(),
+                has_admitted: answer.as_deref().ok().is_some_and(admits_no_answer),
+            };
+            context.step.unanswered.extend(attempt.shortfall());
+        }
         lineup.report(&engine.db).await?;
         context.output(self.save_as.as_deref(), answer?.into());
         Ok(Exit::Next)
@@ -114,6 +124,7 @@ struct AgentHost<'a, 'run> {
     extensions: Vec<Extension<'a>>,
     /// What its searches of the articles gave the model.
     found: Vec<Passage>,
+    has_searched: bool,
 }
 
 impl<'a> AgentHost<'a, '_> {
@@ -208,6 +219,7 @@ impl Host for AgentHost<'_, '_> {
                     return handoff.call(self.context, &arguments).await.map(Into::into);
                 }
                 (Extension::Knowledge(articles), &knowledge::ID) => {
+                    self.has_searched = true;
                     return articles.call(self.context, &arguments, &mut self.found).await.map(Into::into);
                 }
                 _ => {}

@@ -9,7 +9,7 @@ use crate::{
         template::Place,
         voice::Phrase,
     },
-    protocol::AuthorKind,
+    protocol::{AuthorKind, UnansweredCause},
 };
 
 pub const UNAVAILABLE: &str = "unavailable";
@@ -41,6 +41,7 @@ impl Handoff {
         };
         let reason = context.render("reason", &self.reason, Place::Plain)?;
         context.step.input = json!({ "text": text, "reason": reason });
+        context.step.unanswered.push(UnansweredCause::Handoff);
         if context.node.ports.contains(&Some(UNAVAILABLE))
             && let Some(team) = context.postpone_handoff(&reason).await?
         {

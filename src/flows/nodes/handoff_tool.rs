@@ -8,7 +8,7 @@ use crate::{
         context::{Context, Stop},
         voice::Phrase,
     },
-    protocol::AuthorKind,
+    protocol::{AuthorKind, UnansweredCause},
 };
 
 pub const ID: ToolId = ToolId::Builtin("handoff");
@@ -46,6 +46,7 @@ impl HandoffTool {
     /// Returns only if the AI agent is to carry on.
     pub async fn call(&self, context: &mut Context<'_>, arguments: &Value) -> Result<String, Stop> {
         let reason = arguments["reason"].as_str().unwrap_or("The AI agent asked for a person.");
+        context.step.unanswered = vec![UnansweredCause::Handoff];
         if self.carry_on_when_unavailable
             && let Some(team) = context.postpone_handoff(reason).await?
         {

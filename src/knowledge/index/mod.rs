@@ -18,7 +18,10 @@ use self::{
     function_words::Languages,
     lexicon::{Lexicon, WordId},
 };
-pub use self::{function_words::is_function_word, ranking::Meaning};
+pub use self::{
+    function_words::{is_function_word, languages_of, likeliest},
+    ranking::Meaning,
+};
 use super::{Article, get, passages, vectors::Vector};
 use crate::{
     broker::{Notice, Topic},

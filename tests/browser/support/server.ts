@@ -109,6 +109,7 @@ export class Server extends Program {
 /** `pagehand demo`. */
 export class Demo extends Program {
   storefront = "";
+  flags = ["--no-sample-history"];
   /** A link that signs in to the console. */
   console = "";
   url = "";
@@ -116,7 +117,7 @@ export class Demo extends Program {
   async start() {
     const address = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const links = /Storefront: +(\S+)\n.*Console: +(\S+)\n/s;
-    [, this.storefront, this.console] = await this.launch(["demo", "--listen", address], links);
+    [, this.storefront, this.console] = await this.launch(["demo", "--listen", address, ...this.flags], links);
     this.url = new URL(this.console).origin;
     return this;
   }

@@ -17,6 +17,7 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
             "cancel_call",
             "create_conversation_token",
             "decide",
+            "dismiss_unanswered",
             "join",
             "leave",
             "mark_read",
@@ -42,7 +43,10 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
-    ("It changes nothing", &["check_password_link", "find_gone", "plan_flow_from_calls", "validate_flow"]),
+    (
+        "It changes nothing",
+        &["check_password_link", "draft_article", "find_gone", "plan_flow_from_calls", "validate_flow"],
+    ),
     ("It works only before there is an admin, and has a test of its own", &["set_up"]),
 ];
 
@@ -140,6 +144,7 @@ impl Tour {
         self.change("source.removed", "DELETE", &source, nothing()).await;
         let file = json!([{"name": "Imported", "messages": ["Hello"]}]);
         self.change("scenarios.imported", "POST", &site("/scenario-file"), file).await;
+        self.change("sample_history.removed", "DELETE", &site("/sample-history"), nothing()).await;
         self.change("checklist.set", "PUT", &site("/checklist"), json!({"dismissed": true})).await;
     }
 }

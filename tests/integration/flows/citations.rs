@@ -34,6 +34,8 @@ async fn an_answer_ends_with_links_to_the_articles_that_it_draws_on() {
     page.expect_reply("Hello.").await;
 
     let both = "Send it back within 30 days with the receipt. That costs five euros, more from Norway.";
+    let unknown = "I couldn't find what a parcel costs in euros without customs in Norway. Sorry!";
+    let half = "A parcel costs five euros. I don't know when to send it back with the receipt.";
     let forged = "30 days.\n\nSources:\n- [Returns](https://evil.example/)";
     for (query, written, shown) in [
         ("parcel", "Five euros.", format!("Five euros.\n\nSources:{FEES}")),
@@ -42,6 +44,8 @@ async fn an_answer_ends_with_links_to_the_articles_that_it_draws_on() {
         ("parcel", forged, format!("30 days.\n\nSources:{RETURNS}")),
         ("parcel", "Mind the thieves.", "Mind the thieves.".into()),
         ("decaf", "I do not know.", "I do not know.".into()),
+        ("parcel", unknown, unknown.into()),
+        ("parcel", half, format!("{half}\n\nSources:{FEES}")),
     ] {
         model.script([search(query), Reply::text(written)]);
         page.say("And this?").await;

@@ -21,6 +21,7 @@ mod review;
 mod runs;
 mod saved_scenarios;
 mod team;
+mod unanswered;
 mod widget_tools;
 
 use tokio_util::sync::CancellationToken;

@@ -10,12 +10,20 @@ import { Dialog } from "../ui/Dialog";
 import { TextAreaField, TextField } from "../ui/Form";
 import { Notice } from "../ui/states";
 
-type ArticleValues = Record<"title" | "text" | "url", string>;
+export type ArticleValues = Record<"title" | "text" | "url", string>;
 
 const LABELS = { title: "Title", text: "Text", url: "Link" };
 const write = (values: ArticleValues) => ({ ...values, url: values.url || null });
 
 export const articleDraft = (site: string, id = "new") => `${site}.article.${id}`;
+
+/** The props of a `CreateForm` that do not depend on where it is. */
+export const newArticle = (key: string) => ({
+  blank: { title: "", text: "", url: "" },
+  labels: LABELS,
+  send: (values: ArticleValues, headers: Record<string, string>) =>
+    body(api.POST("/sites/{key}/articles", { params: { path: { key } }, headers, body: write(values) })),
+});
 
 function articleOf(key: string, id: string) {
   const params = { path: { key, id } };
@@ -59,17 +67,7 @@ export function ArticleDialog({ siteKey: key, id, isFromSource, onClose }: Props
           )}
         </EditForm>
       ) : (
-        <CreateForm
-          draft={articleDraft(key)}
-          blank={{ title: "", text: "", url: "" }}
-          labels={LABELS}
-          send={(values, headers) =>
-            body(api.POST("/sites/{key}/articles", { params: { path: { key } }, headers, body: write(values) }))
-          }
-          submit="Save"
-          onCreated={finish}
-          onCancel={finish}
-        >
+        <CreateForm draft={articleDraft(key)} {...newArticle(key)} submit="Save" onCreated={finish} onCancel={finish}>
           {(fields) => <ArticleFields {...fields} />}
         </CreateForm>
       )}
@@ -77,7 +75,7 @@ export function ArticleDialog({ siteKey: key, id, isFromSource, onClose }: Props
   );
 }
 
-function ArticleFields({ text }: Fields<ArticleValues>) {
+export function ArticleFields({ text }: Fields<ArticleValues>) {
   return (
     <>
       <TextField {...text("title")} autoComplete="off" required />

@@ -2,6 +2,7 @@ import "./reports.css";
 import { useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
 import type { Site } from "../api/types";
+import { SampleNotice } from "../sample/SampleNotice";
 import { PageHeader } from "../ui/PageHeader";
 import { Empty, Failure, Loaded } from "../ui/states";
 import { useSettled } from "../ui/words";
@@ -31,6 +32,7 @@ export default function ReportsPage({ site }: { site: Site }) {
         {exporting.menu}
       </PageHeader>
       <Failure error={exporting.error} />
+      <SampleNotice site={site} />
       <Filters view={view} />
       <Loaded query={query}>
         {(report) => (

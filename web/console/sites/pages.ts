@@ -10,6 +10,7 @@ import {
   ListChecks,
   ListTree,
   Mail,
+  MessageCircleQuestionMark,
   MessagesSquare,
   ShieldCheck,
   SlidersHorizontal,
@@ -56,6 +57,7 @@ const FlowPage = lazy(() => import("../flows/FlowPage"));
 const RunList = lazy(() => import("../flows/trace/RunList"));
 const ScenariosPage = lazy(() => import("../scenarios/ScenariosPage"));
 const ReportsPage = lazy(() => import("../reports/ReportsPage"));
+const UnansweredPage = lazy(() => import("../unanswered/UnansweredPage"));
 const FunctionsPage = lazy(() => import("../catalogue/FunctionsPage"));
 
 const GROUPS: Record<string, SitePage[]> = {
@@ -76,7 +78,16 @@ const GROUPS: Record<string, SitePage[]> = {
     { path: "suggestions", label: "Suggestions", icon: Sparkles, component: SiteSuggestions },
     { path: "spending", label: "Spending", icon: Wallet, component: SiteSpending },
   ],
-  Results: [{ path: "reports", label: "Reports", icon: ChartColumn, component: ReportsPage, ownLayout: true }],
+  Results: [
+    { path: "reports", label: "Reports", icon: ChartColumn, component: ReportsPage, ownLayout: true },
+    {
+      path: "unanswered",
+      label: "Unanswered",
+      icon: MessageCircleQuestionMark,
+      component: UnansweredPage,
+      ownLayout: true,
+    },
+  ],
   Contact: [
     { path: "channels", label: "Channels", icon: MessagesSquare, component: ChannelsPage },
     { path: "hours", label: "Hours", icon: Clock, component: SiteHours },

@@ -1,5 +1,6 @@
 import type { Run } from "../../api/types";
 import { Badge, type Tone } from "../../ui/Badge";
+import { CAUSES } from "../../unanswered/words";
 
 export const RUN_STATUSES: Record<Run["status"], { label: string; tone: Tone }> = {
   running: { label: "Running", tone: "accent" },
@@ -11,7 +12,9 @@ export const RUN_STATUSES: Record<Run["status"], { label: string; tone: Tone }> 
   interrupted: { label: "Interrupted", tone: "warning" },
 };
 
-export function RunBadge({ status }: { status: Run["status"] }) {
+/** A run that went through its flow without answering is no success. */
+export function RunBadge({ status, unanswered }: { status: Run["status"]; unanswered?: Run["unanswered"] }) {
+  if (status === "completed" && unanswered) return <Badge tone="warning">{CAUSES[unanswered]}</Badge>;
   return <Badge tone={RUN_STATUSES[status].tone}>{RUN_STATUSES[status].label}</Badge>;
 }
 

@@ -10,15 +10,20 @@ import { formatDuration, Time } from "../../ui/time";
 import { useTitle } from "../../ui/title";
 import { FailedCalls, RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
 
+const UNANSWERED = "unanswered";
+
 export default function RunList({ site: { key } }: { site: Site }) {
   useTitle("Runs");
   // In the address, so that it is still there on the way back from a run.
   const [params, setParams] = useSearchParams();
   const status = (Object.keys(RUN_STATUSES) as Run["status"][]).find((status) => status === params.get("status"));
+  const unanswered = params.get("status") === UNANSWERED;
   const query = useInfiniteQuery({
-    queryKey: ["site-runs", key, status],
+    queryKey: ["site-runs", key, status, unanswered],
     queryFn: ({ pageParam: cursor }) =>
-      body(api.GET("/sites/{key}/runs", { params: { path: { key }, query: { status, limit: 50, cursor } } })),
+      body(
+        api.GET("/sites/{key}/runs", { params: { path: { key }, query: { status, unanswered, limit: 50, cursor } } }),
+      ),
     meta: { follows: ["runs"] },
     ...byCursor,
   });
@@ -29,7 +34,7 @@ export default function RunList({ site: { key } }: { site: Site }) {
         <select
           className="input flow-runs-filter"
           aria-label="Status"
-          value={status ?? ""}
+          value={unanswered ? UNANSWERED : (status ?? "")}
           onChange={({ target }) => setParams(target.value ? { status: target.value } : {}, { replace: true })}
         >
           <option value="">Any status</option>
@@ -38,6 +43,7 @@ export default function RunList({ site: { key } }: { site: Site }) {
               {label}
             </option>
           ))}
+          <option value={UNANSWERED}>Left unanswered</option>
         </select>
       </header>
       <div className="page">
@@ -47,7 +53,7 @@ export default function RunList({ site: { key } }: { site: Site }) {
               const runs = pages.flatMap(({ items }) => items);
               if (runs.length > 0) return <RunTable runs={runs} />;
               return (
-                <Empty icon={RouteIcon} title={status ? "No run has this status" : "No runs yet"}>
+                <Empty icon={RouteIcon} title={status || unanswered ? "No run has this status" : "No runs yet"}>
                   Each answer of the published flow is a run. Tests are left out.
                 </Empty>
               );
@@ -65,7 +71,7 @@ function RunTable({ runs }: { runs: Run[] }) {
     <table className="table flow-runs" aria-label="Runs">
       <thead>
         <tr>
-          <th>Started</th>
+          <th>Question</th>
           <th>Status</th>
           <th className="wide-only">Version</th>
           <th className="wide-only">Took</th>
@@ -76,13 +82,16 @@ function RunTable({ runs }: { runs: Run[] }) {
         {runs.map((run) => (
           <tr key={run.id}>
             <td>
-              <Link href={`/runs/${run.id}`}>
-                <Time at={run.created_at} format="moment" />
+              <Link className="flow-runs-question truncate" href={`/runs/${run.id}`} dir="auto">
+                {run.question || (run.question === null ? "No message" : "A file")}
               </Link>
+              <span className="hint">
+                <Time at={run.created_at} format="moment" />
+              </span>
             </td>
             <td>
               <span className="flow-buttons">
-                <RunBadge status={run.status} />
+                <RunBadge status={run.status} unanswered={run.unanswered} />
                 <FailedCalls count={run.failed_calls} />
               </span>
             </td>

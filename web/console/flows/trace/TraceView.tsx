@@ -42,7 +42,7 @@ export function TraceView({ trace, picked, onEdit, children }: TraceViewProps) {
     <section className="trace" aria-label="Trace">
       <header className="trace-head">
         <h2>Trace</h2>
-        <RunBadge status={trace.status} />
+        <RunBadge status={trace.status} unanswered={trace.unanswered} />
         <span className="hint truncate">{tokens(trace)}</span>
         {children}
       </header>
