@@ -12,7 +12,7 @@ use tokio::{
 
 use crate::{client::Client, installation::Installation, server::Server, visitors::Page};
 
-const VISITORS: u32 = 100;
+pub const VISITORS: u32 = 100;
 const PERIOD: Duration = Duration::from_secs(1);
 
 pub struct Bystanders {

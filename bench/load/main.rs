@@ -19,6 +19,7 @@ mod server;
 mod services;
 #[path = "../../tests/integration/support/tap.rs"]
 mod tap;
+mod views;
 mod visitors;
 
 use std::{fs::File, io::Write, path::PathBuf, process::Command, time::Instant};
@@ -74,6 +75,7 @@ enum Part {
     Inbox,
     Jobs,
     Reports,
+    Views,
     /// Needs --cases
     Search,
     /// Needs PostgreSQL and nats-server installed
@@ -95,8 +97,16 @@ async fn main() {
     let mut report = Report::default();
     report.add("disk.fsync_ms", fsync_ms());
     let installation = Installation::seed(if options.parts == [Part::Search] { 0 } else { options.visitors }).await;
-    let on_sqlite =
-        [Part::Calls, Part::Restart, Part::Growth, Part::FirstToken, Part::Inbox, Part::Jobs, Part::Reports];
+    let on_sqlite = [
+        Part::Calls,
+        Part::Restart,
+        Part::Growth,
+        Part::FirstToken,
+        Part::Inbox,
+        Part::Jobs,
+        Part::Reports,
+        Part::Views,
+    ];
     for part in if options.parts.is_empty() { &on_sqlite[..] } else { &options.parts } {
         match part {
             Part::Calls => calls::compare(&installation, &options, &mut report).await,
@@ -106,6 +116,7 @@ async fn main() {
             Part::Cluster => cluster::measure(&installation, &options, &mut report).await,
             Part::Jobs => jobs::measure(&installation, &options, &mut report).await,
             Part::Reports => reports::measure(&installation, &options, &mut report).await,
+            Part::Views => views::measure(&installation, &options, &mut report).await,
             Part::Search => search::measure(&installation, &options, &mut report).await,
             Part::Inbox => inbox::measure(&installation, &options, &mut report).await,
         }

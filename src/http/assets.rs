@@ -18,7 +18,10 @@ use crate::{
 };
 
 const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
-    font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    font-src 'self'; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+/// `web/player/policy.ts` narrows this to one site's hosts, and to no scripts, before a copy is drawn.
+const PLAYER_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'unsafe-inline' http: https:; \
+    img-src data: http: https:; font-src data: http: https:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
 const BRIEFLY: &str = "public, max-age=300";
 const FOR_GOOD: &str = "public, max-age=31536000, immutable";
@@ -35,6 +38,8 @@ pub fn routes() -> Router<App> {
         .route("/functions.js", get(async |headers| script(Built::get("functions.js"), BRIEFLY, &headers)))
         .route("/page-help.js", get(async |query, headers| fingerprinted("page-help.js", query, &headers)))
         .route("/recorder.js", get(async |headers| script(Built::get("recorder.js"), "no-cache", &headers)))
+        .route("/player.html", get(player))
+        .route("/player.js", get(async |headers| respond(Built::get("player/player.js"), "no-cache", &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())
@@ -68,6 +73,19 @@ async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<R
 async fn console(request: HeaderMap) -> Result<Response> {
     let headers = [(header::CONTENT_SECURITY_POLICY, CONSOLE_POLICY), (header::REFERRER_POLICY, "same-origin")];
     Ok((headers, respond(Built::get("console/index.html"), "no-cache", &request)?).into_response())
+}
+
+/// The console's frame for a live view. Either of the last two headers keeps the member's cookies from other hosts, and
+/// the last also gives the frame a process of its own, in the browsers that know them.
+async fn player(request: HeaderMap) -> Result<Response> {
+    let headers = [
+        ("content-security-policy", PLAYER_POLICY),
+        ("referrer-policy", "no-referrer"),
+        ("x-dns-prefetch-control", "off"),
+        ("cross-origin-embedder-policy", "credentialless"),
+        ("document-isolation-policy", "isolate-and-credentialless"),
+    ];
+    Ok((headers, respond(Built::get("player/index.html"), "no-cache", &request)?).into_response())
 }
 
 pub fn respond(file: Option<EmbeddedFile>, caching: &str, request: &HeaderMap) -> Result<Response> {

@@ -1,4 +1,4 @@
-//! A site's hours, mail, wording and regions.
+//! A site's hours, mail, wording, regions and the hosts of its live views.
 
 use std::collections::BTreeMap;
 
@@ -19,9 +19,9 @@ use crate::{
     app::App,
     db::{Lock, Tx},
     deliveries::mail::replies::SiteMail,
-    error::Result,
+    error::{Error, Result},
     languages::{self, Wording},
-    pages::Regions,
+    pages::{Regions, ViewHosts},
     protocol::{Availability, Hours, SiteKey},
 };
 
@@ -31,6 +31,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(get_site_mail, set_site_mail))
         .routes(routes!(get_wording, set_wording))
         .routes(routes!(get_regions, set_regions))
+        .routes(routes!(get_view_hosts, set_view_hosts))
         .routes(routes!(list_languages))
 }
 
@@ -148,6 +149,30 @@ async fn set_regions(
     Json(regions): Json<Regions>,
 ) -> Result<Json<Regions>> {
     save(&app, admin, key, regions).await
+}
+
+/// Get the hosts that a site's live views may load from
+#[utoipa::path(get, path = "/sites/{key}/live-view", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = ViewHosts)))]
+async fn get_view_hosts(State(app): State<App>, actor: Actor, Path(key): Path<SiteKey>) -> Result<Json<ViewHosts>> {
+    if !actor.member.has_site(&key) {
+        return Err(Error::not_found("site"));
+    }
+    read(&app, key).await
+}
+
+/// Set the hosts that a site's live views may load from
+///
+/// Admins only. The site's own origins need not be listed, unless they have a `*`.
+#[utoipa::path(put, path = "/sites/{key}/live-view", tag = "Sites",
+    params(("key" = SiteKey, Path)), responses((status = OK, body = ViewHosts)))]
+async fn set_view_hosts(
+    State(app): State<App>,
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    Json(hosts): Json<ViewHosts>,
+) -> Result<Json<ViewHosts>> {
+    save(&app, admin, key, hosts).await
 }
 
 /// List the built-in strings

@@ -13,8 +13,8 @@ mod passages;
 pub mod sources;
 mod vectors;
 
-pub use citing::{cited, cited_by_words};
 pub use admissions::admits_no_answer;
+pub use citing::{cited, cited_by_words};
 pub use embedded::{VectorProgress, progress as vector_progress};
 pub use embedding::job as vector_job;
 pub use finder::{Finder, Passage};

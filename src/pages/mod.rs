@@ -10,6 +10,7 @@ mod live;
 mod presence;
 mod regions;
 mod schema;
+mod view_hosts;
 
 use std::{
     slice,
@@ -27,6 +28,7 @@ pub use presence::{GRACE, Presence};
 use presence::{Holder, NAVIGATION_WAIT};
 pub use regions::Regions;
 use tokio::time::timeout;
+pub use view_hosts::ViewHosts;
 
 use crate::{
     broker::{Broker, Notice, Topic},

@@ -38,7 +38,7 @@ use crate::{
     knowledge::{self, Article, Prepared},
     languages::Wording,
     models::connections::{self, Connection},
-    pages::Regions,
+    pages::{Regions, ViewHosts},
     privacy::retention::Retention,
     protocol::{ArticleId, CannedReplyId, Hours, Member, MemberId, ModelId, Role, Site, SiteKey, Webhook, WebhookId},
     reports::weekly::WeeklyReport,
@@ -59,6 +59,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(edit_regions))
         .routes(routes!(edit_budget))
         .routes(routes!(edit_suggestion_settings))
+        .routes(routes!(edit_view_hosts))
         .routes(routes!(edit_policy))
         .routes(routes!(edit_article))
         .routes(routes!(edit_canned_reply))
@@ -243,6 +244,20 @@ async fn edit_budget(
     Json(edit): Json<Edit>,
 ) -> Result<Json<Value>> {
     edit_setting::<Budget>(once, admin, key, edit).await
+}
+
+/// Edit the hosts that a site's live views may load from
+///
+/// Admins only.
+#[utoipa::path(post, path = "/sites/{key}/live-view/edits", tag = "Sites",
+    params(("key" = SiteKey, Path), IdempotencyKey), responses((status = OK, body = ViewHosts)))]
+async fn edit_view_hosts(
+    Admin(admin): Admin,
+    Path(key): Path<SiteKey>,
+    once: Once,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    edit_setting::<ViewHosts>(once, admin, key, edit).await
 }
 
 async fn edit_setting<T: Setting>(once: Once, admin: Actor, key: SiteKey, edit: Edit) -> Result<Json<Value>> {

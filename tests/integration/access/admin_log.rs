@@ -164,6 +164,8 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("wording.set", "PUT", &site("/wording"), json!({"overrides": {"en": {"title": "Help"}}})).await;
     tour.change("regions.set", "PUT", &site("/regions"), json!({"private": ["#iban"], "confirm": []})).await;
     tour.change("budget.set", "PUT", &site("/budget"), json!({"monthly": 50})).await;
+    tour.change("live_view.set", "PUT", &site("/live-view"), json!({"hosts": ["https://cdn.example.com"]})).await;
+    tour.edit("live_view.set", &site("/live-view/edits")).await;
     tour.change("retention.set", "PUT", &site("/retention"), json!({"days": 30})).await;
     tour.change("suggestions.set", "PUT", &site("/suggestions"), json!({"enabled": false})).await;
     tour.edit("suggestions.set", &site("/suggestions/edits")).await;

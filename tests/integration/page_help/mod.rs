@@ -2,6 +2,7 @@
 
 mod outlines;
 mod regions;
+mod view_hosts;
 mod words;
 
 use crate::support::*;

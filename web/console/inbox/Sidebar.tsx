@@ -1,6 +1,6 @@
 import "./sidebar.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { AppWindow, ShieldCheck, ShieldQuestion } from "lucide-react";
+import { AppWindow, Eye, ShieldCheck, ShieldQuestion } from "lucide-react";
 import { useState } from "react";
 import { Link } from "wouter";
 import type { Conversation, Page, Visitor } from "../api/types";
@@ -11,11 +11,13 @@ import { ReplyAddress } from "../follow-up/ReplyAddress";
 import { FunctionList, type FunctionListProps } from "../functions/FunctionList";
 import { accessOf } from "../page/access";
 import { TheirPage } from "../page/TheirPage";
+import { ActButton } from "../sending/ActButton";
 import { useSession } from "../session/session";
 import { Badge } from "../ui/Badge";
 import { Segmented } from "../ui/Segmented";
 import { Loaded, Loading, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
+import { useWatching } from "../view/useWatching";
 import { previewText } from "./preview";
 import { conversationsQuery, functionsQuery, pagesQuery } from "./queries";
 import { VisitorMenu } from "./VisitorMenu";
@@ -27,11 +29,17 @@ export function Sidebar({ conversation, onReveal }: Omit<FunctionListProps, "fun
   const pages = useQuery(pagesQuery(conversation.id)).data?.items ?? [];
   const functions = useQuery(functionsQuery(conversation.id));
   const access = accessOf(conversation, member, pages, functions.data?.items ?? []);
+  const watching = useWatching(conversation);
+  const canWatch = access.offered.has("share_page") && conversation.status !== "resolved";
   const [view, setView] = useState<keyof typeof VIEWS>(access.grant ? "page" : "visitor");
-  const hasViews = access.offered.has("read_page") || view === "page";
+  const hasViews = access.offered.has("read_page") || canWatch || watching.isOn || view === "page";
   function reveal(wanted: keyof typeof VIEWS) {
     setView(wanted);
     onReveal();
+  }
+  function watch() {
+    reveal("page");
+    if (!watching.isOn && !watching.isAsking) watching.ask();
   }
   useCommands([
     hasViews && {
@@ -46,7 +54,11 @@ export function Sidebar({ conversation, onReveal }: Omit<FunctionListProps, "fun
     <aside className="sidebar" aria-label="Visitor and functions">
       {hasViews && <Segmented label="Show" options={VIEWS} value={view} onChange={setView} />}
       {view === "page" &&
-        (functions.isPending ? <Loading /> : <TheirPage conversation={conversation} access={access} />)}
+        (functions.isPending ? (
+          <Loading />
+        ) : (
+          <TheirPage conversation={conversation} access={access} watching={watching} />
+        ))}
       <div className={view === "page" ? "sidebar-away" : undefined}>
         <section className="sidebar-section">
           <header>
@@ -62,6 +74,11 @@ export function Sidebar({ conversation, onReveal }: Omit<FunctionListProps, "fun
             <VisitorMenu conversation={conversation} />
           </header>
           <Pages pages={pages} />
+          {canWatch && (
+            <ActButton icon={Eye} onClick={watch}>
+              See their page
+            </ActButton>
+          )}
           <Details visitor={conversation.visitor} />
           <ReplyAddress conversation={conversation} />
           <OtherConversations conversation={conversation} />

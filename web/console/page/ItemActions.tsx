@@ -23,11 +23,13 @@ interface ItemActionsProps {
   onCall: (name: string, values: JsonObject) => void;
   onClose: () => void;
   /** How the last action on this item fared. */
-  children: ReactNode;
+  children?: ReactNode;
+  /** Names the item, where the actions do not stand beside it. */
+  heading?: string;
 }
 
 /** The actions that suit an item, of those that the page offers. */
-export function ItemActions({ item, offered, paused, onCall, onClose, children }: ItemActionsProps) {
+export function ItemActions({ item, offered, paused, onCall, onClose, children, heading }: ItemActionsProps) {
   const box = useRef<HTMLFieldSetElement>(null);
   useEffect(() => {
     box.current?.querySelector<HTMLElement>("input, button")?.focus({ preventScroll: true });
@@ -49,6 +51,7 @@ export function ItemActions({ item, offered, paused, onCall, onClose, children }
       aria-label={`Actions for ${nameOf(item)}`}
       onKeyDown={({ key, nativeEvent }) => key === "Escape" && !nativeEvent.isComposing && onClose()}
     >
+      {heading && <bdi className="truncate">{heading}</bdi>}
       {obstacle && <p className="hint">{obstacle}</p>}
       {fills && shape === "field" && (
         <Typed
@@ -97,7 +100,7 @@ export function ItemActions({ item, offered, paused, onCall, onClose, children }
         )}
       </div>
       {!["click", "fill_field", "scroll_to"].some((name) => offered.has(name)) && (
-        <p className="hint">This site lets you read its page, but not point, click or fill.</p>
+        <p className="hint">This site lets you see its page, but not point, click or fill.</p>
       )}
       {children}
     </fieldset>

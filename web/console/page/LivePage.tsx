@@ -9,12 +9,11 @@ import { type Access, readsWithoutAsking } from "./access";
 import { arrange, linesOf } from "./blocks";
 import { ItemActions } from "./ItemActions";
 import { Miniature, PickingContext } from "./Miniature";
+import { PageKeys } from "./PageKeys";
 import { Progress } from "./Progress";
 import { caveatOf } from "./results";
 import { MOST_RESULTS, type Reading, type useReading } from "./useReading";
 import { withWordsAsItems } from "./words";
-
-const KEYS = ["Enter", "Escape", "Tab"];
 
 interface LivePageProps {
   conversation: string;
@@ -136,16 +135,7 @@ export function LivePage({ conversation, access, reader, reading }: LivePageProp
             <p className="their-page-step">The visitor has moved to another page or tab. Read again to see it.</p>
           )}
         </div>
-        {access.offered.has("press_key") && (
-          <fieldset className="their-page-keys" aria-label="Press a key on their page">
-            <span className="hint">Press on their page</span>
-            {KEYS.map((key) => (
-              <ActButton key={key} small paused={paused} onClick={() => act("press_key", { key })}>
-                {key}
-              </ActButton>
-            ))}
-          </fieldset>
-        )}
+        {access.offered.has("press_key") && <PageKeys paused={paused} onPress={(key) => act("press_key", { key })} />}
       </div>
     </>
   );

@@ -9,9 +9,13 @@ export interface Access {
   grant: "here" | "elsewhere" | undefined;
 }
 
+/** The grant that a member holds in the console. */
+export const grantOf = ({ grants }: Conversation, member: string) =>
+  grants.find((grant) => grant.member === member && grant.token === null);
+
 export function accessOf(conversation: Conversation, member: string, pages: Page[], functions: Manifest[]): Access {
   const page = pages.find(({ active }) => active);
-  const grant = conversation.grants.find((grant) => grant.member === member && grant.token === null);
+  const grant = grantOf(conversation, member);
   const usable = functions.filter(({ ready_made, callers }) => ready_made && callers.includes("member"));
   return {
     page,
@@ -21,3 +25,10 @@ export function accessOf(conversation: Conversation, member: string, pages: Page
 }
 
 export const readsWithoutAsking = ({ grant, offered }: Access) => grant === "here" && offered.has("read_page");
+
+/** Why the function that shows their page cannot be called now. */
+export function obstacleTo({ status, online }: Conversation, { offered }: Access, name: string): string | undefined {
+  if (status === "resolved") return "This conversation is resolved.";
+  if (!online) return "The visitor is offline.";
+  return offered.has(name) ? undefined : "The page that the visitor is on now does not offer this.";
+}

@@ -2,6 +2,7 @@ import "./install.css";
 import { CheckField } from "../ui/Form";
 
 export const READY_MADE = [
+  ["share_page", "Watch the page", "See a live copy of it, but nothing typed. The visitor is asked first."],
   ["read_page", "Read the page", "See its text, tables and controls, but nothing typed. The visitor is asked first."],
   ["click", "Click", "Press buttons, links, tabs and options. The visitor is asked first."],
   ["press_key", "Press keys", "Press Enter, Escape, Tab or an arrow. The visitor is asked first."],

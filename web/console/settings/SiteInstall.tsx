@@ -2,6 +2,7 @@ import type { Site } from "../api/types";
 import { useIsAdmin, useSession } from "../session/session";
 import { Copyable } from "../ui/Copyable";
 import { useStored } from "../ui/stored";
+import { SiteViewHosts } from "../view/SiteViewHosts";
 import { Section } from "./parts";
 import { ReadyMadeChoices } from "./ReadyMadeChoices";
 import { SiteRegions } from "./SiteRegions";
@@ -34,7 +35,12 @@ export function SiteInstall({ site }: { site: Site }) {
         <Copyable label="Snippet" text={snippet(useSession().public_url, site.key, functions)} />
         <ReadyMadeChoices chosen={functions} onChange={(chosen) => setFunctions(() => chosen)} />
       </Section>
-      {useIsAdmin() && <SiteRegions site={site} />}
+      {useIsAdmin() && (
+        <>
+          <SiteRegions site={site} />
+          <SiteViewHosts site={site} />
+        </>
+      )}
       <Section
         title="Declare a function"
         lead="Put this after the snippet. Your team can then run it from a conversation."
