@@ -43,4 +43,4 @@ addEventListener("message", ({ source, origin, data }) => {
   if (source === parent && origin === location.origin) work = work.then(() => obey(data)).catch(takeDown);
 });
 addEventListener("resize", () => player?.fit());
-tell({ type: "ready", loadsPictures: isCookieless });
+tell({ type: "ready", isCookieless });

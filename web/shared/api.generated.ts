@@ -1990,6 +1990,47 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/live-view": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the hosts that a site's live views may load from */
+        get: operations["get_view_hosts"];
+        /**
+         * Set the hosts that a site's live views may load from
+         * @description Admins only. The site's own origins need not be listed, unless they have a `*`.
+         */
+        put: operations["set_view_hosts"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/live-view/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit the hosts that a site's live views may load from
+         * @description Admins only.
+         */
+        post: operations["edit_view_hosts"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/mail": {
         parameters: {
             query?: never;
@@ -6293,6 +6334,10 @@ export interface components {
          * @enum {string}
          */
         Via: "mail" | "link";
+        ViewHosts: {
+            /** @description Exact origins, such as `https://cdn.example.com`. */
+            hosts: string[];
+        };
         /** @description A piece of a batch, which is a JSON array of rrweb events. The server never reads it, and the page may forge it. */
         ViewPart: {
             text: string;
@@ -10472,6 +10517,107 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReceivedMail"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_view_hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewHosts"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_view_hosts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ViewHosts"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewHosts"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_view_hosts: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ViewHosts"];
                 };
             };
             /** @description The request failed. */

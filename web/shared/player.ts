@@ -25,7 +25,7 @@ export type Size = { width: number; height: number };
 export type Picked = { item: Entry; isPrivate: boolean };
 
 export type FromPlayer =
-  | { type: "ready"; loadsPictures: boolean }
+  | { type: "ready"; isCookieless: boolean }
   /** `size` is that of the visitor's window, once there is a copy. */
   | { type: "drawn"; size: Size | undefined; trouble: Trouble["reason"] | undefined }
   /** The copy was taken down, and nothing more will be drawn. */

@@ -1,35 +1,12 @@
 // A visitor can send any copy. Every address in these is that of a server which the test starts, on loopback.
 
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import { added, BODY, change, listen, node, snapshot, svg, text } from "../support/forgery";
 import { button, composer, expect } from "./fixtures";
 import { choose, copyOf, playerOf, seeTheirPage, test as watching } from "./live-copy";
 import { theirPage } from "./miniature";
 
-const test = watching.extend({
-  // Here the copy is meant to breach its policy.
-  page: async ({ context }, use) => use(await context.newPage()),
-  /** Starts a server that notes each connection, and each request's path and cookies. */
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-  listen: async ({}, use) => {
-    const servers = [];
-    await use(async () => {
-      const heard = { url: "", connections: 0, requests: [] };
-      const server = createServer(({ url, headers }, response) => {
-        const { pathname, searchParams } = new URL(url, heard.url);
-        heard.requests.push([pathname, headers.cookie, headers.referer].filter(Boolean).join(" "));
-        if (searchParams.has("to")) response.writeHead(302, { location: searchParams.get("to") });
-        response.end();
-      }).on("connection", () => heard.connections++);
-      servers.push(server);
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      heard.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-      return heard;
-    });
-    for (const server of servers) server.close().closeAllConnections();
-  },
-});
+// Here the copy is meant to breach its policy.
+const test = watching.extend({ page: async ({ context }, use) => use(await context.newPage()), listen });
 
 /** Gives the page `forge(text)`, which sends a batch on the recorder's socket in the place of its own. */
 const FORGER = `<script>
@@ -47,28 +24,6 @@ const FORGER = `<script>
     send.call(this, frame);
   };
 </script>`;
-
-let lastId = 100;
-const text = (textContent: string) => ({ type: 3, id: ++lastId, textContent });
-const node = (tagName: string, attributes = {}, ...childNodes) => ({
-  type: 2,
-  id: ++lastId,
-  tagName,
-  attributes,
-  childNodes,
-});
-const svg = (...parts: Parameters<typeof node>) => ({ ...node(...parts), isSVG: true });
-const change = (data: object) => ({ type: 3, data: { source: 0, ...data } });
-const added = (parentId: number, node: object) => ({ parentId, nextId: null, node });
-
-const BODY = 3;
-function snapshot(...nodes: object[]) {
-  const html = node("html", {}, { ...node("body"), id: BODY, childNodes: nodes });
-  return [
-    { type: 4, data: { width: 1e9, height: 600 } },
-    { type: 2, data: { node: { type: 0, id: 1, childNodes: [html] } } },
-  ];
-}
 
 const forge = (shop, events: unknown) => shop.evaluate((batch) => window.forge(batch), JSON.stringify(events));
 

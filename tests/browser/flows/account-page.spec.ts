@@ -27,6 +27,7 @@ test("a member changes the delivery address with nothing but the miniature", asy
   await rows(page).click();
 
   await button(page, "Their page").click();
+  await button(page, "Outline").click();
   await button(page, "Join and ask the visitor").click();
   await expect(theirPage(page)).toContainText("Asking the visitor");
   await decline(shop);

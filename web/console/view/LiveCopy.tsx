@@ -112,9 +112,9 @@ export function LiveCopy({ conversation, access, hosts, watching }: LiveCopyProp
         )}
         <div role="status">{last && <Progress conversation={conversation} name={last.name} />}</div>
         {access.offered.has("press_key") && <PageKeys paused={paused} onPress={(key) => act("press_key", { key })} />}
-        {copy.loadsPictures === false && (
+        {copy.isCookieless === false && (
           <p className="hint">
-            Pictures are left out, because this browser would fetch them with your cookies. Chrome and Edge show them.
+            Pictures and styles from other hosts are left out, because this browser would fetch them with your cookies.
           </p>
         )}
       </div>

@@ -20,7 +20,7 @@ export interface CopyState {
   /** The member has scrolled the copy away from what the visitor sees. */
   elsewhere?: boolean;
   /** Undefined until the frame has loaded. */
-  loadsPictures?: boolean;
+  isCookieless?: boolean;
 }
 
 interface Options {
@@ -52,7 +52,7 @@ export function useCopy(frame: RefObject<HTMLIFrameElement | null>, { conversati
   const hear = useEffectEvent((message: FromPlayer) => {
     if (message.type === "ready") {
       post(frame.current, { type: "start", hosts });
-      update({ loadsPictures: message.loadsPictures });
+      update({ isCookieless: message.isCookieless });
     }
     if (message.type === "drawn") update({ size: message.size, trouble: message.trouble });
     if (message.type === "picked") update({ picked: message.picked });
@@ -61,7 +61,7 @@ export function useCopy(frame: RefObject<HTMLIFrameElement | null>, { conversati
   });
   useEffect(() => listen(frame.current, (message) => hear(message)), [frame]);
 
-  const isLoaded = state.loadsPictures !== undefined;
+  const isLoaded = state.isCookieless !== undefined;
   useEffect(() => {
     if (isLoaded) return;
     // A frame tells of no failure to load.
