@@ -56,8 +56,12 @@ export class Player {
     }
   }
 
-  #note(tag: unknown, { refs, reason }: Sent) {
-    if (tag === "page") this.marks.nameBy(textOf(refs).slice(0, 40));
+  #note(tag: unknown, { refs, dark, reason }: Sent) {
+    if (tag === "page") {
+      this.marks.nameBy(textOf(refs).slice(0, 40));
+      // A frame's `prefers-color-scheme` is the scheme of the element around it.
+      part("copy").style.colorScheme = dark === true ? "dark" : "light";
+    }
     if (tag === "trouble") this.trouble = reason === "too_large" ? reason : "failed";
   }
 

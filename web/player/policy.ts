@@ -9,7 +9,7 @@ export const isCookieless =
   (isSecureContext && CSS.supports("-moz-appearance", "none"));
 
 export function restrictTo(hosts: string[]) {
-  // A font is always fetched without cookies.
+  // WebKit sends cookies even for a font.
   const others = isCookieless ? hosts.join(" ") : "";
   const meta = document.createElement("meta");
   meta.httpEquiv = "content-security-policy";
@@ -17,7 +17,7 @@ export function restrictTo(hosts: string[]) {
     "default-src 'none'",
     `style-src 'unsafe-inline' ${others}`,
     `img-src data: ${others}`,
-    `font-src data: ${hosts.join(" ")}`,
+    `font-src data: ${others}`,
   ].join("; ");
   document.head.append(meta);
 }

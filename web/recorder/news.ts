@@ -9,4 +9,9 @@ const REFS = `v${crypto.getRandomValues(new Uint32Array(1)).join("")}n`;
 
 export const idInRef = (ref: string) => (ref.startsWith(REFS) ? Number(ref.slice(REFS.length)) : Number.NaN);
 
-export const pageNews = (): PageNews => ({ url: withoutEchoes(address()), title: withoutEchoes(title()), refs: REFS });
+export const pageNews = (): PageNews => ({
+  url: withoutEchoes(address()),
+  title: withoutEchoes(title()),
+  refs: REFS,
+  dark: matchMedia("(prefers-color-scheme: dark)").matches,
+});

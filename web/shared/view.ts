@@ -6,6 +6,8 @@ export type PageNews = {
   title: string;
   /** Followed by the id of an element of the copy, it is a `ref` for `click` and `scroll_to`. */
   refs: string;
+  /** Whether the visitor's browser asks pages for their dark colours. */
+  dark: boolean;
 };
 
 /** The payload of the custom event `trouble`. The page tries again by itself. */

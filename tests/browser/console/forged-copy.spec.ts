@@ -54,7 +54,7 @@ test("a forged copy runs nothing, goes nowhere, and loads only from listed hosts
   const script = `top.document.title = "forged"`;
   const loads = (url: string) => [
     node("img", { src: url, srcset: `${url} 2x`, onerror: script, attributionsrc: url }),
-    node("img", { src: `${listed.url}/redirect?to=${url}` }),
+    node("img", { src: `${listed.url}/redirect?to=${new URL(url, server.url)}` }),
     node("p", { style: `background: url(${url}); cursor: url(${url}), auto` }, text("Styled")),
     node("style", {
       _cssText: `@import "${url}"; @font-face { font-family: f; src: url(${url}) } p { font-family: f }`,

@@ -18,8 +18,8 @@ test("a member watches, looks around, points and clicks, through a reload, until
 
   await shop.setViewportSize({ width: 900, height: 600 });
   await expect(theirPage(page)).toContainText("900 × 600");
-  await shop.mouse.move(300, 200);
-  await expect(playerOf(page).locator("#pointer")).toHaveCSS("translate", "300px 200px");
+  await shop.mouse.move(30, 450);
+  await expect(playerOf(page).locator("#pointer")).toHaveCSS("translate", "30px 450px");
   await shop.evaluate(() => scrollTo(0, 20));
   await expect.poll(scrolled).toBe(20);
 

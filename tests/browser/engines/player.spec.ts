@@ -3,6 +3,13 @@
 import { listen, node, snapshot, text } from "../support/forgery";
 import { test as base, expect } from "./fixtures";
 
+/** In the console's page. */
+function hasLoaded() {
+  const copy = document.querySelector("iframe").contentDocument.querySelector("iframe")?.contentDocument;
+  const isDrawn = copy?.querySelector("p")?.offsetHeight > 0;
+  return isDrawn && [...copy.images].every(({ complete }) => complete) && copy.fonts.status === "loaded";
+}
+
 const test = base.extend({ listen });
 
 test("a live copy is drawn, and loads only from its hosts and without cookies", async ({
@@ -36,7 +43,8 @@ test("a live copy is drawn, and loads only from its hosts and without cookies", 
     },
     [listed.url, batch],
   );
-  const allowed = engineName === "webkit" ? ["/font"] : ["/background", "/font", "/picture", "/sheet"];
+  await expect.poll(() => tab.evaluate(hasLoaded)).toBe(true);
+  const allowed = engineName === "webkit" ? [] : ["/background", "/font", "/picture", "/sheet"];
   await expect.poll(() => [...new Set(listed.requests)].sort()).toEqual(allowed);
   expect(unlisted.connections).toBe(0);
   expect(await profile.close()).toEqual([]);

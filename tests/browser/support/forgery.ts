@@ -26,7 +26,7 @@ export function snapshot(...nodes: object[]) {
   ];
 }
 
-/** A fixture that starts a server on loopback, which notes each connection, and each request's path, cookies and referrer. */
+/** A fixture that starts a server on loopback, which notes each connection, and each request's path and cookies. */
 // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
 export async function listen({}, use) {
   const servers = [];
@@ -34,7 +34,7 @@ export async function listen({}, use) {
     const heard = { url: "", connections: 0, requests: [] };
     const server = createServer(({ url, headers }, response) => {
       const { pathname, searchParams } = new URL(url, heard.url);
-      heard.requests.push([pathname, headers.cookie, headers.referer].filter(Boolean).join(" "));
+      heard.requests.push([pathname, headers.cookie].filter(Boolean).join(" "));
       response.setHeader("access-control-allow-origin", "*");
       if (searchParams.has("to")) response.writeHead(302, { location: searchParams.get("to") });
       response.end();

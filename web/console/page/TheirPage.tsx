@@ -22,8 +22,10 @@ export function TheirPage({ conversation, access: { page, offered }, access, wat
   const [section, inView] = useInView();
   const inSight = useVisible() && inView;
   const hasCopy = offered.has("share_page") || watching.isOn;
+  // A member who has a grant, and does not watch, has been using the outline.
+  const startsAsCopy = watching.isOn || watching.isAsking || (hasCopy && !(access.grant && offered.has("read_page")));
   // It stays as it is between two pages, when nothing is offered.
-  const [form, setForm] = useState<keyof typeof FORMS>(hasCopy ? "copy" : "outline");
+  const [form, setForm] = useState<keyof typeof FORMS>(startsAsCopy ? "copy" : "outline");
   const otherIsOffered = form === "copy" ? offered.has("read_page") : hasCopy;
   return (
     <section className="their-page" aria-labelledby="their-page" ref={section}>

@@ -114,7 +114,8 @@ export function LiveCopy({ conversation, access, hosts, watching }: LiveCopyProp
         {access.offered.has("press_key") && <PageKeys paused={paused} onPress={(key) => act("press_key", { key })} />}
         {copy.isCookieless === false && (
           <p className="hint">
-            Pictures and styles from other hosts are left out, because this browser would fetch them with your cookies.
+            Fonts, and pictures and styles from other hosts, are left out, because this browser would fetch them with
+            your cookies.
           </p>
         )}
       </div>
