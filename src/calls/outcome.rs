@@ -44,6 +44,15 @@ impl Failure {
         Self::refused(Code::UnknownFunction, "The page removed or changed the function before it could run.")
     }
 
+    pub fn undeclared(name: &str) -> Self {
+        Self::refused(Code::UnknownFunction, format!("The page has not declared a function named {name:?}."))
+    }
+
+    pub fn threw(message: &str) -> Self {
+        let message = if message.trim().is_empty() { "The handler ran, and threw without a message." } else { message };
+        Self::new(CallStatus::Error, Code::HandlerThrew, limits::cut(message, limits::ERROR_MESSAGE_CHARS))
+    }
+
     pub fn declined() -> Self {
         Self::refused(Code::Declined, "The visitor declined.")
     }
@@ -152,10 +161,7 @@ pub fn from_page(outcome: PageOutcome) -> Outcome {
                 format!("The handler ran, but its result has {bytes} bytes of JSON. The limit is {most}."),
             )
         }
-        PageOutcome::Threw { message } if message.trim().is_empty() => {
-            error(Code::HandlerThrew, "The handler ran, and threw without a message.".into())
-        }
-        PageOutcome::Threw { message } => error(Code::HandlerThrew, message),
+        PageOutcome::Threw { message } => Failure::threw(&message),
         PageOutcome::Withdrawn => Failure::withdrawn(),
     })
 }

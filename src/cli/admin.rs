@@ -171,7 +171,7 @@ pub enum TokenCommand {
         /// What the token is for
         #[arg(long, default_value = "Command line")]
         name: String,
-        /// What it may do: all, conversations:read, conversations:write, functions:call, audit:read, flows:run, mail:receive, metrics:read or reports:read
+        /// What it may do: all, conversations:read, conversations:write, functions:call, audit:read, flows:run, mail:receive, metrics:read, reports:read or scenarios:run
         #[arg(long, value_name = "SCOPE", value_delimiter = ',', default_value = "all")]
         scope: Vec<Scope>,
         #[command(flatten)]

@@ -10,6 +10,7 @@ use axum::{
 };
 use rust_embed::Embed;
 
+use super::demo_scenarios;
 use crate::{
     accounts::{
         Actor, credentials,
@@ -77,6 +78,9 @@ impl Demo {
             let key = site.clone();
             server.app.db.write(Lock::site(&site), move |tx| add_sample_history(tx, &key)).await?;
         }
+
+        let key = site.clone();
+        server.app.db.write(Lock::site(&site), move |tx| demo_scenarios::provide(tx, &key, is_new, has_model)).await?;
 
         let pagehand_url = server.app.public_url.clone();
         println!("Storefront: http://{address}/");

@@ -2,6 +2,7 @@
 
 mod admin;
 mod demo;
+mod demo_scenarios;
 mod flow;
 mod serve;
 mod sources;

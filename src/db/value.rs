@@ -127,6 +127,7 @@ store!(
     ArticleId,
     SourceId,
     ScenarioId,
+    ScenarioRunId,
     CannedReplyId,
     RunId as Text,
     |id| Cow::Borrowed(&id.0),

@@ -27,7 +27,12 @@ impl Context<'_> {
     /// The active page, or else the last one that this run saw. Waits while the visitor is between two pages.
     pub async fn look_at_page(&mut self) -> Result<Option<&SeenPage>, Stop> {
         self.await_page_load().await?;
-        if self.browser.given_up.is_none() {
+        if let Some(rehearsal) = &self.rehearsal {
+            if let Some(page) = &rehearsal.page {
+                let functions = self.engine.calls.functions_of_stand_in(&self.run.site, page).await?;
+                self.browser.last_seen = Some(SeenPage { url: page.url.clone(), functions });
+            }
+        } else if self.browser.given_up.is_none() {
             let id = self.run.conversation.clone();
             let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
             let functions = self.cancel.run_until_cancelled(self.engine.calls.functions(&conversation)).await;
@@ -76,7 +81,7 @@ impl Context<'_> {
     }
 
     async fn await_page_load(&mut self) -> Result<(), Stop> {
-        if mem::take(&mut self.browser.may_be_loading) {
+        if mem::take(&mut self.browser.may_be_loading) && self.rehearsal.is_none() {
             let id = self.run.conversation.clone();
             let conversation = self.engine.db.look_up(move |tx| conversations::standing(tx, &id)).await?;
             let loaded = self.engine.pages.await_any(&conversation.reach, PAGE_LOAD_WAIT);

@@ -6,7 +6,7 @@ use super::{
     cursor::Cursor,
     ending::UNPUBLISHED,
     graph::{Flow, Node},
-    nodes::{Settings, Trigger},
+    nodes::Trigger,
     runs::{self, Checkpoint},
     template::Values,
     versions::{self, Library},
@@ -17,6 +17,8 @@ use crate::{
     error::Result,
     protocol::{AuthorKind, Channel, ConversationId, Edition, Entry, Event, RunStatus, ServerId},
 };
+
+pub const NO_START: &str = "The flow has no start node for messages.";
 
 /// A run that is marked as running, to be taken from its checkpoint until it ends or waits.
 pub struct Work {
@@ -85,14 +87,11 @@ pub fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor
         None => {}
     }
     let message = input.text.as_deref().unwrap_or_default();
-    let by_words = flow.start_for_words(message);
     if let Some(waiting) = runs::find(tx, conversation, RunStatus::Waiting)? {
         let its_flow = library.get(tx, site, waiting.edition)?;
-        // A menu that opens the chat would otherwise keep every message from a start with words.
-        let asking = its_flow.node(&waiting.node).map(|node| &node.settings);
-        if by_words.is_some() && matches!(asking, Some(Settings::Ask(ask)) if ask.is_menu_without(message)) {
+        if flow.interrupts(its_flow.node(&waiting.node), message) {
             runs::end(tx, &waiting, RunStatus::Stopped, None)?;
-            return start(by_words, Taken::Ignored);
+            return start(flow.start_for_message(message), Taken::Ignored);
         }
         // The greeting asked a question, which the message that set it off does not answer.
         if waiting.input_seq == input.seq {
@@ -110,8 +109,7 @@ pub fn take(tx: &Tx, taker: &Taker, conversation: &Standing, cursor: &mut Cursor
             return begin(question, waiting.variables);
         }
     }
-    let node = by_words.or_else(|| flow.start(Trigger::Message, None));
-    start(node, Taken::Unanswerable("The flow has no start node for messages."))
+    start(flow.start_for_message(message), Taken::Unanswerable(NO_START))
 }
 
 /// A run keeps its version, but a loop would keep it for ever. So it goes no further once it has asked again, in a loop,

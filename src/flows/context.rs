@@ -1,6 +1,6 @@
 //! What a node can do while it runs.
 
-use std::{collections::HashSet, mem};
+use std::{collections::HashSet, mem, sync::Arc};
 
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -8,6 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     engine::Engine,
     live::Live,
+    rehearsal::{Happening, Rehearsal},
     runs::{self, Checkpoint},
     template::{self, Place},
     variables::Variables,
@@ -62,6 +63,8 @@ pub struct Context<'a> {
     pub engine: &'a Engine,
     pub voice: &'a Voice,
     pub live: &'a Live<'a>,
+    /// Set if the run plays a scenario. It then takes the place of the thread, the page and all backends.
+    pub rehearsal: Option<Arc<Rehearsal>>,
     pub run: Checkpoint,
     /// Fires when a member takes over.
     pub cancel: &'a CancellationToken,
@@ -154,6 +157,9 @@ impl<'a> Context<'a> {
         &mut self,
         work: impl FnOnce(&Tx, &Checkpoint) -> Result<T> + Send + 'static,
     ) -> Result<T, Stop> {
+        if self.rehearsal.is_some() {
+            return Err(Error::internal("a scenario tried to write to a conversation").into());
+        }
         let (run, steps) = (self.run.clone(), mem::take(&mut self.unsaved));
         let done = self.engine.db.write(Lock::conversation(&self.run.conversation), move |tx| {
             runs::add_steps(tx, &run, &steps)?;
@@ -164,7 +170,10 @@ impl<'a> Context<'a> {
 
     /// Comes before anything that must not happen twice. From here on, a restart does not run the flow again.
     pub async fn begin_acting(&mut self) -> Result<(), Stop> {
-        self.write(|tx, run| runs::mark_unrepeatable(tx, &run.id)).await
+        match self.rehearsal {
+            Some(_) => Ok(()),
+            None => self.write(|tx, run| runs::mark_unrepeatable(tx, &run.id)).await,
+        }
     }
 
     pub fn caller(&self, kind: CallerKind, allowed_functions: &[String]) -> Caller {
@@ -177,9 +186,11 @@ impl<'a> Context<'a> {
         self.begin_acting().await?;
         // The visitor sees no call that stays on the server, so they are told of a delay as they would be of the model's.
         let is_unseen = matches!(&request.target, Target::Server(tool) if tool.approvers.is_none());
-        let call = self.engine.calls.call(request);
-        let Finished { call, sensitive, arguments_dropped } =
-            if is_unseen { call.await? } else { self.live.during_call(call).await? };
+        let Finished { call, sensitive, arguments_dropped } = match &self.rehearsal {
+            Some(rehearsal) => Box::pin(rehearsal.call(&self.engine.calls, request)).await?,
+            None if is_unseen => self.engine.calls.call(request).await?,
+            None => self.live.during_call(self.engine.calls.call(request)).await?,
+        };
         self.step.arguments_dropped.extend(arguments_dropped.then(|| call.id.clone()));
         self.sensitive |= sensitive;
         self.step.calls.push(call.id.clone());
@@ -208,12 +219,14 @@ impl<'a> Context<'a> {
     ) -> Result<(), Stop> {
         if !text.trim().is_empty() {
             let author = self.voice.author(author);
-            let message = Content::Message {
-                text: limits::cut(text, limits::MESSAGE_CHARS),
-                buttons: buttons.to_vec(),
-                attachments: Vec::new(),
+            let (text, buttons) = (limits::cut(text, limits::MESSAGE_CHARS), buttons.to_vec());
+            let seq = match &self.rehearsal {
+                Some(rehearsal) => rehearsal.add(Happening::Reply { text, buttons }),
+                None => {
+                    let message = Content::Message { text, buttons, attachments: Vec::new() };
+                    self.write(move |tx, run| append(tx, run, author, message)).await?
+                }
             };
-            let seq = self.write(move |tx, run| append(tx, run, author, message)).await?;
             self.step.messages.push(seq);
             self.has_spoken = true;
             self.live.moved_on();
@@ -233,6 +246,9 @@ impl<'a> Context<'a> {
     /// If nobody on the team can answer now, tells them that the visitor wants one of them, and says when they are back.
     pub async fn postpone_handoff(&mut self, reason: &str) -> Result<Option<Availability>, Stop> {
         let (author, reason) = (self.voice.author(AuthorKind::Flow), self.reason_to_store(reason));
+        if let Some(rehearsal) = &self.rehearsal {
+            return Ok(rehearsal.postpone_handoff(reason));
+        }
         let cause = self.handoff_cause();
         self.write(move |tx, run| {
             let team = availability::of_site(tx, &run.site)?;

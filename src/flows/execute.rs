@@ -1,6 +1,6 @@
 //! Takes a run from node to node.
 
-use std::future::pending;
+use std::{future::pending, sync::Arc};
 
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
@@ -13,6 +13,7 @@ use super::{
     graph::{Flow, Node},
     live::Live,
     nodes::{Exit, Settings, Trigger},
+    rehearsal::Rehearsal,
     runs::{self, Checkpoint},
     template::{Source, Use},
     variables::Variables,
@@ -24,20 +25,56 @@ use crate::{
     conversations,
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{Entry, EntryKind, Event, LEFT_OUT, OUTLINE_FIELDS, TraceStep},
+    protocol::{Channel, Entry, EntryKind, Event, LEFT_OUT, OUTLINE_FIELDS, Site, TraceStep, Visitor},
 };
+
+/// What sets a run off, or lets it go on.
+pub struct Cue {
+    pub variables: Variables,
+    /// Otherwise it is an event.
+    pub is_message: bool,
+    pub rehearsal: Option<Arc<Rehearsal>>,
+}
+
+/// A run that has come to its end, or to a question.
+pub struct Walked {
+    pub run: Checkpoint,
+    /// Those not yet saved.
+    pub steps: Vec<TraceStep>,
+    pub ending: Ending,
+}
 
 pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) -> Result<()> {
     let Work { run, flow, input } = work;
+    let is_message = input.kind == EntryKind::Message;
+    let (variables, voice) = prepare(engine, &run, &flow, input).await?;
+    let cue = Cue { variables, is_message, rehearsal: None };
+    let Walked { run, steps, ending } = perform(engine, run, &flow, &voice, cue, cancel).await?;
+    let lock = Lock::conversation(&run.conversation);
+    let finish = move |tx: &Tx| match runs::is_held(tx, &run)? {
+        true => ending::record(tx, &run, &voice, steps, ending),
+        false => runs::add_steps(tx, &run, &steps),
+    };
+    engine.db.write(lock, finish).await
+}
+
+pub async fn perform(
+    engine: &Engine,
+    run: Checkpoint,
+    flow: &Flow,
+    voice: &Voice,
+    Cue { variables, is_message, rehearsal }: Cue,
+    cancel: &CancellationToken,
+) -> Result<Walked> {
     let node = flow.node(&run.node).ok_or_else(|| Error::internal("a run stands at a node that its flow lacks"))?;
     // A message that sets off the greeting gets a run of its own afterwards.
     let greets = matches!(&node.settings, Settings::Start(start) if start.on == Trigger::ConversationStarted);
-    let was_asked = input.kind == EntryKind::Message && !greets;
-    let (variables, voice) = prepare(engine, &run, &flow, input).await?;
-    let live = Live::new(&engine.broker, &voice, &run);
+    let was_asked = is_message && !greets;
+    let live = Live::new(rehearsal.is_none().then_some(&engine.broker), voice, &run);
     let mut context = Context {
         engine,
-        voice: &voice,
+        voice,
+        rehearsal,
         live: &live,
         run,
         cancel,
@@ -51,7 +88,7 @@ pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) ->
         unsaved: Vec::new(),
     };
     let walked = tokio::select! {
-        walked = walk(&mut context, &flow, node, was_asked) => walked,
+        walked = walk(&mut context, flow, node, was_asked) => walked,
         never = async { if was_asked { live.tell_of_delays().await } else { pending().await } } => match never {},
     };
     live.moved_on();
@@ -67,13 +104,7 @@ pub async fn execute(engine: &Engine, work: Work, cancel: &CancellationToken) ->
     };
     let run =
         Checkpoint { node: context.node.id.to_owned(), variables: context.variables.for_storage(), ..context.run };
-    let steps = context.unsaved;
-    let lock = Lock::conversation(&run.conversation);
-    let finish = move |tx: &Tx| match runs::is_held(tx, &run)? {
-        true => ending::record(tx, &run, &voice, steps, ending),
-        false => runs::add_steps(tx, &run, &steps),
-    };
-    engine.db.write(lock, finish).await
+    Ok(Walked { run, steps: context.unsaved, ending })
 }
 
 /// Ends, because a valid flow has no loop without an `ask` node.
@@ -156,15 +187,29 @@ async fn prepare(engine: &Engine, run: &Checkpoint, flow: &Flow, input: Entry) -
     };
     let (site, visitor, reach, channel, voice) = engine.db.look_up(read).await?;
     let page = engine.pages.connected(&reach).await.first().map(|page| page.describe(true));
+    let page = page.map(|page| json!({ "url": page.url, "title": page.title }));
+    let mut variables = variables(run, &site, channel, &visitor, page, input.text);
+    if let Some(Event::Page { name, data }) = input.event {
+        variables.set("event", json!({ "name": name, "data": data }), false);
+    }
+    Ok((variables, voice))
+}
+
+/// The run's own, with those that the engine sets.
+pub fn variables(
+    run: &Checkpoint,
+    site: &Site,
+    channel: Channel,
+    visitor: &Visitor,
+    page: Option<Value>,
+    message: Option<String>,
+) -> Variables {
     let mut variables = Variables::new(run.variables.clone());
     let mut set = |name, value: Value| variables.set(name, value, false);
     set("site", json!({ "key": site.key, "name": site.name }));
     set("conversation", json!({ "id": run.conversation, "channel": channel }));
     set("visitor", json!(visitor));
-    set("page", page.map(|page| json!({ "url": page.url, "title": page.title })).into());
-    set("message", input.text.unwrap_or_default().into());
-    if let Some(Event::Page { name, data }) = input.event {
-        set("event", json!({ "name": name, "data": data }));
-    }
-    Ok((variables, voice))
+    set("page", page.into());
+    set("message", message.unwrap_or_default().into());
+    variables
 }

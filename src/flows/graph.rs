@@ -96,7 +96,18 @@ impl Flow {
         })
     }
 
-    pub fn start_for_words(&self, message: &str) -> Option<&Node> {
+    pub fn start_for_message(&self, message: &str) -> Option<&Node> {
+        self.start_for_words(message).or_else(|| self.start(Trigger::Message, None))
+    }
+
+    /// Whether the message begins a run although one waits at `asking`. A menu that opens the chat would otherwise keep
+    /// every message from a start with words.
+    pub fn interrupts(&self, asking: Option<&Node>, message: &str) -> bool {
+        matches!(asking.map(|node| &node.settings), Some(Settings::Ask(ask)) if ask.is_menu_without(message))
+            && self.start_for_words(message).is_some()
+    }
+
+    fn start_for_words(&self, message: &str) -> Option<&Node> {
         let message = Folded::new(message);
         self.nodes.iter().find(|node| matches!(&node.settings, Settings::Start(start) if start.has_word_in(&message)))
     }

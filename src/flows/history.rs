@@ -3,6 +3,7 @@
 
 use serde_json::Value;
 
+use super::rehearsal::{Happening, Rehearsal};
 use crate::{
     agent::{File, Outline, ToolResult, Turn},
     calls::threads,
@@ -15,6 +16,7 @@ use crate::{
     },
 };
 
+const OPENED: &str = "[The visitor opened the chat.]";
 const LOOK_BACK_REVISIONS: i64 = 500;
 /// A page offers many ways to the same end.
 const NOT_ALLOWED_ON_PAGE: &str = "The function did not run. Do not try it again, or in another way, unless the visitor \
@@ -33,6 +35,25 @@ pub fn turns(tx: &Tx, conversation: &ConversationId, input_seq: i64) -> Result<V
     Ok(entries.into_iter().filter_map(turn).collect())
 }
 
+/// The same in a scenario.
+pub fn rehearsed_turns(rehearsal: &Rehearsal, input_seq: i64) -> Vec<Turn> {
+    let mut thread: Vec<_> = (1..).zip(rehearsal.thread()).collect();
+    thread.sort_by_key(|(seq, _)| *seq == input_seq);
+    let turn = |(_, happening)| match happening {
+        Happening::Opened => Some(Turn::Visitor(OPENED.into())),
+        Happening::Visitor(text) => Some(Turn::Visitor(text)),
+        Happening::Reply { text, .. } => Some(Turn::Assistant(text)),
+        Happening::Call { logged, .. } => own_call(*logged),
+        Happening::Handoff(_) => None,
+    };
+    thread.into_iter().filter_map(turn).collect()
+}
+
+fn own_call(call: Call) -> Option<Turn> {
+    let (result, arguments) = (describe_outcome(&call), Value::clone(&call.arguments));
+    (call.caller == CallerKind::Ai).then_some(Turn::Call { result, function: call.name, arguments })
+}
+
 fn turn(entry: Entry) -> Option<Turn> {
     match (entry.kind, entry.author.kind) {
         (EntryKind::Note, _) => None,
@@ -46,16 +67,9 @@ fn turn(entry: Entry) -> Option<Turn> {
             Some(Turn::Assistant(format!("[A person on the support team wrote:] {}", with_files(entry))))
         }
         (EntryKind::Message, _) => entry.text.map(Turn::Assistant),
-        (EntryKind::Call, _) => {
-            let call = entry.call.filter(|call| call.caller == CallerKind::Ai)?;
-            Some(Turn::Call {
-                result: describe_outcome(&call),
-                function: call.name,
-                arguments: Value::clone(&call.arguments),
-            })
-        }
+        (EntryKind::Call, _) => own_call(entry.call?),
         (EntryKind::Event, _) => match entry.event? {
-            Event::Started => Some(Turn::Visitor("[The visitor opened the chat.]".into())),
+            Event::Started => Some(Turn::Visitor(OPENED.into())),
             Event::Page { name, data } => Some(Turn::Visitor(format!("[The page sent the event {name:?}: {data}]"))),
             _ => None,
         },

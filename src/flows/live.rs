@@ -20,7 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(12);
 const LOOK_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Live<'a> {
-    broker: &'a Broker,
+    /// None in a scenario, which nobody watches.
+    broker: Option<&'a Broker>,
     voice: &'a Voice,
     site: SiteKey,
     conversation: ConversationId,
@@ -37,7 +38,7 @@ struct Shown {
 }
 
 impl<'a> Live<'a> {
-    pub fn new(broker: &'a Broker, voice: &'a Voice, run: &Checkpoint) -> Self {
+    pub fn new(broker: Option<&'a Broker>, voice: &'a Voice, run: &Checkpoint) -> Self {
         let visitor = run.visitor.clone();
         let shown = Shown { visitor, text: String::new(), is_delayed: false, unchanged_since: Some(Instant::now()) };
         Self { broker, voice, site: run.site.clone(), conversation: run.conversation.clone(), shown: shown.into() }
@@ -48,8 +49,9 @@ impl<'a> Live<'a> {
     }
 
     pub fn typing(&self) {
+        let Some(broker) = self.broker else { return };
         let visitor = self.shown.lock().visitor.clone();
-        self.broker.tell_typing(&self.site, visitor, self.conversation.clone(), self.voice.author(AuthorKind::Ai));
+        broker.tell_typing(&self.site, visitor, self.conversation.clone(), self.voice.author(AuthorKind::Ai));
     }
 
     /// Empty text withdraws the reply. That is no news, so a delay goes on.
@@ -92,21 +94,19 @@ impl<'a> Live<'a> {
 
     /// Many times a second, so it goes only to the servers where somebody is watching.
     fn publish(&self, shown: &Shown) {
+        let Some(broker) = self.broker else { return };
         let text = match (shown.is_delayed, shown.text.trim_end()) {
             (false, _) => shown.text.clone(),
             (true, "") => self.voice.phrase(Phrase::Delay),
             (true, half) => format!("{half}…\n\n{}", self.voice.phrase(Phrase::Delay)),
         };
         let author = self.voice.author(AuthorKind::Ai);
-        self.tell_visitor(shown, ToPage::Partial { author: author.clone(), text: text.clone() });
+        let frame = ToPage::Partial { author: author.clone(), text: text.clone() };
+        broker.publish(&Topic::Visitor(shown.visitor.clone()), Notice::Page(frame));
         for topic in [Topic::Stream(self.conversation.clone()), Topic::AllStreams] {
             let (conversation, author, text) = (self.conversation.clone(), author.clone(), text.clone());
             let frame = ToConsole::Partial { conversation, author, text };
-            self.broker.publish(&topic, Notice::Console { to: Audience::site(&self.site), frame });
+            broker.publish(&topic, Notice::Console { to: Audience::site(&self.site), frame });
         }
-    }
-
-    fn tell_visitor(&self, shown: &Shown, frame: ToPage) {
-        self.broker.publish(&Topic::Visitor(shown.visitor.clone()), Notice::Page(frame));
     }
 }

@@ -17,6 +17,7 @@ use url::Url;
 use super::{
     context::Stop,
     engine::Engine,
+    rehearsal::Rehearsal,
     template::{self, Place, Source, Values},
 };
 use crate::{
@@ -180,6 +181,13 @@ impl Filled {
         // Written anew, JSON has no escapes of the backend's choosing, such as PHP's `\/`.
         let text = secrets.hide(limits::parse_json(&text).map_or(text, |json| json.to_string()));
         Ok(Answer { status, body: limits::parse_json(&text).unwrap_or(Value::String(text)) })
+    }
+
+    /// In place of [`Self::exchange`], in a scenario. Fill it with the secrets' placeholders, since its URL may be shown.
+    pub fn rehearse(&self, rehearsal: &Rehearsal) -> Result<Answer, Fault> {
+        let unanswered = || Fault::after_sending("network", "The scenario has no answer for this request.".into());
+        let (status, body) = rehearsal.answer_request(self.method.as_str(), &self.url).ok_or_else(unanswered)?;
+        Ok(Answer { status: StatusCode::from_u16(status).map_err(Fault::invalid)?, body })
     }
 
     fn into_request(self) -> Result<Request, Fault> {

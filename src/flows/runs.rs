@@ -247,14 +247,17 @@ fn record_spending(tx: &Tx, run: &Checkpoint, request: &ModelRequest) -> Result<
     let purpose = if is_test { Purpose::Test } else { Purpose::Answer };
     let spender =
         Spender { site: run.site.clone(), purpose, conversation: Some(run.conversation.clone()), member: None };
-    let spent = Spent {
+    spending::record(tx, &spender, &spent_on(request))
+}
+
+pub(super) fn spent_on(request: &ModelRequest) -> Spent {
+    Spent {
         at: request.started_at,
         model: request.model.clone(),
         tokens: Tokens { input: request.input_tokens, output: request.output_tokens },
         cost: request.cost,
         failed: request.error.is_some(),
-    };
-    spending::record(tx, &spender, &spent)
+    }
 }
 
 /// The steps that the visitor's entry at `input_seq` set off, in order.

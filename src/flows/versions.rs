@@ -50,7 +50,7 @@ fn latest(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
     tx.one(sql, &[site], |row| row.get("version"))
 }
 
-pub(super) fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
+pub fn published(tx: &Tx, site: &SiteKey) -> Result<Option<i64>> {
     if sites::has_flow(tx, site)? { latest(tx, site) } else { Ok(None) }
 }
 
@@ -108,6 +108,17 @@ pub(super) fn keep_draft_for_tests(tx: &Tx, site: &SiteKey) -> Result<()> {
         tx.execute(sql, &[site, &revision, &Json(flow)])?;
     }
     Ok(())
+}
+
+/// The draft as it is now, kept for scenarios to run. Fails if it is invalid.
+pub fn draft_to_try(tx: &Tx, site: &SiteKey) -> Result<Edition> {
+    keep_draft_for_tests(tx, site)?;
+    newest(tx, site, true)
+}
+
+pub fn draft_revision(tx: &Tx, site: &SiteKey) -> Result<i64> {
+    let sql = "SELECT revision FROM flow_drafts WHERE site_key = ?1";
+    tx.optional(sql, &[site], |row| row.get("revision")).map(Option::unwrap_or_default)
 }
 
 fn insert(tx: &Tx, site: &SiteKey, version: i64, flow: &Value, by: Option<&Actor>) -> Result<()> {

@@ -37,8 +37,11 @@ pub struct Voice {
 
 impl Voice {
     pub fn of(tx: &Tx, site: &SiteKey, conversation: &ConversationId, texts: Texts) -> Result<Self> {
-        let wanted = visitor::language(tx, conversation)?;
-        Ok(Self { texts, language: sites::setting::<Wording>(tx, site)?.choose(wanted.as_deref().into_iter()) })
+        Self::in_language(tx, site, visitor::language(tx, conversation)?.as_deref(), texts)
+    }
+
+    pub fn in_language(tx: &Tx, site: &SiteKey, wanted: Option<&str>, texts: Texts) -> Result<Self> {
+        Ok(Self { texts, language: sites::setting::<Wording>(tx, site)?.choose(wanted.into_iter()) })
     }
 
     pub fn name(&self) -> String {

@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, time::Duration};
 
 use axum::{
+    body::Bytes,
     extract::{
         ConnectInfo, FromRequest, FromRequestParts, Request,
         rejection::{JsonRejection, PathRejection, QueryRejection},
@@ -30,6 +31,20 @@ impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     async fn from_request(request: Request, app: &App) -> Result<Self> {
         let axum::Json(value) = in_time(axum::Json::from_request(request, app)).await??;
         Ok(Self(value))
+    }
+}
+
+/// A body that may be left out.
+pub struct OptionalJson<T>(pub T);
+
+impl<T: DeserializeOwned + Default> FromRequest<App> for OptionalJson<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        let bytes = in_time(Bytes::from_request(request, app)).await?;
+        let bytes = bytes.map_err(|rejection| unreadable_body(rejection.status(), &rejection.body_text()))?;
+        let given: Option<T> = if bytes.is_empty() { None } else { axum::Json::from_bytes(&bytes)?.0 };
+        Ok(Self(given.unwrap_or_default()))
     }
 }
 

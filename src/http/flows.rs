@@ -1,6 +1,6 @@
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
@@ -22,6 +22,7 @@ use crate::{
         versions,
     },
     protocol::*,
+    scenarios,
     shares::Claimant,
 };
 
@@ -272,8 +273,14 @@ async fn list_conversation_runs(
 }
 
 /// Get a run with its trace
+///
+/// One that played a scenario is for admins only, and there is no such conversation as it names.
 #[utoipa::path(get, path = "/runs/{id}", tag = "Flows",
     params(("id" = RunId, Path)), responses((status = OK, body = Trace)))]
-async fn get_trace(State(app): State<App>, actor: Actor, Path(id): Path<RunId>) -> Result<Json<Trace>> {
-    app.db.read(move |tx| runs::trace(tx, &actor.member, &id)).await.map(Json)
+async fn get_trace(State(app): State<App>, actor: Actor, Path(id): Path<RunId>) -> Result<Json<Value>> {
+    let read = move |tx: &Tx| match scenarios::attempts::trace(tx, &actor.member, &id)? {
+        Some(trace) => Ok(trace),
+        None => Ok(json!(runs::trace(tx, &actor.member, &id)?)),
+    };
+    app.db.read(read).await.map(Json)
 }

@@ -36,6 +36,7 @@ mod reference;
 mod reports;
 mod sample;
 mod scenario_files;
+mod scenario_runs;
 mod scenarios;
 mod scopes;
 mod session;
@@ -98,6 +99,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(scenario_files::routes())
         .merge(flow_secrets::routes())
         .merge(scenarios::routes())
+        .merge(scenario_runs::routes())
         .merge(models::routes())
         .merge(sites::routes())
         .merge(site_settings::routes())

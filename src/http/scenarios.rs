@@ -113,7 +113,7 @@ async fn delete_scenario(
     Admin(admin): Admin,
     Path((key, id)): Path<(SiteKey, ScenarioId)>,
 ) -> Result<StatusCode> {
-    app.db.write(Lock::site(&key), move |tx| scenarios::delete(tx, &admin, &key, &id)).await?;
+    app.db.write(Lock::site(&key), move |tx| scenarios::delete(tx, Some(&admin), &key, &id)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

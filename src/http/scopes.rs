@@ -32,6 +32,8 @@ const ROUTES: &[(Method, &str, Scope)] = &[
     (Method::GET, "/sites/{key}/report", ReportsRead),
     (Method::GET, "/sites/{key}/report/export", ReportsRead),
     (Method::GET, "/sites/{key}/report/conversations", ConversationsRead),
+    (Method::POST, "/sites/{key}/scenario-runs", ScenariosRun),
+    (Method::GET, "/sites/{key}/scenario-runs/{id}", ScenariosRun),
     (Method::GET, "/metrics", MetricsRead),
 ];
 

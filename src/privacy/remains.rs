@@ -44,6 +44,7 @@ const OF_SITE: &[Rows] = &[
     rows("mailings", "secret_hash", "site_key = ?1"),
     rows("unsubscribed", "site_key, mailbox", "site_key = ?1"),
     rows("scenarios", "id", "site_key = ?1"),
+    rows("scenario_runs", "id", "site_key = ?1"),
     rows("flow_versions", "site_key, version", "site_key = ?1"),
     rows("tested_drafts", "site_key, revision", "site_key = ?1"),
     rows("flow_drafts", "site_key", "site_key = ?1"),

@@ -112,6 +112,8 @@ pub enum Scope {
     MetricsRead,
     #[serde(rename = "reports:read")]
     ReportsRead,
+    #[serde(rename = "scenarios:run")]
+    ScenariosRun,
 }
 
 impl std::str::FromStr for Scope {

@@ -64,6 +64,8 @@ pub enum Subject {
     Runs,
     /// The questions that a site's AI agent could not answer.
     Unanswered,
+    /// A run of a site's scenarios, or its results.
+    Scenarios,
     /// What a site's pages have been seen to declare.
     Functions,
     /// A site's sources, and the articles that come from them.

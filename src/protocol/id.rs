@@ -58,6 +58,7 @@ ids! {
     RatingId "rat",
     RunId "run",
     ScenarioId "scn",
+    ScenarioRunId "scr",
     ServerId "srv",
     AdminEventId "adm",
     SetAsideId "aside",

@@ -24,6 +24,13 @@ pub fn list(tx: &Tx, site: &SiteKey, cursor: Option<String>, limit: usize) -> Re
     Ok(List::cut(tx.all(&sql, &conditions.params, read)?, limit, |last| last.id.to_string()))
 }
 
+/// In order.
+pub(super) fn ids(tx: &Tx, site: &SiteKey) -> Result<Vec<ScenarioId>> {
+    tx.all("SELECT id FROM scenarios WHERE site_key = ?1 ORDER BY id", &[&sites::get(tx, site)?.key], |row| {
+        row.get("id")
+    })
+}
+
 pub fn get(tx: &Tx, site: &SiteKey, id: &ScenarioId) -> Result<Scenario> {
     let sql = format!("SELECT {COLUMNS} FROM scenarios WHERE site_key = ?1 AND id = ?2");
     tx.optional(&sql, &[&sites::get(tx, site)?.key, id], read)?.ok_or_else(|| Error::not_found("scenario"))
@@ -73,9 +80,9 @@ pub fn update(tx: &Tx, by: &Actor, site: &SiteKey, id: &ScenarioId, content: Sce
 }
 
 /// Its results go with it.
-pub fn delete(tx: &Tx, by: &Actor, site: &SiteKey, id: &ScenarioId) -> Result<()> {
+pub fn delete(tx: &Tx, by: Option<&Actor>, site: &SiteKey, id: &ScenarioId) -> Result<()> {
     tx.execute("DELETE FROM scenarios WHERE id = ?1", &[&get(tx, site, id)?.id])?;
-    admin_log::record(tx, Some(by), "scenario.removed", json!({"site": site, "id": id}))
+    admin_log::record(tx, by, "scenario.removed", json!({"site": site, "id": id}))
 }
 
 fn read(row: &Row) -> Result<Scenario> {

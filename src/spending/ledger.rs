@@ -23,7 +23,6 @@ pub enum Purpose {
     Answer,
     /// An admin tried a flow.
     Test,
-    #[allow(dead_code)]
     Scenario,
     Suggestion,
     /// A model drafted one.

@@ -19,6 +19,7 @@ CONSOLE = {"X-Pagehand-Console": "1"}
 ADMIN = {"email": "admin@example.com", "password": "correct horse battery"}
 SESSION = requests.post(f"{URL}/api/v1/session", json=ADMIN, headers=CONSOLE, timeout=30).cookies["pagehand_session"]
 MAILBOX = {"kind": "email", "address": "help@example.com"}
+SCENARIO = {"name": "Order", "messages": ["Where is my order?"], "expect": {"contains": ["order"]}}
 MAIL_ACCOUNT = {"provider": "other", "user": "help@example.com", "client_id": "app", "client_secret": "hush", "scope": "mail"}
 MAIL_ACCOUNT |= {"authorize_url": WEBHOOK_URL, "token_url": WEBHOOK_URL, "imap_url": "imap://127.0.0.1:1", "smtp_url": "smtp://127.0.0.1:1"}
 # No token may use these.
@@ -30,6 +31,7 @@ good_bodies = {
     "POST /session": ADMIN,
     "POST /sites/{key}/sources": {"url": f"{URL}/readyz"},
     "POST /sites": {"name": "New", "origins": ["https://new.example.com"]},
+    "POST /sites/{key}/scenarios": SCENARIO,
     "POST /sites/{key}/channels": MAILBOX,
     "PUT /sites/{key}/weekly-report": {"members": [], "time_zone": "Europe/Berlin"},
 }
@@ -115,6 +117,8 @@ MAKERS = {
     "models": lambda _: model(),
     "ratings": rating,
     "runs": lambda _: api("GET", f"/conversations/{conversation()}/runs")["items"][0]["id"],
+    "scenario-runs": lambda _: api("POST", f"/sites/{SITE}/scenario-runs", {"scenarios": []})["id"],
+    "scenarios": lambda _: api("POST", f"/sites/{SITE}/scenarios", SCENARIO)["id"],
     "set-aside-mail": lambda _: set_aside_mail(),
     "secrets": lambda _: api("PUT", f"/flows/secrets/S{next(serial)}", {"value": "v"})["name"],
     "sites": site,

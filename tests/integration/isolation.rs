@@ -20,6 +20,7 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
     let webhook = json!({"url": format!("{}/{SECRET}", server.url), "events": ["conversation.resolved"]});
     admin.expect("PUT", &format!("/flows/secrets/{SECRET}"), json!({"value": SECRET})).await;
     let model = json!({"provider": "openai-compatible", "model": SECRET, "url": server.url});
+    let scenario = create("/scenarios", json!({"name": SECRET, "messages": [SECRET]})).await;
     let ids = vec![
         ("/sites/{key}", server.site.clone()),
         ("/conversations/{id}", page.conversation.clone()),
@@ -32,6 +33,9 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/articles/{id}", create("/articles", json!({"title": SECRET, "text": SECRET})).await),
         ("/sources/{id}", create("/sources", json!({"url": format!("{}/{SECRET}", server.url)})).await),
         ("/canned-replies/{id}", create("/canned-replies", json!({"name": SECRET, "text": SECRET})).await),
+        ("/scenarios/{id}", scenario.clone()),
+        ("/scenarios/{scenario}", scenario),
+        ("/scenario-runs/{id}", create("/scenario-runs", json!({})).await),
         ("/models/{id}", text(&admin.post("/models", model).await["id"])),
         ("/webhooks/{id}", create("/webhooks", webhook).await),
         (

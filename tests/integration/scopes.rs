@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const NARROW: [&str; 8] = [
+const NARROW: [&str; 9] = [
     "conversations:read",
     "conversations:write",
     "functions:call",
@@ -11,6 +11,7 @@ const NARROW: [&str; 8] = [
     "mail:receive",
     "metrics:read",
     "reports:read",
+    "scenarios:run",
 ];
 
 async fn token(server: &Server, scopes: &[&str]) -> Api {

@@ -1309,7 +1309,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a run with its trace */
+        /**
+         * Get a run with its trace
+         * @description One that played a scenario is for admins only, and there is no such conversation as it names.
+         */
         get: operations["get_trace"];
         put?: never;
         post?: never;
@@ -2473,6 +2476,110 @@ export interface paths {
          *     with the name and the messages of a saved one updates that. If one is at fault, none is imported.
          */
         post: operations["import_scenarios"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenario-results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the latest result of each of a site's scenarios
+         * @description Admins only. Oldest scenario first.
+         */
+        get: operations["list_scenario_standings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenario-runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the latest runs of a site's scenarios
+         * @description Admins only. The last 20, newest first.
+         */
+        get: operations["list_scenario_runs"];
+        put?: never;
+        /**
+         * Run a site's scenarios
+         * @description Admins only. Runs them on the draft, and waits. The run goes on if the caller hangs up. Refuses with `invalid_flow`.
+         */
+        post: operations["run_scenarios"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenario-runs/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a run of scenarios, with its results so far
+         * @description Admins only. A scenario keeps the results of its last five runs.
+         */
+        get: operations["get_scenario_run"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenario-runs/{id}/scenarios/{scenario}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a run's attempts at one scenario
+         * @description Admins only. Each has its conversation, and what came of every expectation.
+         */
+        get: operations["list_scenario_attempts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/scenario-runs/{id}/stop": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Stop a run of scenarios
+         * @description Admins only. It keeps the results that it has.
+         */
+        post: operations["stop_scenario_run"];
         delete?: never;
         options?: never;
         head?: never;
@@ -4251,6 +4358,12 @@ export interface components {
                 [key: string]: string;
             };
         };
+        LatestScenarioOutcome: components["schemas"]["ScenarioOutcome"] & {
+            scenario_run: components["schemas"]["ScenarioRunId"];
+            at: components["schemas"]["Timestamp"];
+            /** @description The draft or the scenario has changed since. */
+            outdated: boolean;
+        };
         LinkHolder: {
             name: string;
             email: string;
@@ -4677,6 +4790,70 @@ export interface components {
                 team_away: boolean;
                 expect: components["schemas"]["Expectations"];
                 updated_at: components["schemas"]["Timestamp"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_ScenarioAttempt: {
+            items: {
+                /** @description Whether it was the published version, and not the draft. */
+                is_live: boolean;
+                /**
+                 * Format: int32
+                 * @description From 1 on.
+                 */
+                number: number;
+                passed: boolean;
+                checks: components["schemas"]["ScenarioCheck"][];
+                thread: components["schemas"]["ScenarioLine"][];
+                /** @description What the scenario could not stand in for. */
+                notes: string[];
+                /** @description Oldest first. */
+                runs: components["schemas"]["RunId"][];
+                usage: components["schemas"]["ScenarioUsage"];
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_ScenarioRun: {
+            items: (components["schemas"]["ScenarioProgress"] & {
+                id: components["schemas"]["ScenarioRunId"];
+                status: components["schemas"]["ScenarioRunStatus"];
+                /** @description Why it ended early, if something went wrong. */
+                error: string | null;
+                /** @description It is done, and the draft passed every attempt. */
+                passed: boolean;
+                /** @description Whether it takes all of the site's scenarios. */
+                of_all: boolean;
+                /** Format: int64 */
+                draft_revision: number;
+                /**
+                 * Format: int64
+                 * @description The published version, if that runs beside the draft.
+                 */
+                live_version: number | null;
+                /** @description The draft or a scenario has changed since it began. */
+                outdated: boolean;
+                /**
+                 * Format: int32
+                 * @description How many attempts it is to make.
+                 */
+                total: number;
+                created_at: components["schemas"]["Timestamp"];
+                ended_at: components["schemas"]["Timestamp"] | null;
+            })[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_ScenarioStanding: {
+            items: {
+                scenario: components["schemas"]["ScenarioId"];
+                name: string;
+                copy_of: components["schemas"]["ConversationId"] | null;
+                latest: components["schemas"]["LatestScenarioOutcome"] | null;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -5660,6 +5837,35 @@ export interface components {
             language?: string | null;
         };
         RunId: string;
+        RunScenarios: {
+            /**
+             * @description Without it, all of the site's.
+             * @default null
+             */
+            scenarios?: components["schemas"]["ScenarioId"][] | null;
+            /**
+             * Format: int32
+             * @description How many times to run each. Without it, once.
+             * @default null
+             */
+            repeat?: number | null;
+            /**
+             * @description Whether to run them on the published version too, if there is one.
+             * @default false
+             */
+            with_live?: boolean;
+            /**
+             * Format: int32
+             * @description How many attempts to make side by side. Without it, one.
+             * @default null
+             */
+            at_once?: number | null;
+            /**
+             * @description With false, the answer comes at once, while the run goes on.
+             * @default null
+             */
+            wait?: boolean | null;
+        };
         /** @enum {string} */
         RunStatus: "running" | "waiting" | "completed" | "handed_off" | "failed" | "stopped" | "interrupted";
         RunTest: {
@@ -5715,6 +5921,32 @@ export interface components {
              */
             declined?: boolean;
         };
+        /** @description One flow playing one scenario once. */
+        ScenarioAttempt: {
+            /** @description Whether it was the published version, and not the draft. */
+            is_live: boolean;
+            /**
+             * Format: int32
+             * @description From 1 on.
+             */
+            number: number;
+            passed: boolean;
+            checks: components["schemas"]["ScenarioCheck"][];
+            thread: components["schemas"]["ScenarioLine"][];
+            /** @description What the scenario could not stand in for. */
+            notes: string[];
+            /** @description Oldest first. */
+            runs: components["schemas"]["RunId"][];
+            usage: components["schemas"]["ScenarioUsage"];
+        };
+        /** @description One expectation, and what came of it. */
+        ScenarioCheck: {
+            passed: boolean;
+            expected: string;
+            happened: string;
+            /** @description A model decided it, and may be wrong. */
+            model_judged: boolean;
+        };
         ScenarioContent: {
             name: string;
             conversation?: components["schemas"]["ConversationId"] | null;
@@ -5755,6 +5987,54 @@ export interface components {
             /** @description How the file was read, where that may be a surprise. */
             notes: string[];
         };
+        ScenarioLine: {
+            text: string;
+            /** @enum {string} */
+            type: "visitor";
+        } | {
+            text: string;
+            buttons: string[];
+            /** @enum {string} */
+            type: "reply";
+        } | {
+            name: string;
+            arguments: string;
+            ok: boolean;
+            outcome: string;
+            /** @enum {string} */
+            type: "call";
+        } | {
+            reason: string;
+            /** @enum {string} */
+            type: "handoff";
+        };
+        /** @description How one flow fared in one scenario. */
+        ScenarioOutcome: {
+            /** @description In every attempt. */
+            passed: boolean;
+            /** @description Of the first attempt that failed. Each says what was expected, and what happened. */
+            failures: string[];
+            run: components["schemas"]["RunId"] | null;
+            /** Format: int32 */
+            attempts: number;
+            /** Format: int32 */
+            passes: number;
+            /** @description Whether a model's judgement had a part in it. */
+            model_judged: boolean;
+        };
+        ScenarioProgress: {
+            /**
+             * Format: int32
+             * @description How many attempts have ended.
+             */
+            done: number;
+            /**
+             * Format: int32
+             * @description How many of them the draft failed.
+             */
+            failed: number;
+            usage: components["schemas"]["ScenarioUsage"];
+        };
         ScenarioProposal: {
             site: components["schemas"]["SiteKey"];
             /** @description To be read, changed, and then saved as any scenario is. */
@@ -5783,6 +6063,64 @@ export interface components {
              */
             status?: number | null;
             body?: unknown;
+        };
+        ScenarioResult: components["schemas"]["ScenarioOutcome"] & {
+            scenario: components["schemas"]["ScenarioId"];
+            name: string;
+            live: components["schemas"]["ScenarioOutcome"] | null;
+        };
+        /** @description One go through some or all of a site's scenarios. */
+        ScenarioRun: components["schemas"]["ScenarioProgress"] & {
+            id: components["schemas"]["ScenarioRunId"];
+            status: components["schemas"]["ScenarioRunStatus"];
+            /** @description Why it ended early, if something went wrong. */
+            error: string | null;
+            /** @description It is done, and the draft passed every attempt. */
+            passed: boolean;
+            /** @description Whether it takes all of the site's scenarios. */
+            of_all: boolean;
+            /** Format: int64 */
+            draft_revision: number;
+            /**
+             * Format: int64
+             * @description The published version, if that runs beside the draft.
+             */
+            live_version: number | null;
+            /** @description The draft or a scenario has changed since it began. */
+            outdated: boolean;
+            /**
+             * Format: int32
+             * @description How many attempts it is to make.
+             */
+            total: number;
+            created_at: components["schemas"]["Timestamp"];
+            ended_at: components["schemas"]["Timestamp"] | null;
+        };
+        ScenarioRunId: string;
+        ScenarioRunResults: components["schemas"]["ScenarioRun"] & {
+            /** @description The scenarios that it has come to, oldest first. */
+            items: components["schemas"]["ScenarioResult"][];
+        };
+        /** @enum {string} */
+        ScenarioRunStatus: "running" | "done" | "stopped" | "interrupted";
+        /** @description A scenario, with what came of it last. */
+        ScenarioStanding: {
+            scenario: components["schemas"]["ScenarioId"];
+            name: string;
+            copy_of: components["schemas"]["ConversationId"] | null;
+            latest: components["schemas"]["LatestScenarioOutcome"] | null;
+        };
+        /** @description With the judging of sentences. */
+        ScenarioUsage: {
+            /** Format: int64 */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            /**
+             * Format: double
+             * @description Null if a model without prices was used.
+             */
+            cost: number | null;
         };
         ScenarioUser: {
             id: string;
@@ -5821,7 +6159,7 @@ export interface components {
          * @description A part of what a token's member may do. `all` is everything, settings and other tokens included.
          * @enum {string}
          */
-        Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "mail:receive" | "metrics:read" | "reports:read";
+        Scope: "all" | "conversations:read" | "conversations:write" | "functions:call" | "audit:read" | "flows:run" | "mail:receive" | "metrics:read" | "reports:read" | "scenarios:run";
         SecretValue: {
             value: string;
         };
@@ -5997,7 +6335,7 @@ export interface components {
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
-        Subject: "settings" | "flow" | "runs" | "unanswered" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        Subject: "settings" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -11698,6 +12036,194 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ScenarioImport"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_scenario_standings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ScenarioStanding"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_scenario_runs: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ScenarioRun"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    run_scenarios: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["RunScenarios"] | null;
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioRunResults"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_scenario_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioRunId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioRunResults"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_scenario_attempts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioRunId"];
+                scenario: components["schemas"]["ScenarioId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_ScenarioAttempt"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    stop_scenario_run: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["ScenarioRunId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScenarioRun"];
                 };
             };
             /** @description The request failed. */

@@ -14,14 +14,16 @@ use crate::{
         outcome::{Failure, Interruption},
         policy::Rules,
         request::{CallRequest, Target},
-        server_tool::ServerTool,
+        server_tool::{Handler, ServerTool},
         service::Calls,
     },
     conversations::{Standing, standing_with},
     db::{Param, Tx},
     error::Result,
     pages::Line,
-    protocol::{Approval, Call, CallErrorCode, CallId, CallStatus, PageId, Timestamp, limits, tool_name},
+    protocol::{
+        Approval, Call, CallErrorCode, CallId, CallStatus, PageId, SiteKey, Timestamp, VisitorId, limits, tool_name,
+    },
 };
 
 pub struct Bound {
@@ -38,7 +40,8 @@ pub async fn to_destination(calls: Arc<Calls>, request: CallRequest) -> Result<(
     request.caller.require_site(&conversation)?;
     let rules = rules.towards(&request.target);
 
-    let (call, sensitive) = (new_call(&request, &conversation), rules.sensitive() || request.sensitive);
+    let call = new_call(&request, &conversation.site, &conversation.reach.visitor, conversation.user.clone());
+    let sensitive = rules.sensitive() || request.sensitive;
     let mut ongoing = Ongoing {
         calls,
         request,
@@ -83,7 +86,10 @@ async fn bind(
 ) -> Result<Destination, Failure> {
     request.caller.authorize(conversation, call.on_server)?;
     let named = match &request.target {
-        Target::Server(tool) => return Box::pin(to_server(tool, request, call, rules, oversize)).await,
+        Target::Server(tool) => {
+            let handler = Box::pin(to_server(tool, request, call, rules, oversize)).await?;
+            return Ok(Destination::Server(tool.function.clone(), handler));
+        }
         Target::ActivePage => None,
         Target::Page(id) => Some(id),
         Target::Nowhere { after: CallErrorCode::Timeout } => return Err(Failure::skipped()),
@@ -95,10 +101,7 @@ async fn bind(
     let line = Line::open(&calls.pages, page.key.clone());
     call.page_url = Some(page.url.to_string());
 
-    let declared = functions.get(&request.name).cloned().ok_or_else(|| {
-        let message = format!("The page has not declared a function named {:?}.", request.name);
-        Failure::refused(CallErrorCode::UnknownFunction, message)
-    })?;
+    let declared = functions.get(&request.name).cloned().ok_or_else(|| Failure::undeclared(&request.name))?;
     *sensitive |= declared.manifest.sensitive;
     if declared.manifest.ready_made {
         let known = name_of_ref(calls, call, &page.key.id).await;
@@ -114,13 +117,13 @@ async fn bind(
     Ok(Destination::Page(Binding { line, declared, version: page.version }))
 }
 
-async fn to_server(
+pub async fn to_server(
     tool: &ServerTool,
     request: &CallRequest,
     call: &mut Call,
     rules: &Rules,
     oversize: Option<String>,
-) -> Result<Destination, Failure> {
+) -> Result<Handler, Failure> {
     let function = rules.admit(&tool.function, &request.caller)?;
     if function.manifest.confirm {
         let message = "The site's policy wants the visitor asked first, which a tool on the server cannot do.";
@@ -128,7 +131,7 @@ async fn to_server(
     }
     arguments::validate(&function, &request.arguments, oversize).await?;
     call.approval = rules.approvers_for(&request.caller).map(|approvers| Approval { approvers, decision: None });
-    Ok(Destination::Server(tool.function.clone(), tool.handler.clone()?))
+    tool.handler.clone()
 }
 
 /// The call can do without it, and a failure has been logged.
@@ -137,17 +140,17 @@ async fn name_of_ref(calls: &Calls, call: &Call, page: &PageId) -> Option<String
     calls.db.look_up(move |tx| action::name_of_ref(tx, &conversation, &page, &id)).await.ok()?
 }
 
-fn new_call(request: &CallRequest, conversation: &Standing) -> Call {
+pub fn new_call(request: &CallRequest, site: &SiteKey, visitor: &VisitorId, user: Option<String>) -> Call {
     let (actor, run) = match &request.caller {
         Caller::Member { actor, .. } => (Some(actor), None),
         Caller::Run(run) => (None, Some(run)),
     };
     Call {
         id: CallId::generate(),
-        site: conversation.site.clone(),
-        conversation: conversation.id.clone(),
-        visitor: conversation.reach.visitor.clone(),
-        user: conversation.user.clone(),
+        site: site.clone(),
+        conversation: request.conversation.clone(),
+        visitor: visitor.clone(),
+        user,
         name: request.name.clone(),
         arguments: request.arguments.clone(),
         summary: None,

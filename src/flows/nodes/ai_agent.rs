@@ -23,6 +23,7 @@ use crate::{
     knowledge::{Passage, admits_no_answer},
     protocol::{AuthorKind, ModelRequest, Timestamp, limits},
     shares::sources,
+    spending::budget,
 };
 
 const NO_MODEL: &str =
@@ -68,9 +69,12 @@ fn default_history_chars() -> usize {
 impl AiAgent {
     pub async fn run(&self, context: &mut Context<'_>, extensions: Vec<Extension<'_>>) -> Result<Exit, Stop> {
         let (engine, run) = (context.engine, context.run.clone());
-        let models = engine.resources.models.clone();
+        let (models, rehearsal) = (engine.resources.models.clone(), context.rehearsal.clone());
         let read = move |tx: &Tx| {
-            let turns = history::turns(tx, &run.conversation, run.input_seq)?;
+            let turns = match rehearsal {
+                Some(rehearsal) => history::rehearsed_turns(&rehearsal, run.input_seq),
+                None => history::turns(tx, &run.conversation, run.input_seq)?,
+            };
             Ok((
                 models.lineup(tx, &run.site)?,
                 turns,
@@ -140,6 +144,12 @@ impl Watcher for AgentHost<'_, '_> {
     type Stop = Stop;
 
     async fn admit(&mut self) -> Result<(), Stop> {
+        // The daily caps are for visitors, whose share a scenario must not use up.
+        if self.context.rehearsal.is_some() {
+            let site = self.context.run.site.clone();
+            let refusal = self.context.engine.db.read(move |tx| budget::refusal(tx, &site)).await?;
+            return refusal.map_or(Ok(()), |refusal| Err(Stop::Failed(refusal.message)));
+        }
         let caps = self.context.engine.resources.caps;
         let admitted =
             self.context.write(move |tx, run| caps::count_request(tx, caps, &run.site, &run.visitor)).await?;

@@ -47,8 +47,12 @@ impl HttpRequest {
         }
 
         context.begin_acting().await?;
-        let exchange =
-            async { request.fill(values, &secrets)?.exchange(&context.engine.resources.outbound, &secrets).await };
+        let exchange = async {
+            match &context.rehearsal {
+                Some(rehearsal) => request.fill(values, &secrets.placeholders())?.rehearse(rehearsal),
+                None => request.fill(values, &secrets)?.exchange(&context.engine.resources.outbound, &secrets).await,
+            }
+        };
         let exchange = tokio::time::timeout(Duration::from_secs(self.timeout_s), exchange);
         let timed_out =
             |_| Err(Fault::after_sending("timeout", format!("There was no answer within {} seconds.", self.timeout_s)));

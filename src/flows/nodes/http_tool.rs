@@ -1,5 +1,6 @@
 use std::{
     collections::{BTreeMap, HashSet},
+    future::ready,
     sync::Arc,
     time::Duration,
 };
@@ -125,6 +126,7 @@ impl HttpTool {
 
     async fn handler(&self, context: &Context<'_>, arguments: &Value) -> Result<Result<Handler, Failure>, Stop> {
         let secrets = self.request().secrets(context.engine).await?;
+        let secrets = if context.rehearsal.is_some() { secrets.placeholders() } else { secrets };
         let mut values = context.variables.values().clone();
         if values["visitor"]["user"].is_null() && self.needs_user() {
             let message = "It works only for a visitor who is signed in on the site, and this one is not.";
@@ -135,6 +137,13 @@ impl HttpTool {
             Ok(filled) => filled,
             Err(fault) => return Ok(Err(Failure::refused(CallErrorCode::InvalidArguments, fault.message))),
         };
+        if let Some(rehearsal) = context.rehearsal.clone() {
+            let (name, arguments) = (self.name.clone(), arguments.clone());
+            return Ok(Ok(Arc::new(move || {
+                let as_function = rehearsal.answer_call(&name, &arguments, Failure::request_failed);
+                ready(as_function.unwrap_or_else(|| outcome(filled.rehearse(&rehearsal)))).boxed()
+            })));
+        }
         let outbound = context.engine.resources.outbound.clone();
         Ok(Ok(Arc::new(move || {
             let (filled, outbound, secrets) = (filled.clone(), outbound.clone(), secrets.clone());

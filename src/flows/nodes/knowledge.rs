@@ -8,7 +8,8 @@ use crate::{
     knowledge::Passage,
 };
 
-pub const ID: ToolId = ToolId::Builtin("search_knowledge");
+pub const SEARCH_TOOL: &str = "search_knowledge";
+pub const ID: ToolId = ToolId::Builtin(SEARCH_TOOL);
 
 const DESCRIPTION: &str = "Search the site's help articles. Use it for any question about the business, its products \
     or its policies.";

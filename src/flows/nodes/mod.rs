@@ -17,6 +17,7 @@ mod widget_tools;
 
 pub use common::{ERROR, Exit, OK};
 pub use extension::Extension;
+pub use knowledge::SEARCH_TOOL;
 use schemars::JsonSchema;
 use serde::Deserialize;
 pub use start::{Trigger, WORDS_CHARS};

@@ -11,6 +11,10 @@ test("an admin builds an AI agent with page tools, tries it on the storefront, s
 }) => {
   test.slow();
   const { demo, api, key } = await startDemo(model.env);
+  // Publish would run them, on the model that this test plays.
+  for (const { id } of (await api.get(`/sites/${key}/scenarios`)).items) {
+    await api.request("DELETE", `/sites/${key}/scenarios/${id}`);
+  }
   const editor = new Editor(page);
   await page.goto(demo.console);
   await page.getByRole("link", { name: "Site", exact: true }).click();

@@ -37,7 +37,7 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
     ),
     (
         "A draft, which no visitor meets until it is published",
-        &["begin_test", "make_flow_from_calls", "run_test", "save_draft"],
+        &["begin_test", "make_flow_from_calls", "run_scenarios", "run_test", "save_draft", "stop_scenario_run"],
     ),
     ("It asks a model, which the site's spending records", &["suggest", "summarise", "translate"]),
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
@@ -184,6 +184,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
 
     for (subject, list, body) in [
         ("article", "/articles", json!({"title": "Hours", "text": "Open on Mondays."})),
+        ("scenario", "/scenarios", json!({"name": "Greeting", "messages": ["Hello"]})),
         ("canned_reply", "/canned-replies", json!({"name": "hi", "text": "Hello"})),
     ] {
         let path = tour.add(&format!("{subject}.added"), &site(list), body.clone()).await;

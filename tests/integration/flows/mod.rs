@@ -20,6 +20,7 @@ mod replies;
 mod review;
 mod runs;
 mod saved_scenarios;
+mod scenarios;
 mod team;
 mod unanswered;
 mod widget_tools;

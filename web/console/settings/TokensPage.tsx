@@ -26,6 +26,7 @@ const SCOPES: Record<Exclude<Scope, "all">, string> = {
   "mail:receive": "Pass on incoming mail, as a mail server or forwarder does.",
   "metrics:read": "Read /metrics. Only an admin's token can.",
   "reports:read": "Read and export reports. Only an admin's token can.",
+  "scenarios:run": "Run a site's scenarios, as in CI. Only an admin's token can.",
 };
 
 const BLANK = { name: "", access: "scopes", scopes: ["conversations:read"] as (keyof typeof SCOPES)[] };

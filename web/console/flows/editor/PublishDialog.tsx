@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import { refresh } from "../../api/cache";
 import { api, body } from "../../api/client";
 import type { Site } from "../../api/types";
+import { BeforePublishing } from "../../scenarios/BeforePublishing";
 import { Dialog } from "../../ui/Dialog";
 import { Form } from "../../ui/Form";
 import { Failure, Loaded, Loading, Notice } from "../../ui/states";
@@ -68,6 +69,7 @@ export function PublishDialog({ site, subject, draft, state, issues, onOpen, onC
             ? `The ${subject} starts to answer the site's visitors at once.`
             : `It takes the place of version ${live} at once.`}
         </p>
+        <BeforePublishing site={draft.site} revision={stored.revision} live={live} />
         {live !== null && <ChangesSince site={draft.site} version={live} flow={flow} />}
         <IssueList issues={issues} edit={draft.edit} onOpen={open} />
         <Unguarded site={site} flow={flow} />

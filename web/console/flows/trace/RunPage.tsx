@@ -28,7 +28,10 @@ function RunView({ trace }: { trace: Trace }) {
   return (
     <div className="flow-run">
       <header className="bar flow-bar">
-        <h1>{trace.is_test ? "Test run of the draft" : `Run of version ${trace.flow_version}`}</h1>
+        <h1>
+          {trace.is_test ? "Test run" : "Run"} of{" "}
+          {trace.flow_version < 0 ? "the draft" : `version ${trace.flow_version}`}
+        </h1>
         <p className="flow-run-time hint">
           <Time at={trace.created_at} format="moment" />
         </p>
