@@ -25,7 +25,7 @@ use crate::{
     error::Result,
     protocol::{
         CallStatus, Channel, ConversationId, Edition, Run, RunId, RunStatus, ScenarioContent, Site, Timestamp, Trace,
-        TraceStep,
+        TraceStep, limits,
     },
     spending::{self, Spender},
 };
@@ -122,7 +122,7 @@ impl Play<'_> {
                 None => {
                     let (steps, ending) =
                         (vec![TraceStep::begin(NO_NODE, "start")], Ending::Failed { cause: NO_START.into() });
-                    self.end(Walked { run: self.begin(NO_NODE), steps, ending }, Timestamp::now());
+                    self.end(Walked { run: self.begin(NO_NODE), steps, ending }, Timestamp::now(), Some(text));
                 }
             }
         }
@@ -162,7 +162,7 @@ impl Play<'_> {
             let record = move |tx: &Tx| spent.iter().try_for_each(|spent| spending::record(tx, &spender, spent));
             engine.db.write(Lock::Nothing, record).await?;
         }
-        self.end(walked, began);
+        self.end(walked, began, message);
         Ok(())
     }
 
@@ -174,7 +174,7 @@ impl Play<'_> {
         execute::variables(run, &self.site, channel, visitor, page, message.cloned())
     }
 
-    fn end(&mut self, Walked { run, mut steps, ending }: Walked, began: Timestamp) {
+    fn end(&mut self, Walked { run, mut steps, ending }: Walked, began: Timestamp, message: Option<&String>) {
         let (status, error) = match ending {
             Ending::Completed => (RunStatus::Completed, None),
             Ending::Waiting => (RunStatus::Waiting, None),
@@ -195,6 +195,8 @@ impl Play<'_> {
         };
         let earlier = self.traces.pop_if(|last| last.run.id == run.id);
         let created_at = earlier.as_ref().map_or(began, |earlier| earlier.run.created_at);
+        let question = earlier.as_ref().and_then(|earlier| earlier.run.question.as_ref()).or(message);
+        let question = question.map(|text| limits::cut(text, limits::QUESTION_CHARS));
         let steps: Vec<_> = earlier.into_iter().flat_map(|earlier| earlier.steps).chain(steps).collect();
         let calls = self.rehearsal.thread().into_iter().filter_map(|happening| match happening {
             Happening::Call { logged, .. } if logged.run.as_ref() == Some(&run.id) => Some(*logged),
@@ -208,6 +210,8 @@ impl Play<'_> {
             flow_version: run.edition,
             is_test: true,
             status,
+            question,
+            unanswered: steps.iter().flat_map(|step| &step.unanswered).min().copied(),
             error,
             failed_calls: calls.iter().filter(|call| call.status != CallStatus::Ok).count() as i64,
             input_tokens: requests.clone().map(|request| request.input_tokens).fold(0, i64::saturating_add),

@@ -147,7 +147,7 @@ impl Plan {
         let (site, id, progress) = (self.spender.site.clone(), self.id.clone(), progress.clone());
         let write = move |tx: &Tx| {
             let goes_on = runs::advance(tx, &site, &id, &progress)?;
-            if let Some((scenario, attempt, traces)) = made.filter(|_| goes_on) {
+            if let Some((scenario, attempt, traces)) = made {
                 attempts::insert(tx, &id, &scenario, &attempt, &traces)?;
             }
             Ok(goes_on)

@@ -58,7 +58,7 @@ pub(super) fn insert(tx: &Tx, site: &SiteKey, server: &ServerId, outline: Outlin
     Ok(id)
 }
 
-/// False if the run has ended. The last attempt's cost counts even so.
+/// False if the run has ended, after which the attempt that was under way still counts.
 pub(super) fn advance(tx: &Tx, site: &SiteKey, id: &ScenarioRunId, progress: &ScenarioProgress) -> Result<bool> {
     announce(tx, site);
     let sql = "UPDATE scenario_runs SET progress = ?2 WHERE id = ?1 RETURNING ended_at";

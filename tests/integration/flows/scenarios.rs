@@ -209,7 +209,7 @@ async fn a_run_that_is_stopped_or_loses_its_server_or_its_scenario_says_so() {
     admin.post(&format!("{runs}/{}/stop", text(&run["id"])), Value::Null).await;
     gate.cancel();
     let run = waiting.await.unwrap();
-    assert_eq!(json!([run["status"], run["passed"], run["items"][0]["attempts"]]), json!(["stopped", false, 1]));
+    assert_eq!(json!([run["status"], run["passed"], run["items"][0]["attempts"]]), json!(["stopped", false, 2]));
     assert_eq!((model.requests().len(), &run["usage"]["cost"]), (2, &Value::Null));
 
     model.script([Reply::silence()]);

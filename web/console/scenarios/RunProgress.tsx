@@ -6,7 +6,8 @@ import { Failure } from "../ui/states";
 import { type ScenarioRun, stopRun } from "./queries";
 
 export function spent({ usage }: Pick<ScenarioRun, "usage">): string {
-  return tokens(usage) && `${tokens(usage)} · cost ${money(usage.cost)}`;
+  const askedNoModel = !tokens(usage) && usage.cost === 0;
+  return askedNoModel ? "" : [tokens(usage), `cost ${money(usage.cost)}`].filter(Boolean).join(" · ");
 }
 
 /** How far a run has come, and what it has cost. */
