@@ -1,5 +1,7 @@
 // The addresses of pictures, fonts and stylesheets, as they may leave.
 
+import { withoutSession } from "../functions/page/address";
+
 /** Font services choose the font by these. */
 const HARMLESS_PARAMETERS = ["family", "display"];
 
@@ -9,7 +11,7 @@ export function bareAddress(address: string, base: string) {
   try {
     const { protocol, origin, pathname, searchParams } = new URL(address, base);
     const query = new URLSearchParams([...searchParams].filter(([name]) => HARMLESS_PARAMETERS.includes(name)));
-    return /^https?:/.test(protocol) ? `${origin}${pathname}${String(query) && `?${query}`}` : "";
+    return /^https?:/.test(protocol) ? `${origin}${withoutSession(pathname)}${String(query) && `?${query}`}` : "";
   } catch {
     return "";
   }

@@ -4,11 +4,11 @@
 import { type attributeMutation, NodeType, type serializedNodeWithId, type textMutation } from "@rrweb/types";
 import { privateStarts } from "../functions/page/regions";
 import { survey } from "../functions/page/survey";
-import { isElement, isText, parentOf } from "../functions/page/tree";
+import { isElement, isText } from "../functions/page/tree";
 import { BLANK, typedIn } from "../functions/page/typed";
 import { type Attributes, attributesOf, blankAttributes, hasState, hasWords } from "./attributes";
 import { wordsOf } from "./echoes";
-import { isBlank, isDrawn, type Kind, kindOf, mayLeave } from "./kinds";
+import { isBlank, isDrawn, isReadable, type Kind, kindOf, mayLeave } from "./kinds";
 import { Pictures } from "./pictures";
 import { mirror } from "./rrweb";
 import { Styles } from "./styles";
@@ -34,8 +34,8 @@ export class Nodes {
   #sent = new Map<number, Sent>();
   /** Those that can change with no mutation. */
   #watched = new Set<number>();
-  /** Those whose words are held back, each with the element that must first be drawn. */
-  #undrawn = new Map<number, Element>();
+  /** Those whose words are held back until they are drawn. */
+  #undrawn = new Map<number, Text | Element>();
 
   has(id: number) {
     return this.#sent.has(id);
@@ -95,7 +95,9 @@ export class Nodes {
       return { ...place, type: NodeType.Element, tagName: tag, attributes, childNodes: [] };
     }
     const { _cssText: css, rr_scrollTop, rr_scrollLeft } = serialized.attributes;
-    const own = { rr_scrollTop, rr_scrollLeft, ...(css && { _cssText: this.styles.clean(css, node.baseURI) }) };
+    // How far a field has scrolled would tell the length of its value.
+    const scrolled = kind === "open" && { rr_scrollTop, rr_scrollLeft };
+    const own = { ...scrolled, ...(css && { _cssText: this.styles.clean(css, node.baseURI) }) };
     const attributes = defined({ ...(own as Attributes), ...sent.attributes });
     const childNodes = kind === "open" ? this.#addAll(serialized.childNodes) : [];
     if (hasFilling(node, kind)) {
@@ -117,7 +119,7 @@ export class Nodes {
 
   /** Those whose words were held back, and can be read by now. */
   nowDrawn() {
-    return [...this.#undrawn].flatMap(([id, element]) => (isDrawn(element) ? id : []));
+    return [...this.#undrawn].flatMap(([id, node]) => (isReadable(node) ? id : []));
   }
 
   /** How these nodes, and those that are watched, differ from what was sent. */
@@ -156,10 +158,9 @@ export class Nodes {
   }
 
   #textOf(id: number, text: Text) {
-    const parent = parentOf(text);
     this.#undrawn.delete(id);
-    if (!parent || !text.data.trim() || isDrawn(parent)) return wordsOf(text.data);
-    this.#undrawn.set(id, parent);
+    if (!text.data.trim() || isReadable(text)) return wordsOf(text.data);
+    this.#undrawn.set(id, text);
     return "";
   }
 

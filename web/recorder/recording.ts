@@ -1,7 +1,7 @@
 // The one rrweb that all the views of a page share. It runs only while some view can take what it says.
 
 import { EventType } from "@rrweb/types";
-import { forgetFields, listenToFields } from "./echoes";
+import { listenToFields, stopListeningToFields } from "./echoes";
 import { type RrEvent, startRrweb, takeSnapshot } from "./rrweb";
 import type { View } from "./view";
 
@@ -28,7 +28,7 @@ export class Recording {
   #settle() {
     const views = [...this.#views];
     if (!views.some((view) => view.copy)) this.#halt();
-    if (views.length === 0) forgetFields();
+    if (views.length === 0) stopListeningToFields();
     if (!views.some((view) => view.wantsSnapshot())) return;
     const began = performance.now();
     if (began < this.#nextSnapshotAt) {

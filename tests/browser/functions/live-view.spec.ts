@@ -45,7 +45,11 @@ const SECRETS = `
   <p hidden title="secret title">secret undrawn</p><p id="folded" hidden>Unfolded at last</p>
   <section id="vault" class="secret-class" data-pagehand-private><p>secret balance</p><button>secret key</button></section>
   <section class="iban">secret iban</section><section id="later">Public so far</section><p id="mover">Moving</p>
-  <div id="host"></div><iframe id="own" src="/frame"></iframe>`;
+  <details><summary>Show key</summary>secret folded</details><p id="dots">secret dots</p>
+  <p data-pagehand-private><button id="cards" aria-controls="menu" aria-expanded="true">Cards</button></p>
+  <div id="menu">secret popup</div><input id="masked"><p id="preview">No preview</p>
+  <div id="host">secret unslotted</div><iframe id="own" src="/frame"></iframe>
+  <iframe src="/renewal" width="0" height="0"></iframe>`;
 
 test("nothing typed, hidden or private leaves the browser, at first or as the page changes", async ({
   visitor,
@@ -58,8 +62,10 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
 }) => {
   await api.request("PUT", `/sites/${site.key}/regions`, { private: [".iban", ".shut p, .shut"], confirm: [] });
   host.serve("/frame", "<p>In the frame</p><input value='secret-framed'><p data-pagehand-private>secret framed</p>");
+  host.serve("/renewal", "<p>secret renewal</p>");
   host.serve("/secret-avatar.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"/>', SVG);
-  const css = `/* secret note */ [data-tone~=warm] { color: rgb(200, 0, 0); background: url(/dot.png?key=secret-css) }`;
+  const css = `/* secret note */ [data-tone~=warm] { color: rgb(200, 0, 0); background: url(/dot.png?key=secret-css) }
+    #dots { -webkit-text-security: disc; background: url(/dot.png;jsessionid=secret-java) }`;
   host.serve("/site.css", css, CSS);
   const head = `<meta name="csrf-token" content="secret-meta"><link rel="stylesheet" href="/site.css?key=secret-sheet">
     <link rel="canonical" href="/secret-canonical">`;
@@ -72,6 +78,12 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
     add(shadow, "p", "secret shadow").dataset.pagehandPrivate = "";
     add(shadow, "input", "").value = "secret-shadow-field";
     window.add = add;
+    // As an input mask does.
+    masked.addEventListener("beforeinput", (event) => {
+      event.preventDefault();
+      masked.value += event.data;
+      preview.textContent = `Preview of ${masked.value} here`;
+    });
     search.addEventListener("input", () => {
       const { value } = search;
       // As React does.
@@ -91,9 +103,11 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
   await expect(copy.getByText("In the shadow")).toBeVisible();
   await expect(copy.frameLocator("#own").getByText("In the frame")).toBeVisible();
   await expect(copy.locator("img")).toHaveAttribute("src", /^data:image/);
-  await expect(copy.locator("[data-pagehand-blank=private]")).toHaveCount(4);
+  await expect(copy.locator("[data-pagehand-blank=private]")).toHaveCount(6);
 
   await page.locator("#search").pressSequentially("zqxjv", { delay: 50 });
+  await page.locator("#masked").pressSequentially("qzw");
+  await expect(copy.locator("#preview")).toHaveText("Preview of ••• here");
   await page.fill("#password", "secret-password");
   await page.evaluate(() => password.setAttribute("type", "text"));
   await page.fill("#born", "1961-04-12");
@@ -124,10 +138,12 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
   await expect(copy.locator("#mover")).toHaveCount(0);
   await expect(copy.locator("body > div").last()).toHaveText("•••");
   await page.evaluate(() => {
+    // Its popup has yet to fade out.
+    cards.ariaExpanded = "false";
     later.className = "shut";
     add(later, "p", "secret from now on");
   });
-  await expect(copy.locator("[data-pagehand-blank=private]")).toHaveCount(5);
+  await expect(copy.locator("[data-pagehand-blank=private]")).toHaveCount(7);
   await expect(copy.getByText("Public so far")).toHaveCount(0);
 
   const wire = visitor
@@ -136,7 +152,7 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
     .join("")
     .replace(/base64,[\w+/=]+|"(timestamp|refs)":"?\w+|127\.0\.0\.1:\d+/g, "");
   expect(wire).toContain("Unfolded at last");
-  expect(wire.match(/.{0,60}(secret|zq|for z|up z|1961|2087|2093).{0,30}/gi)).toBeNull();
+  expect(wire.match(/.{0,60}(secret|zq|of q|for z|up z|1961|2087|2093).{0,30}/gi)).toBeNull();
 });
 
 test("a view begins with Allow, follows the visitor through trouble, and ends with Stop", async ({
@@ -152,7 +168,11 @@ test("a view begins with Allow, follows the visitor through trouble, and ends wi
   const body = `<button id="pay"><span>Pay</span></button><ul id="list"></ul><canvas width="120" height="40"></canvas>
     <video></video><iframe src="${host.url.replace("127.0.0.1", "localhost")}/other"></iframe>`;
   const head = '<link rel="stylesheet" href="/site.css">';
-  const [first, second] = [serve("/first", body, head), serve("/second", "<h2>Second page</h2>", head)];
+  const [first, second] = [
+    serve("/first", body, head),
+    serve("/second", '<h2>Second page</h2><iframe src="/frame"></iframe>', head),
+  ];
+  host.serve("/frame", "<p>In the frame</p>");
   const loaded: string[] = [];
   page.on("request", (request) => loaded.push(new URL(request.url()).pathname));
   await visitor.goto(first);
@@ -238,8 +258,17 @@ test("a view begins with Allow, follows the visitor through trouble, and ends wi
 
   const isPatched = () => page.evaluate(() => "__rrweb_original__" in Element.prototype.attachShadow);
   expect(await isPatched()).toBe(true);
+  await expect(page.evaluate(() => document.styleSheets[0].insertRule("no rule"))).rejects.toThrow("SyntaxError");
   await stop(page);
   await expect.poll(() => watcher.heard.at(-1)).toBe("ended");
   await expect.poll(isPatched).toBe(false);
   expect(visitor.sockets.findLast((socket) => socket.url().endsWith("/view")).isClosed()).toBe(true);
+  // Nor does a frame that loads afterwards start it again.
+  const isFramePatched = await page.evaluate(async () => {
+    const frame = document.querySelector("iframe");
+    frame.src = "/frame?again";
+    await new Promise((loaded) => frame.addEventListener("load", loaded));
+    return "__rrweb_original__" in frame.contentWindow.Element.prototype.attachShadow;
+  });
+  expect(isFramePatched).toBe(false);
 });

@@ -4,10 +4,13 @@ import { cut } from "../../widget/text";
 import { isPrivate } from "./regions";
 import { censored } from "./typed";
 
+/** A Java server writes the session's id into paths until it has seen its cookie. */
+export const withoutSession = (path: string) => path.replace(/;jsessionid=[^/;]*/gi, "");
+
 /** Queries and fragments often hold tokens. */
 export function address(url = location.href) {
   const { origin, pathname } = new URL(url);
-  return cut(origin + censored(pathname), 2000);
+  return cut(origin + censored(withoutSession(pathname)), 2000);
 }
 
 export const title = () =>

@@ -56,7 +56,8 @@ function patternFor(value: string, isInvalid: boolean) {
     const quoted = `(?<=${QUOTE} ?)${escaped(value)}(?= ?${QUOTE})`;
     return value.length < 3 ? quoted : `${quoted}|^${escaped(value)}$`;
   }
-  const forms = isWord ? [value] : [value, value.toUpperCase(), value.toLowerCase(), encodeURI(wellFormed(value))];
+  const encoded = [encodeURI, encodeURIComponent].map((encode) => encode(wellFormed(value)));
+  const forms = [value, ...encoded, ...(isWord ? [] : [value.toUpperCase(), value.toLowerCase()])];
   const any = [...new Set(forms)].map(escaped).join("|");
   return value.length >= 12 ? any : String.raw`(?<![\p{Cased}\d])(?:${any})(?![\p{Cased}\d])`;
 }
