@@ -30,7 +30,7 @@ use crate::{
     conversations::Standing,
     db::Tx,
     error::{Error, Result, required_text},
-    protocol::{Call, CallId, CallerKind, Manifest, SiteKey},
+    protocol::{Call, CallId, Manifest, SiteKey},
     redaction::Details,
 };
 
@@ -59,7 +59,7 @@ pub struct FlowPlan {
     words: String,
     /// Whether the draft has a start for all messages already, so that the new one needs words.
     needs_words: bool,
-    /// The members' calls, oldest first.
+    /// The members' calls, oldest first, without those that only showed them the page.
     calls: Vec<PlannedCall>,
     /// The template of the flow's last message.
     closing: String,
@@ -118,14 +118,14 @@ pub fn add(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowCh
 fn work_out(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowChoices, draft: &Value) -> Result<Work> {
     let thread = threads::latest(tx, conversation)?;
     let details = Details::in_thread(tx, conversation, &thread)?;
-    let by_member = |call: &&Call| matches!(call.caller, CallerKind::Member | CallerKind::Api);
+    let by_member = |call: &&Call| steps::is_candidate(call);
     let made = || thread.iter().filter_map(|entry| entry.call.as_ref()).filter(by_member);
     if choices.calls.iter().flatten().any(|id| made().all(|call| call.id != *id)) {
         return Err(Error::not_found("call by a member among the conversation's latest entries"));
     }
     let is_called = |manifest: &Manifest| made().any(|call| call.name == manifest.name);
     let manifests = calls::known_functions(tx, &conversation.site, live, is_called)?;
-    let proposed = steps::last_episode(&thread, |call| by_member(&call));
+    let proposed = steps::last_episode(&thread);
 
     let sources = Sources::new(tx, conversation, &details)?;
     let mut values = Values::new(sources, Names::taken_in(draft), &choices.ask, &choices.keep);

@@ -36,10 +36,16 @@ pub struct Step {
     pub only_reads: bool,
 }
 
-/// The places of the entries in the last episode that has a wanted call.
-pub fn last_episode(thread: &[Entry], is_wanted: impl Fn(&Call) -> bool) -> Range<usize> {
-    let end = thread.iter().rposition(|entry| entry.call.as_ref().is_some_and(&is_wanted)).map_or(0, |last| last + 1);
+/// The places of the entries in the last episode that has a candidate.
+pub fn last_episode(thread: &[Entry]) -> Range<usize> {
+    let end = thread.iter().rposition(|entry| entry.call.as_ref().is_some_and(is_candidate)).map_or(0, |last| last + 1);
     thread[..end].iter().rposition(|entry| matches!(entry.event, Some(Event::Resolved))).unwrap_or(0)..end
+}
+
+/// A member's call, unless it only showed them the page, which a flow need not see.
+pub fn is_candidate(call: &Call) -> bool {
+    let is_look = call.action.as_ref().is_some_and(|action| matches!(action.verb, Verb::Read | Verb::Share));
+    matches!(call.caller, CallerKind::Member | CallerKind::Api) && !is_look
 }
 
 pub fn why_unusable(call: &Call, details: &Details) -> Option<String> {
@@ -49,7 +55,6 @@ pub fn why_unusable(call: &Call, details: &Details) -> Option<String> {
     let has_name = call.action.as_ref().is_some_and(|action| action.name.is_some());
     let reason = match verb {
         _ if call.status != CallStatus::Ok => "It did not succeed.",
-        Some(Verb::Read | Verb::Share) => "A flow need not see the page.",
         Some(_) if *call.arguments == MASKED => "It is sensitive, so what it touched was never stored.",
         Some(Verb::Point) if call.arguments["text"].is_null() && !call.arguments["direction"].is_null() => {
             "A flow need not scroll."

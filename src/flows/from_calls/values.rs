@@ -100,6 +100,14 @@ impl<'a> Values<'a> {
                 (Source::Asked, format!("{{{{ {expression} }}}}").into(), question)
             }
         };
+        // The call's summary has said as much.
+        if slot.how == Use::Name
+            && matches!(source, Source::Fixed)
+            && !self.keep.contains(&slot.id)
+            && slot.label != "note"
+        {
+            return template;
+        }
         let (label, was) = (slot.label.to_owned(), was.map(|text| limits::cut(&text, 200)));
         self.planned.push(PlannedValue { id: slot.id, label, was, source, becomes, can_keep });
         template

@@ -7,7 +7,7 @@ use crate::{flows::context::Context, search::phrases::Folded};
 
 pub const WORDS_CHARS: usize = 500;
 
-/// Begins a run. A flow may have one for each trigger.
+/// Begins a run. A flow may have one for each trigger, and more that take the messages with certain words.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Start {

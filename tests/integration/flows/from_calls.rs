@@ -30,8 +30,7 @@ fn shop() -> Value {
 }
 
 async fn shopper(server: &Server, name: &str, email: &str) -> Page {
-    let user_token =
-        sign(&server.identity_secret, json!({"sub": email.len().to_string(), "name": name, "email": email}));
+    let user_token = sign(&server.identity_secret, json!({"sub": &email[..2], "name": name, "email": email}));
     Page::open(server, json!({"user_token": user_token, "declarations": {"version": 1, "functions": shop()}})).await
 }
 
@@ -144,6 +143,7 @@ async fn a_members_calls_become_nodes_that_help_the_next_visitor_and_hold_nothin
     ] {
         steps.push(call(&server, &mut ann, name, arguments, result).await);
     }
+    steps.remove(1);
     save_draft(&server, json!({"version": 1, "nodes": [], "edges": []})).await;
     server.admin.post(&add_path, json!({"calls": steps, "title": "Move *house*"})).await;
     let second = server.admin.get(&server.site_path("/flow")).await;
