@@ -11,7 +11,7 @@ use crate::{
     accounts::Actor,
     app::App,
     conversations::{self, Standing},
-    db::{Lock, Tx},
+    db::Lock,
     error::Result,
     flows::from_calls::{self, AddedNodes, FlowChoices, FlowPlan},
     protocol::{ConversationId, Manifest},
@@ -45,7 +45,8 @@ async fn plan_flow_from_calls(
 
 /// Make a flow from a conversation's calls
 ///
-/// Admins only. Adds the planned nodes to the site's draft, and changes nothing that it has.
+/// Admins only. Adds the planned nodes to the site's draft, and changes nothing that it has. Answers 409
+/// `draft_changed` if someone saves the draft at the same moment.
 #[utoipa::path(post, path = "/conversations/{id}/flow-nodes", tag = "Flows",
     params(("id" = ConversationId, Path), IdempotencyKey), responses((status = OK, body = AddedNodes)))]
 async fn make_flow_from_calls(
@@ -56,7 +57,8 @@ async fn make_flow_from_calls(
     Json(choices): Json<FlowChoices>,
 ) -> Result<Json<Value>> {
     let (conversation, live) = with_functions(&app, &admin, id).await?;
-    let lock = Lock::site(&conversation.site);
-    let add = move |tx: &Tx, _: &Actor, choices: FlowChoices| from_calls::add(tx, &conversation, &live, &choices);
-    once.write(lock, admin, choices, add).await
+    let (lock, chosen) = (Lock::site(&conversation.site), choices.clone());
+    let extended = app.db.search(move |tx| from_calls::extend(tx, &conversation, &live, &chosen)).await;
+    // A repeat finds its own nodes in the way, so it must get the first answer before it can fail.
+    once.write(lock, admin, choices, move |tx, _, _| extended?.save(tx)).await
 }

@@ -37,7 +37,7 @@ use crate::{
 const MOST_CALLS: usize = 30;
 
 /// What an admin decides. Whatever is left out is as the plan proposes it.
-#[derive(Default, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FlowChoices {
     /// Which of the members' calls to use. Without it, the usable ones since the conversation was last reopened.
@@ -99,8 +99,23 @@ pub fn plan(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowC
     Ok(work_out(tx, conversation, live, choices, &draft)?.plan)
 }
 
-/// Under the site's lock.
-pub fn add(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowChoices) -> Result<AddedNodes> {
+/// The draft with the new nodes. A long thread takes a while to go through, so this is worked out in a read.
+pub struct Extended {
+    site: SiteKey,
+    draft: Value,
+    revision: i64,
+    nodes: Vec<String>,
+}
+
+impl Extended {
+    /// Under the site's lock.
+    pub fn save(self, tx: &Tx) -> Result<AddedNodes> {
+        versions::save_draft(tx, &self.site, &self.draft, self.revision)?;
+        Ok(AddedNodes { nodes: self.nodes, revision: self.revision + 1 })
+    }
+}
+
+pub fn extend(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowChoices) -> Result<Extended> {
     let (mut draft, revision) = versions::stored_draft(tx, &conversation.site)?;
     let Work { plan, drawing, details } = work_out(tx, conversation, live, choices, &draft)?;
     if !plan.calls.iter().any(|call| call.chosen) {
@@ -111,8 +126,7 @@ pub fn add(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowCh
         return Err(Error::invalid("The title or the words hold one of this visitor's details. Take it out."));
     }
     let nodes = drawing.add_to(&mut draft, &title, plan.words.trim(), &plan.closing)?;
-    versions::save_draft(tx, &conversation.site, &draft, revision)?;
-    Ok(AddedNodes { nodes, revision: revision + 1 })
+    Ok(Extended { site: plan.site, draft, revision, nodes })
 }
 
 fn work_out(tx: &Tx, conversation: &Standing, live: &[Manifest], choices: &FlowChoices, draft: &Value) -> Result<Work> {

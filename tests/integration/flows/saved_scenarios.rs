@@ -74,9 +74,20 @@ async fn a_conversation_is_copied_without_its_visitors_details_and_the_copy_is_e
         403
     );
 
-    // A file changes only what it has, and only once. One fault keeps all of it out.
+    // The copy runs with no page.
     let (list, file) = (server.site_path("/scenarios"), server.site_path("/scenario-file"));
     let saved = server.admin.post(&list, scenario.clone()).await;
+    model.script([
+        Reply::call("get_order", json!({"id": "A1042", "email": "visitor1@example.com"}))
+            .and_call("get_card", json!({}))
+            .and_call("get_points", json!({})),
+        Reply::text("It has shipped."),
+        Reply::text("Goodbye."),
+    ]);
+    let run = server.admin.post(&server.site_path("/scenario-runs"), json!({})).await;
+    assert_eq!(run["items"][0]["passed"], true, "{run}");
+
+    // A file changes only what it has, and only once. One fault keeps all of it out.
     let download = async |path: String| server.admin.request("GET", &path).send().await.unwrap().text().await.unwrap();
     let import = async |query: &str, media_type: &str, body: &str| {
         let request = server.admin.request("POST", &format!("{file}{query}")).header("content-type", media_type);
@@ -101,6 +112,9 @@ async fn a_conversation_is_copied_without_its_visitors_details_and_the_copy_is_e
     // An export that comes back is still that visitor's.
     server.admin.expect("DELETE", &format!("{list}/{}", text(&saved["id"])), Value::Null).await;
     assert_eq!(import("", "application/json", &whole).await, json!(["added"]));
+    let copy = server.admin.items(&list).await[1]["id"].take();
+    model.script([Reply::text("Where is A1042? No idea."), Reply::text("Goodbye.")]);
+    server.admin.post(&server.site_path("/scenario-runs"), json!({"scenarios": [copy]})).await;
     let visitor = format!("/visitors/{}", text(&server.admin.get(&page.path("")).await["visitor"]["id"]));
     assert!(download(format!("{visitor}/export")).await.contains(r#"{"type":"scenario""#));
     server.admin.expect("DELETE", &visitor, Value::Null).await;
