@@ -31,6 +31,7 @@ good_bodies = {
     "POST /session": ADMIN,
     "POST /sites/{key}/sources": {"url": f"{URL}/readyz"},
     "POST /sites": {"name": "New", "origins": ["https://new.example.com"]},
+    "POST /sites/{key}/scenario-file": [SCENARIO],
     "POST /sites/{key}/scenarios": SCENARIO,
     "POST /sites/{key}/channels": MAILBOX,
     "PUT /sites/{key}/weekly-report": {"members": [], "time_zone": "Europe/Berlin"},

@@ -309,7 +309,8 @@ export interface paths {
         put?: never;
         /**
          * Make a flow from a conversation's calls
-         * @description Admins only. Adds the planned nodes to the site's draft, and changes nothing that it has.
+         * @description Admins only. Adds the planned nodes to the site's draft, and changes nothing that it has. Answers 409
+         *     `draft_changed` if someone saves the draft at the same moment.
          */
         post: operations["make_flow_from_calls"];
         delete?: never;
@@ -4016,7 +4017,7 @@ export interface components {
             words: string;
             /** @description Whether the draft has a start for all messages already, so that the new one needs words. */
             needs_words: boolean;
-            /** @description The members' calls, oldest first. */
+            /** @description The members' calls, oldest first, without those that only showed them the page. */
             calls: components["schemas"]["PlannedCall"][];
             /** @description The template of the flow's last message. */
             closing: string;
