@@ -8,13 +8,16 @@ use super::{
     ratings,
     selection::Selected,
     usage::{self, FAILED, SUMS, Spent, Sums},
+    verdicts,
 };
 use crate::{
     conversations::inbox,
     db::Tx,
     error::{Error, Result},
-    protocol::{Conversation, ConversationId, HandoffCause, List, Timestamp},
+    protocol::{Conversation, ConversationId, HandoffCause, List, Timestamp, limits},
 };
+
+const QUESTION_CHARS: usize = 200;
 
 /// The newest come first, except for the two times, the calls and the spending: there it is the highest.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, ToSchema)]
@@ -83,6 +86,9 @@ enum By {
 #[schema(as = ReportItem)]
 pub struct Counted {
     pub conversation: Conversation,
+    /// The beginning of what the visitor first wrote in the episode.
+    #[schema(required)]
+    question: Option<String>,
     #[serde(flatten)]
     detail: Detail,
 }
@@ -136,8 +142,19 @@ pub(super) fn list(
     found.retain(|(place, _)| after.as_ref().is_none_or(|after| place < after));
     found.sort_unstable_by(|(one, _), (other, _)| other.cmp(one));
     let List { items, next_cursor } = List::cut(found, limit, |((rank, seq, id), _)| format!("{rank}.{seq}.{id}"));
-    let items = items.into_iter().map(|((.., id), detail)| Ok(Counted { conversation: inbox::get(tx, &id)?, detail }));
+    let items = items.into_iter().map(|((_, seq, id), detail)| {
+        Ok(Counted { conversation: inbox::get(tx, &id)?, question: question(tx, &id, seq)?, detail })
+    });
     Ok(List { items: items.collect::<Result<_>>()?, next_cursor })
+}
+
+/// Of the episode that holds `seq`, or else of the first.
+fn question(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<Option<String>> {
+    let sql = "SELECT text FROM entries WHERE conversation_id = ?1 AND kind = 'message' AND author_kind = 'visitor'
+               AND seq >= COALESCE((SELECT MAX(first_seq) FROM episodes WHERE conversation_id = ?1 AND first_seq <= ?2), 0)
+               ORDER BY seq LIMIT 1";
+    let text = tx.optional(sql, &[conversation, &seq], |row| row.get::<String>("text"))?;
+    Ok(text.map(|text| limits::cut(&text, QUESTION_CHARS)))
 }
 
 fn parse_cursor(cursor: &str) -> Option<Place> {
@@ -147,7 +164,8 @@ fn parse_cursor(cursor: &str) -> Option<Place> {
 
 fn begun(tx: &Tx, selected: &Selected, figure: Figure, narrowing: &Narrowing) -> Result<Found> {
     let mut found = Found::new();
-    episodes::each(tx, selected, |episode| {
+    let verdicts = verdicts::read(tx, &selected.site, selected.period.from)?;
+    episodes::each(tx, selected, &verdicts, |episode| {
         let (weekday, hour) = selected.period.hour_of(episode.began_at)?;
         let handoff = episode.handoff.as_ref();
         let is_wanted = counts_for(figure, &episode)

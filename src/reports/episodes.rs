@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use foldhash::{HashSet, HashSetExt};
-
-use super::{ratings, selection::Selected};
+use super::{
+    selection::Selected,
+    verdicts::{Verdict, Verdicts},
+};
 use crate::{
     db::{Conditions, Row, Tx},
     error::Result,
-    protocol::{Channel, ConversationId, HandoffCause, MemberId, SiteKey, Timestamp},
+    protocol::{Channel, ConversationId, HandoffCause, MemberId, Timestamp},
 };
 
 /// A visitor who has been silent for this long after an answer has left.
@@ -41,10 +42,13 @@ pub(super) struct Episode {
     pub is_unreplied: bool,
 }
 
-pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Episode) -> Result<()>) -> Result<()> {
+pub(super) fn each(
+    tx: &Tx,
+    selected: &Selected,
+    verdicts: &Verdicts,
+    mut visit: impl FnMut(Episode) -> Result<()>,
+) -> Result<()> {
     let Selected { site, period, member, channel, now } = selected;
-    let verdicts = ratings::verdicts_on_ai(tx, site, period.from)?;
-    let stumped = where_ai_did_not_know(tx, site, period.from)?;
     let mut conditions = Conditions::default();
     conditions.require("site_key = ? AND began_at >= ? AND began_at < ?", &[site, &period.from, &period.to]);
     conditions.require_if_some("person_replied_by = ?", member);
@@ -55,41 +59,27 @@ pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Episode) 
          FROM episodes {}",
         conditions.sql()
     );
-    tx.each(&sql, &conditions.params, |row| visit(read(row, &verdicts, &stumped, *now)?))
+    tx.each(&sql, &conditions.params, |row| visit(read(row, verdicts, *now)?))
 }
 
-/// By their conversation and `first_seq`.
-type Episodes = HashSet<(ConversationId, i64)>;
-
-fn where_ai_did_not_know(tx: &Tx, site: &SiteKey, since: Timestamp) -> Result<Episodes> {
-    let sql = "SELECT u.conversation_id, MAX(e.first_seq) AS first_seq
-               FROM unanswered u JOIN episodes e ON e.conversation_id = u.conversation_id AND e.first_seq <= u.seq
-               WHERE u.site_key = ?1 AND u.at >= ?2 AND u.cause <> 'handoff' GROUP BY u.conversation_id, u.seq";
-    let mut episodes = Episodes::new();
-    tx.each(sql, &[site, &since], |row| {
-        episodes.insert((row.get("conversation_id")?, row.get("first_seq")?));
-        Ok(())
-    })?;
-    Ok(episodes)
-}
-
-fn read(row: &Row, verdicts: &ratings::Verdicts, stumped: &Episodes, now: Timestamp) -> Result<Episode> {
+fn read(row: &Row, verdicts: &Verdicts, now: Timestamp) -> Result<Episode> {
     let key: (ConversationId, i64) = (row.get("conversation_id")?, row.get("first_seq")?);
     let began_at: Timestamp = row.get("began_at")?;
     let time = |column| row.get::<Option<Timestamp>>(column);
     let (needed_at, replied_at) = (time("person_needed_at")?, time("person_replied_at")?);
     let resolved_at = time("resolved_at")?;
     let cause: Option<HandoffCause> = row.get("handoff_cause")?;
+    let verdict = verdicts.get(&key);
 
     let outcome = if cause.is_some() {
         Outcome::HandedOff
     } else if needed_at.is_some() || replied_at.is_some() {
         Outcome::TeamOnly
-    } else if let Some(helped) = verdicts.get(&key) {
+    } else if let Some(Verdict::Rated { helped, .. }) = verdict {
         if *helped { Outcome::AiConfirmed } else { Outcome::AiUnhelpful }
     } else if resolved_at.is_none() && time("answered_at")?.unwrap_or(began_at) + LEFT_AFTER > now {
         Outcome::Ongoing
-    } else if stumped.contains(&key) {
+    } else if verdict.is_some() {
         Outcome::AiUnhelpful
     } else if row.get("ai_answered")? {
         Outcome::AiAssumed

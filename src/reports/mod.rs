@@ -12,6 +12,7 @@ mod ratings;
 mod report;
 mod selection;
 mod usage;
+mod verdicts;
 pub mod weekly;
 
 pub use behind::{Counted, Narrowing};

@@ -1,12 +1,10 @@
 //! The ratings that were given in a period.
 
-use foldhash::{HashMap, HashMapExt};
-
 use super::selection::Selected;
 use crate::{
     db::Tx,
     error::Result,
-    protocol::{Channel, ConversationId, MemberId, SiteKey, Timestamp},
+    protocol::{Channel, ConversationId, MemberId, Timestamp},
 };
 
 pub(super) struct Rating {
@@ -41,19 +39,4 @@ pub(super) fn each(tx: &Tx, selected: &Selected, mut visit: impl FnMut(Rating)) 
         });
         Ok(())
     })
-}
-
-/// By an episode's conversation and `first_seq`: whether the last of its AI's answers that was rated had helped.
-pub(super) type Verdicts = HashMap<(ConversationId, i64), bool>;
-
-/// An episode may be rated long after its period has ended.
-pub(super) fn verdicts_on_ai(tx: &Tx, site: &SiteKey, since: Timestamp) -> Result<Verdicts> {
-    let sql = "SELECT conversation_id, episode_seq, helped FROM ratings
-               WHERE site_key = ?1 AND rated_at >= ?2 AND about = 'ai' ORDER BY seq";
-    let mut verdicts = Verdicts::new();
-    tx.each(sql, &[site, &since], |row| {
-        verdicts.insert((row.get("conversation_id")?, row.get("episode_seq")?), row.get("helped")?);
-        Ok(())
-    })?;
-    Ok(verdicts)
 }

@@ -11,6 +11,7 @@ use super::{
     ratings,
     selection::Selected,
     usage::{self, Function, Spent, Sums, Use},
+    verdicts::{self, Verdicts},
 };
 use crate::{
     accounts::members,
@@ -137,11 +138,23 @@ impl Parts {
         let of_member = member.map(|id| self.members.entry(id.clone()).or_default());
         of_member.into_iter().chain([of_channel])
     }
+
+    /// Returns their sum.
+    fn add_spending(&mut self, uses: Vec<(Use, Sums)>) -> Sums {
+        let mut sum = Sums::default();
+        for (used, sums) in uses {
+            *self.spending.entry(used).or_default() += sums;
+            sum += sums;
+        }
+        sum
+    }
 }
 
 pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
-    let (period, mut parts) = count_period(tx, selected)?;
-    let (previous, _) = count_period(tx, &Selected { period: selected.period.before()?, ..selected.clone() })?;
+    let before = Selected { period: selected.period.before()?, ..selected.clone() };
+    let (verdicts, mut parts) = (verdicts::read(tx, &selected.site, before.period.from)?, Parts::default());
+    let period = count_period(tx, selected, &verdicts, Some(&mut parts))?;
+    let previous = count_period(tx, &before, &verdicts, None)?;
     let members = members::list(tx)?.into_iter().chain(members::list_removed(tx)?).filter_map(|member| {
         let figures = parts.members.remove(&member.id)?.finish();
         Some(OfMember { member: MemberSummary { id: member.id, name: member.name, email: member.email }, figures })
@@ -164,15 +177,15 @@ pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
     })
 }
 
-fn count_period(tx: &Tx, selected: &Selected) -> Result<(Stretch, Parts)> {
-    let period = &selected.period;
-    let (mut parts, mut total) = (Parts::default(), Tally::default());
+/// Without `parts`, the database groups nothing, and is twice as quick.
+fn count_period(tx: &Tx, selected: &Selected, verdicts: &Verdicts, mut parts: Option<&mut Parts>) -> Result<Stretch> {
+    let (period, mut total) = (&selected.period, Tally::default());
     let mut tallies: Vec<_> = period.days.iter().map(|_| Tally::default()).collect();
-    episodes::each(tx, selected, |episode| {
-        let day = &mut tallies[period.day_of(episode.began_at)];
-        for tally in parts.tallies(episode.channel, episode.member.as_ref()).chain([day, &mut total]) {
-            tally.add_episode(&episode);
-        }
+    episodes::each(tx, selected, verdicts, |episode| {
+        total.add_episode(&episode);
+        tallies[period.day_of(episode.began_at)].add_episode(&episode);
+        let Some(parts) = &mut parts else { return Ok(()) };
+        parts.tallies(episode.channel, episode.member.as_ref()).for_each(|tally| tally.add_episode(&episode));
         let (weekday, hour) = period.hour_of(episode.began_at)?;
         parts.hours[weekday][hour] += 1;
         if let Some((cause, reason)) = episode.handoff {
@@ -181,30 +194,31 @@ fn count_period(tx: &Tx, selected: &Selected) -> Result<(Stretch, Parts)> {
         Ok(())
     })?;
     ratings::each(tx, selected, |rating| {
-        let day = &mut tallies[period.day_of(rating.at)];
-        for tally in parts.tallies(rating.channel, rating.member.as_ref()).chain([day, &mut total]) {
-            tally.add_rating(&rating);
+        total.add_rating(&rating);
+        tallies[period.day_of(rating.at)].add_rating(&rating);
+        if let Some(parts) = &mut parts {
+            parts.tallies(rating.channel, rating.member.as_ref()).for_each(|tally| tally.add_rating(&rating));
         }
     })?;
 
     let (mut days, mut spent) = (Vec::new(), Sums::default());
     for (day, tally) in period.days.iter().zip(tallies) {
-        let mut of_day = Sums::default();
-        for (used, sums) in usage::spending(tx, selected, day)? {
-            *parts.spending.entry(used).or_default() += sums;
-            of_day += sums;
-        }
+        let of_day = match &mut parts {
+            Some(parts) => parts.add_spending(usage::spending_by_use(tx, selected, day)?),
+            None => usage::spending(tx, selected, day)?,
+        };
         spent += of_day;
         days.push(OfDay { date: day.date.to_string(), figures: tally.finish(), spent: of_day.finish() });
     }
-    parts.functions = usage::functions(tx, selected)?;
-    let totals = Totals {
-        figures: total.finish(),
-        spent: spent.finish(),
-        calls: parts.functions.iter().map(|function| function.calls).sum(),
-        failed_calls: parts.functions.iter().map(|function| function.failed).sum(),
+    let (calls, failed_calls) = match parts {
+        Some(parts) => {
+            parts.functions = usage::functions(tx, selected)?;
+            parts.functions.iter().fold((0, 0), |(calls, failed), one| (calls + one.calls, failed + one.failed))
+        }
+        None => usage::calls(tx, selected)?,
     };
-    Ok((Stretch { from: period.from, to: period.to, totals, days }, parts))
+    let totals = Totals { figures: total.finish(), spent: spent.finish(), calls, failed_calls };
+    Ok(Stretch { from: period.from, to: period.to, totals, days })
 }
 
 fn handoffs((cause, reasons): (HandoffCause, BTreeMap<String, u64>)) -> Handoffs {

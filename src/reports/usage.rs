@@ -15,7 +15,8 @@ use crate::{
 pub(super) const FAILED: &str = "t.status NOT IN ('ok', 'pending')";
 /// PostgreSQL's sums are of a wider type.
 pub(super) const SUMS: &str = "COUNT(*) AS requests, COUNT(t.cost_nano) AS priced,
-    CAST(SUM(t.input_tokens) AS BIGINT) AS input_tokens, CAST(SUM(t.output_tokens) AS BIGINT) AS output_tokens,
+    CAST(COALESCE(SUM(t.input_tokens), 0) AS BIGINT) AS input_tokens,
+    CAST(COALESCE(SUM(t.output_tokens), 0) AS BIGINT) AS output_tokens,
     CAST(COALESCE(SUM(t.cost_nano), 0) AS BIGINT) AS cost_nano";
 
 #[derive(Serialize, ToSchema)]
@@ -41,6 +42,17 @@ pub(super) fn call_conditions<'a>(selected: &'a Selected, [from, to]: &'a [CallI
     conditions.require("t.id >= ? AND t.id < ? AND t.erased = 0", &[from, to]);
     conditions.require("t.conversation_id NOT IN (SELECT id FROM conversations WHERE is_test = 1)", &[]);
     conditions
+}
+
+/// All of them, and those that failed.
+pub(super) fn calls(tx: &Tx, selected: &Selected) -> Result<(i64, i64)> {
+    let ids = call_ids(selected);
+    let conditions = call_conditions(selected, &ids);
+    let sql = format!(
+        "SELECT COUNT(*) AS calls, COUNT(*) FILTER (WHERE {FAILED}) AS failed FROM calls t {}",
+        conditions.sql()
+    );
+    tx.one(&sql, &conditions.params, |row| Ok((row.get("calls")?, row.get("failed")?)))
 }
 
 /// The most called first.
@@ -138,11 +150,16 @@ pub(super) fn spending_conditions<'a>(
     conditions
 }
 
+/// A query to a day, since SQL does not know where the days of a time zone begin.
+pub(super) fn spending(tx: &Tx, selected: &Selected, day: &Day) -> Result<Sums> {
+    let conditions = spending_conditions(selected, &day.from, &day.to);
+    tx.one(&format!("SELECT {SUMS} FROM spending t {}", conditions.sql()), &conditions.params, Sums::read)
+}
+
 /// A purpose, and the model that served it.
 pub(super) type Use = (String, Option<String>);
 
-/// A query to a day, since SQL does not know where the days of a time zone begin.
-pub(super) fn spending(tx: &Tx, selected: &Selected, day: &Day) -> Result<Vec<(Use, Sums)>> {
+pub(super) fn spending_by_use(tx: &Tx, selected: &Selected, day: &Day) -> Result<Vec<(Use, Sums)>> {
     let conditions = spending_conditions(selected, &day.from, &day.to);
     let sql =
         format!("SELECT t.purpose, t.model, {SUMS} FROM spending t {} GROUP BY t.purpose, t.model", conditions.sql());

@@ -183,8 +183,10 @@ impl Driver for Handle<'_> {
     fn query(&self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()> {
         let mut statement = self.bind(sql, params)?;
         let mut rows = statement.raw_query();
+        let mut names = None;
         while let Some(row) = rows.next().map_err(failure)? {
-            visit(&Row(&NamedRow { row, names: row.as_ref().column_names().collect() }))?;
+            let names: &Vec<_> = names.get_or_insert_with(|| row.as_ref().column_names().map(str::to_owned).collect());
+            visit(&Row(&NamedRow { row, names }))?;
         }
         Ok(())
     }
@@ -198,12 +200,12 @@ impl Driver for Handle<'_> {
 /// rusqlite would ask SQLite for the names again for each column that is read.
 struct NamedRow<'a> {
     row: &'a rusqlite::Row<'a>,
-    names: Vec<&'a str>,
+    names: &'a [String],
 }
 
 impl Columns for NamedRow<'_> {
     fn stored(&self, column: &str) -> Option<Stored<'_>> {
-        match self.row.get_ref(self.names.iter().position(|name| *name == column)?).ok()? {
+        match self.row.get_ref(self.names.iter().position(|name| name == column)?).ok()? {
             ValueRef::Null => Some(Stored::Null),
             ValueRef::Integer(number) => Some(Stored::Integer(number)),
             ValueRef::Text(bytes) => Some(Stored::Text(String::from_utf8_lossy(bytes))),

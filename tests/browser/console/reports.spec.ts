@@ -27,7 +27,7 @@ test("a report follows the chats, opens the conversations behind a number, and e
   await page.locator(".recharts-bar-rectangle path").first().click();
   await page
     .getByRole("dialog")
-    .getByRole("link", { name: /On its way/ })
+    .getByRole("link", { name: /Where is my parcel/ })
     .click();
   await expect(thread(page)).toContainText("Where is my parcel?");
   await page.goBack();

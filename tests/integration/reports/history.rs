@@ -179,6 +179,8 @@ async fn every_figure_list_and_file_agrees_with_an_independent_count() {
     assert_eq!([&report["from"], &report["to"]], ["2025-10-21T22:00:00.000Z", "2025-10-29T23:00:00.000Z"]);
     for (period, first) in [(&report, 16), (&report["previous"], 8)] {
         assert_figures(&period["totals"], &all, first..=first + 7);
+        let calls = plans.iter().filter(|plan| plan.call.is_some() && (first..first + 8).contains(&day_of(plan.at)));
+        assert_eq!(period["totals"]["calls"], calls.count());
         assert_eq!(period["days"].as_array().unwrap().len(), 8);
         for (day, figures) in (first..).zip(period["days"].as_array().unwrap()) {
             assert_eq!(figures["date"], format!("2025-10-{}", 6 + day));

@@ -69,7 +69,7 @@ async fn each_way_that_a_conversation_goes_is_counted_once() {
     assert!(spent["input"].as_u64() > Some(0));
     assert_eq!((&report["totals"]["tokens"], &report["totals"]["cost"]), (&spent, &Value::Null));
     let bad = admin.items(&server.site_path("/report/conversations?figure=ai_ratings&helped=false")).await;
-    assert_eq!(bad[1]["comment"], "Which way?");
+    assert_eq!([&bad[1]["question"], &bad[1]["comment"]], ["Where is it?", "Which way?"]);
 
     server.sql("UPDATE episodes SET answered_at = answered_at - 31 * 60000");
     assert_eq!(outcomes(&admin.get(&server.site_path("/report")).await), [1, 1, 1, 0, 4, 1, 3]);

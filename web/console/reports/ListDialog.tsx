@@ -84,7 +84,7 @@ function narrowings(listing: Listing, { members }: Report): string[] {
 }
 
 function Row({ item, when }: { item: Item; when: string }) {
-  const { conversation, seconds, helped, comment, reason, calls, spent } = item;
+  const { conversation, question, seconds, helped, comment, reason, calls, spent } = item;
   return (
     <li>
       <Link href={`/inbox/${conversation.id}`}>
@@ -102,9 +102,14 @@ function Row({ item, when }: { item: Item; when: string }) {
           </Badge>
         )}
         <time dateTime={item.at}>{when}</time>
-        <p className={comment ? undefined : "muted truncate"} dir="auto">
-          {comment ? `“${comment}”` : reason || (conversation.preview && previewText(conversation.preview))}
+        <p className="truncate" dir="auto">
+          {question || (conversation.preview && previewText(conversation.preview))}
         </p>
+        {(comment || reason) && (
+          <p className="muted">
+            {comment ? "Their comment" : "Handed off"}: <bdi>{comment ?? reason}</bdi>
+          </p>
+        )}
       </Link>
     </li>
   );
