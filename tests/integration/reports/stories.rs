@@ -73,7 +73,8 @@ async fn each_way_that_a_conversation_goes_is_counted_once() {
 
     server.sql("UPDATE episodes SET answered_at = answered_at - 31 * 60000");
     assert_eq!(outcomes(&admin.get(&server.site_path("/report")).await), [1, 1, 1, 0, 4, 1, 3]);
-    admin.expect("DELETE", &path(&unrated, ""), Value::Null).await;
+    let visitor = text(&admin.get(&path(&unrated, "")).await["visitor"]["id"]);
+    admin.expect("DELETE", &format!("/visitors/{visitor}"), Value::Null).await;
     let report = admin.get(&server.site_path("/report")).await;
     assert_eq!((outcomes(&report), &report["totals"]["tokens"]), ([1, 1, 0, 0, 4, 1, 3], &spent));
 }
