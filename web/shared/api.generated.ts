@@ -4740,6 +4740,8 @@ export interface components {
         List_ReportItem: {
             items: (components["schemas"]["ReportItemDetail"] & {
                 conversation: components["schemas"]["Conversation"];
+                /** @description The beginning of what the visitor first wrote in the episode. */
+                question: string | null;
             })[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -5702,6 +5704,8 @@ export interface components {
         /** @description An episode, a rating, or a conversation's calls or model requests. */
         ReportItem: components["schemas"]["ReportItemDetail"] & {
             conversation: components["schemas"]["Conversation"];
+            /** @description The beginning of what the visitor first wrote in the episode. */
+            question: string | null;
         };
         /** @description Each figure gives the fields that it is about. */
         ReportItemDetail: {
