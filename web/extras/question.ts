@@ -71,6 +71,8 @@ export function question(id: string, [kept, send, say, changed, refocus]: Rating
     if (helped !== null && field.value.trim()) finish({ ...unrated().vote, helped });
   });
   const node = element("div", { class: "rating", role: "group", "aria-labelledby": label.id });
+  // The thread stops following its end at a click, which would leave the comment's field out of sight.
+  node.addEventListener("click", (event) => event.stopPropagation());
 
   /** Returns whether the visitor would lose something if it went. */
   function update(rating: Rating) {

@@ -17,13 +17,14 @@ test("a visitor rates the AI agent through a reload, asks for a person, and the 
   await shopper.type("Is the mug safe in a dishwasher?");
   const step = await model.next();
   expect(fetched).toEqual([]);
-  step.answer("It is blue.");
+  step.answer("It is blue.\n\n".repeat(12));
 
   await question.getByRole("button", { name: "No" }).waitFor();
   await page.context().setOffline(true);
   await expect(shopper.status).toHaveText("You are offline.");
   await question.getByRole("button", { name: "No" }).click();
   await expect(question.getByRole("status")).toHaveText("Sending…");
+  await expect(comment).toBeInViewport();
   await comment.fill("I asked <b>about</b> washing");
   const shopAddress = page.url();
   await page.goto("about:blank");
@@ -38,7 +39,7 @@ test("a visitor rates the AI agent through a reload, asks for a person, and the 
 
   const desk = await browser.newPage();
   await desk.goto(demo.console);
-  await desk.locator(".conversation-row", { hasText: "I have asked a member" }).first().click();
+  await desk.locator(".conversation-row", { hasText: "Is the mug safe" }).first().click();
   await expect(desk.getByRole("log").getByText("said that the AI agent's answer did not help")).toHaveCount(1);
   await expect(desk.getByRole("log").getByRole("blockquote")).toHaveText("I asked <b>about</b> washing");
   await desk.close();
