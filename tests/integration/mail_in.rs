@@ -75,7 +75,7 @@ async fn only_a_token_from_our_mail_leads_into_a_thread() {
     assert_eq!(entries[3]["mail"]["quoted"], quoted);
     assert_eq!(server.admin.get(&first).await["status"], "open");
     reply(&server, &first).await;
-    assert_eq!(smtp.recipients(), ["ann@example.com"; 2]);
+    assert_eq!(smtp.recipients(), ["ann@example.com"; 3], "two replies, and the question after resolving");
 
     let other_site = text(&server.cli(&["site", "add", "Other", "--origin", ORIGIN]).await["key"]);
     let request = server.admin.request("POST", &format!("/sites/{other_site}/inbound-mail"));
