@@ -33,6 +33,11 @@ impl Subject {
         let text = text.split_whitespace().filter(|part| !is_detail(part)).collect::<Vec<_>>().join(" ");
         let mut words = subject_words(&text);
         words.retain(|word| !word.contains(char::is_numeric) && !is_in(FILLER, word));
+        // Japanese writes its grammar in hiragana, so a pair of characters with one in it mostly spans two words.
+        let is_grammar = |word: &String| word.contains(|character| ('ぁ'..='ゖ').contains(&character));
+        if !words.iter().all(is_grammar) {
+            words.retain(|word| !is_grammar(word));
+        }
         match words.iter().all(|word| is_in(A_PERSON, word)) {
             true if words.is_empty() => Self::Nothing,
             true => Self::APerson,

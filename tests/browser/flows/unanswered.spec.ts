@@ -24,6 +24,7 @@ test("the demo's sample history leads from its commonest unanswered question to 
     await button(wrapping, "Write an article").click();
     const dialog = page.getByRole("dialog");
     const text = dialog.getByLabel("Text", { exact: true });
+    await expect(dialog).toContainText("The published flow does not search articles");
     await text.fill("My own words");
     await button(dialog, "Draft it from this answer").click();
     const request = await model.next();

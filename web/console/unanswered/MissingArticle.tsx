@@ -1,10 +1,14 @@
+import { useQuery } from "@tanstack/react-query";
 import { Sparkles, Undo2 } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { Link } from "wouter";
 import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Site, UnansweredGroup, UnansweredQuestion } from "../api/types";
+import { checklistQuery } from "../checklist/queries";
 import { CreateForm } from "../editing/CreateForm";
 import type { Fields } from "../editing/fields";
+import { versionQuery } from "../flows/queries";
 import { ArticleFields, type ArticleValues, articleDraft, newArticle } from "../knowledge/ArticleDialog";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -48,6 +52,7 @@ export function MissingArticle({ site, group, onClose }: { site: Site; group: Un
               )}
             </div>
             <ArticleFields {...fields} />
+            <UnusedArticles siteKey={site.key} />
           </>
         )}
       </CreateForm>
@@ -64,6 +69,7 @@ interface DraftingProps {
 function Drafting({ siteKey: key, answered, fields }: DraftingProps) {
   const [place, setPlace] = useState<string>();
   const chosen = answered.find((question) => placeOf(question) === place) ?? (answered[0] as UnansweredQuestion);
+  const lacksModel = useQuery(checklistQuery(key)).data?.model === false;
   const [replaced, setReplaced] = useState<Partial<ArticleValues>>();
   // The answer comes later, when the member may have typed more or cancelled.
   const latest = useLatest(fields);
@@ -90,7 +96,7 @@ function Drafting({ siteKey: key, answered, fields }: DraftingProps) {
         >
           {answered.map((question) => (
             <option key={placeOf(question)} value={placeOf(question)}>
-              {formatTime(question.asked_at, "day")}: {question.text.slice(0, 60)}
+              {formatTime(question.asked_at, "day")}: {question.member_answer?.slice(0, 80)}
             </option>
           ))}
         </SelectField>
@@ -99,9 +105,13 @@ function Drafting({ siteKey: key, answered, fields }: DraftingProps) {
         {chosen.member_answer}
       </blockquote>
       <div className="unanswered-actions">
-        <Button small icon={Sparkles} busy={drafting.busy} onClick={() => drafting.submit()}>
-          Draft it from this answer
-        </Button>
+        {lacksModel ? (
+          <p className="hint">Once the site has a model, it can draft the article from this answer.</p>
+        ) : (
+          <Button small icon={Sparkles} busy={drafting.busy} onClick={() => drafting.submit()}>
+            Draft it from this answer
+          </Button>
+        )}
         {(replaced?.title || replaced?.text) && (
           <Button small look="quiet" icon={Undo2} onClick={undo}>
             Bring back my text
@@ -117,6 +127,22 @@ function Drafting({ siteKey: key, answered, fields }: DraftingProps) {
         )}
       </div>
     </>
+  );
+}
+
+/** An article mends nothing if the AI agent never looks for it. */
+function UnusedArticles({ siteKey: key }: { siteKey: string }) {
+  const { data: version } = useQuery({
+    queryKey: ["published-version", key],
+    queryFn: async () => (await body(api.GET("/sites/{key}/flow", { params: { path: { key } } }))).published_version,
+  });
+  const flow = useQuery(versionQuery(key, version ?? undefined)).data;
+  if (!flow || flow.nodes.some(({ type }) => type === "knowledge")) return null;
+  return (
+    <Notice>
+      The published flow does not search articles, so it will not find this one. Turn that on under Sources, on the{" "}
+      <Link href={`/sites/${key}/agent`}>AI agent</Link> page.
+    </Notice>
   );
 }
 
