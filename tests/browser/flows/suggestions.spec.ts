@@ -48,10 +48,11 @@ test("a member reads, fixes and answers a visitor's problem with suggestions", a
   step.call("click", { ref });
   (await model.next()).answer("Ich versuche es erneut.");
   await expect(card.getByRole("heading", { name: /click.*Retry payment/ })).toBeVisible();
-  await expect(card.getByRole("textbox", { name: /^ref/i })).toHaveValue(ref);
+  await expect(card.getByRole("textbox", { name: /^A ref/ })).toHaveValue(ref);
   await button(card, "Run").click();
   await expect(promptOf(shop)).toContainText("Retry payment");
   await allow(shop);
+  await expect(card).toContainText("Done.");
   await expect(card.getByRole("form")).toHaveCount(0);
   expect((await api.get("/calls")).items[0]).toMatchObject({ name: "click", caller: "member", status: "ok" });
 

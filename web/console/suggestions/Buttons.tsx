@@ -61,7 +61,7 @@ export function SuggestionButtons({ conversation, translation, onReveal }: Butto
         busy={suggestion.busy}
         onClick={suggestion.ask}
       >
-        <span className="wide-only">Suggest</span>
+        <span>Suggest</span>
       </Button>
       <MoreMenu label="Summarise or translate" icon={Languages} items={more} />
       {picking === "mine" && <LanguagePicker label="The language that you read" onPick={setLanguage} onClose={close} />}

@@ -1,5 +1,5 @@
 import { type LucideIcon, RefreshCw, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Button } from "../ui/Button";
 
 interface CardProps {
@@ -16,6 +16,11 @@ interface CardProps {
 /** One of the model's answers, from the request to its dismissal. */
 export function Card({ title, icon: Icon, again, isOld, request, children }: CardProps) {
   const { answer, busy, problem, ask, dismiss } = request;
+  const header = useRef<HTMLElement>(null);
+  // The other card may fill the room.
+  useEffect(() => {
+    if (busy) header.current?.scrollIntoView({ block: "nearest" });
+  }, [busy]);
   if (!answer && !busy && !problem) return null;
   function state() {
     if (busy) return "Asking the model…";
@@ -24,7 +29,7 @@ export function Card({ title, icon: Icon, again, isOld, request, children }: Car
   }
   return (
     <section className="suggestion" aria-label={title}>
-      <header>
+      <header ref={header}>
         <Icon />
         <h2>{title}</h2>
         <p className="hint truncate" role="status">

@@ -34,7 +34,7 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
   }, [call?.status, slot.key]);
 
   function whyNoForm() {
-    if (hasRun) return !call && "You have run this.";
+    if (hasRun) return "Done.";
     if (!functions) return undefined;
     return conversation.online ? "The visitor's page no longer offers this function." : "The visitor is offline.";
   }
@@ -61,7 +61,10 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
       ) : (
         <>
           {whyNoForm() && <p className="hint">{whyNoForm()}</p>}
-          <CallProgress conversation={conversation.id} name={name} suggestion={id} />
+          {/* The thread shows a result, unless it is sensitive. */}
+          {(!hasRun || manifest?.sensitive) && (
+            <CallProgress conversation={conversation.id} name={name} suggestion={id} />
+          )}
         </>
       )}
     </div>
