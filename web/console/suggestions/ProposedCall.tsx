@@ -40,7 +40,7 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
   }
 
   return (
-    <div className="suggestion-call">
+    <div className="suggestion-call" data-named={target !== null}>
       <h3>
         <SquareFunction />
         <code>{name}</code>
