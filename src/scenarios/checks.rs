@@ -136,11 +136,13 @@ fn says(text: &str, wanted: bool, replies: &[String]) -> ScenarioCheck {
         |reply: &&String| [reply.as_str(), &plain(reply)].iter().any(|form| comparable(form).contains(&sought));
     let quote = |reply: &String| cut(&one_line(&plain(reply)), QUOTE_CHARS);
     let found = replies.iter().find(has_it);
-    let happened = match (found, replies.last()) {
+    let happened = match (found, replies) {
         (Some(reply), _) => format!("It wrote “{}”", quote(reply)),
         (None, _) if !wanted => "None did.".into(),
-        (None, Some(last)) => format!("Its last reply was “{}”", quote(last)),
-        (None, None) => "It wrote nothing.".into(),
+        (None, []) => "It wrote nothing.".into(),
+        (None, [only]) => format!("It wrote “{}”", quote(only)),
+        // The very last is often only a menu.
+        (None, [.., before, last]) => format!("It ended with “{}” and “{}”", quote(before), quote(last)),
     };
     let expected = format!("{} reply contains “{text}”.", if wanted { "A" } else { "No" });
     check(found.is_some() == wanted, expected, happened)

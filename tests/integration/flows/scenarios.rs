@@ -51,9 +51,9 @@ async fn an_agent_plays_a_scenario_with_nothing_real_but_the_model() {
     let refund = json!({"type": "http_tool", "name": "refund", "description": "Refunds.", "method": "POST",
         "url": backend.url, "needs_approval": true});
     let nodes = json!({"agent": {"type": "ai_agent"}, "tools": {"type": "widget_tools"}, "refund": refund,
-        "person": {"type": "handoff_tool"}});
+        "person": {"type": "handoff_tool"}, "help": {"type": "knowledge"}});
     let edges = ["start > agent", "tools:extension > agent", "refund:extension > agent", "person:extension > agent"];
-    save_draft(&server, flow(nodes, &edges)).await;
+    save_draft(&server, flow(nodes, &[&edges[..], &["help:extension > agent"]].concat())).await;
 
     let scenario = server.add_scenario(cart()).await;
     model.script([Reply::call("get_cart", json!({})), Reply::text("You have **Socks**.")]);
@@ -100,7 +100,7 @@ async fn an_agent_plays_a_scenario_with_nothing_real_but_the_model() {
     assert_eq!(column(run["items"].as_array().unwrap(), "/failures"), json!([[failure]]));
     let requests = model.requests();
     let [.., last, judged, _] = &requests[..] else { panic!() };
-    assert_eq!(last.tool_names(), ["refund", "order", "handoff"]);
+    assert_eq!(last.tool_names(), ["refund", "order", "handoff", "search_knowledge"]);
     assert!(last.system.contains("Ann") && judged.mentions("Refund it") && judged.mentions("Polite."));
     let results = last.results();
     assert_eq!(results[1..4], [r#""packed""#, r#""sent""#, r#""sent""#]);
@@ -109,17 +109,34 @@ async fn an_agent_plays_a_scenario_with_nothing_real_but_the_model() {
     let checks = server.attempts(&run, &long).await[0]["checks"].take();
     assert_eq!(column(checks.as_array().unwrap(), "/model_judged"), json!([false, false, false, true, true]));
 
+    // The articles are the site's own, and a sensitive function is masked as in any trace.
+    server
+        .admin
+        .post(&server.site_path("/articles"), json!({"title": "Returns", "text": "Returns take 30 days."}))
+        .await;
+    let expect = json!({"calls": [{"name": "search_knowledge"}], "articles": ["returns", "Delivery"]});
+    let functions = json!([{"name": "card", "sensitive": true, "result": "4242"}]);
+    let help = json!({"name": "Help", "messages": ["Returns?"], "functions": functions, "expect": expect});
+    let help = server.add_scenario(help).await;
+    let search = Reply::call("search_knowledge", json!({"query": "returns"}));
+    model.script([search.and_call("card", json!({})), Reply::text("30 days.")]);
+    let item = server.run_scenarios(json!({"scenarios": [help]})).await["items"][0].take();
+    let failure = "Expected: A search finds the article “Delivery”. Instead: It found \"Returns\".";
+    assert_eq!(item["failures"], json!([failure]));
+    assert_eq!(server.admin.get(&format!("/runs/{}", text(&item["run"]))).await["calls"][0]["result"], "[masked]");
+
     for list in ["/conversations", "/calls", &server.site_path("/runs"), &server.site_path("/visitors")] {
         assert_eq!(server.admin.items(list).await, [] as [Value; 0], "{list}");
     }
     let totals = server.admin.get(&server.site_path("/report")).await["totals"].take();
     assert_eq!(json!([totals["conversations"], totals["handed_off"]]), json!([0, 0]));
+    assert!(totals["cost"].as_f64().is_none_or(|cost| cost == 0.0), "{totals}");
     assert!(backend.listener.accept().is_err());
 
     server.admin.expect("PUT", &server.site_path("/budget"), json!({"monthly": 1})).await;
     let run = server.run_scenarios(json!({"scenarios": [scenario]})).await;
     assert!(text(&run["items"][0]["failures"][0]).contains("monthly budget"), "{run}");
-    assert_eq!(model.requests().len(), requests.len());
+    assert_eq!(model.requests().len(), requests.len() + 2);
 
     server.admin.expect("DELETE", &server.site_path(&format!("/scenarios/{scenario}")), Value::Null).await;
     assert_eq!(server.admin.send("GET", &trace_path, Value::Null).await.0, 404);
