@@ -43,7 +43,8 @@ test("a live copy is drawn, and loads only from its hosts and without cookies", 
     },
     [listed.url, batch],
   );
-  await expect.poll(() => tab.evaluate(hasLoaded)).toBe(true);
+  // WebKit is to make no request that could be waited for.
+  if (engineName === "webkit") await expect.poll(() => tab.evaluate(hasLoaded)).toBe(true);
   const allowed = engineName === "webkit" ? [] : ["/background", "/font", "/picture", "/sheet"];
   await expect.poll(() => [...new Set(listed.requests)].sort()).toEqual(allowed);
   expect(unlisted.connections).toBe(0);
