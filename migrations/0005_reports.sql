@@ -11,6 +11,9 @@ ALTER TABLE episodes ADD COLUMN ai_answered BIGINT NOT NULL DEFAULT 0;
 -- Of the first handoff, even one that was postponed. See `HandoffCause`.
 ALTER TABLE episodes ADD COLUMN handoff_cause {{ text }};
 ALTER TABLE episodes ADD COLUMN handoff_reason {{ text }};
+-- The conversation and the `first_seq` of the episode that it was merged into.
+ALTER TABLE episodes ADD COLUMN folded_into {{ text }};
+ALTER TABLE episodes ADD COLUMN folded_into_seq BIGINT;
 
 ALTER TABLE episodes ADD COLUMN last_seq BIGINT;
 UPDATE episodes SET last_seq = COALESCE(
@@ -45,5 +48,6 @@ WHERE began_at IS NOT NULL;
 ALTER TABLE episodes DROP COLUMN last_seq;
 
 CREATE INDEX episodes_by_beginning ON episodes (site_key, began_at) WHERE began_at IS NOT NULL;
+CREATE INDEX episodes_that_are_folded ON episodes (site_key, resolved_at) WHERE folded_into IS NOT NULL;
 -- The calls that reports leave out are those of these few.
 CREATE INDEX conversations_that_are_tests ON conversations (id) WHERE is_test = 1;

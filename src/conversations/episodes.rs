@@ -82,9 +82,7 @@ pub fn note_handoff(tx: &Tx, conversation: &ConversationId, cause: HandoffCause,
 
 /// The open episodes of two conversations that are merged count as one: that of `into`, if it has one.
 pub(super) fn fold(tx: &Tx, from: &ConversationId, into: &ConversationId) -> Result<()> {
-    if open_from(tx, into)?.is_none() {
-        return Ok(());
-    }
+    let Some(into_seq) = open_from(tx, into)? else { return Ok(()) };
     // `column` comes from the episode that has the earlier `time`.
     let earlier = |column: &str, time: &str| {
         format!(
@@ -105,7 +103,8 @@ pub(super) fn fold(tx: &Tx, from: &ConversationId, into: &ConversationId) -> Res
         changes.join(", ")
     );
     tx.execute(&sql, &[from, into])?;
-    tx.execute(&format!("UPDATE episodes SET began_at = NULL WHERE {OPEN}"), &[from])
+    let sql = format!("UPDATE episodes SET began_at = NULL, folded_into = ?2, folded_into_seq = ?3 WHERE {OPEN}");
+    tx.execute(&sql, &[from, into, &into_seq])
 }
 
 /// Keeps with the open episode what undoing its end would need.

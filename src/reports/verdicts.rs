@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(super) enum Verdict {
     /// The visitor's rating of the answer at `seq`, which is the last that they rated.
-    Rated { seq: i64, helped: bool },
+    Rated { seq: i64, asked_at: Timestamp, helped: bool },
     /// Nothing was rated, and the AI found nothing or said that it did not know.
     Stumped,
 }
@@ -33,15 +33,34 @@ pub(super) fn read(tx: &Tx, site: &SiteKey, since: Timestamp) -> Result<Verdicts
         }
         Ok(())
     })?;
-    let sql = "SELECT conversation_id, episode_seq, seq, helped FROM ratings
+    let sql = "SELECT conversation_id, episode_seq, seq, asked_at, helped FROM ratings
                WHERE site_key = ?1 AND rated_at >= ?2 AND about = 'ai'";
     tx.each(sql, &[site, &since], |row| {
         let (episode, seq) = ((row.get("conversation_id")?, row.get("episode_seq")?), row.get("seq")?);
         let verdict = verdicts.entry(episode).or_insert(Verdict::Stumped);
         if !matches!(*verdict, Verdict::Rated { seq: later, .. } if later > seq) {
-            *verdict = Verdict::Rated { seq, helped: row.get("helped")? };
+            *verdict = Verdict::Rated { seq, asked_at: row.get("asked_at")?, helped: row.get("helped")? };
         }
         Ok(())
     })?;
-    Ok(verdicts)
+    follow_merges(tx, site, since, &mut verdicts).map(|()| verdicts)
+}
+
+/// What was rated before signing in stays in the earlier conversation, and counts for the one that goes on.
+fn follow_merges(tx: &Tx, site: &SiteKey, since: Timestamp, verdicts: &mut Verdicts) -> Result<()> {
+    let asked_at = |verdict: &Verdict| match verdict {
+        Verdict::Rated { asked_at, .. } => Some(*asked_at),
+        Verdict::Stumped => None,
+    };
+    let sql = "SELECT conversation_id, first_seq, folded_into, folded_into_seq FROM episodes
+               WHERE site_key = ?1 AND resolved_at >= ?2 AND folded_into IS NOT NULL ORDER BY resolved_at";
+    tx.each(sql, &[site, &since], |row| {
+        let folded: (ConversationId, i64) = (row.get("conversation_id")?, row.get("first_seq")?);
+        let Some(earlier) = verdicts.remove(&folded) else { return Ok(()) };
+        let verdict = verdicts.entry((row.get("folded_into")?, row.get("folded_into_seq")?)).or_insert(earlier);
+        if asked_at(&earlier) > asked_at(verdict) {
+            *verdict = earlier;
+        }
+        Ok(())
+    })
 }

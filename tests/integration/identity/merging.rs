@@ -1,7 +1,7 @@
 //! Signing in with a conversation, when the user has one already.
 
 use super::{greeting_flow, messages, user};
-use crate::support::{smtp::Smtp, *};
+use crate::support::{model::*, smtp::Smtp, *};
 
 async fn sign_in(server: &Server, browser: &Page, id: &str) -> Page {
     Page::open(server, json!({"token": browser.hello["token"], "user_token": user(server, id)})).await
@@ -46,6 +46,26 @@ async fn a_line_written_before_signing_in_joins_the_users_open_thread() {
     phone.expect_entry("the reply", |entry| entry["text"] == "Both seen").await;
     let totals = server.admin.get(&server.site_path("/report")).await["totals"].take();
     assert_eq!([&totals["conversations"], &totals["resolved"], &totals["first_reply_s"]["count"]], [1, 0, 1]);
+}
+
+#[tokio::test]
+async fn a_rating_from_before_signing_in_decides_the_merged_conversations_outcome() {
+    let model = Model::start(Dialect::Chat).await;
+    let server =
+        Server::start_with(&["--model", &model.name(), "--model-url", &model.url, "--model-key", MODEL_KEY]).await;
+    server.publish(serde_json::from_str(include_str!("../../../examples/flows/ai.json")).unwrap()).await;
+    model.script([Reply::text("One."), Reply::text("Two.")]);
+    let mut laptop = user_who_wrote(&server, "From my laptop").await;
+    laptop.expect_entry("the answer", |entry| entry["text"] == "One.").await;
+    let mut anonymous = Page::open(&server, json!({})).await;
+    anonymous.say("From my phone").await;
+    let answer = anonymous.expect_entry("the answer", |entry| entry["text"] == "Two.").await;
+    anonymous.send(json!({"type": "rate", "rating": answer["rating"]["id"], "vote": {"helped": false}})).await;
+    anonymous.round_trip().await;
+
+    assert_eq!(sign_in(&server, &anonymous, "a").await.conversation, laptop.conversation);
+    let totals = server.admin.get(&server.site_path("/report")).await["totals"].take();
+    assert_eq!([&totals["conversations"], &totals["ai_unhelpful"]], [1, 1]);
 }
 
 #[tokio::test]
