@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{indexing, responder::Responder, visitor};
+use super::{entries, indexing, responder::Responder, visitor};
 use crate::{
     accounts::{contacts, sites, visitors},
     db::{Lock, Tx},
@@ -72,6 +72,11 @@ pub fn message_ids(tx: &Tx, conversation: &ConversationId, since: Timestamp) -> 
                AND created_at >= ?3 ORDER BY seq DESC LIMIT ?2";
     let latest = tx.all(sql, &[conversation, &MESSAGE_IDS, &since], |row| row.json::<IncomingMail>("mail"))?;
     Ok(latest.into_iter().rev().filter_map(|mail| mail.message_id).collect())
+}
+
+/// Whether the visitor's latest message is a mail from a list or a program.
+pub fn program_wrote_last(tx: &Tx, id: &ConversationId) -> Result<bool> {
+    Ok(entries::latest_of_visitor(tx, id)?.and_then(|entry| entry.mail).is_some_and(|mail| mail.automatic))
 }
 
 /// For a visitor's entry in a conversation by e-mail, which may also have come by a mail's link.

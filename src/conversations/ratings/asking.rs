@@ -11,7 +11,7 @@ use crate::{
     conversations::{
         answering,
         entries::{Content, NewEntry},
-        episodes,
+        episodes, mail,
         responder::Responder,
         standing::{Standing, standing},
     },
@@ -111,6 +111,8 @@ fn about_team(tx: &Tx, conversation: &Standing) -> Result<Option<Question>> {
     if !sites::setting::<SiteRatings>(tx, site)?.after_resolving
         || tx.exists(is_rated, &[id, &episode_seq])?
         || !tx.exists(&format!("SELECT 1 {VISITORS_MESSAGES} LIMIT 1"), &[id, &episode_seq])?
+        // A program would answer the question by mail, which reopens the conversation.
+        || mail::program_wrote_last(tx, id)?
     {
         return Ok(None);
     }

@@ -113,7 +113,7 @@ fn write(tx: &Tx, conversation: &Standing, first: Entry, public_url: &str) -> Re
     }
     // A token may be a program's, and two programs would answer each other for ever.
     let is_automatic =
-        is_flows || is_resolving || (first.author.kind == AuthorKind::Api && program_wrote_last(tx, id)?);
+        is_flows || is_resolving || (first.author.kind == AuthorKind::Api && mail::program_wrote_last(tx, id)?);
     if is_automatic && to.has_unsubscribed {
         return Ok(Err(Obstacle::Unsubscribed.reason()));
     }
@@ -147,10 +147,6 @@ fn write(tx: &Tx, conversation: &Standing, first: Entry, public_url: &str) -> Re
     let unsubscribe =
         (is_automatic || !to.wrote_last).then(|| draft.link(tx, "mail.unsubscribe", "unsubscribe")).transpose()?;
     Ok(Ok((Letter { action, unsubscribe, is_personal: !is_automatic, is_bare: true, ..draft.letter }, token, seqs)))
-}
-
-fn program_wrote_last(tx: &Tx, id: &ConversationId) -> Result<bool> {
-    Ok(entries::latest_of_visitor(tx, id)?.and_then(|entry| entry.mail).is_some_and(|mail| mail.automatic))
 }
 
 /// The flow's messages from `first` on, until anyone else writes.

@@ -80,4 +80,10 @@ async fn only_a_press_on_the_links_page_rates_and_the_week_is_mailed_once() {
     desk.mail("maya@example.com", 1).await;
     let queued = desk.server.place().select(&format!("SELECT id FROM deliveries WHERE payload LIKE '%{ADMIN_EMAIL}%'"));
     assert_eq!((queued.len(), desk.smtp.mails(ADMIN_EMAIL).len()), (1, 1));
+
+    let ticket =
+        desk.receive("desk@example.com", "m2", "Auto-Submitted: auto-generated\nSubject: Ticket 5\n\nOpened").await;
+    desk.reply(&ticket, "Noted.").await;
+    desk.member.post(&format!("/conversations/{ticket}/resolve"), json!({})).await;
+    assert!(desk.entries(&ticket).await.iter().all(|entry| entry["rating"].is_null()), "a program is not asked");
 }
