@@ -31,3 +31,11 @@ CREATE TABLE monthly_spending (
     PRIMARY KEY (site_key, month)
 );
 
+
+-- Without these, the month of the upgrade would seem to have cost nothing.
+INSERT INTO monthly_spending (site_key, month, cost_nano, unpriced)
+SELECT site_key,
+    {% if sqlite %}strftime('%Y-%m', s.at / 1000, 'unixepoch')
+    {% else %}to_char(to_timestamp(s.at / 1000) AT TIME ZONE 'UTC', 'YYYY-MM'){% endif %},
+    0, COUNT(*)
+FROM spending s GROUP BY 1, 2;

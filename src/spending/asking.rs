@@ -1,7 +1,5 @@
 //! One request to a site's model, outside any flow.
 
-#![allow(dead_code)]
-
 use genai::chat::{ChatRequest, ToolCall};
 use tokio_util::sync::CancellationToken;
 

@@ -7,6 +7,7 @@ mod asking;
 pub mod budget;
 mod ledger;
 
-#[allow(unused_imports)]
-pub use self::asking::ask;
-pub use self::ledger::{Purpose, Spender, Spent, record};
+pub use self::{
+    asking::ask,
+    ledger::{Purpose, Spender, Spent, record},
+};

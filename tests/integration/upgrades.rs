@@ -128,6 +128,9 @@ async fn format_1_opens_whole_and_a_running_server_outlives_new_columns() {
     }
 
     crate::reports::assert_agrees_with_threads(&server).await;
+    let unsummed =
+        "SELECT id FROM spending WHERE site_key NOT IN (SELECT site_key FROM monthly_spending WHERE unpriced > 0)";
+    assert!(fixture.place.select(unsummed).is_empty(), "an earlier run's cost is unknown, not zero");
     let unanswered = server.admin.get(&server.site_path("/unanswered?from=2020-01-01T00:00:00Z")).await;
     assert_eq!(unanswered["items"][0]["question"], "I need a person");
 
