@@ -48,5 +48,8 @@ test("a live copy is drawn, and loads only from its hosts and without cookies", 
   const allowed = engineName === "webkit" ? [] : ["/background", "/font", "/picture", "/sheet"];
   await expect.poll(() => [...new Set(listed.requests)].sort()).toEqual(allowed);
   expect(unlisted.connections).toBe(0);
-  expect(await profile.close()).toEqual([]);
+  // Firefox counts each load that was blocked as an error.
+  expect((await profile.close()).filter((error) => !/Content-Security-Policy|downloadable font/.test(error))).toEqual(
+    [],
+  );
 });
