@@ -56,7 +56,6 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0005_reports.sql"),
         include_str!("../../migrations/0005_unanswered.sql"),
         include_str!("../../migrations/0005_scenarios.sql"),
-        include_str!("../../migrations/0005_live_view.sql"),
     )),
 ];
 

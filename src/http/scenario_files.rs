@@ -93,9 +93,9 @@ async fn import_scenarios(
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 struct Export {
-    /// `json` has all of each scenario. `csv` has its messages and expectations.
+    /// `json`, the default, has all of each scenario. `csv` has its messages and expectations.
     #[param(inline)]
-    format: Format,
+    format: Option<Format>,
 }
 
 /// Export a site's scenarios
@@ -109,6 +109,7 @@ async fn export_scenarios(
     Path(key): Path<SiteKey>,
     Query(Export { format }): Query<Export>,
 ) -> Result<Response> {
+    let format = format.unwrap_or_default();
     let file = app.db.search(move |tx| transfer::export(tx, &key, format)).await?;
     let (media_type, disposition) = match format {
         Format::Json => ("application/json", "attachment; filename=\"pagehand-scenarios.json\""),

@@ -19,10 +19,11 @@ use crate::{
 
 pub const FILE_BYTES: usize = 16 << 20;
 
-#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Default, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 #[schema(as = ScenarioFormat)]
 pub enum Format {
+    #[default]
     Json,
     Csv,
 }
