@@ -33,6 +33,8 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
     if (call?.status === "ok") keep(slot.key, true);
   }, [call?.status, slot.key]);
 
+  const element = target ?? (name === "click" && typeof values.text === "string" ? values.text : null);
+
   function whyNoForm() {
     if (hasRun) return "Done.";
     if (!functions) return undefined;
@@ -40,11 +42,11 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
   }
 
   return (
-    <div className="suggestion-call" data-named={target !== null}>
+    <div className="suggestion-call" data-named={element !== null}>
       <h3>
         <SquareFunction />
         <code>{name}</code>
-        {target !== null && <bdi>“{target}”</bdi>}
+        {element !== null && <bdi>“{element}”</bdi>}
       </h3>
       {manifest && !hasRun ? (
         <>
