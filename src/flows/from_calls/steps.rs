@@ -14,7 +14,7 @@ use crate::{
     calls::log::MASKED,
     flows::template::literal,
     protocol::{Call, CallId, CallStatus, CallerKind, Entry, Event, Manifest, OUTLINE_FIELDS, Verb},
-    redaction::Details,
+    redaction::{Details, kind_of_label},
 };
 
 const MOST_VALUES: usize = 30;
@@ -157,9 +157,15 @@ impl Maker<'_, '_> {
                 items.iter().enumerate().map(&mut each).collect()
             }
             Value::Object(fields) => {
-                // In `{name: "city", value: "Bristol"}`, the name says what the value is.
-                let details = self.values.sources.details;
-                let field = value["field"].as_str().or(value["name"].as_str()).filter(|_| fields.contains_key("value"));
+                // In `{name: "city", value: "Bristol"}`, the name says what the value is. In `{name: "Aunt Rose", value: 50}`,
+                // it is the visitor's to give.
+                let sources = &self.values.sources;
+                let is_label = |name: &&str| {
+                    let is_identifier = name.starts_with(char::is_lowercase) && !name.contains(' ');
+                    is_identifier || kind_of_label(name).is_some() || !sources.was_said(name)
+                };
+                let (details, name) = (sources.details, value["name"].as_str().filter(is_label));
+                let field = value["field"].as_str().or(name).filter(|_| fields.contains_key("value"));
                 let field = field.filter(|field| !is_particular(field, details));
                 let mut templates = Map::new();
                 for (key, part) in fields {
@@ -257,7 +263,7 @@ impl Maker<'_, '_> {
             }
             Verb::Press | Verb::Read | Verb::Share => {
                 // A key goes where the focus is, and only a click can put that somewhere by name.
-                let key = (self.call.name.clone(), json!({"key": arguments["key"]}));
+                let key = (self.call.name.clone(), json!({"key": arguments["key"].as_str().map(literal)}));
                 return match role.filter(|_| !name.is_empty()) {
                     Some(role) if TYPED_INTO.contains(&role) => {
                         vec![("click".into(), element(self, "text", Some(role))), key]

@@ -167,6 +167,13 @@ async fn a_members_calls_become_nodes_that_help_the_next_visitor_and_hold_nothin
         assert!(!stored.contains(hers), "{hers} is in {stored}");
     }
 
+    // A `name` beside a `value` is not always a field's.
+    ann.say("Give the credit to Aunt Rose").await;
+    let gift = call(&server, &mut ann, "refund", json!({"name": "Aunt Rose", "value": 50}), Value::Null).await;
+    let plan = server.admin.post(&plan_path, json!({"calls": [gift]})).await;
+    let name = &plan["calls"].as_array().unwrap().last().unwrap()["values"][0];
+    assert_eq!([&name["was"], &name["source"]], ["Aunt Rose", "asked"]);
+
     server.admin.post(&server.site_path("/flow/versions"), json!({"revision": second["revision"]})).await;
     for (said, heard) in [
         ("Help", r"I can do this for you: **Move \*house\***. Shall I?"),
