@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Details, Kind, labels, replace, text_of};
 use crate::calls::log::MASKED;
@@ -32,8 +32,22 @@ impl<'a> Disguise<'a> {
 
     /// For arguments and results.
     pub fn json(&mut self, json: &Value) -> Value {
+        self.under("", None, json)
+    }
+
+    /// For what the site says of its user, where `name` is theirs.
+    pub fn attributes(&mut self, attributes: Map<String, Value>) -> Map<String, Value> {
+        self.under("user", None, &attributes.into()).as_object().cloned().unwrap_or_default()
+    }
+
+    /// For a text that is a detail as a whole.
+    pub fn detail(&mut self, text: &str, kind: Kind) -> String {
+        text_of(&self.under("", Some(kind), &text.into())).unwrap_or_default()
+    }
+
+    fn under(&mut self, key: &str, kind: Option<Kind>, json: &Value) -> Value {
         let mut json = json.clone();
-        labels::each_value(&mut json, "", None, &mut |value, kind| {
+        labels::each_value(&mut json, key, kind, &mut |value, kind| {
             let Some(original) = text_of(value).filter(|text| !text.is_empty()) else { return };
             let mut text = self.text(&original);
             if let Some(kind) = kind.filter(|_| text == original) {
@@ -56,15 +70,29 @@ impl<'a> Disguise<'a> {
         }
     }
 
-    /// For what the site wrote, such as a manifest. There, `email` names a parameter, and a phone number is the site's own.
-    pub fn known_in(&mut self, json: &Value) -> Value {
-        let mut json = json.clone();
-        labels::each_value(&mut json, "", None, &mut |value, _| {
-            if let Value::String(text) = value {
-                *text = replace(text, self.details.find_known(text), |original, kind| self.stand_in(original, kind));
-            }
-        });
-        json
+    /// For what the site wrote, such as a description. There, a phone number is the site's own.
+    pub fn known_in(&mut self, text: &str) -> String {
+        replace(text, self.details.find_known(text), |original, kind| self.stand_in(original, kind))
+    }
+
+    /// A schema's values can be a visitor's, as when it lists their addresses, and perhaps not this visitor's.
+    pub fn schema(&mut self, schema: &Value) -> Value {
+        match schema {
+            Value::String(text) => self.known_in(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.schema(item)).collect(),
+            Value::Object(fields) => fields.iter().map(|(key, part)| (key.clone(), self.keyword(key, part))).collect(),
+            other => other.clone(),
+        }
+    }
+
+    fn keyword(&mut self, key: &str, part: &Value) -> Value {
+        match key {
+            // Under `properties`, any of these may be a parameter's name.
+            _ if part.is_object() => self.schema(part),
+            "enum" | "const" | "default" | "examples" => self.json(part),
+            "type" | "format" | "required" | "$ref" => part.clone(),
+            _ => self.schema(part),
+        }
     }
 
     fn stand_in(&mut self, original: &str, kind: Kind) -> String {

@@ -30,8 +30,7 @@ use crate::{
 const MOST_KNOWN: usize = 300;
 const KNOWN_CHARS: Range<usize> = 2..300;
 /// As a part of a name, these count only with their capital.
-const ALSO_WORDS: [&str; 16] =
-    ["an", "bill", "can", "do", "he", "in", "long", "mark", "may", "new", "on", "page", "price", "so", "test", "will"];
+const ALSO_WORDS: &str = "an bill can customer do guest he in long mark may new on page price so test user will";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -113,7 +112,7 @@ impl Details {
         self.learn_from_json(&call.result_without_outline());
     }
 
-    fn learn_from_json(&mut self, json: &Value) {
+    pub fn learn_from_json(&mut self, json: &Value) {
         labels::each_value(&mut json.clone(), "", None, &mut |value, kind| {
             if let Some((text, kind)) = text_of(value).zip(kind) {
                 self.learn(&text, kind);
@@ -141,7 +140,7 @@ impl Details {
         let is_telling = KNOWN_CHARS.contains(&chars) && (kind == Kind::Name || chars >= 4) && text != MASKED;
         let is_new = || self.known.iter().all(|known| known.folded.as_str() != folded.as_str());
         if is_telling && self.known.len() < MOST_KNOWN && is_new() {
-            let exactly = ALSO_WORDS.contains(&folded.as_str()).then(|| text.to_owned());
+            let exactly = ALSO_WORDS.split(' ').any(|word| word == folded.as_str()).then(|| text.to_owned());
             self.known.push(Known { folded, kind, exactly });
         }
     }
@@ -238,6 +237,7 @@ mod tests {
             ("İ田中です", "İ[name]です"),
             ("Initech (70311) has premium", "[detail] ([detail]) has premium"),
             ("Write to a.b+c@mail.example.org.", "Write to [e-mail address]."),
+            ("/users/a.b%40mail.example/orders", "/users/[e-mail address]/orders"),
             ("Ring +44 20 7946 0958 or (202) 555-0143", "Ring [phone number] or [phone number]"),
             ("Card 4111 1111 1111 1111, DE89 3704 0044 0532 0130 00", "Card [number], [number]"),
             ("My password is hunter2! PIN 4321", "My password is [masked] PIN [masked]"),
@@ -254,6 +254,23 @@ mod tests {
         ] {
             assert_eq!(details.remove(harmless), harmless);
         }
+    }
+
+    #[test]
+    fn a_schema_loses_anybodys_details_and_keeps_its_structure() {
+        let mut details = Details::default();
+        details.learn("Test User", Kind::Name);
+        details.learn("Max", Kind::Name);
+        let schema = |to: &str, about: &str| {
+            json!({"type": "object", "required": ["max"], "description": about,
+                "properties": {"max": {"type": "number"}, "to": {"enum": [to, "the shop"]}}})
+        };
+        let mut disguise = Disguise::new(&details);
+        assert_eq!(
+            disguise.schema(&schema("14 Pottery Lane", "For Max. Ask help@shop.example")),
+            schema("1 Example Street", "For Alex. Ask help@shop.example")
+        );
+        assert_eq!(disguise.json(&json!({"user": "Test User"})), json!({"user": "Morgan Sam"}));
     }
 
     #[test]

@@ -12,7 +12,10 @@ type Check = fn(&str) -> bool;
 
 /// Where a pattern has a group, only that is the detail. None of them needs backtracking.
 const SHAPES: [(Kind, &str, Check); 10] = [
-    (Kind::Email, r"[A-Za-z0-9._%+'À-ɏ-]+@[A-Za-z0-9À-ɏ-]+(?:\.[A-Za-z0-9À-ɏ-]+)*\.[A-Za-z]{2,}", |_| true),
+    // Also as it stands in a URL.
+    (Kind::Email, r"[A-Za-z0-9._%+'À-ɏ-]+(?:@|%40)[A-Za-z0-9À-ɏ-]+(?:\.[A-Za-z0-9À-ɏ-]+)*\.[A-Za-z]{2,}", |_| {
+        true
+    }),
     (Kind::Number, r"[2-6](?:[ -]?[0-9]){14,15}", has_check_digit),
     (Kind::Number, r"[A-Z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[0-9]{1,3})?", |text| digits(text).count() >= 12),
     (Kind::Phone, r"(?:\+|\(?0)[0-9 ()/-]{7,20}[0-9]|\(?[0-9]{3}\)?[ .-][0-9]{3}[.-][0-9]{4}", |text| {

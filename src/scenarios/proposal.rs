@@ -1,7 +1,7 @@
 //! Save as a scenario: the copy of a conversation that an admin is shown. Nothing is stored until they save it.
 
 use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
 use super::{
@@ -44,8 +44,13 @@ pub fn propose(
 ) -> Result<ScenarioProposal> {
     let site = sites::get(tx, &conversation.site)?.key;
     let thread = threads::latest(tx, conversation)?;
-    let details = Details::in_thread(tx, conversation, &thread)?;
+    let mut details = Details::in_thread(tx, conversation, &thread)?;
     let excerpt = Excerpt::of(tx, admin, &thread, message)?;
+    // These are no calls, so the thread does not have them.
+    for request in excerpt.steps().filter(|step| step.node_type == "http_request") {
+        details.learn_from_json(&request.input["body"]);
+        details.learn_from_json(&request.output["body"]);
+    }
     let has_page = conversation.channel == Channel::Widget;
     let live = if has_page { live } else { Some(&[][..]) };
     let manifests = recording::manifests(tx, &site, &excerpt, live)?;
@@ -82,19 +87,17 @@ pub(super) fn name_after(messages: &[String]) -> String {
 
 fn visitor(tx: &Tx, conversation: &Standing, excerpt: &Excerpt, disguise: &mut Disguise) -> Result<ScenarioVisitor> {
     let Visitor { user, unverified, .. } = visitors::get(tx, &conversation.reach.visitor)?;
-    let mut attributes = |key: &str, value: Value| disguise.json(&json!({"user": {key: value}}))["user"][key].take();
-    let object = |value: Value| value.as_object().cloned().unwrap_or_default();
     let user = user.map(|User { id, name, email, data }| ScenarioUser {
-        id: text_of(&attributes("user_id", id.into())).unwrap_or_default(),
-        name: text_of(&attributes("name", name.into())),
-        email: text_of(&attributes("email", email.into())),
-        data: object(attributes("profile", data.into())),
+        id: disguise.detail(&id, redaction::Kind::Other),
+        name: name.map(|name| disguise.detail(&name, redaction::Kind::Name)),
+        email: email.map(|email| disguise.detail(&email, redaction::Kind::Email)),
+        data: disguise.attributes(data),
     });
     Ok(ScenarioVisitor {
         channel: Some(conversation.channel).filter(|channel| *channel != Channel::Widget),
         language: conversations::visitor::language(tx, &conversation.id)?,
         user,
-        unverified: object(attributes("profile", unverified.into())),
+        unverified: disguise.attributes(unverified),
         page_url: excerpt.recorded_calls().find_map(|call| call.page_url.as_deref()).map(|url| disguise.text(url)),
         page_title: None,
     })
@@ -118,7 +121,7 @@ fn expectations(excerpt: &Excerpt, manifests: &[Manifest], details: &Details, di
         let arguments: Map<_, _> = disguise.json(&arguments.into()).as_object().cloned().unwrap_or_default();
         add_once(&mut expect.calls, ExpectedCall { name: call.name.clone(), arguments });
         if !manifest.sensitive && !manifest.ready_made {
-            for fact in facts(&call.result) {
+            for fact in facts(&disguise.json(&call.result)) {
                 let folded = Folded::new(&fact);
                 if answered.has(&folded) && !said.has(&folded) && !details.are_in(&fact) {
                     add_once(&mut expect.contains, fact);

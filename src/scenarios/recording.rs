@@ -68,11 +68,11 @@ fn guessed_manifest(call: &Call) -> Manifest {
 }
 
 /// The function as it is declared, with no answer yet.
-pub fn unanswered(manifest: &Manifest) -> ScenarioFunction {
+pub fn unanswered(manifest: &Manifest, disguise: &mut Disguise) -> ScenarioFunction {
     ScenarioFunction {
         name: manifest.name.clone(),
-        description: manifest.description.clone(),
-        parameters: manifest.parameters.clone(),
+        description: limits::cut(&disguise.known_in(&manifest.description), limits::DESCRIPTION_CHARS),
+        parameters: manifest.parameters.as_ref().map(|schema| disguise.schema(schema)),
         callers: Some(manifest.callers.clone()),
         sensitive: manifest.sensitive,
         ready_made: manifest.ready_made,
@@ -87,10 +87,7 @@ pub fn function(
     disguise: &mut Disguise,
     room: &mut Option<usize>,
 ) -> ScenarioFunction {
-    let mut function = unanswered(manifest);
-    let description = disguise.known_in(&manifest.description.as_str().into());
-    function.description = limits::cut(description.as_str().unwrap_or_default(), limits::DESCRIPTION_CHARS);
-    function.parameters = manifest.parameters.as_ref().map(|schema| disguise.known_in(schema));
+    let mut function = unanswered(manifest, disguise);
     if manifest.sensitive {
         return ScenarioFunction { result: MASKED.into(), ..function };
     }

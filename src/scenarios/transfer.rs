@@ -15,6 +15,7 @@ use crate::{
     db::Tx,
     error::{Error, Kind, Result},
     protocol::{ConversationId, Expectations, Manifest, Scenario, ScenarioContent, SiteKey},
+    redaction::{Details, Disguise},
 };
 
 pub const FILE_BYTES: usize = 16 << 20;
@@ -144,7 +145,7 @@ pub fn import(tx: &Tx, by: Option<&Actor>, site: &SiteKey, file: File) -> Result
         for manifest in &known {
             let is_there = content.functions.iter().any(|function| function.name == manifest.name);
             if !is_there && names_in(&content.expect).any(|name| *name == manifest.name) {
-                content.functions.push(recording::unanswered(manifest));
+                content.functions.push(recording::unanswered(manifest, &mut Disguise::new(&Details::default())));
             }
         }
         content.conversation = match &saved {
