@@ -118,8 +118,8 @@ pub fn read(text: &str, most: usize) -> Result<Sheet> {
         ));
     }
 
-    let is_data =
-        |row: &StringRecord| line_of(row) > header_line && !row.iter().map(column_of).eq(columns.iter().copied());
+    // Files that were joined repeat their headings.
+    let is_data = |row: &StringRecord| line_of(row) > header_line && *row != header;
     let mut rows: Vec<_> = rows(&text, delimiter).filter(is_data).take(most + 2).collect();
     if rows.len() > most + 1 {
         return Err(Error::invalid(format!("The file has more than the {most} scenarios that a site may have.")));
@@ -227,6 +227,7 @@ mod tests {
         for text in ["```csv\nQuestion\nHi, where is it?\nA 5\" bowl\n```", "\"Hi, where is it?\"\nA 5\" bowl\n"] {
             assert_eq!(summary(text), Ok(list.clone()), "{text}");
         }
+        assert_eq!(summary("question\nMessage?\nquestion"), Ok(json!([[["Message?"], [], null]])));
     }
 
     #[test]

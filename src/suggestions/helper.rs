@@ -75,7 +75,13 @@ impl Helper {
         tools: Vec<Tool>,
     ) -> Result<(String, Vec<ToolCall>)> {
         let (share, actor) = (self.caps.of_site(&self.conversation.site), self.actor.clone());
-        self.db.write(Lock::Nothing, move |tx| Ok(share.take(tx, &actor, 1)??)).await?;
+        let site = self.conversation.site.clone();
+        // A request that the budget will refuse takes nothing from visitors' share.
+        let admit = move |tx: &Tx| match spending::budget::refusal(tx, &site)? {
+            Some(refusal) => Err(refusal),
+            None => Ok(share.take(tx, &actor, 1)??),
+        };
+        self.db.write(Lock::Nothing, admit).await?;
         let mut chat = ChatRequest::from_user(material).with_system(instructions);
         chat.tools = Some(tools).filter(|tools| !tools.is_empty());
         let spender = Spender {
