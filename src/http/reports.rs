@@ -14,7 +14,7 @@ use super::{
 use crate::{
     app::App,
     conversations::inbox,
-    error::Result,
+    error::{Error, Result},
     protocol::{List, SiteKey},
     reports::{self, Counted, Narrowing, Report, Selection, Table},
 };
@@ -36,8 +36,10 @@ async fn get_report(
     _: Admin,
     Path(key): Path<SiteKey>,
     Query(selection): Query<Selection>,
-) -> Result<Json<Report>> {
-    reports::count(&app.db, key, selection).await.map(Json)
+) -> Result<Response> {
+    let report = reports::count(&app.db, key, selection).await?;
+    // A long period is megabytes of JSON, and this thread serves chats too.
+    tokio::task::spawn_blocking(move || Json(report).into_response()).await.map_err(Error::internal)
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -68,6 +68,8 @@ export function DayChart({ report, title, figure, series, format, formatTick, ti
             data={rows}
             aria-label={`${title} over time`}
             margin={{ top: 8, right: 8, bottom: 0, left: 0 }}
+            // A press reports the day that was last pointed at, which a throttled move would leave a frame behind.
+            throttledEvents={UNTHROTTLED}
             onClick={({ activeLabel }) => open(rowAt(activeLabel))}
           >
             <CartesianGrid vertical={false} stroke="var(--line)" />
@@ -131,6 +133,7 @@ function rowsOf({ days, previous }: Report, series: Series[]) {
   }).reverse();
 }
 
+const UNTHROTTLED: [] = [];
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--text-muted)", fontSize: 11 } };
 
 function Swatch({ color, as }: Pick<Series, "color" | "as">) {
