@@ -36,7 +36,7 @@ pub async fn measure(installation: &Installation, options: &Options, report: &mu
     rusqlite::Connection::open(folder.path().join("pagehand.db")).unwrap().execute_batch(&history).unwrap();
     let server = Server::start(Contender::Pagehand, folder.path(), &[]).await;
     let path = |days: i32, rest: &str| {
-        let from = TimeZone::UTC.to_datetime(now).date().saturating_sub((days - 1).days());
+        let from = TimeZone::UTC.to_datetime(now).date() - (days - 1).days();
         format!("/sites/{}/report{rest}from={from}&time_zone=Europe/Berlin", installation.site)
     };
 

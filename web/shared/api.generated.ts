@@ -11984,9 +11984,9 @@ export interface operations {
     };
     export_scenarios: {
         parameters: {
-            query: {
-                /** @description `json` has all of each scenario. `csv` has its messages and expectations. */
-                format: "json" | "csv";
+            query?: {
+                /** @description `json`, the default, has all of each scenario. `csv` has its messages and expectations. */
+                format?: "json" | "csv";
             };
             header?: never;
             path: {

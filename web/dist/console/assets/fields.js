@@ -1,0 +1,1 @@
+function e(e,t){return typeof e==`function`?e(t):e[t]??t}function t(t,n,r){let i=(e,t)=>r({[e]:t});return{values:t,set:r,text:r=>({label:e(n,r),value:t[r],onChange:({target:e})=>i(r,e.value)}),check:r=>({label:e(n,r),checked:t[r],onChange:({target:e})=>i(r,e.checked)})}}function n(e,t){return(e.includes(t)?e.filter(e=>e!==t):[...e,t]).sort()}export{e as n,n as r,t};

@@ -1,0 +1,1 @@
+var e={empty_search:`No article found`,did_not_know:`Did not know`,handoff:`Asked for a person`,bad_rating:`Rated unhelpful`},t=({conversation:e,seq:t})=>`${e}.${t}`,n=({questions:e})=>e.at(-1),r=(e,t)=>`${e.toLocaleString()} ${t}${e===1?``:`s`}`;export{t as i,r as n,n as r,e as t};
