@@ -93,6 +93,8 @@ def call(case):
 
 
 def rating(case):
+    # An invented request may have turned the question off.
+    api("PUT", f"/sites/{SITE}/ratings", {"after_ai_answers": True, "after_resolving": True})
     path = f"/conversations/{seeded(case, 'conversations')}"
     api("POST", f"{path}/messages", {"text": "It is on its way."})
     api("POST", f"{path}/resolve")
