@@ -62,6 +62,7 @@ test("the audit log filters its calls, and exports what the filters show", async
   // The filter counts from its last key, and not from when the screen has caught up.
   await filter("Function").fill("get_cart");
   expect((await download("Export JSON Lines")).map((line) => JSON.parse(line).name)).toEqual(["get_cart"]);
+  await expect(names).toHaveText(["get_cart"]);
   await filter("Function").fill("=1+1");
   await expect(names).toHaveText(["=1+1"]);
 
