@@ -2,25 +2,14 @@
 
 import type { Locator, Page } from "@playwright/test";
 import { allow } from "../support/grant";
-import { htmlPage, snippet } from "../support/host";
-import { test as base, button, expect, Visitor } from "./fixtures";
+import { button, expect } from "./fixtures";
+import { test as base } from "./visiting";
 
 export const test = base.extend({
-  /** Opens a conversation with a visitor of a page that has this body, and a second page at `/next`. */
-  visit: async ({ browser, server, site, host, api, open }, use) => {
-    const shop = await browser.newPage({ viewport: { width: 1000, height: 700 } });
-    await use(async (body: string) => {
-      const functions = 'data-functions="share_page read_page click fill_field scroll_to" data-site';
-      const tag = snippet(server.url, site.key).replace("data-site", functions);
-      host.serve("/next", htmlPage(`<p>The next page</p>${tag}`));
-      await shop.goto(host.serve("/", htmlPage(body + tag)));
-      await new Visitor(shop).say("Help");
-      const conversation = await api.join(site.key, "Help");
-      await open(`/inbox/${conversation.id}`);
-      return { shop, conversation };
-    });
-    await shop.close();
-  },
+  visit: ({ visitWith }, use) =>
+    use((body: string) =>
+      visitWith(body, "share_page read_page click fill_field scroll_to", { viewport: { width: 1000, height: 700 } }),
+    ),
 });
 
 export const playerOf = (page: Page) => page.frame({ url: /\/player\.html$/ });

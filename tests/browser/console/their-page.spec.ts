@@ -1,24 +1,12 @@
 import { expectAccessible } from "../support/accessibility";
 import { promptOf } from "../support/grant";
-import { htmlPage, snippet } from "../support/host";
-import { test as base, button, expect, thread, Visitor } from "./fixtures";
+import { button, expect, thread, Visitor } from "./fixtures";
 import { actionsFor, askToSee, click, item, miniature, settled, theirPage } from "./miniature";
+import { test as base } from "./visiting";
 
 const test = base.extend({
-  /** Opens a conversation with a visitor of a page that has this body and these functions. */
-  help: async ({ browser, server, site, host, api, open }, use) => {
-    const shop = await browser.newPage();
-    await use(async (body: string, functions = "read_page click fill_field press_key scroll_to") => {
-      const tag = snippet(server.url, site.key).replace("data-site", `data-functions="${functions}" data-site`);
-      host.serve("/next", htmlPage(`<p>The next page</p>${tag}`));
-      await shop.goto(host.serve("/", htmlPage(body + tag)));
-      await new Visitor(shop).say("Help");
-      const conversation = await api.join(site.key, "Help");
-      await open(`/inbox/${conversation.id}`);
-      return { shop, conversation };
-    });
-    await shop.close();
-  },
+  help: ({ visitWith }, use) =>
+    use((body: string, functions = "read_page click fill_field press_key scroll_to") => visitWith(body, functions)),
 });
 
 test("on a phone, the miniature says what failed, presses once and follows a link", async ({ page, help }) => {
