@@ -57,6 +57,14 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0005_unanswered.sql"),
         include_str!("../../migrations/0005_scenarios.sql"),
     )),
+    Migration::Template(concat!(
+        include_str!("../../migrations/0006_sign_in.sql"),
+        include_str!("../../migrations/0006_sso.sql"),
+        include_str!("../../migrations/0006_alerts.sql"),
+        include_str!("../../migrations/0006_push.sql"),
+        include_str!("../../migrations/0006_triage.sql"),
+        include_str!("../../migrations/0006_assignment.sql"),
+    )),
 ];
 
 impl Migration {
