@@ -1,4 +1,4 @@
-// The lines of a page's outline, as `docs/page-help.md` gives their grammar. An outline is the page's to forge, so
+// The lines of a page's outline, as `docs/ready-made-functions.md` gives their grammar. A page can forge one, so
 // parsing never throws: what is no line of the grammar comes back as text.
 
 export type Words = { kind: "text"; text: string };

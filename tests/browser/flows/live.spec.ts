@@ -1,4 +1,4 @@
-// Opt-in: talks to a real model. docs/models.md says how to run it.
+// Opt-in: talks to a real model. docs/development.md says how to run it.
 
 import { expect, test } from "./fixtures";
 
