@@ -41,7 +41,7 @@ for (const [name, colorScheme, viewport] of [
         replies: "Thank you",
         knowledge: "Returns",
         wording: "Fallback language",
-        mail: "Reply-To address",
+        channels: "Reply-To address",
         privacy: "Days to keep",
         spending: "This month",
       }).map(([tab, loaded]) => [`/sites/${site.key}/${tab}`, loaded]),

@@ -1,10 +1,10 @@
 // Settings, as two admins edit them. The second one uses the API.
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { expectAccessible } from "../support/accessibility";
 import { button, expect, live, signIn, test } from "./fixtures";
 
-const status = (page: Page) => page.locator(".form-actions").getByRole("status");
+const status = (within: Page | Locator) => within.locator(".form-actions").getByRole("status");
 const conflict = (page: Page) => page.getByRole("group", { name: /^Someone else changed/ });
 const file = (name: string, text: string) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
 
@@ -154,14 +154,15 @@ test("retention is not turned on again without a word", async ({ page, open, api
   await open(`/sites/${site.key}/privacy`);
   await page.getByLabel("Days to keep").fill("60");
   await outrun(page, () => api.request("PUT", path, { days: null }));
-  await button(page, "Save").click();
+  const retention = page.getByRole("region", { name: "Retention" });
+  await button(retention, "Save").click();
   await expect(conflict(page).locator("pre")).toHaveText(["For good", "60 days"]);
   await button(page, "Keep mine").click();
-  await button(page, "Save").click();
+  await button(retention, "Save").click();
   await expect(page.getByRole("dialog")).toContainText("older than 60 days");
   expect(await api.get(path)).toEqual({ days: null });
   await button(page, "Erase older conversations").click();
-  await expect(status(page)).toHaveText("Saved.");
+  await expect(status(retention)).toHaveText("Saved.");
   expect(await api.get(path)).toEqual({ days: 60 });
 });
 
@@ -219,7 +220,7 @@ test("neither a second press nor a lost answer makes a duplicate or a conflict",
 
   // The server tidies an origin, so what it saved is not what was typed.
   await open(`/sites/${key}/general`);
-  const general = page.getByRole("region", { name: "General" });
+  const general = page.getByRole("region", { name: "Name and origins" });
   const origins = general.getByLabel("Allowed origins");
   await origins.fill("https://NEW.example/");
   await loseAnswer(page, /\/edits$/);

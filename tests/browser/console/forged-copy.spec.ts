@@ -38,7 +38,7 @@ test("a forged copy runs nothing, goes nowhere, and loads only from listed hosts
 }) => {
   const [listed, unlisted] = [await listen(), await listen()];
   // Listing the console's own address changes nothing.
-  await open(`/sites/${site.key}/install`);
+  await open(`/sites/${site.key}/privacy`);
   const hosts = page.getByRole("region", { name: "Pictures in a live view" });
   await hosts.getByLabel("Other hosts").fill(`${listed.url}/logo.png\n${server.url}`);
   await button(hosts, "Save").click();

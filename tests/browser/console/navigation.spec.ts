@@ -75,7 +75,7 @@ test("a phone shows a section's list or one of its pages", async ({ page, open, 
   await open(`/sites/${site.key}`);
   await link(page, "Privacy").click();
   await expect(page.getByText("Days to keep")).toBeVisible();
-  await expect(link(page, "Hours")).toBeHidden();
+  await expect(link(page, "Hours and assignment")).toBeHidden();
   await link(page, site.name).click();
   await link(page, "Flow").click();
   await expect(button(page, "Publish")).toBeInViewport();

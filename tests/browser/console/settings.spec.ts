@@ -26,7 +26,7 @@ test("a new site's copied snippet puts its widget on a page", async ({ page, ope
   await appearance.getByLabel("Greeting").fill("Fresh bread daily");
   await button(appearance, "Save").click();
   await expect(appearance).toContainText("Saved.");
-  const general = page.getByRole("region", { name: "General" });
+  const general = page.getByRole("region", { name: "Name and origins" });
   await general.getByLabel("Name").fill("Corner bakery");
   await button(general, "Save").click();
   await expect(page.getByRole("navigation", { name: "Site" })).toContainText("Corner bakery");
@@ -163,15 +163,16 @@ test("a site's hours and wording reach its widget", async ({ page, open, api, si
   await expect(page.getByText("told that the team is online")).toBeVisible();
   await page.getByLabel("Keep to set hours").check();
   await page.getByLabel("Time zone").selectOption("Asia/Tokyo");
+  const hours = page.getByRole("region", { name: "Hours", exact: true });
   for (let left = 5; left > 0; left--) await button(page, "Remove").first().click();
-  await button(page, "Save").click();
+  await button(hours, "Save").click();
   await expect(page.getByRole("alert")).toHaveText("Give hours to at least one day.");
 
   const name = new Date(Date.now() + 3 * 86_400_000).toLocaleDateString("en", { weekday: "long" });
   const day = page.getByRole("group", { name });
   await button(day, "Add hours").click();
   await day.getByLabel("From").fill("10:30");
-  await button(page, "Save").click();
+  await button(hours, "Save").click();
   await expect(page.getByText("told that the team is away until")).toBeVisible();
   expect((await api.get(`/sites/${site.key}/hours`)).hours).toEqual({
     time_zone: "Asia/Tokyo",

@@ -122,6 +122,7 @@ test("Install's boxes rewrite the snippet, and a bad selector is named", async (
   await page.reload();
   await expect(code).toContainText('data-functions="read_page scroll_to"></script>');
 
+  await page.getByRole("link", { name: "Privacy" }).click();
   const regions = page.getByRole("region", { name: "Protect parts of your pages" });
   await regions.getByLabel("Private regions").fill(".notes, .files\n\ndiv:nonsense");
   await button(regions, "Save").click();

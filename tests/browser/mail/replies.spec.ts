@@ -14,10 +14,10 @@ test("missed replies come in one mail, with a way back, a Reply-To and an unsubs
 }) => {
   test.slow();
   await configure({ PAGEHAND_MAIL_REPLIES_AFTER: NEVER });
-  await open(`/sites/${site.key}/mail`);
+  await open(`/sites/${site.key}/channels`);
   await page.getByLabel("Reply-To address").fill("help@shop.example");
   await page.getByLabel("Page to return to").fill(`${host.url}/shop`);
-  await button(page, "Save").click();
+  await button(page.getByRole("region", { name: "Replies by e-mail" }), "Save").click();
   await expect(page.getByText("Saved.")).toBeVisible();
 
   const address = "away@example.com";
@@ -148,6 +148,6 @@ test("with no mail server, nothing offers e-mail", async ({ page, open, configur
   await open("/settings/account");
   await expect(page.getByLabel("Play a sound")).toBeVisible();
   await expect(page.getByLabel("E-mail me")).toHaveCount(0);
-  await open(`/sites/${site.key}/mail`);
+  await open(`/sites/${site.key}/channels`);
   await expect(page.getByText("This server sends no e-mail")).toBeVisible();
 });

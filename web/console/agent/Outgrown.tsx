@@ -6,6 +6,7 @@ import type { Draft } from "../flows/model/draft";
 import { SiteModel } from "../models/SiteModel";
 import { Section } from "../settings/parts";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { ConfirmDialog } from "../ui/Dialog";
 import { Empty } from "../ui/states";
 import { begun } from "./shape";
@@ -14,23 +15,22 @@ import { begun } from "./shape";
 export function Outgrown({ site, draft, reason }: { site: Site; draft: Draft; reason: string }) {
   const [isReplacing, setIsReplacing] = useState(false);
   return (
-    <div className="page">
-      <div className="settings-content">
-        <div className="card agent-outgrown">
-          <Empty icon={Workflow} title="This site's flow has outgrown this page">
-            <p>{reason} The flow editor shows all of it.</p>
-            <Link className="button primary" href={`/sites/${site.key}/flow`}>
-              Open in the flow editor
-            </Link>
-            <Button look="quiet" small onClick={() => setIsReplacing(true)}>
-              Start again with a simple AI agent
-            </Button>
-          </Empty>
-        </div>
-        <Section title="Model" lead="Every AI agent in the flow uses it. A change here applies at once.">
-          <SiteModel site={site} />
-        </Section>
+    <Column>
+      {" "}
+      <div className="card agent-outgrown">
+        <Empty icon={Workflow} title="This site's flow has outgrown this page">
+          <p>{reason} The flow editor shows all of it.</p>
+          <Link className="button primary" href={`/sites/${site.key}/flow`}>
+            Open in the flow editor
+          </Link>
+          <Button look="quiet" small onClick={() => setIsReplacing(true)}>
+            Start again with a simple AI agent
+          </Button>
+        </Empty>
       </div>
+      <Section title="Model" lead="Every AI agent in the flow uses it. A change here applies at once.">
+        <SiteModel site={site} />
+      </Section>
       {isReplacing && (
         <ConfirmDialog
           title="Start again with a simple AI agent?"
@@ -42,6 +42,6 @@ export function Outgrown({ site, draft, reason }: { site: Site; draft: Draft; re
           publish, and published versions stay in the editor's history.
         </ConfirmDialog>
       )}
-    </div>
+    </Column>
   );
 }

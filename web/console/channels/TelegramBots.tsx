@@ -14,7 +14,7 @@ export function TelegramBots({ site, channels }: { site: Site; channels: SiteCha
   const bots = channels.filter((channel) => channel.kind === "telegram");
   const [asking, setAsking] = useState<{ replacing?: string }>();
   return (
-    <Section title="Telegram" lead="Customers write to your bot. Your flow and your team answer them from here.">
+    <Section title="Telegram" lead="Visitors write to your bot. Your flow and your team answer them from here.">
       {bots.map((bot) => (
         <ChannelCard
           key={bot.id}
@@ -27,7 +27,7 @@ export function TelegramBots({ site, channels }: { site: Site; channels: SiteCha
           }
         >
           <p className="muted">
-            Give your customers this link:{" "}
+            Give your visitors this link:{" "}
             <a href={`https://t.me/${bot.username}`} target="_blank" rel="noreferrer">
               https://t.me/{bot.username}
             </a>

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import type { Checklist, Site } from "../api/types";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { PageHeader } from "../ui/PageHeader";
 import { Failure, Loaded, Notice } from "../ui/states";
 import { checklistQuery, isComplete, STEPS, setDismissed } from "./queries";
@@ -58,12 +59,11 @@ function describeSteps(site: Site, { refused_origins }: Checklist): Record<(type
 export function ChecklistPage({ site }: { site: Site }) {
   const query = useQuery(checklistQuery(site.key));
   return (
-    <div className="page">
-      <div className="settings-content">
-        <PageHeader title="Get started" lead={`Four steps for ${site.name}, in any order. Each ticks itself.`} />
-        <Loaded query={query}>{(checklist) => <Steps site={site} checklist={checklist} />}</Loaded>
-      </div>
-    </div>
+    <Column>
+      {" "}
+      <PageHeader title="Get started" lead={`Four steps for ${site.name}, in any order. Each ticks itself.`} />
+      <Loaded query={query}>{(checklist) => <Steps site={site} checklist={checklist} />}</Loaded>
+    </Column>
   );
 }
 

@@ -52,7 +52,7 @@ function Articles({ siteKey: key }: { siteKey: string }) {
   return (
     <ListSection
       title="Articles"
-      lead="Members insert these articles from the composer. An AI agent with the knowledge extension searches them."
+      lead="Read from a source, uploaded, or written here."
       actions={
         <>
           <Button icon={Upload} busy={upload.isPending} onClick={() => fileInput.current?.click()}>

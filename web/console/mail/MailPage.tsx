@@ -25,7 +25,7 @@ export function MailPage() {
     <>
       <PageHeader
         title="E-mail"
-        lead="How mail is sent, for all sites. To receive it, connect a mailbox under Site, Channels."
+        lead="How mail is sent, for all sites. To receive it, connect a mailbox under Site, E-mail and Telegram."
       />
       <Loaded query={useQuery(smtpQuery)}>{(smtp) => <Sending smtp={smtp} />}</Loaded>
       <MailAccounts />

@@ -11,10 +11,10 @@ import { Unsaved } from "../editing/Unsaved";
 import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
 import { useSubmit } from "../ui/Form";
+import { PageHeader } from "../ui/PageHeader";
 import { Segmented } from "../ui/Segmented";
 import { Empty, Failure, Loaded, Notice } from "../ui/states";
 import { Time } from "../ui/time";
-import { useTitle } from "../ui/title";
 import { ImportExport } from "./ImportExport";
 import { runsQuery, type ScenarioRun, type Standing, standingsQuery, startRun } from "./queries";
 import { RunProgress, spent, whyUnfinished } from "./RunProgress";
@@ -22,7 +22,6 @@ import { ScenarioDialog, scenarioDraft } from "./ScenarioDialog";
 import { ScenarioRow } from "./ScenarioRow";
 
 export default function ScenariosPage({ site }: { site: Site }) {
-  useTitle("Scenarios");
   const { key } = site;
   const standings = useQuery(standingsQuery(key));
   const runs = useQuery(runsQuery(key)).data ?? [];
@@ -52,8 +51,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
       return (
         <div className="card">
           <Empty icon={FlaskConical} title="No scenarios yet">
-            A scenario is a conversation that your flow must get right. Save one from the inbox, write one here, or
-            import a CSV of questions.
+            Save a conversation from its menu in the inbox, write one here, or import a CSV of questions.
           </Empty>
         </div>
       );
@@ -93,12 +91,14 @@ export default function ScenariosPage({ site }: { site: Site }) {
   }
 
   return (
-    <>
-      <header className="bar flow-bar scenarios-bar">
-        <h1>Scenarios</h1>
+    <div className="page scenarios-page">
+      <PageHeader
+        title="Test scenarios"
+        lead="Conversations that your flow must get right. Publishing plays them first."
+      >
         <Unsaved draft={scenarioDraft(key)} />
         <Button icon={Plus} onClick={() => setEditing({})}>
-          New scenario
+          Add scenario
         </Button>
         {Boolean(standings.data?.length) && (
           <Button look="primary" icon={Play} busy={busy} onClick={() => start.submit({})}>
@@ -106,7 +106,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
           </Button>
         )}
         <ImportExport site={key} />
-      </header>
+      </PageHeader>
       {(start.error || running.length > 0) && (
         <div className="scenarios-status">
           <Failure error={start.error} />
@@ -115,9 +115,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
           ))}
         </div>
       )}
-      <div className="page scenarios-page">
-        <Loaded query={standings}>{list}</Loaded>
-      </div>
+      <Loaded query={standings}>{list}</Loaded>
       {editing && <ScenarioDialog site={key} scenario={editing.scenario} onClose={() => setEditing(undefined)} />}
       {deleting && (
         <ConfirmDialog
@@ -129,7 +127,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
           Its results are deleted with it.
         </ConfirmDialog>
       )}
-    </>
+    </div>
   );
 }
 

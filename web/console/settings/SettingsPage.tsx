@@ -1,27 +1,64 @@
 import "./settings.css";
-import { Cpu, Globe, History, KeyRound, LockKeyhole, Mail, UserRound, UsersRound } from "lucide-react";
+import { Cpu, Globe, History, KeyRound, LockKeyhole, LogIn, Mail, UserRound, UsersRound } from "lucide-react";
+import type { ComponentType } from "react";
 import { Redirect } from "wouter";
 import { MailPage } from "../mail/MailPage";
 import { ModelsPage } from "../models/ModelsPage";
 import { useIsAdmin } from "../session/session";
-import { SideNav } from "../ui/SideNav";
+import { Column } from "../ui/Column";
+import { type NavPage, SideNav } from "../ui/SideNav";
 import { AccountPage } from "./AccountPage";
 import { AdminLogPage } from "./AdminLogPage";
 import { MembersPage } from "./MembersPage";
 import { SecretsPage } from "./SecretsPage";
+import { SignInSettings } from "./SignInSettings";
 import { SitesPage } from "./SitesPage";
 import { TokensPage } from "./TokensPage";
 
-const PAGES = [
-  { path: "sites", label: "Sites", icon: Globe, component: SitesPage },
-  { path: "members", label: "Members", icon: UsersRound, component: MembersPage },
-  { path: "models", label: "Models", icon: Cpu, component: ModelsPage, forAdmins: true },
-  { path: "secrets", label: "Secrets", icon: LockKeyhole, component: SecretsPage, forAdmins: true },
-  { path: "mail", label: "E-mail", icon: Mail, component: MailPage, forAdmins: true },
-  { path: "tokens", label: "Tokens", icon: KeyRound, component: TokensPage },
-  { path: "admin-log", label: "Admin log", icon: History, component: AdminLogPage, forAdmins: true },
-  { path: "account", label: "Account", icon: UserRound, component: AccountPage },
-];
+interface Page extends NavPage {
+  component: ComponentType;
+  forAdmins?: boolean;
+}
+
+const GROUPS: Record<string, Page[]> = {
+  Team: [
+    { path: "sites", label: "Sites", icon: Globe, component: SitesPage },
+    { path: "members", label: "Members", icon: UsersRound, keywords: "invite team agents", component: MembersPage },
+    {
+      path: "sign-in",
+      label: "Sign-in",
+      icon: LogIn,
+      keywords: "security require second factor 2fa single sign-on sso openid",
+      component: SignInSettings,
+      forAdmins: true,
+    },
+    {
+      path: "admin-log",
+      label: "Admin log",
+      icon: History,
+      keywords: "jobs",
+      component: AdminLogPage,
+      forAdmins: true,
+    },
+  ],
+  Connections: [
+    { path: "models", label: "Models", icon: Cpu, keywords: "ai llm api key", component: ModelsPage, forAdmins: true },
+    { path: "mail", label: "E-mail", icon: Mail, keywords: "email smtp server", component: MailPage, forAdmins: true },
+    { path: "secrets", label: "Secrets", icon: LockKeyhole, component: SecretsPage, forAdmins: true },
+  ],
+  You: [
+    {
+      path: "account",
+      label: "Account",
+      icon: UserRound,
+      keywords: "alerts notifications push password second factor 2fa sessions shortcuts",
+      component: AccountPage,
+    },
+    { path: "tokens", label: "Tokens", icon: KeyRound, keywords: "api mcp", component: TokensPage },
+  ],
+};
+
+const PAGES = Object.entries(GROUPS).flatMap(([group, pages]) => pages.map((page) => ({ ...page, group })));
 
 export function useSettingsPages() {
   const isAdmin = useIsAdmin();
@@ -35,11 +72,9 @@ export function SettingsPage({ path }: { path?: string }) {
   if (!current) return <Redirect to="/settings" replace />;
   return (
     <SideNav label="Settings" title="Settings" base="/settings" pages={pages} current={current} isIndex={!path}>
-      <div className="page" key={current.path}>
-        <div className="settings-content">
-          <current.component />
-        </div>
-      </div>
+      <Column key={current.path}>
+        <current.component />
+      </Column>
     </SideNav>
   );
 }

@@ -37,7 +37,7 @@ export function SiteGeneral({ site }: { site: Site }) {
   return (
     <>
       <Section
-        title="General"
+        title="Name and origins"
         lead="The widget connects from these origins and no others. Removing one ends its open chats."
       >
         <EditForm editable={general}>{(fields) => <SiteFields {...fields} />}</EditForm>

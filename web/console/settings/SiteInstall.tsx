@@ -1,11 +1,9 @@
 import type { Site } from "../api/types";
-import { useIsAdmin, useSession } from "../session/session";
+import { useSession } from "../session/session";
 import { Copyable } from "../ui/Copyable";
 import { useStored } from "../ui/stored";
-import { SiteViewHosts } from "../view/SiteViewHosts";
 import { Section } from "./parts";
 import { ReadyMadeChoices } from "./ReadyMadeChoices";
-import { SiteRegions } from "./SiteRegions";
 
 function snippet(publicUrl: string, key: string, functions: string[]): string {
   const attribute = functions.length > 0 ? `\n  data-functions="${functions.join(" ")}"` : "";
@@ -29,18 +27,12 @@ export function SiteInstall({ site }: { site: Site }) {
   return (
     <>
       <Section
-        title="Install"
+        title="The snippet"
         lead="Put this on every page. The first script is needed only to declare functions before the widget loads."
       >
         <Copyable label="Snippet" text={snippet(useSession().public_url, site.key, functions)} />
         <ReadyMadeChoices chosen={functions} onChange={(chosen) => setFunctions(() => chosen)} />
       </Section>
-      {useIsAdmin() && (
-        <>
-          <SiteRegions site={site} />
-          <SiteViewHosts site={site} />
-        </>
-      )}
       <Section
         title="Declare a function"
         lead="Put this after the snippet. Your team can then run it from a conversation."

@@ -49,7 +49,7 @@ export function SiteMail({ site }: { site: Site }) {
             <TextField
               {...text("reply_to")}
               type="email"
-              hint="Where answers by e-mail go. Empty means the mailbox under Channels, or else the sender's address."
+              hint="Where answers by e-mail go. Empty means the mailbox above, or else the sender's address."
             />
             <TextField
               {...text("return_url")}

@@ -42,7 +42,7 @@ export function SiteRegions({ site }: { site: Site }) {
   return (
     <Section
       title="Protect parts of your pages"
-      lead="List CSS selectors, one to a line. They apply to the functions above, and your site need not change."
+      lead="List CSS selectors, one to a line. They apply to the ready-made functions, and your site need not change."
     >
       <EditForm editable={regionsOf(site.key)}>
         {({ text }) => (

@@ -46,7 +46,7 @@ function ThisMonth({ site }: { site: Site }) {
 export function SiteSpending({ site }: { site: Site }) {
   return (
     <Section
-      title="Spending on models"
+      title="Budget"
       lead="The AI's answers, suggestions, tests and scenarios all count, at the prices that you entered with each model."
     >
       <ThisMonth site={site} />

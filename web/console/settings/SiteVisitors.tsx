@@ -7,11 +7,12 @@ import { CHANNEL_NAMES } from "../channels/marks";
 import { useVisitorActions } from "../inbox/visitorActions";
 import { Avatar } from "../ui/Avatar";
 import { Badge } from "../ui/Badge";
+import { Column } from "../ui/Column";
 import { MoreMenu } from "../ui/Menu";
+import { PageHeader } from "../ui/PageHeader";
 import { Segmented } from "../ui/Segmented";
 import { Empty, Loaded, LoadMore } from "../ui/states";
 import { QUERY_CHARS, useSettled } from "../ui/words";
-import { ListSection } from "./parts";
 
 const VIEWS = { known: "Known", blocked: "Blocked" };
 const FIND = "Find by name, address or user ID";
@@ -30,12 +31,14 @@ export function SiteVisitors({ site: { key } }: { site: Site }) {
   });
 
   return (
-    <>
-      <ListSection
+    <Column>
+      <PageHeader
         title="Visitors"
         lead="Everyone who has signed in, has written by e-mail or Telegram, or whom a page has described, with or without a conversation."
-        actions={<Segmented label="Show" options={VIEWS} value={view} onChange={setView} />}
       >
+        <Segmented label="Show" options={VIEWS} value={view} onChange={setView} />
+      </PageHeader>
+      <div className="card">
         <div className="settings-tools">
           <input
             className="input"
@@ -60,9 +63,9 @@ export function SiteVisitors({ site: { key } }: { site: Site }) {
             );
           }}
         </Loaded>
-      </ListSection>
+      </div>
       <LoadMore query={query} />
-    </>
+    </Column>
   );
 }
 
@@ -74,7 +77,13 @@ function Nobody({ q, blocked }: { q?: string; blocked?: boolean }) {
       </Empty>
     );
   }
-  if (blocked) return <Empty icon={Ban} title="Nobody is blocked" />;
+  if (blocked) {
+    return (
+      <Empty icon={Ban} title="Nobody is blocked">
+        To block a visitor, use the menu beside their name, here or in a conversation.
+      </Empty>
+    );
+  }
   return (
     <Empty icon={UsersRound} title="No known visitors">
       They appear here once a page says who they are.

@@ -8,11 +8,12 @@ import type { Site } from "../api/types";
 import { EditForm } from "../editing/EditForm";
 import type { Fields } from "../editing/fields";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { Dialog } from "../ui/Dialog";
 import { Form, SelectField, TextField, text } from "../ui/Form";
+import { PageHeader } from "../ui/PageHeader";
 import { Loaded } from "../ui/states";
 import { hasWords } from "../ui/words";
-import { Section } from "./parts";
 import { ENGLISH, fieldOf, type Languages, languageName, overridesIn, type WordingValues, wordingOf } from "./wording";
 
 const builtInQuery = queryOptions({
@@ -31,26 +32,29 @@ export function SiteWording({ site }: { site: Site }) {
   }
 
   return (
-    <Section
-      title="Wording"
-      lead="Reword anything that the widget, its e-mails and a flow's default texts say, or add a language. The built-in translations are model-written."
-    >
-      <Loaded query={useQuery(builtInQuery)}>
-        {(builtIn) => (
-          <EditForm editable={wordingOf(site.key)}>
-            {(fields, saved) => (
-              <Strings
-                site={site}
-                builtIn={builtIn}
-                fields={fields}
-                tag={tag ?? saved.fallback ?? ENGLISH}
-                onTag={setTag}
-                onAdd={() => setAdding(true)}
-              />
-            )}
-          </EditForm>
-        )}
-      </Loaded>
+    <Column>
+      <PageHeader
+        title="Wording and languages"
+        lead="Reword anything that the widget, its e-mails and a flow's default texts say, or add a language. The built-in translations are model-written."
+      />
+      <div className="card settings-section">
+        <Loaded query={useQuery(builtInQuery)}>
+          {(builtIn) => (
+            <EditForm editable={wordingOf(site.key)}>
+              {(fields, saved) => (
+                <Strings
+                  site={site}
+                  builtIn={builtIn}
+                  fields={fields}
+                  tag={tag ?? saved.fallback ?? ENGLISH}
+                  onTag={setTag}
+                  onAdd={() => setAdding(true)}
+                />
+              )}
+            </EditForm>
+          )}
+        </Loaded>
+      </div>
       {adding && (
         <Dialog title="Add a language" onClose={() => setAdding(false)}>
           <Form action={add} submit="Add" onCancel={() => setAdding(false)}>
@@ -58,7 +62,7 @@ export function SiteWording({ site }: { site: Site }) {
           </Form>
         </Dialog>
       )}
-    </Section>
+    </Column>
   );
 }
 

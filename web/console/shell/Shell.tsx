@@ -1,5 +1,5 @@
 import "./shell.css";
-import { Globe, Inbox, ScrollText, Settings, WifiOff } from "lucide-react";
+import { ChartColumn, Globe, Inbox, ScrollText, Settings, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useAlerts } from "../alerts/alerts";
@@ -18,12 +18,20 @@ import logo from "../ui/logo.svg";
 import { AccountMenu } from "./AccountMenu";
 import { Warnings } from "./Warnings";
 
-const SECTIONS = [
-  { path: "/inbox", label: "Inbox", icon: Inbox },
-  { path: "/sites", label: "Site", icon: Globe },
-  { path: "/audit", label: "Audit", icon: ScrollText },
-  { path: "/settings", label: "Settings", icon: Settings },
-];
+/** The sections that this member has. `holds` says which addresses are in one, and the first that matches counts. */
+function useSections() {
+  const isAdmin = useIsAdmin();
+  const { site, only } = useChosenSite();
+  return [
+    { label: "Inbox", icon: Inbox, href: "/inbox", holds: /^\/inbox/ },
+    ...(isAdmin && site
+      ? [{ label: "Reports", icon: ChartColumn, href: `/sites/${site.key}/reports`, holds: /^\/sites\/.+\/reports/ }]
+      : []),
+    { label: "Site", icon: Globe, href: "/sites", holds: /^\/(sites|runs)/ },
+    { label: "Audit", icon: ScrollText, href: only ? `/audit?site=${only}` : "/audit", holds: /^\/audit/ },
+    { label: "Settings", icon: Settings, href: "/settings", holds: /^\/settings/ },
+  ];
+}
 
 const CONNECTION_LABELS: Record<ConnectionState, string> = {
   connecting: "Connecting",
@@ -34,11 +42,8 @@ const CONNECTION_LABELS: Record<ConnectionState, string> = {
 export function Shell({ children }: { children: ReactNode }) {
   const { socket, state } = useConnection();
   const isAdmin = useIsAdmin();
-  const { site, only } = useChosenSite();
-  const sections = SECTIONS.map((section) => ({
-    ...section,
-    href: section.path === "/audit" && only ? `/audit?site=${only}` : section.path,
-  }));
+  const { site } = useChosenSite();
+  const sections = useSections();
   const [location, navigate] = useLocation();
   const waiting = useAlerts();
   const sitePages = useSitePages();
@@ -48,23 +53,23 @@ export function Shell({ children }: { children: ReactNode }) {
     ...useSettingsPages().map((page) => ({ ...page, detail: "Settings", href: `/settings/${page.path}` })),
   ];
   useCommands(places.map((place) => ({ ...place, group: "Go to", run: () => navigate(place.href) })));
-  const section = SECTIONS.find(({ path }) => location.startsWith(path));
+  const section = sections.find(({ holds }) => holds.test(location));
   return (
     <SocketContext value={socket}>
       <div className="shell">
         <nav className="rail" aria-label="Main">
           <img className="rail-logo" src={logo} alt="Pagehand" width={30} height={30} />
           <SitePicker />
-          {sections.map(({ path, href, label, icon: Icon }) => (
+          {sections.map(({ href, label, icon: Icon }) => (
             <Link
-              key={path}
+              key={label}
               href={href}
               className="rail-link"
-              aria-current={path === section?.path ? "page" : undefined}
+              aria-current={label === section?.label ? "page" : undefined}
             >
               <Icon />
               {label}
-              {path === "/inbox" && waiting > 0 && (
+              {href === "/inbox" && waiting > 0 && (
                 <span className="count">
                   {waiting > 99 ? "99+" : waiting}
                   <span className="visually-hidden"> waiting</span>
@@ -89,7 +94,7 @@ export function Shell({ children }: { children: ReactNode }) {
             {isAdmin && <Warnings />}
           </div>
           <Sending />
-          <ErrorBoundary key={section?.path}>{children}</ErrorBoundary>
+          <ErrorBoundary key={section?.label}>{children}</ErrorBoundary>
         </main>
       </div>
     </SocketContext>

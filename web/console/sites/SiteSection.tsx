@@ -1,16 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import { Globe, Lock } from "lucide-react";
-import { Suspense, useEffect, useEffectEvent } from "react";
+import { lazy, Suspense, useEffect, useEffectEvent } from "react";
 import { Link, Redirect } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import type { Site } from "../api/types";
 import { useShowsChecklist } from "../checklist/queries";
+import { useIsAdmin } from "../session/session";
+import { Column } from "../ui/Column";
 import { ErrorBoundary } from "../ui/ErrorBoundary";
+import { PageHeader } from "../ui/PageHeader";
 import { SideNav } from "../ui/SideNav";
 import { Empty, Loaded, Loading } from "../ui/states";
-import { useTitle } from "../ui/title";
 import { useChosenSite } from "./chosen";
-import { isSitePage, type SitePage, useSitePages } from "./pages";
+import { type CardsPage, isSitePage, useSitePages } from "./pages";
+
+const ReportsPage = lazy(() => import("../reports/ReportsPage"));
 
 /** All that is about one site. With no key in the address, that is the chosen one. */
 export function SiteSection({ siteKey, path }: { siteKey?: string; path?: string }) {
@@ -40,38 +44,44 @@ function Pages({ site, path }: { site: Site; path?: string }) {
   useEffect(() => void remember(), []);
   const showsChecklist = useShowsChecklist(site.key);
   const pages = useSitePages().filter((page) => page.path !== "checklist" || showsChecklist || path === "checklist");
+  const isAdmin = useIsAdmin();
+  // Reports are a section of the console, though their address is under the site's.
+  if (path === "reports") return isAdmin ? <ReportsPage site={site} /> : <ForAdmins />;
   if (showsChecklist === undefined) return <Loading />;
   const base = `/sites/${site.key}`;
   const current = path ? pages.find((page) => page.path === path) : pages[0];
   if (!current && !isSitePage(path)) return <Redirect to={base} replace />;
-  if (!current) {
-    return (
-      <>
-        <h1 className="visually-hidden">Not allowed</h1>
-        <Empty icon={Lock} title="This page is for admins" />
-      </>
-    );
-  }
+  if (!current) return <ForAdmins />;
   return (
     <SideNav label="Site" title={site.name} base={base} pages={pages} current={current} isIndex={!path}>
       <ErrorBoundary key={current.path}>
         <Suspense fallback={<Loading />}>
-          {current.ownLayout ? <current.component site={site} /> : <Cards site={site} page={current} />}
+          {"screen" in current ? <current.screen site={site} /> : <Cards site={site} {...current} />}
         </Suspense>
       </ErrorBoundary>
     </SideNav>
   );
 }
 
-function Cards({ site, page }: { site: Site; page: SitePage }) {
-  const title = `${page.label} · ${site.name}`;
-  useTitle(title);
+function Cards({ site, label, lead, cards, adminCards = [] }: CardsPage & { site: Site; label: string }) {
+  const shown = useIsAdmin() ? [...cards, ...adminCards] : cards;
   return (
-    <div className="page">
-      <div className="settings-content">
-        <h1 className="visually-hidden">{title}</h1>
-        <page.component site={site} />
-      </div>
-    </div>
+    <Column>
+      <PageHeader title={label} lead={lead} />
+      {[...shown.entries()].map(([place, Card]) => (
+        <Card key={place} site={site} />
+      ))}
+    </Column>
+  );
+}
+
+function ForAdmins() {
+  return (
+    <>
+      <h1 className="visually-hidden">Not allowed</h1>
+      <Empty icon={Lock} title="This page is for admins">
+        Ask one of them, whom you find under Settings, Members.
+      </Empty>
+    </>
   );
 }

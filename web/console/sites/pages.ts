@@ -1,7 +1,7 @@
 import {
   BookOpen,
   Bot,
-  ChartColumn,
+  CircleCheckBig,
   Clock,
   Code,
   Fingerprint,
@@ -11,12 +11,9 @@ import {
   ListTree,
   Mail,
   MessageCircleQuestionMark,
-  MessagesSquare,
   ShieldCheck,
   SlidersHorizontal,
-  Sparkles,
   SquareFunction,
-  ThumbsUp,
   UsersRound,
   Wallet,
   Webhook,
@@ -25,7 +22,7 @@ import {
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Site } from "../api/types";
-import { ChannelsPage } from "../channels/ChannelsPage";
+import { SiteChannels } from "../channels/SiteChannels";
 import { ChecklistPage } from "../checklist/ChecklistPage";
 import { SiteKnowledge } from "../knowledge/SiteKnowledge";
 import { useIsAdmin } from "../session/session";
@@ -33,72 +30,160 @@ import { SiteGeneral } from "../settings/SiteGeneral";
 import { SiteHours } from "../settings/SiteHours";
 import { SiteIdentity } from "../settings/SiteIdentity";
 import { SiteInstall } from "../settings/SiteInstall";
-import { SiteMail } from "../settings/SiteMail";
-import { SitePrivacy } from "../settings/SitePrivacy";
 import { SiteRatings } from "../settings/SiteRatings";
+import { SiteRegions } from "../settings/SiteRegions";
 import { SiteReplies } from "../settings/SiteReplies";
+import { SiteRetention } from "../settings/SiteRetention";
 import { SiteSpending } from "../settings/SiteSpending";
 import { SiteVisitors } from "../settings/SiteVisitors";
 import { SiteWording } from "../settings/SiteWording";
 import { SiteWebhooks } from "../settings/webhooks/SiteWebhooks";
 import { SiteSuggestions } from "../suggestions/SiteSuggestions";
 import type { NavPage } from "../ui/SideNav";
+import { SiteViewHosts } from "../view/SiteViewHosts";
 
-export interface SitePage extends NavPage {
-  component: ComponentType<{ site: Site }>;
+type OfSite = ComponentType<{ site: Site }>;
+
+/** A column of cards, under the page's label and a line that says what it is for. */
+export interface CardsPage {
+  lead: string;
+  cards: OfSite[];
+  /** On a page that members have, these follow for admins. */
+  adminCards?: OfSite[];
+}
+
+export type SitePage = NavPage & {
   /** Otherwise only admins have it. */
   forMembers?: boolean;
-  /** It lays itself out, with a heading. Any other page is a column of cards. */
-  ownLayout?: boolean;
-}
+} & (CardsPage | { screen: OfSite });
 
 const AgentPage = lazy(() => import("../agent/AgentPage"));
 const FlowPage = lazy(() => import("../flows/FlowPage"));
 const RunList = lazy(() => import("../flows/trace/RunList"));
 const ScenariosPage = lazy(() => import("../scenarios/ScenariosPage"));
-const ReportsPage = lazy(() => import("../reports/ReportsPage"));
 const UnansweredPage = lazy(() => import("../unanswered/UnansweredPage"));
 const FunctionsPage = lazy(() => import("../catalogue/FunctionsPage"));
 
 const GROUPS: Record<string, SitePage[]> = {
   "Set-up": [
-    { path: "checklist", label: "Get started", icon: ListChecks, component: ChecklistPage, ownLayout: true },
-    { path: "install", label: "Install", icon: Code, component: SiteInstall, forMembers: true },
-    { path: "general", label: "General", icon: SlidersHorizontal, component: SiteGeneral },
-    { path: "functions", label: "Functions", icon: SquareFunction, component: FunctionsPage, ownLayout: true },
-    { path: "webhooks", label: "Webhooks", icon: Webhook, component: SiteWebhooks },
-  ],
-  Answers: [
-    { path: "agent", label: "AI agent", icon: Bot, component: AgentPage, ownLayout: true },
-    { path: "flow", label: "Flow", icon: Workflow, component: FlowPage, ownLayout: true, wide: true },
-    { path: "scenarios", label: "Scenarios", icon: FlaskConical, component: ScenariosPage, ownLayout: true },
-    { path: "runs", label: "Runs", icon: ListTree, component: RunList, ownLayout: true },
-    { path: "knowledge", label: "Knowledge", icon: BookOpen, component: SiteKnowledge },
-    { path: "replies", label: "Replies", icon: Zap, component: SiteReplies, forMembers: true },
-    { path: "suggestions", label: "Suggestions", icon: Sparkles, component: SiteSuggestions },
-    { path: "spending", label: "Spending", icon: Wallet, component: SiteSpending },
-  ],
-  Results: [
-    { path: "reports", label: "Reports", icon: ChartColumn, component: ReportsPage, ownLayout: true },
+    { path: "checklist", label: "Get started", icon: ListChecks, screen: ChecklistPage },
     {
-      path: "unanswered",
-      label: "Unanswered",
-      icon: MessageCircleQuestionMark,
-      component: UnansweredPage,
-      ownLayout: true,
+      path: "install",
+      label: "Install",
+      icon: Code,
+      lead: "Put the widget on your site, and choose what your team can do on a visitor's page.",
+      keywords: "snippet embed script",
+      cards: [SiteInstall],
+      forMembers: true,
+    },
+    {
+      path: "general",
+      label: "General",
+      icon: SlidersHorizontal,
+      lead: "What the site is called, where its widget may load, and how that looks.",
+      keywords: "name origins appearance colour color greeting delete",
+      cards: [SiteGeneral],
+    },
+    {
+      path: "functions",
+      label: "Functions",
+      icon: SquareFunction,
+      keywords: "policies approval",
+      screen: FunctionsPage,
+    },
+    {
+      path: "wording",
+      label: "Wording and languages",
+      icon: Languages,
+      keywords: "translations texts",
+      screen: SiteWording,
+    },
+    {
+      path: "channels",
+      label: "E-mail and Telegram",
+      icon: Mail,
+      lead: "Visitors can write without the widget too. It all comes to the same inbox.",
+      keywords: "channels email mailbox imap reply-to bot",
+      cards: [SiteChannels],
+    },
+    { path: "webhooks", label: "Webhooks", icon: Webhook, screen: SiteWebhooks },
+  ],
+  "AI and flow": [
+    { path: "agent", label: "AI agent", icon: Bot, keywords: "instructions prompt chatbot", screen: AgentPage },
+    {
+      path: "knowledge",
+      label: "Knowledge",
+      icon: BookOpen,
+      lead: "The articles that the AI agent answers from, and that members insert in their replies.",
+      keywords: "articles sources help centre faq",
+      cards: [SiteKnowledge],
+    },
+    { path: "unanswered", label: "Unanswered questions", icon: MessageCircleQuestionMark, screen: UnansweredPage },
+    { path: "flow", label: "Flow", icon: Workflow, keywords: "editor automation", screen: FlowPage, wide: true },
+    { path: "scenarios", label: "Test scenarios", icon: FlaskConical, screen: ScenariosPage },
+    { path: "runs", label: "Runs", icon: ListTree, keywords: "traces history", screen: RunList },
+    {
+      path: "spending",
+      label: "Spending",
+      icon: Wallet,
+      lead: "What this site's use of models costs, and the most that it may.",
+      keywords: "budget cost",
+      cards: [SiteSpending],
     },
   ],
-  Contact: [
-    { path: "channels", label: "Channels", icon: MessagesSquare, component: ChannelsPage },
-    { path: "hours", label: "Hours", icon: Clock, component: SiteHours },
-    { path: "wording", label: "Wording", icon: Languages, component: SiteWording },
-    { path: "mail", label: "Mail", icon: Mail, component: SiteMail },
-    { path: "ratings", label: "Ratings", icon: ThumbsUp, component: SiteRatings },
+  Team: [
+    {
+      path: "hours",
+      label: "Hours and assignment",
+      icon: Clock,
+      lead: "When the team answers, and who gets a conversation that waits.",
+      keywords: "opening availability routing round robin",
+      cards: [SiteHours],
+    },
+    {
+      path: "ratings",
+      label: "Resolving and ratings",
+      icon: CircleCheckBig,
+      lead: "How a conversation ends, and when its visitor is asked whether it helped.",
+      keywords: "idle close satisfaction csat",
+      cards: [SiteRatings],
+    },
+    {
+      path: "replies",
+      label: "Replies",
+      icon: Zap,
+      lead: "What helps the team to answer faster.",
+      keywords: "canned saved macros suggestions",
+      cards: [SiteReplies],
+      adminCards: [SiteSuggestions],
+      forMembers: true,
+    },
   ],
   People: [
-    { path: "visitors", label: "Visitors", icon: UsersRound, component: SiteVisitors, forMembers: true },
-    { path: "identity", label: "Identity", icon: Fingerprint, component: SiteIdentity },
-    { path: "privacy", label: "Privacy", icon: ShieldCheck, component: SitePrivacy },
+    {
+      path: "visitors",
+      label: "Visitors",
+      icon: UsersRound,
+      keywords: "contacts customers blocked erase",
+      screen: SiteVisitors,
+      forMembers: true,
+    },
+    {
+      path: "identity",
+      label: "Identity",
+      icon: Fingerprint,
+      lead: "Let your backend vouch for who is signed in on your site, so that nobody can pose as another.",
+      keywords: "jwt verified users",
+      cards: [SiteIdentity],
+    },
+    {
+      path: "privacy",
+      label: "Privacy",
+      icon: ShieldCheck,
+      lead: "How long conversations are kept, and what your team may see of a visitor's page.",
+      keywords: "retention gdpr private regions live view hosts",
+      cards: [SiteRetention, SiteRegions, SiteViewHosts],
+    },
   ],
 };
 

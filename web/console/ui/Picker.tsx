@@ -12,6 +12,8 @@ export interface Choice {
   group: string;
   label: string;
   detail?: string;
+  /** Words that find it, and are not shown. */
+  keywords?: string;
   icon?: LucideIcon;
   keys?: string;
   /** The server found it for what was typed, so it is not filtered again. */
@@ -39,7 +41,9 @@ export function Picker({ label, placeholder, choices, empty = "Nothing matches."
   const [pointedAt, setPointedAt] = useState<string>();
   const matching = [
     ...choices.filter((choice) => !choice.found && hasWords(choice.label, query)),
-    ...choices.filter((choice) => !choice.found && hasWords(`${choice.label} ${choice.detail ?? ""}`, query)),
+    ...choices.filter(
+      (choice) => !choice.found && hasWords([choice.label, choice.detail, choice.keywords].join(" "), query),
+    ),
     ...choices.filter((choice) => choice.found),
   ];
   const groups = [...Map.groupBy(new Set(matching), (choice) => choice.group)];

@@ -9,6 +9,8 @@ export interface NavPage {
   label: string;
   icon: LucideIcon;
   group?: string;
+  /** Other words by which the palette finds it. */
+  keywords?: string;
   /** The page needs the window's width, so the list beside it shrinks to icons. */
   wide?: boolean;
 }
@@ -24,6 +26,10 @@ interface SideNavProps {
   children: ReactNode;
 }
 
+function reveal(link: HTMLElement | null) {
+  link?.scrollIntoView({ block: "nearest" });
+}
+
 /** A section of the console that has many pages: their list, and beside it the current one. */
 export function SideNav({ label, title, base, pages, current, isIndex, children }: SideNavProps) {
   const Title = isIndex ? "h1" : "p";
@@ -37,6 +43,7 @@ export function SideNav({ label, title, base, pages, current, isIndex, children 
             {pages.map(({ path, label, icon: Icon }) => (
               <Link
                 key={path}
+                ref={path === current.path ? reveal : undefined}
                 href={`${base}/${path}`}
                 title={current.wide ? label : undefined}
                 aria-current={path === current.path ? "page" : undefined}

@@ -34,7 +34,10 @@ export default function UnansweredPage({ site }: { site: Site }) {
   return (
     <div className="page">
       <div className="unanswered">
-        <PageHeader title="Unanswered" lead="What the AI agent could not answer, with the most frequent first.">
+        <PageHeader
+          title="Unanswered questions"
+          lead="What the AI agent could not answer, with the most frequent first."
+        >
           <Segmented
             label="Questions"
             options={{ open: "Open", dismissed: "Dismissed" }}

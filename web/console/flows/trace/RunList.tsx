@@ -5,15 +5,14 @@ import { Link, useSearchParams } from "wouter";
 import { api, body, byCursor } from "../../api/client";
 import type { Run, Site } from "../../api/types";
 import { Prose } from "../../catalogue/Prose";
+import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Loaded, LoadMore } from "../../ui/states";
 import { formatDuration, Time } from "../../ui/time";
-import { useTitle } from "../../ui/title";
 import { FailedCalls, RUN_STATUSES, RunBadge, tokens } from "./RunBadge";
 
 const UNANSWERED = "unanswered";
 
 export default function RunList({ site: { key } }: { site: Site }) {
-  useTitle("Runs");
   // In the address, so that it is still there on the way back from a run.
   const [params, setParams] = useSearchParams();
   const status = (Object.keys(RUN_STATUSES) as Run["status"][]).find((status) => status === params.get("status"));
@@ -28,9 +27,11 @@ export default function RunList({ site: { key } }: { site: Site }) {
     ...byCursor,
   });
   return (
-    <>
-      <header className="bar flow-bar">
-        <h1>Runs</h1>
+    <div className="page">
+      <PageHeader
+        title="Runs"
+        lead="Each time that the flow or the AI agent answered. Open one to see what it did, step by step."
+      >
         <select
           className="input flow-runs-filter"
           aria-label="Status"
@@ -45,24 +46,24 @@ export default function RunList({ site: { key } }: { site: Site }) {
           ))}
           <option value={UNANSWERED}>Left unanswered</option>
         </select>
-      </header>
-      <div className="page">
-        <div className="card">
-          <Loaded query={query}>
-            {({ pages }) => {
-              const runs = pages.flatMap(({ items }) => items);
-              if (runs.length > 0) return <RunTable runs={runs} />;
-              return (
-                <Empty icon={RouteIcon} title={status || unanswered ? "No run has this status" : "No runs yet"}>
-                  Each answer of the published flow is a run. Tests are left out.
-                </Empty>
-              );
-            }}
-          </Loaded>
-        </div>
-        <LoadMore query={query} />
+      </PageHeader>
+      <div className="card">
+        <Loaded query={query}>
+          {({ pages }) => {
+            const runs = pages.flatMap(({ items }) => items);
+            if (runs.length > 0) return <RunTable runs={runs} />;
+            return (
+              <Empty icon={RouteIcon} title={status || unanswered ? "No run has this status" : "No runs yet"}>
+                {status || unanswered
+                  ? "Choose another status."
+                  : "Publish the AI agent or a flow, and each of its answers is listed here. Tests are left out."}
+              </Empty>
+            );
+          }}
+        </Loaded>
       </div>
-    </>
+      <LoadMore query={query} />
+    </div>
   );
 }
 

@@ -6,6 +6,8 @@ import type { Site, Webhook } from "../../api/types";
 import { Avatar } from "../../ui/Avatar";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
+import { Column } from "../../ui/Column";
+import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Loaded } from "../../ui/states";
 import { webhooksQuery } from "./queries";
 import { WebhookDialog } from "./WebhookDialog";
@@ -15,13 +17,15 @@ export function SiteWebhooks({ site }: { site: Site }) {
   const [search] = useSearchParams();
   const base = `/sites/${site.key}/webhooks`;
   return (
-    <Loaded query={useQuery(webhooksQuery(site.key))}>
-      {(webhooks) => {
-        const opened = webhooks.find(({ id }) => id === search.get("id"));
-        if (opened) return <WebhookView key={opened.id} webhook={opened} back={base} />;
-        return <WebhookList site={site} webhooks={webhooks} base={base} />;
-      }}
-    </Loaded>
+    <Column>
+      <Loaded query={useQuery(webhooksQuery(site.key))}>
+        {(webhooks) => {
+          const opened = webhooks.find(({ id }) => id === search.get("id"));
+          if (opened) return <WebhookView key={opened.id} webhook={opened} back={base} />;
+          return <WebhookList site={site} webhooks={webhooks} base={base} />;
+        }}
+      </Loaded>
+    </Column>
   );
 }
 
@@ -29,12 +33,11 @@ function WebhookList({ site, webhooks, base }: { site: Site; webhooks: Webhook[]
   const [adding, setAdding] = useState(false);
   return (
     <>
-      <div className="settings-toolbar">
-        <p className="muted">Your backend gets a signed request when something happens on this site.</p>
+      <PageHeader title="Webhooks" lead="Your backend gets a signed request when something happens on this site.">
         <Button look="primary" icon={Plus} onClick={() => setAdding(true)}>
           Add webhook
         </Button>
-      </div>
+      </PageHeader>
       <div className="card">
         {webhooks.length === 0 ? (
           <Empty icon={WebhookIcon} title="No webhooks">

@@ -8,6 +8,7 @@ import type { Webhook } from "../../api/types";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { ConfirmDialog } from "../../ui/Dialog";
+import { PageHeader } from "../../ui/PageHeader";
 import { Failure, Notice } from "../../ui/states";
 import { Section } from "../parts";
 import { RotateDialog } from "../RotateDialog";
@@ -35,12 +36,12 @@ export function WebhookView({ webhook, back }: { webhook: Webhook; back: string 
 
   return (
     <>
-      <div className="settings-toolbar">
-        <Link href={back} className="button quiet small">
+      <PageHeader title="Webhook" lead="What it is sent, and how each delivery went.">
+        <Link href={back} className="button quiet">
           <ArrowLeft /> All webhooks
         </Link>
-      </div>
-      <Section title="Webhook" lead={<code className="settings-address">{url}</code>}>
+      </PageHeader>
+      <Section title="Address and events" lead={<code className="settings-address">{url}</code>}>
         <div className="settings-wrap">
           {events.map((event) => (
             <Badge key={event}>{event}</Badge>

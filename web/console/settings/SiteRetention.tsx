@@ -35,7 +35,7 @@ function askBeforeErasing(values: { days: string }, saved: { days: number | null
   };
 }
 
-export function SitePrivacy({ site }: { site: Site }) {
+export function SiteRetention({ site }: { site: Site }) {
   return (
     <Section
       title="Retention"

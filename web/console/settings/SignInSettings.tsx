@@ -1,0 +1,9 @@
+import { PageHeader } from "../ui/PageHeader";
+
+export function SignInSettings() {
+  return (
+    <>
+      <PageHeader title="Sign-in" lead="How members get into the console. Your own password is under Account." />
+    </>
+  );
+}
