@@ -96,6 +96,7 @@ fn happening(conversation: &Standing, entry: &Entry) -> Option<Happening> {
         Event::HandedOff { .. } => Some(Happening::HandedOff),
         Event::HandoffPostponed { .. } => Some(Happening::HandoffPostponed),
         Event::Started | Event::Assigned { .. } | Event::Page { .. } => None,
+        Event::TagsChanged { .. } | Event::PriorityChanged { .. } => None,
         Event::GrantStarted { .. } | Event::GrantEnded { .. } | Event::Rated { .. } => None,
     }
 }

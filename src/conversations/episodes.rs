@@ -36,7 +36,17 @@ const LATEST: &str =
 
 pub(super) fn open(tx: &Tx, conversation: &ConversationId, first_seq: i64, at: Timestamp) -> Result<()> {
     let sql = "INSERT INTO episodes (conversation_id, first_seq, opened_at) VALUES (?1, ?2, ?3)";
-    tx.execute(sql, &[conversation, &first_seq, &at])
+    tx.execute(sql, &[conversation, &first_seq, &at])?;
+    // A new conversation has nothing to copy.
+    if first_seq > 1 { copy_triage(tx, conversation) } else { Ok(()) }
+}
+
+/// Reports count every episode under the tags and the priority that its conversation has now.
+pub(super) fn copy_triage(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let sql = "UPDATE episodes SET priority = (SELECT priority FROM conversations WHERE id = ?1),
+                   tag_ids = (SELECT string_agg(tag_id, ' ') FROM conversation_tags WHERE conversation_id = ?1)
+               WHERE conversation_id = ?1";
+    tx.execute(sql, &[conversation])
 }
 
 pub(super) fn reach(tx: &Tx, conversation: &ConversationId, milestone: Milestone, at: Timestamp) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A conversation as members see it.
 
-use super::{entries, grants, responder::Responder};
+use super::{entries, grants, responder::Responder, tags};
 use crate::{
     accounts::{member_rows, visitors},
     db::Tx,
@@ -12,7 +12,7 @@ use crate::{
 pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
     let sql = format!(
         "SELECT c.site_key, c.channel, c.status, c.snoozed_until, c.assignee_id, c.responder, c.is_test, c.browsers,
-             c.subject, c.superseded, c.merged, c.preview, c.waiting_since, c.revision, c.created_at, c.last_activity_at, {}, {}
+             c.priority, c.subject, c.superseded, c.merged, c.preview, c.waiting_since, c.revision, c.created_at, c.last_activity_at, {}, {}
          FROM conversations c JOIN visitors v ON v.id = c.visitor_id
          LEFT JOIN members m ON m.id = c.assignee_id WHERE c.id = ?1",
         visitors::COLUMNS,
@@ -30,6 +30,8 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             status: row.get("status")?,
             snoozed_until: row.get("snoozed_until")?,
             assignee: assigned.then(|| member_rows::read_summary(row)).transpose()?,
+            tags: tags::names_on(tx, id)?,
+            priority: row.get("priority")?,
             with_ai: row.get::<Responder>("responder")? == Responder::Flow,
             is_test: row.get("is_test")?,
             superseded: row.get("superseded")?,

@@ -1,15 +1,16 @@
 //! Lets a search for a visitor's names find them and their conversations, also after the names have changed.
+//! A conversation's tags count among its names.
 
 use std::time::Duration;
 
-use super::{current, entries, revision::announce};
+use super::{current, entries, revision::announce, tags};
 use crate::{
     accounts::visitors,
     broker::Audience,
     db::{Db, Left, Lock, Tx},
     error::Result,
     jobs::Job,
-    protocol::{ConversationId, Subject, Visitor, VisitorId, limits},
+    protocol::{ConversationId, Subject, TagId, Visitor, VisitorId, limits},
     search::{self, words},
 };
 
@@ -35,21 +36,33 @@ pub fn index_visitor(tx: &Tx, id: &VisitorId) -> Result<()> {
             index_names(tx, conversation, id)?;
             announce(tx, site.clone(), conversation);
         } else {
-            let sql = "INSERT INTO search_backlog (subject, seq) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
-            tx.execute(sql, &[conversation, &NAMES])?;
+            index_names_later(tx, conversation)?;
         }
     }
     Ok(())
 }
 
-/// For when a conversation has become the visitor's, or its reply address has changed.
+pub(super) fn index_names_later(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let sql = "INSERT INTO search_backlog (subject, seq) VALUES (?1, ?2) ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[conversation, &NAMES])
+}
+
+/// The same for all the conversations that have a tag.
+pub(super) fn index_holders_later(tx: &Tx, tag: &TagId) -> Result<()> {
+    let sql = "INSERT INTO search_backlog (subject, seq)
+               SELECT conversation_id, ?2 FROM conversation_tags WHERE tag_id = ?1 ON CONFLICT DO NOTHING";
+    tx.execute(sql, &[tag, &NAMES])
+}
+
+/// For when a conversation has become the visitor's, or its reply address or its tags have changed.
 pub(super) fn index_names(tx: &Tx, conversation: &ConversationId, visitor: &VisitorId) -> Result<()> {
     let visitor = visitors::get(tx, visitor)?;
     let sql = "SELECT address FROM reply_addresses WHERE conversation_id = ?1";
     let address = tx.optional(sql, &[conversation], |row| row.get::<String>("address"))?.unwrap_or_default();
     let sql = "SELECT subject FROM conversations WHERE id = ?1";
     let subject = tx.one(sql, &[conversation], |row| row.get::<Option<String>>("subject"))?.unwrap_or_default();
-    search::set(tx, conversation, None, &format!("{} {} {address} {subject}", names(&visitor), visitor.label))
+    let tags = tags::names_on(tx, conversation)?.join(" ");
+    search::set(tx, conversation, None, &format!("{} {} {address} {subject} {tags}", names(&visitor), visitor.label))
 }
 
 /// What the site signed, their contact, and those values of `user:data` whose keys are like `name`, `last_name` or `email`.

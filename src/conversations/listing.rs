@@ -5,7 +5,10 @@ use std::{cmp::Reverse, collections::HashSet};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::{entries, inbox};
+use super::{
+    entries, inbox,
+    tags::{self, Folded},
+};
 use crate::{
     db::{Conditions, Db, Tx},
     error::{Error, Result},
@@ -27,7 +30,11 @@ pub struct Filter {
     #[param(inline)]
     pub view: Option<View>,
     pub visitor: Option<VisitorId>,
-    /// Words that one message with its files' names, one note, or the visitor's names with the reply address and the subject must all have. The newest match comes first.
+    /// A tag's name, in any case.
+    #[param(value_type = Option<String>)]
+    pub tag: Option<Folded>,
+    pub priority: Option<Priority>,
+    /// Words that one message with its files' names, one note, or the visitor's names with the reply address, the subject and the tags must all have. The newest match comes first.
     pub q: Option<String>,
     #[param(inline)]
     pub order: Option<Order>,
@@ -53,6 +60,8 @@ pub enum Order {
     Activity,
     /// Longest waiting first, then the others by their activity.
     Waiting,
+    /// Highest priority first, and within each as for `waiting`.
+    Priority,
 }
 
 /// How many open conversations each view has, up to 1,000.
@@ -116,6 +125,10 @@ impl Filter {
         conditions.require_if_some("c.status = ?", &self.status);
         conditions.require_if_some("c.site_key = ?", &self.site);
         conditions.require_if_some("c.visitor_id = ?", &self.visitor);
+        conditions.require_if_some(&tags::is_on("c.id"), &self.tag);
+        if let Some(priority) = &self.priority {
+            require_priority(&mut conditions, priority);
+        }
         match self.view {
             None => {}
             Some(View::Mine) => conditions.require("c.assignee_id = ?", &[&member.id]),
@@ -139,8 +152,18 @@ impl Filter {
     }
 }
 
+fn require_priority<'a>(conditions: &mut Conditions<'a>, priority: &'a Priority) {
+    match priority {
+        Priority::Normal => conditions.require("c.priority = 0", &[]),
+        // The index of priorities leaves out the normal one, and is used only by a query that says so.
+        _ => conditions.require("c.priority = ? AND c.priority <> 0", &[priority]),
+    }
+}
+
 /// Where a conversation stands in a list. Its text is the cursor.
 struct Place {
+    /// In a list that is ordered by it.
+    priority: Option<Priority>,
     /// Whether `time` is when the wait began, not the latest activity.
     waiting: bool,
     time: Timestamp,
@@ -150,12 +173,17 @@ struct Place {
 impl Place {
     fn parse(cursor: &str) -> Option<Self> {
         let (time, id) = cursor.split_once('.')?;
+        let (priority, time) = match time.split_once('p') {
+            Some((rank, time)) => (Some(Priority::from_rank(rank.parse().ok()?)?), time),
+            None => (None, time),
+        };
         let (waiting, time) = time.strip_prefix('w').map_or((false, time), |time| (true, time));
-        Some(Self { waiting, time: Timestamp(time.parse().ok()?), id: id.into() })
+        Some(Self { priority, waiting, time: Timestamp(time.parse().ok()?), id: id.into() })
     }
 
     fn cursor(&self) -> String {
-        format!("{}{}.{}", if self.waiting { "w" } else { "" }, self.time.0, self.id)
+        let rank = self.priority.map(|priority| format!("{}p", priority as i64)).unwrap_or_default();
+        format!("{rank}{}{}.{}", if self.waiting { "w" } else { "" }, self.time.0, self.id)
     }
 }
 
@@ -165,60 +193,105 @@ struct Listing<'a> {
     filter: &'a Filter,
 }
 
+/// A part of a list that is in the order of its times: all of it, or one priority's conversations.
+struct Tier {
+    priority: Option<Priority>,
+    has_rare_tag: bool,
+}
+
 impl Listing<'_> {
     fn browse(&self, cursor: Option<&str>, limit: usize) -> Result<List<Conversation>> {
         let after = cursor.map(|cursor| Place::parse(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
+        let has_rare_tag = self.filter.tag.as_ref().map_or(Ok(false), |tag| tags::is_rare(self.tx, tag))?;
         let mut places = Vec::new();
-        if self.filter.order == Some(Order::Waiting) && after.as_ref().is_none_or(|after| after.waiting) {
-            places = self.longest_waiting(after.as_ref(), limit + 1)?;
-        }
-        if places.len() <= limit {
-            places.extend(self.latest(after.as_ref().filter(|after| !after.waiting), limit + 1)?);
+        for priority in self.priorities_from(after.as_ref())? {
+            let (tier, after) = (Tier { priority, has_rare_tag }, after.as_ref().filter(|at| at.priority == priority));
+            if places.len() <= limit && self.puts_waiting_first() && after.is_none_or(|after| after.waiting) {
+                places.extend(self.longest_waiting(&tier, after, limit + 1)?);
+            }
+            if places.len() <= limit {
+                places.extend(self.latest(&tier, after.filter(|after| !after.waiting), limit + 1)?);
+            }
         }
         let List { items, next_cursor } = List::cut(places, limit, Place::cursor);
         Ok(List { items: items.iter().map(|place| self.get(&place.id)).collect::<Result<_>>()?, next_cursor })
     }
 
-    fn longest_waiting(&self, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
+    /// Those of the tiers that are left to read.
+    fn priorities_from(&self, after: Option<&Place>) -> Result<Vec<Option<Priority>>> {
+        let is_by_priority = self.filter.order == Some(Order::Priority);
+        if after.is_some_and(|after| after.priority.is_some() != is_by_priority) {
+            return Err(Error::bad_cursor());
+        }
+        let mut priorities = if is_by_priority { Priority::HIGHEST_FIRST.map(Some).to_vec() } else { vec![None] };
+        priorities.retain(|priority| {
+            priority.zip(self.filter.priority).is_none_or(|(own, wanted)| own == wanted)
+                && after.is_none_or(|after| *priority <= after.priority)
+        });
+        Ok(priorities)
+    }
+
+    fn puts_waiting_first(&self) -> bool {
+        matches!(self.filter.order, Some(Order::Waiting | Order::Priority))
+    }
+
+    fn conditions_in<'a>(&'a self, tier: &'a Tier) -> Conditions<'a> {
         let mut conditions = self.filter.conditions(self.member);
+        if let Some(priority) = &tier.priority {
+            require_priority(&mut conditions, priority);
+        }
+        if tier.has_rare_tag {
+            conditions.require_if_some(&format!("c.id IN ({})", tags::HOLDERS), &self.filter.tag);
+        }
+        conditions
+    }
+
+    fn longest_waiting(&self, tier: &Tier, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
+        let mut conditions = self.conditions_in(tier);
         conditions.require(self.filter.is_waiting(), &[]);
         if let Some(after) = after {
             conditions.require("(c.waiting_since, c.id) > (?, ?)", &[&after.time, &after.id]);
         }
-        self.places(&conditions, true, limit)
+        self.places(tier, &conditions, true, limit)
     }
 
     /// Reads each status by itself, so that one index serves every list: each call has to update it.
-    fn latest(&self, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
+    fn latest(&self, tier: &Tier, after: Option<&Place>, limit: usize) -> Result<Vec<Place>> {
         let mut places = Vec::new();
         for status in &ConversationStatus::ALL {
-            let mut conditions = self.filter.conditions(self.member);
+            let mut conditions = self.conditions_in(tier);
             match self.filter.status {
                 Some(wanted) if wanted != *status => continue,
                 Some(_) => {}
                 None => conditions.require("c.status = ?", &[status]),
             }
-            if self.filter.order == Some(Order::Waiting) {
+            if self.puts_waiting_first() {
                 conditions.require("c.waiting_since IS NULL", &[]);
             }
             if let Some(after) = after {
                 conditions.require("(c.last_activity_at, c.id) < (?, ?)", &[&after.time, &after.id]);
             }
-            places.extend(self.places(&conditions, false, limit)?);
+            places.extend(self.places(tier, &conditions, false, limit)?);
         }
         places.sort_by_key(|place| Reverse((place.time, place.id.clone())));
         Ok(places)
     }
 
-    fn places(&self, conditions: &Conditions, waiting: bool, limit: usize) -> Result<Vec<Place>> {
+    fn places(&self, tier: &Tier, conditions: &Conditions, waiting: bool, limit: usize) -> Result<Vec<Place>> {
         let (time, direction) = if waiting { ("waiting_since", "ASC") } else { ("last_activity_at", "DESC") };
-        // One visitor's few are found by their own index and sorted. The planner would rather walk the index of times.
-        let order = if self.filter.visitor.is_some() { format!("c.{time} + 0") } else { format!("c.{time}") };
+        // A visitor's or a tag's few are found by their own index and sorted. The planner would rather walk that of times.
+        let order = if self.filter.visitor.is_some() || tier.has_rare_tag {
+            format!("c.{time} + 0")
+        } else {
+            format!("c.{time}")
+        };
         let sql = format!(
             "SELECT c.id, c.{time} FROM conversations c {} ORDER BY {order} {direction}, c.id {direction} LIMIT {limit}",
             conditions.sql()
         );
-        self.tx.all(&sql, &conditions.params, |row| Ok(Place { waiting, time: row.get(time)?, id: row.get("id")? }))
+        self.tx.all(&sql, &conditions.params, |row| {
+            Ok(Place { priority: tier.priority, waiting, time: row.get(time)?, id: row.get("id")? })
+        })
     }
 
     fn search(&self, query: &Query, cursor: Option<&str>, limit: usize) -> Result<List<Conversation>> {

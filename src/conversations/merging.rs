@@ -8,7 +8,7 @@ use super::{
     indexing::index_names,
     reply_address,
     standing::standing,
-    team,
+    tagging, team,
 };
 use crate::{
     accounts::{Actor, members},
@@ -47,6 +47,7 @@ pub(super) fn merge(tx: &Tx, from: &Current, into: &Current) -> Result<()> {
         let actor = Actor { member: members::get(tx, member)?, token: None };
         team::join_or_reopen(tx, &standing(tx, &into.id)?, &actor)?;
     }
+    tagging::inherit(tx, &standing(tx, &into.id)?, &from.id)?;
     episodes::fold(tx, &from.id, &into.id)?;
     reply_address::hand_over(tx, &from.id, &into.id)?;
     [from, into].iter().try_for_each(|either| index_names(tx, &either.id, &source.reach.visitor))?;

@@ -104,6 +104,7 @@ macro_rules! store {
 store!(i64 as Integer, |number| *number, |number| Some(number));
 store!(bool as Integer, |flag| i64::from(*flag), |number| Some(number != 0));
 store!(Timestamp as Integer, |time| time.0, |ms| Some(Timestamp(ms)));
+store!(Priority as Integer, |priority| *priority as i64, |rank| Priority::from_rank(rank));
 store!(String as Text, |text| text.into(), |text| Some(text.into_owned()));
 store!(
     ServerId,
@@ -126,6 +127,7 @@ store!(
     CallId,
     ArticleId,
     SourceId,
+    TagId,
     ScenarioId,
     ScenarioRunId,
     CannedReplyId,

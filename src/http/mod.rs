@@ -46,6 +46,7 @@ mod sockets;
 mod sources;
 mod spending;
 mod suggestions;
+mod tags;
 mod tokens;
 mod unanswered;
 mod unread;
@@ -80,6 +81,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(session::routes())
         .merge(conversations::routes())
         .merge(inbox::routes())
+        .merge(tags::routes())
         .merge(knowledge::routes())
         .merge(sources::routes())
         .merge(unanswered::routes())

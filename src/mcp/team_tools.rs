@@ -16,7 +16,7 @@ use crate::{
     },
     db::{Lock, Tx},
     error::{Error, Result},
-    protocol::{ConversationStatus, List, Scope, limits},
+    protocol::{ConversationStatus, List, Priority, Scope, limits},
 };
 
 /// Smaller than the API's stretches, since all of it goes into a model's context.
@@ -99,6 +99,9 @@ struct ListConversations {
     status: Option<ConversationStatus>,
     /// A site's key.
     site: Option<String>,
+    /// The name of a tag that they must have.
+    tag: Option<String>,
+    priority: Option<Priority>,
     /// Words that a message, a note or the visitor's name must have.
     search: Option<String>,
     /// The `next_cursor` of the answer before, to read on.
@@ -112,7 +115,8 @@ impl TeamTool for ListConversations {
 
     async fn run(self, door: &Door, _: CancellationToken) -> Result<CallToolResult> {
         let (member, site) = (door.actor.member.clone(), self.site.as_deref().map(Into::into));
-        let filter = listing::Filter { status: self.status, site, q: self.search, ..Default::default() };
+        let (tag, priority) = (self.tag.map(Into::into), self.priority);
+        let filter = listing::Filter { status: self.status, site, tag, priority, q: self.search, ..Default::default() };
         let mut list = listing::list(&door.app.db, member, filter, self.cursor, CONVERSATIONS_AT_ONCE).await?;
         inbox::with_presence(&door.app.pages, &mut list.items).await;
         success(list)

@@ -70,6 +70,8 @@ pub enum Subject {
     Functions,
     /// A site's sources, and the articles that come from them.
     Sources,
+    /// A site's list of tags.
+    Tags,
     /// A visitor's details.
     Visitors,
     /// Those of a webhook, or of mail.

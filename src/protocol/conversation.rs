@@ -4,7 +4,7 @@ use utoipa::ToSchema;
 
 use super::{
     Attachment, Call, CallerKind, ConversationId, EntryDelivery, Grant, GrantEnd, GrantId, IncomingMail, MemberId,
-    MemberSummary, Rating, RatingAbout, RatingId, RunId, SiteKey, Timestamp, Via, Visitor, VisitorId,
+    MemberSummary, Priority, Rating, RatingAbout, RatingId, RunId, SiteKey, Timestamp, Via, Visitor, VisitorId,
 };
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -21,6 +21,9 @@ pub struct Conversation {
     /// Who is to answer. The first member to join becomes it, unless there is one.
     #[schema(required)]
     pub assignee: Option<MemberSummary>,
+    /// Their names, in alphabetical order. The visitor never sees these, nor the priority.
+    pub tags: Vec<String>,
+    pub priority: Priority,
     /// Whether the site's flow is answering, so that no member needs to.
     pub with_ai: bool,
     /// A test of the site's draft flow. No list includes it.
@@ -226,6 +229,15 @@ pub enum Event {
     /// Members only.
     Snoozed {
         until: Timestamp,
+    },
+    /// With the names that the tags had then. Members only.
+    TagsChanged {
+        added: Vec<String>,
+        removed: Vec<String>,
+    },
+    /// Members only.
+    PriorityChanged {
+        priority: Priority,
     },
     /// A snooze ended. Members only.
     Woke,

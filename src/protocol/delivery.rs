@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use super::{ConversationId, DeliveryId, Entry, SiteKey, Timestamp, Visitor, WebhookId};
+use super::{ConversationId, DeliveryId, Entry, Priority, SiteKey, Timestamp, Visitor, WebhookId};
 
 /// Something that the server sends to another system, and how that has gone so far.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -64,6 +64,10 @@ pub enum WebhookEvent {
     ConversationResolved,
     #[serde(rename = "conversation.rated")]
     ConversationRated,
+    #[serde(rename = "conversation.tags_changed")]
+    ConversationTagsChanged,
+    #[serde(rename = "conversation.priority_changed")]
+    ConversationPriorityChanged,
     #[serde(rename = "message.created")]
     MessageCreated,
     #[serde(rename = "call.ended")]
@@ -84,6 +88,9 @@ pub struct WebhookData<'a> {
     pub site: &'a SiteKey,
     pub conversation: &'a ConversationId,
     pub visitor: &'a Visitor,
+    /// The conversation's, like `priority`, as they were a moment after the event.
+    pub tags: &'a [String],
+    pub priority: Priority,
     /// The entry that the event is about. For `conversation.created`, the first one.
     pub entry: &'a Entry,
 }

@@ -54,6 +54,7 @@ ids! {
     ArticleId "art",
     SourceId "src",
     CannedReplyId "can",
+    TagId "tag",
     ModelId "mod",
     RatingId "rat",
     RunId "run",

@@ -25,6 +25,7 @@ mod reply_route;
 mod scenario;
 mod time;
 mod tool_name;
+mod triage;
 mod view;
 mod widget;
 
@@ -49,6 +50,7 @@ pub use reply_route::*;
 pub use scenario::*;
 pub use time::Timestamp;
 pub use tool_name::*;
+pub use triage::*;
 pub use view::*;
 pub use widget::*;
 

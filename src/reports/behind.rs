@@ -206,7 +206,7 @@ fn counts_for(figure: Figure, episode: &Episode) -> bool {
 
 fn rated(tx: &Tx, selected: &Selected, figure: Figure, narrowing: &Narrowing) -> Result<Found> {
     let mut found = Found::new();
-    ratings::each(tx, selected, |rating| {
+    ratings::each(tx, selected, false, |rating| {
         let is_of_figure = figure == Figure::Ratings || rating.is_about_ai == (figure == Figure::AiRatings);
         if is_of_figure && narrowing.helped.is_none_or(|helped| helped == rating.helped) {
             let detail = Detail { helped: Some(rating.helped), comment: rating.comment, ..Detail::at(rating.at) };

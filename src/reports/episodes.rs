@@ -7,9 +7,10 @@ use super::{
     verdicts::{Verdict, Verdicts},
 };
 use crate::{
+    conversations::tags,
     db::{Conditions, Row, Tx},
     error::Result,
-    protocol::{Channel, ConversationId, HandoffCause, MemberId, Timestamp},
+    protocol::{Channel, ConversationId, HandoffCause, MemberId, Priority, Timestamp},
 };
 
 /// A visitor who has been silent for this long after an answer has left.
@@ -32,6 +33,9 @@ pub(super) struct Episode {
     pub first_seq: i64,
     pub began_at: Timestamp,
     pub channel: Channel,
+    pub priority: Priority,
+    /// With spaces between them. Some may have been removed since.
+    pub tag_ids: Option<String>,
     /// Who replied first.
     pub member: Option<MemberId>,
     pub outcome: Outcome,
@@ -48,14 +52,16 @@ pub(super) fn each(
     verdicts: &Verdicts,
     mut visit: impl FnMut(Episode) -> Result<()>,
 ) -> Result<()> {
-    let Selected { site, period, member, channel, now } = selected;
+    let Selected { site, period, member, channel, tag, priority, now } = selected;
     let mut conditions = Conditions::default();
     conditions.require("site_key = ? AND began_at >= ? AND began_at < ?", &[site, &period.from, &period.to]);
     conditions.require_if_some("person_replied_by = ?", member);
     conditions.require_if_some("channel = ?", channel);
+    conditions.require_if_some("priority = ?", priority);
+    conditions.require_if_some(&tags::is_on("episodes.conversation_id"), tag);
     let sql = format!(
         "SELECT conversation_id, first_seq, began_at, channel, person_needed_at, person_replied_at, person_replied_by,
-             resolved_at, handoff_cause, handoff_reason, answered_at, ai_answered
+             resolved_at, handoff_cause, handoff_reason, answered_at, ai_answered, priority, tag_ids
          FROM episodes {}",
         conditions.sql()
     );
@@ -91,6 +97,8 @@ fn read(row: &Row, verdicts: &Verdicts, now: Timestamp) -> Result<Episode> {
         first_seq: key.1,
         began_at,
         channel: row.get("channel")?,
+        priority: row.get("priority")?,
+        tag_ids: row.get("tag_ids")?,
         member: row.get("person_replied_by")?,
         outcome,
         handoff: cause.map(|cause| row.get("handoff_reason").map(|reason| (cause, reason))).transpose()?,

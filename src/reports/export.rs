@@ -27,6 +27,8 @@ pub enum Table {
     Hours,
     Members,
     Channels,
+    Tags,
+    Priorities,
     Handoffs,
     Functions,
     Spending,
@@ -97,6 +99,16 @@ impl Report {
                 let rows =
                     channels.map(|of| [vec![wire_name(&of.channel).into()], cells(FIGURES, &of.figures)].concat());
                 ([vec!["channel"], figures].concat(), rows.collect())
+            }
+            Table::Tags => {
+                let rows = self.tags.iter().map(|of| [vec![as_text(&of.tag)], cells(FIGURES, &of.figures)].concat());
+                ([vec!["tag"], figures].concat(), rows.collect())
+            }
+            Table::Priorities => {
+                let priorities = self.priorities.iter();
+                let rows =
+                    priorities.map(|of| [vec![wire_name(&of.priority).into()], cells(FIGURES, &of.figures)].concat());
+                ([vec!["priority"], figures].concat(), rows.collect())
             }
             Table::Handoffs => {
                 let rows = self.handoffs.iter().flat_map(|of| {

@@ -1,4 +1,4 @@
-//! The numbers that a report gives for the whole period, and again for each day, member and channel.
+//! The numbers that a report gives for the whole period, and again for each day, member, channel, tag and priority.
 
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -76,6 +76,11 @@ pub(super) struct Tally {
 }
 
 impl Tally {
+    pub fn is_empty(&self) -> bool {
+        let Votes { helped, not_helped } = self.figures.ratings.all;
+        self.figures.conversations + helped + not_helped == 0
+    }
+
     pub fn add_episode(&mut self, episode: &Episode) {
         let figures = &mut self.figures;
         figures.conversations += 1;

@@ -1,7 +1,8 @@
 //! Counts a period, and the one before it.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
+use foldhash::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -15,9 +16,10 @@ use super::{
 };
 use crate::{
     accounts::members,
+    conversations::tags,
     db::Tx,
     error::Result,
-    protocol::{Channel, HandoffCause, MemberId, MemberSummary, Timestamp, wire_name},
+    protocol::{Channel, HandoffCause, MemberId, MemberSummary, Priority, Timestamp, wire_name},
 };
 
 const MOST_REASONS: usize = 5;
@@ -36,9 +38,10 @@ pub struct Report {
     /// The busiest first, as in the lists below. A conversation counts for the member who replied first.
     pub members: Vec<OfMember>,
     pub channels: Vec<OfChannel>,
-    /// Empty, since conversations have no tags.
-    #[schema(value_type = Vec<Object>)]
-    pub tags: [(); 0],
+    /// A conversation counts for each tag that it has now.
+    pub tags: Vec<OfTag>,
+    /// The highest first. A conversation counts for the one that it has now.
+    pub priorities: Vec<OfPriority>,
     pub handoffs: Vec<Handoffs>,
     /// At most 200.
     pub functions: Vec<Function>,
@@ -94,6 +97,23 @@ pub struct OfChannel {
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = ReportTag)]
+pub struct OfTag {
+    /// Its name.
+    pub tag: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = ReportPriority)]
+pub struct OfPriority {
+    pub priority: Priority,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Serialize, ToSchema)]
 #[schema(as = ReportHandoffs)]
 pub struct Handoffs {
     pub cause: HandoffCause,
@@ -127,6 +147,9 @@ struct Parts {
     hours: [[u64; 24]; 7],
     members: BTreeMap<MemberId, Tally>,
     channels: BTreeMap<&'static str, (Channel, Tally)>,
+    /// By id, for each of the site's tags.
+    tags: HashMap<Arc<str>, Tally>,
+    priorities: BTreeMap<Priority, Tally>,
     handoffs: BTreeMap<HandoffCause, BTreeMap<String, u64>>,
     functions: Vec<Function>,
     spending: BTreeMap<Use, Sums>,
@@ -137,6 +160,15 @@ impl Parts {
         let (_, of_channel) = self.channels.entry(wire_name(&channel)).or_insert_with(|| (channel, Tally::default()));
         let of_member = member.map(|id| self.members.entry(id.clone()).or_default());
         of_member.into_iter().chain([of_channel])
+    }
+
+    fn add_by_triage(&mut self, priority: Priority, tag_ids: Option<&str>, add: impl Fn(&mut Tally)) {
+        add(self.priorities.entry(priority).or_default());
+        for id in tag_ids.into_iter().flat_map(|ids| ids.split(' ')) {
+            if let Some(tally) = self.tags.get_mut(id) {
+                add(tally);
+            }
+        }
     }
 
     /// Returns their sum.
@@ -153,6 +185,8 @@ impl Parts {
 pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
     let before = Selected { period: selected.period.before()?, ..selected.clone() };
     let (verdicts, mut parts) = (verdicts::read(tx, &selected.site, before.period.from)?, Parts::default());
+    let tags = tags::of_site(tx, &selected.site)?;
+    parts.tags.extend(tags.iter().map(|tag| (tag.id.0.clone(), Tally::default())));
     let period = count_period(tx, selected, &verdicts, Some(&mut parts))?;
     let previous = count_period(tx, &before, &verdicts, None)?;
     let members = members::list(tx)?.into_iter().chain(members::list_removed(tx)?).filter_map(|member| {
@@ -161,6 +195,11 @@ pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
     });
     let members = most_first(members, |one| one.figures.conversations);
     let channels = parts.channels.into_values().map(|(channel, tally)| OfChannel { channel, figures: tally.finish() });
+    let tags = tags.into_iter().filter_map(|tag| {
+        let tally = parts.tags.remove(&tag.id.0).filter(|tally| !tally.is_empty())?;
+        Some(OfTag { tag: tag.name, figures: tally.finish() })
+    });
+    let priorities = parts.priorities.into_iter().rev();
     let spending = most_first(parts.spending.into_iter(), |(_, sums)| sums.tokens()).into_iter();
     parts.functions.truncate(MOST_FUNCTIONS);
     Ok(Report {
@@ -170,7 +209,8 @@ pub(super) fn count(tx: &Tx, selected: &Selected) -> Result<Report> {
         hours: parts.hours,
         members,
         channels: most_first(channels, |one| one.figures.conversations),
-        tags: [],
+        tags: most_first(tags, |one| one.figures.conversations),
+        priorities: priorities.map(|(priority, tally)| OfPriority { priority, figures: tally.finish() }).collect(),
         handoffs: most_first(parts.handoffs.into_iter().map(handoffs), |one| one.conversations),
         functions: parts.functions,
         spending: spending.map(|((purpose, model), sums)| Spending { purpose, model, spent: sums.finish() }).collect(),
@@ -186,6 +226,7 @@ fn count_period(tx: &Tx, selected: &Selected, verdicts: &Verdicts, mut parts: Op
         tallies[period.day_of(episode.began_at)].add_episode(&episode);
         let Some(parts) = &mut parts else { return Ok(()) };
         parts.tallies(episode.channel, episode.member.as_ref()).for_each(|tally| tally.add_episode(&episode));
+        parts.add_by_triage(episode.priority, episode.tag_ids.as_deref(), |tally| tally.add_episode(&episode));
         let (weekday, hour) = period.hour_of(episode.began_at)?;
         parts.hours[weekday][hour] += 1;
         if let Some((cause, reason)) = episode.handoff {
@@ -193,11 +234,13 @@ fn count_period(tx: &Tx, selected: &Selected, verdicts: &Verdicts, mut parts: Op
         }
         Ok(())
     })?;
-    ratings::each(tx, selected, |rating| {
+    let with_tags = parts.as_ref().is_some_and(|parts| !parts.tags.is_empty());
+    ratings::each(tx, selected, with_tags, |rating| {
         total.add_rating(&rating);
         tallies[period.day_of(rating.at)].add_rating(&rating);
         if let Some(parts) = &mut parts {
             parts.tallies(rating.channel, rating.member.as_ref()).for_each(|tally| tally.add_rating(&rating));
+            parts.add_by_triage(rating.priority, rating.tag_ids.as_deref(), |tally| tally.add_rating(&rating));
         }
     })?;
 

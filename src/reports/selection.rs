@@ -5,9 +5,10 @@ use utoipa::IntoParams;
 
 use super::period::Period;
 use crate::{
+    conversations::tags::{self, Folded},
     db::Conditions,
     error::Result,
-    protocol::{Channel, MemberId, SiteKey, Timestamp},
+    protocol::{Channel, MemberId, Priority, SiteKey, Timestamp},
 };
 
 #[derive(Clone, Default, Deserialize, IntoParams)]
@@ -25,12 +26,18 @@ pub struct Selection {
     /// Only the conversations that this member answered first, the ratings of them, their calls and their model requests.
     pub member: Option<MemberId>,
     pub channel: Option<Channel>,
+    /// Only the conversations that now have the tag with this name.
+    #[param(value_type = Option<String>)]
+    pub tag: Option<Folded>,
+    /// Only those that now have this priority.
+    pub priority: Option<Priority>,
 }
 
 impl Selection {
     pub(super) fn resolve(self, site: SiteKey, now: Timestamp) -> Result<Selected> {
         let period = Period::parse(self.from.as_deref(), self.to.as_deref(), self.time_zone.as_deref(), now)?;
-        Ok(Selected { site, period, member: self.member, channel: self.channel, now })
+        let Self { member, channel, tag, priority, .. } = self;
+        Ok(Selected { site, period, member, channel, tag, priority, now })
     }
 }
 
@@ -40,6 +47,8 @@ pub(super) struct Selected {
     pub period: Period,
     pub member: Option<MemberId>,
     pub channel: Option<Channel>,
+    pub tag: Option<Folded>,
+    pub priority: Option<Priority>,
     pub now: Timestamp,
 }
 
@@ -51,6 +60,9 @@ impl Selected {
         conditions.require_if_some("t.member_id = ?", &self.member);
         let in_channel = "EXISTS (SELECT 1 FROM conversations WHERE id = t.conversation_id AND channel = ?)";
         conditions.require_if_some(in_channel, &self.channel);
+        conditions.require_if_some(&tags::is_on("t.conversation_id"), &self.tag);
+        let has_priority = "EXISTS (SELECT 1 FROM conversations WHERE id = t.conversation_id AND priority = ?)";
+        conditions.require_if_some(has_priority, &self.priority);
         conditions
     }
 }

@@ -15,7 +15,9 @@ use crate::{
         entries::{Content, NewEntry},
         episodes,
         ratings::{asking, voting},
-        standing, team,
+        standing,
+        tagging::{self, TagChanges},
+        team,
         visitor::{self, Sender},
     },
     db::{Json, Tx},
@@ -85,6 +87,14 @@ impl<'a> Play<'a> {
     pub fn after(&mut self, seconds: u64) -> &mut Self {
         self.clock = self.clock + Duration::from_secs(seconds);
         self
+    }
+
+    pub fn sort(&self, tags: &[String], priority: Priority) -> Result<()> {
+        let (conversation, by) =
+            (standing(self.tx, &self.id)?, |event| NewEntry::new(assistant(AuthorKind::Flow), event));
+        tagging::change(self.tx, &conversation, &TagChanges { add: tags.to_vec(), remove: Vec::new() }, by)?;
+        tagging::set_priority(self.tx, &conversation, priority, by)?;
+        self.set_back()
     }
 
     pub fn spend(&self, input_tokens: i64, output_tokens: i64) -> Result<()> {

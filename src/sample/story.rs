@@ -8,7 +8,7 @@ use crate::{
     accounts::Actor,
     db::Tx,
     error::Result,
-    protocol::{HandoffCause, SiteKey, Timestamp, UnansweredCause},
+    protocol::{HandoffCause, Priority, SiteKey, Timestamp, UnansweredCause},
 };
 
 const NAMES: [&str; 12] =
@@ -20,6 +20,10 @@ pub struct Story {
     /// How often it is told, beside the others.
     pub weight: usize,
     asks: Vec<String>,
+    #[serde(default)]
+    tags: Vec<String>,
+    #[serde(default)]
+    priority: Priority,
     call: Option<SampleCall>,
     /// Without one, the AI agent hands off for `reason`.
     answer: Option<String>,
@@ -39,6 +43,7 @@ impl Story {
     pub fn tell(&self, tx: &Tx, site: &SiteKey, admin: &Actor, at: Timestamp, dice: &mut StdRng) -> Result<()> {
         let name = NAMES[dice.random_range(0..NAMES.len())];
         let mut play = Play::begin(tx, site, admin, at, name, &self.asks[dice.random_range(0..self.asks.len())])?;
+        play.sort(&self.tags, self.priority)?;
         play.spend(dice.random_range(1_800..4_200), dice.random_range(40..160))?;
         if let Some(call) = &self.call {
             play.after(2).call(call, dice.random_range(15..120))?;

@@ -13,6 +13,7 @@ use crate::{
     conversations::{
         self, entries,
         journal::{self, Line},
+        tagging, tags,
     },
     db::{Db, Lock, Tx},
     deliveries::{
@@ -52,9 +53,16 @@ fn enqueue(tx: &Tx, id: &ConversationId, line: Line) -> Result<()> {
     let mut entry = threads::with_call(tx, entries::get(tx, id, line.seq)?)?;
     entry.call = entry.call.map(|call| call.without_page());
     let webhooks = endpoints::list(tx, &conversation.site)?;
+    let (tags, priority) = (tags::names_on(tx, id)?, tagging::priority(tx, id)?);
     for event in events_of(&entry) {
-        let data =
-            WebhookData { site: &conversation.site, conversation: &conversation.id, visitor: &visitor, entry: &entry };
+        let data = WebhookData {
+            site: &conversation.site,
+            conversation: &conversation.id,
+            visitor: &visitor,
+            tags: &tags,
+            priority,
+            entry: &entry,
+        };
         let payload = WebhookPayload { r#type: event, timestamp: line.at, data };
         for webhook in webhooks.iter().filter(|webhook| webhook.enabled && webhook.events.contains(&event)) {
             let delivery = NewDelivery {
@@ -80,6 +88,8 @@ fn events_of(entry: &Entry) -> impl Iterator<Item = WebhookEvent> {
         (_, Some(Event::HandedOff { .. })) => Some(WebhookEvent::ConversationHandedOff),
         (_, Some(Event::Resolved)) => Some(WebhookEvent::ConversationResolved),
         (_, Some(Event::Rated { .. })) => Some(WebhookEvent::ConversationRated),
+        (_, Some(Event::TagsChanged { .. })) => Some(WebhookEvent::ConversationTagsChanged),
+        (_, Some(Event::PriorityChanged { .. })) => Some(WebhookEvent::ConversationPriorityChanged),
         _ => None,
     };
     (entry.seq == 1).then_some(WebhookEvent::ConversationCreated).into_iter().chain(own)

@@ -12,6 +12,7 @@ mod http_tool;
 mod knowledge;
 mod send_message;
 mod start;
+mod triage;
 mod widget_function;
 mod widget_tools;
 
@@ -38,6 +39,7 @@ pub enum Settings {
     WidgetFunction(widget_function::WidgetFunction),
     AiAgent(ai_agent::AiAgent),
     Handoff(handoff::Handoff),
+    Triage(triage::Triage),
     WidgetTools(widget_tools::WidgetTools),
     HandoffTool(handoff_tool::HandoffTool),
     Knowledge(knowledge::Knowledge),
@@ -62,7 +64,7 @@ impl Settings {
     /// The ports that an edge may leave by. `None` is an edge without one.
     pub fn ports(&self) -> Vec<Option<&str>> {
         match self {
-            Self::Start(_) | Self::SendMessage(_) | Self::AiAgent(_) => vec![None],
+            Self::Start(_) | Self::SendMessage(_) | Self::AiAgent(_) | Self::Triage(_) => vec![None],
             Self::Ask(ask) => ask.buttons.iter().map(|button| Some(button.as_str())).chain([None]).collect(),
             Self::Condition(_) => vec![Some("true"), Some("false")],
             Self::HttpRequest(_) | Self::WidgetFunction(_) => vec![Some(OK), Some(ERROR)],
@@ -88,7 +90,9 @@ impl Settings {
     /// Every setting that can read variables. Masking relies on this list being complete.
     pub fn sources(&self) -> Vec<(&'static str, Source<'_>)> {
         match self {
-            Self::Start(_) | Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => Vec::new(),
+            Self::Start(_) | Self::Triage(_) | Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) => {
+                Vec::new()
+            }
             Self::SendMessage(node) => vec![("text", Source::Text(&node.text))],
             Self::Ask(node) => vec![("text", Source::Text(&node.text))],
             Self::Condition(node) => vec![("if", Source::Expression(&node.expression))],
@@ -108,6 +112,7 @@ impl Settings {
         match self {
             Self::Start(node) => node.check(problem),
             Self::Ask(node) => node.check(problem),
+            Self::Triage(node) => node.check(problem),
             Self::HttpRequest(node) => node.request().check(problem),
             Self::HttpTool(node) => node.check(problem),
             _ => {}
@@ -131,6 +136,7 @@ impl Settings {
             Self::WidgetFunction(node) => node.run(context).await,
             Self::AiAgent(node) => node.run(context, extensions).await,
             Self::Handoff(node) => node.run(context).await,
+            Self::Triage(node) => node.run(context).await,
             Self::WidgetTools(_) | Self::HandoffTool(_) | Self::Knowledge(_) | Self::HttpTool(_) => {
                 unreachable!("no edge of a valid flow leads to an extension")
             }

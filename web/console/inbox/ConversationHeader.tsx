@@ -24,6 +24,7 @@ import { useSend } from "../sending/acts";
 import { useActs } from "../sending/store";
 import { Trouble } from "../sending/Trouble";
 import { useSession } from "../session/session";
+import { useTagging } from "../tags/tagging";
 import { Button } from "../ui/Button";
 import { MoreMenu } from "../ui/Menu";
 import { VisitorAvatar } from "./people";
@@ -73,7 +74,8 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
     status === "snoozed" && { group, label: "End the snooze", icon: AlarmClockOff, run: doing("wake") },
   ]);
   const reuse = useReuse(conversation);
-  useCommands(reuse.commands);
+  const tagging = useTagging(conversation);
+  useCommands([...tagging.commands, ...reuse.commands]);
   useCommands(resolved ? [!superseded && { group, label: "Reopen", icon: RotateCcw, run: doing("reopen") }] : commands);
 
   return (
@@ -137,7 +139,11 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
           </ActButton>
         )}
         {!resolved && (
-          <MoreMenu className="conversation-more" label="More actions" items={[...commands, ...reuse.commands]} />
+          <MoreMenu
+            className="conversation-more"
+            label="More actions"
+            items={[...commands, ...tagging.commands, ...reuse.commands]}
+          />
         )}
         {reuse.commands.length > 0 && (
           <MoreMenu
@@ -167,6 +173,7 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
       {dialog === "assign" && <AssignPicker conversation={conversation} send={send} onClose={close} />}
       {dialog === "snooze" && <SnoozePicker send={send} onClose={close} onCustom={() => setDialog("snooze-until")} />}
       {dialog === "snooze-until" && <SnoozeDialog send={send} onClose={close} />}
+      {tagging.dialog}
       {reuse.dialog}
     </header>
   );

@@ -7,6 +7,7 @@ import { isTroubled } from "../sending/act";
 import { useActs } from "../sending/store";
 import { headline } from "../sending/words";
 import { useSession } from "../session/session";
+import { RowMarks } from "../tags/tagging";
 import { Age, formatTime } from "../ui/time";
 import { Marked } from "../ui/words";
 import { authorName, VisitorAvatar } from "./people";
@@ -96,6 +97,7 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
             <span className="truncate">{details.join(" · ")}</span>
           </span>
         )}
+        <RowMarks conversation={conversation} />
         {trouble && (
           <span className="conversation-trouble truncate">
             <CircleAlert /> {headline(trouble)}

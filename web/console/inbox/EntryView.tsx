@@ -4,6 +4,7 @@ import {
   Check,
   Eye,
   EyeOff,
+  Flag,
   Lock,
   LogIn,
   LogOut,
@@ -11,6 +12,7 @@ import {
   MessageSquare,
   Radio,
   RotateCcw,
+  Tag,
   ThumbsDown,
   ThumbsUp,
   UserRoundCheck,
@@ -146,6 +148,14 @@ function describe(event: Event, name: string): [LucideIcon, string] {
       return [UserRoundCheck, `${name} assigned the conversation to ${event.to ?? "nobody"}`];
     case "snoozed":
       return [AlarmClock, `${name} snoozed the conversation until ${formatTime(event.until, "plan")}`];
+    case "tags_changed": {
+      const did = (verb: string, tags: string[]) =>
+        tags.length > 0 && `${verb} the tag${tags.length > 1 ? "s" : ""} ${tags.map((tag) => `“${tag}”`).join(", ")}`;
+      const deeds = [did("added", event.added), did("removed", event.removed)].filter(Boolean);
+      return [Tag, `${name} ${deeds.join(" and ")}`];
+    }
+    case "priority_changed":
+      return [Flag, `${name} set the priority to ${event.priority}`];
     case "woke":
       return [AlarmClockOff, "The snooze ended"];
     case "grant_started":

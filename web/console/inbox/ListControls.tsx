@@ -5,6 +5,7 @@ import type { ConversationStatus } from "../api/types";
 import { type Command, useCommands } from "../commands/commands";
 import { NewMail } from "../follow-up/NewMail";
 import { useChosenSite } from "../sites/chosen";
+import { TagFilters } from "../tags/TagFilters";
 import { Segmented } from "../ui/Segmented";
 import { useStored } from "../ui/stored";
 import { QUERY_CHARS } from "../ui/words";
@@ -18,11 +19,19 @@ const VIEWS = [
   { view: "ai", label: "Flow", command: "Show those with the flow" },
 ] as const;
 
-type Filter = Pick<ListFilter, "view" | "site" | "order"> & { status: ConversationStatus };
+const ORDERS = [
+  { order: "priority", label: "Most urgent first", command: "Sort by priority, then by longest waiting" },
+  { order: "waiting", label: "Longest waiting first", command: "Sort by longest waiting" },
+  { order: "activity", label: "Latest activity first", command: "Sort by latest activity" },
+] as const;
+/** A command shows all that its name says. */
+const UNFILTERED = { view: undefined, tag: undefined, priority: undefined };
+
+type Filter = Pick<ListFilter, "view" | "site" | "order" | "tag" | "priority"> & { status: ConversationStatus };
 
 /** What the list shows. It is kept in the browser. */
 export function useListFilter(): [Filter, (change: Partial<Filter>) => void] {
-  const [filter, update] = useStored<Filter>("inbox.filter", { status: "open", order: "waiting" });
+  const [filter, update] = useStored<Filter>("inbox.filter", { status: "open", order: "priority" });
   const site = useChosenSite().only;
   return [{ ...filter, site }, (change) => update((filter) => ({ ...filter, ...change }))];
 }
@@ -38,7 +47,6 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
   }
 
   const group = "Inbox";
-  const byWait = filter.order === "waiting";
   useCommands([
     { group, label: "Search conversations", icon: Search, keys: "/", run: () => searchBox.current?.focus() },
     ...VIEWS.map(
@@ -47,17 +55,19 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
         label,
         icon: Inbox,
         keys: String(index + 1),
-        run: () => show({ status: "open", view }),
+        run: () => show({ ...UNFILTERED, status: "open", view }),
       }),
     ),
-    { group, label: "Show the snoozed", icon: AlarmClock, run: () => show({ status: "snoozed", view: undefined }) },
-    { group, label: "Show the resolved", icon: CircleCheck, run: () => show({ status: "resolved", view: undefined }) },
-    {
-      group,
-      label: byWait ? "Sort by latest activity" : "Sort by longest waiting",
-      icon: ArrowDownWideNarrow,
-      run: () => setFilter({ order: byWait ? "activity" : "waiting" }),
-    },
+    { group, label: "Show the snoozed", icon: AlarmClock, run: () => show({ ...UNFILTERED, status: "snoozed" }) },
+    { group, label: "Show the resolved", icon: CircleCheck, run: () => show({ ...UNFILTERED, status: "resolved" }) },
+    ...ORDERS.filter(({ order }) => order !== filter.order).map(
+      ({ order, command: label }): Command => ({
+        group,
+        label,
+        icon: ArrowDownWideNarrow,
+        run: () => setFilter({ order }),
+      }),
+    ),
   ]);
 
   return (
@@ -113,10 +123,14 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
               value={filter.order}
               onChange={(event) => setFilter({ order: event.target.value as Filter["order"] })}
             >
-              <option value="waiting">Longest waiting first</option>
-              <option value="activity">Latest activity first</option>
+              {ORDERS.map(({ order, label }) => (
+                <option key={order} value={order}>
+                  {label}
+                </option>
+              ))}
             </select>
           )}
+          <TagFilters filter={filter} onChange={setFilter} />
         </div>
       </div>
     </>

@@ -13,6 +13,7 @@ import { accessOf } from "../page/access";
 import { TheirPage } from "../page/TheirPage";
 import { ActButton } from "../sending/ActButton";
 import { useSession } from "../session/session";
+import { TagsSection } from "../tags/tagging";
 import { Badge } from "../ui/Badge";
 import { Segmented } from "../ui/Segmented";
 import { Loaded, Loading, LoadMore } from "../ui/states";
@@ -60,6 +61,7 @@ export function Sidebar({ conversation, onReveal }: Omit<FunctionListProps, "fun
           <TheirPage conversation={conversation} access={access} watching={watching} />
         ))}
       <div className={view === "page" ? "sidebar-away" : undefined}>
+        <TagsSection conversation={conversation} />
         <section className="sidebar-section">
           <header>
             <h2>Visitor</h2>

@@ -3,15 +3,22 @@ import { membersQuery } from "../api/accounts";
 import { memberOptions } from "../audit/FilterBar";
 import { removedMembersQuery } from "../audit/queries";
 import { CHANNEL_NAMES } from "../channels/marks";
+import { PRIORITY_OPTIONS } from "../tags/priority";
+import { useTagNames } from "../tags/queries";
 import { SelectField, TextField } from "../ui/Form";
 import { PERIODS, type View } from "./view";
 
-export function Filters({ view: { period, selection, timeZone, change } }: { view: View }) {
+export function Filters({ site, view: { period, selection, timeZone, change } }: { site: string; view: View }) {
+  const tags = useTagNames(site, selection.tag).map((name): [string, string] => [name, name]);
   const members = memberOptions(useQuery(membersQuery).data ?? [], useQuery(removedMembersQuery).data ?? []);
   const zones = new Set([...Intl.supportedValuesOf("timeZone"), "UTC", timeZone].sort());
   const days = { period: "", from: selection.from ?? "", to: selection.to ?? "" };
 
-  function select(name: "member" | "channel", label: string, options: [value: string, label: string][]) {
+  function select(
+    name: "member" | "channel" | "tag" | "priority",
+    label: string,
+    options: [value: string, label: string][],
+  ) {
     return (
       <SelectField
         label={label}
@@ -64,6 +71,8 @@ export function Filters({ view: { period, selection, timeZone, change } }: { vie
       {day("to", "To")}
       {select("member", "Member", members)}
       {select("channel", "Channel", Object.entries(CHANNEL_NAMES))}
+      {tags.length > 0 && select("tag", "Tag", tags)}
+      {select("priority", "Priority", PRIORITY_OPTIONS)}
     </search>
   );
 }

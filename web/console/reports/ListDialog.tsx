@@ -67,11 +67,13 @@ export function ListDialog({ site, report, listing, onClose }: ListDialogProps) 
 }
 
 function narrowings(listing: Listing, { members }: Report): string[] {
-  const { from, to, member, channel, weekday, hour, cause, helped, by, purpose } = listing;
+  const { from, to, member, channel, tag, priority, weekday, hour, cause, helped, by, purpose } = listing;
   return [
     from && to && formatDays({ from, to }),
     members.find((one) => one.member.id === member)?.member.name,
     channel && CHANNEL_NAMES[channel],
+    tag && `Tagged ${tag}`,
+    priority && `Priority ${priority}`,
     weekday !== undefined && WEEKDAYS[weekday],
     hour !== undefined && formatHour(hour),
     cause && CAUSES[cause],

@@ -14,7 +14,7 @@ import { Headlines } from "./Headlines";
 import { ListDialog } from "./ListDialog";
 import { ListContext } from "./parts";
 import { type Report, reportQuery, type Selection, type Totals } from "./queries";
-import { Channels, Days, Functions, Handoffs, Members } from "./tables";
+import { Channels, Days, Functions, Handoffs, Members, Priorities, Tags } from "./tables";
 import { useView } from "./view";
 import { WeeklyMail } from "./WeeklyMail";
 import { daysOf, formatDays, votesIn } from "./words";
@@ -33,7 +33,7 @@ export default function ReportsPage({ site }: { site: Site }) {
       </PageHeader>
       <Failure error={exporting.error} />
       <SampleNotice site={site} />
-      <Filters view={view} />
+      <Filters site={site.key} view={view} />
       <Loaded query={query}>
         {(report) => (
           <ListContext value={view.list}>
@@ -85,6 +85,8 @@ function Panels({ report }: { report: Report }) {
         <Functions report={report} />
         <Members report={report} />
         <Channels report={report} />
+        <Tags report={report} />
+        <Priorities report={report} />
         <Spending report={report} />
         <Days report={report} />
       </div>

@@ -10,6 +10,8 @@ const TABLES: [Table, string][] = [
   ["hours", "Busy hours"],
   ["members", "Members"],
   ["channels", "Channels"],
+  ["tags", "Tags"],
+  ["priorities", "Priorities"],
   ["handoffs", "Handoffs"],
   ["functions", "Functions"],
   ["spending", "Tokens and cost"],

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { CHANNEL_NAMES } from "../channels/marks";
+import { PRIORITIES } from "../tags/priority";
 import { Button } from "../ui/Button";
 import { Behind, type Column, NumberTable, Panel } from "./parts";
 import type { Figure, Figures, Listing, Report, Selection } from "./queries";
@@ -82,6 +83,42 @@ export function Channels({ report: { channels } }: { report: Report }) {
         columns={[
           ["Channel", ({ channel }) => CHANNEL_NAMES[channel]],
           ...columns<Report["channels"][number]>(OF_ALL, ({ channel }) => ({ channel })),
+        ]}
+      />
+    </Panel>
+  );
+}
+
+export function Tags({ report: { tags } }: { report: Report }) {
+  if (tags.length === 0) return null;
+  return (
+    <Panel
+      title="Tags"
+      figures={OF_ALL}
+      note="A conversation counts for each tag that it has now. Times are medians."
+      wide
+    >
+      <NumberTable
+        label="Tags"
+        rows={tags}
+        rowKey={({ tag }) => tag}
+        columns={[["Tag", ({ tag }) => tag], ...columns<Report["tags"][number]>(OF_ALL, ({ tag }) => ({ tag }))]}
+      />
+    </Panel>
+  );
+}
+
+export function Priorities({ report: { priorities } }: { report: Report }) {
+  if (priorities.length < 2) return null;
+  return (
+    <Panel title="Priorities" figures={OF_ALL} note="Times are medians." wide>
+      <NumberTable
+        label="Priorities"
+        rows={priorities}
+        rowKey={({ priority }) => priority}
+        columns={[
+          ["Priority", ({ priority }) => PRIORITIES[priority].label],
+          ...columns<Report["priorities"][number]>(OF_ALL, ({ priority }) => ({ priority })),
         ]}
       />
     </Panel>

@@ -37,7 +37,9 @@ export function useView() {
     ...(isCustom ? { from: get("from"), to: get("to") } : PERIODS[period].days(todayIn(timeZone))),
     time_zone: timeZone,
     member: get("member"),
-    // The server names a value that is no channel.
+    tag: get("tag"),
+    // The server names a value that is no channel, or no priority.
+    priority: get("priority") as Selection["priority"],
     channel: get("channel") as Selection["channel"],
   };
   const own = [...params].filter(([name]) => !name.startsWith(LIST));

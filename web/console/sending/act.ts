@@ -1,7 +1,7 @@
 // An act is something that a member has told the console to do in a conversation. It is stored before it is sent, and
 // its id goes with every try, so the server does it once however often it arrives.
 
-import type { Attachment, CallStatus } from "../api/types";
+import type { Attachment, CallStatus, Priority, TagChanges } from "../api/types";
 import type { JsonObject } from "../ui/json";
 
 /** A file on its way to the server. */
@@ -25,6 +25,8 @@ export type Deed =
   | { kind: "call"; name: string; suggestion?: string; arguments?: JsonObject }
   | { kind: "join" | "leave" | "resolve" | "undo-resolve" | "reopen" | "wake" }
   | { kind: "assign"; member: string | null }
+  | ({ kind: "tags" } & TagChanges)
+  | { kind: "priority"; priority: Priority }
   | { kind: "snooze"; until: string }
   | { kind: "approve" | "deny" | "cancel"; call: string };
 

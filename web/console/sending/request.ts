@@ -39,6 +39,16 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
       case "assign":
         show(await body(api.POST("/conversations/{id}/assign", { params, body: { member: deed.member }, signal })));
         break;
+      case "tags": {
+        const changes = { add: deed.add, remove: deed.remove };
+        show(await body(api.PATCH("/conversations/{id}/tags", { params, body: changes, signal })));
+        break;
+      }
+      case "priority":
+        show(
+          await body(api.PUT("/conversations/{id}/priority", { params, body: { priority: deed.priority }, signal })),
+        );
+        break;
       case "snooze": {
         const until = { until: deed.until };
         show(await body(api.POST("/conversations/{id}/snooze", { params: guarded, body: until, signal })));

@@ -9,6 +9,8 @@ const NOT_DONE = {
   reopen: "Not reopened",
   wake: "The snooze was not ended",
   assign: "Not assigned",
+  tags: "The tags were not changed",
+  priority: "The priority was not changed",
   snooze: "Not snoozed",
   approve: "Your approval was not sent",
   deny: "Your denial was not sent",

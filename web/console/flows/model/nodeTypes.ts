@@ -13,6 +13,7 @@ import {
   Server,
   Split,
   SquareFunction,
+  Tag,
   UserRoundPlus,
   Wrench,
 } from "lucide-react";
@@ -89,6 +90,17 @@ export const NODE_TYPES: Record<string, NodeType> = {
     category: "conversation",
     icon: Headset,
     summary: (node) => node.text || "Passes the conversation to a person",
+  },
+  triage: {
+    label: "Tags and priority",
+    category: "conversation",
+    icon: Tag,
+    summary: ({ add_tags, remove_tags, priority }) =>
+      [
+        ...strings(add_tags).map((name) => `+${name}`),
+        ...strings(remove_tags).map((name) => `−${name}`),
+        ...(priority ? [`${priority} priority`] : []),
+      ].join(", "),
   },
   widget_function: {
     label: "Widget Function",

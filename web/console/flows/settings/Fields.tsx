@@ -8,6 +8,7 @@ import type { SettingsSchema } from "../queries";
 import { Choice, Count, Errors, Flag, Json, Line, Lines, type SettingProps } from "./controls";
 import { AllowedFunctions, Arguments, type Catalogue, FunctionName, manifestOf } from "./functions";
 import { Buttons, Headers } from "./lists";
+import { PriorityChoice, TagList } from "./triage";
 
 const LABELS: Record<string, string> = {
   on: "Starts when",
@@ -111,6 +112,11 @@ function Field({ name, setting, settings, surroundings }: FieldProps) {
       return <Choice {...setting} labels={{ text: "Any text", number: "A number" }} />;
     case "buttons":
       return <Buttons {...setting} />;
+    case "add_tags":
+    case "remove_tags":
+      return <TagList {...setting} site={surroundings.site.key} />;
+    case "priority":
+      return <PriorityChoice {...setting} />;
     case "headers": {
       const secrets = surroundings.secrets.map((secret) => `\`${secret}\``).join(", ") || "none";
       const description = `${schema.description} Secrets, from Settings: ${secrets}.`;

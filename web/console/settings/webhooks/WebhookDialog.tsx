@@ -21,6 +21,8 @@ const EVENTS: Record<WebhookEvent, string> = {
   "conversation.left": "A member left.",
   "conversation.resolved": "It was resolved.",
   "conversation.rated": "The visitor said whether they were helped.",
+  "conversation.tags_changed": "A tag was added or removed.",
+  "conversation.priority_changed": "Its priority was changed.",
   "message.created": "Anyone wrote a message. Notes are not sent.",
   "call.ended": "A call reached its final status.",
 };
