@@ -126,6 +126,7 @@ MAKERS = {
     "secrets": lambda _: api("PUT", f"/flows/secrets/S{next(serial)}", {"value": "v"})["name"],
     "sites": site,
     "sources": source,
+    "tags": lambda _: api("POST", f"/sites/{SITE}/tags", {"name": f"t{next(serial)}"})["id"],
     "tokens": lambda _: api("POST", "/tokens", {"name": "Spare"})["id"],
     "versions": lambda _: 1,
     "visitors": lambda _: api("GET", f"/conversations/{conversation()}")["visitor"]["id"],

@@ -33,6 +33,7 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/articles/{id}", create("/articles", json!({"title": SECRET, "text": SECRET})).await),
         ("/sources/{id}", create("/sources", json!({"url": format!("{}/{SECRET}", server.url)})).await),
         ("/canned-replies/{id}", create("/canned-replies", json!({"name": SECRET, "text": SECRET})).await),
+        ("/tags/{id}", create("/tags", json!({"name": SECRET})).await),
         ("/scenarios/{id}", scenario.clone()),
         ("/scenarios/{scenario}", scenario),
         ("/scenario-runs/{id}", create("/scenario-runs", json!({})).await),

@@ -39,6 +39,7 @@ mod secrets;
 mod shares;
 mod sources;
 mod suggestions;
+mod tags;
 mod telegram;
 mod upgrades;
 mod views;

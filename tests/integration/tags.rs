@@ -2,7 +2,10 @@
 
 use futures_util::future::join_all;
 
-use crate::{identity::sign, support::{webhooks::*, *}};
+use crate::{
+    identity::sign,
+    support::{webhooks::*, *},
+};
 
 async fn ids(api: &Api, query: &str) -> Vec<String> {
     api.items(&format!("/conversations?limit=1&{query}")).await.iter().map(|one| text(&one["id"])).collect()
@@ -45,8 +48,11 @@ async fn a_team_sorts_finds_and_counts_its_conversations() {
     let after = keyed.expect("PATCH", &path, json!({"add": ["vip"], "remove": ["SPA\u{308}TE lieferung"]})).await;
     assert_eq!([&after["tags"], &after["last_activity_at"]], [&json!(["billing"]), &before["last_activity_at"]]);
     let changed = |added: &[&str], gone: &[&str]| json!({"type": "tags_changed", "added": added, "removed": gone});
-    let expected =
-        [changed(&["billing", "Späte Lieferung"], &[]), changed(&["vip"], &["Späte Lieferung"]), changed(&[], &["vip"])];
+    let expected = [
+        changed(&["billing", "Späte Lieferung"], &[]),
+        changed(&["vip"], &["Späte Lieferung"]),
+        changed(&[], &["vip"]),
+    ];
     assert_eq!(events(admin, &pages[0]).await, json!(expected));
     let sent = receiver.await_requests(3).await;
     assert!(sent.iter().all(|(_, body)| body["type"] == "conversation.tags_changed"), "{sent:?}");
@@ -54,7 +60,8 @@ async fn a_team_sorts_finds_and_counts_its_conversations() {
 
     // What is refused changes nothing, and leaves no new tag behind.
     let twenty: Vec<_> = (0..20).map(|number| format!("t{number}")).collect();
-    for add in [json!(["new", " "]), json!(["a,b"]), json!(["a\0"]), json!(["x".repeat(51)]), json!(["vip"]), json!(twenty)]
+    for add in
+        [json!(["new", " "]), json!(["a,b"]), json!(["a\0"]), json!(["x".repeat(51)]), json!(["vip"]), json!(twenty)]
     {
         assert_eq!(member.send("PATCH", &path, json!({"add": add, "remove": ["vip"]})).await.0, 400, "{add}");
     }
@@ -151,7 +158,8 @@ async fn a_flow_tags_without_the_visitor_seeing_it_and_a_trial_changes_nothing()
     let mut heard = Vec::new();
     for message in ["One", "Two"] {
         laptop.say(message).await;
-        let is_answer = |entry: &Value| entry["text"].as_str().is_some_and(|text| text.starts_with(&format!("Noted: {message}")));
+        let is_answer =
+            |entry: &Value| entry["text"].as_str().is_some_and(|text| text.starts_with(&format!("Noted: {message}")));
         heard.push(laptop.expect_entry("the answer", is_answer).await);
         admin.expect("PATCH", &laptop.path("/tags"), json!({"add": ["quiet"]})).await;
     }
@@ -167,7 +175,9 @@ async fn a_flow_tags_without_the_visitor_seeing_it_and_a_trial_changes_nothing()
     phone.expect_entry("the answer", |entry| entry["author"]["kind"] == "flow").await;
     admin.expect("PUT", &phone.path("/tags"), json!({"tags": many})).await;
     phone.say("Full").await;
-    phone.expect_entry("the answer", |entry| entry["text"].as_str().is_some_and(|text| text.starts_with("Noted: Full"))).await;
+    phone
+        .expect_entry("the answer", |entry| entry["text"].as_str().is_some_and(|text| text.starts_with("Noted: Full")))
+        .await;
 
     // Signing in merges the two threads, with as many of the tags as fit.
     admin.expect("PUT", &laptop.path("/priority"), json!({"priority": "low"})).await;

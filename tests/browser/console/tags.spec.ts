@@ -39,6 +39,10 @@ test("a member tags a conversation and makes it urgent, which the team sees and 
   await expect(button(sidebar(desk), "Remove the tag Payments")).toBeVisible();
 
   await open(`/sites/${site.key}/reports`);
-  await page.getByRole("row", { name: /Payments/ }).getByRole("button").first().click();
+  await page
+    .getByRole("row", { name: /Payments/ })
+    .getByRole("button")
+    .first()
+    .click();
   await expect(page.getByRole("dialog").getByRole("listitem")).toHaveText([/charged twice/]);
 });

@@ -15,6 +15,7 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
             "assign",
             "call_function",
             "cancel_call",
+            "change_tags",
             "create_conversation_token",
             "decide",
             "dismiss_unanswered",
@@ -27,7 +28,9 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
             "resolve",
             "run_flow",
             "send_message",
+            "set_priority",
             "set_reply_address",
+            "set_tags",
             "snooze",
             "undo_resolve",
             "upload_attachment",
@@ -192,6 +195,9 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
         tour.edit(&format!("{subject}.updated"), &format!("{path}/edits")).await;
         tour.change(&format!("{subject}.removed"), "DELETE", &path, nothing()).await;
     }
+    let tag = tour.add("tag.added", &site("/tags"), json!({"name": "billing"})).await;
+    tour.change("tag.renamed", "PUT", &tag, json!({"name": "invoices"})).await;
+    tour.change("tag.removed", "DELETE", &tag, nothing()).await;
     tour.change("article.added", "POST", &site("/article-files?name=returns.md"), json!("Within 30 days.")).await;
 
     let flow: Value = serde_json::from_str(include_str!("../../../examples/flows/ai.json")).unwrap();

@@ -14,6 +14,7 @@ import {
   ShieldCheck,
   SlidersHorizontal,
   SquareFunction,
+  Tags,
   UsersRound,
   Wallet,
   Webhook,
@@ -39,6 +40,7 @@ import { SiteVisitors } from "../settings/SiteVisitors";
 import { SiteWording } from "../settings/SiteWording";
 import { SiteWebhooks } from "../settings/webhooks/SiteWebhooks";
 import { SiteSuggestions } from "../suggestions/SiteSuggestions";
+import { SiteTags } from "../tags/SiteTags";
 import type { NavPage } from "../ui/SideNav";
 import { SiteViewHosts } from "../view/SiteViewHosts";
 
@@ -157,6 +159,14 @@ const GROUPS: Record<string, SitePage[]> = {
       cards: [SiteReplies],
       adminCards: [SiteSuggestions],
       forMembers: true,
+    },
+    {
+      path: "tags",
+      label: "Tags",
+      icon: Tags,
+      lead: "The words by which the team sorts its conversations.",
+      keywords: "labels topics categories",
+      cards: [SiteTags],
     },
   ],
   People: [

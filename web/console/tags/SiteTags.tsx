@@ -22,7 +22,7 @@ export function SiteTags({ site: { key } }: { site: Site }) {
 
   return (
     <ListSection
-      title="Tags"
+      title="This site's tags"
       lead="Members and flows put these on conversations, to find and count them later. Visitors never see them."
       actions={
         <Button look="primary" icon={Plus} onClick={() => setNaming({})}>
