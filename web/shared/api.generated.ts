@@ -436,6 +436,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/conversations/{id}/priority": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Set a conversation's priority */
+        put: operations["set_priority"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/conversations/{id}/ratings/{rating}": {
         parameters: {
             query?: never;
@@ -653,6 +670,30 @@ export interface paths {
         options?: never;
         head?: never;
         patch?: never;
+        trace?: never;
+    };
+    "/conversations/{id}/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Set a conversation's tags
+         * @description It loses any others.
+         */
+        put: operations["set_tags"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Add or remove some of a conversation's tags
+         * @description It keeps the others, also one that a colleague has just added.
+         */
+        patch: operations["change_tags"];
         trace?: never;
     };
     "/conversations/{id}/test-runs": {
@@ -2870,6 +2911,50 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Add a tag to a site
+         * @description Admins only. Tagging a conversation with a new name adds one too.
+         */
+        post: operations["create_tag"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/tags/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Rename a tag
+         * @description Admins only. Every conversation that has it shows the new name.
+         */
+        put: operations["rename_tag"];
+        post?: never;
+        /**
+         * Delete a tag
+         * @description Admins only. It comes off every conversation.
+         */
+        delete: operations["delete_tag"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/unanswered": {
         parameters: {
             query?: never;
@@ -3106,6 +3191,23 @@ export interface paths {
          * @description Admins only. It answers once the SMTP server has taken the mail, or with the reason why it did not.
          */
         post: operations["send_test_mail"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/tags": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tags of my sites */
+        get: operations["list_tags"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3396,6 +3498,10 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         AdminEventId: string;
+        AllTags: {
+            /** @description A name that the site does not have yet becomes one of its tags. */
+            tags: string[];
+        };
         Answer: {
             /** @enum {string} */
             kind: "needs_nothing";
@@ -3630,6 +3736,9 @@ export interface components {
             status: components["schemas"]["ConversationStatus"];
             snoozed_until: components["schemas"]["Timestamp"] | null;
             assignee: components["schemas"]["MemberSummary"] | null;
+            /** @description Their names, in alphabetical order. The visitor never sees these, nor the priority. */
+            tags: string[];
+            priority: components["schemas"]["Priority"];
             /** @description Whether the site's flow is answering, so that no member needs to. */
             with_ai: boolean;
             /** @description A test of the site's draft flow. No list includes it. */
@@ -3850,6 +3959,15 @@ export interface components {
             until: components["schemas"]["Timestamp"];
             /** @enum {string} */
             type: "snoozed";
+        } | {
+            added: string[];
+            removed: string[];
+            /** @enum {string} */
+            type: "tags_changed";
+        } | {
+            priority: components["schemas"]["Priority"];
+            /** @enum {string} */
+            type: "priority_changed";
         } | {
             /** @enum {string} */
             type: "woke";
@@ -4466,6 +4584,9 @@ export interface components {
                 status: components["schemas"]["ConversationStatus"];
                 snoozed_until: components["schemas"]["Timestamp"] | null;
                 assignee: components["schemas"]["MemberSummary"] | null;
+                /** @description Their names, in alphabetical order. The visitor never sees these, nor the priority. */
+                tags: string[];
+                priority: components["schemas"]["Priority"];
                 /** @description Whether the site's flow is answering, so that no member needs to. */
                 with_ai: boolean;
                 /** @description A test of the site's draft flow. No list includes it. */
@@ -4953,6 +5074,16 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_Tag: {
+            items: {
+                id: components["schemas"]["TagId"];
+                site: components["schemas"]["SiteKey"];
+                name: string;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_Token: {
             items: {
                 id: components["schemas"]["TokenId"];
@@ -5321,6 +5452,9 @@ export interface components {
             pictures?: boolean | null;
             prices?: components["schemas"]["ModelPrices"] | null;
         };
+        NewPriority: {
+            priority: components["schemas"]["Priority"];
+        };
         NewSite: {
             name: string;
             origins: string[];
@@ -5524,6 +5658,11 @@ export interface components {
             /** @description Its delivery has failed. Left out otherwise. */
             undelivered?: boolean;
         };
+        /**
+         * @description How urgent a conversation is.
+         * @enum {string}
+         */
+        Priority: "low" | "normal" | "high" | "urgent";
         Problem: {
             /** @description Always `about:blank`: `code` tells problems apart. */
             type: string;
@@ -5605,8 +5744,10 @@ export interface components {
             /** @description The busiest first, as in the lists below. A conversation counts for the member who replied first. */
             members: components["schemas"]["ReportMember"][];
             channels: components["schemas"]["ReportChannel"][];
-            /** @description Empty, since conversations have no tags. */
-            tags: Record<string, never>[];
+            /** @description A conversation counts for each tag that it has now. */
+            tags: components["schemas"]["ReportTag"][];
+            /** @description The highest first. A conversation counts for the one that it has now. */
+            priorities: components["schemas"]["ReportPriority"][];
             handoffs: components["schemas"]["ReportHandoffs"][];
             /** @description At most 200. */
             functions: components["schemas"]["ReportFunction"][];
@@ -5731,6 +5872,9 @@ export interface components {
             totals: components["schemas"]["ReportTotals"];
             days: components["schemas"]["ReportDay"][];
         };
+        ReportPriority: components["schemas"]["ReportFigures"] & {
+            priority: components["schemas"]["Priority"];
+        };
         ReportRatings: components["schemas"]["ReportVotes"] & {
             ai: components["schemas"]["ReportVotes"];
             team: components["schemas"]["ReportVotes"];
@@ -5771,6 +5915,10 @@ export interface components {
             p90: number | null;
             /** @description How many were measured. */
             count: number;
+        };
+        ReportTag: components["schemas"]["ReportFigures"] & {
+            /** @description Its name. */
+            tag: string;
         };
         ReportTokens: {
             /** Format: int64 */
@@ -6340,7 +6488,7 @@ export interface components {
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
-        Subject: "settings" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        Subject: "settings" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -6366,6 +6514,22 @@ export interface components {
         SuggestionStatus: {
             /** @description They are on, and the site has a model. */
             available: boolean;
+        };
+        /** @description A word that a site's members put on conversations. */
+        Tag: {
+            id: components["schemas"]["TagId"];
+            site: components["schemas"]["SiteKey"];
+            name: string;
+        };
+        TagChanges: {
+            /** @description A name that the site does not have yet becomes one of its tags. */
+            add?: string[];
+            remove?: string[];
+        };
+        TagId: string;
+        TagName: {
+            /** @description Of up to 50 characters, without a comma. No two of a site's tags have the same, in any case. */
+            name: string;
         };
         TelegramBot: {
             /** @description Without the `@`. People write to it at `https://t.me/USERNAME`. */
@@ -6766,11 +6930,14 @@ export interface components {
             site: components["schemas"]["SiteKey"];
             conversation: components["schemas"]["ConversationId"];
             visitor: components["schemas"]["Visitor"];
+            /** @description The conversation's, like `priority`, as they were a moment after the event. */
+            tags: string[];
+            priority: components["schemas"]["Priority"];
             /** @description The entry that the event is about. For `conversation.created`, the first one. */
             entry: components["schemas"]["Entry"];
         };
         /** @enum {string} */
-        WebhookEvent: "conversation.created" | "conversation.joined" | "conversation.left" | "conversation.handed_off" | "conversation.resolved" | "conversation.rated" | "message.created" | "call.ended";
+        WebhookEvent: "conversation.created" | "conversation.joined" | "conversation.left" | "conversation.handed_off" | "conversation.resolved" | "conversation.rated" | "conversation.tags_changed" | "conversation.priority_changed" | "message.created" | "call.ended";
         WebhookId: string;
         /** @description The body of a webhook's request. */
         WebhookPayload: {
@@ -7181,9 +7348,12 @@ export interface operations {
                 site?: components["schemas"]["SiteKey"];
                 view?: "mine" | "unassigned" | "ai" | "waiting";
                 visitor?: components["schemas"]["VisitorId"];
-                /** @description Words that one message with its files' names, one note, or the visitor's names with the reply address and the subject must all have. The newest match comes first. */
+                /** @description A tag's name, in any case. */
+                tag?: string;
+                priority?: components["schemas"]["Priority"];
+                /** @description Words that one message with its files' names, one note, or the visitor's names with the reply address, the subject and the tags must all have. The newest match comes first. */
                 q?: string;
-                order?: "activity" | "waiting";
+                order?: "activity" | "waiting" | "priority";
                 /** @description 50 by default. */
                 limit?: number;
                 /** @description The `next_cursor` of the stretch before. */
@@ -7573,6 +7743,43 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_Page"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_priority: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPriority"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
                 };
             };
             /** @description The request failed. */
@@ -7976,6 +8183,80 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ConversationSummary"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_tags: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AllTags"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    change_tags: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                id: components["schemas"]["ConversationId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TagChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Conversation"];
                 };
             };
             /** @description The request failed. */
@@ -11600,6 +11881,10 @@ export interface operations {
                 /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
                 member?: components["schemas"]["MemberId"];
                 channel?: components["schemas"]["Channel"];
+                /** @description Only the conversations that now have the tag with this name. */
+                tag?: string;
+                /** @description Only those that now have this priority. */
+                priority?: components["schemas"]["Priority"];
             };
             header?: never;
             path: {
@@ -11668,6 +11953,10 @@ export interface operations {
                 /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
                 member?: components["schemas"]["MemberId"];
                 channel?: components["schemas"]["Channel"];
+                /** @description Only the conversations that now have the tag with this name. */
+                tag?: string;
+                /** @description Only those that now have this priority. */
+                priority?: components["schemas"]["Priority"];
                 /** @description 50 by default. */
                 limit?: number;
                 /** @description The `next_cursor` of the stretch before. */
@@ -11704,7 +11993,7 @@ export interface operations {
         parameters: {
             query?: {
                 /** @description `days` by default. */
-                table?: "days" | "totals" | "hours" | "members" | "channels" | "handoffs" | "functions" | "spending";
+                table?: "days" | "totals" | "hours" | "members" | "channels" | "tags" | "priorities" | "handoffs" | "functions" | "spending";
                 /**
                  * @description The first day, as in `2027-01-25`, or a time in RFC 3339. By default the period has 7 days.
                  * @example 2027-01-25
@@ -11723,6 +12012,10 @@ export interface operations {
                 /** @description Only the conversations that this member answered first, the ratings of them, their calls and their model requests. */
                 member?: components["schemas"]["MemberId"];
                 channel?: components["schemas"]["Channel"];
+                /** @description Only the conversations that now have the tag with this name. */
+                tag?: string;
+                /** @description Only those that now have this priority. */
+                priority?: components["schemas"]["Priority"];
             };
             header?: never;
             path: {
@@ -12925,6 +13218,107 @@ export interface operations {
             };
         };
     };
+    create_tag: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TagName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tag"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    rename_tag: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["TagId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TagName"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tag"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_tag: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+                id: components["schemas"]["TagId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_unanswered: {
         parameters: {
             query?: {
@@ -13442,6 +13836,40 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["TestMailSent"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_tags: {
+        parameters: {
+            query?: {
+                site?: components["schemas"]["SiteKey"];
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_Tag"];
                 };
             };
             /** @description The request failed. */
