@@ -163,7 +163,7 @@ fn failing_channels(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
         ChannelSettings::Email(mailbox) => mailbox.address,
         ChannelSettings::Telegram(bot) => format!("@{}", bot.username),
     }));
-    let message = format!("messages to {} are not coming in. See why under Site, Channels.", names.join(" and "));
+    let message = format!("messages to {} are not coming in. See why under Site, E-mail and Telegram.", names.join(" and "));
     Ok((!names.is_empty()).then(|| Warning::of_site(site, "channel_failing", &message)))
 }
 
@@ -173,7 +173,7 @@ fn set_aside_mail(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
         1 => "a mail was".into(),
         count => format!("{count} mails were"),
     };
-    let message = format!("{what} set aside instead of reaching the inbox. See why under Site, Channels.");
+    let message = format!("{what} set aside instead of reaching the inbox. See why under Site, E-mail and Telegram.");
     Ok(Some(Warning::of_site(site, "mail_set_aside", &message)))
 }
 

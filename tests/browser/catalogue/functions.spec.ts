@@ -82,7 +82,7 @@ test("each rule of a policy holds for the next call", async ({
   chat: { visitor, conversation },
 }) => {
   await open(`/sites/${site.key}/functions`);
-  await button(page, "Add a policy").click();
+  await button(page, "Add policy").click();
   await page.getByRole("dialog").getByLabel("Function").fill("a/b? refund");
   await button(page, "Continue").click();
   await expect(page.getByText("No page has been seen to declare it.")).toBeVisible();
@@ -182,7 +182,7 @@ test("a pin holds against the page, and shows its drift", async ({
   await expect(page.getByText("Pinned", { exact: true })).toBeVisible();
   expect((await conversation.call("refund", { amount: 99 })).status).toBe("ok");
 
-  await page.getByRole("link", { name: /^Functions of/ }).click();
+  await page.getByRole("link", { name: "All functions" }).click();
   await button(page, "Accept pinned functions only").click();
   await expect(dialog).toContainText("That stops extra.");
   await button(dialog, "Accept pinned functions only").click();

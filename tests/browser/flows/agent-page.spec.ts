@@ -71,7 +71,7 @@ test("with the console alone, a new user gets from nothing to a cited answer fro
   });
 
   await test.step("a model, instructions and a help centre", async () => {
-    await button(page, "Add a model").click();
+    await button(page, "Add model").click();
     const dialog = page.getByRole("dialog");
     await dialog.getByLabel("Provider").selectOption("openai-compatible");
     await dialog.getByLabel("Address").fill(model.env.PAGEHAND_MODEL_URL);

@@ -18,7 +18,7 @@ test("an admin connects a model, mends it, chooses it for a site, and adds a sec
   await signIn(page, admin);
   await expect(page.getByText("No models")).toBeVisible();
 
-  await button(page, "Add a model").click();
+  await button(page, "Add model").click();
   await dialog.getByLabel("Provider").selectOption("openai-compatible");
   await dialog.getByLabel("Address").fill(url);
   await dialog.getByLabel("Model name").fill("chatty");

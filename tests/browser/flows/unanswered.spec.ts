@@ -21,7 +21,7 @@ test("the demo's sample history leads from its commonest unanswered question to 
     await expect(wrapping.getByRole("link", { name: "Conversation" })).toHaveCount(10);
     await expectAccessible(page);
 
-    await button(wrapping, "Write an article").click();
+    await button(wrapping, "Write article").click();
     const dialog = page.getByRole("dialog");
     const text = dialog.getByLabel("Text", { exact: true });
     await expect(dialog).toContainText("The published flow does not search articles");

@@ -38,11 +38,11 @@ test("a mail is read and answered in the inbox, and a broken one is set aside", 
   expect(requested.filter((url) => url.includes("pixel"))).toEqual([]);
 
   await open(`/sites/${site.key}/channels`);
-  await page.getByLabel("Let the flow answer mail").check();
-  await button(page.getByRole("region", { name: "Incoming mail" }), "Save").click();
+  await page.getByLabel("Let the flow answer e-mail").check();
+  await button(page.getByRole("region", { name: "Incoming e-mail" }), "Save").click();
   await expect(page.getByText("Saved.")).toBeVisible();
   await post("Subject: From nobody", "", "Hello");
-  const setAside = page.getByRole("region", { name: "Mail that was set aside" });
+  const setAside = page.getByRole("region", { name: "E-mail that was set aside" });
   await expect(setAside).toContainText("It names no address that a reply could go to.");
   await expectAccessible(page);
   await button(setAside, "Delete From nobody").click();

@@ -59,8 +59,8 @@ test("an admin connects a mailbox and an SMTP server, answers a mail, and moves 
   await fill({ "User name": username, Password: password });
   await button(dialog, "Connect").click();
   await expect(dialog).toBeHidden();
-  await page.getByLabel("Send a test mail to").fill("trial@example.com");
-  await button(page, "Send a test mail").click();
+  await page.getByLabel("Send a test e-mail to").fill("trial@example.com");
+  await button(page, "Send a test e-mail").click();
   await expect(page.getByText("The server took it.")).toBeVisible();
   expect((await smtp.arrival("trial@example.com")).from.value[0].address).toBe(MAILBOX.address);
 

@@ -60,7 +60,9 @@ export function AuditPage() {
               return <CallTable calls={calls} onOpen={({ id, conversation }) => setOpened({ id, conversation })} />;
             }
             return filtered ? (
-              <Empty icon={SearchX} title="No call matches these filters" />
+              <Empty icon={SearchX} title="No call matches these filters">
+                Loosen or clear them to see more.
+              </Empty>
             ) : (
               <Empty icon={ScrollText} title="No calls yet">
                 Run a function from a conversation, and it is recorded here.

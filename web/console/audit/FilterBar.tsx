@@ -3,6 +3,7 @@ import type { ChangeEvent } from "react";
 import { membersQuery } from "../api/accounts";
 import type { Member } from "../api/types";
 import { CALLERS, STATUSES } from "../calls/status";
+import { FilterRow } from "../ui/FilterRow";
 import { SelectField, TextField } from "../ui/Form";
 import type { Filters } from "./filters";
 import { removedMembersQuery } from "./queries";
@@ -38,7 +39,9 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
   }
 
   return (
-    <search className="audit-filters" aria-label="Filters">
+    <FilterRow
+      inUse={Boolean(filters.status || filters.caller || filters.member || filters.user || filters.from || filters.to)}
+    >
       <TextField label="Function" placeholder="Exact name" {...typed("function")} />
       {select(
         "status",
@@ -50,7 +53,7 @@ export function FilterBar({ filters, onChange }: { filters: Filters; onChange: (
       <TextField label="User" placeholder="User or visitor ID" {...typed("user")} />
       <TextField label="From" type="date" {...typed("from")} />
       <TextField label="To" type="date" {...typed("to")} />
-    </search>
+    </FilterRow>
   );
 }
 

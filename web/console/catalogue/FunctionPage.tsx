@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft, Eraser, ScrollText } from "lucide-react";
+import { Eraser, ScrollText } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { membersQuery } from "../api/accounts";
 import type { FunctionReport, Site } from "../api/types";
 import { CALLERS } from "../calls/status";
 import { Section } from "../settings/parts";
+import { BackLink } from "../ui/BackLink";
 import { Button } from "../ui/Button";
 import { ConfirmDialog } from "../ui/Dialog";
 import { Loaded } from "../ui/states";
@@ -31,9 +32,7 @@ export function FunctionPage({ site, name }: { site: Site; name: string }) {
         const report = functions.find((other) => other.name === name);
         return (
           <>
-            <Link className="catalogue-back" href={`/sites/${site.key}/functions`}>
-              <ArrowLeft /> Functions of {site.name}
-            </Link>
+            <BackLink href={`/sites/${site.key}/functions`}>All functions</BackLink>
             <header className="page-header">
               <div>
                 <div className="catalogue-name">
@@ -123,8 +122,8 @@ function Usage({ usage: { callers, p50_ms, p95_ms, days } }: Pick<FunctionReport
   const time = (ms: number | null) => (ms === null ? "–" : formatDuration(ms));
   const figures = [
     ...CALLER_KINDS.map((kind) => [CALLERS[kind], callers[kind].toLocaleString()]),
-    ["p50", time(p50_ms)],
-    ["p95", time(p95_ms)],
+    ["Median", time(p50_ms)],
+    ["95% within", time(p95_ms)],
   ];
   return (
     <Section title="Calls" lead="The last 14 days in UTC. Times leave out calls that waited for a person.">

@@ -32,7 +32,7 @@ export function FunctionTable({ site, functions }: { site: Site; functions: Func
             <th className="wide-only">A model sees</th>
             <th>Calls</th>
             <th className="wide-only">Outcomes</th>
-            <th className="wide-only">p50 / p95</th>
+            <th className="wide-only">Median / 95%</th>
           </tr>
         </thead>
         <tbody>

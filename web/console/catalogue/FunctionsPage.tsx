@@ -2,13 +2,14 @@ import "./catalogue.css";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, Plus, SquareFunction } from "lucide-react";
 import { useState } from "react";
-import { useLocation, useSearchParams } from "wouter";
+import { Link, useLocation, useSearchParams } from "wouter";
 import { sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
 import { api, body } from "../api/client";
 import type { FunctionReport, Site } from "../api/types";
 import { Section } from "../settings/parts";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { ConfirmDialog, Dialog } from "../ui/Dialog";
 import { Form, TextField, text } from "../ui/Form";
 import { PageHeader } from "../ui/PageHeader";
@@ -21,11 +22,7 @@ import { findingsQuery, functionPath, reportQuery } from "./queries";
 
 export default function FunctionsPage({ site }: { site: Site }) {
   const name = useSearchParams()[0].get("name");
-  return (
-    <div className="page" key={name}>
-      <div className="catalogue">{name ? <FunctionPage site={site} name={name} /> : <Overview site={site} />}</div>
-    </div>
-  );
+  return <Column key={name}>{name ? <FunctionPage site={site} name={name} /> : <Overview site={site} />}</Column>;
 }
 
 function Overview({ site }: { site: Site }) {
@@ -33,9 +30,12 @@ function Overview({ site }: { site: Site }) {
   const findings = useQuery(findingsQuery(site.key));
   return (
     <>
-      <PageHeader title="Functions" lead={`What the pages of ${site.name} declare, and how the calls go.`}>
+      <PageHeader
+        title="Functions"
+        lead="What your team and the AI can do on a visitor's page, who may, and how it goes."
+      >
         <Button icon={Plus} onClick={() => setNaming(true)}>
-          Add a policy
+          Add policy
         </Button>
       </PageHeader>
       <Loaded query={useQuery(reportQuery(site.key))}>
@@ -62,16 +62,22 @@ function Overview({ site }: { site: Site }) {
                 <FunctionTable site={site} functions={functions} />
               ) : (
                 <Empty icon={SquareFunction} title="No function has been seen yet">
-                  Open the chat on a page that declares some, and they appear here.
+                  <p>
+                    Choose ready-made ones or declare your own under{" "}
+                    <Link href={`/sites/${site.key}/install`}>Install</Link>. They appear here once you open the chat on
+                    your site.
+                  </p>
                 </Empty>
               )}
             </div>
-            <Section
-              title="Calls"
-              lead={`The last 14 days in UTC, without tests.${truncated ? " Only the newest 20,000 are counted." : ""}`}
-            >
-              <CallsChart days={days} />
-            </Section>
+            {days.some(({ outcomes }) => Object.values(outcomes).some(Boolean)) && (
+              <Section
+                title="Calls"
+                lead={`The last 14 days in UTC, without tests.${truncated ? " Only the newest 20,000 are counted." : ""}`}
+              >
+                <CallsChart days={days} />
+              </Section>
+            )}
             <PinnedOnly site={site} functions={functions} />
           </>
         )}

@@ -72,7 +72,7 @@ export function ChannelCard({
           action={remove}
           onClose={() => setAsking(false)}
         >
-          What customers write there will no longer come to the inbox. The conversations that you have stay.
+          What visitors write there will no longer come to the inbox. The conversations that you have stay.
         </ConfirmDialog>
       )}
     </article>

@@ -17,19 +17,19 @@ function mailInOf(key: string) {
     source: allOf(queryOptions({ queryKey: ["mail-in", key], queryFn })),
     read: ({ flow_answers }) => ({ flow_answers }),
     write: (values) => values,
-    labels: { flow_answers: "Let the flow answer mail" },
+    labels: { flow_answers: "Let the flow answer e-mail" },
     send: (request) => body(api.POST("/sites/{key}/mail-in/edits", { params, ...request })),
   });
 }
 
 export function MailIn({ site }: { site: Site }) {
   return (
-    <Section title="Incoming mail" lead="An answer to your mail joins its conversation. Other mail opens a new one.">
+    <Section title="Incoming e-mail" lead="An answer to your e-mail joins its conversation. Any other opens a new one.">
       <EditForm editable={mailInOf(site.key)}>
         {({ check }) => (
           <>
             <details className="mail-forwarding">
-              <summary>Forward mail without a mailbox</summary>
+              <summary>Forward e-mail without a mailbox</summary>
               <Copyable label="Address to post to" text={`${location.origin}/api/v1/sites/${site.key}/inbound-mail`} />
               <p className="hint">
                 Have your mail server post each raw message here, with an API token that has the scope{" "}
@@ -38,7 +38,7 @@ export function MailIn({ site }: { site: Site }) {
             </details>
             <CheckField
               {...check("flow_answers")}
-              hint="Otherwise all mail waits for the team. The flow never answers an auto-reply or a mailing list."
+              hint="Otherwise all e-mail waits for the team. The flow never answers an auto-reply or a mailing list."
             />
           </>
         )}

@@ -12,13 +12,13 @@ import { Failure, LoadMore } from "../ui/states";
 import { Time } from "../ui/time";
 
 const REASONS: Record<SetAsideMail["reason"], string> = {
-  unreadable: "It cannot be read as a mail.",
+  unreadable: "It cannot be read as an e-mail.",
   no_sender: "It names no address that a reply could go to.",
   too_large: "It is too large. Ask the sender for a smaller one, or read it in the mailbox.",
   not_fetched: "The mail server did not hand it over. Read it in the mailbox.",
-  too_many: "Its sender had already sent a day's share of mail.",
+  too_many: "Its sender had already sent a day's share of e-mail.",
   auto_reply: "It is an automatic reply, and belongs to no conversation.",
-  bounce: "It reports a mail that came back, and belongs to no conversation.",
+  bounce: "It reports an e-mail that came back, and belongs to no conversation.",
 };
 
 /** Out of sight while there is none. */
@@ -44,11 +44,11 @@ export function SetAside({ site: { key } }: { site: Site }) {
   return (
     <>
       <ListSection
-        title="Mail that was set aside"
+        title="E-mail that was set aside"
         lead="These messages are not in the inbox. They stay here for up to 30 days."
         actions={<Button onClick={() => setDeleting("all")}>Delete all</Button>}
       >
-        <ul className="settings-list" aria-label="Mail that was set aside">
+        <ul className="settings-list" aria-label="E-mail that was set aside">
           {messages.map((mail) => (
             <Row key={mail.id} site={key} mail={mail} onDelete={() => setDeleting(mail)} />
           ))}
@@ -57,7 +57,7 @@ export function SetAside({ site: { key } }: { site: Site }) {
       <LoadMore query={query} />
       {deleting && (
         <ConfirmDialog
-          title={deleting === "all" ? "Delete all mail that was set aside?" : "Delete this message?"}
+          title={deleting === "all" ? "Delete all e-mail that was set aside?" : "Delete this message?"}
           submit="Delete"
           action={() => remove(deleting)}
           onClose={() => setDeleting(undefined)}

@@ -213,7 +213,7 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
               target.value = "";
             }}
           />
-          <p className="hint truncate wide-only">{hint()}</p>
+          <p className="hint wide-only">{hint()}</p>
           <Button look="primary" disabled={!sendable} onClick={send}>
             {note ? "Add note" : "Send"}
           </Button>

@@ -101,6 +101,7 @@ function Editor<Saved extends object, V extends Values>(props: EditFormProps<Sav
         busy={saving.busy}
         error={saving.error}
         status={status()}
+        idle={!isUnsaved && !onClose}
         beside={(onClose || isUnsaved) && <Button onClick={discard}>{onClose ? "Cancel" : "Discard"}</Button>}
         onSubmit={() => (question ? setConfirming(true) : saving.submit())}
       >

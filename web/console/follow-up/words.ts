@@ -19,7 +19,7 @@ function whyNot({ obstacle, address }: ReplyRoute): string {
     case "no_address":
       return "there is no e-mail address";
     case "bad_address":
-      return `${address?.address} is no address that mail can go to`;
+      return `${address?.address} is no address that e-mail can go to`;
     case "unsubscribed":
       return `${address?.address} has unsubscribed`;
     case "no_bot":
@@ -49,7 +49,7 @@ export function describeRoute({ channel, online }: Conversation, route: ReplyRou
     return { text: `Your reply is mailed to ${address} at once.${inChat}` };
   }
   const when = sent.not_before
-    ? `. That address has had today's mails, so not before ${formatTime(sent.not_before, "plan")}`
+    ? `. That address has had today's e-mails, so not before ${formatTime(sent.not_before, "plan")}`
     : wait(sent.after_s);
   const where = online ? "Your reply shows in their chat. If unread, it" : "They have left. If unread, your reply";
   return { text: `${where} is mailed to ${address}${when}.` };

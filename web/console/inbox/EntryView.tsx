@@ -82,7 +82,7 @@ export const EntryView = memo(function EntryView({ entry, visitor, continues, fo
           ))}
         </ul>
       )}
-      {entry.via === "link" && <p className="hint">Written on the page that our mail links to.</p>}
+      {entry.via === "link" && <p className="hint">Written on the page that our e-mail links to.</p>}
       {entry.rating && <RatingMark rating={entry.rating} />}
       {entry.delivery && <DeliveryMark delivery={entry.delivery} />}
     </div>

@@ -39,7 +39,7 @@ export function MailRest({ mail: { quoted, left_out } }: { mail: IncomingMail })
       ))}
       {quoted && (
         <details className="mail-quoted" onToggle={(event) => setOpen(event.currentTarget.open)}>
-          <summary>{quoted.startsWith("…") ? "The rest of this mail" : "Quoted text and signature"}</summary>
+          <summary>{quoted.startsWith("…") ? "The rest of this e-mail" : "Quoted text and signature"}</summary>
           {open && <blockquote>{quoted}</blockquote>}
         </details>
       )}

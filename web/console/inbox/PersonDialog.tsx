@@ -25,7 +25,7 @@ export function PersonDialog({ visitor, site, onClose }: { visitor: Visitor; sit
       {address && (
         <Conversations
           title={`Others under ${address}`}
-          hint="They may be someone else's, since anyone can put an address on a mail."
+          hint="They may be someone else's, since anyone can put an address on an e-mail."
           filter={{ site, q: address }}
           keep={isNamesake}
           onOpen={onClose}

@@ -48,7 +48,7 @@ export function useVisitorActions(visitor: Visitor, site: string, onErased?: () 
       {asking === "conversations" && <PersonDialog visitor={visitor} site={site} onClose={close} />}
       {asking === "block" && (
         <ConfirmDialog title={`Block ${label}?`} submit="Block" action={() => setBlocked(true)} onClose={close}>
-          They are disconnected, their conversations are resolved, and they can neither write nor get mail.
+          They are disconnected, their conversations are resolved, and they can neither write nor get e-mail.
           {!user && " They are anonymous, so they can come back in another browser."}
         </ConfirmDialog>
       )}

@@ -25,7 +25,7 @@ export function MailPage() {
     <>
       <PageHeader
         title="E-mail"
-        lead="How mail is sent, for all sites. To receive it, connect a mailbox under Site, E-mail and Telegram."
+        lead="How e-mail is sent, for all sites. To receive it, connect a mailbox under Site, E-mail and Telegram."
       />
       <Loaded query={useQuery(smtpQuery)}>{(smtp) => <Sending smtp={smtp} />}</Loaded>
       <MailAccounts />
@@ -36,7 +36,7 @@ export function MailPage() {
 function Sending({ smtp }: { smtp: SmtpStatus }) {
   const [editing, setEditing] = useState(false);
   return (
-    <Section title="SMTP server" lead="It carries replies to customers, and invitations and alerts to the team.">
+    <Section title="SMTP server" lead="It carries replies to visitors, and invitations and alerts to the team.">
       {smtp.server ? (
         <>
           <ServerCard smtp={smtp} server={smtp.server} onEdit={() => setEditing(true)} />
@@ -44,7 +44,7 @@ function Sending({ smtp }: { smtp: SmtpStatus }) {
         </>
       ) : (
         <>
-          <Notice>None is set, so no mail is sent.</Notice>
+          <Notice>None is set, so no e-mail is sent.</Notice>
           <div className="settings-wrap">
             <Button look="primary" icon={Plus} onClick={() => setEditing(true)}>
               Set an SMTP server
@@ -75,7 +75,7 @@ function ServerCard({ smtp, server, onEdit }: { smtp: SmtpStatus; server: MailSe
         </span>
       </header>
       <p className="muted">
-        Mail comes from {smtp.from}.{user && user !== smtp.from && ` Pagehand signs in as ${user}.`}
+        E-mail comes from {smtp.from}.{user && user !== smtp.from && ` Pagehand signs in as ${user}.`}
       </p>
       {smtp.failed_at && (
         <Notice tone="warning">
@@ -115,9 +115,13 @@ function TestMail() {
     body(api.POST("/smtp/test", { body: { to: text(form, "to") } })).finally(() => refresh(smtpQuery.queryKey));
   return (
     <div className="mail-test">
-      <Form action={send} submit="Send a test mail" done="The server took it. Check that it arrives, and not as spam.">
+      <Form
+        action={send}
+        submit="Send a test e-mail"
+        done="The server took it. Check that it arrives, and not as spam."
+      >
         <TextField
-          label="Send a test mail to"
+          label="Send a test e-mail to"
           name="to"
           type="email"
           defaultValue={useSession().member.email}

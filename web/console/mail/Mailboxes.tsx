@@ -26,7 +26,7 @@ export function Mailboxes({ site, channels }: { site: Site; channels: SiteChanne
   return (
     <Section
       title="E-mail"
-      lead="Customers write to your mailbox, or answer a mail of yours. You reply from the inbox."
+      lead="Visitors write to your mailbox, or answer an e-mail of yours. You reply from the inbox."
     >
       {mailboxes.length > 0 && !sendsMail && (
         <Notice tone="warning">
@@ -62,7 +62,7 @@ function Source({ mailbox: { imap, site } }: { mailbox: Mailbox }) {
   const { host, user, path } = partsOf(imap);
   return (
     <p className="muted">
-      New mail is read from {path || "the inbox"} of {user} at {host}.{" "}
+      New e-mail is read from {path || "the inbox"} of {user} at {host}.{" "}
       {imap.account && (
         <>
           Its sign-in is under <Link href="/settings/mail">Settings, E-mail</Link>.
@@ -79,7 +79,7 @@ function PostingAddress({ site }: { site: string }) {
       <p className="muted">
         Have your mail server post each message here as <code>message/rfc822</code>, with an API token.
       </p>
-      <Copyable label="Where to post mail" text={url} />
+      <Copyable label="Where to post e-mail" text={url} />
     </>
   );
 }
@@ -118,7 +118,7 @@ function MailboxDialog({ site, mailbox, onClose }: { site: string; mailbox?: Mai
                 {...fields.text("address")}
                 type="email"
                 placeholder="help@example.com"
-                hint="Only mail that arrives from now on is read. Nothing in the mailbox is deleted or changed."
+                hint="Only e-mail that arrives from now on is read. Nothing in the mailbox is deleted or changed."
                 required
               />
             )}

@@ -22,11 +22,11 @@ import { checkModel, defaultModelsQuery, modelsQuery, useSiteModels } from "./qu
 import { SiteModel } from "./SiteModel";
 
 const SECTIONS = {
-  chat: { title: "Chat models", lead: "They write the AI agent's answers.", add: "Add a model" },
+  chat: { title: "Chat models", lead: "They write the AI agent's answers.", add: "Add model" },
   embedding: {
     title: "Embedding models",
     lead: "Optional. With one, a site's articles are found by meaning as well as by words.",
-    add: "Add an embedding model",
+    add: "Add embedding model",
   },
 };
 

@@ -17,17 +17,17 @@ import { servedBy, withoutProvider } from "./providers";
 import { defaultModelsQuery, modelsQuery } from "./queries";
 
 const ROLES = {
-  model: { label: "Model", use: "chat", add: "Add a model", hint: undefined },
+  model: { label: "Model", use: "chat", add: "Add model", hint: undefined },
   fallback_model: {
     label: "Fallback model",
     use: "chat",
-    add: "Add a fallback model",
+    add: "Add fallback model",
     hint: "It takes over when the model fails. One from another provider is safest.",
   },
   embedding_model: {
     label: "Embedding model",
     use: "embedding",
-    add: "Add an embedding model",
+    add: "Add embedding model",
     hint: "It finds articles by meaning as well as by words. It is sent every article, and every search.",
   },
 } as const;

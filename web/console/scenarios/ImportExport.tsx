@@ -8,6 +8,7 @@ import { refresh } from "../api/cache";
 import { api, body, fileBody } from "../api/client";
 import type { ScenarioImport } from "../api/types";
 import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { FormFrame, useSubmit } from "../ui/Form";
 import { MoreMenu } from "../ui/Menu";
@@ -64,6 +65,7 @@ export function ImportDialog({ site, onClose }: { site: string; onClose: () => v
         busy={importing.busy || preview.isPending}
         error={preview.error ?? importing.error}
         status={preview.data && count === 0 ? "The site has all of these already." : ""}
+        beside={<Button onClick={onClose}>Cancel</Button>}
         onSubmit={() => importing.submit()}
       >
         <div className="field">

@@ -9,6 +9,7 @@ import { api, deletion } from "../api/client";
 import type { Scenario, Site } from "../api/types";
 import { Unsaved } from "../editing/Unsaved";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { ConfirmDialog } from "../ui/Dialog";
 import { useSubmit } from "../ui/Form";
 import { PageHeader } from "../ui/PageHeader";
@@ -91,7 +92,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
   }
 
   return (
-    <div className="page scenarios-page">
+    <Column>
       <PageHeader
         title="Test scenarios"
         lead="Conversations that your flow must get right. Publishing plays them first."
@@ -127,7 +128,7 @@ export default function ScenariosPage({ site }: { site: Site }) {
           Its results are deleted with it.
         </ConfirmDialog>
       )}
-    </div>
+    </Column>
   );
 }
 

@@ -86,7 +86,7 @@ export function SecretsPage() {
           action={() => remove(deleting)}
           onClose={() => setDeleting(undefined)}
         >
-          A flow that still uses it will fail there, and hand the chat to the team.
+          A flow that still uses it will fail there, and hand the conversation to the team.
         </ConfirmDialog>
       )}
     </>

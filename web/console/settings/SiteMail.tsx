@@ -54,7 +54,7 @@ export function SiteMail({ site }: { site: Site }) {
             <TextField
               {...text("return_url")}
               type="url"
-              hint="The page that a mail's link opens leads to the chat here. Empty means the site's home page."
+              hint="Where the link in an e-mail takes a visitor who wants to go on in the chat. Empty means the site's home page."
             />
             <CheckField
               {...check("quote_api_replies")}

@@ -37,7 +37,7 @@ function ThisMonth({ site }: { site: Site }) {
       {unpriced > 0 && cost === 0
         ? "This month's cost is unknown."
         : `This month the site has spent ${money(cost)}${budget ? ` of ${money(budget)}` : ""}.`}
-      {state === "spent" && " The AI has stopped, and chats go to the team."}
+      {state === "spent" && " The AI has stopped, and conversations go to the team."}
       {unpriced > 0 && ` Not counted: ${requests} to a model that has no prices, or that reports no tokens.`}
     </Notice>
   );
@@ -58,7 +58,7 @@ export function SiteSpending({ site }: { site: Site }) {
             min={0}
             step="any"
             inputMode="decimal"
-            hint="Admins are warned at 80%. At 100% the AI stops until the month ends (UTC), and chats go to the team. Empty is no limit."
+            hint="In the currency of your models' prices. Admins are warned at 80%. At 100% the AI stops until the month ends (UTC), and conversations go to the team. Empty is no limit."
           />
         )}
       </EditForm>

@@ -23,7 +23,7 @@ const SCOPES: Record<Exclude<Scope, "all">, string> = {
   "functions:call": "List a page's functions, and call them once joined. Joining needs conversations:write.",
   "audit:read": "Read the audit log. An admin's token can also export it.",
   "flows:run": "Run a site's flow without a browser.",
-  "mail:receive": "Pass on incoming mail, as a mail server or forwarder does.",
+  "mail:receive": "Pass on incoming e-mail, as a mail server or forwarder does.",
   "metrics:read": "Read /metrics. Only an admin's token can.",
   "reports:read": "Read and export reports. Only an admin's token can.",
   "scenarios:run": "Run a site's scenarios, as in CI. Only an admin's token can.",

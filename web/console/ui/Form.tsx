@@ -36,6 +36,8 @@ interface FrameProps {
   error: Error | null;
   status?: string;
   destructive?: boolean;
+  /** There is nothing to submit yet, so the button does not stand out. */
+  idle?: boolean;
   /** Buttons that stand before the one that submits. */
   beside?: ReactNode;
   onSubmit: (form: HTMLFormElement) => void;
@@ -50,6 +52,7 @@ export function FormFrame({
   error,
   status,
   destructive,
+  idle,
   beside,
   onSubmit,
   onChange,
@@ -78,7 +81,7 @@ export function FormFrame({
           </span>
         )}
         {beside}
-        <Button type="submit" look={destructive ? "destructive" : "primary"} busy={busy}>
+        <Button type="submit" look={destructive ? "destructive" : idle ? undefined : "primary"} busy={busy}>
           {submit}
         </Button>
       </div>

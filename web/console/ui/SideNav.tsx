@@ -26,18 +26,22 @@ interface SideNavProps {
   children: ReactNode;
 }
 
+/** A shorter list reads better without headings. */
+const GROUP_FROM = 6;
+
 function reveal(link: HTMLElement | null) {
   link?.scrollIntoView({ block: "nearest" });
 }
 
 /** A section of the console that has many pages: their list, and beside it the current one. */
 export function SideNav({ label, title, base, pages, current, isIndex, children }: SideNavProps) {
+  const groups = Map.groupBy(pages, ({ group }) => (pages.length >= GROUP_FROM ? group : undefined));
   const Title = isIndex ? "h1" : "p";
   return (
     <div className="sided" data-index={isIndex} data-wide={current.wide}>
       <nav className="side-nav" aria-label={label}>
         <Title className="side-nav-title truncate">{title}</Title>
-        {[...Map.groupBy(pages, ({ group }) => group)].map(([group, pages]) => (
+        {[...groups].map(([group, pages]) => (
           <div key={group ?? ""} className="side-nav-group">
             {group && <p>{group}</p>}
             {pages.map(({ path, label, icon: Icon }) => (

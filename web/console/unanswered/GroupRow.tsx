@@ -52,7 +52,7 @@ export function GroupRow({ site, group, dismissed, onTask }: Props) {
       {isAdmin && (
         <div className="unanswered-actions">
           <Button small icon={BookPlus} onClick={() => onTask({ kind: "article", group })}>
-            Write an article
+            Write article
           </Button>
           <Button small icon={FlaskConical} onClick={() => onTask({ kind: "scenario", question: typical })}>
             Save as a scenario

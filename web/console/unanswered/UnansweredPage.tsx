@@ -7,6 +7,7 @@ import type { Site, UnansweredGroup } from "../api/types";
 import { SampleNotice } from "../sample/SampleNotice";
 import { SaveScenario } from "../scenarios/SaveScenario";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { PageHeader } from "../ui/PageHeader";
 import { Segmented } from "../ui/Segmented";
 import { Empty, Loaded, Notice } from "../ui/states";
@@ -32,7 +33,7 @@ export default function UnansweredPage({ site }: { site: Site }) {
   const close = () => setTask(undefined);
 
   return (
-    <div className="page">
+    <Column>
       <div className="unanswered">
         <PageHeader
           title="Unanswered questions"
@@ -75,7 +76,7 @@ export default function UnansweredPage({ site }: { site: Site }) {
       {task?.kind === "scenario" && (
         <SaveScenario conversation={task.question.conversation} message={task.question.seq} onClose={close} />
       )}
-    </div>
+    </Column>
   );
 }
 

@@ -65,7 +65,7 @@ export function Editor({ site, initial, schema }: EditorProps) {
   return (
     <div className="flow-editor">
       <header className="bar flow-bar">
-        <h1 className="truncate">{site.name}</h1>
+        <h1>Flow</h1>
         <DraftStatus state={state} />
         <FileMenu
           onReplace={(other) => editing.replace(() => other)}

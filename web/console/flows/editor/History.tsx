@@ -35,7 +35,12 @@ export function History(props: HistoryProps) {
     <Loaded query={query}>
       {({ pages }) => {
         const versions = pages.flatMap(({ items }) => items);
-        if (versions.length === 0) return <Empty icon={HistoryIcon} title="Nothing has been published yet" />;
+        if (versions.length === 0)
+          return (
+            <Empty icon={HistoryIcon} title="Nothing has been published yet">
+              Each time that you press Publish, that version is kept here.
+            </Empty>
+          );
         return (
           <div className="flow-history">
             <ol aria-label="Versions">

@@ -105,7 +105,10 @@ function FlowSettings({ schema, issues, isChecked, surroundings, editing: { edit
           <CircleCheck /> Nothing looks wrong.
         </p>
       )}
-      <IssueList issues={issues.filter((issue) => !isOwn(issue))} edit={edit} onOpen={open} />
+      {/* An empty flow lacks a start, but nobody has made a mistake yet. */}
+      {surroundings.flow.nodes.length > 0 && (
+        <IssueList issues={issues.filter((issue) => !isOwn(issue))} edit={edit} onOpen={open} />
+      )}
       <Fields
         {...form}
         issues={issues.filter(isOwn)}

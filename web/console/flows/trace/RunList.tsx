@@ -5,6 +5,7 @@ import { Link, useSearchParams } from "wouter";
 import { api, body, byCursor } from "../../api/client";
 import type { Run, Site } from "../../api/types";
 import { Prose } from "../../catalogue/Prose";
+import { Column } from "../../ui/Column";
 import { PageHeader } from "../../ui/PageHeader";
 import { Empty, Loaded, LoadMore } from "../../ui/states";
 import { formatDuration, Time } from "../../ui/time";
@@ -27,13 +28,13 @@ export default function RunList({ site: { key } }: { site: Site }) {
     ...byCursor,
   });
   return (
-    <div className="page">
+    <Column>
       <PageHeader
         title="Runs"
         lead="Each time that the flow or the AI agent answered. Open one to see what it did, step by step."
       >
         <select
-          className="input flow-runs-filter"
+          className="input"
           aria-label="Status"
           value={unanswered ? UNANSWERED : (status ?? "")}
           onChange={({ target }) => setParams(target.value ? { status: target.value } : {}, { replace: true })}
@@ -63,7 +64,7 @@ export default function RunList({ site: { key } }: { site: Site }) {
         </Loaded>
       </div>
       <LoadMore query={query} />
-    </div>
+    </Column>
   );
 }
 

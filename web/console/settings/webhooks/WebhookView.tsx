@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowLeft, Pencil, Power, RotateCw, Send, Trash2 } from "lucide-react";
+import { Pencil, Power, RotateCw, Send, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { Link } from "wouter";
 import { refresh } from "../../api/cache";
 import { api, body, deletion } from "../../api/client";
 import type { Webhook } from "../../api/types";
+import { BackLink } from "../../ui/BackLink";
 import { Badge } from "../../ui/Badge";
 import { Button } from "../../ui/Button";
 import { ConfirmDialog } from "../../ui/Dialog";
@@ -36,11 +36,8 @@ export function WebhookView({ webhook, back }: { webhook: Webhook; back: string 
 
   return (
     <>
-      <PageHeader title="Webhook" lead="What it is sent, and how each delivery went.">
-        <Link href={back} className="button quiet">
-          <ArrowLeft /> All webhooks
-        </Link>
-      </PageHeader>
+      <BackLink href={back}>All webhooks</BackLink>
+      <PageHeader title="Webhook" lead="What it is sent, and how each delivery went." />
       <Section title="Address and events" lead={<code className="settings-address">{url}</code>}>
         <div className="settings-wrap">
           {events.map((event) => (
