@@ -46,6 +46,7 @@ mod mail_servers;
 mod shares;
 
 mod accounts;
+
 mod jobs;
 mod secrets;
 

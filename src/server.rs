@@ -78,6 +78,7 @@ impl Server {
             metrics: metrics::install()?,
             // Last, so that a server which cannot start leaves none behind.
             lease: Lease::take(&db, broker.clone(), id).await?,
+            uses: Default::default(),
             sockets: Default::default(),
             closing: CancellationToken::new(),
             config,
@@ -155,6 +156,7 @@ async fn keep_house(app: App) -> Infallible {
     loop {
         minutes.tick().await;
         app.shares.forget_idle();
+        app.uses.begin_minute();
         app.metrics.run_upkeep();
     }
 }

@@ -18,7 +18,8 @@ pub fn read_optional_summary(row: &Row) -> Result<Option<MemberSummary>> {
 }
 
 /// The columns that [`read`] needs.
-pub(super) const COLUMNS: &str = "m.id, m.name, m.email, m.role, m.sites, m.password_hash, m.away, m.mail_unanswered";
+pub(super) const COLUMNS: &str =
+    "m.id, m.name, m.email, m.role, m.sites, m.password_hash, m.has_totp, m.away, m.mail_unanswered";
 
 pub(super) fn read(row: &Row) -> Result<Member> {
     Ok(Member {
@@ -28,6 +29,7 @@ pub(super) fn read(row: &Row) -> Result<Member> {
         role: row.get("role")?,
         sites: row.json("sites")?,
         has_password: row.get::<Option<String>>("password_hash")?.is_some(),
+        has_totp: row.get("has_totp")?,
         away: row.get("away")?,
         mail_unanswered: row.get("mail_unanswered")?,
     })

@@ -7,13 +7,13 @@ use super::{
     admin_log,
     member_rows::{COLUMNS, read},
     passwords::PasswordHash,
-    sessions, sites, tokens,
+    sessions, sites, tokens, totp,
 };
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Tx},
     error::{Error, Kind, Result, required_text},
-    protocol::{Member, MemberId, Role, SiteKey, Timestamp},
+    protocol::{Member, MemberId, Role, SessionId, SiteKey, Timestamp},
 };
 
 const NAME_CHARS: usize = 100;
@@ -36,6 +36,8 @@ pub struct MemberChanges {
     pub password: Option<PasswordHash>,
     /// Lets their tokens outlive a new password. Only for a member who has just given the old one.
     pub keep_tokens: bool,
+    /// Likewise, the session in which they gave it.
+    pub keep_session: Option<SessionId>,
 }
 
 pub fn create(tx: &Tx, by: Option<&Actor>, new: NewMember) -> Result<Member> {
@@ -58,6 +60,7 @@ fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
         role: new.role,
         sites: new.sites,
         has_password: new.password.is_some(),
+        has_totp: false,
         away: false,
         mail_unanswered: true,
     };
@@ -94,7 +97,8 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
     }
     if let Some(password) = changes.password {
         tx.execute("UPDATE members SET password_hash = ?2 WHERE id = ?1", &[id, &password.0])?;
-        sessions::end_all(tx, id)?;
+        sessions::end_all(tx, id, changes.keep_session.as_ref())?;
+        sessions::end_links(tx, id)?;
         if before.has_password && !changes.keep_tokens {
             tokens::revoke_all(tx, by, id)?;
         }
@@ -125,7 +129,9 @@ pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     let member = get(tx, id)?;
     tx.execute("UPDATE members SET removed_at = ?2, password_hash = NULL WHERE id = ?1", &[id, &Timestamp::now()])?;
     tokens::revoke_all(tx, by, id)?;
-    sessions::end_all(tx, id)?;
+    sessions::end_all(tx, id, None)?;
+    sessions::end_links(tx, id)?;
+    totp::forget(tx, id)?;
     admin_log::record(tx, by, "member.removed", &member)?;
     if member.role == Role::Admin {
         require_working_admin(tx, by)?;

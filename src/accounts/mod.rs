@@ -7,6 +7,7 @@ pub mod availability;
 pub mod channels;
 pub mod contacts;
 pub mod credentials;
+pub mod devices;
 pub mod gate;
 mod hours;
 pub mod identity;
@@ -19,8 +20,10 @@ pub mod passwords;
 pub mod receipts;
 pub mod secret;
 pub mod sessions;
+pub mod sign_in_rules;
 pub mod sites;
 pub mod tokens;
+pub mod totp;
 pub mod visitors;
 
 pub use actor::Actor;

@@ -46,7 +46,7 @@ pub fn holder(tx: &Tx, link: &str) -> Result<Member> {
 }
 
 /// Like any new password, this ends the member's sessions, tokens and links.
-pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<Member> {
+pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<()> {
     let member = Actor { member: holder(tx, link)?, token: None };
     members::update(
         tx,
@@ -54,6 +54,7 @@ pub fn redeem(tx: &Tx, link: &str, password: PasswordHash) -> Result<Member> {
         &member.member.id,
         MemberChanges { password: Some(password), ..Default::default() },
     )
+    .map(drop)
 }
 
 /// Anyone can ask for a reset, so only one request in a while is honoured. True if this one is.

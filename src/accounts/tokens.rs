@@ -11,14 +11,15 @@ use super::{
     admin_log, member_rows, secret,
 };
 use crate::{
-    broker::{Notice, Topic},
+    broker::{Audience, Notice, Topic},
     db::{Conditions, Json, Row, Tx},
     error::{Error, Result, required_text},
-    protocol::{ConversationId, Member, MemberId, Role, Scope, Timestamp, Token, TokenId},
+    protocol::{ConversationId, Member, MemberId, Role, Scope, Subject, Timestamp, Token, TokenId},
 };
 
 pub const DEFAULT_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_mins(15);
 const LONGEST_CONVERSATION_TOKEN_LIFETIME: Duration = Duration::from_hours(1);
+const LONGEST_LIFETIME: Duration = Duration::from_hours(24 * 3650);
 /// SQLite refuses to cascade a deletion very far, so the first of an endless chain could not be revoked.
 const LONGEST_CHAIN: usize = 10;
 
@@ -40,9 +41,18 @@ pub struct ConversationToken {
 }
 
 /// Authenticate `by` in this transaction: a request can be held open until after its credential has ended.
-pub fn create(tx: &Tx, by: Option<&Actor>, member: &Member, name: &str, scopes: Vec<Scope>) -> Result<CreatedToken> {
+pub fn create(
+    tx: &Tx,
+    by: Option<&Actor>,
+    member: &Member,
+    name: &str,
+    scopes: Vec<Scope>,
+    lifetime: Option<Duration>,
+) -> Result<CreatedToken> {
     let (name, scopes) = (required_text("token's name", name, 100)?, access::checked_scopes(scopes)?);
-    let created = insert(tx, describe(by, member, name, scopes), None)?;
+    lifetime.map(|lifetime| check_lifetime(lifetime, LONGEST_LIFETIME)).transpose()?;
+    let wanted = describe(by, member, name, scopes);
+    let created = insert(tx, Token { expires_at: lifetime.map(|lifetime| wanted.created_at + lifetime), ..wanted })?;
     admin_log::record(tx, by, "token.created", &created.details)?;
     Ok(created)
 }
@@ -54,15 +64,19 @@ pub fn create_for_conversation(
     conversation: &ConversationId,
     lifetime: Duration,
 ) -> Result<ConversationToken> {
-    if lifetime.is_zero() || lifetime > LONGEST_CONVERSATION_TOKEN_LIFETIME {
-        let most = LONGEST_CONVERSATION_TOKEN_LIFETIME.as_secs();
-        return Err(Error::invalid(format!("expires_in_s must be between 1 and {most}.")));
-    }
+    check_lifetime(lifetime, LONGEST_CONVERSATION_TOKEN_LIFETIME)?;
     let wanted = describe(Some(by), &by.member, "One conversation".into(), vec![Scope::FunctionsCall]);
     let asked_until = wanted.created_at + lifetime;
     let CreatedToken { details, token } =
-        insert(tx, Token { expires_at: Some(asked_until), ..wanted }, Some(conversation))?;
+        insert(tx, Token { expires_at: Some(asked_until), conversation: Some(conversation.clone()), ..wanted })?;
     Ok(ConversationToken { id: details.id, token, expires_at: details.expires_at.unwrap_or(asked_until) })
+}
+
+fn check_lifetime(lifetime: Duration, longest: Duration) -> Result<()> {
+    if lifetime.is_zero() || lifetime > longest {
+        return Err(Error::invalid(format!("expires_in_s must be between 1 and {}.", longest.as_secs())));
+    }
+    Ok(())
 }
 
 fn describe(by: Option<&Actor>, member: &Member, name: String, scopes: Vec<Scope>) -> Token {
@@ -72,14 +86,16 @@ fn describe(by: Option<&Actor>, member: &Member, name: String, scopes: Vec<Scope
         member: member.summary(),
         scopes,
         parent: by.and_then(|by| by.token.clone()),
+        conversation: None,
         expires_at: None,
+        last_used_at: None,
         created_at: Timestamp::now(),
     }
 }
 
-fn insert(tx: &Tx, mut details: Token, conversation: Option<&ConversationId>) -> Result<CreatedToken> {
+fn insert(tx: &Tx, mut details: Token) -> Result<CreatedToken> {
     let ancestors = ancestors(tx, &details)?;
-    if conversation.is_none() && ancestors.len() >= LONGEST_CHAIN {
+    if details.conversation.is_none() && ancestors.len() >= LONGEST_CHAIN {
         return Err(Error::invalid(format!(
             "A chain of tokens that made each other may have {LONGEST_CHAIN} of them. Use one from earlier in it."
         )));
@@ -89,7 +105,7 @@ fn insert(tx: &Tx, mut details: Token, conversation: Option<&ConversationId>) ->
         details.scopes.iter().try_for_each(|scope| held.require(*scope))?;
         details.expires_at = details.expires_at.into_iter().chain(parent.expires_at).min();
     }
-    let token = secret::generate(if conversation.is_some() { "phc" } else { "pht" });
+    let token = secret::generate(if details.conversation.is_some() { "phc" } else { "pht" });
     tx.execute("DELETE FROM tokens WHERE expires_at <= ?1", &[&details.created_at])?;
     tx.execute(
         "INSERT INTO tokens (id, secret_hash, member_id, name, scopes, conversation_id, parent_id, expires_at, created_at)
@@ -100,13 +116,22 @@ fn insert(tx: &Tx, mut details: Token, conversation: Option<&ConversationId>) ->
             &details.member.id,
             &details.name,
             &Json(&details.scopes),
-            &conversation,
+            &details.conversation,
             &details.parent,
             &details.expires_at,
             &details.created_at,
         ],
     )?;
     Ok(CreatedToken { details, token })
+}
+
+pub(super) fn note_use(tx: &Tx, token: &str) -> Result<()> {
+    let sql = "UPDATE tokens SET last_used_at = ?2 WHERE secret_hash = ?1 RETURNING member_id";
+    if let Some(owner) = tx.optional(sql, &[&secret::hash(token), &Timestamp::now()], |row| row.get("member_id"))? {
+        tx.announce(Audience::Member(owner), Subject::Credentials, None);
+        tx.announce(Audience::Admins(None), Subject::Credentials, None);
+    }
+    Ok(())
 }
 
 /// The nearest first.
@@ -152,7 +177,7 @@ fn delete(tx: &Tx, by: Option<&Actor>, token: &Token) -> Result<()> {
 
 fn select(rest: &str) -> String {
     format!(
-        "SELECT t.id, t.name, t.scopes, t.parent_id, t.expires_at, t.created_at, {}
+        "SELECT t.id, t.name, t.scopes, t.parent_id, t.conversation_id, t.expires_at, t.last_used_at, t.created_at, {}
          FROM tokens t JOIN members m ON m.id = t.member_id {rest}",
         member_rows::SUMMARY_COLUMNS
     )
@@ -165,7 +190,9 @@ fn read(row: &Row) -> Result<Token> {
         member: member_rows::read_summary(row)?,
         scopes: row.json("scopes")?,
         parent: row.get("parent_id")?,
+        conversation: row.get("conversation_id")?,
         expires_at: row.get("expires_at")?,
+        last_used_at: row.get("last_used_at")?,
         created_at: row.get("created_at")?,
     })
 }

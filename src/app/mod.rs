@@ -5,6 +5,7 @@ pub mod metrics;
 pub mod proxies;
 pub mod shares;
 mod sign_ins;
+mod uses;
 
 use std::sync::Arc;
 
@@ -36,6 +37,7 @@ pub struct Services {
     pub models: Models,
     pub flows: Arc<Flows>,
     pub shares: Shares,
+    pub uses: uses::Uses,
     pub metrics: PrometheusHandle,
     /// The open sockets, which close when `closing` is cancelled.
     pub sockets: TaskTracker,

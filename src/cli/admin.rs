@@ -1,5 +1,7 @@
 //! Commands that change accounts. They open the database themselves, and work beside a running server.
 
+use std::time::Duration;
+
 use clap::{Args, Subcommand};
 use serde::Serialize;
 
@@ -9,7 +11,7 @@ use crate::{
         members::{self, MemberChanges, NewMember},
         passwords::{self, PasswordHash},
         sites::{self, NewSite},
-        tokens,
+        tokens, totp,
     },
     conversations::team,
     db::Lock,
@@ -105,6 +107,12 @@ pub enum MemberCommand {
         #[command(flatten)]
         options: Options,
     },
+    /// Take away the second factor of a member who has lost it, and end their sessions
+    ResetTotp {
+        email: String,
+        #[command(flatten)]
+        options: Options,
+    },
     /// Remove a member, with their sessions and tokens
     Remove {
         email: String,
@@ -150,6 +158,16 @@ impl MemberCommand {
                 });
                 options.print(&member.await?, line)
             }
+            Self::ResetTotp { email, options } => {
+                let db = options.database.open().await?;
+                let member = db.write(Lock::Team, move |tx| {
+                    let member = members::get_by_email(tx, &email)?;
+                    totp::remove(tx, None, &member, None).map(|()| Member { has_totp: false, ..member })
+                });
+                options.print(&member.await?, |member| {
+                    format!("{} can sign in without a code, and set up a new second factor.", member.email)
+                })
+            }
             Self::Remove { email, options } => {
                 let db = options.database.open().await?;
                 let member = db.write(Lock::Team, move |tx| {
@@ -174,6 +192,9 @@ pub enum TokenCommand {
         /// What it may do: all, conversations:read, conversations:write, functions:call, audit:read, flows:run, mail:receive, metrics:read, reports:read or scenarios:run
         #[arg(long, value_name = "SCOPE", value_delimiter = ',', default_value = "all")]
         scope: Vec<Scope>,
+        /// When it stops working [default: never]
+        #[arg(long, value_name = "DAYS", value_parser = clap::value_parser!(u64).range(1..=3650))]
+        expires_in_days: Option<u64>,
         #[command(flatten)]
         options: Options,
     },
@@ -191,10 +212,11 @@ pub enum TokenCommand {
 impl TokenCommand {
     pub async fn run(self) -> Result<()> {
         match self {
-            Self::Add { email, name, scope, options } => {
+            Self::Add { email, name, scope, expires_in_days, options } => {
+                let lifetime = expires_in_days.map(|days| Duration::from_hours(24 * days));
                 let db = options.database.open().await?;
                 let created = db.write(Lock::Team, move |tx| {
-                    tokens::create(tx, None, &members::get_by_email(tx, &email)?, &name, scope)
+                    tokens::create(tx, None, &members::get_by_email(tx, &email)?, &name, scope, lifetime)
                 });
                 options.print(&created.await?, |created| created.token.clone())
             }
@@ -206,7 +228,15 @@ impl TokenCommand {
             Self::List(options) => {
                 let line = |token: &Token| {
                     let scopes: Vec<_> = token.scopes.iter().map(wire_name).collect();
-                    format!("{}\t{}\t{}\t{}", token.id, token.member.email, token.name, scopes.join(","))
+                    let expiry = token.expires_at.map_or("never expires".into(), |time| format!("expires {time}"));
+                    let used = token.last_used_at.map_or("no use noted".into(), |time| format!("last used {time}"));
+                    format!(
+                        "{}\t{}\t{}\t{}\t{expiry}\t{used}",
+                        token.id,
+                        token.member.email,
+                        token.name,
+                        scopes.join(",")
+                    )
                 };
                 let tokens = options.database.open().await?.read(|tx| tokens::list(tx, None)).await?;
                 options.print_all(tokens, line)

@@ -118,6 +118,7 @@ store!(
     MemberId,
     ModelId,
     RatingId,
+    SessionId,
     TokenId,
     WebhookId,
     ChannelId,
@@ -137,6 +138,7 @@ store!(
 );
 store!(
     Role,
+    SignInWay,
     Channel,
     ChannelStatus,
     DeliveryStatus,

@@ -10,7 +10,7 @@ use super::scopes;
 use crate::{
     accounts::{
         Actor,
-        credentials::{self, Credential},
+        credentials::{self, Credential, Myself},
     },
     app::App,
     error::{Error, Kind, Result},
@@ -59,7 +59,23 @@ impl FromRequestParts<App> for Actor {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let credential = Credential::from_request_parts(parts, app).await?;
         let needed = scopes::needed(&parts.method, parts.extensions.get().map_or("", MatchedPath::as_str));
-        app.db.look_up(move |tx| credentials::authenticate(tx, &credential, needed)).await
+        let presented = credential.clone();
+        let (actor, access) = app.db.look_up(move |tx| credentials::identify(tx, &presented)).await?;
+        app.uses.note(&app.db, credential).await;
+        access.require(needed).map(|()| actor)
+    }
+}
+
+/// The one other way in, which needs the scope `all`. Unless a route takes an [`Actor`] as well, it is open to a member
+/// who has yet to set up a required second factor.
+impl FromRequestParts<App> for Myself {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let credential = Credential::from_request_parts(parts, app).await?;
+        let me = app.db.look_up(move |tx| Self::of(tx, credential)).await?;
+        app.uses.note(&app.db, me.credential.clone()).await;
+        Ok(me)
     }
 }
 

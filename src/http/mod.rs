@@ -40,6 +40,8 @@ mod scenario_runs;
 mod scenarios;
 mod scopes;
 mod session;
+mod sessions;
+mod signing_in;
 mod site_settings;
 mod sites;
 mod sockets;
@@ -48,6 +50,7 @@ mod spending;
 mod suggestions;
 mod tags;
 mod tokens;
+mod totp;
 mod unanswered;
 mod unread;
 pub mod warnings;
@@ -79,6 +82,8 @@ const API_PREFIX: &str = "/api/v1";
 fn api() -> OpenApiRouter<App> {
     OpenApiRouter::new()
         .merge(session::routes())
+        .merge(sessions::routes())
+        .merge(totp::routes())
         .merge(conversations::routes())
         .merge(inbox::routes())
         .merge(tags::routes())

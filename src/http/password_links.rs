@@ -8,7 +8,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use super::{
     auth::{Admin, FromConsole},
     extract::{ClientAddress, Json, Path},
-    session::{Session, SignedIn, start_session},
+    signing_in::{Entrance, Session, SignedIn, sign_in},
 };
 use crate::{
     accounts::{admin_log, members, password_links, passwords},
@@ -16,7 +16,7 @@ use crate::{
     db::{Lock, Tx},
     deliveries::mail::{self, PasswordMail},
     error::{Error, Kind, Result},
-    protocol::{List, MemberId, Timestamp},
+    protocol::{List, MemberId, SignInWay, Timestamp},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -140,6 +140,8 @@ async fn check_password_link(
 struct ChosenPassword {
     secret: String,
     password: String,
+    /// From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`.
+    code: Option<String>,
 }
 
 /// Choose a password, and sign in
@@ -149,10 +151,13 @@ struct ChosenPassword {
 async fn choose_password(
     State(app): State<App>,
     _: FromConsole,
-    ClientAddress(address): ClientAddress,
-    Json(ChosenPassword { secret, password }): Json<ChosenPassword>,
+    entrance: Entrance,
+    Json(ChosenPassword { secret, password, code }): Json<ChosenPassword>,
 ) -> Result<SignedIn> {
-    app.shares.sign_ins.by_address.check(&address)?;
+    app.shares.sign_ins.by_address.check(&entrance.address)?;
     let password = passwords::hash(password).await?;
-    start_session(&app, move |tx| password_links::redeem(tx, &secret, password)).await
+    let link = secret.clone();
+    let who = move |tx: &Tx| password_links::holder(tx, &link);
+    sign_in(&app, entrance, SignInWay::Link, code, who, move |tx, _| password_links::redeem(tx, &secret, password))
+        .await
 }

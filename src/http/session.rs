@@ -2,35 +2,29 @@
 
 use std::time::Duration;
 
-use axum::{
-    extract::State,
-    http::{HeaderName, StatusCode, header},
-    response::AppendHeaders,
-};
+use axum::{extract::State, http::StatusCode, response::AppendHeaders};
 use axum_extra::extract::CookieJar;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::{self, FromConsole},
-    extract::{ClientAddress, Json},
+    extract::Json,
+    signing_in::{self, Entrance, Session, SetCookie, SignedIn, Trier, mark_cookie_name, session_cookie, set_cookie},
 };
 use crate::{
     accounts::{
         Actor,
-        credentials::{self, Credential},
+        credentials::{self, Credential, Myself},
         members::{self, MemberChanges, NewMember},
-        passwords,
-        sessions::{self, SESSION_LIFETIME},
+        passwords, sessions,
     },
     app::App,
     db::{Lock, Tx},
     error::{Error, Kind, Result},
-    protocol::{Member, Role},
+    protocol::{Member, Role, SignInWay},
 };
-
-const MARK_LIFETIME: Duration = Duration::from_hours(24 * 365);
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
@@ -40,33 +34,22 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(set_up))
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct Session {
-    member: Member,
-    /// Where browsers reach this server.
-    public_url: String,
-    /// Whether this server sends e-mail.
-    mail: bool,
-    /// The size of the largest attachment. 0 if they are turned off.
-    attachment_bytes: usize,
-}
-
-impl Session {
-    fn of(app: &App, member: Member) -> Json<Self> {
-        let (mail, attachment_bytes) = (app.smtp.is_on(), app.config.files.attachment_bytes());
-        Json(Self { member, public_url: app.public_url.clone(), mail, attachment_bytes })
-    }
-}
-
-type SetCookie = (HeaderName, String);
-pub type SignedIn = (AppendHeaders<Vec<SetCookie>>, Json<Session>);
-
 /// Who am I?
+///
+/// Also renews my session, which then lasts 30 days again.
 #[utoipa::path(get, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
-async fn get_session(State(app): State<App>, actor: Actor) -> Result<Json<Session>> {
+async fn get_session(State(app): State<App>, me: Myself) -> Result<SignedIn> {
     // A console can hear of a change before this server has.
     app.smtp.refresh().await?;
-    Ok(Session::of(&app, actor.member))
+    let mut cookies = Vec::new();
+    if let (Credential::Session(secret), Some(session)) = (&me.credential, me.session.clone())
+        && session.is_due_for_renewal()
+        // The console must open on a full disk too.
+        && app.db.write(Lock::Nothing, move |tx| sessions::renew(tx, &session.id)).await.is_ok()
+    {
+        cookies.push(session_cookie(&app, secret));
+    }
+    Ok((AppendHeaders(cookies), Session::of(&app, me)))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -78,8 +61,16 @@ struct Preferences {
 
 /// Set my availability, or what I am mailed
 #[utoipa::path(patch, path = "/session", tag = "Session", responses((status = OK, body = Session)))]
-async fn set_preferences(State(app): State<App>, actor: Actor, Json(body): Json<Preferences>) -> Result<Json<Session>> {
-    let set = move |tx: &Tx| members::set_preferences(tx, &actor.member.id, body.away, body.mail_unanswered);
+async fn set_preferences(
+    State(app): State<App>,
+    _: Actor,
+    me: Myself,
+    Json(body): Json<Preferences>,
+) -> Result<Json<Session>> {
+    let set = move |tx: &Tx| {
+        members::set_preferences(tx, &me.actor.member.id, body.away, body.mail_unanswered)?;
+        me.again(tx)
+    };
     Ok(Session::of(&app, app.db.write(Lock::Team, set).await?))
 }
 
@@ -87,6 +78,8 @@ async fn set_preferences(State(app): State<App>, actor: Actor, Json(body): Json<
 struct SignIn {
     email: String,
     password: String,
+    /// From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`.
+    code: Option<String>,
 }
 
 /// Sign in with a password
@@ -94,14 +87,16 @@ struct SignIn {
 async fn sign_in(
     State(app): State<App>,
     _: FromConsole,
-    address: ClientAddress,
+    entrance: Entrance,
     cookies: CookieJar,
     Json(body): Json<SignIn>,
 ) -> Result<SignedIn> {
     let wrong = Error::new(Kind::Unauthenticated, "wrong_password", "The e-mail address or the password is wrong.");
     let trier = Trier::Browser(cookies.get(mark_cookie_name(&app)).map(|mark| mark.value().to_owned()));
-    let member = check_password(&app, address, trier, body.email, body.password).await?.ok_or(wrong)?;
-    start_session(&app, move |tx| members::get(tx, &member.id)).await
+    let member =
+        signing_in::check_password(&app, entrance.address, trier, body.email, body.password).await?.ok_or(wrong)?;
+    let who = move |tx: &Tx| members::get(tx, &member.id);
+    signing_in::sign_in(&app, entrance, SignInWay::Password, body.code, who, |_, _| Ok(())).await
 }
 
 /// Sign out
@@ -116,6 +111,8 @@ async fn sign_out(State(app): State<App>, credential: Credential) -> Result<(Sta
 #[derive(Deserialize, ToSchema)]
 struct SignInLink {
     secret: String,
+    /// From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`.
+    code: Option<String>,
 }
 
 /// Sign in with a one-time link
@@ -123,11 +120,14 @@ struct SignInLink {
 async fn sign_in_by_link(
     State(app): State<App>,
     _: FromConsole,
-    ClientAddress(address): ClientAddress,
-    Json(body): Json<SignInLink>,
+    entrance: Entrance,
+    Json(SignInLink { secret, code }): Json<SignInLink>,
 ) -> Result<SignedIn> {
-    app.shares.sign_ins.by_address.check(&address)?;
-    start_session(&app, move |tx| credentials::redeem_sign_in_link(tx, &body.secret)).await
+    app.shares.sign_ins.by_address.check(&entrance.address)?;
+    let link = secret.clone();
+    let who = move |tx: &Tx| credentials::sign_in_link_holder(tx, &link);
+    let redeem = move |tx: &Tx, _: &Member| credentials::redeem_sign_in_link(tx, &secret);
+    signing_in::sign_in(&app, entrance, SignInWay::Link, code, who, redeem).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -137,6 +137,8 @@ struct PasswordChange {
     /// Lets my API tokens go on working.
     #[serde(default)]
     keep_tokens: bool,
+    /// With a token this request signs in, so it needs the code of my second factor if I have one.
+    code: Option<String>,
 }
 
 /// Change my password
@@ -145,16 +147,26 @@ struct PasswordChange {
 #[utoipa::path(post, path = "/session/password", tag = "Session", responses((status = OK, body = Session)))]
 async fn change_password(
     State(app): State<App>,
-    actor: Actor,
-    address: ClientAddress,
-    Json(body): Json<PasswordChange>,
+    _: Actor,
+    me: Myself,
+    entrance: Entrance,
+    Json(PasswordChange { current, new, keep_tokens, code }): Json<PasswordChange>,
 ) -> Result<SignedIn> {
-    let wrong = Error::new(Kind::Forbidden, "wrong_password", "The current password is wrong.");
-    let member =
-        check_password(&app, address, Trier::SignedIn, actor.member.email.clone(), body.current).await?.ok_or(wrong)?;
-    let password = Some(passwords::hash(body.new).await?);
-    let changes = MemberChanges { password, keep_tokens: body.keep_tokens, ..Default::default() };
-    start_session(&app, move |tx| members::update(tx, Some(&actor), &member.id, changes)).await
+    signing_in::require_password(&app, entrance.address, &me.actor.member, current).await?;
+    let (password, keep_session) = (Some(passwords::hash(new).await?), me.session_id().cloned());
+    let changes = MemberChanges { password, keep_tokens, keep_session: keep_session.clone(), ..Default::default() };
+    let actor = me.actor.clone();
+    let change = move |tx: &Tx, member: &Member| members::update(tx, Some(&actor), &member.id, changes).map(drop);
+    let who = move |tx: &Tx| me.again(tx).map(|me| me.actor.member);
+    let Some(session) = keep_session else {
+        return signing_in::sign_in(&app, entrance, SignInWay::Password, code, who, change).await;
+    };
+    let services = app.clone();
+    let carry_on = move |tx: &Tx| {
+        change(tx, &who(tx)?)?;
+        signing_in::welcome(tx, &services, &sessions::replace_secret(tx, &session)?)
+    };
+    app.db.write(Lock::Team, carry_on).await
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -171,70 +183,15 @@ struct SetUp {
 async fn set_up(
     State(app): State<App>,
     _: FromConsole,
-    ClientAddress(address): ClientAddress,
-    Json(body): Json<SetUp>,
+    entrance: Entrance,
+    Json(SetUp { secret, name, email, password }): Json<SetUp>,
 ) -> Result<SignedIn> {
-    app.shares.sign_ins.by_address.check(&address)?;
-    let SetUp { secret, name, email, password } = body;
+    app.shares.sign_ins.by_address.check(&entrance.address)?;
     let password = Some(passwords::hash(password).await?);
-    start_session(&app, move |tx| {
+    // A member who is only now made has no second factor to wait for.
+    let create = move |tx: &Tx| {
         credentials::redeem_setup_link(tx, &secret)?;
         members::create_self(tx, NewMember { email, name, role: Role::Admin, sites: Vec::new(), password })
-    })
-    .await
-}
-
-/// Who is trying a password, as far as they have shown.
-enum Trier {
-    /// With the mark that it was given when it last signed in, if it has one.
-    Browser(Option<String>),
-    SignedIn,
-}
-
-async fn check_password(
-    app: &App,
-    ClientAddress(address): ClientAddress,
-    trier: Trier,
-    email: String,
-    password: String,
-) -> Result<Option<Member>> {
-    let account = members::normalize_email(&email);
-    let (member, hash) = app.db.look_up(move |tx| members::find_by_email(tx, &email)).await?.unzip();
-    let hash = hash.flatten();
-    let known = match &trier {
-        Trier::Browser(mark) => mark.as_deref().filter(|mark| hash.as_ref().is_some_and(|hash| hash.has_marked(mark))),
-        Trier::SignedIn => Some("signed in"),
     };
-    let attempt = app.shares.sign_ins.attempt(address, &account, known)?;
-    if passwords::verify(password, hash).await? {
-        attempt.give_back();
-        return Ok(member);
-    }
-    tracing::info!(%address, "a wrong password was tried");
-    Ok(None)
-}
-
-pub async fn start_session(
-    app: &App,
-    identify: impl FnOnce(&Tx) -> Result<Member> + Send + 'static,
-) -> Result<SignedIn> {
-    let start = |tx: &Tx| {
-        let member = identify(tx)?;
-        let password = members::find_by_email(tx, &member.email)?.and_then(|(_, password)| password);
-        Ok((sessions::start(tx, &member.id)?, password.map(|password| password.mark_browser()), member))
-    };
-    let (session, mark, member) = app.db.write(Lock::Team, start).await?;
-    tracing::info!(member = %member.id, "signed in");
-    let mut cookies = vec![set_cookie(app, auth::cookie_name(app), &session, SESSION_LIFETIME)];
-    cookies.extend(mark.map(|mark| set_cookie(app, mark_cookie_name(app), &mark, MARK_LIFETIME)));
-    Ok((AppendHeaders(cookies), Session::of(app, member)))
-}
-
-fn mark_cookie_name(app: &App) -> &'static str {
-    if auth::is_secure(app) { "__Host-pagehand_browser" } else { "pagehand_browser" }
-}
-
-fn set_cookie(app: &App, name: &str, value: &str, lifetime: Duration) -> SetCookie {
-    let (max_age, secure) = (lifetime.as_secs(), if auth::is_secure(app) { "; Secure" } else { "" });
-    (header::SET_COOKIE, format!("{name}={value}; Path=/; Max-Age={max_age}; HttpOnly; SameSite=Strict{secure}"))
+    signing_in::sign_in(&app, entrance, SignInWay::Password, None, create, |_, _| Ok(())).await
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use axum::{extract::State, http::StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -40,6 +42,10 @@ struct NewToken {
     /// `all` by default.
     #[schema(min_items = 1)]
     scopes: Option<Vec<Scope>>,
+    /// In how many seconds it stops working, up to 10 years. Never by default.
+    #[schema(minimum = 1, maximum = 315360000)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires_in_s: Option<u64>,
 }
 
 /// Create a token that acts as me
@@ -65,7 +71,8 @@ async fn create_token(
             }
             receipt.store(tx, &Value::Null)?;
         }
-        tokens::create(tx, Some(&actor), &actor.member, &new.name, new.scopes.unwrap_or(vec![Scope::All]))
+        let (scopes, lifetime) = (new.scopes.unwrap_or(vec![Scope::All]), new.expires_in_s.map(Duration::from_secs));
+        tokens::create(tx, Some(&actor), &actor.member, &new.name, scopes, lifetime)
     };
     app.db.write(Lock::Team, create).await.map(Json)
 }

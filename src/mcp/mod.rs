@@ -66,6 +66,7 @@ impl Door {
     async fn open(app: App, credential: Credential) -> Result<Self> {
         let presented = credential.clone();
         let (actor, access) = app.db.read(move |tx| credentials::identify(tx, &presented)).await?;
+        app.uses.note(&app.db, credential.clone()).await;
         Ok(Self { app, credential, actor, access })
     }
 

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::{MemberId, ModelId, SiteKey, Timestamp, TokenId, VisitorId};
+use super::{ConversationId, MemberId, ModelId, SiteKey, Timestamp, TokenId, VisitorId};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Site {
@@ -53,6 +53,8 @@ pub struct Member {
     pub sites: Vec<SiteKey>,
     /// False until they have accepted their invitation.
     pub has_password: bool,
+    /// Whether they have a second factor.
+    pub has_totp: bool,
     /// They have said that they cannot take chats.
     pub away: bool,
     /// Whether they are mailed when a chat stays unanswered.
@@ -76,6 +78,15 @@ pub struct MemberSummary {
     pub email: String,
 }
 
+/// The first factor with which a session began.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SignInWay {
+    Password,
+    Link,
+    Sso,
+}
+
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Token {
     pub id: TokenId,
@@ -85,9 +96,15 @@ pub struct Token {
     /// The token that made it, and with which it ends. Null if it was made in the console or on the command line.
     #[schema(required)]
     pub parent: Option<TokenId>,
-    /// Only a conversation's token expires.
+    /// Null unless it is one conversation's token.
+    #[schema(required)]
+    pub conversation: Option<ConversationId>,
+    /// Null if it works until it is revoked.
     #[schema(required)]
     pub expires_at: Option<Timestamp>,
+    /// To the minute. Null if no use has been noted.
+    #[schema(required)]
+    pub last_used_at: Option<Timestamp>,
     pub created_at: Timestamp,
 }
 

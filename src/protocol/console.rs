@@ -58,6 +58,8 @@ pub enum ToConsole {
 pub enum Subject {
     /// Whatever the admin log records, and that log itself.
     Settings,
+    /// That a session has begun, or a token has been used.
+    Credentials,
     /// A flow's draft.
     Flow,
     /// A run or its trace.

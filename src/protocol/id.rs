@@ -44,6 +44,7 @@ ids! {
     AttachmentId "att",
     MailAccountId "acc",
     MemberId "mem",
+    SessionId "ses",
     TokenId "tok",
     WebhookId "hook",
     ChannelId "chan",

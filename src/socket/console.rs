@@ -59,6 +59,7 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
                 Heard::Heartbeat => {
                     // Sessions expire without any notice.
                     actor = authenticate().await?;
+                    app.uses.note(&app.db, credential.clone()).await;
                     mark_present(app, &actor).await;
                     wire.send(&ToConsole::Ping).await?;
                 }
