@@ -83,12 +83,16 @@ async fn find(app: App) -> Result<Vec<Warning>> {
         warnings.extend(proxy(&app));
         warnings.extend(app.vault.trouble(tx)?.map(|message| Warning::of_server("secrets_unreadable", message)));
         warnings.extend(uploads(tx, &app)?);
+        warnings.extend(failing_mail_server(tx, &app)?);
         let models = connections::list(tx)?;
         for site in sites::list(tx)? {
             warnings.extend(failing_models(&site, &models));
             warnings.extend(model_requests(tx, &app, &site)?);
-            warnings.extend(spending(tx, &site)?);
-            warnings.extend(unpriced_model(tx, &app, &site)?);
+            let month = budget::this_month(tx, &site.key)?;
+            if month.budget.is_some() {
+                warnings.extend(spending(&site, month.state));
+                warnings.extend(unpriced_model(tx, &app, &site)?);
+            }
             warnings.extend(approvers(tx, &site)?);
             warnings.extend(failing_channels(tx, &site)?);
             warnings.extend(set_aside_mail(tx, &site)?);
@@ -130,6 +134,12 @@ fn uploads(tx: &Tx, app: &App) -> Result<Option<Warning>> {
         );
         Warning::of_server("uploads_running_out", message)
     }))
+}
+
+fn failing_mail_server(tx: &Tx, app: &App) -> Result<Option<Warning>> {
+    let message =
+        "The mail server is not taking e-mail, so replies and invitations wait. See why under Settings, E-mail.";
+    Ok(app.smtp.status(tx)?.last_error.map(|_| Warning::of_server("mail_server_failing", message)))
 }
 
 fn approvers(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
@@ -177,10 +187,10 @@ fn set_aside_mail(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
     Ok(Some(Warning::of_site(site, "mail_set_aside", &message)))
 }
 
-fn spending(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
+fn spending(site: &Site, state: BudgetState) -> Option<Warning> {
     const REMEDY: &str = "To allow more, raise the budget under Site, Spending.";
-    let (code, message) = match budget::this_month(tx, &site.key)?.state {
-        BudgetState::Within => return Ok(None),
+    let (code, message) = match state {
+        BudgetState::Within => return None,
         BudgetState::RunningOut => (
             "budget_running_out",
             "over 80% of this month's budget for models is spent. When all is, the AI stops and chats go to the team.",
@@ -189,13 +199,10 @@ fn spending(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
             ("budget_spent", "this month's budget for models is spent, so the AI has stopped and chats go to the team.")
         }
     };
-    Ok(Some(Warning::of_site(site, code, &format!("{message} {REMEDY}"))))
+    Some(Warning::of_site(site, code, &format!("{message} {REMEDY}")))
 }
 
 fn unpriced_model(tx: &Tx, app: &App, site: &Site) -> Result<Option<Warning>> {
-    if budget::this_month(tx, &site.key)?.budget.is_none() {
-        return Ok(None);
-    }
     let lineup = app.models.lineup(tx, &site.key)?;
     Ok(lineup.as_ref().and_then(Lineup::unpriced).map(|model| {
         let advice =

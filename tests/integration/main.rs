@@ -25,6 +25,7 @@ mod layout;
 mod live;
 mod mail_in;
 mod mailboxes;
+mod manual;
 mod operations;
 mod outside;
 mod page_help;

@@ -66,8 +66,10 @@ async fn flags_win_and_the_last_failure_is_shown_without_its_recipient() {
     let status = server.admin.get("/smtp").await;
     assert_eq!((&status["set_by_flags"], &status["from"]), (&json!(true), &json!("a@flag.example")));
     assert!(text(&status["last_error"]).ends_with("<the recipient>: Relay access denied"), "{status}");
+    assert_eq!(server.admin.items("/warnings").await[0]["code"], "mail_server_failing");
     server.admin.post("/smtp/test", json!({})).await;
     assert_eq!(server.admin.get("/smtp").await["last_error"], Value::Null);
+    assert!(server.admin.items("/warnings").await.is_empty());
     assert_eq!((flagged.recipients().len(), saved.tried().len()), (1, 0));
 }
 

@@ -43,7 +43,7 @@ pub struct SmtpStatus {
     set_by_flags: bool,
     /// Why the server did not take the latest mail. Null if it did, or if only the recipient was at fault.
     #[schema(required)]
-    last_error: Option<String>,
+    pub last_error: Option<String>,
     /// Since when it has failed in that way.
     #[schema(required)]
     failed_at: Option<Timestamp>,
