@@ -26,9 +26,10 @@ pub(super) fn add(
     let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, client_id, is_copy, via,
-                              kind, author_kind, author_name, member_id, text, attachments, mail, event, created_at)
+                              kind, author_kind, author_name, member_id, text, attachments, mail, event, mentions,
+                              created_at)
          SELECT ?1, ?2, ?2, ?3, ?3, ?4, 1, via, kind, author_kind, author_name, member_id, text, attachments, mail, event,
-             created_at
+             mentions, created_at
          FROM entries WHERE conversation_id = ?5 AND seq = ?6",
         &[into, &next.number, &next.visitor_number, &client_id, from, &entry.seq],
     )?;

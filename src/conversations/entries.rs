@@ -1,6 +1,6 @@
 //! Storing a thread's entries, and reading them back. `answering` is the way to add one.
 
-use super::{attachments, delivery, standing::Standing};
+use super::{attachments, delivery, mentions, standing::Standing};
 use crate::{
     accounts::Actor,
     db::{Json, Row, Tx},
@@ -12,7 +12,7 @@ use crate::{
 const PREVIEW_CHARS: usize = 140;
 const CLIENT_ID_CHARS: usize = 64;
 const COLUMNS: &str = "seq, revision, visitor_seq, visitor_revision, kind, author_kind, author_name, member_id, text,
-    buttons, attachments, mail, event, call_id, run_id, client_id, delivery, via, rating, created_at";
+    mentions, buttons, attachments, mail, event, call_id, run_id, client_id, delivery, via, rating, created_at";
 
 pub struct NewEntry {
     pub author: Author,
@@ -110,6 +110,7 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
         member: new.member,
         via: new.via,
         text: None,
+        mentions: Vec::new(),
         buttons: Vec::new(),
         attachments: Vec::new(),
         mail: new.mail,
@@ -126,14 +127,20 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
             attachments::bind(tx, conversation, &attachments)?;
             (entry.text, entry.buttons, entry.attachments) = (Some(text), buttons, attachments);
         }
-        Content::Note(text) => (entry.kind, entry.text) = (EntryKind::Note, Some(text)),
+        Content::Note(text) => {
+            // A note of the system's may quote a stranger.
+            if entry.member.is_some() {
+                entry.mentions = mentions::find(tx, &standing.site, &text)?;
+            }
+            (entry.kind, entry.text) = (EntryKind::Note, Some(text));
+        }
         Content::Event(event) => (entry.kind, entry.event) = (EntryKind::Event, Some(event)),
     }
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
                               author_name, text, buttons, event, run_id, client_id, created_at, attachments, member_id, via,
-                              rating)
-         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+                              rating, mentions)
+         VALUES (?1, ?2, ?2, ?3, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         &[
             conversation,
             &entry.seq,
@@ -151,8 +158,10 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
             &entry.member,
             &entry.via,
             &entry.rating.as_ref().map(Json),
+            &(!entry.mentions.is_empty()).then_some(Json(&entry.mentions)),
         ],
     )?;
+    mentions::record(tx, standing, &entry)?;
     let is_reply = entry.kind == EntryKind::Message && entry.author.kind != AuthorKind::Visitor;
     if standing.channel.is_carried() && (is_reply || entry.rating.is_some()) {
         entry.delivery = Some(delivery::enqueue(tx, standing, entry.seq)?);
@@ -265,6 +274,7 @@ fn read(row: &Row) -> Result<StoredEntry> {
         member: row.get("member_id")?,
         via: row.get("via")?,
         text: row.get("text")?,
+        mentions: row.json::<Option<_>>("mentions")?.unwrap_or_default(),
         buttons: row.json::<Option<_>>("buttons")?.unwrap_or_default(),
         attachments: row.json::<Option<_>>("attachments")?.unwrap_or_default(),
         mail: row.json("mail")?,

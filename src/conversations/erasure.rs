@@ -10,8 +10,17 @@ use crate::{
 pub fn remove(tx: &Tx, id: &ConversationId) -> Result<()> {
     let conversation = standing(tx, id)?;
     attachments::discard(tx, id)?;
-    for table in ["conversation_tags", "episodes", "grants", "joins", "member_reads", "outgoing", "ratings", "refusals"]
-    {
+    for table in [
+        "conversation_tags",
+        "episodes",
+        "grants",
+        "joins",
+        "member_reads",
+        "mentions",
+        "outgoing",
+        "ratings",
+        "refusals",
+    ] {
         tx.execute(&format!("DELETE FROM {table} WHERE conversation_id = ?1"), &[id])?;
     }
     tx.execute("DELETE FROM conversations WHERE id = ?1", &[id])?;

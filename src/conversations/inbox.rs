@@ -1,6 +1,6 @@
 //! A conversation as members see it.
 
-use super::{entries, grants, responder::Responder, tags};
+use super::{entries, grants, mentions, responder::Responder, tags};
 use crate::{
     accounts::{member_rows, visitors},
     db::Tx,
@@ -43,6 +43,7 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
             question: None,
             found: None,
             unread: 0,
+            mentioned: false,
             waiting_since: row.get("waiting_since")?,
             revision: row.get("revision")?,
             created_at: row.get("created_at")?,
@@ -59,7 +60,7 @@ pub fn get(tx: &Tx, id: &ConversationId) -> Result<Conversation> {
 
 /// With what the member has not read yet.
 pub fn get_for(tx: &Tx, member: &MemberId, id: &ConversationId) -> Result<Conversation> {
-    let mut conversation = get(tx, id)?;
+    let mut conversation = Conversation { mentioned: mentions::is_unread(tx, member, id)?, ..get(tx, id)? };
     if conversation.status != ConversationStatus::Resolved {
         conversation.unread = tx.one(
             "SELECT COUNT(*) AS unread FROM entries
@@ -87,6 +88,7 @@ pub async fn present(pages: &Pages, mut conversation: Conversation) -> Conversat
 /// The mark never moves back, nor past the end of the thread.
 pub fn mark_read(tx: &Tx, member: &MemberId, id: &ConversationId, seq: i64) -> Result<()> {
     let end = tx.one("SELECT revision FROM conversations WHERE id = ?1", &[id], |row| row.get("revision"))?;
+    mentions::mark_read(tx, member, id, seq)?;
     tx.execute(
         "INSERT INTO member_reads (conversation_id, member_id, seq) VALUES (?1, ?2, ?3)
          ON CONFLICT (conversation_id, member_id) DO UPDATE SET seq = excluded.seq WHERE member_reads.seq < excluded.seq",

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use super::{
-    entries, inbox,
+    entries, inbox, mentions,
     tags::{self, Folded},
 };
 use crate::{
@@ -21,6 +21,8 @@ const MATCHES_PER_REQUEST: usize = 2_000;
 const MATCHES_PER_READ: usize = 100;
 /// Counting stops here, so that it takes no longer as the inbox grows.
 const HIGHEST_COUNT: usize = 1_000;
+/// A member's mentions are few, and a cross join makes SQLite begin with them.
+const BY_MENTIONS: &str = "mentions n CROSS JOIN conversations c";
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -40,7 +42,7 @@ pub struct Filter {
     pub order: Option<Order>,
 }
 
-#[derive(Clone, Copy, Deserialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum View {
     /// Assigned to me.
@@ -51,9 +53,11 @@ pub enum View {
     Ai,
     /// The visitor waits for a person, and it is unassigned, mine, or I have joined it.
     Waiting,
+    /// A note names me. The latest such note comes first, whatever the `order`.
+    Mentions,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
     /// Latest activity first. The default.
@@ -71,9 +75,17 @@ pub struct Counts {
     unassigned: i64,
     ai: i64,
     waiting: i64,
+    /// Those of any status in which a note that I have not read names me.
+    mentions: i64,
 }
 
 pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> {
+    let count_in = |tables: &str, conditions: &Conditions| {
+        let some = format!("SELECT 1 FROM {tables} {} LIMIT {HIGHEST_COUNT}", conditions.sql());
+        tx.one(&format!("SELECT COUNT(*) AS total FROM ({some}) AS counted"), &conditions.params, |row| {
+            row.get("total")
+        })
+    };
     let count = |view| {
         let filter = Filter {
             status: Some(ConversationStatus::Open),
@@ -81,17 +93,17 @@ pub fn count(tx: &Tx, member: &Member, site: Option<SiteKey>) -> Result<Counts> 
             view: Some(view),
             ..Filter::default()
         };
-        let conditions = filter.conditions(member);
-        let some = format!("SELECT 1 FROM conversations c {} LIMIT {HIGHEST_COUNT}", conditions.sql());
-        tx.one(&format!("SELECT COUNT(*) AS total FROM ({some}) AS counted"), &conditions.params, |row| {
-            row.get("total")
-        })
+        count_in("conversations c", &filter.conditions(member))
     };
+    let any_status = Filter { site: site.clone(), ..Filter::default() };
+    let mut unread = any_status.conditions_on_mentions(member);
+    unread.require("n.unread = 1", &[]);
     Ok(Counts {
         mine: count(View::Mine)?,
         unassigned: count(View::Unassigned)?,
         ai: count(View::Ai)?,
         waiting: count(View::Waiting)?,
+        mentions: count_in(BY_MENTIONS, &unread)?,
     })
 }
 
@@ -134,6 +146,10 @@ impl Filter {
             Some(View::Mine) => conditions.require("c.assignee_id = ?", &[&member.id]),
             Some(View::Unassigned) => conditions.require("c.assignee_id IS NULL AND c.responder <> 'flow'", &[]),
             Some(View::Ai) => conditions.require("c.responder = 'flow'", &[]),
+            Some(View::Mentions) => conditions.require(
+                "EXISTS (SELECT 1 FROM mentions own WHERE own.conversation_id = c.id AND own.member_id = ?)",
+                &[&member.id],
+            ),
             Some(View::Waiting) => {
                 conditions.require(self.is_waiting(), &[]);
                 conditions.require(
@@ -143,6 +159,13 @@ impl Filter {
                 );
             }
         }
+        conditions
+    }
+
+    /// For a query of [`BY_MENTIONS`].
+    fn conditions_on_mentions<'a>(&'a self, member: &'a Member) -> Conditions<'a> {
+        let mut conditions = self.conditions(member);
+        conditions.require("n.member_id = ? AND c.id = n.conversation_id", &[&member.id]);
         conditions
     }
 
@@ -202,6 +225,9 @@ struct Tier {
 impl Listing<'_> {
     fn browse(&self, cursor: Option<&str>, limit: usize) -> Result<List<Conversation>> {
         let after = cursor.map(|cursor| Place::parse(cursor).ok_or_else(Error::bad_cursor)).transpose()?;
+        if self.filter.view == Some(View::Mentions) {
+            return self.mentioning(after.as_ref(), limit);
+        }
         let has_rare_tag = self.filter.tag.as_ref().map_or(Ok(false), |tag| tags::is_rare(self.tx, tag))?;
         let mut places = Vec::new();
         for priority in self.priorities_from(after.as_ref())? {
@@ -215,6 +241,28 @@ impl Listing<'_> {
         }
         let List { items, next_cursor } = List::cut(places, limit, Place::cursor);
         Ok(List { items: items.iter().map(|place| self.get(&place.id)).collect::<Result<_>>()?, next_cursor })
+    }
+
+    fn mentioning(&self, after: Option<&Place>, limit: usize) -> Result<List<Conversation>> {
+        let mut conditions = self.filter.conditions_on_mentions(self.member);
+        if let Some(after) = after {
+            conditions.require("(n.created_at, n.conversation_id) < (?, ?)", &[&after.time, &after.id]);
+        }
+        let sql = format!(
+            "SELECT c.id, n.created_at FROM {BY_MENTIONS} {} ORDER BY n.created_at DESC, n.conversation_id DESC LIMIT {}",
+            conditions.sql(),
+            limit + 1
+        );
+        let places = self.tx.all(&sql, &conditions.params, |row| {
+            Ok(Place { priority: None, waiting: false, time: row.get("created_at")?, id: row.get("id")? })
+        })?;
+        let with_note = |Place { id, .. }: &Place| -> Result<Conversation> {
+            let note = entries::get(self.tx, id, mentions::latest(self.tx, &self.member.id, id)?)?.entry;
+            let found = Found { seq: note.seq, text: entries::preview_text(&note), author: note.author };
+            Ok(Conversation { found: Some(found), ..self.get(id)? })
+        };
+        let List { items, next_cursor } = List::cut(places, limit, Place::cursor);
+        Ok(List { items: items.iter().map(with_note).collect::<Result<_>>()?, next_cursor })
     }
 
     /// Those of the tiers that are left to read.

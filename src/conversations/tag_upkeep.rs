@@ -4,7 +4,7 @@
 use serde_json::json;
 
 use super::{
-    indexing,
+    indexing, saved_views,
     tags::{self, Folded},
 };
 use crate::{
@@ -28,6 +28,7 @@ pub fn rename(tx: &Tx, by: &Actor, site: &SiteKey, id: &TagId, name: &str) -> Re
     if name != before.name {
         tx.execute("UPDATE tags SET name = ?2, folded = ?3 WHERE id = ?1", &[id, &name, &Folded::new(&name)])?;
         indexing::index_holders_later(tx, id)?;
+        saved_views::follow_renaming(tx, &Tag { name: name.clone(), ..before.clone() }, &before.name)?;
         let details = json!({"site": site, "id": id, "name": name, "was": before.name});
         admin_log::record(tx, Some(by), "tag.renamed", details)?;
     }

@@ -5,7 +5,7 @@ use super::{
     entries::{self, Content, NewEntry},
     inbox,
     ratings::asking,
-    reply_address,
+    reply_address, saved_views,
     standing::{Standing, standing},
 };
 use crate::{
@@ -47,11 +47,12 @@ pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     Ok(())
 }
 
-/// Takes a member who was removed, or lost sites, out of the conversations that they can no longer open.
+/// Takes a member who was removed, or lost sites, out of the conversations and the saved views that they can no longer open.
 pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> {
     if removed {
         attachments::discard_unsent(tx, &member.id.0)?;
     }
+    saved_views::delete_unreachable(tx, member, removed)?;
     let joined = tx.all(
         "SELECT conversation_id AS id FROM joins WHERE member_id = ?1
          UNION SELECT id FROM conversations WHERE assignee_id = ?1 AND status IN ('open', 'snoozed') ORDER BY id",

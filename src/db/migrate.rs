@@ -63,6 +63,7 @@ pub const MIGRATIONS: &[Migration] = &[
         include_str!("../../migrations/0006_alerts.sql"),
         include_str!("../../migrations/0006_push.sql"),
         include_str!("../../migrations/0006_triage.sql"),
+        include_str!("../../migrations/0006_inbox.sql"),
         include_str!("../../migrations/0006_assignment.sql"),
     )),
 ];

@@ -129,6 +129,7 @@ store!(
     ArticleId,
     SourceId,
     TagId,
+    SavedViewId,
     ScenarioId,
     ScenarioRunId,
     CannedReplyId,

@@ -220,7 +220,7 @@ struct NewMessage {
     /// Files that I have uploaded. With any, the text may be empty. A note takes none.
     #[serde(default)]
     attachments: Vec<AttachmentId>,
-    /// Private to members.
+    /// Private to members. In a note, `@` before a colleague's name or e-mail address alerts them.
     note: Option<bool>,
     /// Any unique text of up to 64 characters. A retry with the same one makes no second entry.
     client_id: Option<String>,

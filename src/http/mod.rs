@@ -35,6 +35,7 @@ mod ratings;
 mod reference;
 mod reports;
 mod sample;
+mod saved_views;
 mod scenario_files;
 mod scenario_runs;
 mod scenarios;
@@ -86,6 +87,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(totp::routes())
         .merge(conversations::routes())
         .merge(inbox::routes())
+        .merge(saved_views::routes())
         .merge(tags::routes())
         .merge(knowledge::routes())
         .merge(sources::routes())

@@ -191,7 +191,7 @@ struct SendMessage {
     conversation: String,
     /// Plain text, of at most 10,000 characters.
     text: String,
-    /// True for a note, which the visitor does not see.
+    /// True for a note, which the visitor does not see. In one, `@` before a colleague's name alerts them.
     #[serde(default)]
     note: bool,
     /// Any unique text of up to 64 characters. Sending again with the same one makes no second message.

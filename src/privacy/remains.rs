@@ -51,6 +51,7 @@ const OF_SITE: &[Rows] = &[
     rows("embedding_states", "site_key", "site_key = ?1"),
     rows("canned_replies", "id", "site_key = ?1"),
     rows("tags", "id", "site_key = ?1"),
+    rows("saved_views", "id", "site_key = ?1"),
     rows("seen_functions", "site_key, name", "site_key = ?1"),
     rows("installed_sites", "site_key", "site_key = ?1"),
     rows("refused_origins", "site_key, origin", "site_key = ?1"),

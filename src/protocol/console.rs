@@ -74,6 +74,8 @@ pub enum Subject {
     Sources,
     /// A site's list of tags.
     Tags,
+    /// The member's own.
+    SavedViews,
     /// A visitor's details.
     Visitors,
     /// Those of a webhook, or of mail.

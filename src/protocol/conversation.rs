@@ -48,11 +48,15 @@ pub struct Conversation {
     /// The start of the visitor's latest message, while they wait for an answer although someone wrote after it.
     #[schema(required)]
     pub question: Option<String>,
-    /// In the results of a search: the newest message or note that matches.
+    /// In the results of a search: the newest message or note that matches. In the view `mentions`: the latest note that
+    /// names me.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found: Option<Found>,
     /// How many notes and messages of the visitor's I have not read. Zero once it is resolved.
     pub unread: i64,
+    /// A note that I have not read names me. Left out otherwise.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub mentioned: bool,
     /// Since when an answer is due: the visitor wrote last, a flow handed them to a person, or a snooze ended.
     #[schema(required)]
     pub waiting_since: Option<Timestamp>,
@@ -127,6 +131,9 @@ pub struct Entry {
     /// The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise.
     #[schema(required)]
     pub text: Option<String>,
+    /// The colleagues whom a note names with `@`. Left out if there are none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub mentions: Vec<Mention>,
     /// Answers that the visitor may press instead of typing.
     pub buttons: Vec<String>,
     /// With these, a message's text may be empty.
@@ -151,6 +158,13 @@ pub struct Entry {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rating: Option<Rating>,
     pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Mention {
+    pub member: MemberId,
+    /// As it stands in the note, with its `@`.
+    pub text: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -59,6 +59,7 @@ ids! {
     ModelId "mod",
     RatingId "rat",
     RunId "run",
+    SavedViewId "view",
     ScenarioId "scn",
     ScenarioRunId "scr",
     ServerId "srv",

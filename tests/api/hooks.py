@@ -101,6 +101,12 @@ def rating(case):
     return api("GET", f"{path}/entries")["items"][-1]["rating"]["id"]
 
 
+def saved_view():
+    # Invented requests may have used up the member's allowance.
+    views = api("GET", "/saved-views")["items"]
+    return (views[-1] if len(views) >= 20 else api("POST", "/saved-views", {"name": f"v{next(serial)}", "filter": {}}))["id"]
+
+
 def set_aside_mail():
     api("POST", f"/sites/{SITE}/inbound-mail", data=f"Subject: No sender {next(serial)}\n\nHello")
     return api("GET", f"/sites/{SITE}/set-aside-mail")["items"][0]["id"]
@@ -120,6 +126,7 @@ MAKERS = {
     "models": lambda _: model(),
     "ratings": rating,
     "runs": lambda _: api("GET", f"/conversations/{conversation()}/runs")["items"][0]["id"],
+    "saved-views": lambda _: saved_view(),
     "scenario-runs": lambda _: api("POST", f"/sites/{SITE}/scenario-runs", {"scenarios": []})["id"],
     "scenarios": lambda _: api("POST", f"/sites/{SITE}/scenarios", SCENARIO)["id"],
     "set-aside-mail": lambda _: set_aside_mail(),

@@ -46,8 +46,11 @@ async fn views_follow_assignment_and_the_visitor_sees_none_of_it() {
     let assigned = server.admin.post(&page.path("/assign"), json!({"member": member_id(&ana).await})).await;
     assert_eq!((&assigned["assignee"]["name"], &assigned["members"]), (&json!("Ana"), &none));
     assert_eq!(listed(&ana, "view=mine").await, it);
-    assert_eq!(ana.get("/inbox").await, json!({"mine": 1, "unassigned": 0, "ai": 0, "waiting": 1}));
-    assert_eq!(server.admin.get("/inbox").await, json!({"mine": 0, "unassigned": 0, "ai": 0, "waiting": 0}));
+    assert_eq!(ana.get("/inbox").await, json!({"mine": 1, "unassigned": 0, "ai": 0, "waiting": 1, "mentions": 0}));
+    assert_eq!(
+        server.admin.get("/inbox").await,
+        json!({"mine": 0, "unassigned": 0, "ai": 0, "waiting": 0, "mentions": 0})
+    );
 
     let to_outsider = json!({"member": member_id(&outsider).await});
     assert_eq!(ana.send("POST", &page.path("/assign"), to_outsider.clone()).await.0, 400);

@@ -34,6 +34,7 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/sources/{id}", create("/sources", json!({"url": format!("{}/{SECRET}", server.url)})).await),
         ("/canned-replies/{id}", create("/canned-replies", json!({"name": SECRET, "text": SECRET})).await),
         ("/tags/{id}", create("/tags", json!({"name": SECRET})).await),
+        ("/saved-views/{id}", text(&admin.post("/saved-views", json!({"name": SECRET, "filter": {}})).await["id"])),
         ("/scenarios/{id}", scenario.clone()),
         ("/scenarios/{scenario}", scenario),
         ("/scenario-runs/{id}", create("/scenario-runs", json!({})).await),

@@ -1170,6 +1170,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/members/{id}/totp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Reset a member's second factor
+         * @description Admins only, and not their own. Ends the member's sessions. They then sign in without a code, and can set up a new one.
+         */
+        delete: operations["reset_totp"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/models": {
         parameters: {
             query?: never;
@@ -1364,6 +1384,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/saved-views": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List my saved views */
+        get: operations["list_saved_views"];
+        put?: never;
+        /** Save a view */
+        post: operations["create_saved_view"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/saved-views/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Change a saved view */
+        put: operations["update_saved_view"];
+        post?: never;
+        /** Delete a saved view */
+        delete: operations["delete_saved_view"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/session": {
         parameters: {
             query?: never;
@@ -1371,7 +1427,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Who am I? */
+        /**
+         * Who am I?
+         * @description Also renews my session, which then lasts 30 days again.
+         */
         get: operations["get_session"];
         put?: never;
         /** Sign in with a password */
@@ -1421,6 +1480,123 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/session/totp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Do I have a second factor? */
+        get: operations["get_totp"];
+        put?: never;
+        /**
+         * Set up a second factor
+         * @description Nothing changes until I confirm the key, within 30 minutes and with the same session or token. It then replaces any
+         *     that I have. With neither a password nor a second factor, I must have signed in within the last 10 minutes.
+         */
+        post: operations["begin_totp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/totp/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn my second factor on
+         * @description Ends my other sessions. From now on, every way of signing in needs `code`.
+         */
+        post: operations["confirm_totp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/totp/recovery-codes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Replace my recovery codes */
+        post: operations["renew_recovery_codes"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/totp/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Turn my second factor off
+         * @description Ends my other sessions. It is refused while a second factor is required of everyone.
+         */
+        post: operations["remove_totp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sessions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List my sessions */
+        get: operations["list_sessions"];
+        put?: never;
+        post?: never;
+        /**
+         * End my other sessions
+         * @description With a token, that is all of them.
+         */
+        delete: operations["end_other_sessions"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sessions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End one of my sessions */
+        delete: operations["end_session"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/setup": {
         parameters: {
             query?: never;
@@ -1432,6 +1608,30 @@ export interface paths {
         put?: never;
         /** Create the first admin */
         post: operations["set_up"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sign-in-rules": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the rules for signing in
+         * @description Admins only.
+         */
+        get: operations["get_sign_in_rules"];
+        /**
+         * Require a second factor of everyone, or stop requiring it
+         * @description Admins only. It takes effect at once, in open consoles too. To require it, I must have one myself.
+         */
+        put: operations["set_sign_in_rules"];
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -3717,6 +3917,8 @@ export interface components {
         ChosenPassword: {
             secret: string;
             password: string;
+            /** @description From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`. */
+            code?: string | null;
         };
         /** @description Who a visitor is in a channel without a browser. They can forge or change it. */
         Contact: {
@@ -3763,6 +3965,8 @@ export interface components {
              * @description How many notes and messages of the visitor's I have not read. Zero once it is resolved.
              */
             unread: number;
+            /** @description A note that I have not read names me. Left out otherwise. */
+            mentioned?: boolean;
             waiting_since: components["schemas"]["Timestamp"] | null;
             /**
              * Format: int64
@@ -3796,6 +4000,11 @@ export interface components {
             ai: number;
             /** Format: int64 */
             waiting: number;
+            /**
+             * Format: int64
+             * @description Those of any status in which a note that I have not read names me.
+             */
+            mentions: number;
         };
         CreatedSite: components["schemas"]["Site"] & {
             /** @description Signs the site's user tokens. It is shown only now. */
@@ -3913,6 +4122,8 @@ export interface components {
             via: components["schemas"]["Via"] | null;
             /** @description The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise. */
             text: string | null;
+            /** @description The colleagues whom a note names with `@`. Left out if there are none. */
+            mentions?: components["schemas"]["Mention"][];
             /** @description Answers that the visitor may press instead of typing. */
             buttons: string[];
             /** @description With these, a message's text may be empty. */
@@ -4077,6 +4288,10 @@ export interface components {
         };
         /** @enum {string} */
         FindingCode: "no_description" | "no_parameters" | "normalised_name" | "unknown_name" | "no_longer_declared" | "names_collapse" | "caller_left_out" | "refused_by_policy" | "nothing_pinned" | "no_approver" | "missing_argument" | "wrong_argument" | "sensitive_after_ask" | "slow" | "dropped" | "no_model" | "no_articles" | "unknown_secret" | "address_not_allowed" | "origin_not_allowed";
+        FirstCode: {
+            /** @description What the authenticator app shows for the new key. */
+            code: string;
+        };
         /** @description What an admin decides. Whatever is left out is as the plan proposes it. */
         FlowChoices: {
             /**
@@ -4611,6 +4826,8 @@ export interface components {
                  * @description How many notes and messages of the visitor's I have not read. Zero once it is resolved.
                  */
                 unread: number;
+                /** @description A note that I have not read names me. Left out otherwise. */
+                mentioned?: boolean;
                 waiting_since: components["schemas"]["Timestamp"] | null;
                 /**
                  * Format: int64
@@ -4660,6 +4877,8 @@ export interface components {
                 via: components["schemas"]["Via"] | null;
                 /** @description The text of a message or note. It is Markdown when the author is `ai` or `flow`, and plain text otherwise. */
                 text: string | null;
+                /** @description The colleagues whom a note names with `@`. Left out if there are none. */
+                mentions?: components["schemas"]["Mention"][];
                 /** @description Answers that the visitor may press instead of typing. */
                 buttons: string[];
                 /** @description With these, a message's text may be empty. */
@@ -4773,10 +4992,31 @@ export interface components {
                 sites: components["schemas"]["SiteKey"][];
                 /** @description False until they have accepted their invitation. */
                 has_password: boolean;
+                /** @description Whether they have a second factor. */
+                has_totp: boolean;
                 /** @description They have said that they cannot take chats. */
                 away: boolean;
                 /** @description Whether they are mailed when a chat stays unanswered. */
                 mail_unanswered: boolean;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_MemberSession: {
+            items: {
+                id: components["schemas"]["SessionId"];
+                /** @description Whether this request came with it. */
+                current: boolean;
+                way: components["schemas"]["SignInWay"] | null;
+                /** @description What the browser said that it is, as in `Firefox on Windows`. */
+                device: string | null;
+                /** @description The IP address that signed in. Null if a proxy hid it. */
+                address: string | null;
+                created_at: components["schemas"]["Timestamp"];
+                /** @description To the minute. */
+                last_used_at: components["schemas"]["Timestamp"];
+                expires_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -4897,6 +5137,16 @@ export interface components {
                 output_tokens: number;
                 created_at: components["schemas"]["Timestamp"];
                 ended_at: components["schemas"]["Timestamp"] | null;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
+        List_SavedView: {
+            items: {
+                id: components["schemas"]["SavedViewId"];
+                name: string;
+                filter: components["schemas"]["SavedFilter"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -5091,7 +5341,9 @@ export interface components {
                 member: components["schemas"]["MemberSummary"];
                 scopes: components["schemas"]["Scope"][];
                 parent: components["schemas"]["TokenId"] | null;
+                conversation: components["schemas"]["ConversationId"] | null;
                 expires_at: components["schemas"]["Timestamp"] | null;
+                last_used_at: components["schemas"]["Timestamp"] | null;
                 created_at: components["schemas"]["Timestamp"];
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
@@ -5231,6 +5483,8 @@ export interface components {
             sites: components["schemas"]["SiteKey"][];
             /** @description False until they have accepted their invitation. */
             has_password: boolean;
+            /** @description Whether they have a second factor. */
+            has_totp: boolean;
             /** @description They have said that they cannot take chats. */
             away: boolean;
             /** @description Whether they are mailed when a chat stays unanswered. */
@@ -5244,10 +5498,29 @@ export interface components {
             password?: string | null;
         };
         MemberId: string;
+        MemberSession: {
+            id: components["schemas"]["SessionId"];
+            /** @description Whether this request came with it. */
+            current: boolean;
+            way: components["schemas"]["SignInWay"] | null;
+            /** @description What the browser said that it is, as in `Firefox on Windows`. */
+            device: string | null;
+            /** @description The IP address that signed in. Null if a proxy hid it. */
+            address: string | null;
+            created_at: components["schemas"]["Timestamp"];
+            /** @description To the minute. */
+            last_used_at: components["schemas"]["Timestamp"];
+            expires_at: components["schemas"]["Timestamp"];
+        };
         MemberSummary: {
             id: components["schemas"]["MemberId"];
             name: string;
             email: string;
+        };
+        Mention: {
+            member: components["schemas"]["MemberId"];
+            /** @description As it stands in the note, with its `@`. */
+            text: string;
         };
         /** @description What is left out stays as it is. */
         ModelChanges: {
@@ -5434,7 +5707,7 @@ export interface components {
             text: string;
             /** @description Files that I have uploaded. With any, the text may be empty. A note takes none. */
             attachments?: components["schemas"]["AttachmentId"][];
-            /** @description Private to members. */
+            /** @description Private to members. In a note, `@` before a colleague's name or e-mail address alerts them. */
             note?: boolean | null;
             /** @description Any unique text of up to 64 characters. A retry with the same one makes no second entry. */
             client_id?: string | null;
@@ -5478,6 +5751,11 @@ export interface components {
             name: string;
             /** @description `all` by default. */
             scopes?: components["schemas"]["Scope"][] | null;
+            /**
+             * Format: int64
+             * @description In how many seconds it stops working, up to 10 years. Never by default.
+             */
+            expires_in_s?: number | null;
         };
         NewTranslation: {
             /**
@@ -5564,6 +5842,8 @@ export interface components {
             new: string;
             /** @description Lets my API tokens go on working. */
             keep_tokens?: boolean;
+            /** @description With a token this request signs in, so it needs the code of my second factor if I have one. */
+            code?: string | null;
         };
         PasswordLink: {
             /** @description It is shown only now. */
@@ -5709,6 +5989,10 @@ export interface components {
         ReceivedMail: {
             conversation: components["schemas"]["ConversationId"] | null;
             outcome: components["schemas"]["MailOutcome"];
+        };
+        RecoveryCodes: {
+            /** @description Each works once in place of the app's code. They are shown only now, and earlier ones have ended. */
+            recovery_codes: string[];
         };
         /** @description CSS selectors. They are public: any visitor can read them. */
         Regions: {
@@ -6042,6 +6326,26 @@ export interface components {
              */
             revision: number;
         };
+        /** @description Parameters of `GET /conversations`. */
+        SavedFilter: {
+            status?: components["schemas"]["ConversationStatus"] | null;
+            site?: components["schemas"]["SiteKey"] | null;
+            view?: ("mine" | "unassigned" | "ai" | "waiting" | "mentions") | null;
+            tag?: string | null;
+            priority?: components["schemas"]["Priority"] | null;
+            order?: ("activity" | "waiting" | "priority") | null;
+        };
+        SavedView: {
+            id: components["schemas"]["SavedViewId"];
+            name: string;
+            filter: components["schemas"]["SavedFilter"];
+        };
+        SavedViewContent: {
+            /** @description No two of my views have the same. */
+            name: string;
+            filter: components["schemas"]["SavedFilter"];
+        };
+        SavedViewId: string;
         Scenario: {
             id: components["schemas"]["ScenarioId"];
             name: string;
@@ -6328,7 +6632,10 @@ export interface components {
         };
         ServerId: string;
         Session: {
+            id: components["schemas"]["SessionId"] | null;
             member: components["schemas"]["Member"];
+            /** @description A second factor is required and I have none. Until I do, other routes answer 403 `totp_required`. */
+            must_set_up_totp: boolean;
             /** @description Where browsers reach this server. */
             public_url: string;
             /** @description Whether this server sends e-mail. */
@@ -6336,6 +6643,7 @@ export interface components {
             /** @description The size of the largest attachment. 0 if they are turned off. */
             attachment_bytes: number;
         };
+        SessionId: string;
         SetAsideId: string;
         /** @description A mail that went into no conversation. */
         SetAsideMail: {
@@ -6365,10 +6673,23 @@ export interface components {
         SignIn: {
             email: string;
             password: string;
+            /** @description From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`. */
+            code?: string | null;
         };
         SignInLink: {
             secret: string;
+            /** @description From my authenticator app, or a recovery code. With a second factor, the answer without it is 401 `code_required`. */
+            code?: string | null;
         };
+        SignInRules: {
+            /** @description A member without a second factor can do nothing in the console but set one up. Their tokens go on working. */
+            totp_required: boolean;
+        };
+        /**
+         * @description The first factor with which a session began.
+         * @enum {string}
+         */
+        SignInWay: "password" | "link" | "sso";
         Site: {
             key: components["schemas"]["SiteKey"];
             name: string;
@@ -6488,7 +6809,7 @@ export interface components {
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
         /** @enum {string} */
-        Subject: "settings" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -6711,10 +7032,32 @@ export interface components {
             member: components["schemas"]["MemberSummary"];
             scopes: components["schemas"]["Scope"][];
             parent: components["schemas"]["TokenId"] | null;
+            conversation: components["schemas"]["ConversationId"] | null;
             expires_at: components["schemas"]["Timestamp"] | null;
+            last_used_at: components["schemas"]["Timestamp"] | null;
             created_at: components["schemas"]["Timestamp"];
         };
         TokenId: string;
+        TotpOffer: {
+            /** @description The key in Base32, for typing into an authenticator app. */
+            secret: string;
+            /** @description The same as an `otpauth:` address, for a QR code. */
+            url: string;
+        };
+        /** @description That it is the member who asks, and not someone at their desk. */
+        TotpProof: {
+            /** @description Needed if I have one. */
+            password?: string | null;
+            /** @description From my authenticator app, or a recovery code. Needed if I have a second factor. */
+            code?: string | null;
+        };
+        TotpStatus: {
+            enabled: boolean;
+            /** @description Of everyone, so I cannot turn it off. */
+            required: boolean;
+            /** Format: int64 */
+            recovery_codes_left: number;
+        };
         Trace: components["schemas"]["Run"] & {
             /** @description The nodes that have ended, in order. */
             steps: components["schemas"]["TraceStep"][];
@@ -7346,7 +7689,7 @@ export interface operations {
             query?: {
                 status?: components["schemas"]["ConversationStatus"];
                 site?: components["schemas"]["SiteKey"];
-                view?: "mine" | "unassigned" | "ai" | "waiting";
+                view?: "mine" | "unassigned" | "ai" | "waiting" | "mentions";
                 visitor?: components["schemas"]["VisitorId"];
                 /** @description A tag's name, in any case. */
                 tag?: string;
@@ -9128,6 +9471,34 @@ export interface operations {
             };
         };
     };
+    reset_totp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["MemberId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     list_models: {
         parameters: {
             query?: {
@@ -9535,6 +9906,136 @@ export interface operations {
             };
         };
     };
+    list_saved_views: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_SavedView"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    create_saved_view: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SavedViewContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    update_saved_view: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["SavedViewId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SavedViewContent"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SavedView"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    delete_saved_view: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["SavedViewId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_session: {
         parameters: {
             query?: never;
@@ -9717,6 +10218,247 @@ export interface operations {
             };
         };
     };
+    get_totp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TotpStatus"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_totp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TotpProof"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TotpOffer"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_totp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["FirstCode"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecoveryCodes"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    renew_recovery_codes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TotpProof"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RecoveryCodes"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_totp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TotpProof"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_sessions: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_MemberSession"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_other_sessions: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    end_session: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["SessionId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     set_up: {
         parameters: {
             query?: never;
@@ -9736,6 +10478,66 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sign_in_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInRules"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_sign_in_rules: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SignInRules"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SignInRules"];
                 };
             };
             /** @description The request failed. */

@@ -17,13 +17,13 @@ test("the list follows new conversations, and joining, leaving and resolving", a
   await expect(rows(page).first()).not.toContainText("unread");
   await first.declare({ name: "ping" });
   const form = await pick(page, "ping");
-  await expect(button(form, "Run")).toBeDisabled();
-  await expect(button(form, "Run")).toHaveAccessibleDescription("Join the conversation to run functions.");
-  await button(page, "Join").click();
+  await button(form, "Join and run").click();
+  await expect(thread(page)).toContainText(/Member One joined.*Succeeded/);
+  expect(await first.received()).toEqual([{}]);
   await expect(button(form, "Run")).toBeEnabled();
   await button(page, "Leave").click();
   await expect(thread(page)).toContainText("Member One left");
-  await expect(button(form, "Run")).toBeDisabled();
+  await expect(button(form, "Join and run")).toBeEnabled();
 
   await button(page, "Resolve").click();
   await expect(rows(page).filter({ hasText: "First again" })).toHaveCount(0);

@@ -20,6 +20,7 @@ test("a conversation is taken, answered with a function, snoozed and resolved wi
   await expectAccessible(page);
   await choose(page, "order", "get_order");
   await expect(sidebar(page).getByRole("textbox")).toBeFocused();
+  await expect(button(page, "Join"), "picking a function does not join").toBeVisible();
   await keyboard.type("A1042");
   await keyboard.press("Tab");
   await keyboard.press("Space");

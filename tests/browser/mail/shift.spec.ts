@@ -94,7 +94,7 @@ test("a shift: two members, five visitors, an AI handoff and an answer by e-mail
     await expect(one.getByText("Member Two is also looking")).toBeVisible();
 
     await command(two, "get_cart");
-    await expect(button(two, "Run")).toBeFocused();
+    await expect(button(two, "Join and run")).toBeFocused();
     await two.keyboard.press("Enter");
     await expect(thread(one).getByRole("cell", { name: "42" })).toBeVisible();
     await reply(two, "The total of 42 is right.");

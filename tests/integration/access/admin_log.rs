@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// By `operationId`.
-const UNLOGGED: [(&str, &[&str]); 8] = [
+const UNLOGGED: [(&str, &[&str]); 9] = [
     (
         "Work in a conversation, which its thread and the audit log of calls record",
         &[
@@ -42,6 +42,7 @@ const UNLOGGED: [(&str, &[&str]); 8] = [
         "A draft, which no visitor meets until it is published",
         &["begin_test", "make_flow_from_calls", "run_scenarios", "run_test", "save_draft", "stop_scenario_run"],
     ),
+    ("A member's own views of the inbox", &["create_saved_view", "delete_saved_view", "update_saved_view"]),
     ("It asks a model, which the site's spending records", &["suggest", "summarise", "translate"]),
     ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),

@@ -46,6 +46,7 @@ export type Role = Schemas["Role"];
 export type ModelCheck = Schemas["ModelCheck"];
 export type ModelConnection = Schemas["ModelConnection"];
 export type Run = Schemas["Run"];
+export type SavedView = Schemas["SavedView"];
 export type Scenario = Schemas["Scenario"];
 export type ScenarioContent = Schemas["ScenarioContent"];
 export type ScenarioImport = Schemas["ScenarioImport"];

@@ -4,17 +4,20 @@ import { useEffect, useId, useSyncExternalStore } from "react";
 import type { Choice } from "../ui/Picker";
 import { useStored } from "../ui/stored";
 
-/** In the order in which the palette lists them. */
+/** In the order in which the palette lists them. Where two commands have one key, the first gets it. */
 const GROUPS = [
+  "Selected conversations",
   "Write",
   "Conversation",
   "Run a function",
-  "Join and run a function",
   "Visitor",
   "Inbox",
   "Go to",
   "You",
 ] as const;
+
+/** The box that selects a row takes no text, so the keys work there. */
+const FIELDS = "input:not(.selectable *), textarea, select";
 
 export interface Command extends Choice {
   group: (typeof GROUPS)[number];
@@ -64,11 +67,12 @@ export function useShortcuts() {
       if (!event.key || event.defaultPrevented || event.isComposing || event.altKey) return;
       if (document.querySelector("dialog[open], [role=menu]")) return;
       const mod = event.metaKey || event.ctrlKey;
-      const typing = event.target instanceof Element && event.target.matches("input, textarea, select");
+      const typing = event.target instanceof Element && event.target.matches(FIELDS);
       if (!mod && (typing || !singleKeys)) return;
       // A sign may need Shift on one keyboard and not on another.
       const shift = event.shiftKey && /^\p{L}/u.test(event.key);
-      const pressed = [mod && "Mod", shift && "Shift", event.key.toUpperCase()].filter(Boolean).join("+");
+      const key = event.key === "Escape" ? "Esc" : event.key.toUpperCase();
+      const pressed = [mod && "Mod", shift && "Shift", key].filter(Boolean).join("+");
       const command = available.find(({ keys }) => keys === pressed);
       if (!command) return;
       event.preventDefault();

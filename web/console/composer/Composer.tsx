@@ -8,6 +8,7 @@ import { useCommands } from "../commands/commands";
 import { replyRouteQuery } from "../follow-up/queries";
 import { RouteLine } from "../follow-up/RouteLine";
 import { useSocket } from "../live/live";
+import { useMentioning } from "../mentions/useMentioning";
 import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
 import { useHasSuggestions } from "../suggestions/answers";
@@ -51,6 +52,7 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
   const routeId = useId();
   const hasSuggestions = useHasSuggestions(conversation.site);
   const translation = useReplyTranslation(conversation.id);
+  const mentioning = useMentioning({ site: conversation.site, text, isNote: note, replace });
   // Someone who has answered an old chat's mail still gets replies there.
   const answersMail =
     useQuery(replyRouteQuery(conversation.id)).data?.sent?.when === "at_once" && conversation.channel === "widget";
@@ -82,6 +84,11 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
     if (text === "/") input.current?.select();
     // Unlike setting the value, this goes to the caret and can be undone.
     document.execCommand("insertText", false, piece);
+  }
+
+  function replace(from: number, to: number, piece: string) {
+    input.current?.setSelectionRange(from, to);
+    insert(piece);
   }
 
   function add(to: Draft["writing"], piece: string) {
@@ -139,28 +146,40 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
       <div className="composer" data-note={note} onDragOver={drag} onDrop={drag}>
         {isOutdated && <NewerConversation conversation={conversation} />}
         {!isOutdated && !note && <RouteLine id={routeId} conversation={conversation} />}
+        {mentioning.list}
         <textarea
           // Undo must not bring the one's text into the other.
           key={writing}
           ref={input}
+          {...mentioning.field}
           rows={2}
           dir="auto"
           aria-label={note ? "Private note" : "Reply"}
           aria-describedby={note || isOutdated ? undefined : routeId}
           placeholder={
-            note ? "Write a note for your team…" : isOutdated ? "" : "Write a reply, or type / to insert one…"
+            note
+              ? "Write a note, with @ to tell a colleague…"
+              : isOutdated
+                ? ""
+                : "Write a reply, or type / to insert one…"
           }
           value={text}
           readOnly={isOutdated}
           onChange={(event) => type(event.target.value)}
           onPaste={paste}
           onKeyDown={(event) => {
+            if (mentioning.takesKey(event)) return;
             if (event.key === "Escape" && !event.nativeEvent.isComposing) event.currentTarget.blur();
             if (!isPlainEnter(event)) return;
             event.preventDefault();
             send();
           }}
         />
+        {mentioning.misplaced && (
+          <p className="composer-caution" role="status">
+            The visitor reads this. To tell {mentioning.misplaced}, write a note.
+          </p>
+        )}
         {!note && <TranslatedReply translation={translation} isEmpty={text === ""} />}
         {files.length > 0 && (
           <ul className="attachments" aria-label="Files to send">

@@ -1,9 +1,11 @@
 import { Play } from "lucide-react";
 import { type KeyboardEvent, type SubmitEvent, useEffect, useId, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import type { FieldError, Manifest } from "../api/types";
+import type { Conversation, FieldError, Manifest } from "../api/types";
 import { ActButton } from "../sending/ActButton";
+import { useSend } from "../sending/acts";
 import { useCalls, useLastCall } from "../sending/calls";
+import { useSession } from "../session/session";
 import { isObject } from "../ui/json";
 import { Segmented } from "../ui/Segmented";
 import { CallProgress } from "./CallProgress";
@@ -14,7 +16,7 @@ import { rootField } from "./form/fields";
 import { type Proposal, useFormDraft } from "./kept";
 
 interface CallFormProps {
-  conversation: string;
+  conversation: Conversation;
   manifest: Manifest;
   /** Why the function cannot be run now, if it cannot. */
   obstacle: string | undefined;
@@ -22,17 +24,15 @@ interface CallFormProps {
   onFocused?: () => void;
   /** A model's proposal, with which the form starts. */
   suggestion?: Proposal;
-  /** If given, Run does this first. */
-  join?: () => void;
 }
 
 /** Its state belongs to one schema: give it a new key when that changes. */
-export function CallForm({ conversation, manifest, obstacle, onFocused, suggestion, join }: CallFormProps) {
+export function CallForm({ conversation, manifest, obstacle, onFocused, suggestion }: CallFormProps) {
   const [field] = useState(() => rootField(manifest.parameters ?? {}));
-  const [draft, setDraft] = useFormDraft(conversation, manifest, field, suggestion);
+  const [draft, setDraft] = useFormDraft(conversation.id, manifest, field, suggestion);
   const [errors, setErrors] = useState<FieldError[]>([]);
   const form = useRef<HTMLFormElement>(null);
-  const obstacleId = useId();
+  const hintId = useId();
 
   useEffect(() => {
     if (!onFocused || obstacle) return;
@@ -40,8 +40,12 @@ export function CallForm({ conversation, manifest, obstacle, onFocused, suggesti
     onFocused();
   }, [obstacle, onFocused]);
 
-  const call = useCalls(conversation);
-  const { busy } = useLastCall(conversation, manifest.name, suggestion?.id);
+  const { member } = useSession();
+  const joins = !obstacle && !conversation.members.some(({ id }) => id === member.id);
+  const hint = obstacle ?? (joins && conversation.with_ai && "Joining takes over from the flow.");
+  const send = useSend(conversation.id);
+  const call = useCalls(conversation.id);
+  const { busy } = useLastCall(conversation.id, manifest.name, suggestion?.id);
   const { value = {}, errors: unreadable } = readDraft(field, true, draft, "");
 
   function showErrors(found: FieldError[]) {
@@ -61,7 +65,7 @@ export function CallForm({ conversation, manifest, obstacle, onFocused, suggesti
     if (found.length > 0) return showErrors(found);
     if (!isObject(value)) return showErrors([{ path: "", message: "The arguments must be a JSON object." }]);
     setErrors([]);
-    join?.();
+    if (joins) send({ kind: "join" });
     const faults = (await call(manifest.name, value, suggestion?.id))?.error?.fields;
     if (faults) showErrors(faults);
   }
@@ -96,9 +100,9 @@ export function CallForm({ conversation, manifest, obstacle, onFocused, suggesti
           icon={Play}
           busy={busy}
           disabled={!!obstacle}
-          aria-describedby={obstacleId}
+          aria-describedby={hintId}
         >
-          {join ? "Join and run" : "Run"}
+          {joins ? "Join and run" : "Run"}
         </ActButton>
         {field.kind !== "json" && (
           <Segmented
@@ -109,12 +113,12 @@ export function CallForm({ conversation, manifest, obstacle, onFocused, suggesti
           />
         )}
       </div>
-      {obstacle && (
-        <p className="hint" id={obstacleId}>
-          {obstacle}
+      {hint && (
+        <p className="hint" id={hintId}>
+          {hint}
         </p>
       )}
-      <CallProgress conversation={conversation} name={manifest.name} suggestion={suggestion?.id} />
+      <CallProgress conversation={conversation.id} name={manifest.name} suggestion={suggestion?.id} />
     </form>
   );
 }

@@ -5,8 +5,6 @@ import type { Conversation, Manifest } from "../api/types";
 import { hasBrowser } from "../channels/marks";
 import type { Command } from "../commands/commands";
 import { useCommands } from "../commands/commands";
-import { useSend } from "../sending/acts";
-import { useSession } from "../session/session";
 import { Badge } from "../ui/Badge";
 import { Picker } from "../ui/Picker";
 import { Empty } from "../ui/states";
@@ -23,25 +21,21 @@ export interface FunctionListProps {
 }
 
 export function FunctionList({ conversation, functions, onReveal }: FunctionListProps) {
-  const { member } = useSession();
   const [filter, setFilter] = useState("");
   const [picked, setPicked] = usePicked(conversation.id);
-  const send = useSend(conversation.id);
   const [picking, setPicking] = useState(false);
   const [wantsFocus, setWantsFocus] = useState(false);
-  const joined = conversation.members.some(({ id }) => id === member.id);
 
   // A command only opens the form and moves there: a slip of the finger must not run anything.
   const commands = functions
     .filter(({ callers }) => callers.includes("member") && conversation.status !== "resolved")
     .map(
       (manifest): Command => ({
-        group: joined ? "Run a function" : "Join and run a function",
+        group: "Run a function",
         icon: SquareFunction,
         label: manifest.name,
         detail: manifest.description,
         run() {
-          if (!joined) send({ kind: "join" });
           onReveal();
           setFilter("");
           setPicked(manifest);
@@ -77,7 +71,6 @@ export function FunctionList({ conversation, functions, onReveal }: FunctionList
     if (!declared)
       return conversation.online ? "The visitor's page no longer offers this function." : "The visitor is offline.";
     if (!callers.includes("member")) return "The page does not let members run this function.";
-    if (!joined) return "Join the conversation to run functions.";
     return undefined;
   }
 
@@ -121,7 +114,7 @@ export function FunctionList({ conversation, functions, onReveal }: FunctionList
                   <Traits manifest={manifest} />
                   <CallForm
                     key={JSON.stringify(manifest.parameters)}
-                    conversation={conversation.id}
+                    conversation={conversation}
                     manifest={manifest}
                     obstacle={obstacleTo(manifest)}
                     onFocused={wantsFocus ? () => setWantsFocus(false) : undefined}

@@ -170,7 +170,13 @@ export function ConversationHeader({ conversation, sidebarShown, onToggleSidebar
       {changes.filter(isTroubled).map((act) => (
         <Trouble key={act.id} act={act} />
       ))}
-      {dialog === "assign" && <AssignPicker conversation={conversation} send={send} onClose={close} />}
+      {dialog === "assign" && (
+        <AssignPicker
+          conversations={[conversation]}
+          onAssign={(member) => send({ kind: "assign", member })}
+          onClose={close}
+        />
+      )}
       {dialog === "snooze" && <SnoozePicker send={send} onClose={close} onCustom={() => setDialog("snooze-until")} />}
       {dialog === "snooze-until" && <SnoozeDialog send={send} onClose={close} />}
       {tagging.dialog}

@@ -1,6 +1,6 @@
 import "./list.css";
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
-import { ArrowDown, ArrowUp, Inbox, SearchX, ShieldAlert } from "lucide-react";
+import { ArrowDown, ArrowUp, AtSign, Inbox, SearchX, ShieldAlert } from "lucide-react";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
 import { NotificationOffer } from "../alerts/NotificationOffer";
@@ -8,22 +8,27 @@ import { sitesQuery } from "../api/accounts";
 import { approvalsQuery } from "../calls/approvals";
 import { callerName } from "../calls/status";
 import { useCommands } from "../commands/commands";
+import { Outcome } from "../selection/Outcome";
+import { SelectionBar } from "../selection/SelectionBar";
+import { useSelection } from "../selection/useSelection";
+import { useSelectionKeys } from "../selection/useSelectionKeys";
 import { useIsAdmin } from "../session/session";
 import { Empty, Loaded, LoadMore } from "../ui/states";
 import { useSettled } from "../ui/words";
 import { ConversationRow, linkTo } from "./ConversationRow";
-import { ListControls, useListFilter } from "./ListControls";
+import { toListFilter, useListFilter } from "./filter";
+import { ListControls } from "./ListControls";
 import { useNeighbours } from "./neighbours";
 import { conversationsQuery, type ListFilter } from "./queries";
 
 export function ConversationList({ selected }: { selected: string | undefined }) {
-  const [{ order, ...chosen }] = useListFilter();
+  const [chosen] = useListFilter();
   const [search, setSearch] = useState("");
   const q = useSettled(search);
   // A search looks everywhere, since the conversation that is wanted has usually been resolved.
   const filter: ListFilter = q
-    ? { q, site: chosen.site }
-    : { ...chosen, order: chosen.status === "open" ? order : "activity" };
+    ? { q, site: chosen.site, tag: chosen.tag, priority: chosen.priority }
+    : toListFilter(chosen);
   const query = useInfiniteQuery(conversationsQuery(filter));
   const { data: sites } = useQuery(sitesQuery);
   const mixedSites = sites && sites.length > 1 && !filter.site ? sites : undefined;
@@ -31,10 +36,15 @@ export function ConversationList({ selected }: { selected: string | undefined })
   const items = query.data?.pages.flatMap(({ items }) => items) ?? [];
   const conversations = [...new Map(items.toReversed().map((item) => [item.id, item])).values()].reverse();
 
+  const selection = useSelection(conversations, JSON.stringify({ ...filter, order: undefined }));
+  useSelectionKeys(selection, conversations.find(({ id }) => id === selected)?.id);
+
   const [, navigate] = useLocation();
   const neighbour = useNeighbours(conversations, selected, filter);
   function step(by: 1 | -1) {
     const next = neighbour(by);
+    // Or X would go on meaning the row that was pressed last.
+    document.querySelector<HTMLElement>(".selectable :focus")?.blur();
     if (next) navigate(linkTo(next));
     else if (by > 0 && query.hasNextPage) query.fetchNextPage();
   }
@@ -45,7 +55,11 @@ export function ConversationList({ selected }: { selected: string | undefined })
 
   return (
     <section className="conversations" aria-label="Conversations">
-      <ListControls search={search} onSearch={setSearch} />
+      <ListControls
+        search={search}
+        onSearch={setSearch}
+        onSelect={selection.isActive ? selection.clear : selection.begin}
+      />
       <div className="conversations-scroll">
         <Approvals />
         <Loaded query={query}>
@@ -62,6 +76,7 @@ export function ConversationList({ selected }: { selected: string | undefined })
                       site={mixedSites?.find(({ key }) => key === conversation.site)?.name}
                       query={q}
                       selected={conversation.id === selected}
+                      selection={selection}
                     />
                   ))}
                 </ul>
@@ -71,7 +86,8 @@ export function ConversationList({ selected }: { selected: string | undefined })
           }
         </Loaded>
       </div>
-      <NotificationOffer />
+      <Outcome />
+      {selection.isActive ? <SelectionBar selection={selection} /> : <NotificationOffer />}
     </section>
   );
 }
@@ -104,7 +120,8 @@ const NONE_IN_VIEW = {
   waiting: "Nobody is waiting.",
 };
 
-function NoConversations({ filter: { q, status, view }, noSites }: { filter: ListFilter; noSites: boolean }) {
+function NoConversations({ filter, noSites }: { filter: ListFilter; noSites: boolean }) {
+  const { q, status, view, tag, priority } = filter;
   const isAdmin = useIsAdmin();
   if (noSites) {
     return (
@@ -113,10 +130,25 @@ function NoConversations({ filter: { q, status, view }, noSites }: { filter: Lis
       </Empty>
     );
   }
+  if (tag || priority) {
+    const filters = [tag && "tag", priority && "priority"].filter(Boolean).join(" and ");
+    return (
+      <Empty icon={SearchX} title="Nothing found">
+        No conversation here has this {filters}. Change that above to see more.
+      </Empty>
+    );
+  }
   if (q) {
     return (
       <Empty icon={SearchX} title="Nothing found">
         No message, note, name or address has all of these words.
+      </Empty>
+    );
+  }
+  if (view === "mentions") {
+    return (
+      <Empty icon={AtSign} title="No mentions">
+        When a colleague writes @ and your name in a note, the conversation appears here.
       </Empty>
     );
   }

@@ -1,8 +1,10 @@
-import { AlarmClock, CircleAlert, Hourglass, Workflow } from "lucide-react";
+import "../mentions/mentions.css";
+import { AlarmClock, AtSign, CircleAlert, Hourglass, Workflow } from "lucide-react";
 import { Link } from "wouter";
 import type { Conversation } from "../api/types";
 import { ChannelMark, hasBrowser } from "../channels/marks";
 import { useDraft } from "../composer/drafts";
+import type { Selection } from "../selection/useSelection";
 import { isTroubled } from "../sending/act";
 import { useActs } from "../sending/store";
 import { headline } from "../sending/words";
@@ -17,34 +19,43 @@ interface RowProps {
   conversation: Conversation;
   site: string | undefined;
   query: string;
+  /** It is the one that is open. */
   selected: boolean;
+  selection: Selection;
 }
 
-/** A search result leads to the entry that matched. */
+/** A search result or a mention leads to its entry. */
 export function linkTo({ id, found }: Conversation): string {
   return found ? `/inbox/${id}?entry=${found.seq}` : `/inbox/${id}`;
 }
 
-export function ConversationRow({ conversation, site, query, selected }: RowProps) {
-  const { id, channel, status, visitor, online, assignee, with_ai, unread, snoozed_until } = conversation;
+export function ConversationRow({ conversation, site, query, selected, selection }: RowProps) {
+  const { id, channel, status, visitor, online, assignee, with_ai, unread, mentioned, found, snoozed_until } =
+    conversation;
   const self = useSession().member;
   const [draft] = useDraft(id);
   const unsentText = draft.reply || draft.note;
   const trouble = useActs(id).find(isTroubled);
-  const line = conversation.found ?? questionOf(conversation) ?? conversation.preview;
+  const line = found ?? questionOf(conversation) ?? conversation.preview;
   const waitingSince = status === "open" && !with_ai && conversation.waiting_since;
   const details = [
-    query && status === "resolved" && "Resolved",
+    (query || found) && status === "resolved" && "Resolved",
     site,
     assignee && `Assigned to ${assignee.id === self.id ? "you" : assignee.name}`,
   ].filter(Boolean);
   return (
-    <li ref={selected ? reveal : undefined}>
+    <li ref={selected ? reveal : undefined} className="selectable" data-id={id} data-selecting={selection.isActive}>
       <Link
         href={linkTo(conversation)}
         className="conversation-row"
         aria-current={selected || undefined}
-        data-unread={unread > 0}
+        data-unread={unread > 0 || mentioned === true}
+        onClickCapture={(event) => {
+          if (!selection.isActive || event.metaKey || event.ctrlKey) return;
+          event.preventDefault();
+          event.stopPropagation();
+          selection.toggle(id, event.shiftKey);
+        }}
       >
         <VisitorAvatar conversation={conversation} />
         <strong className="truncate">
@@ -65,7 +76,7 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
             <Marked text={conversation.subject} query={query} />
           </span>
         )}
-        {unsentText && !selected && !query ? (
+        {unsentText && !selected && !query && !found ? (
           <span className="conversation-preview truncate">
             <span className="conversation-draft">Draft:</span> {unsentText}
           </span>
@@ -75,9 +86,10 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
             <Marked text={line ? previewText(line) || "Sent a file" : "No messages yet"} query={query} />
           </span>
         )}
-        {unread > 0 && (
+        {(unread > 0 || mentioned) && (
           <span className="count">
-            {unread}
+            {mentioned && <AtSign className="mention-mark" role="img" aria-label="You were mentioned" />}
+            {unread > 0 && unread}
             <span className="visually-hidden"> unread</span>
           </span>
         )}
@@ -110,6 +122,16 @@ export function ConversationRow({ conversation, site, query, selected }: RowProp
         )}
         {online && <span className="visually-hidden">Online</span>}
       </Link>
+      {/* Tab passes it by until something is selected, since X does its work. */}
+      <label>
+        <input
+          type="checkbox"
+          aria-label={`Select ${visitor.label}`}
+          tabIndex={selection.isActive ? 0 : -1}
+          checked={selection.has(id)}
+          onChange={({ nativeEvent }) => selection.toggle(id, (nativeEvent as MouseEvent).shiftKey)}
+        />
+      </label>
     </li>
   );
 }

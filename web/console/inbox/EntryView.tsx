@@ -27,6 +27,7 @@ import { CallCard } from "../calls/CallCard";
 import { Value } from "../calls/Value";
 import { DeliveryMark } from "../channels/marks";
 import { Attachments } from "../composer/Attachments";
+import { markMentions } from "../mentions/marking";
 import { grantEnded } from "../page/grants";
 import { TranslatableEntry } from "../suggestions/Translatable";
 import { Badge } from "../ui/Badge";
@@ -70,7 +71,7 @@ export const EntryView = memo(function EntryView({ entry, visitor, continues, fo
       {call && <CallCard call={call} />}
       {text && (
         <TranslatableEntry entry={entry} text={text}>
-          {(shown) => <Bubble author={author.kind} text={shown} note={kind === "note"} />}
+          {(shown) => <Bubble author={author.kind} text={shown} note={kind === "note"} mentions={entry.mentions} />}
         </TranslatableEntry>
       )}
       <Attachments files={attachments} />
@@ -108,19 +109,29 @@ export function PrivateBadge() {
   );
 }
 
-export function Bubble({ author, text, note }: { author: Author["kind"]; text: string; note?: boolean }) {
+interface BubbleProps {
+  author: Author["kind"];
+  text: string;
+  note?: boolean;
+  mentions?: Entry["mentions"];
+}
+
+export function Bubble({ author, text, note, mentions }: BubbleProps) {
   return (
     <div className="bubble" data-author={author} data-note={note} dir="auto">
-      <Words text={text} markdown={writesMarkdown(author)} />
+      <Words text={text} markdown={writesMarkdown(author)} mentions={mentions} />
     </div>
   );
 }
 
-function Words({ text, markdown }: { text: string; markdown: boolean }) {
+function Words({ text, markdown, mentions }: Pick<BubbleProps, "text" | "mentions"> & { markdown: boolean }) {
   const ref = useRef<HTMLDivElement>(null);
   useLayoutEffect(
-    () => ref.current?.replaceChildren(markdown ? renderMarkdown(text) : directLines(text)),
-    [text, markdown],
+    () =>
+      ref.current?.replaceChildren(
+        markdown ? renderMarkdown(text) : directLines(text, (line) => markMentions(line, mentions)),
+      ),
+    [text, markdown, mentions],
   );
   return <div className={markdown ? "markdown" : undefined} ref={ref} />;
 }

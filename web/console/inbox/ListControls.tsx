@@ -1,15 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { AlarmClock, ArrowDownWideNarrow, CircleCheck, Inbox, Search } from "lucide-react";
+import { AlarmClock, ArrowDownWideNarrow, AtSign, CircleCheck, Inbox, ListChecks, Search } from "lucide-react";
 import { useRef } from "react";
-import type { ConversationStatus } from "../api/types";
 import { type Command, useCommands } from "../commands/commands";
 import { NewMail } from "../follow-up/NewMail";
-import { useChosenSite } from "../sites/chosen";
+import { useSavedViews } from "../saved-views/useSavedViews";
 import { TagFilters } from "../tags/TagFilters";
+import { Button } from "../ui/Button";
 import { Segmented } from "../ui/Segmented";
-import { useStored } from "../ui/stored";
 import { QUERY_CHARS } from "../ui/words";
-import { countsQuery, type ListFilter } from "./queries";
+import { type Filter, useListFilter } from "./filter";
+import { countsQuery } from "./queries";
 
 const HIGHEST_COUNT = 1_000;
 const VIEWS = [
@@ -17,26 +17,24 @@ const VIEWS = [
   { view: "mine", label: "Mine", command: "Show mine" },
   { view: "unassigned", label: "Unassigned", command: "Show the unassigned" },
   { view: "ai", label: "Flow", command: "Show those with the flow" },
+  { view: "mentions", label: "Mentions", command: "Show where I was mentioned" },
 ] as const;
 
 const ORDERS = [
-  { order: "priority", label: "Most urgent first", command: "Sort by priority, then by longest waiting" },
+  { order: "priority", label: "Urgent first", command: "Sort by priority, then by longest waiting" },
   { order: "waiting", label: "Longest waiting first", command: "Sort by longest waiting" },
   { order: "activity", label: "Latest activity first", command: "Sort by latest activity" },
 ] as const;
 /** A command shows all that its name says. */
 const UNFILTERED = { view: undefined, tag: undefined, priority: undefined };
 
-type Filter = Pick<ListFilter, "view" | "site" | "order" | "tag" | "priority"> & { status: ConversationStatus };
-
-/** What the list shows. It is kept in the browser. */
-export function useListFilter(): [Filter, (change: Partial<Filter>) => void] {
-  const [filter, update] = useStored<Filter>("inbox.filter", { status: "open", order: "priority" });
-  const site = useChosenSite().only;
-  return [{ ...filter, site }, (change) => update((filter) => ({ ...filter, ...change }))];
+interface ListControlsProps {
+  search: string;
+  onSearch: (text: string) => void;
+  onSelect: () => void;
 }
 
-export function ListControls({ search, onSearch }: { search: string; onSearch: (text: string) => void }) {
+export function ListControls({ search, onSearch, onSelect }: ListControlsProps) {
   const [filter, setFilter] = useListFilter();
   const counts = useQuery(countsQuery(filter.site)).data;
   const searchBox = useRef<HTMLInputElement>(null);
@@ -46,6 +44,8 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
     setFilter(change);
   }
 
+  const savedViews = useSavedViews(filter, show);
+  const hasStatus = !search && filter.view !== "mentions";
   const group = "Inbox";
   useCommands([
     { group, label: "Search conversations", icon: Search, keys: "/", run: () => searchBox.current?.focus() },
@@ -74,7 +74,7 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
     <>
       <header className="bar">
         <h1>Inbox</h1>
-        {!search && (
+        {hasStatus && (
           <Segmented
             label="Status"
             options={{ open: "Open", snoozed: "Snoozed", resolved: "Resolved" }}
@@ -102,22 +102,32 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
               }}
             />
           </search>
+          <Button look="quiet" icon={ListChecks} aria-label="Select several" onClick={onSelect} />
+          {!search && savedViews.button}
           <NewMail />
         </div>
         {!search && (
           <fieldset className="conversations-views" aria-label="View">
             {VIEWS.map(({ view, label }) => {
-              const count = view && filter.status === "open" ? (counts?.[view] ?? 0) : 0;
+              const count = view && (filter.status === "open" || view === "mentions") ? (counts?.[view] ?? 0) : 0;
               return (
-                <button key={label} type="button" aria-pressed={view === filter.view} onClick={() => show({ view })}>
-                  {label} {count > 0 && <span>{count < HIGHEST_COUNT ? count : "999+"}</span>}
+                <button
+                  key={label}
+                  type="button"
+                  title={view === "mentions" ? label : undefined}
+                  aria-pressed={view === filter.view}
+                  onClick={() => show({ view })}
+                >
+                  {view === "mentions" ? <AtSign role="img" aria-label={label} /> : label}{" "}
+                  {count > 0 && <span>{count < HIGHEST_COUNT ? count : "999+"}</span>}
                 </button>
               );
             })}
           </fieldset>
         )}
+        {!search && savedViews.row}
         <div className="conversations-options">
-          {!search && filter.status === "open" && (
+          {hasStatus && filter.status === "open" && (
             <select
               aria-label="Order"
               value={filter.order}
@@ -133,6 +143,7 @@ export function ListControls({ search, onSearch }: { search: string; onSearch: (
           <TagFilters filter={filter} onChange={setFilter} />
         </div>
       </div>
+      {savedViews.dialog}
     </>
   );
 }

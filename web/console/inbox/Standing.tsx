@@ -3,13 +3,12 @@ import { AlarmClock, Ban, Check, Eye, FlaskConical, type LucideIcon, Undo2, Work
 import { useEffect, useState } from "react";
 import type { Conversation } from "../api/types";
 import { useCommands } from "../commands/commands";
+import { UNDO_WITHIN_MS } from "../sending/act";
 import { useSend } from "../sending/acts";
 import { useSession } from "../session/session";
 import { formatTime } from "../ui/time";
 import { useLookers } from "./looking";
 import { entriesQuery } from "./queries";
-
-const UNDO_WITHIN_MS = 10 * 60_000;
 
 /** What a member should know before they write. */
 export function Standing({ conversation }: { conversation: Conversation }) {

@@ -45,12 +45,13 @@ export function useLookers(conversation: string): { id: string; name: string }[]
 }
 
 /** Marks the thread as read up to its last entry, while the member is in this tab and sees its end. */
-export function useMarkRead({ id, unread }: Conversation, entries: Entry[], atEnd: boolean) {
+export function useMarkRead({ id, unread, mentioned }: Conversation, entries: Entry[], atEnd: boolean) {
   const attentive = useAttention();
   const marked = useRef(0);
   const seq = entries.at(-1)?.seq ?? 0;
+  const hasNews = unread > 0 || mentioned;
   useEffect(() => {
-    if (unread === 0 || !attentive || !atEnd || seq <= marked.current) return;
+    if (!hasNews || !attentive || !atEnd || seq <= marked.current) return;
     marked.current = seq;
     body(api.POST("/conversations/{id}/read", { params: { path: { id } }, body: { seq } })).then(
       () => {
@@ -61,7 +62,7 @@ export function useMarkRead({ id, unread }: Conversation, entries: Entry[], atEn
         marked.current = 0;
       },
     );
-  }, [id, unread, seq, attentive, atEnd]);
+  }, [id, hasNews, seq, attentive, atEnd]);
 }
 
 /** A call that ended badly is reported on every screen, until the member has its conversation in front of them. */

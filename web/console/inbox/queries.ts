@@ -14,7 +14,7 @@ export function countsQuery(site: string | undefined) {
   });
 }
 
-export function assigneesQuery(key: string) {
+export function siteMembersQuery(key: string) {
   return queryOptions({
     queryKey: ["members", key],
     queryFn: () => readAll((query) => body(api.GET("/sites/{key}/members", { params: { path: { key }, query } }))),

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQueries } from "@tanstack/react-query";
 import { AlarmClock, CalendarClock, UserRound, UserRoundX } from "lucide-react";
 import type { Conversation } from "../api/types";
 import type { Send } from "../sending/acts";
@@ -7,7 +7,7 @@ import { Dialog } from "../ui/Dialog";
 import { Form, TextField, text } from "../ui/Form";
 import { type Choice, Picker } from "../ui/Picker";
 import { formatTime } from "../ui/time";
-import { assigneesQuery } from "./queries";
+import { siteMembersQuery } from "./queries";
 
 const HOUR_MS = 3_600_000;
 const MORNING_HOUR = 9;
@@ -17,24 +17,33 @@ interface TriageProps {
   onClose: () => void;
 }
 
-export function AssignPicker({ conversation, send, onClose }: TriageProps & { conversation: Conversation }) {
+interface AssignProps {
+  conversations: Conversation[];
+  onAssign: (member: string | null) => void;
+  onClose: () => void;
+}
+
+/** Offers the members who have the sites of all these conversations. */
+export function AssignPicker({ conversations, onAssign, onClose }: AssignProps) {
   const self = useSession().member;
-  const { data = [], error, isPending } = useQuery(assigneesQuery(conversation.site));
+  const teams = useQueries({ queries: [...new Set(conversations.map(({ site }) => site))].map(siteMembersQuery) });
+  const isPending = teams.some(({ isPending }) => isPending);
   const group = "Assign to";
-  const choices: Choice[] = data
-    .toSorted((a, b) => Number(b.id === self.id) - Number(a.id === self.id) || a.name.localeCompare(b.name))
+  const choices: Choice[] = (teams[0]?.data ?? [])
+    .filter(({ id }) => teams.every(({ data }) => data?.some((member) => member.id === id)))
+    .sort((a, b) => Number(b.id === self.id) - Number(a.id === self.id) || a.name.localeCompare(b.name))
     .map(({ id, name, email }) => ({
       id,
       group,
       icon: UserRound,
       label: id === self.id ? `${name} (you)` : name,
-      detail: id === conversation.assignee?.id ? "Assigned now" : email,
-      run: () => send({ kind: "assign", member: id }),
+      detail: conversations.every(({ assignee }) => assignee?.id === id) ? "Assigned now" : email,
+      run: () => onAssign(id),
     }));
-  if (conversation.assignee && !isPending) {
-    choices.push({ group, icon: UserRoundX, label: "Nobody", run: () => send({ kind: "assign", member: null }) });
+  if (conversations.some(({ assignee }) => assignee) && !isPending) {
+    choices.push({ group, icon: UserRoundX, label: "Nobody", run: () => onAssign(null) });
   }
-  const empty = error?.message ?? (isPending ? "Loading…" : undefined);
+  const empty = teams.find(({ error }) => error)?.error?.message ?? (isPending ? "Loading…" : undefined);
   return <Picker label="Assign" placeholder="Assign to…" choices={choices} empty={empty} onClose={onClose} />;
 }
 

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { Fragment, useEffect } from "react";
 import { Link } from "wouter";
 import { conversationQuery } from "../inbox/queries";
 import { useFrames } from "../live/live";
@@ -10,6 +10,8 @@ import { useFollowing } from "./calls";
 import { startSending, tryNow } from "./sender";
 import { useActs } from "./store";
 import { TroubleView, useInSight } from "./Trouble";
+
+const NAMED_AT_MOST = 5;
 
 /** Keeps acts going on every screen, and shows each failure that the screen itself does not. */
 export function Sending() {
@@ -23,14 +25,18 @@ export function Sending() {
   // It takes the screen a moment to say that it shows one.
   const settled = useSettled(unseen.map(({ id }) => id).join());
   const shown = unseen.filter(({ id }) => settled.includes(id));
+  const groups = Map.groupBy(shown, ({ id, batch, state, problem }) =>
+    batch ? `${batch.at} ${state} ${problem}` : id,
+  );
   return (
     <>
       {acts.map((act) => act.state === "running" && <Following key={act.id} act={act} />)}
       {shown.length > 0 && (
         <section className="troubles" aria-label="What did not go through">
-          {shown.map((act) => (
-            <TroubleView key={act.id} act={act} where={<Where act={act} />} />
-          ))}
+          {[...groups].map(
+            ([key, alike]) =>
+              alike[0] && <TroubleView key={key} act={alike[0]} alike={alike} where={<Where acts={alike} />} />,
+          )}
         </section>
       )}
     </>
@@ -42,11 +48,26 @@ function Following({ act }: { act: Act }) {
   return null;
 }
 
-function Where({ act: { conversation, call } }: { act: Act }) {
+function Where({ acts }: { acts: Act[] }) {
+  return (
+    <>
+      {acts.length > 1 && `${acts.length} conversations: `}
+      {acts.slice(0, NAMED_AT_MOST).map((act, index) => (
+        <Fragment key={act.id}>
+          {index > 0 && ", "}
+          <ConversationLink act={act} brief={acts.length > 1} />
+        </Fragment>
+      ))}
+      {acts.length > NAMED_AT_MOST && ` and ${acts.length - NAMED_AT_MOST} more`}
+    </>
+  );
+}
+
+function ConversationLink({ act: { conversation, call }, brief }: { act: Act; brief: boolean }) {
   const label = useQuery(conversationQuery(conversation)).data?.visitor.label;
   return (
     <Link href={`/inbox/${conversation}${call ? `?call=${call}` : ""}`} state={{}}>
-      Open the conversation{label && ` with ${label}`}
+      {label && brief ? label : `Open the conversation${label ? ` with ${label}` : ""}`}
     </Link>
   );
 }

@@ -40,8 +40,16 @@ export function Trouble({ act, children }: { act: Act; children?: ReactNode }) {
   );
 }
 
+interface ViewProps {
+  act: Act;
+  /** It and the others of its batch that have the same trouble. The buttons are for them all. */
+  alike?: Act[];
+  where?: ReactNode;
+  children?: ReactNode;
+}
+
 /** A message cannot be dismissed here, since its text would be lost. */
-export function TroubleView({ act, where, children }: { act: Act; where?: ReactNode; children?: ReactNode }) {
+export function TroubleView({ act, alike = [act], where, children }: ViewProps) {
   const trying = act.state === "unsent";
   return (
     <div className="trouble" data-tone={trying ? "warning" : "danger"}>
@@ -51,13 +59,13 @@ export function TroubleView({ act, where, children }: { act: Act; where?: ReactN
       </p>
       <div className="trouble-actions">
         {canRetry(act) && (
-          <ActButton small onClick={() => retry(act)}>
+          <ActButton small onClick={() => alike.forEach(retry)}>
             Retry
           </ActButton>
         )}
         {children}
         {!isMessage(act) && (
-          <Button small onClick={() => withdraw(act)}>
+          <Button small onClick={() => alike.forEach(withdraw)}>
             {trying ? "Stop trying" : "Dismiss"}
           </Button>
         )}

@@ -41,6 +41,8 @@ export interface Act<D extends Deed = Deed> {
   pressedAt: number;
   /** The last entry that they had seen by then. */
   seen?: number;
+  /** The press that it shares with acts in other conversations: when that was, and how to tell of it and take it back. */
+  batch?: { at: number; verb: string; undo?: Deed };
   /** `running` is for a call that the server has taken and that has not ended. */
   state: "unsent" | "failed" | "running" | "done";
   /** The tab that sends it. Any other may once `until` has passed. */
@@ -56,6 +58,9 @@ export interface Act<D extends Deed = Deed> {
   /** How that call ended, if badly, until the member has seen it. */
   unseenOutcome?: CallStatus;
 }
+
+/** As long as the server lets a resolve be undone. */
+export const UNDO_WITHIN_MS = 10 * 60_000;
 
 export const isUpload = (file: Attachment | Upload): file is Upload => "uploading" in file;
 export const isMessage = (act: Act): act is Act<Message> => act.deed.kind === "message";

@@ -1,4 +1,4 @@
-// The way in: every screen that sends something in a conversation does it through `useSend`.
+// The way in: every screen that sends something in a conversation does it through `useSend`, or in a batch.
 
 import { cache } from "../api/cache";
 import { randomId } from "../api/client";
@@ -6,7 +6,7 @@ import { entriesQuery } from "../inbox/queries";
 import { useSession } from "../session/session";
 import { type Act, type Deed, isMessage, isUnfinished, isUpload, laneOf } from "./act";
 import { hold, tryNow } from "./sender";
-import { actsOf, add, argumentsOf, change, lacksArguments } from "./store";
+import { actsOf, add, argumentsOf, change, lacksArguments, type Owner } from "./store";
 
 /** Two presses within this time are one. */
 export const ONE_PRESS_MS = 500;
@@ -18,36 +18,43 @@ interface Options {
   sensitive?: boolean;
   /** An act that may have arrived. This one takes its id, so that the server accepts only one of the two. */
   replaces?: string;
+  /** How far the member has seen the conversation without opening it. */
+  seen?: number;
+  batch?: Act["batch"];
 }
 
 /** Returns the function that sends a deed. */
 export function useSend(conversation: string) {
   const member = useSession().member.id;
-  return (deed: Deed, { sensitive, replaces }: Options = {}): Act => {
-    const entries = cache.getQueryData(entriesQuery(conversation).queryKey);
-    // If the thread shows the first, the member knows that this is a second.
-    const inherited = entries?.some(({ client_id }) => client_id === replaces) ? undefined : replaces;
-    const earlier = actsOf({ member, conversation });
-    const now = Date.now();
-    const act: Act = {
-      id: inherited ?? randomId(),
-      member,
-      conversation,
-      deed,
-      order: Math.max(now, (earlier.at(-1)?.order ?? 0) + 1),
-      pressedAt: now,
-      seen: lastSeen(conversation),
-      state: "unsent",
-      held: hold(),
-    };
-    const same = repeated(act, earlier);
-    if (same && (same.state === "failed" || same.problem)) retry(same);
-    else if (same) return same;
-    else if (sensitive && deed.kind === "call")
-      add({ ...act, deed: { ...deed, arguments: undefined } }, deed.arguments);
-    else add(act);
-    return same ?? act;
+  return (deed: Deed, options?: Options) => send({ member, conversation }, deed, options);
+}
+
+export function send({ member, conversation }: Owner, deed: Deed, options: Options = {}): Act {
+  const { sensitive, replaces, seen, batch } = options;
+  const entries = cache.getQueryData(entriesQuery(conversation).queryKey);
+  // If the thread shows the first, the member knows that this is a second.
+  const inherited = entries?.some(({ client_id }) => client_id === replaces) ? undefined : replaces;
+  const earlier = actsOf({ member, conversation });
+  const now = Date.now();
+  const act: Act = {
+    id: inherited ?? randomId(),
+    member,
+    conversation,
+    deed,
+    order: Math.max(now, (earlier.at(-1)?.order ?? 0) + 1),
+    pressedAt: now,
+    seen: lastSeen(conversation, seen),
+    batch,
+    state: "unsent",
+    held: hold(),
   };
+  const same = repeated(act, earlier);
+  if (same && batch) change(same, { batch });
+  if (same && (same.state === "failed" || same.problem)) retry({ ...same, seen: act.seen ?? same.seen });
+  else if (same) return same;
+  else if (sensitive && deed.kind === "call") add({ ...act, deed: { ...deed, arguments: undefined } }, deed.arguments);
+  else add(act);
+  return same ?? act;
 }
 
 /** The act that a press only repeats. A message never does, since sending it empties the composer. */
@@ -64,8 +71,9 @@ function repeated(act: Act, earlier: Act[]): Act | undefined {
 
 const meaning = (act: Act) => JSON.stringify({ ...act.deed, arguments: argumentsOf(act) });
 
-function lastSeen(conversation: string): number | undefined {
-  return cache.getQueryData(entriesQuery(conversation).queryKey)?.at(-1)?.seq;
+function lastSeen(conversation: string, atLeast: number | undefined): number | undefined {
+  const inThread = cache.getQueryData(entriesQuery(conversation).queryKey)?.at(-1)?.seq;
+  return inThread === undefined ? atLeast : Math.max(inThread, atLeast ?? 0);
 }
 
 export function canRetry(act: Act): boolean {
@@ -75,7 +83,7 @@ export function canRetry(act: Act): boolean {
 
 /** Sends it again under the same id, and then whatever its failure had stopped. */
 export function retry(act: Act) {
-  const seen = lastSeen(act.conversation) ?? act.seen;
+  const seen = lastSeen(act.conversation, act.seen);
   const again = {
     state: "unsent",
     pressedAt: Date.now(),

@@ -3,7 +3,7 @@
 import { refresh } from "../api/cache";
 import { isRefusal, randomId } from "../api/client";
 import { onStoredChange } from "../ui/stored";
-import { type Act, isMessage, isUpload, laneOf } from "./act";
+import { type Act, isMessage, isUpload, laneOf, UNDO_WITHIN_MS } from "./act";
 import { request } from "./request";
 import { actsOf, allActs, change, current, discard, lacksArguments } from "./store";
 
@@ -18,6 +18,8 @@ const FRESH_MS = 30_000;
 /** A call's form shows its last outcome for this long. */
 const CALL_KEPT_MS = 60 * 60_000;
 const DONE_KEPT_MS = 60_000;
+/** A batch leaves some of the browser's six connections to everything else. */
+const BATCH_AT_ONCE = 4;
 /** An ended session, a slow request and a limit that lapses. */
 const PASSING_REFUSALS = [401, 408, 429];
 
@@ -71,14 +73,15 @@ function advance() {
     const isFirst = firsts.get(laneOf(act)) === act;
     if (current(act) !== act || (isFirst && underWay.has(laneOf(act))) || isHeldElsewhere(act)) continue;
     if (isStale(act)) fail(act, "It could not be sent in time, so it goes only if you ask again.");
-    else if (isFirst) consider(act);
+    else if (isFirst && (!act.batch || underWay.size < BATCH_AT_ONCE)) consider(act);
   }
   for (const act of mine) if (isSpent(act)) discard(act);
   if (firsts.size > 0) timer = window.setTimeout(advance, TICK_MS);
 }
 
-function isSpent({ state, deed, pressedAt }: Act): boolean {
-  return state === "done" && Date.now() - pressedAt > (deed.kind === "call" ? CALL_KEPT_MS : DONE_KEPT_MS);
+function isSpent({ state, deed, batch, pressedAt }: Act): boolean {
+  const keptMs = deed.kind === "call" ? CALL_KEPT_MS : batch ? UNDO_WITHIN_MS : DONE_KEPT_MS;
+  return state === "done" && Date.now() - pressedAt > keptMs;
 }
 
 const isHeldElsewhere = ({ held }: Act) => held !== undefined && held.tab !== TAB && Date.now() < held.until;

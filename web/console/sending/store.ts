@@ -6,7 +6,7 @@ import type { JsonObject } from "../ui/json";
 import { forgetStored, onStoredChange, readStored, storedKeys, updateStored } from "../ui/stored";
 import type { Act } from "./act";
 
-type Owner = Pick<Act, "member" | "conversation">;
+export type Owner = Pick<Act, "member" | "conversation">;
 
 /** All that a member leaves in the browser about a conversation lies under this, and is purged by these two ids. */
 export const keyOf = ({ member, conversation }: Owner, part: string) => `drafts.${member}.${conversation}.${part}`;

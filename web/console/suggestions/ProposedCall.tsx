@@ -6,10 +6,8 @@ import { CallForm } from "../functions/CallForm";
 import { CallProgress } from "../functions/CallProgress";
 import { Traits } from "../functions/FunctionList";
 import { functionsQuery } from "../inbox/queries";
-import { useSend } from "../sending/acts";
 import { useLastCall } from "../sending/calls";
 import { keep } from "../sending/kept";
-import { useSession } from "../session/session";
 import { useAnswer } from "./answers";
 
 interface ProposedCallProps {
@@ -20,11 +18,8 @@ interface ProposedCallProps {
 
 /** The function's usual form, filled in. It goes once the call has succeeded, so that nothing is done twice. */
 export function ProposedCall({ id, conversation, proposed: { name, arguments: values, target } }: ProposedCallProps) {
-  const { member } = useSession();
-  const send = useSend(conversation.id);
   const functions = useQuery({ ...functionsQuery(conversation.id), refetchOnMount: false }).data?.items;
   const manifest = functions?.find((one) => one.name === name && one.callers.includes("member"));
-  const joined = conversation.members.some(({ id }) => id === member.id);
 
   // The act that knows this is kept for an hour, and the suggestion for a day.
   const { call } = useLastCall(conversation.id, name, id);
@@ -53,11 +48,10 @@ export function ProposedCall({ id, conversation, proposed: { name, arguments: va
           <Traits manifest={manifest} />
           <CallForm
             key={JSON.stringify(manifest.parameters)}
-            conversation={conversation.id}
+            conversation={conversation}
             manifest={manifest}
             suggestion={{ id, values }}
             obstacle={conversation.status === "resolved" ? "This conversation is resolved." : undefined}
-            join={joined ? undefined : () => send({ kind: "join" })}
           />
         </>
       ) : (
