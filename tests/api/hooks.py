@@ -22,13 +22,14 @@ MAILBOX = {"kind": "email", "address": "help@example.com"}
 SCENARIO = {"name": "Order", "messages": ["Where is my order?"], "expect": {"contains": ["order"]}}
 MAIL_ACCOUNT = {"provider": "other", "user": "help@example.com", "client_id": "app", "client_secret": "hush", "scope": "mail"}
 MAIL_ACCOUNT |= {"authorize_url": WEBHOOK_URL, "token_url": WEBHOOK_URL, "imap_url": "imap://127.0.0.1:1", "smtp_url": "smtp://127.0.0.1:1"}
-# No token may use these.
-NEEDS_SESSION = {"GET /approvals", "POST /calls/{id}/approval"}
+# No token may use these, but for the first, with which a token would end this session.
+NEEDS_SESSION = {"DELETE /sessions", "GET /approvals", "POST /calls/{id}/approval"}
 # Invented bodies hardly ever pass these operations' checks, so each is sent one good body first.
 good_bodies = {
     "POST /members": {"email": "new@example.com", "name": "New", "role": "member"},
     "POST /models": MODEL,
     "POST /session": ADMIN,
+    "POST /session/totp": {"password": ADMIN["password"]},
     "POST /sites/{key}/sources": {"url": f"{URL}/readyz"},
     "POST /sites": {"name": "New", "origins": ["https://new.example.com"]},
     "POST /sites/{key}/scenario-file": [SCENARIO],
@@ -131,6 +132,7 @@ MAKERS = {
     "scenarios": lambda _: api("POST", f"/sites/{SITE}/scenarios", SCENARIO)["id"],
     "set-aside-mail": lambda _: set_aside_mail(),
     "secrets": lambda _: api("PUT", f"/flows/secrets/S{next(serial)}", {"value": "v"})["name"],
+    "sessions": lambda _: requests.post(f"{URL}/api/v1/session", json=ADMIN, headers=CONSOLE, timeout=30).json()["id"],
     "sites": site,
     "sources": source,
     "tags": lambda _: api("POST", f"/sites/{SITE}/tags", {"name": f"t{next(serial)}"})["id"],

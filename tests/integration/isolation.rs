@@ -29,6 +29,7 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/runs/{id}", text(&admin.items(&page.path("/runs")).await[0]["id"])),
         ("/visitors/{id}", text(&admin.get(&page.path("")).await["visitor"]["id"])),
         ("/members/{id}", text(&admin.get("/session").await["member"]["id"])),
+        ("/sessions/{id}", text(&Api::console(&server.url, ADMIN_EMAIL).await.get("/session").await["id"])),
         ("/tokens/{id}", text(&admin.post("/tokens", json!({"name": SECRET})).await["id"])),
         ("/articles/{id}", create("/articles", json!({"title": SECRET, "text": SECRET})).await),
         ("/sources/{id}", create("/sources", json!({"url": format!("{}/{SECRET}", server.url)})).await),
@@ -110,7 +111,9 @@ async fn no_route_shows_or_changes_a_site_for_someone_who_lacks_it() {
                 .collect();
             for (api, path) in [(&token, &paths[0]), (&console, &paths[0]), (&console, &paths[1])] {
                 let request = api.request(&method.to_uppercase(), path).query(&query).json(&body);
-                if is_public || operation["operationId"] == "upload_attachment" {
+                // The second would end the console's session.
+                if is_public || ["upload_attachment", "end_other_sessions"].contains(&&*text(&operation["operationId"]))
+                {
                     continue;
                 }
                 let response = request.send().await.unwrap();

@@ -12,6 +12,7 @@ import { SessionContext, sessionQuery } from "./session/session";
 import { SettingsPage } from "./settings/SettingsPage";
 import { Shell } from "./shell/Shell";
 import { SiteSection } from "./sites/SiteSection";
+import { TotpGate } from "./totp/TotpGate";
 import { Empty, Loaded, Loading } from "./ui/states";
 import { useAppliedTheme } from "./ui/theme";
 
@@ -37,11 +38,13 @@ function Console() {
       {(session) =>
         session ? (
           <SessionContext key={session.member.id} value={session}>
-            <Shell>
-              <Suspense fallback={<Loading />}>
-                <Pages />
-              </Suspense>
-            </Shell>
+            <TotpGate>
+              <Shell>
+                <Suspense fallback={<Loading />}>
+                  <Pages />
+                </Suspense>
+              </Shell>
+            </TotpGate>
           </SessionContext>
         ) : (
           <SignInPage />

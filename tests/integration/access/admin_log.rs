@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::{
     mailboxes::provider::Provider,
-    support::{smtp::Smtp, webhooks::Receiver, *},
+    support::{authenticator::Authenticator, smtp::Smtp, webhooks::Receiver, *},
 };
 
 /// By `operationId`.
@@ -44,7 +44,19 @@ const UNLOGGED: [(&str, &[&str]); 9] = [
     ),
     ("A member's own views of the inbox", &["create_saved_view", "delete_saved_view", "update_saved_view"]),
     ("It asks a model, which the site's spending records", &["suggest", "summarise", "translate"]),
-    ("A member's own session", &["request_reset", "set_preferences", "sign_in", "sign_in_by_link", "sign_out"]),
+    (
+        "A member's own session",
+        &[
+            "begin_totp",
+            "end_other_sessions",
+            "end_session",
+            "request_reset",
+            "set_preferences",
+            "sign_in",
+            "sign_in_by_link",
+            "sign_out",
+        ],
+    ),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
     (
@@ -132,6 +144,24 @@ impl Tour {
         self.change("mail_account.signed_in", "POST", "/mail-sign-ins", provider.consent(&link)).await;
         let account = format!("/mail-accounts/{}", text(&link["account"]["id"]));
         self.change("mail_account.removed", "DELETE", &account, nothing()).await;
+    }
+
+    async fn through_the_second_factor(&mut self, server: &Server) {
+        let key = self.api.post("/session/totp", json!({"password": PASSWORD})).await["secret"].take();
+        let code = json!({"code": Authenticator::new(&text(&key)).code(0)});
+        let proof = |answer: Value| json!({"password": PASSWORD, "code": answer["recovery_codes"][0]});
+        let codes = self.change("second_factor.added", "POST", "/session/totp/confirm", code).await;
+        let codes = self
+            .change("second_factor.recovery_codes_created", "POST", "/session/totp/recovery-codes", proof(codes))
+            .await;
+        for required in [true, false] {
+            self.change("sign_in_rules.updated", "PUT", "/sign-in-rules", json!({"totp_required": required})).await;
+        }
+        self.change("second_factor.removed", "POST", "/session/totp/remove", proof(codes)).await;
+        let member = server.member("Noor", &[]).await;
+        Authenticator::set_up(&member, json!({"password": PASSWORD})).await;
+        let theirs = format!("/members/{}/totp", text(&member.get("/session").await["member"]["id"]));
+        self.change("second_factor.removed", "DELETE", &theirs, Value::Null).await;
     }
 
     async fn through_the_ai_agent(&mut self, server: &Server) {
@@ -237,6 +267,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     let token = tour.add("token.created", "/tokens", json!({"name": "Script"})).await;
     tour.change("token.revoked", "DELETE", &token, nothing()).await;
 
+    tour.through_the_second_factor(&server).await;
     tour.through_channels(&server).await;
     tour.through_the_ai_agent(&server).await;
     tour.change("site.deleted", "DELETE", &site(""), nothing()).await;

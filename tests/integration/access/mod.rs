@@ -3,4 +3,6 @@
 mod admin_log;
 mod edits;
 mod pages;
+mod second_factor;
+mod sessions;
 mod tokens;

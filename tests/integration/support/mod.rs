@@ -1,4 +1,5 @@
 mod api;
+pub mod authenticator;
 pub mod embedder;
 pub mod mail_servers;
 pub mod model;

@@ -15,4 +15,5 @@ export const membersQuery = queryOptions({
 export const tokensQuery = queryOptions({
   queryKey: ["tokens"],
   queryFn: () => readAll((query) => body(api.GET("/tokens", { params: { query } }))),
+  meta: { follows: ["credentials"] },
 });

@@ -4,6 +4,7 @@ import { Link, useLocation } from "wouter";
 import { api, body, isRefusal } from "../api/client";
 import { Form, NewPasswordField, TextField, text } from "../ui/Form";
 import { Loaded, Notice } from "../ui/states";
+import { useCodeStep } from "./CodeStep";
 import { Doorway } from "./Doorway";
 import { useLinkSecret } from "./linkSecret";
 import { switchSession } from "./session";
@@ -12,6 +13,7 @@ import { switchSession } from "./session";
 export function PasswordLinkPage() {
   const secret = useLinkSecret();
   const [, navigate] = useLocation();
+  const codeStep = useCodeStep();
   const check = useQuery({
     queryKey: ["password-link", secret],
     queryFn: () => body(api.POST("/password-link/check", { body: { secret } })),
@@ -23,10 +25,14 @@ export function PasswordLinkPage() {
   const { data: holder, error } = check;
 
   async function choose(form: FormData) {
-    await switchSession(await body(api.POST("/password-link", { body: { secret, password: text(form, "password") } })));
-    navigate("/inbox", { replace: true });
+    const password = text(form, "password");
+    await codeStep.attempt(async (code) => {
+      await switchSession(await body(api.POST("/password-link", { body: { secret, password, code } })));
+      navigate("/inbox", { replace: true });
+    });
   }
 
+  if (codeStep.page) return codeStep.page;
   if (holder) {
     return (
       <Doorway

@@ -3,21 +3,25 @@ import { useEffect } from "react";
 import { Link, Redirect } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, body } from "../api/client";
-import type { Session } from "../api/types";
 import { useWasRemoved } from "../live/erasure";
 import { Form, TextField, text } from "../ui/Form";
 import { Loading, Notice } from "../ui/states";
+import { useCodeStep } from "./CodeStep";
 import { Doorway } from "./Doorway";
 import { useLinkSecret } from "./linkSecret";
 import { switchSession } from "./session";
 
 export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn?: () => void }) {
   const wasRemoved = useWasRemoved();
+  const codeStep = useCodeStep();
   async function signIn(form: FormData) {
     const credentials = { email: text(form, "email"), password: text(form, "password") };
-    await switchSession(await body(api.POST("/session", { body: credentials })));
-    onSignedIn?.();
+    await codeStep.attempt(async (code) => {
+      await switchSession(await body(api.POST("/session", { body: { ...credentials, code } })));
+      onSignedIn?.();
+    });
   }
+  if (codeStep.page) return codeStep.page;
   return (
     <Doorway title="Sign in to Pagehand" lead="Your team's support chat.">
       {notice && <Notice tone="warning">{notice}</Notice>}
@@ -36,18 +40,20 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
 /** Signs in with the link that `pagehand demo` prints. */
 export function SignInLinkPage() {
   const secret = useLinkSecret();
+  const codeStep = useCodeStep();
+  const enter = () => navigate("/inbox", { replace: true });
   const { mutate, error, isSuccess } = useMutation({
-    mutationFn: (secret: string): Promise<Session> => body(api.POST("/session/link", { body: { secret } })),
-    onSuccess: switchSession,
+    mutationFn: (secret: string) =>
+      codeStep.attempt(async (code) => {
+        await switchSession(await body(api.POST("/session/link", { body: { secret, code } })));
+        enter();
+      }),
   });
   useEffect(() => {
     if (secret) mutate(secret);
   }, [secret, mutate]);
 
+  if (codeStep.page) return codeStep.page;
   if (!secret || isSuccess) return <Redirect to="/inbox" replace />;
-  return error ? (
-    <SignInPage notice={error.message} onSignedIn={() => navigate("/inbox", { replace: true })} />
-  ) : (
-    <Loading />
-  );
+  return error ? <SignInPage notice={error.message} onSignedIn={enter} /> : <Loading />;
 }

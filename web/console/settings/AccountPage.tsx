@@ -1,16 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { chime, useDesktopNotifications, useSound } from "../alerts/signals";
-import { tokensQuery } from "../api/accounts";
-import { cache } from "../api/cache";
-import { api, body } from "../api/client";
 import { useSingleKeys } from "../commands/commands";
 import { usePreferences, useSession } from "../session/session";
-import { CheckField, Form, NewPasswordField, TextField, text } from "../ui/Form";
+import { SecondFactor } from "../totp/SecondFactor";
+import { CheckField } from "../ui/Form";
 import { Keys } from "../ui/keys";
 import { PageHeader } from "../ui/PageHeader";
 import { Failure } from "../ui/states";
+import { Password } from "./Password";
 import { Section } from "./parts";
+import { Sessions } from "./Sessions";
 
 export function AccountPage() {
   const { member } = useSession();
@@ -19,6 +18,9 @@ export function AccountPage() {
     <>
       <PageHeader title="Your account" lead={`Signed in as ${member.name}, ${member.email}.`} />
       <Alerts />
+      <Password />
+      <SecondFactor />
+      <Sessions />
       <Section
         title="Keyboard"
         lead={
@@ -34,36 +36,7 @@ export function AccountPage() {
           onChange={({ target }) => setSingleKeys(() => target.checked)}
         />
       </Section>
-      <Password />
     </>
-  );
-}
-
-function Password() {
-  const { member } = useSession();
-  const tokens =
-    useQuery(tokensQuery).data?.filter((token) => token.member.id === member.id && !token.expires_at) ?? [];
-
-  async function change(form: FormData) {
-    const change = { current: text(form, "current"), new: text(form, "new"), keep_tokens: form.has("keep_tokens") };
-    await body(api.POST("/session/password", { body: change }));
-    await cache.invalidateQueries(tokensQuery);
-  }
-
-  return (
-    <Section title="Password" lead="Changing it signs you out everywhere else, and revokes your tokens.">
-      <Form action={change} submit="Change password" done="Your password is changed." clearWhenDone>
-        <TextField label="Current password" name="current" type="password" autoComplete="current-password" required />
-        <NewPasswordField label="New password" name="new" required />
-        {tokens.length > 0 && (
-          <CheckField
-            label="Keep my tokens"
-            name="keep_tokens"
-            hint={`Only if you made every one of them: ${tokens.map(({ name }) => name).join(", ")}.`}
-          />
-        )}
-      </Form>
-    </Section>
   );
 }
 

@@ -29,7 +29,10 @@ const SCOPES: Record<Exclude<Scope, "all">, string> = {
   "scenarios:run": "Run a site's scenarios, as in CI. Only an admin's token can.",
 };
 
-const BLANK = { name: "", access: "scopes", scopes: ["conversations:read"] as (keyof typeof SCOPES)[] };
+const LIFETIMES_DAYS = [7, 30, 90, 365];
+const DAY_S = 24 * 60 * 60;
+
+const BLANK = { name: "", days: "", access: "scopes", scopes: ["conversations:read"] as (keyof typeof SCOPES)[] };
 
 export function TokensPage() {
   const [creating, setCreating] = useState(false);
@@ -65,13 +68,8 @@ export function TokensPage() {
                       <span className="muted truncate">
                         {token.member.name} · <Time at={token.created_at} format="day" />
                         {token.parent && ` · made by ${tokens.find(({ id }) => id === token.parent)?.name}`}
-                        {token.expires_at && (
-                          <>
-                            {" "}
-                            · until <Time at={token.expires_at} format="clock" />
-                          </>
-                        )}
                       </span>
+                      <Life token={token} />
                       <span className="settings-wrap settings-scopes">
                         {token.scopes.map((scope) => (
                           <Badge key={scope} tone={scope === "all" ? "warning" : "neutral"}>
@@ -106,11 +104,35 @@ export function TokensPage() {
   );
 }
 
+function Life({ token: { last_used_at, expires_at } }: { token: Token }) {
+  const daysLeft = expires_at ? (Date.parse(expires_at) - Date.now()) / 1000 / DAY_S : Infinity;
+  return (
+    <span className="muted">
+      {last_used_at ? (
+        <>
+          Last used <Time at={last_used_at} format="minute" />
+        </>
+      ) : (
+        "No use recorded"
+      )}
+      {" · "}
+      {expires_at ? (
+        <>
+          Expires <Time at={expires_at} format={daysLeft < 7 ? "minute" : "day"} />
+        </>
+      ) : (
+        "Never expires"
+      )}
+    </span>
+  );
+}
+
 function CreateToken({ onClose }: { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
 
-  function create({ name, access, scopes }: typeof BLANK, headers: Record<string, string>) {
-    const request = { headers, body: { name, scopes: access === "all" ? ["all" as const] : scopes } };
+  function create({ name, days, access, scopes }: typeof BLANK, headers: Record<string, string>) {
+    const expires_in_s = days ? Number(days) * DAY_S : undefined;
+    const request = { headers, body: { name, expires_in_s, scopes: access === "all" ? ["all" as const] : scopes } };
     return body(api.POST("/tokens", request)).finally(() => void refresh(tokensQuery.queryKey));
   }
 
@@ -123,7 +145,7 @@ function CreateToken({ onClose }: { onClose: () => void }) {
       <CreateForm
         draft="token.new"
         blank={BLANK}
-        labels={{ name: "Name", access: "Access", scopes: "Scopes" }}
+        labels={{ name: "Name", days: "Expires", access: "Access", scopes: "Scopes" }}
         send={create}
         submit="Create token"
         onCreated={({ token }) => setSecret(token)}
@@ -132,6 +154,14 @@ function CreateToken({ onClose }: { onClose: () => void }) {
         {({ values, set, text }) => (
           <>
             <TextField {...text("name")} hint="Say what will use it, so that you know later what to revoke." required />
+            <SelectField {...text("days")}>
+              <option value="">Never</option>
+              {LIFETIMES_DAYS.map((days) => (
+                <option key={days} value={days}>
+                  In {days} days
+                </option>
+              ))}
+            </SelectField>
             <SelectField {...text("access")}>
               <option value="scopes">Chosen scopes</option>
               <option value="all">Full access: all that I can do</option>

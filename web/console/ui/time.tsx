@@ -2,6 +2,7 @@ import { useEffect, useState } from "react";
 
 const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const day = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+const minute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const plan = new Intl.DateTimeFormat(undefined, {
   weekday: "short",
@@ -10,7 +11,7 @@ const plan = new Intl.DateTimeFormat(undefined, {
   hour: "numeric",
   minute: "2-digit",
 });
-const FORMATS = { clock, day, moment, plan };
+const FORMATS = { clock, day, minute, moment, plan };
 
 export function formatTime(at: string | Date, format: keyof typeof FORMATS): string {
   return FORMATS[format].format(new Date(at));
