@@ -44,6 +44,7 @@ mod pages;
 mod languages;
 mod mail_servers;
 mod shares;
+mod sso;
 
 mod accounts;
 

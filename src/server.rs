@@ -32,6 +32,7 @@ use crate::{
     secrets::Vault,
     shares,
     socket::sweep,
+    sso::Sso,
 };
 
 /// After a restart, every visitor connects at once.
@@ -70,6 +71,7 @@ impl Server {
             models: resources.models.clone(),
             flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), id.clone()),
             smtp: Smtp::open(&config.mail, mail_servers.clone(), db.clone(), vault.clone(), &public_url).await?,
+            sso: Sso::new(db.clone(), vault.clone(), config.flows.outbound(), &public_url),
             mail_servers,
             files,
             public_url,

@@ -19,7 +19,7 @@ pub fn read_optional_summary(row: &Row) -> Result<Option<MemberSummary>> {
 
 /// The columns that [`read`] needs.
 pub(super) const COLUMNS: &str =
-    "m.id, m.name, m.email, m.role, m.sites, m.password_hash, m.has_totp, m.away, m.mail_unanswered";
+    "m.id, m.name, m.email, m.role, m.sites, m.password_hash, m.sso_subject, m.has_totp, m.away, m.mail_unanswered";
 
 pub(super) fn read(row: &Row) -> Result<Member> {
     Ok(Member {
@@ -29,6 +29,7 @@ pub(super) fn read(row: &Row) -> Result<Member> {
         role: row.get("role")?,
         sites: row.json("sites")?,
         has_password: row.get::<Option<String>>("password_hash")?.is_some(),
+        has_sso: row.get::<Option<String>>("sso_subject")?.is_some(),
         has_totp: row.get("has_totp")?,
         away: row.get("away")?,
         mail_unanswered: row.get("mail_unanswered")?,

@@ -60,6 +60,7 @@ fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
         role: new.role,
         sites: new.sites,
         has_password: new.password.is_some(),
+        has_sso: false,
         has_totp: false,
         away: false,
         mail_unanswered: true,
@@ -72,7 +73,7 @@ fn insert(tx: &Tx, new: NewMember) -> Result<Member> {
     Ok(member)
 }
 
-/// A new password ends the sessions and tokens that the old one could have made.
+/// A new password ends what the old one could have made: sessions, tokens, and a connected account.
 pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges) -> Result<Member> {
     let before = get(tx, id)?;
     let described = changes.name.is_some() || changes.role.is_some() || changes.sites.is_some();
@@ -86,7 +87,7 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
         has_password: before.has_password || changes.password.is_some(),
         ..before
     };
-    let member = checked(tx, member)?;
+    let mut member = checked(tx, member)?;
     tx.execute(
         "UPDATE members SET name = ?2, role = ?3, sites = ?4, email = ?5 WHERE id = ?1",
         &[id, &member.name, &member.role, &Json(&member.sites), &member.email],
@@ -101,6 +102,10 @@ pub fn update(tx: &Tx, by: Option<&Actor>, id: &MemberId, changes: MemberChanges
         sessions::end_links(tx, id)?;
         if before.has_password && !changes.keep_tokens {
             tokens::revoke_all(tx, by, id)?;
+            if tx.exists("SELECT 1 FROM members WHERE id = ?1 AND sso_by_password = 1", &[id])? {
+                forget_sso_account(tx, by, &member)?;
+                member.has_sso = false;
+            }
         }
         admin_log::record(tx, by, "password.changed", json!({"id": id, "email": member.email}))?;
     }
@@ -132,12 +137,24 @@ pub fn remove(tx: &Tx, by: Option<&Actor>, id: &MemberId) -> Result<Member> {
     sessions::end_all(tx, id, None)?;
     sessions::end_links(tx, id)?;
     totp::forget(tx, id)?;
+    forget_sso_account(tx, by, &member)?;
     admin_log::record(tx, by, "member.removed", &member)?;
     if member.role == Role::Admin {
         require_working_admin(tx, by)?;
     }
     tx.publish(Topic::Team, Notice::AccessChanged);
     Ok(member)
+}
+
+pub(super) fn forget_sso_account(tx: &Tx, by: Option<&Actor>, member: &Member) -> Result<()> {
+    if !member.has_sso {
+        return Ok(());
+    }
+    tx.execute(
+        "UPDATE members SET sso_issuer = NULL, sso_subject = NULL, sso_email = NULL, sso_by_password = 0 WHERE id = ?1",
+        &[&member.id],
+    )?;
+    admin_log::record(tx, by, "member.sso_disconnected", json!({"id": member.id, "email": member.email}))
 }
 
 pub fn get(tx: &Tx, id: &MemberId) -> Result<Member> {
@@ -205,12 +222,12 @@ fn free_email(tx: &Tx, typed: &str) -> Result<String> {
 /// An invitation may never be accepted. But whoever is asking got in, and the command line can set any password.
 fn require_working_admin(tx: &Tx, by: Option<&Actor>) -> Result<()> {
     let admins: Vec<_> = list(tx)?.into_iter().filter(|member| member.role == Role::Admin).collect();
-    if admins.iter().any(|admin| admin.has_password || by.is_none_or(|by| by.member.id == admin.id)) {
+    if admins.iter().any(|admin| admin.has_joined() || by.is_none_or(|by| by.member.id == admin.id)) {
         return Ok(());
     }
     let message = match admins.is_empty() {
         true => "This is the only admin. Make someone else admin first.",
-        false => "No other admin has accepted their invitation yet. Wait until one has chosen a password.",
+        false => "No other admin has accepted their invitation yet. Wait until one has.",
     };
     Err(Error::new(Kind::Conflict, "last_admin", message))
 }

@@ -22,6 +22,7 @@ pub mod secret;
 pub mod sessions;
 pub mod sign_in_rules;
 pub mod sites;
+pub mod sso_accounts;
 pub mod tokens;
 pub mod totp;
 pub mod visitors;

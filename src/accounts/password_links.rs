@@ -27,7 +27,7 @@ pub struct PasswordLink {
 /// Earlier links go on working, or anyone could spoil a member's link by asking for another.
 pub fn create(tx: &Tx, member: &Member, public_url: &str) -> Result<PasswordLink> {
     let (link, now) = (secret::generate("phl"), Timestamp::now());
-    let expires_at = now + if member.has_password { RESET_LIFETIME } else { INVITATION_LIFETIME };
+    let expires_at = now + if member.has_joined() { RESET_LIFETIME } else { INVITATION_LIFETIME };
     tx.execute("DELETE FROM password_links WHERE expires_at <= ?1", &[&now])?;
     tx.execute(
         "INSERT INTO password_links (secret_hash, member_id, expires_at) VALUES (?1, ?2, ?3)",

@@ -16,7 +16,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
     broker::Broker, calls::Calls, conversations::files::Files, db::Db, deliveries::mail::Smtp, flows::Flows,
-    jobs::Lease, mail_servers::MailServers, models::Models, pages::Pages, secrets::Vault,
+    jobs::Lease, mail_servers::MailServers, models::Models, pages::Pages, secrets::Vault, sso::Sso,
 };
 
 pub type App = Arc<Services>;
@@ -34,6 +34,7 @@ pub struct Services {
     pub files: Files,
     pub mail_servers: MailServers,
     pub smtp: Smtp,
+    pub sso: Sso,
     pub models: Models,
     pub flows: Arc<Flows>,
     pub shares: Shares,

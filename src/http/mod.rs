@@ -48,6 +48,8 @@ mod sites;
 mod sockets;
 mod sources;
 mod spending;
+mod sso;
+mod sso_sign_in;
 mod suggestions;
 mod tags;
 mod tokens;
@@ -119,6 +121,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(members::routes())
         .merge(edits::routes())
         .merge(password_links::routes())
+        .merge(sso::routes())
+        .merge(sso_sign_in::routes())
         .merge(tokens::routes())
         .merge(admin_log::routes())
         .merge(jobs::routes())

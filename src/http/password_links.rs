@@ -39,7 +39,7 @@ struct PasswordLink {
 
 /// Invite a member, or let them reset their password
 ///
-/// Admins only. The link works once: for 7 days if the member has no password yet, and otherwise for an hour.
+/// Admins only. The link works once: for 7 days if it is an invitation, and otherwise for an hour.
 #[utoipa::path(post, path = "/members/{id}/password-link", tag = "Members",
     params(("id" = MemberId, Path)), responses((status = OK, body = PasswordLink)))]
 async fn create_password_link(
@@ -117,8 +117,9 @@ struct LinkSecret {
 struct LinkHolder {
     name: String,
     email: String,
-    /// False for an invitation.
     has_password: bool,
+    /// An invitation's holder has neither this nor a password.
+    has_sso: bool,
 }
 
 /// Whose password link is this?
@@ -133,7 +134,12 @@ async fn check_password_link(
 ) -> Result<Json<LinkHolder>> {
     app.shares.sign_ins.by_address.check(&address)?;
     let member = app.db.read(move |tx| password_links::holder(tx, &secret)).await?;
-    Ok(Json(LinkHolder { name: member.name, email: member.email, has_password: member.has_password }))
+    Ok(Json(LinkHolder {
+        name: member.name,
+        email: member.email,
+        has_password: member.has_password,
+        has_sso: member.has_sso,
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]

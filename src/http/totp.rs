@@ -172,7 +172,12 @@ async fn with_proof<T: Send + 'static>(
     app.db.write(Lock::Team, write).await?
 }
 
-async fn require_any_password(app: &App, address: Address, me: &Myself, password: Option<String>) -> Result<()> {
+pub(super) async fn require_any_password(
+    app: &App,
+    address: Address,
+    me: &Myself,
+    password: Option<String>,
+) -> Result<()> {
     match (me.actor.member.has_password, password) {
         (false, _) => Ok(()),
         (true, Some(password)) => require_password(app, address, &me.actor.member, password).await,

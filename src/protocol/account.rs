@@ -51,8 +51,10 @@ pub struct Member {
     pub role: Role,
     /// The sites given to them. An admin has every site, whatever stands here.
     pub sites: Vec<SiteKey>,
-    /// False until they have accepted their invitation.
+    /// Until they have accepted their invitation, this and `has_sso` are both false.
     pub has_password: bool,
+    /// They have connected an account for single sign-on.
+    pub has_sso: bool,
     /// Whether they have a second factor.
     pub has_totp: bool,
     /// They have said that they cannot take chats.
@@ -64,6 +66,11 @@ pub struct Member {
 impl Member {
     pub fn has_site(&self, site: &SiteKey) -> bool {
         self.role == Role::Admin || self.sites.contains(site)
+    }
+
+    /// False while they are only invited.
+    pub fn has_joined(&self) -> bool {
+        self.has_password || self.has_sso
     }
 
     pub fn summary(&self) -> MemberSummary {

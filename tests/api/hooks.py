@@ -188,7 +188,7 @@ def before_call(context, case, kwargs):
     if case.operation.path.startswith("/models"):
         case.body = pin_model(case.body)
     # A mail account contacts nobody until it is signed in to, which takes a state that no invented request has.
-    if case.operation.path.endswith(("/sources", "/smtp", "/channels", "/mail-accounts")):
+    if case.operation.path.endswith(("/sources", "/smtp", "/sso", "/channels", "/mail-accounts")):
         case.body = pin_urls(case.body)
     # One request in four keeps its invented ids, unless they are the checker's own.
     invented = next(requests_made[case.operation.label]) % 4 == 3

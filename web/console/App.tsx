@@ -12,6 +12,7 @@ import { SessionContext, sessionQuery } from "./session/session";
 import { SettingsPage } from "./settings/SettingsPage";
 import { Shell } from "./shell/Shell";
 import { SiteSection } from "./sites/SiteSection";
+import { SsoReturnPage } from "./sso/SsoReturnPage";
 import { TotpGate } from "./totp/TotpGate";
 import { Empty, Loaded, Loading } from "./ui/states";
 import { useAppliedTheme } from "./ui/theme";
@@ -24,6 +25,7 @@ export function App() {
     <Switch>
       <Route path="/setup" component={SetupPage} />
       <Route path="/sign-in" component={SignInLinkPage} />
+      <Route path="/sso" component={SsoReturnPage} />
       <Route path="/password" component={PasswordLinkPage} />
       <Route path="/forgot-password" component={ForgotPasswordPage} />
       <Route component={Console} />

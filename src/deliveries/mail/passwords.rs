@@ -45,7 +45,7 @@ pub fn password_mails(tx: &Tx) -> Result<Vec<PasswordMail>> {
 pub fn letter(tx: &Tx, member: &MemberId, public_url: &str) -> Result<Letter> {
     let member = members::get(tx, member)?;
     let url = password_links::create(tx, &member, public_url)?.url;
-    let (subject, news, small_print) = match member.has_password {
+    let (subject, news, small_print) = match member.has_joined() {
         true => (
             "Reset your Pagehand password",
             "Someone asked to reset your password at",

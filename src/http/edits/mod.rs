@@ -360,7 +360,7 @@ struct EditedMember {
 /// Edit a member
 ///
 /// Admins only. It changes `name`, `email`, `role` and `sites`. A new address ends the member's password links,
-/// and is mailed a new invitation if they have no password yet.
+/// and is mailed a new invitation if they have accepted none yet.
 #[utoipa::path(post, path = "/members/{id}/edits", tag = "Members",
     params(("id" = MemberId, Path), IdempotencyKey), responses((status = OK, body = Member)))]
 async fn edit_member(
@@ -376,7 +376,7 @@ async fn edit_member(
         let EditedMember { name, email, role, sites } = edit.touched(&before)?;
         let changes = MemberChanges { name, email, role, sites, ..Default::default() };
         let member = members::update(tx, Some(admin), &id, changes)?;
-        if member.email != before.email && !member.has_password && sends_mail {
+        if member.email != before.email && !member.has_joined() && sends_mail {
             mail::send_password_link(tx, &id)?;
         }
         team::leave_unreachable(tx, &member, false).map(|()| member)

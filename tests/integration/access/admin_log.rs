@@ -4,7 +4,13 @@ use std::collections::BTreeSet;
 
 use crate::{
     mailboxes::provider::Provider,
-    support::{authenticator::Authenticator, smtp::Smtp, webhooks::Receiver, *},
+    support::{
+        authenticator::Authenticator,
+        oidc::{Browser, Oidc},
+        smtp::Smtp,
+        webhooks::Receiver,
+        *,
+    },
 };
 
 /// By `operationId`.
@@ -54,6 +60,9 @@ const UNLOGGED: [(&str, &[&str]); 9] = [
             "set_preferences",
             "sign_in",
             "sign_in_by_link",
+            "sign_in_by_sso",
+            "begin_sso",
+            "begin_connecting_sso_account",
             "sign_out",
         ],
     ),
@@ -61,7 +70,7 @@ const UNLOGGED: [(&str, &[&str]); 9] = [
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
     (
         "It changes nothing",
-        &["check_password_link", "draft_article", "find_gone", "plan_flow_from_calls", "validate_flow"],
+        &["check_sso", "check_password_link", "draft_article", "find_gone", "plan_flow_from_calls", "validate_flow"],
     ),
     ("It works only before there is an admin, and has a test of its own", &["set_up"]),
 ];
@@ -164,6 +173,20 @@ impl Tour {
         self.change("second_factor.removed", "DELETE", &theirs, Value::Null).await;
     }
 
+    async fn through_single_sign_on(&mut self, server: &Server) {
+        let (oidc, mut browser) = (Oidc::start(&server.url).await, Browser::new(server));
+        self.change("sso.set", "PUT", "/sso", oidc.settings()).await;
+        let session = browser.post("/session", json!({"email": ADMIN_EMAIL, "password": PASSWORD})).await;
+        let departure = browser.post("/session/sso-account/begin", json!({"password": PASSWORD})).await;
+        let with_token = std::mem::replace(&mut self.api, browser.api());
+        self.change("member.sso_connected", "PUT", "/session/sso-account", oidc.answer(&departure, "sub=1").await)
+            .await;
+        self.api = with_token;
+        let account = format!("/members/{}/sso-account", text(&session["member"]["id"]));
+        self.change("member.sso_disconnected", "DELETE", &account, Value::Null).await;
+        self.change("sso.removed", "DELETE", "/sso", Value::Null).await;
+    }
+
     async fn through_the_ai_agent(&mut self, server: &Server) {
         let (site, nothing) = (|rest| server.site_path(rest), || Value::Null);
         let model = json!({"provider": "openai-compatible", "model": "none", "url": "http://127.0.0.1:1/v1"});
@@ -253,6 +276,7 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     tour.change("visitor.blocked", "PUT", &format!("{visitor}/blocked"), json!({"blocked": true})).await;
     tour.change("visitor.erased", "DELETE", &visitor, nothing()).await;
 
+    tour.through_single_sign_on(&server).await;
     let member = json!({"email": "maya@example.com", "name": "Maya", "role": "member"});
     let member = tour.add("member.added", "/members", member).await;
     tour.change("member.updated", "PATCH", &member, json!({"role": "admin"})).await;

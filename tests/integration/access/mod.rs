@@ -5,4 +5,5 @@ mod edits;
 mod pages;
 mod second_factor;
 mod sessions;
+mod sso;
 mod tokens;

@@ -5,6 +5,7 @@ mod finding_pages;
 mod grants;
 mod load;
 mod runs;
+mod sso;
 mod telegram;
 
 use futures_util::{FutureExt, StreamExt};

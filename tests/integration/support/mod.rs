@@ -3,6 +3,7 @@ pub mod authenticator;
 pub mod embedder;
 pub mod mail_servers;
 pub mod model;
+pub mod oidc;
 mod page;
 mod place;
 mod server;

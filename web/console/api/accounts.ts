@@ -17,3 +17,6 @@ export const tokensQuery = queryOptions({
   queryFn: () => readAll((query) => body(api.GET("/tokens", { params: { query } }))),
   meta: { follows: ["credentials"] },
 });
+
+/** False while they are only invited. */
+export const hasJoined = (member: { has_password: boolean; has_sso: boolean }) => member.has_password || member.has_sso;

@@ -1,7 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation } from "wouter";
+import { hasJoined } from "../api/accounts";
 import { api, body, isRefusal } from "../api/client";
+import { SsoButton } from "../sso/SsoButton";
 import { Form, NewPasswordField, TextField, text } from "../ui/Form";
 import { Loaded, Notice } from "../ui/states";
 import { useCodeStep } from "./CodeStep";
@@ -36,17 +38,20 @@ export function PasswordLinkPage() {
   if (holder) {
     return (
       <Doorway
-        title={holder.has_password ? "Choose a new password" : `Welcome, ${holder.name}`}
+        title={hasJoined(holder) ? "Choose a new password" : `Welcome, ${holder.name}`}
         lead={
           holder.has_password
             ? "It signs you out everywhere else, and revokes your API tokens."
-            : "Choose a password to join the team."
+            : holder.has_sso
+              ? "It works beside single sign-on, and signs you out everywhere else."
+              : "Choose a password to join the team."
         }
       >
         <Form action={choose} submit="Save and sign in">
           <TextField label="E-mail address" value={holder.email} autoComplete="username" readOnly />
           <NewPasswordField label="Password" name="password" required autoFocus />
         </Form>
+        {!hasJoined(holder) && <SsoButton invitation={secret} />}
       </Doorway>
     );
   }

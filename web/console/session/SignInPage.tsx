@@ -4,6 +4,7 @@ import { Link, Redirect } from "wouter";
 import { navigate } from "wouter/use-browser-location";
 import { api, body } from "../api/client";
 import { useWasRemoved } from "../live/erasure";
+import { SsoButton } from "../sso/SsoButton";
 import { Form, TextField, text } from "../ui/Form";
 import { Loading, Notice } from "../ui/states";
 import { useCodeStep } from "./CodeStep";
@@ -30,6 +31,7 @@ export function SignInPage({ notice, onSignedIn }: { notice?: string; onSignedIn
         <TextField label="E-mail address" name="email" type="email" autoComplete="username" required autoFocus />
         <TextField label="Password" name="password" type="password" autoComplete="current-password" required />
       </Form>
+      <SsoButton />
       <p className="doorway-links">
         <Link href="/forgot-password">Forgot your password?</Link>
       </p>

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { chime, useDesktopNotifications, useSound } from "../alerts/signals";
 import { useSingleKeys } from "../commands/commands";
 import { usePreferences, useSession } from "../session/session";
+import { SsoAccountCard } from "../sso/SsoAccountCard";
 import { SecondFactor } from "../totp/SecondFactor";
 import { CheckField } from "../ui/Form";
 import { Keys } from "../ui/keys";
@@ -19,6 +20,7 @@ export function AccountPage() {
       <PageHeader title="Your account" lead={`Signed in as ${member.name}, ${member.email}.`} />
       <Alerts />
       <Password />
+      <SsoAccountCard />
       <SecondFactor />
       <Sessions />
       <Section

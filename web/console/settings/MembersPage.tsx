@@ -1,12 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link2, Pencil, Plus, Trash2 } from "lucide-react";
+import { Link2, Pencil, Plus, Trash2, Unplug } from "lucide-react";
 import { useState } from "react";
-import { membersQuery, sitesQuery } from "../api/accounts";
+import { hasJoined, membersQuery, sitesQuery } from "../api/accounts";
 import { cache } from "../api/cache";
 import { api, deletion } from "../api/client";
 import type { Member, PasswordMail } from "../api/types";
 import { Unsaved } from "../editing/Unsaved";
 import { useIsAdmin, useSession } from "../session/session";
+import { DisconnectDialog } from "../sso/DisconnectDialog";
 import { Avatar } from "../ui/Avatar";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -23,6 +24,7 @@ export function MembersPage() {
   const [editing, setEditing] = useState<Member | "new">();
   const stopEditing = () => setEditing(undefined);
   const [removing, setRemoving] = useState<Member>();
+  const [disconnecting, setDisconnecting] = useState<Member>();
   const link = useMutation({ mutationFn: makePasswordLink });
   const mails = useQuery({ ...passwordMailsQuery, enabled: isAdmin }).data;
 
@@ -56,12 +58,20 @@ export function MembersPage() {
                     <InvitationTrouble member={member} mails={mails} />
                   </div>
                   <span className="muted wide-only">{describeSites(member)}</span>
-                  {!member.has_password && member.id !== self.id && <Badge tone="warning">Invited</Badge>}
+                  {!hasJoined(member) && member.id !== self.id && <Badge tone="warning">Invited</Badge>}
                   <Unsaved draft={memberDraft(member.id)} />
                   {member.away && <Badge>Away</Badge>}
                   {member.role === "admin" ? <Badge tone="accent">Admin</Badge> : <Badge>Member</Badge>}
                   {isAdmin && (
                     <span className="settings-row-actions">
+                      {member.has_sso && member.id !== self.id && (
+                        <Button
+                          look="quiet"
+                          icon={Unplug}
+                          aria-label={`Disconnect ${member.name} from single sign-on`}
+                          onClick={() => setDisconnecting(member)}
+                        />
+                      )}
                       <Button
                         look="quiet"
                         icon={Pencil}
@@ -71,7 +81,7 @@ export function MembersPage() {
                       <Button
                         look="quiet"
                         icon={Link2}
-                        aria-label={`Make ${member.has_password ? "a password reset" : "an invitation"} link for ${member.name}`}
+                        aria-label={`Make ${hasJoined(member) ? "a password reset" : "an invitation"} link for ${member.name}`}
                         onClick={() => link.isPending || link.mutate(member)}
                       />
                       <Button
@@ -92,6 +102,7 @@ export function MembersPage() {
       {editing === "new" && sites && <InviteDialog sites={sites} onInvited={link.mutate} onClose={stopEditing} />}
       {typeof editing === "object" && sites && <MemberDialog member={editing} sites={sites} onClose={stopEditing} />}
       {link.data && <PasswordLinkDialog {...link.data} onClose={link.reset} />}
+      {disconnecting && <DisconnectDialog member={disconnecting} onClose={() => setDisconnecting(undefined)} />}
       {removing && (
         <ConfirmDialog
           title={`Remove ${removing.name}?`}
@@ -107,7 +118,7 @@ export function MembersPage() {
 }
 
 function InvitationTrouble({ member, mails }: { member: Member; mails: PasswordMail[] | undefined }) {
-  const trouble = !member.has_password && mailTrouble(mails?.find((mail) => mail.member === member.id));
+  const trouble = !hasJoined(member) && mailTrouble(mails?.find((mail) => mail.member === member.id));
   return trouble && <span className="settings-trouble">The invitation has not arrived. {trouble}</span>;
 }
 

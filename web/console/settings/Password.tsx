@@ -17,6 +17,13 @@ export function Password() {
     await cache.invalidateQueries(tokensQuery);
   }
 
+  if (!member.has_password && member.has_sso) {
+    return (
+      <Section title="Password" lead="You have none, and get in by single sign-on.">
+        <p className="hint">To choose one, use a reset link: an admin makes it under Settings, Members.</p>
+      </Section>
+    );
+  }
   return (
     <Section title="Password" lead="Changing it signs you out everywhere else, and revokes your tokens.">
       <Form action={change} submit="Change password" done="Your password is changed." clearWhenDone>

@@ -1,4 +1,5 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
+import { hasJoined } from "../api/accounts";
 import { refresh } from "../api/cache";
 import { api, body } from "../api/client";
 import type { Member, PasswordLink, PasswordMail } from "../api/types";
@@ -41,7 +42,7 @@ export function PasswordLinkDialog({ member, link, onClose }: MadeLink & { onClo
   }
 
   return (
-    <SecretDialog title={member.has_password ? "Reset link" : "Invitation link"} secret={link.url} onClose={onClose}>
+    <SecretDialog title={hasJoined(member) ? "Reset link" : "Invitation link"} secret={link.url} onClose={onClose}>
       <span role="status" className={trouble && "settings-trouble"}>
         {news()}
       </span>{" "}

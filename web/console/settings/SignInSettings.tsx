@@ -1,3 +1,4 @@
+import { SsoProviderCard } from "../sso/SsoProviderCard";
 import { TeamRule } from "../totp/TeamRule";
 import { PageHeader } from "../ui/PageHeader";
 
@@ -6,6 +7,7 @@ export function SignInSettings() {
     <>
       <PageHeader title="Sign-in" lead="How members get into the console. Your own password is under Account." />
       <TeamRule />
+      <SsoProviderCard />
     </>
   );
 }
