@@ -1141,7 +1141,7 @@ export interface paths {
         /**
          * Edit a member
          * @description Admins only. It changes `name`, `email`, `role` and `sites`. A new address ends the member's password links,
-         *     and is mailed a new invitation if they have no password yet.
+         *     and is mailed a new invitation if they have accepted none yet.
          */
         post: operations["edit_member"];
         delete?: never;
@@ -1161,10 +1161,30 @@ export interface paths {
         put?: never;
         /**
          * Invite a member, or let them reset their password
-         * @description Admins only. The link works once: for 7 days if the member has no password yet, and otherwise for an hour.
+         * @description Admins only. The link works once: for 7 days if it is an invitation, and otherwise for an hour.
          */
         post: operations["create_password_link"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/members/{id}/sso-account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Disconnect a member's account at the provider
+         * @description Your own, if you have a password. An admin may disconnect anyone else's, which ends their sessions and tokens.
+         */
+        delete: operations["disconnect_sso_account"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1474,6 +1494,85 @@ export interface paths {
          * @description Ends every other session of mine, and my API tokens unless I keep them.
          */
         post: operations["change_password"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Is there single sign-on? */
+        get: operations["get_sso_offer"];
+        put?: never;
+        /** Finish signing in through the provider */
+        post: operations["sign_in_by_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso-account": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get my account at the provider */
+        get: operations["get_sso_account"];
+        /**
+         * Finish connecting my account at the provider
+         * @description It takes the session that began. The account's address does not matter.
+         */
+        put: operations["connect_sso_account"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso-account/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin to connect my account at the provider
+         * @description It takes a session, and no token.
+         */
+        post: operations["begin_connecting_sso_account"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/session/sso/begin": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Begin to sign in through the provider
+         * @description It sets a cookie, without which the sign-in cannot be finished. That must happen within 15 minutes.
+         */
+        post: operations["begin_sso"];
         delete?: never;
         options?: never;
         head?: never;
@@ -3397,6 +3496,55 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sso": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get the provider for single sign-on
+         * @description Admins only.
+         */
+        get: operations["get_sso"];
+        /**
+         * Set the provider for single sign-on
+         * @description Admins only. It is saved only if it passes the check. Another issuer or client ID disconnects every member's account,
+         *     and is refused if no admin could sign in afterwards.
+         */
+        put: operations["set_sso"];
+        post?: never;
+        /**
+         * Turn single sign-on off
+         * @description Admins only. It disconnects every member's account, and is refused if no admin could sign in afterwards.
+         */
+        delete: operations["remove_sso"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sso/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check the provider
+         * @description Admins only. It fails if the provider cannot be reached, publishes no keys, or refuses the client.
+         */
+        post: operations["check_sso"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/tags": {
         parameters: {
             query?: never;
@@ -4701,8 +4849,9 @@ export interface components {
         LinkHolder: {
             name: string;
             email: string;
-            /** @description False for an invitation. */
             has_password: boolean;
+            /** @description An invitation's holder has neither this nor a password. */
+            has_sso: boolean;
         };
         LinkSecret: {
             secret: string;
@@ -4990,7 +5139,7 @@ export interface components {
                 role: components["schemas"]["Role"];
                 /** @description The sites given to them. An admin has every site, whatever stands here. */
                 sites: components["schemas"]["SiteKey"][];
-                /** @description False until they have accepted their invitation. */
+                /** @description Until they have accepted their invitation, this and `has_sso` are both false. */
                 has_password: boolean;
                 /** @description Whether they have a second factor. */
                 has_totp: boolean;
@@ -4998,6 +5147,8 @@ export interface components {
                 away: boolean;
                 /** @description Whether they are mailed when a chat stays unanswered. */
                 mail_unanswered: boolean;
+                /** @description They have connected an account for single sign-on. */
+                has_sso: boolean;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -5481,7 +5632,7 @@ export interface components {
             role: components["schemas"]["Role"];
             /** @description The sites given to them. An admin has every site, whatever stands here. */
             sites: components["schemas"]["SiteKey"][];
-            /** @description False until they have accepted their invitation. */
+            /** @description Until they have accepted their invitation, this and `has_sso` are both false. */
             has_password: boolean;
             /** @description Whether they have a second factor. */
             has_totp: boolean;
@@ -5489,6 +5640,8 @@ export interface components {
             away: boolean;
             /** @description Whether they are mailed when a chat stays unanswered. */
             mail_unanswered: boolean;
+            /** @description They have connected an account for single sign-on. */
+            has_sso: boolean;
         };
         MemberChanges: {
             name?: string | null;
@@ -5747,6 +5900,15 @@ export interface components {
             /** @description A sitemap, or a page with all that its links reach in its folder and below. */
             url: string;
         };
+        NewSsoProvider: {
+            /** @description What the team calls it, as in "Continue with Google". */
+            name: string;
+            /** @description The address under which `/.well-known/openid-configuration` is found. */
+            issuer: string;
+            client_id: string;
+            /** @description Leave it out to keep the saved one, if the issuer and the client stay the same. */
+            client_secret?: string | null;
+        };
         NewToken: {
             name: string;
             /** @description `all` by default. */
@@ -5799,6 +5961,11 @@ export interface components {
             offer_email: boolean;
             /** @description The address that they gave for this conversation. */
             email?: string | null;
+        };
+        OwnSsoAccount: {
+            connected: boolean;
+            /** @description The address that it had when it was connected. */
+            email: string | null;
         };
         /** @description A connected document load in one of a visitor's tabs. */
         Page: {
@@ -6808,6 +6975,46 @@ export interface components {
         };
         /** @enum {string} */
         SourceStatus: "waiting" | "reading" | "read" | "failed";
+        SsoAnswer: {
+            state: string;
+            /** @description The `code` that the provider sent. */
+            authorization_code: string;
+        };
+        SsoBeginning: {
+            /** @description Makes the provider ask, even if someone is signed in there. */
+            choose_account?: boolean;
+        };
+        SsoConnecting: {
+            /** @description Mine. A member who has none must have signed in just now. */
+            password?: string | null;
+        };
+        SsoDeparture: {
+            /** @description Open it in this browser. The provider sends it back to `/sso`, with a `state` and a `code`. */
+            url: string;
+        };
+        SsoOffer: {
+            /** @description The provider's. Null if there is none. */
+            name: string | null;
+        };
+        SsoProvider: {
+            name: string;
+            issuer: string;
+            client_id: string;
+        };
+        SsoSettings: {
+            provider: components["schemas"]["SsoProvider"] | null;
+            /** @description To register at the provider. */
+            redirect_url: string;
+        };
+        SsoSignIn: {
+            state: string;
+            /** @description The `code` that the provider sent. */
+            authorization_code: string;
+            /** @description The secret of an invitation link, to accept it with this account. */
+            invitation?: string | null;
+            /** @description From the member's second factor. After `code_required` or `wrong_code`, repeat the request with it. */
+            code?: string | null;
+        };
         /** @enum {string} */
         Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
         SuggestedCall: {
@@ -9471,6 +9678,34 @@ export interface operations {
             };
         };
     };
+    disconnect_sso_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["MemberId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     reset_totp: {
         parameters: {
             query?: never;
@@ -10205,6 +10440,188 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sso_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoOffer"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_in_by_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoSignIn"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Session"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sso_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OwnSsoAccount"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    connect_sso_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoAnswer"];
+            };
+        };
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_connecting_sso_account: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoConnecting"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoDeparture"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    begin_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SsoBeginning"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoDeparture"];
                 };
             };
             /** @description The request failed. */
@@ -14639,6 +15056,118 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["TestMailSent"];
                 };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSsoProvider"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SsoSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    check_sso: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description The request failed. */
             default: {
