@@ -20,6 +20,7 @@ mod privacy;
 mod reports;
 mod scenarios;
 
+mod alerts;
 mod deliveries;
 mod doctor;
 mod suggestions;

@@ -9,6 +9,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use crate::{
+    alerts::{self, Pusher},
     app::{App, Services, config::Config, metrics, shares::Shares},
     broker::Broker,
     calls::{Calls, abandoned, outlines},
@@ -72,6 +73,7 @@ impl Server {
             flows: Flows::new(resources, db.clone(), broker.clone(), pages.clone(), calls.clone(), id.clone()),
             smtp: Smtp::open(&config.mail, mail_servers.clone(), db.clone(), vault.clone(), &public_url).await?,
             sso: Sso::new(db.clone(), vault.clone(), config.flows.outbound(), &public_url),
+            pusher: Pusher::new(db.clone(), config.flows.outbound(), &public_url),
             mail_servers,
             files,
             public_url,
@@ -179,6 +181,7 @@ fn all_jobs(app: &App) -> Vec<Job> {
         weekly::job(db.clone(), app.smtp.clone(), &app.public_url),
         knowledge::sources::job(config.flows.outbound(), db.clone(), broker.clone()),
     ];
+    jobs.extend(alerts::jobs(&app.pusher, db, broker));
     jobs.extend(channels::jobs(app));
     jobs.extend(webhooks::jobs(config.flows.outbound(), db, broker));
     jobs.extend(mail::jobs(app.smtp.clone(), &config.mail, &app.public_url, db, &app.files, broker));

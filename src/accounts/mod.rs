@@ -3,6 +3,7 @@
 pub mod access;
 mod actor;
 pub mod admin_log;
+pub mod alert_choices;
 pub mod availability;
 pub mod channels;
 pub mod contacts;
@@ -17,6 +18,7 @@ pub mod origins;
 pub mod passes;
 pub mod password_links;
 pub mod passwords;
+pub mod push_devices;
 pub mod receipts;
 pub mod secret;
 pub mod sessions;

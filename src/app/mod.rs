@@ -15,8 +15,8 @@ use shares::Shares;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    broker::Broker, calls::Calls, conversations::files::Files, db::Db, deliveries::mail::Smtp, flows::Flows,
-    jobs::Lease, mail_servers::MailServers, models::Models, pages::Pages, secrets::Vault, sso::Sso,
+    alerts::Pusher, broker::Broker, calls::Calls, conversations::files::Files, db::Db, deliveries::mail::Smtp,
+    flows::Flows, jobs::Lease, mail_servers::MailServers, models::Models, pages::Pages, secrets::Vault, sso::Sso,
 };
 
 pub type App = Arc<Services>;
@@ -35,6 +35,7 @@ pub struct Services {
     pub mail_servers: MailServers,
     pub smtp: Smtp,
     pub sso: Sso,
+    pub pusher: Pusher,
     pub models: Models,
     pub flows: Arc<Flows>,
     pub shares: Shares,

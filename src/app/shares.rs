@@ -22,6 +22,7 @@ pub struct Shares {
     pub new_visitors: Rate,
     pub message_bytes: Rate,
     pub article_drafts: Rate,
+    pub test_pushes: Rate,
     /// Apart from messages, so that a talkative page cannot silence its visitor.
     pub page_data_bytes: Rate,
     connections: Room,
@@ -80,6 +81,13 @@ impl Shares {
                 Allowance {
                     token: Some(60),
                     ..Allowance::new("article_drafts", |drafts| format!("have {drafts} articles drafted an hour"))
+                },
+            ),
+            test_pushes: Rate::new(
+                MINUTE,
+                Allowance {
+                    subject: Some(10),
+                    ..Allowance::new("test_pushes", |pushes| format!("send {pushes} test notifications a minute"))
                 },
             ),
             page_data_bytes: Rate::new(
@@ -170,6 +178,7 @@ impl Shares {
             rate.forget_idle();
         }
         self.article_drafts.forget_idle();
+        self.test_pushes.forget_idle();
         self.view_bytes.forget_idle();
         self.sign_ins.forget_idle();
     }

@@ -29,6 +29,10 @@ pub enum Topic {
     Typing(SiteKey),
     /// Heard by whatever takes the journal's lines.
     Journal,
+    /// Something may want a member's attention. Heard by whatever decides whom to tell.
+    Needs,
+    /// Heard by whatever sends pushes.
+    Pushes,
     /// Heard by whatever reads sources.
     Sources,
     /// Heard by every server's index of articles, and by the job that makes their vectors.

@@ -36,3 +36,4 @@ pub use rehearsal::StandInPage;
 pub use request::{CallRequest, Finished, Target};
 pub use server_tool::{Handler, ServerTool};
 pub use service::Calls;
+pub use stages::approval::APPROVAL_WAIT;

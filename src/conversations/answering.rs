@@ -2,6 +2,7 @@
 //! entry that gives the reason.
 
 use super::{
+    attention::{self, Reason},
     entries::{self, NewEntry},
     episodes::{self, Milestone},
     grants,
@@ -26,6 +27,9 @@ pub(super) fn record_in(tx: &Tx, conversation: &Standing, new: NewEntry) -> Resu
     let entry = entries::append(tx, conversation, new)?;
     if let Some(happening) = happening(conversation, &entry) {
         change(tx, conversation, happening, Some(&entry))?;
+    }
+    if matches!(entry.event, Some(Event::Assigned { .. })) {
+        attention::assignment(tx, conversation, &entry)?;
     }
     grants::follow(tx, &conversation.id, &entry)?;
     Ok(entry)
@@ -129,6 +133,14 @@ fn change(tx: &Tx, conversation: &Standing, happening: Happening, entry: Option<
     }
     if after.needs_person() && !before.needs_person() {
         episodes::reach(tx, id, Milestone::PersonNeeded, now)?;
+    }
+    if after.needs_person() {
+        let is_left_to_team = matches!(happening, Happening::LastMemberLeft | Happening::HandedOff);
+        if !before.needs_person() || is_left_to_team {
+            attention::wait(tx, conversation, Reason::WaitBegan, entry)?;
+        } else if matches!(happening, Happening::VisitorWrote { .. }) {
+            attention::wait(tx, conversation, Reason::WroteAgain, entry)?;
+        }
     }
     match happening {
         Happening::HandedOff => episodes::reach(tx, id, Milestone::HandedOff, now)?,

@@ -6,6 +6,7 @@
 pub mod afar;
 pub mod answering;
 pub mod attachments;
+pub mod attention;
 pub mod call_entries;
 pub mod canned;
 mod copies;

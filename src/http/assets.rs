@@ -18,7 +18,8 @@ use crate::{
 };
 
 const CONSOLE_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; \
-    font-src 'self'; connect-src 'self'; frame-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+    font-src 'self'; connect-src 'self'; frame-src 'self'; manifest-src 'self'; worker-src 'self'; base-uri 'none'; \
+    form-action 'self'; frame-ancestors 'none'";
 /// `web/player/policy.ts` narrows this to one site's hosts, and to no scripts, before a copy is drawn.
 const PLAYER_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'unsafe-inline' http: https:; \
     img-src data: http: https:; font-src data: http: https:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
@@ -40,6 +41,9 @@ pub fn routes() -> Router<App> {
         .route("/recorder.js", get(async |headers| script(Built::get("recorder.js"), "no-cache", &headers)))
         .route("/player.html", get(player))
         .route("/player.js", get(async |headers| respond(Built::get("player/player.js"), "no-cache", &headers)))
+        .route("/manifest.webmanifest", get(async |headers| console_file("manifest.webmanifest", &headers)))
+        // A worker serves only the addresses below its own, so it cannot be among the assets.
+        .route("/service-worker.js", get(async |headers| console_file("service-worker.js", &headers)))
         .route("/assets/{*file}", get(console_asset))
         .fallback(get(console))
         .layer(CompressionLayer::new())
@@ -66,13 +70,17 @@ async fn chat_script(RawQuery(query): RawQuery, request: HeaderMap) -> Result<Re
 }
 
 async fn console_asset(Path(file): Path<String>, request: HeaderMap) -> Result<Response> {
-    // File names stay the same from one release to the next, so browsers must ask each time.
-    respond(Built::get(&format!("console/assets/{file}")), "no-cache", &request)
+    console_file(&format!("assets/{file}"), &request)
+}
+
+/// File names stay the same from one release to the next, so browsers must ask each time.
+fn console_file(name: &str, request: &HeaderMap) -> Result<Response> {
+    respond(Built::get(&format!("console/{name}")), "no-cache", request)
 }
 
 async fn console(request: HeaderMap) -> Result<Response> {
     let headers = [(header::CONTENT_SECURITY_POLICY, CONSOLE_POLICY), (header::REFERRER_POLICY, "same-origin")];
-    Ok((headers, respond(Built::get("console/index.html"), "no-cache", &request)?).into_response())
+    Ok((headers, console_file("index.html", &request)?).into_response())
 }
 
 /// The console's frame for a live view. Either of the last two headers keeps the member's cookies from other hosts, and

@@ -1,6 +1,7 @@
 //! The HTTP door. Handlers parse, authorise, call a feature and reply; their annotations make the OpenAPI document.
 
 mod admin_log;
+mod alerts;
 pub mod assets;
 mod attachments;
 mod auth;
@@ -124,6 +125,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(sso::routes())
         .merge(sso_sign_in::routes())
         .merge(tokens::routes())
+        .merge(alerts::routes())
         .merge(admin_log::routes())
         .merge(jobs::routes())
         .merge(warnings::routes())

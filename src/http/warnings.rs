@@ -173,7 +173,8 @@ fn failing_channels(tx: &Tx, site: &Site) -> Result<Option<Warning>> {
         ChannelSettings::Email(mailbox) => mailbox.address,
         ChannelSettings::Telegram(bot) => format!("@{}", bot.username),
     }));
-    let message = format!("messages to {} are not coming in. See why under Site, E-mail and Telegram.", names.join(" and "));
+    let message =
+        format!("messages to {} are not coming in. See why under Site, E-mail and Telegram.", names.join(" and "));
     Ok((!names.is_empty()).then(|| Warning::of_site(site, "channel_failing", &message)))
 }
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Author, ConversationId, MemberSummary, SiteKey};
+use super::{Alert, Author, ConversationId, MemberSummary, SiteKey};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
@@ -49,6 +49,12 @@ pub enum ToConsole {
     /// All of the reply that the AI agent has written so far. Empty text withdraws it. A token hears every
     /// conversation's, and a console that of its latest `looking`.
     Partial { conversation: ConversationId, author: Author, text: String },
+    /// Something wants this member. Each of their sockets gets it.
+    Alert {
+        alert: Box<Alert>,
+        /// Whether their devices are to get a push for it too.
+        pushed: bool,
+    },
     /// Sent every 20 seconds. Answer with `pong`.
     Ping,
 }
@@ -86,6 +92,8 @@ pub enum Subject {
     Vectors,
     /// What a site's models have cost.
     Spending,
+    /// The member's own devices.
+    Alerts,
     Jobs,
     Warnings,
 }

@@ -47,6 +47,7 @@ ids! {
     SessionId "ses",
     TokenId "tok",
     WebhookId "hook",
+    DeviceId "dev",
     ChannelId "chan",
     DeliveryId "msg",
     VisitorId "vis",

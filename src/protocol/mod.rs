@@ -5,6 +5,7 @@
 
 mod account;
 mod action;
+mod alert;
 mod attachment;
 mod availability;
 mod call;
@@ -31,6 +32,7 @@ mod widget;
 
 pub use account::*;
 pub use action::*;
+pub use alert::*;
 pub use attachment::*;
 pub use availability::*;
 pub use call::*;

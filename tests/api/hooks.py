@@ -23,9 +23,13 @@ SCENARIO = {"name": "Order", "messages": ["Where is my order?"], "expect": {"con
 MAIL_ACCOUNT = {"provider": "other", "user": "help@example.com", "client_id": "app", "client_secret": "hush", "scope": "mail"}
 MAIL_ACCOUNT |= {"authorize_url": WEBHOOK_URL, "token_url": WEBHOOK_URL, "imap_url": "imap://127.0.0.1:1", "smtp_url": "smtp://127.0.0.1:1"}
 # No token may use these, but for the first, with which a token would end this session.
-NEEDS_SESSION = {"DELETE /sessions", "GET /approvals", "POST /calls/{id}/approval"}
+NEEDS_SESSION = {"DELETE /sessions", "POST /alerts/devices", "GET /approvals", "POST /calls/{id}/approval"}
+# P-256's generator, and zeros.
+DEVICE_KEYS = {"p256dh": "BGsX0fLhLEJH-Lzm5WOkQPJ3A32BLeszoPShOUXYmMKWT-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU", "auth": "A" * 22}
+DEVICE = {"endpoint": WEBHOOK_URL, "keys": DEVICE_KEYS}
 # Invented bodies hardly ever pass these operations' checks, so each is sent one good body first.
 good_bodies = {
+    "POST /alerts/devices": DEVICE,
     "POST /members": {"email": "new@example.com", "name": "New", "role": "member"},
     "POST /models": MODEL,
     "POST /session": ADMIN,
@@ -108,6 +112,12 @@ def saved_view():
     return (views[-1] if len(views) >= 20 else api("POST", "/saved-views", {"name": f"v{next(serial)}", "filter": {}}))["id"]
 
 
+def device(case):
+    cookies = {"pagehand_session": SESSION}
+    body = DEVICE | {"endpoint": f"{WEBHOOK_URL}?{next(serial)}"}
+    return requests.post(f"{URL}/api/v1/alerts/devices", json=body, headers=CONSOLE, cookies=cookies, timeout=30).json()["id"]
+
+
 def set_aside_mail():
     api("POST", f"/sites/{SITE}/inbound-mail", data=f"Subject: No sender {next(serial)}\n\nHello")
     return api("GET", f"/sites/{SITE}/set-aside-mail")["items"][0]["id"]
@@ -122,6 +132,7 @@ MAKERS = {
     "channels": lambda _: api("POST", f"/sites/{spare_site()}/channels", MAILBOX)["id"],
     "conversations": lambda _: joined_conversation(),
     "deliveries": delivery,
+    "devices": device,
     "mail-accounts": lambda _: api("POST", "/mail-accounts", MAIL_ACCOUNT | {"user": f"a{next(serial)}"})["account"]["id"],
     "members": lambda _: member(),
     "models": lambda _: model(),
@@ -183,7 +194,7 @@ def before_call(context, case, kwargs):
         case.headers.update(AUTHORIZATION)
     if case.method.lower() == case.operation.method and case.operation.label in good_bodies:
         case.body, case.media_type = good_bodies.pop(case.operation.label), "application/json"
-    if "/webhooks" in case.operation.path:
+    if "/webhooks" in case.operation.path or case.operation.path.startswith("/alerts"):
         case.body = pin_urls(case.body)
     if case.operation.path.startswith("/models"):
         case.body = pin_model(case.body)

@@ -48,11 +48,20 @@ async fn furnish(server: &Server) -> (Page, Vec<(&'static str, String)>) {
         ("/set-aside-mail/{id}", set_aside(server).await),
         ("/deliveries/{delivery}", "msg_1".into()),
         ("/mail-accounts/{id}", format!("acc_{}", "0".repeat(32))),
+        ("/devices/{id}", device(server).await),
         ("/ratings/{rating}", "rat_1".into()),
         ("/secrets/{name}", "KEY".into()),
         ("/versions/{version}", "1".into()),
     ];
     (page, ids)
+}
+
+/// Its keys are P-256's generator and zeros, and the server itself stands in for its push service.
+async fn device(server: &Server) -> String {
+    let p256dh = "BGsX0fLhLEJH-Lzm5WOkQPJ3A32BLeszoPShOUXYmMKWT-NC4v4af5uO5-tKfA-eFivOM1drMV7Oy7ZAaDe_UfU";
+    let keys = json!({"p256dh": p256dh, "auth": "A".repeat(22)});
+    let device = json!({"endpoint": format!("{}/healthz", server.url), "keys": keys, "name": SECRET});
+    text(&Api::console(&server.url, ADMIN_EMAIL).await.post("/alerts/devices", device).await["id"])
 }
 
 async fn set_aside(server: &Server) -> String {

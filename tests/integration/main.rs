@@ -7,6 +7,7 @@ mod support;
 mod access;
 mod accounts;
 mod acting;
+mod alerts;
 mod attachments;
 mod bad_input;
 mod calls;

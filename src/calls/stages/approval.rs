@@ -16,7 +16,7 @@ use crate::{
     protocol::{Call, CallErrorCode::Declined, ToPage},
 };
 
-const APPROVAL_WAIT: Duration = Duration::from_secs(300);
+pub const APPROVAL_WAIT: Duration = Duration::from_secs(300);
 const TELL_EVERY: Duration = Duration::from_secs(2);
 
 /// A tool on the server has no `line` to a page.

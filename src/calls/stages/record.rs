@@ -10,14 +10,14 @@ use crate::{
         request::CallRequest,
     },
     conversations::{
-        Standing, grants,
+        Standing, attention, grants,
         refusals::{self, Refusal},
         standing_with,
     },
     db::{Lock, Param, Tx},
     error::{Error, Kind, Result},
     pages::catalogue,
-    protocol::{Call, CallStatus, PageId, limits},
+    protocol::{Call, CallStatus, CallerKind, PageId, limits},
 };
 
 pub enum Recorded {
@@ -119,6 +119,10 @@ fn write_if_unchanged(
         idempotency_key: idempotency_key.as_deref().filter(|_| !must_join),
     };
     ongoing.entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
+    if let Some(entry) = ongoing.entry.as_ref().filter(|_| ongoing.call.approval.is_some()) {
+        let at_console = caller.member().filter(|_| ongoing.call.caller == CallerKind::Member);
+        attention::approval(tx, conversation, entry.seq, at_console.map(|member| &member.id))?;
+    }
     // Only now is the conversation locked.
     if let Some(holder) = holder.filter(|_| ongoing.entry.is_some() && ongoing.grant.is_some()) {
         grants::note_use(tx, &conversation.id, &holder)?;

@@ -66,6 +66,7 @@ const UNLOGGED: [(&str, &[&str]); 9] = [
             "sign_out",
         ],
     ),
+    ("A member's own alerts", &["add_device", "choose_alerts", "remove_device", "test_device"]),
     ("A delivery, which the webhook's own log shows", &["resend_delivery", "test_webhook"]),
     ("It tries or repeats what is set up", &["begin_mail_sign_in", "check_model", "read_source", "send_test_mail"]),
     (

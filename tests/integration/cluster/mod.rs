@@ -11,7 +11,13 @@ mod telegram;
 use futures_util::{FutureExt, StreamExt};
 use tokio_util::sync::CancellationToken;
 
-use crate::support::{model::*, services::*, tap::Tap, *};
+use crate::support::{
+    model::*,
+    push::{PushService, settle},
+    services::*,
+    tap::Tap,
+    *,
+};
 
 struct Cluster {
     servers: [Server; 3],
@@ -117,6 +123,27 @@ async fn the_servers_share_one_outbox() {
     let statuses = async || column(&webhooks::log(&cluster.servers[1], &webhook).await, "/status");
     eventually("all are delivered", async || (statuses().await == json!(vec!["delivered"; 9])).then_some(())).await;
     assert_eq!(receiver.requests().len(), 9);
+}
+
+#[tokio::test]
+async fn one_server_alerts_for_all_and_another_takes_over() {
+    let (mut cluster, service) = (Cluster::start(&["--allow-network", "127.0.0.1"]).await, PushService::start().await);
+    let phone = service.phone(&cluster.servers[2], ADMIN_EMAIL, "phone").await;
+    let mut tab = cluster.servers[1].admin.live().await;
+    for server in &cluster.servers {
+        server.visitor(json!([])).await;
+    }
+    settle(&cluster.servers[0]).await;
+    let pushes = phone.pushes().await;
+    assert_eq!(pushes.len(), 3);
+    for push in &pushes {
+        tab.expect_where("the same alert", |frame| frame["alert"] == push["alert"]).await;
+    }
+
+    // The first to start has the jobs.
+    cluster.servers[0].terminate().await;
+    cluster.servers[1].visitor(json!([])).await;
+    assert_eq!(phone.await_push().await["claims"]["key"], pushes[0]["claims"]["key"]);
 }
 
 #[tokio::test]

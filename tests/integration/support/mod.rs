@@ -6,6 +6,7 @@ pub mod model;
 pub mod oidc;
 mod page;
 mod place;
+pub mod push;
 mod server;
 pub mod services;
 pub mod smtp;

@@ -14,6 +14,7 @@ const jobsQuery = queryOptions({
 
 const LABELS = new Map([
   ["abandoned_calls", "Ending the calls of stopped servers"],
+  ["alerts", "Deciding whom to alert"],
   ["arrivals", "Forgetting which old messages have arrived"],
   ["article_index", "Having the embedding model read articles"],
   ["channels", "Listening to bots and mailboxes"],
@@ -22,6 +23,7 @@ const LABELS = new Map([
   ["files", "Removing unused files"],
   ["mail_deliveries", "Sending mail"],
   ["mail_due", "Writing mail that is due"],
+  ["pushes", "Sending notifications"],
   ["retention", "Applying retention"],
   ["shares", "Forgetting past days' counts"],
   ["snoozes", "Waking snoozed conversations"],
