@@ -85,7 +85,7 @@ async fn round(db: &Db, site: SiteKey) -> Result<bool> {
 fn decide(tx: &Tx, site: &SiteKey) -> Result<Decisions> {
     let mut needs = attention::first(tx, site, NEEDS_AT_ONCE)?;
     if needs.len() < NEEDS_AT_ONCE {
-        needs = without_ongoing_assigning(&needs, Timestamp::now());
+        needs = ripe(&needs, Timestamp::now());
     }
     let mut occasions = Vec::new();
     for need in &needs {
@@ -110,14 +110,23 @@ fn decide(tx: &Tx, site: &SiteKey) -> Result<Decisions> {
     Ok(decisions)
 }
 
-fn without_ongoing_assigning(needs: &[Need], now: Timestamp) -> Vec<Need> {
+/// Leaves for a later round what may yet be joined by more.
+fn ripe(needs: &[Need], now: Timestamp) -> Vec<Need> {
     let is_by_hand = |need: &Need| need.reason == Reason::Assignment && need.by.is_some();
     let goes_on = |need: &Need| {
         let times = needs.iter().filter(|other| is_by_hand(other) && other.member == need.member);
         let times = times.map(|other| other.created_at);
         times.clone().any(|at| at + ASSIGNING_PAUSE > now) && times.clone().all(|at| at + LONGEST_ASSIGNING > now)
     };
-    needs.iter().filter(|need| !(is_by_hand(need) && goes_on(need))).cloned().collect()
+    let is_fresh = |need: &Need| {
+        needs.iter().filter(|other| other.conversation == need.conversation).all(|it| it.created_at + GATHER_FOR > now)
+    };
+    let must_wait = |need: &Need| match need.reason {
+        Reason::WaitBegan | Reason::WroteAgain => is_fresh(need),
+        Reason::Assignment => is_fresh(need) || (is_by_hand(need) && goes_on(need)),
+        Reason::Mention | Reason::Approval => false,
+    };
+    needs.iter().filter(|need| !must_wait(need)).cloned().collect()
 }
 
 struct Listener {

@@ -24,6 +24,84 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/alerts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read my choices of alerts, and my devices */
+        get: operations["get_alerts"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Choose my alerts
+         * @description What is left out stays as it is.
+         */
+        patch: operations["choose_alerts"];
+        trace?: never;
+    };
+    "/alerts/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send my alerts to this browser
+         * @description A device belongs to a session and ends with it, so this takes no token. It replaces the session's earlier device.
+         */
+        post: operations["add_device"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/alerts/devices/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Stop my alerts on a device */
+        delete: operations["remove_device"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/alerts/devices/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test push to a device of mine
+         * @description It is tried once, and the answer waits for the push service.
+         */
+        post: operations["test_device"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/approvals": {
         parameters: {
             query?: never;
@@ -3846,6 +3924,69 @@ export interface components {
             created_at: components["schemas"]["Timestamp"];
         };
         AdminEventId: string;
+        /** @description The content of an `alert` frame, and the whole of a push. */
+        Alert: {
+            /** @description The same in every tab and on every device, and when a push is sent again. */
+            id: string;
+            kind: components["schemas"]["AlertKind"];
+            /** @description It takes the place of an earlier alert with the same tag. */
+            tag: string;
+            title: string;
+            body: string;
+            /** @description The console's screen that a press opens. */
+            path: string;
+            /** @description Whom it is for. */
+            member: components["schemas"]["MemberId"];
+            site: components["schemas"]["SiteKey"] | null;
+            conversation: components["schemas"]["ConversationId"] | null;
+            /** @description Above 1, it is a summary of so many alerts. */
+            count: number;
+            created_at: components["schemas"]["Timestamp"];
+        };
+        AlertChoiceChanges: {
+            waiting?: boolean | null;
+            reply?: boolean | null;
+            assignment?: boolean | null;
+            mention?: boolean | null;
+            approval?: boolean | null;
+            preview?: boolean | null;
+            available_by_push?: boolean | null;
+        };
+        AlertChoices: {
+            /** @description A visitor waits for a person in a conversation that is assigned to nobody. Not while I am away. */
+            waiting: boolean;
+            /** @description A visitor waits in a conversation that is assigned to me, or that I have joined. */
+            reply: boolean;
+            /** @description A conversation is assigned to me. */
+            assignment: boolean;
+            /** @description A note names me. */
+            mention: boolean;
+            /** @description A call waits for my approval. */
+            approval: boolean;
+            /** @description Pushes say who wrote what. Otherwise they give only their kind and their site. */
+            preview: boolean;
+            /** @description I count as available with my console closed, as long as `waiting` is on and one of my devices works. */
+            available_by_push: boolean;
+        };
+        /** @description A browser that takes pushes. */
+        AlertDevice: {
+            id: components["schemas"]["DeviceId"];
+            name: string;
+            /** @description Whether it belongs to the session that asks. */
+            current: boolean;
+            created_at: components["schemas"]["Timestamp"];
+            sent_at: components["schemas"]["Timestamp"] | null;
+            /** @description Why the latest push failed, if it did. */
+            error: string | null;
+        };
+        /** @enum {string} */
+        AlertKind: "approval" | "mention" | "assignment" | "reply" | "waiting" | "test";
+        AlertSettings: {
+            choices: components["schemas"]["AlertChoices"];
+            /** @description The server's public key in base64url, which a browser subscribes with as `applicationServerKey`. */
+            push_key: string;
+            devices: components["schemas"]["AlertDevice"][];
+        };
         AllTags: {
             /** @description A name that the site does not have yet becomes one of its tags. */
             tags: string[];
@@ -4227,6 +4368,16 @@ export interface components {
         };
         /** @enum {string} */
         DetailKind: "name" | "email" | "phone" | "address" | "number" | "secret" | "other";
+        DeviceId: string;
+        DeviceKeys: {
+            p256dh: string;
+            auth: string;
+        };
+        DeviceTest: {
+            /** @description Whether the device's push service accepted it. */
+            delivered: boolean;
+            error: string | null;
+        };
         Dismissal: {
             questions: components["schemas"]["QuestionPlace"][];
             /** @description False puts them back. */
@@ -5815,6 +5966,13 @@ export interface components {
         NewDecision: {
             approved: boolean;
         };
+        /** @description A browser's `PushSubscription`, as JSON. */
+        NewDevice: {
+            endpoint: string;
+            keys: components["schemas"]["DeviceKeys"];
+            /** @description What my list of devices calls it. */
+            name?: string | null;
+        };
         NewHours: {
             hours?: components["schemas"]["Hours"] | null;
         };
@@ -7016,7 +7174,7 @@ export interface components {
             code?: string | null;
         };
         /** @enum {string} */
-        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "jobs" | "warnings";
+        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "alerts" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -7114,6 +7272,12 @@ export interface components {
             text: string;
             /** @enum {string} */
             type: "partial";
+        } | {
+            alert: components["schemas"]["Alert"];
+            /** @description Whether their devices are to get a push for it too. */
+            pushed: boolean;
+            /** @enum {string} */
+            type: "alert";
         } | {
             /** @enum {string} */
             type: "ping";
@@ -7565,6 +7729,156 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["List_AdminEvent"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_alerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    choose_alerts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AlertChoiceChanges"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertSettings"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDevice"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AlertDevice"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["DeviceId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    test_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: components["schemas"]["DeviceId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceTest"];
                 };
             };
             /** @description The request failed. */

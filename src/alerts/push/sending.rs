@@ -15,6 +15,7 @@ use crate::{
     accounts::{
         alert_choices, members,
         push_devices::{self, Device},
+        sign_in_rules,
     },
     alerts::{
         occasion::{self, Occasion},
@@ -143,6 +144,8 @@ fn pack(tx: &Tx, lane: &Lane) -> Result<(Vec<Parcel>, Vec<Push>)> {
     let mut over = queue::due(tx, lane)?;
     let Some(device) = push_devices::find(tx, &lane.device)? else { return Ok((Vec::new(), over)) };
     let (member, choices) = (members::get(tx, &device.member)?, alert_choices::get(tx, &device.member)?);
+    // Until they have a required second factor, the console would not show them the words either.
+    let has_preview = choices.preview && (member.has_totp || !sign_in_rules::get(tx)?.totp_required);
     let (mut parcels, mut site_name) = (Vec::new(), String::new());
     for push in over.split_off(over.len().saturating_sub(MOST_COUNTED)) {
         let occasion = Occasion::of(tx, &push.need)?;
@@ -152,7 +155,7 @@ fn pack(tx: &Tx, lane: &Lane) -> Result<(Vec<Parcel>, Vec<Push>)> {
         };
         let alert = words::alert(&occasion, kind, &member.id);
         site_name = occasion.site_name;
-        let alert = if choices.preview { alert } else { words::without_preview(alert, &site_name) };
+        let alert = if has_preview { alert } else { words::without_preview(alert, &site_name) };
         parcels.push(Parcel { device: device.clone(), alert, pushes: vec![push] });
     }
     if let [.., latest] = &parcels[..]

@@ -88,6 +88,9 @@ async fn each_member_hears_once_of_what_concerns_them() {
     let discreet = ann.await_push().await["alert"].clone();
     assert!(discreet["title"] == "A visitor is waiting" && !discreet.to_string().contains("card"), "{discreet}");
     team.expect(&["waiting: My card is 1234"], &[]).await;
+    server.sql("INSERT INTO sign_in_rules (id, totp_required) VALUES (1, 1)");
+    visitor_saying(server, "My card is 5678").await;
+    assert_eq!(admin.await_push().await["alert"]["title"], "A visitor is waiting");
     assert_eq!(outsider.heard().await, NOTHING);
 }
 
