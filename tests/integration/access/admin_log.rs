@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// By `operationId`.
-const UNLOGGED: [(&str, &[&str]); 9] = [
+const UNLOGGED: [(&str, &[&str]); 10] = [
     (
         "Work in a conversation, which its thread and the audit log of calls record",
         &[
