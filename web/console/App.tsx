@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Compass } from "lucide-react";
 import { lazy, Suspense } from "react";
 import { Link, Redirect, Route, Switch } from "wouter";
+import { useSilenceWhile } from "./alerts/push";
 import { AuditPage } from "./audit/AuditPage";
 import { InboxPage } from "./inbox/InboxPage";
 import { MailSignInPage } from "./mail/MailSignInPage";
@@ -35,8 +36,10 @@ export function App() {
 
 /** Sign-in stands in for the page that was asked for, so the address survives it. */
 function Console() {
+  const query = useQuery(sessionQuery);
+  useSilenceWhile(query.data === null);
   return (
-    <Loaded query={useQuery(sessionQuery)}>
+    <Loaded query={query}>
       {(session) =>
         session ? (
           <SessionContext key={session.member.id} value={session}>

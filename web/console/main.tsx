@@ -7,10 +7,12 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { cache } from "./api/cache";
+import { followNotifications } from "./install/worker";
 import { ErrorBoundary } from "./ui/ErrorBoundary";
 import { surviveTranslation } from "./ui/translation";
 
 surviveTranslation(document.body);
+followNotifications();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <ErrorBoundary>

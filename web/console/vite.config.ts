@@ -1,8 +1,23 @@
+import { createHash } from "node:crypto";
 import react from "@vitejs/plugin-react";
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
+
+/** Names the build in its page, so that an open console can tell when the server has another (`install/Upgraded.tsx`). */
+const buildName: Plugin = {
+  name: "build-name",
+  transformIndexHtml: {
+    order: "post",
+    handler(_html, { bundle = {} }) {
+      const hash = createHash("sha256");
+      const files = Object.values(bundle).sort((a, b) => (a.fileName < b.fileName ? -1 : 1));
+      for (const file of files) hash.update(file.type === "chunk" ? file.code : file.source);
+      return [{ tag: "meta", attrs: { name: "build", content: hash.digest("hex").slice(0, 16) }, injectTo: "head" }];
+    },
+  },
+};
 
 export default defineConfig({
-  plugins: [react()],
+  plugins: [react(), buildName],
   build: {
     outDir: "../dist/console",
     emptyOutDir: true,

@@ -1,86 +1,140 @@
-import type { Page } from "@playwright/test";
-import { button, command, expect, reply, rows, test, thread } from "./fixtures";
+// The headless shell has no notifications, so these use the whole browser.
 
-/** A headless browser has no speaker, no desktop and no other window, so this notes what would reach them. */
-function observeSignals(page: Page) {
-  return page.addInitScript(() => {
-    Object.assign(window, { chimes: 0, notifications: [], inFront: true });
-    document.hasFocus = () => window.inFront;
-    const { resume } = AudioContext.prototype;
-    AudioContext.prototype.resume = function () {
-      window.chimes++;
-      return resume.call(this);
-    };
-    window.Notification = class {
-      static permission = "default";
-      static async requestPermission() {
-        Notification.permission = "granted";
-      }
-      constructor(title, { body }) {
-        window.notifications.push(Object.assign(this, { title, body }));
-      }
-      close() {
-        this.closed = true;
-      }
-    };
-  });
-}
+import { expectAccessible } from "../support/accessibility";
+import { findChromium } from "../support/programs";
+import { Server } from "../support/server";
+import { Device, setInFront } from "./device";
+import { test as base, button, command, expect, live, reply, rows, signIn, thread } from "./fixtures";
 
-test("a waiting visitor rings, badges the tab and notifies, unless the member is looking or away", async ({
+const test = base.extend({
+  server: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      const server = await new Server({ PAGEHAND_ALLOW_NETWORK: "127.0.0.1" }).start();
+      await use(server);
+      await server.dispose();
+    },
+    { scope: "worker" },
+  ],
+});
+
+test.use({ launchOptions: { executablePath: findChromium() } });
+
+test("two tabs and a push make one sound and one notification, which goes once it is seen or erased", async ({
   api,
   site,
   newMember,
   newVisitor,
 }) => {
   test.slow();
-  const { page } = await newMember("Member One", observeSignals);
-  const signals = () => page.evaluate(() => [window.chimes, window.notifications.map(({ body }) => body)]);
-  const setInFront = (inFront: boolean) =>
-    page.evaluate((inFront) => {
-      window.inFront = inFront;
-      dispatchEvent(new Event(inFront ? "focus" : "blur"));
-    }, inFront);
-  const icon = page.locator("link[rel=icon]");
-  await button(page, "Turn on desktop notifications").click();
-  await page.getByRole("link", { name: "Audit" }).click();
+  const device = new Device();
+  const { page } = await newMember("Member One", device.prepare);
+  await button(page, "Turn on notifications").click();
+  await expect(button(page, "Turn on notifications")).toBeHidden();
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await live(other);
+  for (const tab of [page, other]) {
+    await tab.getByRole("link", { name: "Audit" }).click();
+    await setInFront(tab, false);
+  }
 
-  await setInFront(false);
-  const first = await newVisitor();
-  await first.say("Anyone there?");
+  const visitor = await newVisitor();
+  await visitor.say("Anyone there?");
   await expect(page).toHaveTitle("(1) Audit log · Pagehand");
-  await expect(icon).toHaveAttribute("href", /logo-waiting/);
+  await expect(page.locator("link[rel=icon]")).toHaveAttribute("href", /logo-waiting/);
   await expect(page.getByRole("link", { name: "Inbox 1 waiting" })).toBeVisible();
-  await expect.poll(signals).toEqual([1, ["Anyone there?"]]);
+  await expect.poll(device.shown).toEqual([{ body: "Anyone there?", silent: true }]);
+  await device.deliver("waiting");
+  await expect.poll(device.shown).toEqual([{ body: "Anyone there?", silent: true }]);
+  expect(device.chimes).toBe(1);
 
-  // An open thread in a tab that is not in front is not read.
-  await page.evaluate(() => window.notifications[0].onclick());
+  await other.close();
+  expect(await device.press()).toBeUndefined();
   await expect(thread(page)).toContainText("Anyone there?");
-  await first.say("Hello?");
-  await expect.poll(signals).toEqual([2, ["Anyone there?", "Hello?"]]);
+  // An open thread in a tab that is not in front is not read.
+  await visitor.say("Hello?");
+  await expect.poll(device.shown).toMatchObject([{ body: "Hello?" }]);
   await expect(rows(page)).toContainText("2 unread");
-  await setInFront(true);
+  await setInFront(page, true);
   await expect(rows(page)).not.toContainText("unread");
+  await expect.poll(device.shown).toEqual([]);
 
   await reply(page, "Yes");
   await expect(page).toHaveTitle("Inbox · Pagehand");
-  await expect(icon).not.toHaveAttribute("href", /logo-waiting/);
-  await first.say("In plain sight");
+  await visitor.say("In plain sight");
   await expect(page).toHaveTitle(/^\(1\)/);
-
-  await command(page, "Set yourself away");
-  await expect(page.getByText("Away", { exact: true })).toBeVisible();
-  await (await newVisitor()).say("For someone else");
-  await expect(page).toHaveTitle(/^\(2\)/);
-
   await command(page, "Account");
   await page.getByLabel("Play a sound").uncheck();
-  await setInFront(false);
-  await first.say("Still mine");
-  await expect.poll(signals).toEqual([2, ["Anyone there?", "Hello?", "Still mine"]]);
+  await setInFront(page, false);
+  await visitor.say("Still mine");
+  await expect.poll(device.shown).toEqual([{ body: "Still mine", silent: true }]);
+  expect(device.chimes).toBe(2);
 
-  const { visitor } = (await api.conversations(site.key)).find(({ preview }) => preview.text === "Still mine");
-  const isShown = () => page.evaluate(() => !window.notifications.at(-1).closed);
-  expect(await isShown()).toBe(true);
-  await api.request("DELETE", `/visitors/${visitor.id}`);
-  await expect.poll(isShown).toBe(false);
+  const [conversation] = await api.conversations(site.key);
+  await api.request("DELETE", `/visitors/${conversation.visitor.id}`);
+  await expect.poll(device.shown).toEqual([]);
+});
+
+test("a closed console is pushed an approval, opens at it through a sign-in, and outlasts an outage and an upgrade", async ({
+  server,
+  api,
+  site,
+  newMember,
+  newVisitor,
+}) => {
+  test.slow();
+  const device = new Device();
+  const { page, id, email } = await newMember("Member Two", device.prepare);
+  await page.setViewportSize({ width: 390, height: 760 });
+  const devtools = await page.context().newCDPSession(page);
+  const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
+  expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
+
+  await page.goto(`${server.url}/settings/account`);
+  await page.getByLabel("Notify me while the console is closed").check();
+  const devices = page.getByRole("region", { name: "Your devices" });
+  await expect(devices).toContainText("This device");
+  await expectAccessible(page);
+
+  await page.getByLabel("A visitor waits").uncheck();
+  await expect
+    .poll(async () => (await page.request.get(`${server.url}/api/v1/alerts`)).text())
+    .toContain('"waiting":false');
+  await page.goto("about:blank");
+
+  const visitor = await newVisitor();
+  await visitor.say("My money back, please");
+  await visitor.declare({ name: "refund" });
+  await api.request("PUT", `/sites/${site.key}/policies`, { name: "refund", policy: { approvers: [id] } });
+  const conversation = await api.join(site.key, "My money back, please");
+  await expect.poll(() => conversation.functionNames()).toHaveLength(1);
+  const call = await conversation.call("refund", {}, { wait: false });
+  await device.deliver("approval");
+  expect(await device.shown()).toEqual([{ body: expect.stringContaining("refund"), silent: false }]);
+  const path = await device.press();
+  expect(path).toBe(`/inbox/${conversation.id}?call=${call.id}`);
+
+  await page.context().clearCookies();
+  await page.goto(server.url + path);
+  await expect.poll(() => page.evaluate(() => localStorage.endpoint)).toBeUndefined();
+  await signIn(page, { email, password: "a long password" });
+  await button(page, "Approve").click();
+  await expect(thread(page)).toContainText(/Succeeded.*Approved by Member Two/);
+  await expect.poll(() => page.evaluate(() => localStorage.endpoint)).toBeDefined();
+
+  await server.stop();
+  await page.reload();
+  await expect(page.getByRole("heading")).toHaveText("Pagehand cannot be reached");
+  expect(await page.evaluate(() => caches.keys())).toEqual([]);
+  await server.start();
+  await button(page, "Try again").click();
+  await live(page);
+
+  await page.locator("meta[name=build]").evaluate((meta) => meta.setAttribute("content", "an earlier one"));
+  await server.restart();
+  await expect(page.getByText("Pagehand has been upgraded.")).toBeVisible();
+  await Promise.all([page.waitForEvent("load"), page.getByRole("link", { name: "Inbox", exact: true }).click()]);
+  await live(page);
+  await expect(page.getByText("Pagehand has been upgraded.")).toBeHidden();
 });

@@ -1,18 +1,28 @@
+import "./alerts.css";
 import { Bell, X } from "lucide-react";
+import { Link } from "wouter";
 import { Button } from "../ui/Button";
-import { useDesktopNotifications } from "./signals";
+import { Failure } from "../ui/states";
+import { useDeviceLevel } from "./push";
 
-/** A browser asks for the permission only after a click, so the inbox offers one until it is answered. */
+/** A browser asks for the permission only after a press, so the inbox offers one until it is answered. */
 export function NotificationOffer() {
-  const { undecided, turn } = useDesktopNotifications();
+  const { undecided, possible, permission, submit, busy, error, decline } = useDeviceLevel();
+  const needsHomeScreen = permission === "needs-home-screen";
+  if (!undecided || !(possible || needsHomeScreen || error)) return null;
   return (
-    undecided && (
-      <div className="conversations-offer wide-only">
-        <Button look="quiet" small icon={Bell} onClick={() => turn(true)}>
-          Turn on desktop notifications
+    <div className="alerts-offer">
+      <Failure error={error} />
+      {needsHomeScreen ? (
+        <Link className="button quiet small" href="/settings/account">
+          <Bell /> Get alerts on this device
+        </Link>
+      ) : (
+        <Button look="quiet" small icon={Bell} busy={busy} onClick={() => submit("always")}>
+          Turn on notifications
         </Button>
-        <Button look="quiet" small icon={X} aria-label="No desktop notifications" onClick={() => turn(false)} />
-      </div>
-    )
+      )}
+      <Button look="quiet" small icon={X} aria-label="Do not offer notifications again" onClick={decline} />
+    </div>
   );
 }

@@ -1,6 +1,7 @@
-// The ways in which a tab gets its member's attention.
+// The ways in which a tab itself gets its member's attention.
 
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
+import { useVisible } from "../ui/attention";
 import logo from "../ui/logo.svg";
 import { useStored } from "../ui/stored";
 import { useTitleCount } from "../ui/title";
@@ -16,9 +17,14 @@ export function useSound() {
   return useStored("alerts.sound", true);
 }
 
-export function chime() {
+export function canChime(): boolean {
+  // A phone in a pocket should ring and vibrate as its owner has set it to, which only a notification does.
+  if (document.hidden && matchMedia("(hover: none)").matches) return false;
   // Until a page has been used, a browser would hold the sound back and play it at the first click.
-  if (!navigator.userActivation.hasBeenActive) return;
+  return navigator.userActivation.hasBeenActive;
+}
+
+export function chime() {
   audio ??= new AudioContext();
   audio.resume();
   for (const [index, frequency] of CHIME_HZ.entries()) {
@@ -42,38 +48,17 @@ export function useTabBadge(count: number) {
     icon?.setAttribute("href", logoWaiting);
     return () => icon?.setAttribute("href", logo);
   }, [any]);
+
+  // The service worker guesses at this count while no tab is visible, so it is set again on each return.
+  const visible = useVisible();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: see above
+  useEffect(() => {
+    setAppBadge(count);
+    return () => setAppBadge(0);
+  }, [count, visible]);
 }
 
-function permission(): NotificationPermission {
-  return "Notification" in window && isSecureContext ? Notification.permission : "denied";
-}
-
-export function useDesktopNotifications() {
-  const [wanted, setWanted] = useStored<boolean | null>("alerts.desktop", null);
-  const [, setAnswer] = useState<NotificationPermission>();
-  return {
-    on: wanted !== false && permission() === "granted",
-    blocked: permission() === "denied",
-    undecided: wanted === null && permission() === "default",
-    async turn(on: boolean) {
-      if (on && permission() === "default") setAnswer(await Notification.requestPermission());
-      setWanted(() => on);
-    },
-  };
-}
-
-/** A later notification with the same tag replaces this one, whichever tab shows it. */
-export function notify(title: string, { body, tag }: NotificationOptions, onClick: () => void) {
-  try {
-    const notification = new Notification(title, { body, tag, icon: logo, silent: true });
-    notification.onclick = () => {
-      focus();
-      notification.close();
-      onClick();
-    };
-    return notification;
-  } catch {
-    // Android grants the permission, but lets only service workers use it.
-    return undefined;
-  }
+/** On the installed console's icon. A browser refuses it when there is none. */
+function setAppBadge(count: number) {
+  navigator.setAppBadge?.(count).catch(() => {});
 }

@@ -2,9 +2,10 @@ import "./shell.css";
 import { ChartColumn, Globe, Inbox, ScrollText, Settings, WifiOff } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
-import { useAlerts } from "../alerts/alerts";
+import { Alerts, useWaiting } from "../alerts/alerts";
 import { useCommands } from "../commands/commands";
 import { Palette } from "../commands/Palette";
+import { Upgraded } from "../install/Upgraded";
 import { SocketContext, useConnection } from "../live/live";
 import type { ConnectionState } from "../live/socket";
 import { Sending } from "../sending/Sending";
@@ -45,7 +46,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const { site } = useChosenSite();
   const sections = useSections();
   const [location, navigate] = useLocation();
-  const waiting = useAlerts();
+  const waiting = useWaiting();
   const sitePages = useSitePages();
   const places = [
     ...sections,
@@ -56,6 +57,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const section = sections.find(({ holds }) => holds.test(location));
   return (
     <SocketContext value={socket}>
+      <Alerts />
       <div className="shell">
         <nav className="rail" aria-label="Main">
           <img className="rail-logo" src={logo} alt="Pagehand" width={30} height={30} />
@@ -91,6 +93,7 @@ export function Shell({ children }: { children: ReactNode }) {
                 <WifiOff /> Reconnecting… What you see may be out of date.
               </p>
             )}
+            <Upgraded />
             {isAdmin && <Warnings />}
           </div>
           <Sending />
