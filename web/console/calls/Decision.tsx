@@ -4,7 +4,10 @@ import { decidesOn, isTroubled } from "../sending/act";
 import { useSend } from "../sending/acts";
 import { useActs } from "../sending/store";
 import { Trouble } from "../sending/Trouble";
+import { formatTime } from "../ui/time";
 import { useSteady } from "./steady";
+
+const APPROVAL_WAIT_MS = 5 * 60_000;
 
 const useWordsOn = ({ id, conversation }: Call) => useActs(conversation).filter((act) => decidesOn(act) === id);
 
@@ -17,6 +20,7 @@ export function Decision({ call }: { call: Call }) {
   const send = useSend(call.conversation);
   const chosen = useChosen(call);
   const { ref, steady, isSteadyNow } = useSteady<HTMLDivElement>();
+  const deadline = new Date(Date.parse(call.created_at) + APPROVAL_WAIT_MS);
   const choice = (kind: "approve" | "deny") => ({
     busy: chosen === kind,
     disabled: chosen !== undefined && chosen !== kind,
@@ -26,7 +30,7 @@ export function Decision({ call }: { call: Call }) {
   return (
     <div className="call-part">
       <div className="call-decision" data-deciding ref={ref}>
-        <p className="hint">It runs only if you approve within 5 minutes.</p>
+        <p className="hint">It runs only if you approve by {formatTime(deadline, "clock")}.</p>
         <ActButton {...choice("deny")}>Deny</ActButton>
         <ActButton look="primary" {...choice("approve")}>
           Approve
