@@ -28,6 +28,9 @@ import { useUploads } from "./uploads";
 const MESSAGE_CHARS = 10_000;
 const TYPING_EVERY_MS = 2_000;
 
+/** A phone's keyboard has no Shift + Enter, and its Enter is easily hit by mistake. */
+const hasTouchKeyboard = () => matchMedia("(pointer: coarse) and (width < 760px)").matches;
+
 interface ComposerProps {
   conversation: Conversation;
   onSent: () => void;
@@ -170,7 +173,7 @@ export function Composer({ conversation, onSent, onReveal }: ComposerProps) {
           onKeyDown={(event) => {
             if (mentioning.takesKey(event)) return;
             if (event.key === "Escape" && !event.nativeEvent.isComposing) event.currentTarget.blur();
-            if (!isPlainEnter(event)) return;
+            if (!isPlainEnter(event) || hasTouchKeyboard()) return;
             event.preventDefault();
             send();
           }}
