@@ -21,8 +21,10 @@ mod reports;
 mod scenarios;
 
 mod alerts;
+mod assignment;
 mod deliveries;
 mod doctor;
+mod resolving;
 mod suggestions;
 mod unanswered;
 

@@ -9,6 +9,8 @@ DELETE FROM episodes;
 DELETE FROM joins;
 DELETE FROM conversations;
 DELETE FROM visitors;
+-- The open ones are old, and must not resolve themselves while they are measured.
+INSERT OR REPLACE INTO site_settings (site_key, name, value) SELECT key, 'resolving', '{"idle_minutes":null}' FROM sites;
 
 CREATE TEMP TABLE numbers AS
     WITH RECURSIVE counted (n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM counted WHERE n < :conversations)

@@ -14,8 +14,17 @@ use crate::{
 };
 
 /// The beginnings of the actions on a site that change nothing which its members can read.
-const FOR_ADMINS: &[&str] =
-    &["budget.", "calls.", "identity_secret.", "mail.", "retention.", "visitor.exported", "webhook."];
+const FOR_ADMINS: &[&str] = &[
+    "assignment.",
+    "budget.",
+    "calls.",
+    "identity_secret.",
+    "mail.",
+    "resolving.",
+    "retention.",
+    "visitor.exported",
+    "webhook.",
+];
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct AdminEvent {

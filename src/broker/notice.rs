@@ -37,7 +37,7 @@ pub enum Topic {
     Sources,
     /// Heard by every server's index of articles, and by the job that makes their vectors.
     Articles,
-    /// Heard by every console.
+    /// Heard by every console, and by the job that assigns in turn.
     Team,
     /// Heard by whatever waits on this conversation.
     Conversation(ConversationId),
@@ -49,7 +49,8 @@ pub enum Topic {
     Turns,
     /// Heard by whatever takes over the work of a server that has gone.
     Servers,
-    /// A site's origins or identity secrets may have changed. Heard by whatever checks that connected pages may stay.
+    /// A site's settings may have changed. Heard by whatever checks that connected pages may stay, and by the jobs that
+    /// assign and resolve.
     Sites,
     /// Heard by the member's end of the live view that has this ticket.
     Watcher(Arc<str>),
@@ -85,6 +86,8 @@ pub enum Notice {
     Console { to: Audience, frame: ToConsole },
     /// On the team's topic: someone's session, role or sites changed.
     AccessChanged,
+    /// On the team's topic: a member has opened a console.
+    MemberArrived,
     /// On a conversation's topic: it or its entries changed. On a worker's: there is work.
     Changed,
     /// On the topic of turns: the visitor acted here, or a member joined, left or resolved.

@@ -257,6 +257,11 @@ pub(super) fn lock(tx: &Tx, id: &CallId) -> Result<Option<Locked>> {
     })
 }
 
+pub fn any_pending(tx: &Tx, conversation: &ConversationId) -> Result<bool> {
+    // The expression keeps the planner to the small index of pending calls.
+    tx.exists("SELECT 1 FROM calls WHERE status = 'pending' AND conversation_id || '' = ?1 LIMIT 1", &[conversation])
+}
+
 pub fn is_pending(tx: &Tx, visitor: &VisitorId, id: &CallId) -> Result<bool> {
     tx.exists("SELECT 1 FROM calls WHERE id = ?1 AND visitor_id = ?2 AND status = 'pending'", &[id, visitor])
 }

@@ -71,7 +71,7 @@ pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<
     conditions.require_one_of("visitor_id", visitors);
     conditions.require("channel = ? AND superseded = 0", &[&channel]);
     let sql = format!(
-        "SELECT id, visitor_id, status, revision, visitor_revision, visitor_read_seq, last_activity_at, is_test,
+        "SELECT id, visitor_id, status, revision, visitor_revision, visitor_read_seq, last_activity_at, is_test, idled_at,
              responder, waiting_since, browsers, address, source,
              (SELECT v.verified FROM visitors v WHERE v.id = visitor_id) AS verified
          FROM conversations LEFT JOIN reply_addresses ON conversation_id = id {}",
@@ -84,13 +84,14 @@ pub fn of_each(tx: &Tx, visitors: &[VisitorId], channel: Channel) -> Result<Vec<
             AddressSource::User => row.json::<Option<User>>("verified")?.and_then(|user| user.email),
             _ => row.get("address")?,
         };
+        let still_since = row.get::<Timestamp>("last_activity_at")?.max(row.get("idled_at")?);
         Ok(Current {
             id: row.get("id")?,
             visitor: row.get("visitor_id")?,
             revision: row.get("revision")?,
             visitor_revision: row.get("visitor_revision")?,
             read_seq: row.get("visitor_read_seq")?,
-            over: resolved && row.get::<Timestamp>("last_activity_at")? + REOPENS_WITHIN < Timestamp::now(),
+            over: resolved && still_since + REOPENS_WITHIN < Timestamp::now(),
             resolved,
             is_test: row.get("is_test")?,
             responder: row.get("responder")?,

@@ -117,6 +117,14 @@ pub(super) fn fold(tx: &Tx, from: &ConversationId, into: &ConversationId) -> Res
     tx.execute(&sql, &[from, into, &into_seq])
 }
 
+/// For an episode that has just been resolved for being idle: the silence is no part of the time that it took.
+pub(super) fn end_at_last_message(tx: &Tx, conversation: &ConversationId) -> Result<()> {
+    let last_message = "SELECT created_at FROM entries WHERE conversation_id = ?1 AND seq >= episodes.first_seq
+                        AND kind = 'message' ORDER BY seq DESC LIMIT 1";
+    let sql = format!("UPDATE episodes SET resolved_at = COALESCE(({last_message}), opened_at) WHERE {LATEST}");
+    tx.execute(&sql, &[conversation])
+}
+
 /// Keeps with the open episode what undoing its end would need.
 pub(super) fn keep_for_undo(tx: &Tx, conversation: &ConversationId, before: &impl Serialize) -> Result<()> {
     tx.execute(&format!("UPDATE episodes SET before_resolving = ?2 WHERE {OPEN}"), &[conversation, &Json(before)])

@@ -144,9 +144,8 @@ pub fn is_answered(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<b
 
 /// The same for all that the visitor has sent.
 pub fn has_answered_all(tx: &Tx, id: &ConversationId) -> Result<bool> {
-    let running = "SELECT 1 FROM runs WHERE conversation_id = ?1 AND status = 'running'";
     let next = next_input(tx, &conversations::standing(tx, id)?, Cursor::load(tx, id)?.seq)?;
-    Ok(next.is_none() && !tx.exists(running, &[id])?)
+    Ok(next.is_none() && !runs::any_running(tx, id)?)
 }
 
 /// The conversations that need a worker.

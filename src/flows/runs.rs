@@ -167,6 +167,10 @@ pub(super) fn may_go_on(tx: &Tx, run: &Checkpoint) -> Result<bool> {
     Ok(is_held(tx, run)? && !is_taken_over(tx, run)? && !has_lost_its_flow(tx, run)?)
 }
 
+pub fn any_running(tx: &Tx, conversation: &ConversationId) -> Result<bool> {
+    tx.exists("SELECT 1 FROM runs WHERE conversation_id = ?1 AND status = 'running'", &[conversation])
+}
+
 pub(super) fn is_running_elsewhere(tx: &Tx, conversation: &ConversationId, here: &ServerId) -> Result<bool> {
     tx.exists(
         &format!("SELECT 1 FROM runs WHERE conversation_id = ?1 AND status = 'running' AND server_id <> ?2 AND server_id IN ({})", lease::HOLDERS),

@@ -3,6 +3,7 @@
 mod admin_log;
 mod alerts;
 pub mod assets;
+mod assignment;
 mod attachments;
 mod auth;
 mod calls;
@@ -92,6 +93,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(inbox::routes())
         .merge(saved_views::routes())
         .merge(tags::routes())
+        .merge(assignment::routes())
         .merge(knowledge::routes())
         .merge(sources::routes())
         .merge(unanswered::routes())

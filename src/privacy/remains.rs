@@ -57,6 +57,7 @@ const OF_SITE: &[Rows] = &[
     rows("refused_origins", "site_key, origin", "site_key = ?1"),
     rows("spending", "site_key, at, id", "site_key = ?1"),
     rows("monthly_spending", "site_key, month", "site_key = ?1"),
+    rows("rotation", "site_key, member_id", "site_key = ?1"),
     rows("policies", "site_key, name", "site_key = ?1"),
     rows("weekly_reports", "site_key, member_id", "site_key = ?1"),
     rows("site_settings", "site_key, name", "site_key = ?1"),

@@ -94,6 +94,8 @@ pub enum Subject {
     Spending,
     /// The member's own devices.
     Alerts,
+    /// Which members are available, on a site that assigns in turn.
+    Availability,
     Jobs,
     Warnings,
 }

@@ -34,6 +34,8 @@ async fn relay(app: &App, wire: &mut Wire, credential: Credential) -> Result<(),
     wire.send(&ToConsole::Resync).await?;
     if actor.token.is_some() {
         feed.follow_stream(Topic::AllStreams);
+    } else {
+        app.broker.publish(&Topic::Team, Notice::MemberArrived);
     }
     loop {
         tokio::select! {

@@ -119,6 +119,7 @@ async fn format_1_opens_whole_and_a_running_server_outlives_new_columns() {
     let fixture = Fixture::new();
     let server = fixture.serve(&[]).await;
     fixture.assert_answers(&server.admin).await;
+    assert_eq!(server.admin.get(&server.site_path("/resolving")).await, json!({"idle_minutes": null}));
     if fixture.place.is_postgres() {
         // One table to a transaction, or this could deadlock with a job that reads two.
         let add = "SELECT format('BEGIN; ALTER TABLE %I ADD added BIGINT; COMMIT;', tablename)

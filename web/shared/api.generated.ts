@@ -1968,6 +1968,70 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/sites/{key}/assignment": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get whether a site assigns in turn
+         * @description Admins only.
+         */
+        get: operations["get_site_assignment"];
+        /**
+         * Set whether a site assigns in turn
+         * @description Admins only.
+         */
+        put: operations["set_site_assignment"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/assignment/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit whether a site assigns in turn
+         * @description Admins only.
+         */
+        post: operations["edit_site_assignment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/assignment/members": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the loads of a site's members
+         * @description Admins only.
+         */
+        get: operations["list_member_loads"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/sites/{key}/budget": {
         parameters: {
             query?: never;
@@ -2781,6 +2845,50 @@ export interface paths {
         get: operations["export_report"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/resolving": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get when a site's idle conversations are resolved
+         * @description Admins only.
+         */
+        get: operations["get_site_resolving"];
+        /**
+         * Set when a site's idle conversations are resolved
+         * @description Admins only. It applies to those that are idle already, too.
+         */
+        put: operations["set_site_resolving"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sites/{key}/resolving/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Edit when a site's idle conversations are resolved
+         * @description Admins only.
+         */
+        post: operations["edit_site_resolving"];
         delete?: never;
         options?: never;
         head?: never;
@@ -5305,6 +5413,26 @@ export interface components {
             next_cursor: string | null;
         };
         /** @description One stretch of a longer list. */
+        List_MemberLoad: {
+            items: {
+                member: components["schemas"]["MemberSummary"];
+                /** @description Whatever the site's hours say. */
+                available: boolean;
+                /**
+                 * Format: int64
+                 * @description How many of the site's open conversations are assigned to them.
+                 */
+                assigned: number;
+                /**
+                 * Format: int32
+                 * @description At how many they are passed over.
+                 */
+                load: number;
+            }[];
+            /** @description Pass it as `cursor` to read on. Null at the end. */
+            next_cursor: string | null;
+        };
+        /** @description One stretch of a longer list. */
         List_MemberSession: {
             items: {
                 id: components["schemas"]["SessionId"];
@@ -5802,6 +5930,22 @@ export interface components {
             password?: string | null;
         };
         MemberId: string;
+        /** @description What decides whether a member is given a site's conversations. */
+        MemberLoad: {
+            member: components["schemas"]["MemberSummary"];
+            /** @description Whatever the site's hours say. */
+            available: boolean;
+            /**
+             * Format: int64
+             * @description How many of the site's open conversations are assigned to them.
+             */
+            assigned: number;
+            /**
+             * Format: int32
+             * @description At how many they are passed over.
+             */
+            load: number;
+        };
         MemberSession: {
             id: components["schemas"]["SessionId"];
             /** @description Whether this request came with it. */
@@ -7029,6 +7173,19 @@ export interface components {
             fallback_model: components["schemas"]["ModelId"] | null;
             embedding_model: components["schemas"]["ModelId"] | null;
         };
+        /** @description Whether a site assigns its waiting conversations in turn. */
+        SiteAssignment: {
+            in_turn: boolean;
+            /**
+             * Format: int32
+             * @description A member who has this many of the site's open conversations is passed over.
+             */
+            load: number;
+            /** @description By a member's id, a load of their own instead. With 0 they get none. */
+            member_loads?: {
+                [key: string]: number;
+            };
+        };
         SiteChanges: {
             name?: string | null;
             origins?: string[] | null;
@@ -7074,6 +7231,14 @@ export interface components {
         SiteRatings: {
             after_ai_answers: boolean;
             after_resolving: boolean;
+        };
+        /** @description When a site's idle conversations resolve themselves. */
+        SiteResolving: {
+            /**
+             * Format: int32
+             * @description How long after its last activity an open conversation is resolved, unless its visitor waits. Null for never.
+             */
+            idle_minutes: number | null;
         };
         Skip: {
             url: string;
@@ -7174,7 +7339,7 @@ export interface components {
             code?: string | null;
         };
         /** @enum {string} */
-        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "alerts" | "jobs" | "warnings";
+        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "alerts" | "jobs" | "warnings" | "availability";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
@@ -11694,6 +11859,142 @@ export interface operations {
             };
         };
     };
+    get_site_assignment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteAssignment"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_site_assignment: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SiteAssignment"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteAssignment"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_site_assignment: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteAssignment"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_member_loads: {
+        parameters: {
+            query?: {
+                /** @description 50 by default. */
+                limit?: number;
+                /** @description The `next_cursor` of the stretch before. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["List_MemberLoad"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
     get_budget: {
         parameters: {
             query?: never;
@@ -13564,6 +13865,107 @@ export interface operations {
                 };
                 content: {
                     "text/csv": string;
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_site_resolving: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteResolving"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    set_site_resolving: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SiteResolving"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteResolving"];
+                };
+            };
+            /** @description The request failed. */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_site_resolving: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Any unique text of up to 255 characters. A retry with the same key changes nothing more. */
+                "Idempotency-Key"?: string | null;
+            };
+            path: {
+                key: components["schemas"]["SiteKey"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Edit"];
+            };
+        };
+        responses: {
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SiteResolving"];
                 };
             };
             /** @description The request failed. */

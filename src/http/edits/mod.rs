@@ -260,7 +260,12 @@ async fn edit_view_hosts(
     edit_setting::<ViewHosts>(once, admin, key, edit).await
 }
 
-async fn edit_setting<T: Setting>(once: Once, admin: Actor, key: SiteKey, edit: Edit) -> Result<Json<Value>> {
+pub(super) async fn edit_setting<T: Setting>(
+    once: Once,
+    admin: Actor,
+    key: SiteKey,
+    edit: Edit,
+) -> Result<Json<Value>> {
     let lock = Lock::site(&key);
     let write = move |tx: &Tx, admin: &Actor, edit: Edit| {
         let setting = edit.apply(&sites::setting::<T>(tx, &key)?)?;

@@ -69,6 +69,7 @@ test("hours merge by day, say Saved only while that is true, and fit a phone", a
   await other("monday", "tuesday", "friday");
   await page.setViewportSize({ width: 320, height: 640 });
   await open(path);
+  const hours = page.getByRole("region", { name: "Hours", exact: true });
   const day = (name: string) => page.getByRole("group", { name });
   const time = day("Monday").getByLabel("To");
   const [given, needed] = await time.evaluate((input) => {
@@ -83,24 +84,24 @@ test("hours merge by day, say Saved only while that is true, and fit a phone", a
 
   await button(day("Monday"), "Remove").click();
   await outrun(page, () => other("monday", "tuesday", "friday", "sunday"));
-  await button(page, "Save").click();
-  await expect(status(page)).toHaveText("Saved.");
+  await button(hours, "Save").click();
+  await expect(status(hours)).toHaveText("Saved.");
   expect((await api.get(path)).hours.periods).toEqual(week("tuesday", "friday", "sunday"));
   await other("tuesday", "friday");
   await expect(day("Sunday")).toContainText("Closed");
-  await expect(status(page)).toBeEmpty();
-  await button(page, "Save").click();
-  await expect(status(page)).toHaveText("Saved.");
+  await expect(status(hours)).toBeEmpty();
+  await button(hours, "Save").click();
+  await expect(status(hours)).toHaveText("Saved.");
   await button(day("Tuesday"), "Remove").click();
-  await expect(status(page)).toHaveText("Unsaved changes");
+  await expect(status(hours)).toHaveText("Unsaved changes");
 
   await outrun(page, () => api.request("PUT", path, { hours: null }));
-  await button(page, "Save").click();
+  await button(hours, "Save").click();
   await expect(conflict(page)).toContainText("Tuesday");
   await expect(button(page, "Keep mine")).toBeInViewport();
   await button(page, "Discard").click();
   await expect(page.getByLabel("Keep to set hours")).not.toBeChecked();
-  await expect(status(page)).toBeEmpty();
+  await expect(status(hours)).toBeEmpty();
 });
 
 test("unsaved wording outlives leaving, a reload and the session, and a search saves nothing", async ({

@@ -230,6 +230,10 @@ async fn every_changing_route_writes_to_the_admin_log_or_has_a_reason_not_to() {
     let ratings = json!({"after_ai_answers": false, "after_resolving": true});
     tour.change("ratings.set", "PUT", &site("/ratings"), ratings).await;
     tour.edit("ratings.set", &site("/ratings/edits")).await;
+    tour.change("assignment.set", "PUT", &site("/assignment"), json!({"in_turn": false, "load": 3})).await;
+    tour.edit("assignment.set", &site("/assignment/edits")).await;
+    tour.change("resolving.set", "PUT", &site("/resolving"), json!({"idle_minutes": 60})).await;
+    tour.edit("resolving.set", &site("/resolving/edits")).await;
     tour.change("weekly_report.set", "PUT", &site("/weekly-report"), json!({"members": [], "time_zone": "UTC"})).await;
     tour.edit("weekly_report.set", &site("/weekly-report/edits")).await;
     let policy = json!({"name": "refund", "policy": {"off": true}});

@@ -1,5 +1,6 @@
 //! Several servers on PostgreSQL and NATS.
 
+mod assignment;
 mod failures;
 mod finding_pages;
 mod grants;

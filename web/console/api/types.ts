@@ -34,6 +34,7 @@ export type MailServer = Schemas["MailServer"];
 export type Manifest = Schemas["Manifest"];
 export type Member = Schemas["Member"];
 export type MemberSession = Schemas["MemberSession"];
+export type MemberLoad = Schemas["MemberLoad"];
 export type Page = Schemas["Page"];
 export type Passage = Schemas["Passage"];
 export type PasswordLink = Schemas["PasswordLink"];

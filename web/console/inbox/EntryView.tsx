@@ -138,7 +138,7 @@ function Words({ text, markdown, mentions }: Pick<BubbleProps, "text" | "mention
 
 type Event = NonNullable<Entry["event"]>;
 
-function describe(event: Event, name: string): [LucideIcon, string] {
+function describe(event: Event, name: string, isAutomatic: boolean): [LucideIcon, string] {
   switch (event.type) {
     case "started":
       return [MessageSquare, `${name} opened the chat`];
@@ -147,7 +147,7 @@ function describe(event: Event, name: string): [LucideIcon, string] {
     case "left":
       return [LogOut, `${name} left`];
     case "resolved":
-      return [Check, `${name} resolved the conversation`];
+      return [Check, isAutomatic ? "Resolved automatically" : `${name} resolved the conversation`];
     case "reopened":
       return [RotateCcw, `${name} reopened the conversation`];
     case "handed_off":
@@ -155,6 +155,8 @@ function describe(event: Event, name: string): [LucideIcon, string] {
     case "handoff_postponed":
       return [UsersRound, `${name} wanted a person, but nobody was available${event.reason && `: ${event.reason}`}`];
     case "assigned":
+      if (isAutomatic && event.to) return [UserRoundCheck, `Assigned in turn to ${event.to}`];
+      if (isAutomatic) return [UsersRound, "Back in the queue: its assignee went away without answering"];
       if (event.to === name) return [UserRoundCheck, `${name} took the conversation`];
       return [UserRoundCheck, `${name} assigned the conversation to ${event.to ?? "nobody"}`];
     case "snoozed":
@@ -188,7 +190,7 @@ function describe(event: Event, name: string): [LucideIcon, string] {
 }
 
 function EventView({ entry, event, name }: { entry: Entry; event: Event; name: string }) {
-  const [Icon, sentence] = describe(event, name);
+  const [Icon, sentence] = describe(event, name, entry.author.kind === "system");
   return (
     <div className="event">
       <p>

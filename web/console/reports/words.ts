@@ -40,7 +40,7 @@ export const FIGURES: Record<Figure, { label: string; how: string }> = {
   },
   resolution: {
     label: "Time to resolve",
-    how: "From the first message until it was resolved, nights and weekends included. Half were within the median, and 9 in 10 within the second time. Unresolved ones are left out.",
+    how: "From the first message until it was resolved, nights and weekends included. One that resolved itself counts until its last message. Half were within the median, and 9 in 10 within the second time. Unresolved ones are left out.",
   },
   ratings: {
     label: "Ratings",

@@ -23,6 +23,8 @@ import {
 } from "lucide-react";
 import { type ComponentType, lazy } from "react";
 import type { Site } from "../api/types";
+import { SiteAssignment } from "../assignment/SiteAssignment";
+import { SiteResolving } from "../assignment/SiteResolving";
 import { SiteChannels } from "../channels/SiteChannels";
 import { ChecklistPage } from "../checklist/ChecklistPage";
 import { SiteKnowledge } from "../knowledge/SiteKnowledge";
@@ -140,7 +142,7 @@ const GROUPS: Record<string, SitePage[]> = {
       icon: Clock,
       lead: "When the team answers, and who gets a conversation that waits.",
       keywords: "opening availability routing round robin",
-      cards: [SiteHours],
+      cards: [SiteHours, SiteAssignment],
     },
     {
       path: "ratings",
@@ -148,7 +150,7 @@ const GROUPS: Record<string, SitePage[]> = {
       icon: CircleCheckBig,
       lead: "How a conversation ends, and when its visitor is asked whether it helped.",
       keywords: "idle close satisfaction csat",
-      cards: [SiteRatings],
+      cards: [SiteResolving, SiteRatings],
     },
     {
       path: "replies",
