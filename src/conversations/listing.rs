@@ -289,7 +289,7 @@ impl Listing<'_> {
             require_priority(&mut conditions, priority);
         }
         if tier.has_rare_tag {
-            conditions.require_if_some(&format!("c.id IN ({})", tags::HOLDERS), &self.filter.tag);
+            conditions.require_if_some(tags::IS_HOLDER, &self.filter.tag);
         }
         conditions
     }
@@ -333,8 +333,10 @@ impl Listing<'_> {
         } else {
             format!("c.{time}")
         };
+        let way = if tier.has_rare_tag { tags::BY_WAY_OF_TAG } else { "" };
         let sql = format!(
-            "SELECT c.id, c.{time} FROM conversations c {} ORDER BY {order} {direction}, c.id {direction} LIMIT {limit}",
+            "SELECT c.id, c.{time} FROM {way} conversations c {}
+             ORDER BY {order} {direction}, c.id {direction} LIMIT {limit}",
             conditions.sql()
         );
         self.tx.all(&sql, &conditions.params, |row| {

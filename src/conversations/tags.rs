@@ -123,10 +123,14 @@ pub fn is_on(column: &str) -> String {
     )
 }
 
-/// A query that takes a [`Folded`], for the conversations that have that tag.
-pub(super) const HOLDERS: &str =
-    "SELECT l.conversation_id FROM tags g JOIN conversation_tags l ON l.tag_id = g.id WHERE g.folded = ?";
+/// Stands before `conversations c` in a `FROM`, with [`IS_HOLDER`] among the conditions. SQLite keeps this order of tables.
+pub(super) const BY_WAY_OF_TAG: &str = "tags wanted CROSS JOIN conversation_tags held CROSS JOIN";
+/// Takes a [`Folded`].
+pub(super) const IS_HOLDER: &str = "wanted.folded = ? AND held.tag_id = wanted.id AND c.id = held.conversation_id";
 
 pub(super) fn is_rare(tx: &Tx, name: &Folded) -> Result<bool> {
-    Ok(!tx.exists(&format!("{HOLDERS}1 LIMIT 1 OFFSET {FEW}"), &[name])?)
+    let sql = format!(
+        "SELECT 1 FROM tags g JOIN conversation_tags l ON l.tag_id = g.id WHERE g.folded = ?1 LIMIT 1 OFFSET {FEW}"
+    );
+    Ok(!tx.exists(&sql, &[name])?)
 }

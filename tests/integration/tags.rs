@@ -109,7 +109,7 @@ async fn a_team_sorts_finds_and_counts_its_conversations() {
     }
     assert_eq!(report("tag=billing").await["totals"]["ratings"]["helped"], 0);
     let csv = admin.request("GET", &server.site_path("/report/export?table=tags")).send().await.unwrap();
-    assert!(csv.text().await.unwrap().contains("\n'=refund,4,1,"));
+    assert!(csv.text().await.unwrap().contains(r#""'=refund","4","1","#));
 
     // An admin renames and removes, and every list follows.
     let billing = server.site_path(&format!("/tags/{}", text(&admin.items("/tags").await[0]["id"])));

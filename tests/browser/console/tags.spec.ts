@@ -18,19 +18,19 @@ test("a member tags a conversation and makes it urgent, which the team sees and 
   await button(sidebar(desk), "Add tag").click();
   await choose(desk, "billing");
   await desk.keyboard.press("t");
-  await choose(desk, "bill");
+  await choose(desk, "vip");
   await desk.keyboard.press("Shift+P");
   await choose(desk, "Urgent");
-  await expect(rows(desk)).toHaveText([/charged twice.*Urgent.*bill.*billing/, /I was first/]);
-  await button(sidebar(desk), "Remove the tag bill").click();
-  await expect(thread(desk)).toContainText("Mia removed the tag “bill”");
+  await expect(rows(desk)).toHaveText([/charged twice.*Urgent.*billing.*vip/, /I was first/]);
+  await button(sidebar(desk), "Remove the tag vip").click();
+  await expect(thread(desk)).toContainText("Mia removed the tag “vip”");
   await desk.getByLabel("Filter by tag").selectOption("billing");
   await expect(rows(desk)).toHaveText([/charged twice/]);
   await expectAccessible(desk);
 
   await reply(desk, "I am on it");
   await expect(second.thread).toContainText("I am on it");
-  await expect(second.thread).not.toContainText(/bill|urgent/i);
+  await expect(second.thread).not.toContainText(/billing|vip|urgent/i);
 
   await open(`/sites/${site.key}/tags`);
   await button(page, "Rename billing").click();
