@@ -1,5 +1,5 @@
 import { expectAccessible } from "../support/accessibility";
-import { button, choose, command, expect, list, test } from "./fixtures";
+import { button, choose, expect, list, test } from "./fixtures";
 
 const link = (page, name: string) => page.getByRole("link", { name, exact: true });
 const inbox = (page) => page.getByRole("link", { name: /^Inbox/ });
@@ -29,8 +29,12 @@ test("one picker chooses the site for the inbox, the site's pages and the audit 
     await inbox(page).click();
     await expect(picker(page)).toHaveAccessibleName("Site: All sites");
     await expect(question).toBeVisible();
-    await command(page, "Wording");
-    await expect(page).toHaveURL(new RegExp(`/sites/${bakery.key}/wording$`));
+    await page.keyboard.press("ControlOrMeta+k");
+    await choose(page, "retention", "Privacy");
+    await expect(page).toHaveURL(new RegExp(`/sites/${bakery.key}/privacy$`));
+    await link(page, "Reports").click();
+    await expect(page).toHaveURL(new RegExp(`/sites/${bakery.key}/reports$`));
+    await expect(link(page, "Reports")).toHaveAttribute("aria-current", "page");
   });
 
   await test.step("a site picked in the inbox holds everywhere, and after a reload", async () => {
@@ -40,6 +44,7 @@ test("one picker chooses the site for the inbox, the site's pages and the audit 
     await pickSite(page, "Navigated bakery");
     await page.reload();
     await expect(list(page)).toContainText("No open conversations");
+    await expect(link(page, "Finish setting up Navigated bakery")).toBeVisible();
     await link(page, "Audit").click();
     await expect(page).toHaveURL(new RegExp(`/audit\\?site=${bakery.key}$`));
     await picker(page).click();
@@ -66,11 +71,18 @@ test("a member with one site has no picker, and only their own pages", async ({ 
   const pages = page.getByRole("navigation", { name: "Site" }).getByRole("link");
   await expect(pages).toHaveText(["Install", "Replies", "Visitors"]);
   await expect(picker(page)).toHaveCount(0);
+  await expect(link(page, "Reports")).toHaveCount(0);
+  await page.goto(`${server.url}/sites/${site.key}/reports`);
+  await expect(page.getByText("This page is for admins")).toBeVisible();
   await page.goto(`${server.url}/sites/${site.key}/identity`);
   await expect(page.getByText("This page is for admins")).toBeVisible();
 });
 
-test("a phone shows a section's list or one of its pages", async ({ page, open, site }) => {
+test("a phone shows a section's list or one of its pages, and folds unused filters away", async ({
+  page,
+  open,
+  site,
+}) => {
   await page.setViewportSize({ width: 375, height: 667 });
   await open(`/sites/${site.key}`);
   await link(page, "Privacy").click();
@@ -79,4 +91,11 @@ test("a phone shows a section's list or one of its pages", async ({ page, open, 
   await link(page, site.name).click();
   await link(page, "Flow").click();
   await expect(button(page, "Publish")).toBeInViewport();
+
+  await link(page, "Audit").click();
+  await expect(page.getByLabel("Outcome")).toBeHidden();
+  await button(page, "More filters").click();
+  await page.getByLabel("Outcome").selectOption("refused");
+  await page.reload();
+  await expect(page.getByLabel("Outcome")).toBeVisible();
 });

@@ -5,6 +5,7 @@ import { removedMembersQuery } from "../audit/queries";
 import { CHANNEL_NAMES } from "../channels/marks";
 import { PRIORITY_OPTIONS } from "../tags/priority";
 import { useTagNames } from "../tags/queries";
+import { FilterRow } from "../ui/FilterRow";
 import { SelectField, TextField } from "../ui/Form";
 import { PERIODS, type View } from "./view";
 
@@ -47,7 +48,11 @@ export function Filters({ site, view: { period, selection, timeZone, change } }:
   }
 
   return (
-    <search className="report-filters" aria-label="Filters">
+    <FilterRow
+      inUse={
+        period === "custom" || Boolean(selection.member || selection.channel || selection.tag || selection.priority)
+      }
+    >
       <SelectField
         label="Period"
         value={period}
@@ -73,6 +78,6 @@ export function Filters({ site, view: { period, selection, timeZone, change } }:
       {select("channel", "Channel", Object.entries(CHANNEL_NAMES))}
       {tags.length > 0 && select("tag", "Tag", tags)}
       {select("priority", "Priority", PRIORITY_OPTIONS)}
-    </search>
+    </FilterRow>
   );
 }
