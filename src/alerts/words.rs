@@ -84,7 +84,7 @@ pub fn test(member: &MemberId) -> Alert {
         tag: "test".into(),
         title: headline(AlertKind::Test).into(),
         body: "This is a test from Pagehand.".into(),
-        path: "/settings/account".into(),
+        path: "/settings/alerts".into(),
         member: member.clone(),
         site: None,
         conversation: None,

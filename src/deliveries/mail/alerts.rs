@@ -63,7 +63,7 @@ pub fn write(tx: &Tx, site: &SiteKey, wait: Duration, public_url: &str) -> Resul
             subject.clone(),
             waiting.iter().take(LISTED).map(passage).collect(),
             Link { label: "Open the inbox".into(), url: format!("{public_url}/inbox") },
-            "You can turn these e-mails off in the console, under Settings, Account.",
+            "You can turn these e-mails off in the console, under Settings, Alerts.",
         );
         enqueue(tx, Mail::Alert { letter }, None)?;
     }

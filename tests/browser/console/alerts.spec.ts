@@ -64,7 +64,7 @@ test("two tabs and a push make one sound and one notification, which goes once i
   await expect(page).toHaveTitle("Inbox · Pagehand");
   await visitor.say("In plain sight");
   await expect(page).toHaveTitle(/^\(1\)/);
-  await command(page, "Account");
+  await command(page, "Alerts");
   await page.getByLabel("Play a sound").uncheck();
   await setInFront(page, false);
   await visitor.say("Still mine");
@@ -91,7 +91,7 @@ test("a closed console is pushed an approval, opens at it through a sign-in, and
   const { installabilityErrors } = await devtools.send("Page.getInstallabilityErrors");
   expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
 
-  await page.goto(`${server.url}/settings/account`);
+  await page.goto(`${server.url}/settings/alerts`);
   await page.getByLabel("Notify me while the console is closed").check();
   const devices = page.getByRole("region", { name: "Your devices" });
   await expect(devices).toContainText("This device");

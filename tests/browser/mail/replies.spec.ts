@@ -145,7 +145,7 @@ test("with no mail server, nothing offers e-mail", async ({ page, open, configur
   await expect(visitor.page.getByText("Our team is away. We are back")).toBeVisible();
   await expect(addressField(visitor)).toBeHidden();
 
-  await open("/settings/account");
+  await open("/settings/alerts");
   await expect(page.getByLabel("Play a sound")).toBeVisible();
   await expect(page.getByLabel("E-mail me")).toHaveCount(0);
   await open(`/sites/${site.key}/channels`);

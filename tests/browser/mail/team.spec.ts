@@ -15,9 +15,9 @@ test("members who want it are mailed about the chats that stay unanswered", asyn
   await configure();
   const quiet = await newMember("Member One");
   await quiet.page.getByRole("link", { name: "Settings" }).click();
-  await quiet.page.getByRole("link", { name: "Account" }).click();
+  await quiet.page.getByRole("link", { name: "Alerts" }).click();
   const saved = quiet.page.waitForResponse((response) => response.request().method() === "PATCH");
-  await quiet.page.getByLabel("E-mail me when a chat stays unanswered").uncheck();
+  await quiet.page.getByLabel("E-mail me when a conversation stays unanswered").uncheck();
   await saved;
   const keen = await newMember("Member Two");
 

@@ -14,7 +14,7 @@ export function NotificationOffer() {
     <div className="alerts-offer">
       <Failure error={error} />
       {needsHomeScreen ? (
-        <Link className="button quiet small" href="/settings/account">
+        <Link className="button quiet small" href="/settings/alerts">
           <Bell /> Get alerts on this device
         </Link>
       ) : (

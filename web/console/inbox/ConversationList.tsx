@@ -7,12 +7,14 @@ import { NotificationOffer } from "../alerts/NotificationOffer";
 import { sitesQuery } from "../api/accounts";
 import { approvalsQuery } from "../calls/approvals";
 import { callerName } from "../calls/status";
+import { SetUpLink } from "../checklist/SetUpLink";
 import { useCommands } from "../commands/commands";
 import { Outcome } from "../selection/Outcome";
 import { SelectionBar } from "../selection/SelectionBar";
 import { useSelection } from "../selection/useSelection";
 import { useSelectionKeys } from "../selection/useSelectionKeys";
 import { useIsAdmin } from "../session/session";
+import { useChosenSite } from "../sites/chosen";
 import { Empty, Loaded, LoadMore } from "../ui/states";
 import { useSettled } from "../ui/words";
 import { ConversationRow, linkTo } from "./ConversationRow";
@@ -123,6 +125,7 @@ const NONE_IN_VIEW = {
 function NoConversations({ filter, noSites }: { filter: ListFilter; noSites: boolean }) {
   const { q, status, view, tag, priority } = filter;
   const isAdmin = useIsAdmin();
+  const { site } = useChosenSite();
   if (noSites) {
     return (
       <Empty icon={Inbox} title="No sites yet">
@@ -155,6 +158,7 @@ function NoConversations({ filter, noSites }: { filter: ListFilter; noSites: boo
   return (
     <Empty icon={Inbox} title={`No ${status} conversations${view ? " here" : ""}`}>
       {view ? NONE_IN_VIEW[view] : status === "open" && "A conversation appears here as soon as a visitor writes."}
+      {site && !view && status === "open" && <SetUpLink key={site.key} site={site} />}
     </Empty>
   );
 }

@@ -1,10 +1,10 @@
-import { AlertsSettings } from "../alerts/AlertsSettings";
+import { Bell } from "lucide-react";
+import { Link } from "wouter";
 import { useSingleKeys } from "../commands/commands";
 import { useSession } from "../session/session";
 import { SsoAccountCard } from "../sso/SsoAccountCard";
 import { SecondFactor } from "../totp/SecondFactor";
 import { CheckField } from "../ui/Form";
-import { Keys } from "../ui/keys";
 import { PageHeader } from "../ui/PageHeader";
 import { Password } from "./Password";
 import { Section } from "./parts";
@@ -15,20 +15,16 @@ export function AccountPage() {
   const [singleKeys, setSingleKeys] = useSingleKeys();
   return (
     <>
-      <PageHeader title="Your account" lead={`Signed in as ${member.name}, ${member.email}.`} />
-      <AlertsSettings />
+      <PageHeader title="Your account" lead={`Signed in as ${member.name}, ${member.email}.`}>
+        <Link className="button" href="/settings/alerts">
+          <Bell /> Choose your alerts
+        </Link>
+      </PageHeader>
       <Password />
       <SsoAccountCard />
       <SecondFactor />
       <Sessions />
-      <Section
-        title="Keyboard"
-        lead={
-          <>
-            <Keys keys="Mod+K" /> lists every command with its shortcut.
-          </>
-        }
-      >
+      <Section title="Keyboard" lead="Ctrl + K, or ⌘ K on a Mac, lists every command with its shortcut.">
         <CheckField
           label="Single-key shortcuts"
           hint="They work while you are not typing in a field. Turn them off if you use speech input."

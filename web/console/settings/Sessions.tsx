@@ -87,7 +87,7 @@ function Row({ session, onEnd }: { session: MemberSession; onEnd: () => void }) 
         )}
       </div>
       {current ? (
-        <Badge tone="accent">This one</Badge>
+        <Badge tone="accent">This device</Badge>
       ) : (
         <Button small aria-label={`End the session in ${name}`} onClick={onEnd}>
           End

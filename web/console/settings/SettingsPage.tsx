@@ -1,7 +1,8 @@
 import "./settings.css";
-import { Cpu, Globe, History, KeyRound, LockKeyhole, LogIn, Mail, UserRound, UsersRound } from "lucide-react";
+import { Bell, Cpu, Globe, History, KeyRound, LockKeyhole, LogIn, Mail, UserRound, UsersRound } from "lucide-react";
 import type { ComponentType } from "react";
 import { Redirect } from "wouter";
+import { AlertsPage } from "../alerts/AlertsPage";
 import { MailPage } from "../mail/MailPage";
 import { ModelsPage } from "../models/ModelsPage";
 import { useIsAdmin } from "../session/session";
@@ -51,8 +52,15 @@ const GROUPS: Record<string, Page[]> = {
       path: "account",
       label: "Account",
       icon: UserRound,
-      keywords: "alerts notifications push password second factor 2fa sessions shortcuts",
+      keywords: "password second factor 2fa sessions shortcuts",
       component: AccountPage,
+    },
+    {
+      path: "alerts",
+      label: "Alerts",
+      icon: Bell,
+      keywords: "notifications push sound phone install app",
+      component: AlertsPage,
     },
     { path: "tokens", label: "Tokens", icon: KeyRound, keywords: "api mcp", component: TokensPage },
   ],

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, CircleDot, Coffee, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
+import { Bell, Check, CircleDot, Coffee, LogOut, Monitor, Moon, Sun, UserRound } from "lucide-react";
 import { DropdownMenu as Menu } from "radix-ui";
 import { useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Link } from "wouter";
 import { api, body } from "../api/client";
 import { useCommands } from "../commands/commands";
 import { useActs } from "../sending/store";
@@ -32,7 +32,6 @@ export function AccountMenu() {
   const hasUnsent = useActs().some(({ state }) => state === "unsent" || state === "failed");
   const [asking, setAsking] = useState(false);
   const preferences = usePreferences();
-  const [, _navigate] = useLocation();
   const setAway = (away: boolean) => preferences.mutate({ away });
   const group = "You";
   useCommands([
@@ -90,6 +89,11 @@ export function AccountMenu() {
         <Menu.Item className="menu-item" asChild>
           <Link href="/settings/account">
             <UserRound /> Your account
+          </Link>
+        </Menu.Item>
+        <Menu.Item className="menu-item" asChild>
+          <Link href="/settings/alerts">
+            <Bell /> Your alerts
           </Link>
         </Menu.Item>
         <Menu.Item

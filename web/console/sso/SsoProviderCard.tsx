@@ -87,7 +87,7 @@ function Provider({ provider, url, onEdit }: { provider: SsoProvider; url: strin
           Check
         </Button>
         <Button icon={Pencil} onClick={edit}>
-          Change
+          Edit
         </Button>
         <Button icon={Trash2} onClick={() => setRemoving(true)}>
           Remove
@@ -117,7 +117,7 @@ function ProviderDialog({ provider, redirect_url, onClose }: SsoSettings & { onC
   }
 
   return (
-    <Dialog title={provider ? "Change the provider" : "Add a provider"} onClose={onClose}>
+    <Dialog title={provider ? "Edit the provider" : "Add a provider"} onClose={onClose}>
       <CreateForm
         draft="sso"
         secret
@@ -136,7 +136,7 @@ function ProviderDialog({ provider, redirect_url, onClose }: SsoSettings & { onC
               <Copyable label="Redirect URI" text={redirect_url} />
               <TextField
                 {...fields.text("name")}
-                hint={`The sign-in page says "Continue with ${fields.values.name.trim() || "…"}".`}
+                hint={`The sign-in page says “Continue with ${fields.values.name.trim() || "…"}”.`}
                 maxLength={40}
                 required
               />

@@ -6,6 +6,7 @@ import { api, body } from "../api/client";
 import { usePreferences, useSession } from "../session/session";
 import { Section } from "../settings/parts";
 import { CheckField } from "../ui/Form";
+import { PageHeader } from "../ui/PageHeader";
 import { Failure, Loaded, Notice } from "../ui/states";
 import { Devices } from "./Devices";
 import { alertsQuery, type Choices } from "./queries";
@@ -19,12 +20,13 @@ const KINDS: [keyof Choices, string][] = [
   ["approval", "A call needs my approval"],
 ];
 
-export function AlertsSettings() {
+export function AlertsPage() {
   const query = useQuery(alertsQuery);
   const { data } = query;
   return (
     <>
-      <Section title="Alerts" lead="What you are told of, on all your devices.">
+      <PageHeader title="Alerts" lead="How Pagehand tells you that you are needed, at your desk or on your phone." />
+      <Section title="When to alert you" lead="This holds on all your devices.">
         <Loaded query={query}>
           {({ choices }) =>
             KINDS.map(([name, label]) => <Choice key={name} name={name} label={label} choices={choices} />)
@@ -97,7 +99,7 @@ function UnansweredMail() {
     mail && (
       <>
         <CheckField
-          label="E-mail me when a chat stays unanswered"
+          label="E-mail me when a conversation stays unanswered"
           checked={wanted ?? member.mail_unanswered}
           onChange={({ target: { checked } }) => {
             setWanted(checked);
