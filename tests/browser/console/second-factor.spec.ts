@@ -73,7 +73,7 @@ test("a team turns on a second factor, signs in with it, and gets over a lost ph
   await phone.getByLabel("Code").fill(app.generate({ timestamp: Date.now() + 30_000 }));
   await button(phone, "Sign in").click();
   const sessions = phone.getByRole("region", { name: "Sessions" }).getByRole("listitem");
-  await expect(sessions).toHaveText([/Chrome on .*This one/, /Last used/]);
+  await expect(sessions).toHaveText([/Chrome on .*This device/, /Last used/]);
   await sessions.getByRole("button").click();
   await button(phone, "End session").click();
   await expect(sessions).toHaveCount(1);

@@ -87,7 +87,7 @@ function Provider({ provider, url, onEdit }: { provider: SsoProvider; url: strin
           Check
         </Button>
         <Button icon={Pencil} onClick={edit}>
-          Edit
+          Change
         </Button>
         <Button icon={Trash2} onClick={() => setRemoving(true)}>
           Remove
@@ -117,7 +117,7 @@ function ProviderDialog({ provider, redirect_url, onClose }: SsoSettings & { onC
   }
 
   return (
-    <Dialog title={provider ? "Edit the provider" : "Add a provider"} onClose={onClose}>
+    <Dialog title={provider ? "Change the provider" : "Add a provider"} onClose={onClose}>
       <CreateForm
         draft="sso"
         secret
