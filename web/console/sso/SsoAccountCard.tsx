@@ -61,6 +61,7 @@ function ConnectDialog({ name, onClose }: { name: string; onClose: () => void })
             name="password"
             type="password"
             autoComplete="current-password"
+            hint={`Unless the account has ${member.email} as its verified address, a new password disconnects it.`}
             required
           />
         )}

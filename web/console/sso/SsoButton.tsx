@@ -7,7 +7,7 @@ import { Failure } from "../ui/states";
 import { ssoNameQuery } from "./queries";
 import { here, leaveToSignIn } from "./trip";
 
-/** Stands under a form that takes a password, so that nothing moves when it appears. */
+/** Stands under a form that takes a password. With no provider, it shows nothing. */
 export function SsoButton({ invitation }: { invitation?: string }) {
   const name = useQuery(ssoNameQuery).data;
   const leaving = useSubmit(() => leaveToSignIn({ back: invitation ? "/inbox" : here(), invitation }));
