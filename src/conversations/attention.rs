@@ -43,14 +43,13 @@ pub struct Need {
     pub created_at: Timestamp,
 }
 
-#[allow(dead_code)]
-pub fn mention(tx: &Tx, conversation: &Standing, note: &Entry, named: &MemberId) -> Result<()> {
+pub(super) fn mention(tx: &Tx, conversation: &Standing, note: &Entry, named: &MemberId) -> Result<()> {
     record(tx, conversation, note.seq, Reason::Mention, Some(named), note.member.as_ref())
 }
 
-/// `by` is the member who made the call in the console, and so has it before their eyes.
-pub fn approval(tx: &Tx, conversation: &Standing, seq: i64, by: Option<&MemberId>) -> Result<()> {
-    record(tx, conversation, seq, Reason::Approval, None, by)
+/// It is nobody's own act: an approver's call needs approval only if a program made it with their token.
+pub fn approval(tx: &Tx, conversation: &Standing, seq: i64) -> Result<()> {
+    record(tx, conversation, seq, Reason::Approval, None, None)
 }
 
 /// Once the conversation has its new assignee.

@@ -1,6 +1,6 @@
 //! `@` in a member's note names a colleague. The text alone decides whom, so it is the same through every door.
 
-use super::standing::Standing;
+use super::{attention, standing::Standing};
 use crate::{
     accounts::members,
     db::Tx,
@@ -59,6 +59,7 @@ pub(super) fn record(tx: &Tx, conversation: &Standing, note: &Entry) -> Result<(
              DO UPDATE SET seq = excluded.seq, created_at = excluded.created_at, unread = 1",
             &[&conversation.id, member, &note.seq, &note.created_at],
         )?;
+        attention::mention(tx, conversation, note, member)?;
     }
     Ok(())
 }

@@ -152,7 +152,9 @@ async fn a_consoles_socket_neither_hears_nor_speaks_on_another_site() {
     }
     live.expect("typing").await;
     theirs.round_trip().await;
-    let is_theirs = |frame: &Value| frame["conversation"] == own.conversation || frame["site"] == own_site;
+    let is_theirs = |frame: &Value| {
+        frame["conversation"] == own.conversation || frame["site"] == own_site || frame["alert"]["site"] == own_site
+    };
     assert!(live.unread.iter().all(|frame| is_theirs(frame) || frame["type"] == "resync"), "{:?}", live.unread);
     assert!(theirs.unread.iter().all(|frame| frame["type"] != "typing"));
 }

@@ -236,9 +236,10 @@ async fn a_job_that_fails_shows_why_and_starts_again() {
     let server = Server::start().await;
     let page = server.visitor(json!([])).await;
     server.sql("ALTER TABLE conversations RENAME COLUMN snoozed_until TO misplaced");
-    let failed = async || server.admin.items("/jobs").await.into_iter().find(|job| job["last_error"].is_string());
-    let job = eventually("a job has failed", failed).await;
-    assert!(job["name"] == "snoozes" && text(&job["last_error"]).contains("snoozed_until"), "{job}");
+    let has_failed = |job: &Value| job["name"] == "snoozes" && job["last_error"].is_string();
+    let job =
+        eventually("it has failed", async || server.admin.items("/jobs").await.into_iter().find(has_failed)).await;
+    assert!(text(&job["last_error"]).contains("snoozed_until"), "{job}");
 
     server.sql(
         "ALTER TABLE conversations RENAME COLUMN misplaced TO snoozed_until;

@@ -17,7 +17,7 @@ use crate::{
     db::{Lock, Param, Tx},
     error::{Error, Kind, Result},
     pages::catalogue,
-    protocol::{Call, CallStatus, CallerKind, PageId, limits},
+    protocol::{Call, CallStatus, PageId, limits},
 };
 
 pub enum Recorded {
@@ -120,8 +120,7 @@ fn write_if_unchanged(
     };
     ongoing.entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
     if let Some(entry) = ongoing.entry.as_ref().filter(|_| ongoing.call.approval.is_some()) {
-        let at_console = caller.member().filter(|_| ongoing.call.caller == CallerKind::Member);
-        attention::approval(tx, conversation, entry.seq, at_console.map(|member| &member.id))?;
+        attention::approval(tx, conversation, entry.seq)?;
     }
     // Only now is the conversation locked.
     if let Some(holder) = holder.filter(|_| ongoing.entry.is_some() && ongoing.grant.is_some()) {

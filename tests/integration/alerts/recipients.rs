@@ -70,7 +70,7 @@ async fn each_member_hears_once_of_what_concerns_them() {
 
     team.assign(&page, &admin_id).await;
     admin.console.post(&page.path("/join"), json!({})).await;
-    set_policy(server, "refund", json!({"approvers": [admin_id, ann_id]})).await;
+    set_policy(server, "refund", json!({"approvers": [ann_id]})).await;
     let refund = json!({"name": "refund", "wait": false});
     let call = admin.console.post(&page.path("/calls"), refund.clone()).await;
     let push = ann.await_push().await;
@@ -78,9 +78,20 @@ async fn each_member_hears_once_of_what_concerns_them() {
     assert!((1..=300).contains(&text(&push["headers"]["ttl"]).parse::<u32>().unwrap()), "{push}");
     team.expect(&[], &[]).await;
     // A program's call needs its token's owner too.
+    set_policy(server, "refund", json!({"approvers": [admin_id, ann_id]})).await;
     team.choose(json!({"approval": false})).await;
     server.admin.post(&page.path("/calls"), refund).await;
     assert!(text(&admin.await_push().await["alert"]["body"]).ends_with(" (API) wants to run refund."));
+    team.expect(&[], &[]).await;
+
+    let note = json!({"text": "@Ann, look at this with @Outsider", "note": true});
+    let seq = admin.console.post(&page.path("/messages"), note.clone()).await["seq"].clone();
+    let mention = ann.await_push().await["alert"].clone();
+    assert!(mention["kind"] == "mention" && mention["body"] == note["text"], "{mention}");
+    assert_eq!(mention["path"], format!("/inbox/{}?entry={seq}", page.conversation));
+    team.choose(json!({"mention": false, "assignment": false})).await;
+    admin.console.post(&page.path("/messages"), note).await;
+    team.assign(&page, &ann_id).await;
     team.expect(&[], &[]).await;
 
     team.choose(json!({"preview": false})).await;
