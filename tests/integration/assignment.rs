@@ -101,9 +101,11 @@ async fn what_a_member_leaves_unanswered_goes_back_to_the_queue() {
         pages.push(server.visitor(json!([])).await);
     }
     let [untouched, joined, answered, followed_up, shared, by_hand] = [0, 1, 2, 3, 4, 5];
-    server.admin.post(&pages[by_hand].path("/assign"), json!({"member": ann.id})).await;
     assign_in_turn(&server, 10, json!({})).await;
     expect_assignees(&server, &pages, "Ann Ann Ann Ann Ann Ann").await;
+    for member in [&text(&server.admin.get("/session").await["member"]["id"]), &ann.id] {
+        server.admin.post(&pages[by_hand].path("/assign"), json!({"member": member})).await;
+    }
     ann.api.post(&pages[joined].path("/join"), json!({})).await;
     server.admin.post(&pages[shared].path("/join"), json!({})).await;
     for page in [answered, followed_up] {
