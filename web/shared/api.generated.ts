@@ -5400,14 +5400,14 @@ export interface components {
                 sites: components["schemas"]["SiteKey"][];
                 /** @description Until they have accepted their invitation, this and `has_sso` are both false. */
                 has_password: boolean;
+                /** @description They have connected an account for single sign-on. */
+                has_sso: boolean;
                 /** @description Whether they have a second factor. */
                 has_totp: boolean;
                 /** @description They have said that they cannot take chats. */
                 away: boolean;
                 /** @description Whether they are mailed when a chat stays unanswered. */
                 mail_unanswered: boolean;
-                /** @description They have connected an account for single sign-on. */
-                has_sso: boolean;
             }[];
             /** @description Pass it as `cursor` to read on. Null at the end. */
             next_cursor: string | null;
@@ -5913,14 +5913,14 @@ export interface components {
             sites: components["schemas"]["SiteKey"][];
             /** @description Until they have accepted their invitation, this and `has_sso` are both false. */
             has_password: boolean;
+            /** @description They have connected an account for single sign-on. */
+            has_sso: boolean;
             /** @description Whether they have a second factor. */
             has_totp: boolean;
             /** @description They have said that they cannot take chats. */
             away: boolean;
             /** @description Whether they are mailed when a chat stays unanswered. */
             mail_unanswered: boolean;
-            /** @description They have connected an account for single sign-on. */
-            has_sso: boolean;
         };
         MemberChanges: {
             name?: string | null;
@@ -7339,7 +7339,7 @@ export interface components {
             code?: string | null;
         };
         /** @enum {string} */
-        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "alerts" | "jobs" | "warnings" | "availability";
+        Subject: "settings" | "credentials" | "flow" | "runs" | "unanswered" | "scenarios" | "functions" | "sources" | "tags" | "saved_views" | "visitors" | "deliveries" | "channels" | "vectors" | "spending" | "alerts" | "availability" | "jobs" | "warnings";
         SuggestedCall: {
             /** @description As the page declared it. */
             name: string;
