@@ -92,6 +92,7 @@ pub async fn sign_in(
             return Ok(Err(Error { kind, ..refusal }));
         }
         redeem(tx, &member)?;
+        totp::remove_lapsed_offers(tx)?;
         welcome(tx, &services, &sessions::start(tx, &member.id, way, whence)?).map(Ok)
     };
     let signed_in = app.db.write(Lock::Team, admit).await??;

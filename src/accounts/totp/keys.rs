@@ -47,11 +47,15 @@ pub(super) fn create_offered(tx: &Tx, vault: &Vault, member: &Member) -> Result<
 pub(super) fn put_in_use(tx: &Tx, vault: &Vault, member: &Member, key: &Key) -> Result<()> {
     let label = format!("The second factor of {}", member.email);
     vault.put(tx, Slot { name: &name_in_use(&member.id), label: &label, site: None }, &key.to_base32())?;
-    secrets::remove(tx, &name_offered(&member.id))
+    remove_offered(tx, &member.id)
 }
 
 pub(super) fn remove(tx: &Tx, member: &MemberId) -> Result<()> {
     secrets::remove(tx, &name_in_use(member))?;
+    remove_offered(tx, member)
+}
+
+pub(super) fn remove_offered(tx: &Tx, member: &MemberId) -> Result<()> {
     secrets::remove(tx, &name_offered(member))
 }
 

@@ -54,6 +54,14 @@ fn offered(tx: &Tx, vault: &Vault, member: &MemberId, asker: &str) -> Result<Opt
     keys::offered(tx, vault, member)
 }
 
+/// Otherwise they would stay in the vault for good, and be named in its warning if it lost its key.
+pub fn remove_lapsed_offers(tx: &Tx) -> Result<()> {
+    let sql = "UPDATE totp_states SET offered_to = NULL WHERE offered_to IS NOT NULL AND offered_until <= ?1
+               RETURNING member_id";
+    let members: Vec<MemberId> = tx.all(sql, &[&Timestamp::now()], |row| row.get("member_id"))?;
+    members.iter().try_for_each(|member| keys::remove_offered(tx, member))
+}
+
 /// Puts the offered key in use, in place of any other, and returns new recovery codes. The member's other sessions end,
 /// since they began without it.
 pub fn confirm(

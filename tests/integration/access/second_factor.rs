@@ -131,6 +131,14 @@ async fn every_way_in_needs_a_code_which_works_once_and_cannot_be_guessed() {
     assert_eq!(outcome(&console, "POST", "/session/totp", password.clone()).await, "200");
     server.sql("UPDATE sessions SET created_at = 0");
     assert_eq!(outcome(&console, "POST", "/session/totp", password).await, "403 code_required");
+
+    server.sql("UPDATE totp_states SET offered_until = 0, last_step = 0");
+    assert_eq!(
+        outcome(&console, "POST", "/session/totp/confirm", json!({"code": "123456"})).await,
+        "409 no_totp_offer"
+    );
+    assert_eq!(sign_in(&server, ADMIN_EMAIL, &new_app.code(0)).await, "200");
+    assert_eq!(server.place().select("SELECT name FROM secrets WHERE name LIKE 'totp%'").len(), 1);
 }
 
 #[tokio::test]
