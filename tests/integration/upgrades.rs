@@ -150,7 +150,8 @@ async fn format_1_opens_whole_and_a_running_server_outlives_new_columns() {
         assert_eq!(response.text().await.unwrap(), file["contents"]);
     }
     let cookie = format!("pagehand_session={}", text(&fixture.known["session"]));
-    Api::anonymous(&server.url).with_header("cookie", &cookie).get("/session").await;
+    let sessions = Api::anonymous(&server.url).with_header("cookie", &cookie).items("/sessions").await;
+    assert!(sessions.iter().any(|session| session["current"] == true && session["way"].is_null()));
     Api::console(&server.url, ADMIN_EMAIL).await.get("/session").await;
     Api::with_token(&server.url, &text(&fixture.known["read_only_token"])).get("/conversations").await;
     assert_eq!(server.admin.get(&server.site_path("/checklist")).await["dismissed"], true);

@@ -3,6 +3,7 @@ import type { Page } from "@playwright/test";
 import jsQR from "jsqr";
 import { type TOTP, URI } from "otpauth";
 import { expectAccessible } from "../support/accessibility";
+import { Api } from "../support/api";
 import { button, expect, live, signIn, test } from "./fixtures";
 
 /** Reads the QR code from the screen's pixels, as a phone's camera would. */
@@ -83,12 +84,10 @@ test("a team turns on a second factor, signs in with it, and gets over a lost ph
   await expect(button(phone, "Sign in")).toBeVisible();
   await phone.close();
 
-  const link = await page.request.post(
-    `${server.url}/api/v1/members/${(await (await page.request.get(`${server.url}/api/v1/session`)).json()).member.id}/password-link`,
-    { headers: { "X-Pagehand-Console": "1" } },
-  );
+  const api = new Api(server.url, admin.token);
+  const reset = await api.post(`/members/${(await api.get("/session")).member.id}/password-link`);
   await page.context().clearCookies();
-  await page.goto((await link.json()).url);
+  await page.goto(reset.url);
   await page.getByLabel("Password").fill("another long password");
   await button(page, "Save and sign in").click();
   await button(page, "Use a recovery code").click();

@@ -107,6 +107,7 @@ test("an admin invites, edits and removes a member, and lets them reset their pa
 test("a token is shown once, and works until it is revoked", async ({ page, open, server }) => {
   await open("/settings/tokens");
   await button(page, "Create token").click();
+  await page.getByLabel("Expires").selectOption("In 30 days");
   await page.getByLabel("Name").fill("Nightly report");
   await page.keyboard.press("Enter");
   const token = await page.getByRole("group", { name: "Your new token" }).locator("pre").innerText();
@@ -114,7 +115,10 @@ test("a token is shown once, and works until it is revoked", async ({ page, open
   await button(page, "Done").click();
   await expect(page.getByText(token)).toHaveCount(0);
   const program = new Api(server.url, token);
+  const row = page.getByRole("listitem").filter({ hasText: "Nightly report" });
+  await expect(row).toContainText("No use recorded · Expires");
   expect(await program.get("/conversations")).toHaveProperty("items");
+  await expect(row).toContainText("Last used");
 
   await button(page, "Revoke Nightly report").click();
   await button(page, "Revoke token").click();
