@@ -74,11 +74,13 @@ pub fn confirm(
 ) -> Result<Verdict<Vec<String>>> {
     let member = &by.member;
     let key = offered(tx, vault, &member.id, asker)?.ok_or_else(|| {
-        Error::new(
-            Kind::Conflict,
-            "no_totp_offer",
-            "This set-up has expired, or was finished or begun anew elsewhere. Start again.",
-        )
+        let message = match member.has_totp {
+            true => {
+                "This set-up has expired or is already finished. If you were not shown recovery codes, make new ones."
+            }
+            false => "This set-up has expired, or was begun anew elsewhere. Start again.",
+        };
+        Error::new(Kind::Conflict, "no_totp_offer", message)
     })?;
     if let Err(refusal) = codes::check_first(tx, &member.id, key.clone(), code)? {
         return Ok(Err(refusal));
