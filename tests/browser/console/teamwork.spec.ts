@@ -31,6 +31,12 @@ test("several conversations are tagged, assigned and resolved at once, and kept 
     await expect(button(list(page), "Mine 2")).toBeVisible();
     await button(outcome, "Undo").click();
     await expect(button(list(page), "Unassigned 3")).toBeVisible();
+    await keyboard.press("Shift+X");
+    await keyboard.press("Shift+E");
+    await expect(outcome).toContainText("Resolved 3 conversations");
+    await expect(thread(page)).toContainText("resolved the conversation");
+    await keyboard.press("z");
+    await expect(rows(page)).toHaveCount(3);
   });
 
   await test.step("a saved view is on the server, and brings its filters back", async () => {

@@ -12,12 +12,12 @@ import { type Filter, useListFilter } from "./filter";
 import { countsQuery } from "./queries";
 
 const HIGHEST_COUNT = 1_000;
+const shortCount = (count: number) => (count < HIGHEST_COUNT ? count : "999+");
 const VIEWS = [
   { view: undefined, label: "All", command: "Show all open conversations" },
   { view: "mine", label: "Mine", command: "Show mine" },
   { view: "unassigned", label: "Unassigned", command: "Show the unassigned" },
   { view: "ai", label: "Flow", command: "Show those with the flow" },
-  { view: "mentions", label: "Mentions", command: "Show where I was mentioned" },
 ] as const;
 
 const ORDERS = [
@@ -46,6 +46,7 @@ export function ListControls({ search, onSearch, onSelect }: ListControlsProps) 
 
   const savedViews = useSavedViews(filter, show);
   const hasStatus = !search && filter.view !== "mentions";
+  const showMentions = () => show({ ...UNFILTERED, view: "mentions" });
   const group = "Inbox";
   useCommands([
     { group, label: "Search conversations", icon: Search, keys: "/", run: () => searchBox.current?.focus() },
@@ -58,6 +59,7 @@ export function ListControls({ search, onSearch, onSelect }: ListControlsProps) 
         run: () => show({ ...UNFILTERED, status: "open", view }),
       }),
     ),
+    { group, label: "Show my mentions", icon: AtSign, keys: "5", run: showMentions },
     { group, label: "Show the snoozed", icon: AlarmClock, run: () => show({ ...UNFILTERED, status: "snoozed" }) },
     { group, label: "Show the resolved", icon: CircleCheck, run: () => show({ ...UNFILTERED, status: "resolved" }) },
     ...ORDERS.filter(({ order }) => order !== filter.order).map(
@@ -109,23 +111,23 @@ export function ListControls({ search, onSearch, onSelect }: ListControlsProps) 
         {!search && (
           <fieldset className="conversations-views" aria-label="View">
             {VIEWS.map(({ view, label }) => {
-              const count = view && (filter.status === "open" || view === "mentions") ? (counts?.[view] ?? 0) : 0;
+              const count = view && filter.status === "open" ? (counts?.[view] ?? 0) : 0;
               return (
-                <button
-                  key={label}
-                  type="button"
-                  title={view === "mentions" ? label : undefined}
-                  aria-pressed={view === filter.view}
-                  onClick={() => show({ view })}
-                >
-                  {view === "mentions" ? <AtSign role="img" aria-label={label} /> : label}{" "}
-                  {count > 0 && <span>{count < HIGHEST_COUNT ? count : "999+"}</span>}
+                <button key={label} type="button" aria-pressed={view === filter.view} onClick={() => show({ view })}>
+                  {label} {count > 0 && <span>{shortCount(count)}</span>}
                 </button>
               );
             })}
           </fieldset>
         )}
-        {!search && savedViews.row}
+        {!search && (
+          <fieldset className="saved-views" aria-label="Your views">
+            <button type="button" aria-pressed={filter.view === "mentions"} onClick={showMentions}>
+              <AtSign /> Mentions {!!counts?.mentions && <span className="count">{shortCount(counts.mentions)}</span>}
+            </button>
+            {savedViews.chips}
+          </fieldset>
+        )}
         <div className="conversations-options">
           {hasStatus && filter.status === "open" && (
             <select

@@ -17,7 +17,7 @@ const meaning = (filter: Filter) => {
   return JSON.stringify([status, site, view, tag?.toLowerCase(), priority, order]);
 };
 
-/** The member's saved views: the button that saves `filter` as one, and the row that opens them. */
+/** The member's saved views: the button that saves `filter` as one, and the chips that open them. */
 export function useSavedViews(filter: Filter, show: (filter: Partial<Filter>) => void) {
   const views = useQuery(savedViewsQuery).data ?? [];
   const hasOneSite = useQuery(sitesQuery).data?.length === 1;
@@ -51,15 +51,11 @@ export function useSavedViews(filter: Filter, show: (filter: Partial<Filter>) =>
 
   return {
     button: <Button look="quiet" icon={icon} aria-label={label} onClick={edit} />,
-    row: views.length > 0 && (
-      <fieldset className="saved-views" aria-label="Saved views">
-        {views.map((view) => (
-          <button key={view.id} type="button" aria-pressed={matching.includes(view)} onClick={() => open(view)}>
-            <bdi className="truncate">{view.name}</bdi>
-          </button>
-        ))}
-      </fieldset>
-    ),
+    chips: views.map((view) => (
+      <button key={view.id} type="button" aria-pressed={matching.includes(view)} onClick={() => open(view)}>
+        <bdi className="truncate">{view.name}</bdi>
+      </button>
+    )),
     dialog: dialog && (
       <ViewDialog view={dialog.view} views={views} filter={toListFilter(filter)} onClose={() => setDialog(undefined)} />
     ),

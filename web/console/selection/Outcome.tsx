@@ -5,6 +5,7 @@ import { useCommands } from "../commands/commands";
 import { ActButton } from "../sending/ActButton";
 import { UNDO_WITHIN_MS } from "../sending/act";
 import { undoing, useBatch } from "../sending/batches";
+import { useActs } from "../sending/store";
 import { Button } from "../ui/Button";
 
 /** How the latest batch fares, with the way to take it back. Its failures show above the page, as any act's do. */
@@ -17,7 +18,7 @@ export function Outcome() {
   const undo = () => sendBatch("Undid that in", back);
   useCommands([
     back.length > 0 && {
-      group: "Inbox",
+      group: "Selected conversations",
       label: "Undo what was done to the selected",
       icon: Undo2,
       keys: "Z",
@@ -25,12 +26,16 @@ export function Outcome() {
     },
   ]);
 
+  // Z then means that one.
+  const hasResolvedSince = useActs().some(
+    ({ batch, deed, pressedAt }) => !batch && deed.kind === "resolve" && at !== undefined && pressedAt > at,
+  );
   const lapse = useEffectEvent(dismiss);
   useEffect(() => {
     if (!at) return;
-    const timer = setTimeout(lapse, at + UNDO_WITHIN_MS - Date.now());
+    const timer = setTimeout(lapse, hasResolvedSince ? 0 : at + UNDO_WITHIN_MS - Date.now());
     return () => clearTimeout(timer);
-  }, [at]);
+  }, [at, hasResolvedSince]);
 
   if (done === 0 && !isSending) return null;
   const count = done < acts.length ? `${done} of ${acts.length}` : done;

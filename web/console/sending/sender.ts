@@ -15,6 +15,8 @@ const TICK_MS = 500;
 /** After this, an act goes only if the member asks again. A late reply does less harm than a late call or resolve. */
 const MESSAGE_FRESH_MS = 10 * 60_000;
 const FRESH_MS = 30_000;
+/** The last of a batch wait for the others, on a slow connection too. */
+const BATCH_FRESH_MS = 2 * 60_000;
 /** A call's form shows its last outcome for this long. */
 const CALL_KEPT_MS = 60 * 60_000;
 const DONE_KEPT_MS = 60_000;
@@ -85,7 +87,8 @@ function isSpent({ state, deed, batch, pressedAt }: Act): boolean {
 }
 
 const isHeldElsewhere = ({ held }: Act) => held !== undefined && held.tab !== TAB && Date.now() < held.until;
-const isStale = (act: Act) => Date.now() - act.pressedAt > (isMessage(act) ? MESSAGE_FRESH_MS : FRESH_MS);
+const freshMs = (act: Act) => (isMessage(act) ? MESSAGE_FRESH_MS : act.batch ? BATCH_FRESH_MS : FRESH_MS);
+const isStale = (act: Act) => Date.now() - act.pressedAt > freshMs(act);
 
 function consider(act: Act) {
   if (lacksArguments(act)) {

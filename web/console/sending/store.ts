@@ -16,6 +16,9 @@ const secretKey = (act: Act) => `${actKey(act)}.arguments`;
 const ACT_KEY = /^drafts\.[^.]+\.[^.]+\.act\.[^.]+$/;
 
 let acts: Act[] = [];
+/** Each keeps its array until one of its own acts changes, or a batch would draw every row again at each step. */
+let byConversation = new Map<string, Act[]>();
+const NONE: Act[] = [];
 let isCurrent = false;
 onStoredChange(() => {
   isCurrent = false;
@@ -28,21 +31,30 @@ export function allActs(): Act[] {
     .filter((key) => ACT_KEY.test(key))
     .flatMap((key) => readStored<Act | null>(key, null) ?? [])
     .sort((a, b) => a.order - b.order || a.id.localeCompare(b.id));
-  if (stored.length !== acts.length || stored.some((act, index) => act !== acts[index])) acts = stored;
+  acts = unlessSame(stored, acts);
+  const groups = [...Map.groupBy(acts, ({ conversation }) => conversation)];
+  byConversation = new Map(groups.map(([id, own]) => [id, unlessSame(own, byConversation.get(id) ?? NONE)]));
   isCurrent = true;
   return acts;
 }
 
+function unlessSame(now: Act[], before: Act[]): Act[] {
+  return now.length === before.length && now.every((act, index) => act === before[index]) ? before : now;
+}
+
+function actsIn(conversation: string | undefined): Act[] {
+  const all = allActs();
+  return conversation === undefined ? all : (byConversation.get(conversation) ?? NONE);
+}
+
 export function actsOf({ member, conversation }: Owner): Act[] {
-  return allActs().filter((act) => act.member === member && act.conversation === conversation);
+  return actsIn(conversation).filter((act) => act.member === member);
 }
 
 /** The member's acts, in one conversation or in all. */
 export function useActs(conversation?: string): Act[] {
   const { member } = useSession();
-  return useSyncExternalStore(onStoredChange, allActs).filter(
-    (act) => act.member === member.id && (conversation === undefined || act.conversation === conversation),
-  );
+  return useSyncExternalStore(onStoredChange, () => actsIn(conversation)).filter((act) => act.member === member.id);
 }
 
 /** As it is now, unless it has been discarded. */
