@@ -26,7 +26,7 @@ export function AlertsPage() {
   return (
     <>
       <PageHeader title="Alerts" lead="How Pagehand tells you that you are needed, at your desk or on your phone." />
-      <Section title="When to alert you" lead="This holds on all your devices.">
+      <Section title="Alert me when" lead="This holds on all your devices.">
         <Loaded query={query}>
           {({ choices }) =>
             KINDS.map(([name, label]) => <Choice key={name} name={name} label={label} choices={choices} />)

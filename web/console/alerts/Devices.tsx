@@ -36,7 +36,7 @@ function DeviceRow({ device: { id, name, current, created_at, sent_at, error } }
       <div className="settings-row">
         <div>
           <strong>
-            {name} {current && <Badge>This device</Badge>}
+            {name} {current && <Badge tone="accent">This device</Badge>}
           </strong>
           <span className="muted">
             {sent_at ? "Last alert" : "Added"} <Time at={sent_at ?? created_at} format="plan" />

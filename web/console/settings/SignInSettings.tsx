@@ -6,8 +6,8 @@ export function SignInSettings() {
   return (
     <>
       <PageHeader title="Sign-in" lead="How members get into the console. Your own password is under Account." />
-      <TeamRule />
       <SsoProviderCard />
+      <TeamRule />
     </>
   );
 }

@@ -65,7 +65,7 @@ export function SiteHours({ site }: { site: Site }) {
   return (
     <Section
       title="Hours"
-      lead="The team is available within these hours, while one of its members has the console open and is not away."
+      lead="The team is available within these hours, while a member who is not away has the console open, or has chosen to count as available by phone."
     >
       <Loaded query={query}>
         {({ now }) => (

@@ -162,14 +162,7 @@ const GROUPS: Record<string, SitePage[]> = {
       adminCards: [SiteSuggestions],
       forMembers: true,
     },
-    {
-      path: "tags",
-      label: "Tags",
-      icon: Tags,
-      lead: "The words by which the team sorts its conversations.",
-      keywords: "labels topics categories",
-      cards: [SiteTags],
-    },
+    { path: "tags", label: "Tags", icon: Tags, keywords: "labels topics categories", screen: SiteTags },
   ],
   People: [
     {

@@ -4,10 +4,11 @@ import { useState } from "react";
 import { cache } from "../api/cache";
 import { api, body, deletion } from "../api/client";
 import type { Site, Tag } from "../api/types";
-import { ListSection } from "../settings/parts";
 import { Button } from "../ui/Button";
+import { Column } from "../ui/Column";
 import { ConfirmDialog, Dialog } from "../ui/Dialog";
 import { Form, TextField, text } from "../ui/Form";
+import { PageHeader } from "../ui/PageHeader";
 import { Empty, Loaded } from "../ui/states";
 import { TAG_CHARS, tagsQuery } from "./queries";
 
@@ -21,48 +22,50 @@ export function SiteTags({ site: { key } }: { site: Site }) {
   }
 
   return (
-    <ListSection
-      title="This site's tags"
-      lead="Members and flows put these on conversations, to find and count them later. Visitors never see them."
-      actions={
+    <Column>
+      <PageHeader
+        title="Tags"
+        lead="Members and flows put these on conversations, to find and count them later. Visitors never see them."
+      >
         <Button look="primary" icon={Plus} onClick={() => setNaming({})}>
           Add tag
         </Button>
-      }
-    >
-      <Loaded query={useQuery(tagsQuery(key))}>
-        {(tags) =>
-          tags.length === 0 ? (
-            <Empty icon={Tags} title="No tags">
-              Add one here, such as billing or bug, or press Add tag beside a conversation.
-            </Empty>
-          ) : (
-            <ul className="settings-list">
-              {tags.map((tag) => (
-                <li key={tag.id} className="settings-row">
-                  <div>
-                    <strong className="truncate">{tag.name}</strong>
-                  </div>
-                  <span className="settings-row-actions">
-                    <Button
-                      look="quiet"
-                      icon={Pencil}
-                      aria-label={`Rename ${tag.name}`}
-                      onClick={() => setNaming({ tag })}
-                    />
-                    <Button
-                      look="quiet"
-                      icon={Trash2}
-                      aria-label={`Delete ${tag.name}`}
-                      onClick={() => setDeleting(tag)}
-                    />
-                  </span>
-                </li>
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+      </PageHeader>
+      <div className="card">
+        <Loaded query={useQuery(tagsQuery(key))}>
+          {(tags) =>
+            tags.length === 0 ? (
+              <Empty icon={Tags} title="No tags">
+                Add one here, such as billing or bug, or press Add tag beside a conversation.
+              </Empty>
+            ) : (
+              <ul className="settings-list">
+                {tags.map((tag) => (
+                  <li key={tag.id} className="settings-row">
+                    <div>
+                      <strong className="truncate">{tag.name}</strong>
+                    </div>
+                    <span className="settings-row-actions">
+                      <Button
+                        look="quiet"
+                        icon={Pencil}
+                        aria-label={`Rename ${tag.name}`}
+                        onClick={() => setNaming({ tag })}
+                      />
+                      <Button
+                        look="quiet"
+                        icon={Trash2}
+                        aria-label={`Delete ${tag.name}`}
+                        onClick={() => setDeleting(tag)}
+                      />
+                    </span>
+                  </li>
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      </div>
       {naming && <NameDialog site={key} tag={naming.tag} onClose={() => setNaming(undefined)} />}
       {deleting && (
         <ConfirmDialog
@@ -74,7 +77,7 @@ export function SiteTags({ site: { key } }: { site: Site }) {
           It comes off every conversation, and out of the reports. A flow that still adds it will make it again.
         </ConfirmDialog>
       )}
-    </ListSection>
+    </Column>
   );
 }
 
