@@ -120,7 +120,7 @@ test("with the console alone, a new user gets from nothing to a cited answer fro
     await expect.poll(ticks).toEqual([true, true, true, true]);
     await link(page, "Site").click();
     await page.reload();
-    await expect(part(page, "Install")).toBeVisible();
+    await expect(part(page, "The snippet")).toBeVisible();
     await expect(link(page, "Get started")).toHaveCount(0);
   });
 });

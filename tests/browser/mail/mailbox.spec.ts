@@ -51,7 +51,10 @@ test("an admin connects a mailbox and an SMTP server, answers a mail, and moves 
   await button(dialog, "Connect").click();
   await expect(card.getByRole("status")).toHaveText("Working");
 
-  await page.getByRole("link", { name: "Set an SMTP server" }).click();
+  await page
+    .getByRole("region", { name: "E-mail", exact: true })
+    .getByRole("link", { name: "Set an SMTP server" })
+    .click();
   await button(page, "Set an SMTP server").click();
   const { port, username, password } = new URL(smtp.url);
   await dialog.getByLabel("Encryption").selectOption("None");
