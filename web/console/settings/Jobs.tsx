@@ -20,11 +20,14 @@ const LABELS = new Map([
   ["assignment", "Assigning in turn"],
   ["channels", "Listening to bots and mailboxes"],
   ["conversation_index", "Indexing conversations"],
+  ["email_replies", "Sending replies by e-mail"],
   ["erasure", "Deleting what was erased"],
   ["files", "Removing unused files"],
+  ["grants", "Ending visitors' grants that are idle"],
   ["idle_conversations", "Resolving idle conversations"],
   ["mail_deliveries", "Sending mail"],
   ["mail_due", "Writing mail that is due"],
+  ["outlines", "Deleting old outlines of pages"],
   ["pushes", "Sending notifications"],
   ["retention", "Applying retention"],
   ["shares", "Forgetting past days' counts"],
@@ -33,6 +36,7 @@ const LABELS = new Map([
   ["telegram_replies", "Sending replies on Telegram"],
   ["webhook_deliveries", "Sending webhooks"],
   ["webhook_events", "Collecting webhook events"],
+  ["weekly_reports", "Writing the weekly reports"],
 ]);
 
 /** Folded, since there is seldom anything to see. Its summary says whether there is. */
