@@ -20,7 +20,8 @@ use crate::{
 /// A member who sets Away to finish their chats in peace keeps those that they go on answering.
 const FOLLOW_UP_PATIENCE: Duration = Duration::from_mins(5);
 
-/// It begins with the condition of the index `conversations_queued`. Member `?2` is not given again what they passed on.
+/// It begins with the condition of the index `conversations_queued`. Member `?2` is not given again what they passed on:
+/// once they are no longer the assignee, `given_to` names them, and `given_at` is within the wait in which they did so.
 const QUEUED: &str = "waiting_since IS NOT NULL AND assignee_id IS NULL AND status <> 'snoozed'
     AND responder IN ('nobody', 'nobody_flow_fills_in', 'nobody_flow_is_silent')
     AND is_test = 0 AND (given_to IS NULL OR given_to <> ?2 OR given_at < waiting_since)";

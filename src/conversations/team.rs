@@ -28,7 +28,9 @@ pub(super) fn join_or_reopen(tx: &Tx, conversation: &Standing, actor: &Actor) ->
     if !conversation.joined.contains(member) {
         tx.execute("INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)", &[id, member])?;
         record(tx, id, actor, Event::Joined)?;
-        tx.execute("UPDATE conversations SET assignee_id = COALESCE(assignee_id, ?2) WHERE id = ?1", &[id, member])?;
+        // They took it themselves, even if it was once theirs in turn.
+        let sql = "UPDATE conversations SET assignee_id = ?2, given_to = NULL WHERE id = ?1 AND assignee_id IS NULL";
+        tx.execute(sql, &[id, member])?;
     }
     Ok(())
 }
@@ -36,9 +38,10 @@ pub(super) fn join_or_reopen(tx: &Tx, conversation: &Standing, actor: &Actor) ->
 pub fn leave(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     let sql = "DELETE FROM joins WHERE conversation_id = ?1 AND member_id = ?2";
     if tx.count_changes(sql, &[&conversation.id, &actor.member.id])? > 0 {
-        // An assignee who leaves passes it to someone who stays, if anyone does.
+        // An assignee who leaves passes it to someone who stays, if anyone does, and is not given it back during this wait.
         tx.execute(
-            "UPDATE conversations SET assignee_id = (SELECT MIN(member_id) FROM joins WHERE conversation_id = ?1)
+            "UPDATE conversations SET assignee_id = (SELECT MIN(member_id) FROM joins WHERE conversation_id = ?1),
+                 given_to = ?2, given_at = COALESCE(waiting_since, 0)
              WHERE id = ?1 AND assignee_id = ?2",
             &[&conversation.id, &actor.member.id],
         )?;

@@ -25,8 +25,9 @@ pub fn assign(tx: &Tx, conversation: &Standing, actor: &Actor, to: Option<&Membe
     if let Some(member) = assignee.as_ref().filter(|member| !member.has_site(&conversation.site)) {
         return Err(Error::invalid(format!("{} does not have this conversation's site.", member.name)));
     }
-    // What is assigned by hand never goes back to the queue. What is passed on keeps the name of who had it.
-    let sql = "UPDATE conversations SET assignee_id = ?2, given_to = CASE WHEN COALESCE(?2, '') = '' THEN given_to END
+    // What is assigned by hand never goes back to the queue. What is passed on is not given back during this wait.
+    let sql = "UPDATE conversations SET assignee_id = ?2, given_at = COALESCE(waiting_since, 0),
+                   given_to = CASE WHEN COALESCE(?2, '') = '' THEN assignee_id END
                WHERE id = ?1 AND COALESCE(assignee_id, '') <> COALESCE(?2, '')";
     if tx.count_changes(sql, &[&conversation.id, &to])? > 0 {
         record(tx, conversation, actor, Event::Assigned { to: assignee.map(|member| member.name) })?;

@@ -78,6 +78,13 @@ async fn members_take_turns_up_to_their_loads_and_the_urgent_come_first() {
     expect_assignees(&server, &pages, "Bob Bob Bob Bob Ann - Ann").await;
     let _cat = Colleague::arrive(&server, "Cat").await;
     expect_assignees(&server, &pages, "Bob Bob Bob Bob Ann Cat Ann").await;
+    // The same holds for what was assigned by hand, and for a later wait that its assignee leaves.
+    bob.api.post(&pages[0].path("/assign"), json!({"member": null})).await;
+    expect_assignees(&server, &pages, "Cat Bob Bob Bob Ann Cat Ann").await;
+    ann.api.post(&pages[4].path("/messages"), json!({"text": "It is on its way."})).await;
+    pages[4].say("When?").await;
+    ann.api.post(&pages[4].path("/leave"), json!({})).await;
+    expect_assignees(&server, &pages, "Cat Bob Bob Bob Bob Cat Ann").await;
 
     // A conversation that the flow answers is in no queue until it hands off.
     let nodes = json!([{"id": "start", "type": "start", "on": "message"}, {"id": "person", "type": "handoff"},
@@ -87,7 +94,7 @@ async fn members_take_turns_up_to_their_loads_and_the_urgent_come_first() {
     let mut with_flow = [server.visitor(json!([])).await];
     with_flow[0].expect_entry("the question", |entry| entry["text"] == "Which order?").await;
     with_flow[0].say("The last").await;
-    expect_assignees(&server, &with_flow, "Cat").await;
+    expect_assignees(&server, &with_flow, "Ann").await;
     let entries = server.admin.items(&with_flow[0].path("/entries")).await;
     assert_eq!(column(&entries[entries.len() - 2..], "/event/type"), json!(["handed_off", "assigned"]));
 }
