@@ -44,12 +44,14 @@ interface EntryProps {
   continues: boolean;
   /** A search led here. */
   found: boolean;
+  /** It is the resolving with which signing in ended this conversation. */
+  endsMerge: boolean;
 }
 
-export const EntryView = memo(function EntryView({ entry, visitor, continues, found }: EntryProps) {
+export const EntryView = memo(function EntryView({ entry, visitor, continues, found, endsMerge }: EntryProps) {
   const { kind, author, text, call, event, buttons, attachments, run, created_at } = entry;
   const name = entry.mail?.other_sender ? (entry.mail.name ?? entry.mail.address) : authorName(author, visitor);
-  if (event) return <EventView entry={entry} event={event} name={name} />;
+  if (event) return <EventView entry={entry} event={event} name={name} endsMerge={endsMerge} />;
   return (
     <div
       className="entry"
@@ -189,8 +191,15 @@ function describe(event: Event, name: string, isAutomatic: boolean): [LucideIcon
   }
 }
 
-function EventView({ entry, event, name }: { entry: Entry; event: Event; name: string }) {
-  const [Icon, sentence] = describe(event, name, entry.author.kind === "system");
+interface EventProps extends Pick<EntryProps, "entry" | "endsMerge"> {
+  event: Event;
+  name: string;
+}
+
+function EventView({ entry, event, name, endsMerge }: EventProps) {
+  const [Icon, sentence] = endsMerge
+    ? [Check, "Merged into the visitor's other conversation"]
+    : describe(event, name, entry.author.kind === "system");
   return (
     <div className="event">
       <p>

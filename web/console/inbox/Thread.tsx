@@ -18,6 +18,7 @@ import { authorName } from "./people";
 import { withoutEarlierRatings } from "./ratings";
 
 const SAME_TURN_MS = 5 * 60_000;
+const SAME_WRITE_MS = 60_000;
 
 interface ThreadProps {
   conversation: Conversation;
@@ -52,6 +53,7 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
                     entry={entry}
                     visitor={visitor}
                     found={entry.seq === found}
+                    endsMerge={!!previous && endsMerge(previous, entry)}
                     continues={!newDay && continuesTurn(previous, entry)}
                   />
                 </Fragment>
@@ -80,6 +82,16 @@ export function Thread({ conversation, entries, onReveal }: ThreadProps) {
         <Composer conversation={conversation} onReveal={onReveal} onSent={scrollToEnd} />
       </div>
     </>
+  );
+}
+
+/** A merge leaves a note and resolves in one write. An idle conversation is resolved minutes after its last note. */
+function endsMerge(previous: Entry, entry: Entry): boolean {
+  return (
+    entry.event?.type === "resolved" &&
+    entry.author.kind === "system" &&
+    previous.kind === "note" &&
+    Date.parse(entry.created_at) - Date.parse(previous.created_at) < SAME_WRITE_MS
   );
 }
 
