@@ -2,6 +2,7 @@ import { expectAccessible } from "../support/accessibility";
 import { button, choose, composer, expect, list, live, rows, test, thread } from "./fixtures";
 
 test("several conversations are tagged, assigned and resolved at once, and kept in a view", async ({
+  api,
   newMember,
   newVisitor,
 }) => {
@@ -31,6 +32,22 @@ test("several conversations are tagged, assigned and resolved at once, and kept 
     await expect(button(list(page), "Mine 2")).toBeVisible();
     await button(outcome, "Undo").click();
     await expect(button(list(page), "Unassigned 3")).toBeVisible();
+  });
+
+  await test.step("Undo leaves a colleague's later change alone", async () => {
+    await keyboard.press("Shift+P");
+    await choose(page, "High");
+    await expect(outcome).toContainText("Set the priority of 2 conversations");
+    const id = await list(page).locator(".selectable").first().getAttribute("data-id");
+    await api.request("PUT", `/conversations/${id}/priority`, { priority: "urgent" });
+    await keyboard.press("z");
+    await expect(outcome).toContainText("Undid that in 1 of 2 conversations");
+    await expect(page.getByRole("alert")).toContainText("It has changed again since.");
+    await button(page, "Dismiss").click();
+    expect((await api.get(`/conversations/${id}`)).priority).toBe("urgent");
+  });
+
+  await test.step("Z undoes a whole batch", async () => {
     await keyboard.press("Shift+X");
     await keyboard.press("Shift+E");
     await expect(outcome).toContainText("Resolved 3 conversations");

@@ -30,7 +30,7 @@ export function SelectionBar({ selection }: { selection: Selection }) {
   function assign(member: string | null) {
     apply(member ? "Assigned" : "Unassigned", unresolved, ({ assignee }) => ({
       deed: { kind: "assign", member },
-      undo: { kind: "assign", member: assignee?.id ?? null },
+      undo: { kind: "assign", member: assignee?.id ?? null, ifStill: member },
     }));
   }
 
@@ -47,7 +47,7 @@ export function SelectionBar({ selection }: { selection: Selection }) {
   function prioritise(priority: Priority) {
     apply("Set the priority of", chosen, (before) => ({
       deed: { kind: "priority", priority },
-      undo: { kind: "priority", priority: before.priority },
+      undo: { kind: "priority", priority: before.priority, ifStill: priority },
     }));
   }
 

@@ -24,9 +24,10 @@ export type Deed =
   /** A sensitive call's arguments are kept apart, in memory. `suggestion` is the id of one that a model proposed. */
   | { kind: "call"; name: string; suggestion?: string; arguments?: JsonObject }
   | { kind: "join" | "leave" | "resolve" | "undo-resolve" | "reopen" | "wake" }
-  | { kind: "assign"; member: string | null }
+  /** With `ifStill`, which an undo has, an assignee or a priority is replaced only while it is that one. */
+  | { kind: "assign"; member: string | null; ifStill?: string | null }
+  | { kind: "priority"; priority: Priority; ifStill?: Priority }
   | ({ kind: "tags" } & TagChanges)
-  | { kind: "priority"; priority: Priority }
   | { kind: "snooze"; until: string }
   | { kind: "approve" | "deny" | "cancel"; call: string };
 

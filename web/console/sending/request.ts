@@ -13,6 +13,8 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
   const params = { path: { id: conversation }, header: { "Idempotency-Key": id } };
   const guarded = { ...params, query: { seen } };
   try {
+    if (await isOvertaken(act, signal))
+      return { state: "failed", unsure: false, problem: "It has changed again since." };
     switch (deed.kind) {
       case "message": {
         const message = {
@@ -67,6 +69,16 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
   } finally {
     for (const key of [["conversation", conversation], ["entries", conversation], ["conversations"]]) refresh(key);
   }
+}
+
+/** Whether an undo would replace a later change. If it is as wanted already, an earlier try may be the reason. */
+async function isOvertaken({ conversation, deed }: Act, signal: AbortSignal): Promise<boolean> {
+  if ((deed.kind !== "assign" && deed.kind !== "priority") || deed.ifStill === undefined) return false;
+  const { assignee, priority } = await body(
+    api.GET("/conversations/{id}", { params: { path: { id: conversation } }, signal }),
+  );
+  const [now, wanted] = deed.kind === "assign" ? [assignee?.id ?? null, deed.member] : [priority, deed.priority];
+  return now !== deed.ifStill && now !== wanted;
 }
 
 /** Without this, the old button would be back until the next read. */
