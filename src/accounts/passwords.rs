@@ -11,6 +11,7 @@ const SHORTEST_CHARS: usize = 10;
 const LONGEST_CHARS: usize = 256;
 
 /// An Argon2id hash in PHC form.
+#[derive(Clone, PartialEq)]
 pub struct PasswordHash(pub(super) String);
 
 impl PasswordHash {

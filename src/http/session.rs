@@ -91,11 +91,15 @@ async fn sign_in(
     cookies: CookieJar,
     Json(body): Json<SignIn>,
 ) -> Result<SignedIn> {
-    let wrong = Error::new(Kind::Unauthenticated, "wrong_password", "The e-mail address or the password is wrong.");
+    let wrong = || Error::new(Kind::Unauthenticated, "wrong_password", "The e-mail address or the password is wrong.");
     let trier = Trier::Browser(cookies.get(mark_cookie_name(&app)).map(|mark| mark.value().to_owned()));
-    let member =
-        signing_in::check_password(&app, entrance.address, trier, body.email, body.password).await?.ok_or(wrong)?;
-    let who = move |tx: &Tx| members::get(tx, &member.id);
+    let checked = signing_in::check_password(&app, entrance.address, trier, body.email.clone(), body.password).await?;
+    let checked = checked.ok_or_else(wrong)?;
+    // The check is slow, and a password that was replaced meanwhile must start no session.
+    let who = move |tx: &Tx| match members::find_by_email(tx, &body.email)? {
+        Some((member, Some(hash))) if hash == checked => Ok(member),
+        _ => Err(wrong()),
+    };
     signing_in::sign_in(&app, entrance, SignInWay::Password, body.code, who, |_, _| Ok(())).await
 }
 

@@ -18,7 +18,8 @@ use super::{
 use crate::{
     accounts::{
         credentials::{Credential, Myself},
-        devices, members, passwords,
+        devices, members,
+        passwords::{self, PasswordHash},
         sessions::{self, SESSION_LIFETIME, Whence},
         totp,
     },
@@ -116,24 +117,24 @@ pub enum Trier {
     SignedIn,
 }
 
+/// Returns the hash that a right one matched.
 pub async fn check_password(
     app: &App,
     address: Address,
     trier: Trier,
     email: String,
     password: String,
-) -> Result<Option<Member>> {
+) -> Result<Option<PasswordHash>> {
     let account = members::normalize_email(&email);
-    let (member, hash) = app.db.look_up(move |tx| members::find_by_email(tx, &email)).await?.unzip();
-    let hash = hash.flatten();
+    let hash = app.db.look_up(move |tx| members::find_by_email(tx, &email)).await?.and_then(|(_, hash)| hash);
     let known = match &trier {
         Trier::Browser(mark) => mark.as_deref().filter(|mark| hash.as_ref().is_some_and(|hash| hash.has_marked(mark))),
         Trier::SignedIn => Some("signed in"),
     };
     let attempt = app.shares.sign_ins.attempt(address, &account, known)?;
-    if passwords::verify(password, hash).await? {
+    if passwords::verify(password, hash.clone()).await? {
         attempt.give_back();
-        return Ok(member);
+        return Ok(hash);
     }
     tracing::info!(%address, "a wrong password was tried");
     Ok(None)

@@ -64,8 +64,18 @@ async fn a_member_sees_and_ends_their_own_sessions_and_one_in_use_is_renewed() {
     assert_eq!([status(&browsers[0]).await, status(&browsers[2]).await], [200, 401]);
 
     // A new password keeps the session, with all that belongs to it, but not its cookie.
-    let change = browsers[0].request("POST", "/session/password").json(&json!({"current": PASSWORD, "new": PASSWORD}));
-    let same = holding(change.send().await.unwrap());
+    let passwords = json!({"current": PASSWORD, "new": "quite another password"});
+    let change = browsers[0].request("POST", "/session/password").json(&passwords);
+    // A sign-in with the old one that is under way meanwhile leaves no session either.
+    let keep_signing_in = async {
+        for _ in 0..20 {
+            if door.send("POST", "/session", json!({"email": ADMIN_EMAIL, "password": PASSWORD})).await.0 != 200 {
+                break;
+            }
+        }
+    };
+    let same = holding(tokio::join!(change.send(), keep_signing_in).0.unwrap());
+    assert_eq!(same.items("/sessions").await.len(), 1);
     assert_eq!((status(&browsers[0]).await, &same.get("/session").await["id"]), (401, &listed[0]["id"]));
 }
 
