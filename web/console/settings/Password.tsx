@@ -10,6 +10,7 @@ export function Password() {
   const { member } = useSession();
   const tokens =
     useQuery(tokensQuery).data?.filter((token) => token.member.id === member.id && !token.conversation) ?? [];
+  const alsoKept = member.has_sso ? " It also keeps your account for single sign-on, so check that it is yours." : "";
 
   async function change(form: FormData) {
     const change = { current: text(form, "current"), new: text(form, "new"), keep_tokens: form.has("keep_tokens") };
@@ -33,7 +34,7 @@ export function Password() {
           <CheckField
             label="Keep my tokens"
             name="keep_tokens"
-            hint={`Only if you made every one of them: ${tokens.map(({ name }) => name).join(", ")}.`}
+            hint={`Only if you made every one of them: ${tokens.map(({ name }) => name).join(", ")}.${alsoKept}`}
           />
         )}
       </Form>

@@ -22,9 +22,16 @@ export function SetUp({ withCode, onConfirmed, onCancel }: SetUpProps) {
   const { member } = useSession();
   const [offer, setOffer] = useState<TotpOffer>();
   const [lapse, setLapse] = useState<string>();
+  // With no recovery code left, only the server knows whether the sign-in is recent enough to go without a code.
+  const [isCodeDemanded, setCodeDemanded] = useState(false);
 
   async function begin(proof: TotpProof) {
-    setOffer(await body(api.POST("/session/totp", { body: proof })));
+    try {
+      setOffer(await body(api.POST("/session/totp", { body: proof })));
+    } catch (error) {
+      if (isRefusal(error) && error.code === "code_required") setCodeDemanded(true);
+      throw error;
+    }
   }
 
   async function confirm(form: FormData) {
@@ -41,7 +48,7 @@ export function SetUp({ withCode, onConfirmed, onCancel }: SetUpProps) {
 
   if (!offer) {
     return (
-      <ProofForm action={begin} submit="Continue" withCode={withCode} onCancel={onCancel}>
+      <ProofForm action={begin} submit="Continue" withCode={withCode || isCodeDemanded} onCancel={onCancel}>
         {lapse && <Notice tone="warning">{lapse}</Notice>}
         <p className="muted">
           {member.has_totp
