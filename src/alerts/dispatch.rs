@@ -1,4 +1,4 @@
-//! From needs to alerts. One transaction takes a need, tells the consoles and queues the pushes, so each is decided once.
+//! From needs to alerts. One write removes a need, tells the consoles and queues the pushes, so a crash loses none.
 
 use std::{collections::BTreeMap, time::Duration};
 

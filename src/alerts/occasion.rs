@@ -12,7 +12,8 @@ use crate::{
     db::Tx,
     error::{Kind, Result},
     protocol::{
-        AlertChoices, AlertKind, Call, CallStatus, Conversation, ConversationStatus, Entry, Member, MemberId, Timestamp,
+        AlertChoices, AlertKind, AuthorKind, Call, CallStatus, Conversation, ConversationStatus, Entry, Member,
+        MemberId, Timestamp,
     },
 };
 
@@ -87,13 +88,17 @@ impl Occasion {
 
     /// What it is to this member, if they are to hear of it.
     pub fn kind_for(&self, member: &Member, choices: &AlertChoices) -> Option<AlertKind> {
-        let Conversation { assignee, members: joined, .. } = &self.conversation;
+        let Conversation { assignee, members: joined, waiting_since, .. } = &self.conversation;
         let is_named = self.need.member.as_ref() == Some(&member.id);
         let (kind, is_wanted) = match &self.matter {
             Matter::Wait if assignee.iter().chain(joined).any(|one| one.id == member.id) => {
                 (AlertKind::Reply, choices.reply)
             }
             Matter::Wait => (AlertKind::Waiting, choices.waiting && assignee.is_none() && !member.away),
+            // The site gives only what waits, and from then on nobody else hears of that visitor.
+            Matter::Assignment(event) if !choices.assignment && event.author.kind == AuthorKind::System => {
+                (AlertKind::Reply, choices.reply && is_named && waiting_since.is_some())
+            }
             Matter::Assignment(_) => (AlertKind::Assignment, choices.assignment && is_named),
             Matter::Mention(_) => (AlertKind::Mention, choices.mention && is_named),
             Matter::Approval(call) => {

@@ -64,12 +64,21 @@ pub fn summary(latest: Alert, count: usize, site_name: &str) -> Alert {
         AlertKind::Waiting | AlertKind::Test => format!("{count} visitors are waiting"),
     };
     let site = latest.site.as_ref().map_or("", |site| &site.0);
+    let list = |view: &str| format!("/inbox?show={view}&site={site}");
+    let path = match latest.kind {
+        AlertKind::Mention => list("mentions"),
+        AlertKind::Assignment => list("mine"),
+        AlertKind::Waiting => list("unassigned"),
+        AlertKind::Reply => list("all"),
+        // Approvals stand above every view.
+        AlertKind::Approval | AlertKind::Test => "/inbox".into(),
+    };
     Alert {
         id: format!("{}+{count}", latest.id),
         tag: format!("{site}.{}", wire_name(&latest.kind)),
         title,
         body: limits::cut(site_name, BODY_CHARS),
-        path: "/inbox".into(),
+        path,
         conversation: None,
         count,
         ..latest

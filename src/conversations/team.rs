@@ -1,7 +1,9 @@
 //! What members do in a conversation.
 
 use super::{
-    answering, attachments, copies, current,
+    answering, attachments,
+    attention::{self, Reason},
+    copies, current,
     entries::{self, Content, NewEntry},
     inbox,
     ratings::asking,
@@ -68,7 +70,9 @@ pub fn leave_unreachable(tx: &Tx, member: &Member, removed: bool) -> Result<()> 
         if removed || !member.has_site(&conversation.site) {
             leave(tx, &conversation, &actor)?;
             let sql = "UPDATE conversations SET assignee_id = NULL WHERE id = ?1 AND assignee_id = ?2";
-            tx.execute(sql, &[&id, &member.id])?;
+            if tx.count_changes(sql, &[&id, &member.id])? > 0 && conversation.waiting_since.is_some() {
+                attention::wait(tx, &conversation, Reason::WaitBegan, None)?;
+            }
         }
     }
     Ok(())

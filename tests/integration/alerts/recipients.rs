@@ -1,5 +1,6 @@
 use super::*;
 use crate::{
+    assignment::assign_in_turn,
     policy::set_policy,
     support::push::{Phone, PushService, settle},
 };
@@ -120,6 +121,15 @@ async fn a_flow_keeps_the_team_in_peace_until_it_hands_off() {
     page.say("A refund").await;
     assert_eq!(team.admin.await_push().await["alert"]["body"], "A refund");
     team.expect(&[], &[]).await;
+
+    // What the site gives her is a visitor who waits for her, even if she wants to hear of no assignment.
+    team.choose(json!({"waiting": true, "assignment": false, "available_by_push": true})).await;
+    assign_in_turn(&team.server, 1, json!({})).await;
+    assert_eq!(team.ann.await_push().await["alert"]["kind"], "reply");
+    team.expect(&[], &[]).await;
+    let ann = format!("/members/{}", text(&id_of(&team.ann.console).await));
+    team.server.admin.expect("DELETE", &ann, Value::Null).await;
+    team.expect(&["waiting: A refund"], &[]).await;
 }
 
 #[tokio::test]
@@ -150,6 +160,7 @@ async fn tabs_and_phones_get_the_same_alert_and_many_become_one() {
     settle(server).await;
     let summaries = ann.pushes().await;
     assert_eq!(column(&summaries, "/alert/title"), json!(["12 conversations were assigned to you"]));
+    assert_eq!(summaries[0]["alert"]["path"], format!("/inbox?show=mine&site={}", server.site));
     assert_eq!(tabs[0].expect("alert").await["alert"]["count"], 12);
 }
 

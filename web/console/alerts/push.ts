@@ -8,7 +8,7 @@ import { useSubmit } from "../ui/Form";
 import { useStored } from "../ui/stored";
 import { useNotifications } from "./permission";
 import { alertsQuery } from "./queries";
-import { mendPush, turnPushOff, turnPushOn, unsubscribe, type Wish, wishKey } from "./subscription";
+import { dropOthersPush, mendPush, turnPushOff, turnPushOn, unsubscribe, type Wish, wishKey } from "./subscription";
 import { withdraw } from "./withdraw";
 
 function useWish() {
@@ -60,6 +60,10 @@ export function useKeptSubscribed() {
   useEffect(() => {
     if (enabled && data) mendPush(id).catch(() => {});
   }, [id, enabled, data, permission]);
+  useEffect(() => {
+    dropOthersPush(id).catch(() => {});
+    withdraw(({ alert }) => alert.member !== id);
+  }, [id]);
 }
 
 /** Nothing of a member's is left on the screen once their session has ended, however it did, and nothing more comes. */

@@ -75,6 +75,16 @@ export function removeDevice(id: string): Promise<void> {
   return deletion(api.DELETE("/alerts/devices/{id}", { params: { path: { id } } }));
 }
 
+/** A sign-in by a link leaves the browser's earlier session alive, and with it the pushes of whoever had that. */
+export async function dropOthersPush(member: string) {
+  if (!(await currentSubscription())) return;
+  await inTurn(async () => {
+    const { devices } = await body(api.GET("/alerts"));
+    const isOwn = readStored<Wish>(wishKey(member), null) || devices.some(({ current }) => current);
+    if (!isOwn) await unsubscribe();
+  });
+}
+
 /** Brings the server and the browser back in step, after a sign-in, a new subscription or a removal elsewhere. */
 export function mendPush(member: string): Promise<void> {
   return inTurn(async () => {

@@ -8,7 +8,7 @@ import { TagFilters } from "../tags/TagFilters";
 import { Button } from "../ui/Button";
 import { Segmented } from "../ui/Segmented";
 import { QUERY_CHARS } from "../ui/words";
-import { type Filter, useListFilter } from "./filter";
+import { type Filter, useLinkedView, useListFilter } from "./filter";
 import { countsQuery } from "./queries";
 
 const HIGHEST_COUNT = 1_000;
@@ -44,6 +44,7 @@ export function ListControls({ search, onSearch, onSelect }: ListControlsProps) 
     setFilter(change);
   }
 
+  useLinkedView(show);
   const savedViews = useSavedViews(filter, show);
   const hasStatus = !search && filter.view !== "mentions";
   const showMentions = () => show({ ...UNFILTERED, view: "mentions" });
