@@ -1,1 +1,1 @@
-import{wr as e}from"./libraries.js";var t=e();function n({tone:e=`neutral`,icon:n,children:r}){return t.jsxs(`span`,{className:`badge`,"data-tone":e,children:[n&&t.jsx(n,{}),r]})}export{n as t};
+import{zr as e}from"./libraries.js";var t=e();function n({tone:e=`neutral`,icon:n,children:r}){return t.jsxs(`span`,{className:`badge`,"data-tone":e,children:[n&&t.jsx(n,{}),r]})}export{n as t};
