@@ -38,7 +38,7 @@ test("several conversations are tagged, assigned and resolved at once, and kept 
     await keyboard.press("Shift+P");
     await choose(page, "High");
     await expect(outcome).toContainText("Set the priority of 2 conversations");
-    const id = await list(page).locator(".selectable").first().getAttribute("data-id");
+    const id = await list(page).locator(".conversation-item").first().getAttribute("data-id");
     await api.request("PUT", `/conversations/${id}/priority`, { priority: "urgent" });
     await keyboard.press("z");
     await expect(outcome).toContainText("Undid that in 1 of 2 conversations");

@@ -29,6 +29,21 @@ export class Editor {
     return this.page.locator(`.react-flow__node[data-id="${encodeURIComponent(id)}"]`);
   }
 
+  /** React Flow gives its parts plain class names, such as `source`, so a rule from another screen can move them. */
+  misdrawn() {
+    return this.page.evaluate(() => {
+      const ports = [...document.querySelectorAll<HTMLElement>(".react-flow__handle")];
+      const wires = [...document.querySelectorAll<SVGPathElement>(".react-flow__edge-path")];
+      const endsAtPort = (wire: SVGPathElement) => {
+        const end = wire.getPointAtLength(wire.getTotalLength()).matrixTransform(wire.getScreenCTM());
+        const boxes = ports.map((port) => port.getBoundingClientRect());
+        return boxes.some(({ x, y, width }) => Math.hypot(end.x - x, end.y - y) < 2 * width);
+      };
+      const swollen = ports.filter((port) => port.offsetWidth > 16);
+      return { looseWires: wires.filter((wire) => !endsAtPort(wire)).length, swollenPorts: swollen.length };
+    });
+  }
+
   field(label: string) {
     return this.panel.getByLabel(label, { exact: true });
   }

@@ -34,6 +34,7 @@ test("an admin builds an AI agent with page tools, tries it on the storefront, s
     await editor.field("Another function's name").fill("Get Order");
     await editor.press("Add", editor.panel);
     await expect(editor.node("widget_tools")).toContainText("no page of this site has been seen to declare");
+    await expect.poll(() => editor.misdrawn()).toEqual({ looseWires: 0, swollenPorts: 0 });
   });
 
   await test.step("a test without a browser says so", async () => {

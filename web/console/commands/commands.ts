@@ -17,7 +17,7 @@ const GROUPS = [
 ] as const;
 
 /** The box that selects a row takes no text, so the keys work there. */
-const FIELDS = "input:not(.selectable *), textarea, select";
+const FIELDS = "input:not(.conversation-item *), textarea, select";
 
 export interface Command extends Choice {
   group: (typeof GROUPS)[number];

@@ -46,7 +46,7 @@ export function ConversationList({ selected }: { selected: string | undefined })
   function step(by: 1 | -1) {
     const next = neighbour(by);
     // Or X would go on meaning the row that was pressed last.
-    document.querySelector<HTMLElement>(".selectable :focus")?.blur();
+    document.querySelector<HTMLElement>(".conversation-item :focus")?.blur();
     if (next) navigate(linkTo(next));
     else if (by > 0 && query.hasNextPage) query.fetchNextPage();
   }

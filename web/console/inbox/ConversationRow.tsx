@@ -44,7 +44,12 @@ export function ConversationRow({ conversation, site, query, selected, selection
     assignee && `Assigned to ${assignee.id === self.id ? "you" : assignee.name}`,
   ].filter(Boolean);
   return (
-    <li ref={selected ? reveal : undefined} className="selectable" data-id={id} data-selecting={selection.isActive}>
+    <li
+      ref={selected ? reveal : undefined}
+      className="conversation-item"
+      data-id={id}
+      data-selecting={selection.isActive}
+    >
       <Link
         href={linkTo(conversation)}
         className="conversation-row"

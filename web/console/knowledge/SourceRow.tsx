@@ -28,7 +28,7 @@ export function SourceRow({ siteKey: key, source, onRemove }: Props & { onRemove
   });
 
   return (
-    <li className="source">
+    <li className="knowledge-source">
       <div className="source-head">
         <div>
           <strong className="source-address">{url}</strong>

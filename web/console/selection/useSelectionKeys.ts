@@ -5,7 +5,7 @@ import type { Selection } from "./useSelection";
 /** `open` is the conversation that is open, if the list has it. A row that has the focus goes before it. */
 export function useSelectionKeys({ toggle, takeAll, begin }: Selection, open: string | undefined) {
   function toggleCurrent() {
-    const id = document.querySelector<HTMLElement>(".selectable:focus-within")?.dataset.id ?? open;
+    const id = document.querySelector<HTMLElement>(".conversation-item:focus-within")?.dataset.id ?? open;
     if (id) toggle(id);
     else begin();
   }
