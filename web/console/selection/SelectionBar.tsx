@@ -69,7 +69,7 @@ export function SelectionBar({ selection }: { selection: Selection }) {
 
   const [none, noneUnresolved] = [chosen.length === 0, unresolved.length === 0];
   return (
-    <section className="selection" aria-label="Selected conversations">
+    <section className="selection-bar" aria-label="Selected conversations">
       <div className="selection-count">
         <p role="status">
           {none ? "Choose conversations" : `${chosen.length} selected`}
