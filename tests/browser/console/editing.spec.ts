@@ -244,27 +244,28 @@ test("neither a second press nor a lost answer makes a duplicate or a conflict",
 
 test("a save that got no answer can be taken back, or typed over", async ({ page, open, api, site }) => {
   const path = `/sites/${site.key}/mail`;
-  await open(path);
+  await open(`/sites/${site.key}/channels`);
   const address = page.getByLabel("Reply-To address");
+  const form = page.locator("form").filter({ has: address });
   await address.fill("typo@example.com");
   await page.route(/\/edits$/, (route) => route.abort(), { times: 1 });
-  await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  await button(form, "Save").click();
+  await expect(form.getByRole("alert")).toContainText("cannot be reached");
   await address.fill("help@example.com");
-  await button(page, "Save").click();
-  await expect(status(page)).toHaveText("Saved.");
+  await button(form, "Save").click();
+  await expect(status(form)).toHaveText("Saved.");
   expect(JSON.stringify(await api.get("/admin-log"))).not.toContain("typo@example.com");
 
   // This one arrives, and the console cannot read that until it has been typed over.
   await page.route(`**/api/v1${path}`, (route) => route.abort());
   await loseAnswer(page, /\/edits$/);
   await address.fill("first@example.com");
-  await button(page, "Save").click();
-  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  await button(form, "Save").click();
+  await expect(form.getByRole("alert")).toContainText("cannot be reached");
   await address.fill("second@example.com");
   await page.unroute(`**/api/v1${path}`);
   await page.reload();
-  await expect(status(page)).toHaveText("Unsaved changes");
+  await expect(status(form)).toHaveText("Unsaved changes");
   await expect(address).toHaveValue("second@example.com");
 
   await open(`/sites/${site.key}/webhooks`);
