@@ -4,9 +4,10 @@ use serde::Deserialize;
 use url::Url;
 use utoipa::ToSchema;
 
-use super::endpoint::{Endpoint, Protocol, is_loopback};
+use super::endpoint::{Endpoint, Protocol};
 use crate::{
     error::{Error, Result, required_text},
+    outbound::is_secure,
     protocol::{MailAccountSettings, MailProvider},
 };
 
@@ -104,9 +105,7 @@ pub(super) fn one_line(what: &str, text: &str) -> Result<String> {
 }
 
 fn secure(text: String) -> Result<String> {
-    let is_secure =
-        |url: Url| url.scheme() == "https" || (url.scheme() == "http" && url.host_str().is_some_and(is_loopback));
-    match Url::parse(&text).is_ok_and(is_secure) {
+    match Url::parse(&text).is_ok_and(|url| is_secure(&url)) {
         true => Ok(text),
         false => Err(Error::invalid("The authorization URL and the token URL must begin with https://.")),
     }

@@ -133,6 +133,16 @@ fn destination(address: IpAddr) -> IpAddr {
     }
 }
 
+/// HTTPS, or plain HTTP that stays on this machine.
+pub fn is_secure(url: &Url) -> bool {
+    let is_loopback = match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    };
+    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,11 +7,11 @@ use openidconnect::{AsyncHttpClient, HttpRequest, HttpResponse};
 use reqwest::{Method, Request, StatusCode};
 use serde::de::DeserializeOwned;
 use tokio::time::timeout;
-use url::{Host, Url};
+use url::Url;
 
 use crate::{
     error::{Error, Kind, Result},
-    outbound::{Outbound, OutboundError},
+    outbound::{Outbound, OutboundError, is_secure},
     protocol::limits,
 };
 
@@ -73,12 +73,7 @@ impl<'c> AsyncHttpClient<'c> for Transport {
 
 /// Plain HTTP will do for a provider on this machine.
 pub(super) fn require_encrypted(url: &Url) -> Result<()> {
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    if url.scheme() == "https" || (url.scheme() == "http" && is_loopback) {
+    if is_secure(url) {
         return Ok(());
     }
     Err(failure(format!("The provider's addresses must begin with https://, and {} does not.", quoted(url.as_str()))))

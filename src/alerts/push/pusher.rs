@@ -8,7 +8,7 @@ use reqwest::{
 };
 use serde::Deserialize;
 use tokio::time::timeout;
-use url::{Host, Url};
+use url::Url;
 
 use super::{encryption::Keys, vapid::Signer};
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
     alerts::words,
     db::{Db, Lock, Tx},
     error::{Error, Result},
-    outbound::{Outbound, OutboundError},
+    outbound::{Outbound, OutboundError, is_secure},
     protocol::{Alert, AlertKind, Timestamp},
 };
 
@@ -46,14 +46,9 @@ pub(super) enum Outcome {
 
 /// All that can be told without sending. A name that resolves inward is refused when a push is sent.
 pub fn check_subscription(outbound: &Outbound, subscription: &Subscription) -> Result<()> {
-    let is_loopback = |url: &Url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
     let url = Url::parse(&subscription.endpoint)
         .ok()
-        .filter(|url| url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url)))
+        .filter(is_secure)
         .filter(|url| url.username().is_empty() && url.password().is_none())
         .filter(|_| subscription.endpoint.len() <= ENDPOINT_BYTES && !subscription.endpoint.contains(char::is_control))
         .ok_or_else(|| {
