@@ -19,10 +19,14 @@ use crate::{
 const PRESENT_FOR: Duration = Duration::from_secs(60);
 
 pub fn of_site(tx: &Tx, site: &SiteKey) -> Result<Availability> {
-    let now = Timestamp::now();
-    let hours: Option<Hours> = sites::setting(tx, site)?;
-    let back_at = hours.map_or(Ok(None), |hours| hours::next_opening(&hours, now))?;
+    let back_at = closed_until(tx, site)?;
     Ok(Availability { available: back_at.is_none() && !members_of(tx, site)?.is_empty(), back_at })
+}
+
+/// None during the site's hours, and if it has none.
+pub fn closed_until(tx: &Tx, site: &SiteKey) -> Result<Option<Timestamp>> {
+    let hours: Option<Hours> = sites::setting(tx, site)?;
+    hours.map_or(Ok(None), |hours| hours::next_opening(&hours, Timestamp::now()))
 }
 
 /// Those who can answer there, whatever the site's hours, in the order of their ids.

@@ -35,7 +35,7 @@ pub(super) fn next(tx: &Tx, site: &SiteKey, started: Timestamp) -> Result<Option
             }
         }
     }
-    if !availability::of_site(tx, site)?.available {
+    if availability::closed_until(tx, site)?.is_some() {
         return Ok(None);
     }
     for member in rotation::in_order(tx, site, available)? {
