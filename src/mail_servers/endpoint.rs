@@ -1,12 +1,13 @@
 //! A mail server's URL, such as `imaps://USER:PASSWORD@HOST/FOLDER`. No error quotes it, since it holds a password.
 
-use std::{fmt, net::IpAddr};
+use std::fmt;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use url::{Host, Url};
 
 use crate::{
     error::{Error, Result},
+    outbound::is_loopback,
     protocol::{MailAccount, MailAccountId, MailServer},
 };
 
@@ -113,10 +114,6 @@ impl fmt::Display for Endpoint {
         let Self { host, port, .. } = self;
         if host.contains(':') { write!(f, "[{host}]:{port}") } else { write!(f, "{host}:{port}") }
     }
-}
-
-fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 /// A control character could end a command and begin another.

@@ -6,7 +6,10 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::{ModelName, endpoint::Endpoint};
-use crate::{outbound::OutboundError, protocol::limits::cut};
+use crate::{
+    outbound::{OutboundError, retry_after},
+    protocol::limits::cut,
+};
 
 /// A visitor is waiting. Past this, a person is the faster way to an answer.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
@@ -289,10 +292,11 @@ fn providers_words(body: &str) -> String {
 
 /// `Retry-After`, or Gemini's `retryDelay`.
 fn requested_pause(headers: &HeaderMap, body: &str) -> Option<Duration> {
-    let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let in_body = || json["error"]["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str());
-    let seconds = headers.get("retry-after").and_then(|value| value.to_str().ok()).or_else(in_body)?;
-    Duration::try_from_secs_f64(seconds.trim_end_matches('s').parse().ok()?).ok()
+    retry_after(headers).or_else(|| {
+        let json: Value = serde_json::from_str(body).ok()?;
+        let delay = json["error"]["details"].as_array()?.iter().find_map(|detail| detail["retryDelay"].as_str())?;
+        Duration::try_from_secs_f64(delay.trim_end_matches('s').parse().ok()?).ok()
+    })
 }
 
 fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a (dyn Error + 'static) {

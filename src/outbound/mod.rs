@@ -3,6 +3,8 @@
 //! The check is on the addresses that a connection would use, so a name that resolves inward gets nowhere. Redirects
 //! are not followed: a caller that wants them sends the next request through here too.
 
+mod retry_after;
+
 use std::{
     error::Error,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -14,6 +16,7 @@ use reqwest::{
     Client, ClientBuilder, Request, Response,
     dns::{Name, Resolve, Resolving},
 };
+pub use retry_after::retry_after;
 use url::{Host, Url};
 
 /// Private, loopback, link-local, shared, reserved, multicast, documentation and tunnelling ranges.
@@ -135,12 +138,12 @@ fn destination(address: IpAddr) -> IpAddr {
 
 /// HTTPS, or plain HTTP that stays on this machine.
 pub fn is_secure(url: &Url) -> bool {
-    let is_loopback = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    url.scheme() == "https" || (url.scheme() == "http" && is_loopback)
+    url.scheme() == "https" || (url.scheme() == "http" && url.host_str().is_some_and(is_loopback))
+}
+
+/// Whether what is sent there stays on this machine. An IPv6 address may be in brackets.
+pub fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 #[cfg(test)]

@@ -16,8 +16,8 @@ use crate::{
     alerts::words,
     db::{Db, Lock, Tx},
     error::{Error, Result},
-    outbound::{Outbound, OutboundError, is_secure},
-    protocol::{Alert, AlertKind, Timestamp},
+    outbound::{Outbound, OutboundError, is_secure, retry_after},
+    protocol::{Alert, AlertKind},
 };
 
 const ENDPOINT_BYTES: usize = 2_048;
@@ -122,12 +122,12 @@ impl Outcome {
         if matches!(status, StatusCode::NOT_FOUND | StatusCode::GONE) {
             return Self::Gone;
         }
-        let asked = response.headers().get(header::RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
+        let asked = retry_after(response.headers()).unwrap_or_default().min(LONGEST_RETRY_AFTER);
         let reason = reason(response).await.map(|reason| format!(" ({reason})")).unwrap_or_default();
         let error = format!("The push service answered {status}{reason}.");
         // Microsoft's service throttles with 406.
         match status.as_u16() {
-            406 | 408 | 429 | 500.. => Self::TryAgain { error, not_before: asked.unwrap_or_default() },
+            406 | 408 | 429 | 500.. => Self::TryAgain { error, not_before: asked },
             _ => Self::Refused(error),
         }
     }
@@ -149,15 +149,6 @@ impl Outcome {
     }
 }
 
-/// It is a number of seconds, or a date.
-fn retry_after(value: &str) -> Option<Duration> {
-    let until_date = || {
-        let date = jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(value).ok()?;
-        u64::try_from(date.as_millisecond() - Timestamp::now().0).ok().map(Duration::from_millis)
-    };
-    value.parse().ok().map(Duration::from_secs).or_else(until_date).map(|wait| wait.min(LONGEST_RETRY_AFTER))
-}
-
 /// Apple's word for a refusal, such as `BadJwtToken`. Nothing else of an answer is shown, since a member chose the address.
 async fn reason(mut response: Response) -> Option<String> {
     #[derive(Deserialize)]
@@ -167,17 +158,4 @@ async fn reason(mut response: Response) -> Option<String> {
     let Refusal { reason } = serde_json::from_slice(&response.chunk().await.ok()??).ok()?;
     let is_word = (1..=REASON_CHARS).contains(&reason.len()) && reason.chars().all(|char| char.is_ascii_alphabetic());
     is_word.then_some(reason)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_wait_is_read_in_both_forms_and_has_a_limit() {
-        assert_eq!(retry_after("7"), Some(Duration::from_secs(7)));
-        assert_eq!(retry_after("Fri, 31 Dec 2100 23:59:59 GMT"), Some(LONGEST_RETRY_AFTER));
-        assert_eq!(retry_after("Fri, 31 Dec 1999 23:59:59 GMT"), None);
-        assert_eq!(retry_after("soon"), None);
-    }
 }

@@ -6,7 +6,9 @@ use object_store::{
     ClientConfigKey, RetryConfig,
     aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey as Key},
 };
-use url::{Host, Url};
+use url::Url;
+
+use crate::outbound::is_loopback;
 
 const ALLOW_HTTP: Key = Key::Client(ClientConfigKey::AllowHttp);
 const WHOLE_REQUEST_WAIT: Key = Key::Client(ClientConfigKey::Timeout);
@@ -40,7 +42,7 @@ fn check_endpoint(builder: AmazonS3Builder) -> Result<AmazonS3Builder, Box<dyn E
         .is_some_and(|value| matches!(&*value.to_lowercase(), "1" | "true" | "on" | "yes" | "y"));
     match Url::parse(&endpoint) {
         Ok(url) if url.scheme() == "https" => Ok(builder),
-        Ok(url) if url.scheme() == "http" && (allows_http || is_this_machine(&url)) => {
+        Ok(url) if url.scheme() == "http" && (allows_http || url.host_str().is_some_and(is_loopback)) => {
             Ok(builder.with_config(ALLOW_HTTP, "true"))
         }
         Ok(url) if url.scheme() == "http" => Err(
@@ -49,12 +51,4 @@ fn check_endpoint(builder: AmazonS3Builder) -> Result<AmazonS3Builder, Box<dyn E
         ),
         _ => Err("the endpoint must be a URL, as in AWS_ENDPOINT=https://s3.example.com".into()),
     }
-}
-
-fn is_this_machine(url: &Url) -> bool {
-    url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    })
 }

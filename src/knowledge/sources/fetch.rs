@@ -5,7 +5,7 @@ use std::{collections::HashMap, io::Read, time::Duration};
 use flate2::read::MultiGzDecoder;
 use reqwest::{
     Method, Request, Response, StatusCode,
-    header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION, RETRY_AFTER},
+    header::{ACCEPT, CONTENT_TYPE, HeaderValue, LOCATION},
 };
 use texting_robots::Robot;
 use tokio::{
@@ -18,7 +18,7 @@ use super::{
     scope,
     skips::{Miss, Reason},
 };
-use crate::outbound::{Outbound, OutboundError};
+use crate::outbound::{Outbound, OutboundError, retry_after};
 
 pub const REDIRECTS: usize = 5;
 const ANSWER_WAIT: Duration = Duration::from_secs(30);
@@ -113,7 +113,7 @@ impl<'a> Fetcher<'a> {
     /// Tries once more if the server asks for a short wait.
     async fn send(&mut self, url: &Url) -> Result<Response, Miss> {
         let response = self.send_once(url).await?;
-        let Some(wait) = retry_after(&response) else { return Ok(response) };
+        let Some(wait) = requested_wait(&response) else { return Ok(response) };
         if wait > LONGEST_RETRY {
             self.is_sent_away = true;
             return Ok(response);
@@ -196,10 +196,8 @@ fn redirect(response: &Response) -> Result<Option<Answer>, Miss> {
     Ok(Some(Answer::Redirect { to, is_permanent: matches!(status, 301 | 308) }))
 }
 
-fn retry_after(response: &Response) -> Option<Duration> {
-    // A date in its place is taken to be far off.
-    let seconds = response.headers().get(RETRY_AFTER).map(|value| value.to_str().ok()?.parse().ok());
-    let asked = seconds.map(|seconds| seconds.map_or(Duration::MAX, Duration::from_secs));
+fn requested_wait(response: &Response) -> Option<Duration> {
+    let asked = retry_after(response.headers());
     match response.status() {
         StatusCode::TOO_MANY_REQUESTS => asked.or(Some(USUAL_RETRY)),
         StatusCode::SERVICE_UNAVAILABLE => asked,

@@ -19,6 +19,7 @@ use crate::{
     deliveries::mail::refusals,
     error::{Error, Result},
     mail_servers::{Endpoint, MailServers, Proof, Security, failure, refused, unreachable},
+    outbound::is_loopback,
     protocol::limits,
 };
 
@@ -64,7 +65,7 @@ impl Flagged {
     pub fn new(text: &str, own_name: String) -> Result<Self, Box<dyn Cause>> {
         let mut url = Url::parse(text)?;
         let encrypted = url.scheme() == "smtps" || url.query() == Some("tls=required");
-        if url.password().is_some() && !encrypted && !matches!(url.host_str(), Some("localhost" | "127.0.0.1")) {
+        if url.password().is_some() && !encrypted && !url.host_str().is_some_and(is_loopback) {
             return Err("the password could travel unencrypted. Use smtps://, or end the URL in ?tls=required".into());
         }
         let builder = AsyncSmtpTransport::<Tokio1Executor>::from_url(text)?;
