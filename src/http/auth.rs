@@ -36,15 +36,18 @@ impl FromRequestParts<App> for Credential {
         if let Some(token) = bearer_token(&parts.headers) {
             return Ok(Self::Token(token.to_owned()));
         }
-        let cookies = CookieJar::from_headers(&parts.headers);
-        let session = cookies.get(cookie_name(app)).ok_or_else(|| {
+        let session = session(app, &parts.headers).ok_or_else(|| {
             Error::new(Kind::Unauthenticated, "unauthenticated", "Sign in, or send Authorization: Bearer TOKEN.")
         })?;
         if !parts.method.is_safe() {
             FromConsole::from_request_parts(parts, app).await?;
         }
-        Ok(Self::Session(session.value().to_owned()))
+        Ok(Self::Session(session))
     }
+}
+
+pub fn session(app: &App, headers: &HeaderMap) -> Option<String> {
+    CookieJar::from_headers(headers).get(cookie_name(app)).map(|cookie| cookie.value().to_owned())
 }
 
 pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {

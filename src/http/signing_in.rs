@@ -63,6 +63,8 @@ impl Session {
 pub struct Entrance {
     pub address: Address,
     device: Option<String>,
+    /// The session whose cookie a new one would replace.
+    replaced: Option<String>,
 }
 
 impl FromRequestParts<App> for Entrance {
@@ -70,7 +72,8 @@ impl FromRequestParts<App> for Entrance {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let ClientAddress(address) = ClientAddress::from_request_parts(parts, app).await?;
-        Ok(Self { address, device: devices::describe(text(&parts.headers, header::USER_AGENT)) })
+        let device = devices::describe(text(&parts.headers, header::USER_AGENT));
+        Ok(Self { address, device, replaced: auth::session(app, &parts.headers) })
     }
 }
 
@@ -78,7 +81,7 @@ impl FromRequestParts<App> for Entrance {
 /// `code` has passed, so the same request can be sent again with one. All of it is one write.
 pub async fn sign_in(
     app: &App,
-    Entrance { address, device }: Entrance,
+    Entrance { address, device, replaced }: Entrance,
     way: SignInWay,
     code: Option<String>,
     who: impl FnOnce(&Tx) -> Result<Member> + Send + 'static,
@@ -93,6 +96,8 @@ pub async fn sign_in(
             return Ok(Err(Error { kind, ..refusal }));
         }
         redeem(tx, &member)?;
+        // Without its cookie, nobody could sign out of it, and it would go on getting alerts.
+        replaced.map_or(Ok(()), |session| sessions::end(tx, &session))?;
         totp::remove_lapsed_offers(tx)?;
         welcome(tx, &services, &sessions::start(tx, &member.id, way, whence)?).map(Ok)
     };

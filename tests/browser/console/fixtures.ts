@@ -137,8 +137,9 @@ export const test = base.extend<Fixtures, { cookies: { saved?: [] } }>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
   cookies: [({}, use) => use({}), { scope: "worker" }],
   open: async ({ page, server, admin: { email, password }, cookies }, use) => {
-    if (cookies.saved) await page.context().addCookies(cookies.saved);
-    else {
+    await page.context().addCookies(cookies.saved ?? []);
+    // A test that signs in again ends it.
+    if (!(await page.request.get(`${server.url}/api/v1/session`)).ok()) {
       const request = { data: { email, password }, headers: { "X-Pagehand-Console": "1" } };
       await expect(await page.request.post(`${server.url}/api/v1/session`, request)).toBeOK();
       cookies.saved = await page.context().cookies();

@@ -80,6 +80,20 @@ async fn a_member_sees_and_ends_their_own_sessions_and_one_in_use_is_renewed() {
 }
 
 #[tokio::test]
+async fn signing_in_ends_the_session_that_the_browser_had() {
+    let server = Server::start().await;
+    server.member("Colleague", &[]).await;
+    let (browser, elsewhere) =
+        (Api::console(&server.url, ADMIN_EMAIL).await, Api::console(&server.url, ADMIN_EMAIL).await);
+    let sign_in = async |password| {
+        browser.send("POST", "/session", json!({"email": "colleague@example.com", "password": password})).await.0
+    };
+    assert_eq!((sign_in("a wrong password").await, status(&browser).await), (401, 200));
+    assert_eq!((sign_in(PASSWORD).await, status(&browser).await), (200, 401));
+    assert_eq!(status(&elsewhere).await, 200);
+}
+
+#[tokio::test]
 async fn a_token_expires_and_shows_its_last_use_without_a_write_for_each() {
     let server = Server::start().await;
     for seconds in [json!(0), json!(-1), json!(315_360_001), json!(u64::MAX)] {
