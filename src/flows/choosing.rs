@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     conversations::{Responder, Standing, entries, mail},
-    db::Tx,
+    db::{Row, Tx},
     error::Result,
     protocol::{AuthorKind, Channel, ConversationId, Edition, Entry, Event, RunStatus, ServerId},
 };
@@ -123,10 +123,15 @@ fn is_outdated(tx: &Tx, waiting: &Checkpoint, its_flow: &Flow, live: Edition) ->
 
 /// Whether the flow is who the visitor last heard from before `seq`, with no member there since.
 fn flow_wrote_last(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {
-    let sql = "SELECT author_kind FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND author_kind <> 'visitor'
-               AND kind IN ('message', 'event') ORDER BY seq DESC LIMIT 1";
-    let author = tx.optional(sql, &[conversation, &seq], |row| row.get("author_kind"))?;
-    Ok(matches!(author, Some(AuthorKind::Flow | AuthorKind::Ai)))
+    const NOT_THE_VISITORS: &str = "FROM entries WHERE conversation_id = ?1 AND seq < ?2 AND author_kind <> 'visitor'";
+    let sql = format!(
+        "SELECT author_kind, event {NOT_THE_VISITORS} AND kind IN ('message', 'event')
+         AND seq >= COALESCE((SELECT MAX(seq) {NOT_THE_VISITORS} AND kind = 'message'), 0) ORDER BY seq DESC"
+    );
+    let read = |row: &Row| Ok((row.get("author_kind")?, row.json::<Option<Event>>("event")?));
+    let since_last_message = tx.all(&sql, &[conversation, &seq], read)?;
+    let last = since_last_message.iter().find(|(_, event)| !event.as_ref().is_some_and(Event::is_triage));
+    Ok(matches!(last, Some((AuthorKind::Flow | AuthorKind::Ai, _))))
 }
 
 fn has_message_before(tx: &Tx, conversation: &ConversationId, seq: i64) -> Result<bool> {

@@ -287,3 +287,10 @@ pub enum Event {
         data: Value,
     },
 }
+
+impl Event {
+    /// Such an event sorts the conversation for the team, and is no step in it.
+    pub fn is_triage(&self) -> bool {
+        matches!(self, Self::TagsChanged { .. } | Self::PriorityChanged { .. })
+    }
+}

@@ -182,6 +182,8 @@ async fn an_answer_to_an_unpublished_flows_question_goes_to_a_person() {
     server.admin.expect("DELETE", &server.site_path("/flow/published"), Value::Null).await;
     server.expect_runs(&["stopped"]).await;
     assert_eq!(server.admin.items("/conversations?view=waiting").await.len(), 0);
+    // Sorting a conversation is not taking it over.
+    server.admin.expect("PUT", &page.path("/priority"), json!({"priority": "high"})).await;
     page.say("Yes").await;
     page.expect_reply(APOLOGY).await;
     page.say("Thanks").await;
