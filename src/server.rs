@@ -84,6 +84,7 @@ impl Server {
             metrics: metrics::install()?,
             // Last, so that a server which cannot start leaves none behind.
             lease: Lease::take(&db, broker.clone(), id).await?,
+            identities: Default::default(),
             uses: Default::default(),
             sockets: Default::default(),
             closing: CancellationToken::new(),

@@ -1,6 +1,7 @@
 //! What the doors share: a server's settings and its services.
 
 pub mod config;
+mod identities;
 pub mod metrics;
 pub mod proxies;
 pub mod shares;
@@ -39,6 +40,7 @@ pub struct Services {
     pub models: Models,
     pub flows: Arc<Flows>,
     pub shares: Shares,
+    pub identities: identities::Identities,
     pub uses: uses::Uses,
     pub metrics: PrometheusHandle,
     /// The open sockets, which close when `closing` is cancelled.

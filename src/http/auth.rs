@@ -10,7 +10,7 @@ use super::scopes;
 use crate::{
     accounts::{
         Actor,
-        credentials::{self, Credential, Myself},
+        credentials::{Credential, Myself},
     },
     app::App,
     error::{Error, Kind, Result},
@@ -62,8 +62,7 @@ impl FromRequestParts<App> for Actor {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let credential = Credential::from_request_parts(parts, app).await?;
         let needed = scopes::needed(&parts.method, parts.extensions.get().map_or("", MatchedPath::as_str));
-        let presented = credential.clone();
-        let (actor, access) = app.db.look_up(move |tx| credentials::identify(tx, &presented)).await?;
+        let (actor, access) = app.identities.of(&app.db, credential.clone()).await?;
         app.uses.note(&app.db, credential).await;
         access.require(needed).map(|()| actor)
     }

@@ -21,11 +21,7 @@ use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    accounts::{
-        Actor,
-        access::Access,
-        credentials::{self, Credential},
-    },
+    accounts::{Actor, access::Access, credentials::Credential},
     agent::as_page_data,
     app::App,
     calls::{CallRequest, Caller, Target},
@@ -64,8 +60,7 @@ pub async fn serve(app: App, token: String, request: Request) -> Result<Response
 
 impl Door {
     async fn open(app: App, credential: Credential) -> Result<Self> {
-        let presented = credential.clone();
-        let (actor, access) = app.db.read(move |tx| credentials::identify(tx, &presented)).await?;
+        let (actor, access) = app.identities.of(&app.db, credential.clone()).await?;
         app.uses.note(&app.db, credential.clone()).await;
         Ok(Self { app, credential, actor, access })
     }
