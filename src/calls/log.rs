@@ -9,7 +9,7 @@ use super::{
 use crate::{
     accounts::member_rows,
     conversations::{self, Head, call_entries::CallEntry},
-    db::{Json, Lock, Param, Row, Tx},
+    db::{Json, Lock, Param, Row, RowWrite, Tx},
     error::Result,
     jobs::lease,
     protocol::*,
@@ -51,17 +51,21 @@ pub(super) struct Filing<'a> {
     pub idempotency_key: Option<&'a str>,
 }
 
-/// Writes nothing, and returns None, if the conversation has changed since `thread` was read.
-pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Result<Option<CallEntry>> {
+pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Result<CallEntry> {
     let Filing { author, server, timeout, page, shown, released, idempotency_key } = filing;
-    let Some(entry) = CallEntry::append(tx, thread, call, author, shown)? else { return Ok(None) };
-    tx.execute(
-        "INSERT INTO calls (id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller,
-                            member_id, token_id, run_id, flow_version, idempotency_key, page_url, status, error,
-                            created_at, duration_ms, server_id, page_id, approval, timeout_ms, confirm, released,
-                            flow_is_draft, action, quotes_page, on_server)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20,
-                 ?21, ?22, ?23, ?24, ?25, ?26, ?27, ?28, ?29)",
+    let entry = CallEntry::append(tx, thread, call, author, shown)?;
+    tx.write_row(
+        RowWrite::Insert {
+            table: "calls",
+            columns:
+                "id, site_key, conversation_id, entry_seq, visitor_id, user_id, name, arguments, caller, member_id,
+                      token_id, run_id, flow_version, idempotency_key, page_url, status, error, created_at, duration_ms,
+                      server_id, page_id, approval, timeout_ms, confirm, released, flow_is_draft, action, quotes_page,
+                      on_server",
+            values:
+                "?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20, ?21, ?22,
+                     ?23, ?24, ?25, ?26, ?27, ?28, ?29",
+        },
         &[
             &call.id,
             &call.site,
@@ -94,7 +98,7 @@ pub(super) fn insert(tx: &Tx, thread: &Head, call: &Call, filing: Filing) -> Res
             &call.on_server,
         ],
     )?;
-    Ok(Some(entry))
+    Ok(entry)
 }
 
 // Columns for a query that has `conversations` as `c`, the page as `?2`, the member as `?3` and their key as `?4`.
@@ -131,20 +135,20 @@ pub(super) enum Progress {
 
 /// Stores a pending call's consent or outcome. False if it already had a final status, which then stays.
 pub(super) fn update(tx: &Tx, call: &Call, progress: Progress) -> Result<bool> {
-    CallEntry::find(tx, call, ENTRY_IF_PENDING)?
-        .map_or(Ok(false), |entry| update_if_unchanged(tx, call, entry, progress))
+    let Some(entry) = CallEntry::find(tx, call, ENTRY_IF_PENDING)? else { return Ok(false) };
+    update_pending(tx, call, entry, progress).map(|()| true)
 }
 
-/// The same without reading anything, given the entry of a call that was then pending. False if the conversation has
-/// changed since, as it does with every change to one of its calls.
-pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progress: Progress) -> Result<bool> {
-    if !entry.revise(tx, call, progress != Progress::Unchanged && !call.on_server)? {
-        return Ok(false);
-    }
-    tx.execute(
-        "UPDATE calls SET status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
-             released = (released | ?7) & ?8, confirm = ?9, action = ?10
-         WHERE id = ?1",
+/// The same without reading anything, for a call that is known to be pending.
+pub(super) fn update_pending(tx: &Tx, call: &Call, entry: CallEntry, progress: Progress) -> Result<()> {
+    entry.revise(tx, call, progress != Progress::Unchanged && !call.on_server)?;
+    tx.write_row(
+        RowWrite::Update {
+            table: "calls",
+            set: "status = ?2, result = ?3, error = ?4, duration_ms = ?5, consented_at = ?6,
+                  released = (released | ?7) & ?8, confirm = ?9, action = ?10",
+            key: "id = ?1",
+        },
         &[
             &call.id,
             &call.status,
@@ -157,8 +161,7 @@ pub(super) fn update_if_unchanged(tx: &Tx, call: &Call, entry: CallEntry, progre
             &call.confirm,
             &call.action.as_ref().map(Json),
         ],
-    )?;
-    Ok(true)
+    )
 }
 
 pub(super) fn store_approval(tx: &Tx, call: &Call) -> Result<()> {

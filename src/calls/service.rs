@@ -9,6 +9,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::held::HeldOutcomes;
 use crate::{
     broker::Broker,
+    conversations::Batches,
     db::Db,
     error::Result,
     pages::Pages,
@@ -23,6 +24,7 @@ type Unmasked = (Arc<Value>, Option<Action>);
 
 pub struct Calls {
     pub(super) db: Db,
+    pub(super) batches: Batches,
     pub(super) broker: Broker,
     pub(super) pages: Pages,
     pub(super) server: ServerId,
@@ -36,7 +38,8 @@ pub struct Calls {
 impl Calls {
     pub async fn start(db: Db, broker: Broker, pages: Pages, server: ServerId) -> Result<Arc<Self>> {
         let (unmasked, outcomes, tasks, stopped) = Default::default();
-        let calls = Arc::new(Self { db, broker, pages, server, unmasked, outcomes, tasks, stopped });
+        let batches = Batches::start(db.clone());
+        let calls = Arc::new(Self { db, batches, broker, pages, server, unmasked, outcomes, tasks, stopped });
         if let Some(cluster) = calls.broker.cluster() {
             let here = calls.clone();
             cluster.answer("arguments", move |call: CallId| here.unmasked.lock().get(&call).cloned()).await?;

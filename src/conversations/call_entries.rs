@@ -2,7 +2,7 @@
 
 use super::revision::{Head, Revision};
 use crate::{
-    db::{Lock, Tx},
+    db::{Lock, RowWrite, Tx},
     error::Result,
     protocol::{Author, Call, CallStatus, EntryKind, Timestamp, VisitorEntry},
 };
@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone)]
 pub struct CallEntry {
     pub seq: i64,
-    head: Head,
+    pub head: Head,
     /// None unless the visitor sees it.
     visitor_seq: Option<i64>,
     author: Author,
@@ -19,21 +19,24 @@ pub struct CallEntry {
 }
 
 impl CallEntry {
-    /// Adds nothing, and returns None, if the conversation has changed since `head` was read. The visitor sees a call
-    /// only if it reaches their page.
-    pub fn append(tx: &Tx, head: &Head, call: &Call, author: Author, reaches_page: bool) -> Result<Option<Self>> {
+    /// The visitor sees a call only if it reaches their page.
+    pub fn append(tx: &Tx, head: &Head, call: &Call, author: Author, reaches_page: bool) -> Result<Self> {
         let now = Timestamp::now();
-        let Some(next) = head.advance(tx, reaches_page, Some(now))? else { return Ok(None) };
+        let next = head.advance(tx, reaches_page, Some(now))?;
         let (seq, visitor_seq, member) =
             (next.number, next.visitor_number, call.member.as_ref().map(|member| &member.id));
-        tx.execute(
-            "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind,
-                                  author_name, member_id, call_id, run_id, created_at)
-             VALUES (?1, ?2, ?2, ?3, ?3, 'call', ?4, ?5, ?6, ?7, ?8, ?9)",
+        tx.write_row(
+            RowWrite::Insert {
+                table: "entries",
+                columns:
+                    "conversation_id, seq, revision, visitor_seq, visitor_revision, kind, author_kind, author_name,
+                          member_id, call_id, run_id, created_at",
+                values: "?1, ?2, ?2, ?3, ?3, 'call', ?4, ?5, ?6, ?7, ?8, ?9",
+            },
             &[&call.conversation, &seq, &visitor_seq, &author.kind, &author.name, &member, &call.id, &call.run, &now],
         )?;
         let entry = Self { seq, head: next.head.clone(), visitor_seq, author, created_at: now };
-        entry.publish(tx, &next, call).map(|()| Some(entry))
+        entry.publish(tx, &next, call).map(|()| entry)
     }
 
     /// Locks the call's conversation, and finds the entry whose `seq` the subquery selects, if it does. The subquery's
@@ -42,9 +45,10 @@ impl CallEntry {
         tx.lock(Lock::conversation(&call.conversation))?;
         let sql = format!(
             "SELECT {}, e.seq, e.visitor_seq, e.author_kind, e.author_name, e.created_at
-             FROM conversations c JOIN entries e ON e.conversation_id = c.id
+             FROM {} JOIN entries e ON e.conversation_id = c.id
              WHERE c.id = ?1 AND e.seq = ({seq_subquery})",
-            Head::COLUMNS
+            Head::COLUMNS,
+            Head::TABLES
         );
         tx.optional(&sql, &[&call.conversation, &call.id], |row| {
             Ok(Self {
@@ -57,19 +61,19 @@ impl CallEntry {
         })
     }
 
-    /// Gives it a new revision, because the call has changed. Once shown to the visitor, it stays so. Changes nothing,
-    /// and returns false, if the conversation has changed since this was read or written.
-    pub fn revise(mut self, tx: &Tx, call: &Call, reaches_page: bool) -> Result<bool> {
-        let Some(next) = self.head.advance(tx, reaches_page || self.visitor_seq.is_some(), None)? else {
-            return Ok(false);
-        };
+    /// Gives it a new revision, because the call has changed. Once shown to the visitor, it stays so.
+    pub fn revise(mut self, tx: &Tx, call: &Call, reaches_page: bool) -> Result<()> {
+        let next = self.head.advance(tx, reaches_page || self.visitor_seq.is_some(), None)?;
         self.visitor_seq = self.visitor_seq.or(next.visitor_number);
-        tx.execute(
-            "UPDATE entries SET revision = ?3, visitor_revision = ?4, visitor_seq = ?5
-             WHERE conversation_id = ?1 AND seq = ?2",
+        tx.write_row(
+            RowWrite::Update {
+                table: "entries",
+                set: "revision = ?3, visitor_revision = ?4, visitor_seq = ?5",
+                key: "conversation_id = ?1 AND seq = ?2",
+            },
             &[&call.conversation, &self.seq, &next.number, &next.visitor_number, &self.visitor_seq],
         )?;
-        self.publish(tx, &next, call).map(|()| true)
+        self.publish(tx, &next, call)
     }
 
     fn publish(&self, tx: &Tx, revision: &Revision, call: &Call) -> Result<()> {

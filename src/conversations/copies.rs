@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     db::Tx,
-    error::{Error, Result},
+    error::Result,
     protocol::{ConversationId, Entry, EntryKind, Timestamp},
     search,
 };
@@ -23,7 +23,6 @@ pub(super) fn add(
     // Signing in does not show a browser what was hidden from it.
     let is_shown = is_message && entries::get(tx, from, entry.seq)?.visitor_seq.is_some();
     let next = standing(tx, into)?.head.advance(tx, is_shown, is_message.then(Timestamp::now))?;
-    let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
     tx.execute(
         "INSERT INTO entries (conversation_id, seq, revision, visitor_seq, visitor_revision, client_id, is_copy, via,
                               kind, author_kind, author_name, member_id, text, attachments, mail, event, mentions,

@@ -6,7 +6,7 @@ use super::standing::{Standing, standing};
 use crate::{
     broker::{Notice, Topic},
     db::{Json, Row, Tx},
-    error::{Error, Result},
+    error::Result,
     protocol::{Channel, ConversationId, DeliveryStatus, EntryDelivery, Preview, SiteKey, Timestamp, limits},
 };
 
@@ -52,8 +52,7 @@ pub fn set(tx: &Tx, id: &ConversationId, seq: i64, status: DeliveryStatus, reaso
     )?;
     if changed > 0 {
         mark_preview(tx, id, seq, status == DeliveryStatus::Failed)?;
-        let next = head.advance(tx, false, None)?;
-        next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?.publish(tx, None);
+        head.advance(tx, false, None)?.publish(tx, None);
     }
     Ok(())
 }

@@ -96,12 +96,11 @@ pub(super) fn append(tx: &Tx, standing: &Standing, new: NewEntry) -> Result<Entr
         // Otherwise a page or a rating could keep a resolved conversation from ever being over.
         Content::Event(Event::Page { .. } | Event::Rated { .. }) => standing.status != ConversationStatus::Resolved,
         // Sorting old conversations must not move them up the inbox, nor keep them past their retention.
-        Content::Event(Event::TagsChanged { .. } | Event::PriorityChanged { .. }) => false,
+        Content::Event(ref event) if event.is_triage() => false,
         _ => true,
     };
     let is_shown = new.content.shown_to_visitor() && !new.is_hidden;
     let next = standing.head.advance(tx, is_shown, is_activity.then_some(now))?;
-    let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
     let mut entry = Entry {
         seq: next.number,
         revision: next.number,

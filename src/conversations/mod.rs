@@ -7,6 +7,7 @@ pub mod afar;
 pub mod answering;
 pub mod attachments;
 pub mod attention;
+mod batches;
 pub mod call_entries;
 pub mod canned;
 mod copies;
@@ -47,6 +48,7 @@ pub mod team;
 pub mod triage;
 pub mod visitor;
 
+pub use batches::Batches;
 pub use erasure::{is_kept, remove};
 pub use holder::Holder;
 pub use responder::Responder;

@@ -67,8 +67,9 @@ pub fn standing_with<T>(
         "SELECT {}, c.channel, c.status, c.responder, c.waiting_since, c.browsers, c.calls_allowed_until,
              c.assignee_id, s.flow_since, s.deleted, (SELECT user_id FROM visitors WHERE id = c.visitor_id) AS user_id,
              (SELECT string_agg(member_id, ' ') FROM joins WHERE conversation_id = ?1) AS joined {more}
-         FROM conversations c JOIN sites s ON s.key = c.site_key WHERE c.id = ?1",
-        Head::COLUMNS
+         FROM {} WHERE c.id = ?1",
+        Head::COLUMNS,
+        Head::TABLES
     );
     let found = tx.optional(&sql, &[&[id as &dyn Param], params].concat(), |row| Ok((read(row)?, read_more(row)?)))?;
     found.ok_or_else(|| Error::not_found("conversation"))

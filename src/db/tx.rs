@@ -5,7 +5,7 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
 };
 
-use super::{Column, Lock, Param, Stored};
+use super::{Column, Lock, Param, RowWrite, Stored};
 use crate::{
     broker::{Audience, Notice, Topic},
     error::{Error, Result},
@@ -25,6 +25,10 @@ pub(super) trait Driver {
     fn execute_script(&self, sql: &str) -> Result<()>;
     fn query(&self, sql: &str, params: &[&dyn Param], visit: &mut dyn FnMut(&Row) -> Result<()>) -> Result<()>;
     fn lock(&self, lock: Lock) -> Result<()>;
+    fn write_row(&self, write: RowWrite, params: &[&dyn Param]) -> Result<()> {
+        self.execute(&write.sql(), params)
+    }
+    fn merge_row_writes(&self) {}
 }
 
 pub(super) trait Columns {
@@ -61,6 +65,17 @@ impl<'a> Tx<'a> {
     /// Costs no round trip of its own, so its failure may show only at a later statement or at the commit.
     pub fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<()> {
         self.driver.execute(sql, params)
+    }
+
+    /// The same, for a statement that many writes of a batch make.
+    pub fn write_row(&self, write: RowWrite, params: &[&dyn Param]) -> Result<()> {
+        self.driver.write_row(write, params)
+    }
+
+    /// From here on, PostgreSQL holds each [`write_row`](Self::write_row) back until the commit, and makes one statement
+    /// of those that are alike. So no row may be written twice that way, or be needed by another statement.
+    pub fn merge_row_writes(&self) {
+        self.driver.merge_row_writes();
     }
 
     /// Executes it at once, and returns how many rows changed.

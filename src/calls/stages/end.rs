@@ -48,16 +48,26 @@ pub fn when_the_database_is_back(mut ongoing: Ongoing) {
 }
 
 async fn write(ongoing: &mut Ongoing) -> Result<()> {
-    let (ended, entry) = (ongoing.for_log(), ongoing.entry.take());
+    // Every change to a call changes its conversation. So if that is as stage 2 left it, the call is still pending.
+    if let Some(entry) = ongoing.entry.take() {
+        let (seen, ended) = (entry.head.clone(), ongoing.for_log());
+        let write = move |tx: &Tx| log::update_pending(tx, &ended, entry, Progress::Unchanged);
+        if ongoing.calls.batches.write_if_unchanged(seen, write).await?.is_some() {
+            return Ok(());
+        }
+    }
+    Box::pin(look_again_and_write(ongoing)).await
+}
+
+async fn look_again_and_write(ongoing: &mut Ongoing) -> Result<()> {
+    let ended = ongoing.for_log();
     let write = move |tx: &Tx| {
-        let is_first = entry
-            .map_or(Ok(false), |entry| log::update_if_unchanged(tx, &ended, entry, Progress::Unchanged))?
-            || log::update(tx, &ended, Progress::Unchanged)?;
+        let is_first = log::update(tx, &ended, Progress::Unchanged)?;
         // An approver may have decided in the last moment. There is no record if its commit failed.
         let stored = if !is_first || ended.approval.is_some() { log::find(tx, &ended.id)? } else { None };
         Ok((is_first, stored.map(Box::new)))
     };
-    match ongoing.calls.db.write(Lock::Nothing, write).await? {
+    match ongoing.calls.db.write(Lock::conversation(&ongoing.call.conversation), write).await? {
         (false, Some(stored)) => ongoing.call = *stored,
         (true, Some(stored)) => ongoing.call.approval = stored.approval,
         (_, None) => {}

@@ -1,5 +1,5 @@
 //! Stage 2: writes the call to the log and the thread, as `pending` or as `refused`. If the conversation has changed
-//! since stage 1, the same transaction checks the caller again, so nobody can leave or resolve in between.
+//! since stage 1, the transaction checks the caller again, so nobody can leave or resolve in between.
 
 use super::{bind::Bound, end};
 use crate::{
@@ -37,12 +37,7 @@ pub async fn in_log(ongoing: &mut Ongoing, Bound { destination, conversation }: 
         Destination::Page(binding) => Some(binding.line.page.id.clone()),
         Destination::Server(..) => None,
     });
-    let unwritten = Box::new(ongoing.clone());
-    let write = move |tx: &Tx| {
-        let written = conversation.map_or(Ok(None), |seen| write_if_unchanged(tx, &unwritten, &seen, page.clone()))?;
-        written.map_or_else(|| look_again_and_write(tx, &unwritten, page), Ok)
-    };
-    match ongoing.calls.db.write(Lock::Nothing, write).await {
+    match write(ongoing, conversation, page).await {
         Ok(Written::Earlier(call)) => Ok(Recorded::Earlier(call)),
         Ok(Written::New { ongoing: refused, must_join: true }) => {
             let message = refused.call.error.map(|error| error.message).unwrap_or_default();
@@ -71,7 +66,23 @@ pub async fn in_log(ongoing: &mut Ongoing, Bound { destination, conversation }: 
     }
 }
 
-fn look_again_and_write(tx: &Tx, ongoing: &Ongoing, page: Result<Option<PageId>, Failure>) -> Result<Written> {
+/// The page that the call goes to, if it goes to one, or why it is refused.
+type Page = Result<Option<PageId>, Failure>;
+
+async fn write(ongoing: &Ongoing, seen: Option<Standing>, page: Page) -> Result<Written> {
+    // A refusal and a ready-made function each need another read, for which a whole batch would wait.
+    if let Some(seen) = seen.filter(|_| page.is_ok() && !ongoing.ready_made) {
+        let (head, unwritten, page) = (seen.head.clone(), Box::new(ongoing.clone()), page.clone());
+        let write = move |tx: &Tx| insert(tx, unwritten, &seen, page);
+        if let Some(written) = ongoing.calls.batches.write_if_unchanged(head, write).await? {
+            return Ok(written);
+        }
+    }
+    let (lock, unwritten) = (Lock::conversation(&ongoing.call.conversation), Box::new(ongoing.clone()));
+    ongoing.calls.db.write(lock, move |tx| look_again_and_insert(tx, unwritten, page)).await
+}
+
+fn look_again_and_insert(tx: &Tx, ongoing: Box<Ongoing>, page: Page) -> Result<Written> {
     let CallRequest { conversation, caller, idempotency_key, .. } = &*ongoing.request;
     let params: [&dyn Param; 3] =
         [&page.clone().ok().flatten(), &caller.member().map(|member| &member.id), idempotency_key];
@@ -82,18 +93,11 @@ fn look_again_and_write(tx: &Tx, ongoing: &Ongoing, page: Result<Option<PageId>,
     }
     let has_room = neighbours.pending < limits::PENDING_CALLS_PER_PAGE;
     let page = page.and_then(|page| has_room.then_some(page).ok_or_else(Failure::busy));
-    write_if_unchanged(tx, ongoing, &conversation, page)?
-        .ok_or_else(|| Error::internal("a conversation changed under its lock"))
+    insert(tx, ongoing, &conversation, page)
 }
 
-fn write_if_unchanged(
-    tx: &Tx,
-    ongoing: &Ongoing,
-    conversation: &Standing,
-    page: Result<Option<PageId>, Failure>,
-) -> Result<Option<Written>> {
-    let (CallRequest { caller, name, timeout, idempotency_key, .. }, mut ongoing) =
-        (&*ongoing.request, Box::new(ongoing.clone()));
+fn insert(tx: &Tx, mut ongoing: Box<Ongoing>, conversation: &Standing, page: Page) -> Result<Written> {
+    let CallRequest { caller, name, timeout, idempotency_key, .. } = &*ongoing.request.clone();
     let mut page = caller.authorize(conversation, ongoing.call.on_server).and(page);
     let holder = (ongoing.ready_made && page.is_ok()).then(|| caller.holder());
     if let Some(holder) = &holder {
@@ -118,13 +122,13 @@ fn write_if_unchanged(
         // After a 403 the member joins, and may then try again with the same key.
         idempotency_key: idempotency_key.as_deref().filter(|_| !must_join),
     };
-    ongoing.entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
-    if let Some(entry) = ongoing.entry.as_ref().filter(|_| ongoing.call.approval.is_some()) {
+    let entry = log::insert(tx, &conversation.head, &ongoing.for_log(), filing)?;
+    if ongoing.call.approval.is_some() {
         attention::approval(tx, conversation, entry.seq)?;
     }
-    // Only now is the conversation locked.
-    if let Some(holder) = holder.filter(|_| ongoing.entry.is_some() && ongoing.grant.is_some()) {
+    if let Some(holder) = holder.filter(|_| ongoing.grant.is_some()) {
         grants::note_use(tx, &conversation.id, &holder)?;
     }
-    Ok(ongoing.entry.is_some().then_some(Written::New { ongoing, must_join }))
+    ongoing.entry = Some(entry);
+    Ok(Written::New { ongoing, must_join })
 }

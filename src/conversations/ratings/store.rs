@@ -38,7 +38,6 @@ pub fn get(tx: &Tx, conversation: &ConversationId, id: &RatingId) -> Result<Aske
 pub(super) fn show(tx: &Tx, conversation: &ConversationId, seq: i64, rating: Option<&Rating>) -> Result<()> {
     let stored = entries::get(tx, conversation, seq)?;
     let next = standing(tx, conversation)?.head.advance(tx, stored.visitor_seq.is_some(), None)?;
-    let next = next.ok_or_else(|| Error::internal("a conversation changed under its lock"))?;
     tx.execute(
         "UPDATE entries SET rating = ?3, revision = ?4, visitor_revision = ?5 WHERE conversation_id = ?1 AND seq = ?2",
         &[conversation, &seq, &rating.map(Json), &next.number, &next.visitor_number],

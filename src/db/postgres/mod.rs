@@ -2,6 +2,7 @@
 
 mod connection;
 mod errors;
+mod merged;
 mod server_lock;
 mod tls;
 mod transaction;

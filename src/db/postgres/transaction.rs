@@ -5,15 +5,19 @@ use std::{
     cell::{Cell, RefCell},
     collections::HashSet,
     pin::pin,
+    sync::Arc,
 };
 
-use futures_util::{TryStreamExt, future::join_all};
+use futures_util::{
+    FutureExt, TryStreamExt,
+    future::{BoxFuture, join_all},
+};
 use tokio::runtime::Handle;
 use tokio_postgres::{Client, Statement};
 
-use super::{connection::Connection, errors::failure, values::type_of};
+use super::{connection::Connection, errors::failure, merged::Merged, values::type_of};
 use crate::{
-    db::{Dialect, Lock, Param, Row, Stored, tx::Driver},
+    db::{Dialect, Lock, Param, Row, RowWrite, Stored, tx::Driver},
     error::{Error, Result},
 };
 
@@ -32,7 +36,10 @@ pub enum Mode {
 pub struct Transaction<'a> {
     connection: &'a Connection,
     mode: Mode,
-    queue: RefCell<Vec<(Statement, Vec<Stored<'static>>)>>,
+    /// Each sends its statement when it is first polled.
+    queue: RefCell<Vec<BoxFuture<'static, Result<Answer, tokio_postgres::Error>>>>,
+    /// None unless row writes are being merged.
+    merged: RefCell<Option<Vec<Merged>>>,
     locks: RefCell<HashSet<Lock>>,
     /// After a failed statement, PostgreSQL would answer `COMMIT` by rolling back, and call that a success.
     has_failed: Cell<bool>,
@@ -47,8 +54,8 @@ struct Answer {
 impl<'a> Transaction<'a> {
     /// Only on a thread that may block.
     pub fn begin(connection: &'a Connection, mode: Mode) -> Result<Self> {
-        let (queue, locks, has_failed) = Default::default();
-        let transaction = Self { connection, mode, queue, locks, has_failed };
+        let (queue, merged, locks, has_failed) = Default::default();
+        let transaction = Self { connection, mode, queue, merged, locks, has_failed };
         match mode {
             Mode::LookUp => {}
             Mode::Read => transaction.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", &[])?,
@@ -61,7 +68,10 @@ impl<'a> Transaction<'a> {
         match self.mode {
             Mode::LookUp => Ok(()),
             _ if self.has_failed.get() => Err(Error::internal("work went on after a failed statement")),
-            _ => self.ask("COMMIT", &[]).map(drop),
+            _ => {
+                self.merged.take().into_iter().flatten().try_for_each(|merged| self.enqueue_merged(merged))?;
+                self.ask("COMMIT", &[]).map(drop)
+            }
         }
     }
 
@@ -70,28 +80,33 @@ impl<'a> Transaction<'a> {
         self.execute_script("ROLLBACK")
     }
 
-    fn enqueue(&self, sql: &str, params: &[&dyn Param]) -> Result<()> {
-        let values: Vec<_> = params.iter().map(|param| param.store().into_owned()).collect();
+    fn enqueue(&self, sql: &str, values: Vec<Stored<'static>>) -> Result<()> {
         let key = (sql.to_owned(), values.iter().map(type_of).collect::<Vec<_>>());
         let statement = self.connection.statements.get_or_insert_with(&key, || {
             let (client, (sql, types)) = (self.connection.client.clone(), key.clone());
             self.wait(async move { client.prepare_typed(&sql.replace('?', "$"), &types).await })
         })?;
-        self.queue.borrow_mut().push((statement, values));
+        self.queue.borrow_mut().push(run(self.connection.client.clone(), statement, values).boxed());
+        Ok(())
+    }
+
+    fn enqueue_merged(&self, mut merged: Merged) -> Result<()> {
+        if merged.rows.len() == 1 {
+            return self.enqueue(&merged.write.sql(), merged.rows.remove(0));
+        }
+        let client = self.connection.client.clone();
+        self.queue.borrow_mut().push(async move { merged.run(&client).await.map(|()| Answer::default()) }.boxed());
         Ok(())
     }
 
     fn ask(&self, sql: &str, params: &[&dyn Param]) -> Result<Answer> {
-        self.enqueue(sql, params).and_then(|()| self.send_queue())
+        self.enqueue(sql, stored(params)).and_then(|()| self.send_queue())
     }
 
     /// Returns the answer to the last statement, or the first failure.
     fn send_queue(&self) -> Result<Answer> {
-        let (client, queue) = (self.connection.client.clone(), self.queue.take());
-        self.wait(async move {
-            let answers = join_all(queue.into_iter().map(|(statement, values)| run(&client, statement, values))).await;
-            answers.into_iter().try_fold(Answer::default(), |_, answer| answer)
-        })
+        let answers = join_all(self.queue.take());
+        self.wait(async move { answers.await.into_iter().try_fold(Answer::default(), |_, answer| answer) })
     }
 
     /// The exchange runs beside the connection's own task, so that this thread is woken once, and not for each answer.
@@ -105,7 +120,15 @@ impl<'a> Transaction<'a> {
     }
 }
 
-async fn run(client: &Client, statement: Statement, values: Vec<Stored<'_>>) -> Result<Answer, tokio_postgres::Error> {
+fn stored(params: &[&dyn Param]) -> Vec<Stored<'static>> {
+    params.iter().map(|param| param.store().into_owned()).collect()
+}
+
+async fn run(
+    client: Arc<Client>,
+    statement: Statement,
+    values: Vec<Stored<'_>>,
+) -> Result<Answer, tokio_postgres::Error> {
     let mut stream = pin!(client.query_raw(&statement, values).await?);
     let rows = stream.as_mut().try_collect().await?;
     Ok(Answer { rows, changed: stream.rows_affected().unwrap_or_default() })
@@ -117,9 +140,20 @@ impl Driver for Transaction<'_> {
     }
 
     fn execute(&self, sql: &str, params: &[&dyn Param]) -> Result<()> {
-        self.enqueue(sql, params)?;
+        self.enqueue(sql, stored(params))?;
         let is_full = self.queue.borrow().len() >= LONGEST_QUEUE;
         if is_full { self.send_queue().map(drop) } else { Ok(()) }
+    }
+
+    fn write_row(&self, write: RowWrite, params: &[&dyn Param]) -> Result<()> {
+        let mut merged = self.merged.borrow_mut();
+        let Some(all) = merged.as_mut() else { return self.execute(&write.sql(), params) };
+        Merged::add_to(all, write, stored(params));
+        Ok(())
+    }
+
+    fn merge_row_writes(&self) {
+        self.merged.borrow_mut().get_or_insert_default();
     }
 
     fn count_changes(&self, sql: &str, params: &[&dyn Param]) -> Result<usize> {

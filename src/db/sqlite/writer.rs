@@ -3,21 +3,14 @@
 use std::{sync::mpsc as std_mpsc, thread};
 
 use rusqlite::Connection;
-use tokio::{
-    sync::{mpsc, oneshot},
-    task::yield_now,
-};
+use tokio::sync::{mpsc, oneshot};
 
 use super::{Checkpoints, Handle, Space, space};
 use crate::{
     broker::{Broker, Notice, Topic},
-    db::{Tx, tx::Driver},
+    db::{Tx, gather, tx::Driver},
     error::{Error, Kind, Result},
 };
-
-const LARGEST_BATCH: usize = 256;
-/// A yield may come back before every ready task has run, so one that brings no job does not end a batch.
-const IDLE_YIELDS: u32 = 3;
 
 /// Returns how it failed, if it did, and how to answer once the commit's outcome is known.
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (Option<Kind>, Answer) + Send>;
@@ -84,18 +77,7 @@ impl Drop for Writer {
 
 /// Crosses between the threads once for each batch. Woken for each job, they would keep interrupting each other.
 async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batch>, broker: Broker) {
-    while let Some(first) = queue.recv().await {
-        let (mut jobs, mut idle_yields) = (vec![first], 0);
-        // A commit costs as much as several jobs, so the tasks that are ready to run get to add theirs.
-        while jobs.len() < LARGEST_BATCH && idle_yields < IDLE_YIELDS {
-            yield_now().await;
-            idle_yields += 1;
-            if !queue.is_empty() {
-                let room = LARGEST_BATCH - jobs.len();
-                queue.recv_many(&mut jobs, room).await;
-                idle_yields = 0;
-            }
-        }
+    while let Some(jobs) = gather(&mut queue).await {
         let (reply, committed) = oneshot::channel();
         let _ = batches.send(Some((jobs, reply)));
         let Ok(Commit { state, notices, answers, .. }) = committed.await else { return };

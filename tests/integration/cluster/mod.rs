@@ -1,6 +1,7 @@
 //! Several servers on PostgreSQL and NATS.
 
 mod assignment;
+mod batches;
 mod failures;
 mod finding_pages;
 mod grants;
