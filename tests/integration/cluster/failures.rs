@@ -221,6 +221,9 @@ async fn idle_pages_share_their_queries_and_still_get_what_was_never_announced()
             futures_util::future::join_all(pages.iter_mut().map(Page::round_trip)).await;
         }
     }
+    // Alerts for the new conversations are work too, and may still be under way.
+    let is_idle = || server.place().select("SELECT conversation_id FROM needs").is_empty();
+    eventually("the team is alerted", async || is_idle().then_some(())).await;
     let before = tap.statements();
     server.sql(&format!(
         "UPDATE conversations SET revision = 2, visitor_revision = 2 WHERE id = '{0}';
