@@ -8,7 +8,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, task::yield_now};
 
 use crate::{
     accounts::{
@@ -16,7 +16,7 @@ use crate::{
         access::Access,
         credentials::{self, Credential},
     },
-    db::Db,
+    db::{Db, await_unless_stuck},
     error::{Error, Result},
 };
 
@@ -40,7 +40,7 @@ impl Identities {
     }
 
     /// The look-ups run in a task of their own, so a request that is dropped leaves no other waiting.
-    fn join_next<F: Future<Output = Identity> + Send>(
+    fn join_next<F: Future<Output = Identity> + Send + 'static>(
         &self,
         credential: Credential,
         look_up: impl Fn(Credential) -> F + Send + 'static,
@@ -52,9 +52,15 @@ impl Identities {
                 let (identities, credential) = (self.clone(), first.key().clone());
                 first.insert(vec![waiter]);
                 tokio::spawn(async move {
+                    // The requests that have already arrived get to join the first look-up.
+                    yield_now().await;
                     while let Some(waiters) = identities.take_waiters(&credential) {
-                        let identity = look_up(credential.clone()).await;
-                        waiters.into_iter().for_each(|waiter| drop(waiter.send(identity.clone())));
+                        let identity = look_up(credential.clone());
+                        await_unless_stuck(async move {
+                            let identity = identity.await;
+                            waiters.into_iter().for_each(|waiter| drop(waiter.send(identity.clone())));
+                        })
+                        .await;
                     }
                 });
             }
@@ -102,6 +108,7 @@ mod tests {
         first_look_up.send("a, before").unwrap();
         begun.recv().await.unwrap().send("a, after").unwrap();
         assert_eq!([heard(early).await, heard(late).await, heard(later).await], ["a, before", "a, after", "a, after"]);
-        assert!(begun.is_empty() && identities.waiting.lock().is_empty());
+        drop(begin);
+        assert!(begun.recv().await.is_none() && identities.waiting.lock().is_empty());
     }
 }

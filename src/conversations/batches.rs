@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::revision::Head;
 use crate::{
-    db::{Db, Dialect, Json, Lock, Tx, gather},
+    db::{Db, Dialect, Json, Lock, Tx, await_unless_stuck, gather},
     error::{Error, Kind, Result},
 };
 
@@ -27,7 +27,7 @@ impl Batches {
         let (writes, mut queue) = mpsc::channel(4096);
         tokio::spawn(async move {
             while let Some(batch) = gather(&mut queue).await {
-                commit(&db, batch).await;
+                await_unless_stuck(commit(db.clone(), batch)).await;
             }
         });
         Self(writes)
@@ -37,7 +37,8 @@ impl Batches {
     /// should read nothing.
     ///
     /// None means that nothing was written, and the caller must write by itself: the conversation has changed since it
-    /// was `seen`, someone has its lock, or a write in the batch failed.
+    /// was `seen`, someone has its lock, or a write in the batch failed. An error means that the
+    /// database is unavailable.
     pub async fn write_if_unchanged<T: Send + 'static>(
         &self,
         seen: Head,
@@ -55,7 +56,7 @@ impl Batches {
     }
 }
 
-async fn commit(db: &Db, batch: Vec<Write>) {
+async fn commit(db: Db, batch: Vec<Write>) {
     let (writes, waiting): (Vec<_>, Vec<_>) =
         batch.into_iter().map(|write| ((write.seen, write.work), write.ended)).unzip();
     let ended = db.write(Lock::Nothing, move |tx| write_unchanged(tx, writes)).await;
@@ -69,7 +70,7 @@ fn write_unchanged(tx: &Tx, writes: Vec<(Head, Work)>) -> Result<()> {
     writes.into_iter().filter(|(seen, _)| unchanged.remove(seen)).try_for_each(|(_, work)| work(tx))
 }
 
-/// It waits for no lock, so one busy conversation holds up no other, and two servers' batches cannot wait for each other.
+/// It skips those that are locked, so one busy conversation holds up no other.
 fn lock_those_that_are_free<'a>(tx: &Tx, heads: impl Iterator<Item = &'a Head>) -> Result<HashSet<Head>> {
     let ids: Vec<_> = heads.map(|head| &head.conversation).collect();
     let listed = match tx.dialect() {

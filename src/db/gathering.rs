@@ -1,10 +1,13 @@
 //! Taking work from a queue in batches, where a batch costs little more than one piece.
 
-use tokio::{sync::mpsc::Receiver, task::yield_now};
+use std::time::Duration;
+
+use tokio::{sync::mpsc::Receiver, task::yield_now, time::timeout};
 
 const LARGEST_BATCH: usize = 256;
 /// A yield may come back before every ready task has run, so one that brings nothing does not end a batch.
 const IDLE_YIELDS: u32 = 3;
+const PATIENCE: Duration = Duration::from_millis(500);
 
 /// Waits for one piece, and lets the tasks that are ready to run add theirs. It never waits for a second one. None once
 /// the queue has closed.
@@ -20,4 +23,10 @@ pub async fn gather<T>(queue: &mut Receiver<T>) -> Option<Vec<T>> {
         }
     }
     Some(batch)
+}
+
+/// The next batch grows while this one is awaited. One that is stuck, on a lock or a dead connection, is left to finish
+/// by itself, so that it holds up no others for long.
+pub async fn await_unless_stuck(batch: impl Future<Output = ()> + Send + 'static) {
+    let _ = timeout(PATIENCE, tokio::spawn(batch)).await;
 }

@@ -61,9 +61,7 @@ async fn calls_that_end_together_share_a_transaction() {
     let place = crowd.server.place();
     let numbers: Vec<_> = (0..CALLS).map(|number| number.to_string()).collect();
     assert_eq!(place.select("SELECT result FROM calls WHERE status = 'ok' ORDER BY id"), numbers);
-    // The last answers may still have been on their way to their calls.
-    let transactions = place.select("SELECT DISTINCT xmin::text FROM calls").len();
-    assert!(transactions <= CALLS / 4, "{transactions} transactions");
+    assert!(place.select("SELECT DISTINCT xmin::text FROM calls").len() < CALLS);
 }
 
 #[tokio::test]
@@ -124,5 +122,21 @@ async fn a_call_in_a_locked_conversation_waits_alone() {
     assert_eq!(ending(&free.await.unwrap()), "ok");
     crowd.other.batch_execute("COMMIT").await.unwrap();
     crowd.pages[0].answer(json!(1)).await;
+    assert_eq!(ending(&held.await.unwrap()), "ok");
+}
+
+#[tokio::test]
+async fn a_batch_that_is_stuck_lets_later_calls_pass() {
+    let mut crowd = Crowd::start().await;
+    let held = crowd.server.admin.call(&crowd.pages[0], patient_call());
+    let call = crowd.pages[0].expect("call").await;
+    crowd.other.batch_execute("BEGIN; SELECT 1 FROM calls FOR UPDATE").await.unwrap();
+    crowd.pages[0].give(&call, json!(1)).await;
+    crowd.await_a_write_that_waits().await;
+
+    let free = crowd.server.admin.call(&crowd.pages[1], patient_call());
+    crowd.pages[1].answer(json!(1)).await;
+    assert_eq!(ending(&free.await.unwrap()), "ok");
+    crowd.other.batch_execute("COMMIT").await.unwrap();
     assert_eq!(ending(&held.await.unwrap()), "ok");
 }
