@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::json;
-use tokio::time::Instant;
+use tokio::{task::yield_now, time::Instant};
 
 use crate::{
     calls::{
@@ -37,6 +37,8 @@ pub async fn to_destination(calls: Arc<Calls>, request: CallRequest) -> Result<(
     let (began, request) = (Instant::now(), Arc::new(request));
     let asked = request.clone();
     let (conversation, (rules, is_clear)) = calls.db.look_up(move |tx| look_up(tx, &asked)).await?;
+    // Other calls make their look-ups next, while the processor still has SQLite's code in its cache.
+    yield_now().await;
     request.caller.require_site(&conversation)?;
     let rules = rules.towards(&request.target);
 
