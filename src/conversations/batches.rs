@@ -1,5 +1,5 @@
 //! Writes to many conversations in one transaction. Each was decided on an earlier read of its conversation, and is made
-//! only if that has not changed since. So a batch reads once, however large it is.
+//! only if that has not changed since. So a batch asks PostgreSQL once, however large it is.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::revision::Head;
 use crate::{
-    db::{Db, Dialect, Json, Lock, Tx, await_unless_stuck, gather},
+    db::{Db, Dialect, Gathering, Json, Lock, Tx, await_unless_stuck},
     error::{Error, Kind, Result},
 };
 
@@ -24,9 +24,10 @@ pub struct Batches(mpsc::Sender<Write>);
 
 impl Batches {
     pub fn start(db: Db) -> Self {
-        let (writes, mut queue) = mpsc::channel(4096);
+        let (writes, queue) = mpsc::channel(4096);
+        let mut batches = Gathering::new(queue);
         tokio::spawn(async move {
-            while let Some(batch) = gather(&mut queue).await {
+            while let Some(batch) = batches.next().await {
                 await_unless_stuck(commit(db.clone(), batch)).await;
             }
         });
@@ -72,15 +73,20 @@ fn write_unchanged(tx: &Tx, writes: Vec<(Head, Work)>) -> Result<()> {
 
 /// It skips those that are locked, so one busy conversation holds up no other.
 fn lock_those_that_are_free<'a>(tx: &Tx, heads: impl Iterator<Item = &'a Head>) -> Result<HashSet<Head>> {
-    let ids: Vec<_> = heads.map(|head| &head.conversation).collect();
-    let listed = match tx.dialect() {
-        Dialect::Sqlite => "IN (SELECT value FROM json_each(?1))",
-        Dialect::Postgres => {
-            "= ANY (ARRAY(SELECT json_array_elements_text(?1::json))) FOR NO KEY UPDATE OF c SKIP LOCKED"
+    let ids = heads.map(|head| &head.conversation);
+    let select = |which| format!("SELECT {} FROM {} WHERE c.id = {which}", Head::COLUMNS, Head::TABLES);
+    match tx.dialect() {
+        // A statement costs less here than a list does.
+        Dialect::Sqlite => {
+            let sql = select("?1");
+            ids.filter_map(|id| tx.optional(&sql, &[id], Head::read).transpose()).collect()
         }
-    };
-    let sql = format!("SELECT {} FROM {} WHERE c.id {listed}", Head::COLUMNS, Head::TABLES);
-    Ok(tx.all(&sql, &[&Json(ids)], Head::read)?.into_iter().collect())
+        Dialect::Postgres => {
+            let sql =
+                select("ANY (ARRAY(SELECT json_array_elements_text(?1::json))) FOR NO KEY UPDATE OF c SKIP LOCKED");
+            tx.all(&sql, &[&Json(Vec::from_iter(ids))], Head::read).map(HashSet::from_iter)
+        }
+    }
 }
 
 #[cfg(test)]

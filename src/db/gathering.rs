@@ -9,24 +9,41 @@ const LARGEST_BATCH: usize = 256;
 const IDLE_YIELDS: u32 = 3;
 const PATIENCE: Duration = Duration::from_millis(500);
 
-/// Waits for one piece, and lets the tasks that are ready to run add theirs. It never waits for a second one. None once
-/// the queue has closed.
-pub async fn gather<T>(queue: &mut Receiver<T>) -> Option<Vec<T>> {
-    let (mut batch, mut idle_yields) = (vec![queue.recv().await?], 0);
-    while batch.len() < LARGEST_BATCH && idle_yields < IDLE_YIELDS {
-        yield_now().await;
-        idle_yields += 1;
-        if !queue.is_empty() {
-            let room = LARGEST_BATCH - batch.len();
-            queue.recv_many(&mut batch, room).await;
-            idle_yields = 0;
-        }
+pub struct Gathering<T> {
+    queue: Receiver<T>,
+    /// Whether the last batch had more than one piece.
+    is_busy: bool,
+}
+
+impl<T> Gathering<T> {
+    pub fn new(queue: Receiver<T>) -> Self {
+        Self { queue, is_busy: false }
     }
-    Some(batch)
+
+    /// Waits for one piece, and never for a second. When it is busy, it lets the tasks that are ready to run add theirs.
+    /// None once the queue has closed.
+    pub async fn next(&mut self) -> Option<Vec<T>> {
+        let (mut batch, mut idle_yields) = (Vec::new(), 0);
+        self.queue.recv_many(&mut batch, LARGEST_BATCH).await;
+        while self.is_busy && batch.len() < LARGEST_BATCH && idle_yields < IDLE_YIELDS {
+            yield_now().await;
+            idle_yields += 1;
+            if !self.queue.is_empty() {
+                let room = LARGEST_BATCH - batch.len();
+                self.queue.recv_many(&mut batch, room).await;
+                idle_yields = 0;
+            }
+        }
+        self.is_busy = batch.len() > 1;
+        (!batch.is_empty()).then_some(batch)
+    }
 }
 
 /// The next batch grows while this one is awaited. One that is stuck, on a lock or a dead connection, is left to finish
 /// by itself, so that it holds up no others for long.
 pub async fn await_unless_stuck(batch: impl Future<Output = ()> + Send + 'static) {
-    let _ = timeout(PATIENCE, tokio::spawn(batch)).await;
+    let mut batch = Box::pin(batch);
+    if timeout(PATIENCE, &mut batch).await.is_err() {
+        tokio::spawn(batch);
+    }
 }

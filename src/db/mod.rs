@@ -22,7 +22,7 @@ mod value;
 use std::{any::Any, sync::Arc};
 
 pub use conditions::Conditions;
-pub use gathering::{await_unless_stuck, gather};
+pub use gathering::{Gathering, await_unless_stuck};
 pub use location::DatabaseUrl;
 pub use lock::Lock;
 pub use row_write::RowWrite;

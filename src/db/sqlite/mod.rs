@@ -58,16 +58,17 @@ impl Sqlite {
     pub fn open(path: &Path, known: &[Migration], broker: Broker) -> Result<Self> {
         create_if_missing(path)?;
         let space = Space::open(path).map_err(|cause| cannot_open(path, cause))?;
-        let writer = connect(path, WRITER)?;
+        let mut writer = connect(path, WRITER)?;
         upgrade::upgrade(Handle(&writer), path, known)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
+        let checkpoints = Checkpoints::new(path, &space, &mut writer)?;
 
         Ok(Self {
             path: path.to_owned(),
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            writer: Writer::start(writer, Checkpoints::new(path, &space), space.clone(), broker),
+            writer: Writer::start(writer, checkpoints, space.clone(), broker),
             space,
         })
     }
@@ -88,7 +89,7 @@ impl Sqlite {
     pub fn read_here<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let idle = self.own_readers.lock().pop();
         let connection = idle.map_or_else(|| connect(&self.path, READER).map_err(Error::database_unavailable), Ok)?;
-        let result = Handle(&connection).read(work);
+        let result = Tx::new(&Handle(&connection)).run(work);
         self.own_readers.lock().push(connection);
         result
     }
@@ -99,7 +100,7 @@ impl Sqlite {
         let probe = move |tx: &Tx| {
             tx.driver.execute_script("PRAGMA user_version = 0")?;
             space.require_margin()?;
-            space.claim(space::size(tx)? + space::GROWTH_BYTES)
+            space.claim(space.needed(tx)? + space::GROWTH_BYTES)
         };
         self.writer.write(probe).await
     }

@@ -5,10 +5,10 @@ use std::{sync::mpsc as std_mpsc, thread};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Checkpoints, Handle, Space, space};
+use super::{Checkpoints, Handle, Space};
 use crate::{
     broker::{Broker, Notice, Topic},
-    db::{Tx, gather, tx::Driver},
+    db::{Gathering, Tx, tx::Driver},
     error::{Error, Kind, Result},
 };
 
@@ -47,7 +47,7 @@ impl Writer {
             // The last connection to close folds the log into the file.
             drop(checkpoints);
         });
-        tokio::spawn(dispatch(queue, batches.clone(), broker));
+        tokio::spawn(dispatch(Gathering::new(queue), batches.clone(), broker));
         Self { jobs, batches, thread: Some(thread) }
     }
 
@@ -76,8 +76,8 @@ impl Drop for Writer {
 }
 
 /// Crosses between the threads once for each batch. Woken for each job, they would keep interrupting each other.
-async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batch>, broker: Broker) {
-    while let Some(jobs) = gather(&mut queue).await {
+async fn dispatch(mut queue: Gathering<Job>, batches: std_mpsc::Sender<Batch>, broker: Broker) {
+    while let Some(jobs) = queue.next().await {
         let (reply, committed) = oneshot::channel();
         let _ = batches.send(Some((jobs, reply)));
         let Ok(Commit { state, notices, answers, .. }) = committed.await else { return };
@@ -88,50 +88,59 @@ async fn dispatch(mut queue: mpsc::Receiver<Job>, batches: std_mpsc::Sender<Batc
     }
 }
 
-/// Each job has a savepoint, so one that fails is undone alone.
+/// A job that fails is undone alone. A savepoint copies each page that is changed, so the first job, which is often the
+/// only one, does without.
 fn commit_together(connection: Handle, space: &Space, jobs: Vec<Job>) -> Commit {
     let run = |sql| connection.execute(sql, &[]);
     let (mut answers, mut notices, mut was_refused) = (Vec::new(), Vec::new(), false);
     let mut state = run("BEGIN IMMEDIATE");
     for job in jobs {
-        let tx = Tx::new(&connection);
-        state = state.and_then(|()| run("SAVEPOINT job"));
+        let (tx, is_first) = (Tx::new(&connection), answers.is_empty());
+        let savepoint = |sql| if is_first { Ok(()) } else { run(sql) };
+        state = state.and_then(|()| savepoint("SAVEPOINT job"));
         let (failure, answer) = job(state.clone().map(|()| &tx));
         answers.push(answer);
         was_refused |= failure == Some(Kind::Unavailable);
-        if failure.is_none() {
-            notices.append(&mut tx.notices.borrow_mut());
-        } else if state.is_ok() && connection.0.is_autocommit() {
+        if state.is_ok() && connection.0.is_autocommit() {
             // On a full disk SQLite itself may undo the whole transaction, earlier jobs included.
             state = Err(Error::database_unavailable("a failed write undid its transaction"));
+        } else if failure.is_none() {
+            notices.append(&mut tx.notices.borrow_mut());
+        } else if is_first {
+            state = state.and_then(|()| run("ROLLBACK")).and_then(|()| run("BEGIN IMMEDIATE"));
         } else {
             state = state.and_then(|()| run("ROLLBACK TO job"));
         }
-        state = state.and_then(|()| run("RELEASE job"));
+        state = state.and_then(|()| savepoint("RELEASE job"));
     }
-    state = state.and_then(|()| space.claim(space::size(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
+    state = state.and_then(|()| space.claim(space.needed(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
     connection.roll_back();
     Commit { was_refused: was_refused || state.is_err(), state, notices, answers }
 }
 
 #[cfg(test)]
 mod tests {
+    use futures_util::future::join_all;
+
     use super::*;
 
     #[tokio::test]
-    async fn a_failed_job_is_undone_and_its_neighbour_is_kept() {
+    async fn a_failed_job_is_undone_and_its_neighbours_are_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("test.db");
-        let connection = Connection::open(&path).unwrap();
+        let mut connection = Connection::open(&path).unwrap();
         connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
         let space = Space::open(&path).unwrap();
-        let writer = Writer::start(connection, Checkpoints::new(&path, &space), space, Broker::default());
-        let neighbour = writer.write(|tx| tx.execute("INSERT INTO t VALUES (1)", &[]));
-        let failing =
-            writer.write(|tx| tx.execute("INSERT INTO t VALUES (2)", &[]).and(Err::<(), _>(Error::invalid("No."))));
-        let (neighbour, failing) = tokio::join!(neighbour, failing);
-        assert_eq!((neighbour.is_ok(), failing.is_ok()), (true, false));
+        let checkpoints = Checkpoints::new(&path, &space, &mut connection).unwrap();
+        let writer = Writer::start(connection, checkpoints, space, Broker::default());
+        let insert = |n: i64, result: Result<()>| {
+            writer.write(move |tx| tx.execute("INSERT INTO t VALUES (?1)", &[&n]).and(result))
+        };
+        let (kept, failing) = (|n| insert(n, Ok(())), |n| insert(n, Err(Error::invalid("No."))));
+        let results = join_all([failing(1), kept(2), failing(3), kept(4)]).await;
+        let errors: Vec<_> = results.into_iter().map(|result| result.err().map(|error| error.message)).collect();
+        assert_eq!(errors, [Some("No.".into()), None, Some("No.".into()), None]);
         let rows = writer.write(|tx| tx.all("SELECT n FROM t", &[], |row| row.get::<i64>("n"))).await.unwrap();
-        assert_eq!(rows, [1]);
+        assert_eq!(rows, [2, 4]);
     }
 }
