@@ -91,7 +91,9 @@ async fn answer(
 ) -> Sse<impl Stream<Item = Result<Event, Infallible>>> {
     let began = Instant::now();
     sleep(THINKING).await;
-    let question = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+    // A line about the visitor's page comes before it.
+    let content = request["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap();
+    let question = content.lines().last().unwrap();
     times.lock().insert(question.to_owned(), ms_since(began));
     let token = || json!({"choices": [{"index": 0, "delta": {"content": "word "}}]}).to_string();
     let later = stream::iter(0..TOKENS).then(move |_| async move {

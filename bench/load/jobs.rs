@@ -85,11 +85,11 @@ impl Trial<'_> {
     async fn articles(&self, report: &mut Report) {
         let (folder, site) = (self.installation.copy_for(self.contender), &self.installation.site);
         let (server, mut admin) = self.start(folder.path()).await;
-        let texts: Vec<_> =
-            (0..20).map(|_| json!({"title": text(30), "text": text(ARTICLE_CHARS)}).to_string()).collect();
+        let texts: Vec<_> = (0..20).map(|_| text(ARTICLE_CHARS)).collect();
+        let articles: Vec<_> = texts.iter().map(|body| json!({"title": text(30), "text": body}).to_string()).collect();
         let (mut stored, bytes_before) = (0, database_bytes(folder.path()));
         let store = async {
-            for article in texts.iter().cycle().take(self.scaled(200)) {
+            for article in articles.iter().cycle().take(self.scaled(200)) {
                 admin.send("POST", &format!("/api/v1/sites/{site}/articles"), article).await;
                 stored += 1;
             }
@@ -103,7 +103,10 @@ impl Trial<'_> {
             let (mut client, began) =
                 (Client::connect(&server.address, &self.installation.token).await, Instant::now());
             while began.elapsed() < SEARCHING {
-                let found = client.get(&format!("/sites/{site}/passages?q={}", text(80).replace(' ', "+"))).await;
+                // Words of an article's first passage, since a question that none answers finds nothing.
+                let words = texts[rand::random_range(..stored.min(texts.len()))].split(' ');
+                let question = Vec::from_iter(words.skip(rand::random_range(..50_usize)).take(10)).join("+");
+                let found = client.get(&format!("/sites/{site}/passages?q={question}")).await;
                 assert!(found["items"][0].is_object(), "a search found nothing");
             }
         };
