@@ -2,9 +2,12 @@
 
 import { expect, type Reader, test } from "./reading";
 
-/** All that any function makes of the page. */
+/** All that any function makes of the page, less the numbers of refs and ports, which can look like a secret by chance. */
 const everything = async (reader: Reader) =>
-  JSON.stringify(await reader.page.evaluate(() => [probe.read(), probe.info(), probe.labels()]));
+  JSON.stringify(await reader.page.evaluate(() => [probe.read(), probe.info(), probe.labels()])).replace(
+    /(\[e|127\.0\.0\.1:)\d+/g,
+    "$1",
+  );
 
 test("what was typed is not read, from its field or from where the page repeats it", async ({ reader, page }) => {
   await reader.show(
