@@ -1,13 +1,12 @@
 // Nothing that was typed, and nothing private, is in any result. Each secret here has `canary` in it, or 4242.
 
-import { expect, type Reader, test } from "./reading";
+import { expect, type Reader, test, withoutNumbers } from "./reading";
 
 /** All that any function makes of the page, less the numbers of refs and ports, which can look like a secret by chance. */
-const everything = async (reader: Reader) =>
-  JSON.stringify(await reader.page.evaluate(() => [probe.read(), probe.info(), probe.labels()])).replace(
-    /(\[e|127\.0\.0\.1:)\d+/g,
-    "$1",
-  );
+async function everything(reader: Reader) {
+  const results = await reader.page.evaluate(() => [probe.read(), probe.info(), probe.labels()]);
+  return withoutNumbers(JSON.stringify(results)).replaceAll(new URL(reader.page.url()).host, "host");
+}
 
 test("what was typed is not read, from its field or from where the page repeats it", async ({ reader, page }) => {
   await reader.show(
@@ -109,7 +108,7 @@ test("what is typed into libraries' fields is not read", async ({ reader, page }
     }
     await page.getByLabel("Country", { exact: true }).first().pressSequentially("canary");
     expect(await reader.outline(), name).toMatch(/"Country".* filled/);
-    expect((await everything(reader)).replace(/\[e\d+\]|:\d+\//g, ""), name).not.toMatch(/canary|1987/i);
+    expect(await everything(reader), name).not.toMatch(/canary|1987/i);
   }
 });
 
