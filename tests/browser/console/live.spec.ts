@@ -83,4 +83,5 @@ test("changes that arrive during a read are not lost, and share the next read", 
   release();
   await expect(thread(page).getByText(/^During/)).toHaveCount(5);
   expect(reads).toBeLessThanOrEqual(3);
+  await page.unrouteAll({ behavior: "wait" });
 });

@@ -84,8 +84,9 @@ test("a reply that is stuck shows everywhere, holds up only its own conversation
   await tab.goto(page.url());
   await expect(elsewhere(tab)).toContainText("Reply not sent yet");
   await page.close({ runBeforeUnload: true });
-  await context.route(messages, loseAnswer, { times: 1 });
-  await expect.poll(() => conversation.messages()).toEqual(["Hello", "First"]);
+  // Taking the last route away lets through whatever it still holds, so the answer must be lost by then.
+  await new Promise((lost) => context.route(messages, (route) => loseAnswer(route).then(lost), { times: 1 }));
+  expect(await conversation.messages()).toEqual(["Hello", "First"]);
   await context.unroute(messages);
   await expect.poll(async () => (await conversation.get()).status).toBe("resolved");
   expect(await conversation.messages()).toEqual(["Hello", "First", "Second"]);

@@ -111,6 +111,7 @@ test("Stop holds at once, offline and across a reload, and reaches the server la
   expect(ending(await conversation.call("read_page"))).toBe("refused/declined");
   await expect(promptOf(page)).toBeHidden();
   await expect(visitor.panel.getByRole("log")).toContainText("you pressed Stop");
+  await page.unrouteAll({ behavior: "wait" });
 });
 
 test("Stop ends a call that is running, and answers a question that is open", async ({ visitor, page, serve }) => {
