@@ -1,7 +1,8 @@
 //! Taking work from a queue in batches, where a batch costs little more than one piece.
 
-use std::time::Duration;
+use std::{panic::AssertUnwindSafe, time::Duration};
 
+use futures_util::FutureExt;
 use tokio::{sync::mpsc::Receiver, task::yield_now, time::timeout};
 
 const LARGEST_BATCH: usize = 256;
@@ -40,10 +41,27 @@ impl<T> Gathering<T> {
 }
 
 /// The next batch grows while this one is awaited. One that is stuck, on a lock or a dead connection, is left to finish
-/// by itself, so that it holds up no others for long.
+/// by itself, so that it holds up no others for long. One that panics fails alone.
 pub async fn await_unless_stuck(batch: impl Future<Output = ()> + Send + 'static) {
-    let mut batch = Box::pin(batch);
+    let mut batch = Box::pin(AssertUnwindSafe(batch).catch_unwind());
     if timeout(PATIENCE, &mut batch).await.is_err() {
         tokio::spawn(batch);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::sync::oneshot;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_batch_that_panics_or_is_stuck_lets_the_next_one_go() {
+        await_unless_stuck(async { panic!("in a batch") }).await;
+
+        let ((free, freed), (finish, finished)) = (oneshot::channel(), oneshot::channel());
+        await_unless_stuck(async { finish.send(freed.await).unwrap() }).await;
+        free.send("late").unwrap();
+        assert_eq!(finished.await, Ok(Ok("late")));
     }
 }
