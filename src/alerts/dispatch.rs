@@ -40,7 +40,7 @@ pub fn job(db: Db, broker: Broker) -> Job {
         let mut recorded = broker.subscribe(Topic::Needs);
         loop {
             recorded.take_arrived();
-            let sites = db.look_up(attention::sites).await?;
+            let sites = db.read(attention::sites).await?;
             if sites.is_empty() {
                 let _ = timeout(LOOK_AGAIN, recorded.next()).await;
             }

@@ -79,7 +79,7 @@ impl Sender {
 
     /// Returns how long to wait before looking again.
     async fn start_what_is_due(&mut self) -> Result<Duration> {
-        let mut lanes = self.db.look_up(queue::lanes).await?;
+        let mut lanes = self.db.read(queue::lanes).await?;
         lanes.retain(|(lane, _)| self.under_way.values().all(|busy| busy != lane));
         lanes.sort_by_key(|(lane, due_at)| (lane.kind, *due_at));
         let mut wait = LOOK_AGAIN;

@@ -86,10 +86,14 @@ impl Sqlite {
         spawn_blocking(read).await.map_err(Error::internal)?
     }
 
+    /// Each commit empties the cache of every connection but the writer's, so under many writes that one reads faster.
     pub fn read_here<T>(&self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        if let Some(writer) = self.writer.connection_between_commits() {
+            return Handle(&writer).look_up(work);
+        }
         let idle = self.own_readers.lock().pop();
         let connection = idle.map_or_else(|| connect(&self.path, READER).map_err(Error::database_unavailable), Ok)?;
-        let result = Tx::new(&Handle(&connection)).run(work);
+        let result = Handle(&connection).look_up(work);
         self.own_readers.lock().push(connection);
         result
     }
@@ -125,7 +129,7 @@ pub fn connect(path: &Path, setup: &str) -> Result<Connection> {
     let connect = || {
         let connection = Connection::open(path)?;
         connection.busy_timeout(Duration::from_secs(5))?;
-        connection.set_prepared_statement_cache_capacity(128);
+        connection.set_prepared_statement_cache_capacity(256);
         connection.execute_batch(setup).map(|()| connection)
     };
     connect().map_err(|cause: rusqlite::Error| cannot_open(path, cause))
@@ -138,6 +142,13 @@ impl<'a> Handle<'a> {
     fn read<T>(self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
         let result = self.execute("BEGIN", &[]).and_then(|()| Tx::new(&self).run(work));
         self.roll_back();
+        result
+    }
+
+    fn look_up<T>(self, work: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
+        let changes = self.0.total_changes();
+        let result = Tx::new(&self).run(work);
+        debug_assert_eq!(self.0.total_changes(), changes, "a look-up has written");
         result
     }
 
@@ -253,4 +264,38 @@ pub(super) fn open_private(path: &Path) -> std::io::Result<File> {
 
 fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::invalid(format!("Cannot open the database {}: {cause}.", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use tokio::sync::oneshot;
+
+    use super::*;
+    use crate::db::{DatabaseUrl, Db};
+
+    #[tokio::test]
+    async fn a_look_up_sees_every_commit_and_neither_sees_nor_waits_for_a_write_under_way() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::open(&DatabaseUrl::Sqlite(folder.path().join("test.db")), Broker::default()).await.unwrap();
+        let read = || db.look_up(|tx| tx.one("SELECT n FROM t", &[], |row| row.get::<i64>("n")));
+        db.write(Lock::Nothing, |tx| tx.execute("CREATE TABLE t AS SELECT 1 AS n", &[])).await.unwrap();
+        assert_eq!(read().await.unwrap(), 1);
+
+        let ((change, changed), (go_on, may_go_on)) = (oneshot::channel(), mpsc::channel());
+        let write = db.write(Lock::Nothing, move |tx| {
+            tx.execute("UPDATE t SET n = 2", &[])?;
+            change.send(()).unwrap();
+            may_go_on.recv().map_err(Error::internal)
+        });
+        let read_meanwhile = async {
+            changed.await.unwrap();
+            let seen = read().await.unwrap();
+            go_on.send(()).unwrap();
+            seen
+        };
+        let (written, seen) = tokio::join!(write, read_meanwhile);
+        assert_eq!((written.is_ok(), seen, read().await.unwrap()), (true, 1, 2));
+    }
 }

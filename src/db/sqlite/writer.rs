@@ -1,7 +1,12 @@
 //! The one thread that writes. It commits whatever has queued as a single transaction, so many writes share one fsync.
 
-use std::{sync::mpsc as std_mpsc, thread};
+use std::{
+    sync::{Arc, mpsc as std_mpsc},
+    thread,
+    time::{Duration, Instant},
+};
 
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
@@ -11,6 +16,9 @@ use crate::{
     db::{Gathering, Tx, tx::Driver},
     error::{Error, Kind, Result},
 };
+
+/// For this long after a commit, the next is taken to be near.
+const BUSY_FOR: Duration = Duration::from_millis(50);
 
 /// Returns how it failed, if it did, and how to answer once the commit's outcome is known.
 type Job = Box<dyn FnOnce(Result<&Tx>) -> (Option<Kind>, Answer) + Send>;
@@ -30,25 +38,44 @@ pub struct Writer {
     jobs: mpsc::Sender<Job>,
     batches: std_mpsc::Sender<Batch>,
     thread: Option<thread::JoinHandle<()>>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+struct Shared {
+    connection: Connection,
+    committed_at: Instant,
 }
 
 impl Writer {
     pub fn start(connection: Connection, mut checkpoints: Checkpoints, space: Space, broker: Broker) -> Self {
         let ((jobs, queue), (batches, to_commit)) = (mpsc::channel(4096), std_mpsc::channel::<Batch>());
+        let shared = Arc::new(Mutex::new(Shared { connection, committed_at: Instant::now() }));
+        let for_thread = shared.clone();
         let thread = thread::spawn(move || {
             while let Ok(Some((jobs, reply))) = to_commit.recv() {
-                let commit = commit_together(Handle(&connection), &space, jobs);
+                let mut held = for_thread.lock();
+                let commit = commit_together(Handle(&held.connection), &space, jobs);
+                held.committed_at = Instant::now();
+                drop(held);
                 if commit.was_refused {
                     checkpoints.after_refusal();
                 }
                 let _ = reply.send(commit);
-                checkpoints.after_commit(&connection);
+                checkpoints.after_commit(&for_thread.lock().connection);
             }
             // The last connection to close folds the log into the file.
             drop(checkpoints);
         });
         tokio::spawn(dispatch(Gathering::new(queue), batches.clone(), broker));
-        Self { jobs, batches, thread: Some(thread) }
+        Self { jobs, batches, thread: Some(thread), shared }
+    }
+
+    /// For a brief read, which sees only what is committed, and which the next write waits for. None while a write is
+    /// under way, and while writes are rare.
+    pub fn connection_between_commits(&self) -> Option<MappedMutexGuard<'_, Connection>> {
+        let held = self.shared.try_lock()?;
+        let is_between = held.connection.is_autocommit() && held.committed_at.elapsed() < BUSY_FOR;
+        is_between.then(|| MutexGuard::map(held, |held| &mut held.connection))
     }
 
     pub async fn write<T: Send + 'static>(&self, work: impl FnOnce(&Tx) -> Result<T> + Send + 'static) -> Result<T> {
@@ -65,7 +92,7 @@ impl Writer {
     }
 }
 
-/// Waits for the connection to close.
+/// Waits for the last commit and checkpoint.
 impl Drop for Writer {
     fn drop(&mut self) {
         let _ = self.batches.send(None);
