@@ -119,3 +119,28 @@ mod disk {
         Ok(())
     }
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use crate::{
+        broker::Broker,
+        db::{DatabaseUrl, Db, Lock, Tx},
+    };
+
+    #[tokio::test]
+    async fn the_pages_of_a_search_index_have_their_place_once_they_are_committed() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("test.db");
+        let db = Db::open(&DatabaseUrl::Sqlite(path.clone()), Broker::default()).await.unwrap();
+        let words: String = (0..100_000).map(|number| format!("{number}word ")).collect();
+        let add = move |tx: &Tx| {
+            tx.execute("CREATE VIRTUAL TABLE words USING fts5 (text, content = '')", &[])?;
+            tx.execute("INSERT INTO words VALUES (?1)", &[&words])
+        };
+        db.write(Lock::Nothing, add).await.unwrap();
+        let sql = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+        let committed: i64 = db.read(|tx| tx.one(sql, &[], |row| row.get("bytes"))).await.unwrap();
+        let length = path.metadata().unwrap().len();
+        assert!(length >= committed as u64, "{length} bytes for {committed}");
+    }
+}

@@ -140,6 +140,8 @@ fn commit_together(connection: Handle, space: &Space, jobs: Vec<Job>) -> Commit 
         }
         state = state.and_then(|()| savepoint("RELEASE job"));
     }
+    // The search index holds its pages back until a savepoint or the commit, and they too need their place.
+    state = state.and_then(|()| run("SAVEPOINT flushed"));
     state = state.and_then(|()| space.claim(space.needed(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
     connection.roll_back();
     Commit { was_refused: was_refused || state.is_err(), state, notices, answers }
