@@ -64,6 +64,10 @@ test("two tabs and a push make one sound and one notification, which goes once i
   await expect(page).toHaveTitle("Inbox · Pagehand");
   await visitor.say("In plain sight");
   await expect(page).toHaveTitle(/^\(1\)/);
+  // To leave the thread before it is read would rightly make a sound.
+  const [conversation] = await api.conversations(site.key);
+  const asMember = () => page.request.get(new URL(`/api/v1/conversations/${conversation.id}`, page.url()).href);
+  await expect.poll(async () => (await (await asMember()).json()).unread).toBe(0);
   await command(page, "Alerts");
   await page.getByLabel("Play a sound").uncheck();
   await setInFront(page, false);
@@ -71,7 +75,6 @@ test("two tabs and a push make one sound and one notification, which goes once i
   await expect.poll(device.shown).toEqual([{ body: "Still mine", silent: true }]);
   expect(device.chimes).toBe(2);
 
-  const [conversation] = await api.conversations(site.key);
   await api.request("DELETE", `/visitors/${conversation.visitor.id}`);
   await expect.poll(device.shown).toEqual([]);
 });
