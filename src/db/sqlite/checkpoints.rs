@@ -7,15 +7,11 @@ use std::{
     fmt::Display,
     fs::File,
     path::{Path, PathBuf},
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering::Relaxed},
-    },
     thread::{self, JoinHandle},
     time::Duration,
 };
 
-use rusqlite::{Connection, ffi::SQLITE_IOERR_FSYNC, hooks::Wal};
+use rusqlite::{Connection, ffi::SQLITE_IOERR_FSYNC};
 
 use super::{Space, connect, failure};
 use crate::error::Result;
@@ -35,8 +31,6 @@ const DURABLE: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON";
 pub struct Checkpoints {
     path: PathBuf,
     file: Option<&'static File>,
-    /// How long the log was after the latest commit that added to it.
-    log_pages: Arc<AtomicI64>,
     pass: Option<JoinHandle<()>>,
     /// What the latest pass over this log set out to copy.
     behind: i64,
@@ -50,17 +44,10 @@ struct Log {
 }
 
 impl Checkpoints {
-    pub fn new(path: &Path, space: &Space, writer: &mut Connection) -> Result<Self> {
-        let log_pages = Arc::<AtomicI64>::default();
-        let latest = log_pages.clone();
-        let note = move |_: &mut Wal, pages: i32| {
-            latest.store(pages.into(), Relaxed);
-            Ok(())
-        };
-        writer.wal_hook(Some(note)).map_err(failure)?;
+    pub fn new(path: &Path, space: &Space) -> Self {
         // Elsewhere a sound disk may refuse a sync, which would stop the server.
         let file = cfg!(target_os = "linux").then(|| space.file());
-        Ok(Self { path: path.to_owned(), file, log_pages, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES })
+        Self { path: path.to_owned(), file, pass: None, behind: i64::MAX, due_at_pages: LOG_PAGES }
     }
 
     /// The disk may be full, and the log may be what fills it.
@@ -71,11 +58,10 @@ impl Checkpoints {
 
     /// A checkpoint that fails leaves the log to the next try.
     pub fn after_commit(&mut self, writer: &Connection) {
-        if self.log_pages.load(Relaxed) < LOG_PAGES {
-            (self.behind, self.due_at_pages) = (i64::MAX, LOG_PAGES);
-            return;
-        }
         let Ok(Log { pages, copied, .. }) = checkpoint(writer, "NOOP") else { return };
+        if pages < LOG_PAGES {
+            (self.behind, self.due_at_pages) = (i64::MAX, LOG_PAGES);
+        }
         if self.pass.as_ref().is_some_and(|pass| !pass.is_finished()) {
             if pages > LONGEST_LOG_PAGES {
                 self.await_pass();

@@ -58,17 +58,16 @@ impl Sqlite {
     pub fn open(path: &Path, known: &[Migration], broker: Broker) -> Result<Self> {
         create_if_missing(path)?;
         let space = Space::open(path).map_err(|cause| cannot_open(path, cause))?;
-        let mut writer = connect(path, WRITER)?;
+        let writer = connect(path, WRITER)?;
         upgrade::upgrade(Handle(&writer), path, known)?;
         let readers = (0..READERS).map(|_| connect(path, READER)).collect::<Result<_>>()?;
-        let checkpoints = Checkpoints::new(path, &space, &mut writer)?;
 
         Ok(Self {
             path: path.to_owned(),
             own_readers: Mutex::default(),
             readers: Arc::new(Mutex::new(readers)),
             idle_readers: Arc::new(Semaphore::new(READERS)),
-            writer: Writer::start(writer, checkpoints, space.clone(), broker),
+            writer: Writer::start(writer, Checkpoints::new(path, &space), space.clone(), broker),
             space,
         })
     }
@@ -104,7 +103,7 @@ impl Sqlite {
         let probe = move |tx: &Tx| {
             tx.driver.execute_script("PRAGMA user_version = 0")?;
             space.require_margin()?;
-            space.claim(space.needed(tx)? + space::GROWTH_BYTES)
+            space.claim(space::needed(tx)? + space::GROWTH_BYTES)
         };
         self.writer.write(probe).await
     }
@@ -274,6 +273,21 @@ mod tests {
 
     use super::*;
     use crate::db::{DatabaseUrl, Db};
+
+    #[tokio::test]
+    async fn a_look_up_soon_after_a_commit_borrows_the_writers_connection() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::open(&DatabaseUrl::Sqlite(folder.path().join("test.db")), Broker::default()).await.unwrap();
+        // A busy machine may let the moment pass.
+        for _ in 0..1_000 {
+            db.write(Lock::Nothing, |tx| tx.execute("PRAGMA user_version = 0", &[])).await.unwrap();
+            let is_reader = db.look_up(|tx| tx.one("PRAGMA query_only", &[], |row| row.get::<bool>("query_only")));
+            if !is_reader.await.unwrap() {
+                return;
+            }
+        }
+        panic!("every look-up took a reader");
+    }
 
     #[tokio::test]
     async fn a_look_up_sees_every_commit_and_neither_sees_nor_waits_for_a_write_under_way() {

@@ -7,7 +7,6 @@ use std::{
     fs::File,
     io,
     path::{Path, PathBuf},
-    sync::OnceLock,
 };
 
 use crate::{
@@ -29,14 +28,13 @@ pub struct Space {
     /// Never closed, since closing any descriptor of the database would release SQLite's locks on it.
     file: &'static File,
     reserve: PathBuf,
-    page_bytes: OnceLock<i64>,
 }
 
 impl Space {
     /// Comes before the first connection, which needs room for files of its own.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = Box::leak(File::options().write(true).open(path)?.into());
-        let space = Self { file, reserve: path.with_added_extension("reserve"), page_bytes: OnceLock::new() };
+        let space = Self { file, reserve: path.with_added_extension("reserve") };
         if space.has_free(START_BYTES) {
             space.restore_reserve();
         } else if let Ok(reserve) = File::options().write(true).open(&space.reserve) {
@@ -48,13 +46,6 @@ impl Space {
 
     pub fn file(&self) -> &'static File {
         self.file
-    }
-
-    /// How long the database's file must be to hold it as this transaction has it.
-    pub fn needed(&self, tx: &Tx) -> Result<u64> {
-        let pragma = |name| tx.one(&format!("PRAGMA {name}"), &[], |row| row.get::<i64>(name));
-        let page_bytes = self.page_bytes.get().copied().map_or_else(|| pragma("page_size"), Ok)?;
-        Ok((pragma("page_count")? * self.page_bytes.get_or_init(|| page_bytes)) as u64)
     }
 
     /// Makes the database's file at least this long.
@@ -88,6 +79,12 @@ impl Space {
             let _ = super::open_private(&self.reserve).and_then(|file| disk::allocate(&file, 0, RESERVE_BYTES));
         }
     }
+}
+
+/// How long the database's file must be to hold it as this transaction has it.
+pub fn needed(tx: &Tx) -> Result<u64> {
+    let pragma = |name| tx.one(&format!("PRAGMA {name}"), &[], |row| row.get::<i64>(name));
+    Ok((pragma("page_count")? * pragma("page_size")?) as u64)
 }
 
 #[cfg(target_os = "linux")]

@@ -10,14 +10,15 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Checkpoints, Handle, Space};
+use super::{Checkpoints, Handle, Space, space};
 use crate::{
     broker::{Broker, Notice, Topic},
     db::{Gathering, Tx, tx::Driver},
     error::{Error, Kind, Result},
 };
 
-/// For this long after a commit, the next is taken to be near.
+/// Look-ups borrow the connection for this long after a commit. Between rarer commits the readers' caches stay warm, and
+/// reading here would only fill the writer's larger one.
 const BUSY_FOR: Duration = Duration::from_millis(50);
 
 /// Returns how it failed, if it did, and how to answer once the commit's outcome is known.
@@ -142,7 +143,7 @@ fn commit_together(connection: Handle, space: &Space, jobs: Vec<Job>) -> Commit 
     }
     // The search index holds its pages back until a savepoint or the commit, and they too need their place.
     state = state.and_then(|()| run("SAVEPOINT flushed"));
-    state = state.and_then(|()| space.claim(space.needed(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
+    state = state.and_then(|()| space.claim(space::needed(&Tx::new(&connection))?)).and_then(|()| run("COMMIT"));
     connection.roll_back();
     Commit { was_refused: was_refused || state.is_err(), state, notices, answers }
 }
@@ -157,10 +158,10 @@ mod tests {
     async fn a_failed_job_is_undone_and_its_neighbours_are_kept() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("test.db");
-        let mut connection = Connection::open(&path).unwrap();
+        let connection = Connection::open(&path).unwrap();
         connection.execute_batch("CREATE TABLE t (n BIGINT)").unwrap();
         let space = Space::open(&path).unwrap();
-        let checkpoints = Checkpoints::new(&path, &space, &mut connection).unwrap();
+        let checkpoints = Checkpoints::new(&path, &space);
         let writer = Writer::start(connection, checkpoints, space, Broker::default());
         let insert = |n: i64, result: Result<()>| {
             writer.write(move |tx| tx.execute("INSERT INTO t VALUES (?1)", &[&n]).and(result))
