@@ -10,7 +10,7 @@ use super::{
     origins, sites,
 };
 use crate::{
-    db::Tx,
+    db::{Row, Tx},
     error::{Error, Kind, Result},
     protocol::{SiteKey, User},
 };
@@ -33,7 +33,9 @@ pub struct Ticket {
 
 impl Gate {
     pub fn of(tx: &Tx, site: &SiteKey) -> Result<Self> {
-        Ok(Self { origins: sites::get(tx, site)?.origins, secrets: Secrets::of(tx, site)? })
+        let sql = format!("SELECT origins, {} FROM sites WHERE key = ?1 AND deleted = 0", Secrets::COLUMNS);
+        let read = |row: &Row| Ok(Self { origins: row.json("origins")?, secrets: Secrets::from_row(row)? });
+        tx.optional(&sql, &[site], read)?.ok_or_else(|| sites::unknown(site))
     }
 
     /// Differs after any change, so that a ticket need not be checked while it is the same.

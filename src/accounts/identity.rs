@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::{actor::Actor, admin_log, secret, sites};
 use crate::{
     broker::{Notice, Topic},
-    db::Tx,
+    db::{Row, Tx},
     error::{Error, Kind, Result},
     protocol::{SiteKey, User, limits},
 };
@@ -39,11 +39,11 @@ impl Signer {
 }
 
 impl Secrets {
-    pub fn of(tx: &Tx, site: &SiteKey) -> Result<Self> {
-        tx.one("SELECT identity_secret, previous_identity_secret FROM sites WHERE key = ?1", &[site], |row| {
-            let both: [Option<String>; 2] = [row.get("identity_secret")?, row.get("previous_identity_secret")?];
-            Ok(Self(both.into_iter().flatten().collect()))
-        })
+    pub(super) const COLUMNS: &str = "identity_secret, previous_identity_secret";
+
+    pub(super) fn from_row(row: &Row) -> Result<Self> {
+        let both: [Option<String>; 2] = [row.get("identity_secret")?, row.get("previous_identity_secret")?];
+        Ok(Self(both.into_iter().flatten().collect()))
     }
 
     pub fn include(&self, signer: Signer) -> bool {
@@ -70,7 +70,8 @@ impl Secrets {
 
 /// For the last words of a socket, which may have outlived its JWT. They let nobody read anything.
 pub fn verify_even_if_expired(tx: &Tx, site: &SiteKey, jwt: &str) -> Result<User> {
-    Secrets::of(tx, site)?.read(jwt, false).map(|(user, _)| user)
+    let sql = format!("SELECT {} FROM sites WHERE key = ?1", Secrets::COLUMNS);
+    tx.one(&sql, &[site], Secrets::from_row)?.read(jwt, false).map(|(user, _)| user)
 }
 
 fn user(claims: jsonwebtoken::errors::Result<Claims>) -> Result<User> {

@@ -127,7 +127,7 @@ pub fn get(tx: &Tx, key: &SiteKey) -> Result<Site> {
         .ok_or_else(|| unknown(key))
 }
 
-fn unknown(key: &SiteKey) -> Error {
+pub(super) fn unknown(key: &SiteKey) -> Error {
     Error::new(Kind::NotFound, "unknown_site", format!("There is no site with the key {:?}.", limits::cut(&key.0, 64)))
 }
 

@@ -62,15 +62,20 @@ impl Connection {
     /// Finds out what any lost notice would have said.
     async fn recheck(&mut self) -> Result<(), Fault> {
         self.renew_ticket().await?;
+        let Some(current) = self.current_if_admitted().await? else { return Ok(()) };
+        self.catch_up_with(current).await
+    }
+
+    /// Dismisses the page if its visitor has been blocked or erased, or its token has ended.
+    pub(super) async fn current_if_admitted(&mut self) -> Result<Option<Current>, Fault> {
         let page = self.page.key.clone();
         let read = move |tx: &Tx| {
             let refusal = Admissions::read(tx, &[page.visitor.clone(), page.browser.clone()])?.check(&page).err();
             Ok((refusal, current::of(tx, &page.visitor, Channel::Widget)?))
         };
         match self.app.db.look_up(read).await? {
-            (Some(code), _) => self.dismiss(code).await,
-            (None, Some(current)) => self.catch_up_with(current).await,
-            (None, None) => Ok(()),
+            (Some(code), _) => self.dismiss(code).await.map(|()| None),
+            (None, current) => Ok(current),
         }
     }
 

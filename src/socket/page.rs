@@ -14,7 +14,6 @@ use super::{
 use crate::{
     app::App,
     broker::Topic,
-    conversations::current,
     error::{Error, Result},
     pages::{self, LivePage},
     protocol::*,
@@ -93,8 +92,8 @@ impl Connection {
         let declared = self.declare(declarations).await;
         self.app.pages.check_room(&self.page.key)?;
         self.page.arrive().await;
-        let visitor = self.speaker.visitor.clone();
-        let current = self.app.db.look_up(move |tx| current::of(tx, &visitor, Channel::Widget)).await?;
+        // It heard no notices while its hello was being checked.
+        let current = self.current_if_admitted().await?;
         self.wire
             .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
             .await?;

@@ -127,6 +127,27 @@ async fn a_blocked_visitor_is_disconnected_and_kept_out_until_unblocked() {
 }
 
 #[tokio::test]
+async fn a_page_whose_visitor_is_blocked_during_its_hello_is_not_welcomed() {
+    let postgres = services::Postgres::start();
+    let server = Server::start_on(&postgres.create_database(), &[]).await;
+    let mut page = signed_in(&server, "u1", "Una").await;
+    page.say("Hello").await;
+
+    // A user's hello reads their conversations after it has found them unblocked.
+    let other = server.place().connect().await;
+    other
+        .batch_execute("BEGIN; LOCK conversations; UPDATE visitors SET blocked = 1 WHERE user_id = 'u1'")
+        .await
+        .unwrap();
+    let mut socket = Page::socket(&server, ORIGIN).await;
+    socket.send(page.vanish()).await;
+    server.place().await_a_wait_for_a_lock().await;
+    other.batch_execute("COMMIT").await.unwrap();
+    assert_eq!(socket.expect("rejected").await["code"], "blocked");
+    assert_eq!(socket.unread, [] as [Value; 0]);
+}
+
+#[tokio::test]
 async fn a_block_whose_notice_was_lost_takes_effect_at_the_next_sweep() {
     let server = Server::start().await;
     let mut page = server.visitor(json!([])).await;

@@ -398,9 +398,7 @@ async fn nothing_migrates_sqlite_under_an_older_server() {
 async fn a_cluster_is_upgraded_by_stopping_every_server_and_starting_the_new_ones() {
     let (postgres, nats) = (Postgres::start(), Nats::start());
     let fixture = Fixture::in_database(postgres.create_database());
-    let (older_server, connection) =
-        tokio_postgres::connect(&fixture.place.database, tokio_postgres::NoTls).await.unwrap();
-    tokio::spawn(connection);
+    let older_server = fixture.place.connect().await;
     // What every release holds while it serves.
     older_server.batch_execute(&format!("SELECT pg_advisory_lock_shared({}, 0)", 0x7068_0003)).await.unwrap();
     let too_early =

@@ -20,9 +20,7 @@ impl Crowd {
         for _ in 0..CALLS {
             pages.push(server.joined_visitor(cart()).await);
         }
-        let (other, connection) =
-            tokio_postgres::connect(server.postgres_url().unwrap(), tokio_postgres::NoTls).await.unwrap();
-        tokio::spawn(connection);
+        let other = server.place().connect().await;
         Self { server, pages, other, _postgres: postgres }
     }
 
@@ -40,17 +38,12 @@ impl Crowd {
             self.pages[number].give(call, json!(number)).await;
             self.pages[number].round_trip().await;
             if number == 0 {
-                self.await_a_write_that_waits().await;
+                self.server.place().await_a_wait_for_a_lock().await;
             }
         }
         self.other.batch_execute("COMMIT").await.unwrap();
         let answers = futures_util::future::join_all(requests).await;
         answers.into_iter().map(|answer| answer.unwrap().unwrap().status().as_u16()).collect()
-    }
-
-    async fn await_a_write_that_waits(&self) {
-        let waits = || !self.server.place().select("SELECT locktype FROM pg_locks WHERE NOT granted").is_empty();
-        eventually("a write waits", async || waits().then_some(())).await;
     }
 }
 
@@ -76,7 +69,7 @@ async fn calls_that_begin_together_each_keep_their_own_values() {
         let api = key(number).map_or_else(|| admin.clone(), |key| admin.with_header("idempotency-key", &key));
         pending.push(api.call(page, json!({"name": "get_cart", "arguments": {"id": number}, "timeout_s": 60})));
     }
-    crowd.await_a_write_that_waits().await;
+    crowd.server.place().await_a_wait_for_a_lock().await;
     crowd.other.batch_execute("COMMIT").await.unwrap();
 
     let place = crowd.server.place();
@@ -115,7 +108,7 @@ async fn a_call_in_a_locked_conversation_waits_alone() {
     let lock = format!("BEGIN; SELECT 1 FROM conversations WHERE id = '{}' FOR UPDATE", crowd.pages[0].conversation);
     crowd.other.batch_execute(&lock).await.unwrap();
     let held = crowd.server.admin.call(&crowd.pages[0], patient_call());
-    crowd.await_a_write_that_waits().await;
+    crowd.server.place().await_a_wait_for_a_lock().await;
 
     let free = crowd.server.admin.call(&crowd.pages[1], patient_call());
     crowd.pages[1].answer(json!(1)).await;
@@ -132,7 +125,7 @@ async fn a_batch_that_is_stuck_lets_later_calls_pass() {
     let call = crowd.pages[0].expect("call").await;
     crowd.other.batch_execute("BEGIN; SELECT 1 FROM calls FOR UPDATE").await.unwrap();
     crowd.pages[0].give(&call, json!(1)).await;
-    crowd.await_a_write_that_waits().await;
+    crowd.server.place().await_a_wait_for_a_lock().await;
 
     let free = crowd.server.admin.call(&crowd.pages[1], patient_call());
     crowd.pages[1].answer(json!(1)).await;

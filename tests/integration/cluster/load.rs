@@ -28,9 +28,7 @@ async fn a_write_that_is_held_up_holds_up_no_other_conversation() {
     let postgres = Postgres::start();
     let server = Server::start_on(&postgres.create_database(), &[]).await;
     let (held, mut free) = (server.joined_visitor(cart()).await, server.joined_visitor(cart()).await);
-    let (holder, connection) =
-        tokio_postgres::connect(server.postgres_url().unwrap(), tokio_postgres::NoTls).await.unwrap();
-    tokio::spawn(connection);
+    let holder = server.place().connect().await;
     let hold = format!(
         "BEGIN; LOCK canned_replies; SELECT 1 FROM conversations WHERE id = '{}' FOR UPDATE",
         held.conversation

@@ -62,6 +62,18 @@ impl Place {
         self.sqlite().prepare(query).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
     }
 
+    /// Another program's connection to PostgreSQL, which can keep a transaction open.
+    pub async fn connect(&self) -> tokio_postgres::Client {
+        let (client, connection) = tokio_postgres::connect(&self.database, tokio_postgres::NoTls).await.unwrap();
+        tokio::spawn(connection);
+        client
+    }
+
+    pub async fn await_a_wait_for_a_lock(&self) {
+        let waits = || !self.select("SELECT locktype FROM pg_locks WHERE NOT granted").is_empty();
+        super::eventually("a statement waits for a lock", async || waits().then_some(())).await;
+    }
+
     fn sqlite(&self) -> rusqlite::Connection {
         let connection = rusqlite::Connection::open(self.file("pagehand.db")).unwrap();
         connection.busy_timeout(PATIENCE).unwrap();
