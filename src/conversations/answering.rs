@@ -78,7 +78,7 @@ pub(super) fn inherit_wait(tx: &Tx, id: &ConversationId, merged: &Standing) -> R
 }
 
 fn visitor_wrote(conversation: &Standing) -> Happening {
-    Happening::VisitorWrote { has_flow: conversation.has_flow, is_assigned: conversation.is_assigned }
+    Happening::VisitorWrote { has_flow: conversation.has_flow, is_assigned: conversation.assignee.is_some() }
 }
 
 /// None for notes, page events and assignments, which change nothing here.

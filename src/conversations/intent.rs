@@ -45,6 +45,14 @@ pub fn once(
     }
 }
 
+/// An undo must not replace what a colleague has set since. `from` is what the member read, if they say.
+pub fn require_still<T: PartialEq>(what: &str, now: &T, from: Option<T>, to: &T) -> Result<()> {
+    match from.is_some_and(|from| *now != from && now != to) {
+        true => Err(Error::new(Kind::Conflict, "edit_conflict", format!("Its {what} has changed since."))),
+        false => Ok(()),
+    }
+}
+
 /// Putting a conversation away must not bury a message that the member never saw.
 pub fn require_seen(tx: &Tx, conversation: &Standing, seen: Option<i64>) -> Result<()> {
     let Some(seen) = seen.filter(|_| conversation.status != ConversationStatus::Resolved) else { return Ok(()) };

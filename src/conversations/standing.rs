@@ -21,7 +21,7 @@ pub struct Standing {
     pub user: Option<String>,
     pub calls_allowed_until: Timestamp,
     pub joined: Vec<MemberId>,
-    pub is_assigned: bool,
+    pub assignee: Option<MemberId>,
     /// Whether the visitor has moved on to another conversation, and no longer sees this one.
     pub superseded: bool,
     pub is_test: bool,
@@ -89,7 +89,7 @@ fn read(row: &Row) -> Result<Standing> {
         user: row.get("user_id")?,
         calls_allowed_until: row.get("calls_allowed_until")?,
         joined: joined.split_whitespace().map(MemberId::from).collect(),
-        is_assigned: row.get::<Option<MemberId>>("assignee_id")?.is_some(),
+        assignee: row.get("assignee_id")?,
         superseded: head.superseded,
         is_test: head.is_test,
         has_flow: head.is_test || row.get::<Option<Timestamp>>("flow_since")?.is_some(),

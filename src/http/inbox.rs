@@ -55,6 +55,10 @@ async fn count_conversations(State(app): State<App>, actor: Actor, Query(scope):
 struct Assignment {
     /// Null leaves the conversation unassigned.
     member: Option<MemberId>,
+    /// The assignee that you read, or null for none. If it is now neither this nor `member`, the answer is 409.
+    #[serde(default, deserialize_with = "nullable")]
+    #[schema(value_type = Option<MemberId>)]
+    from: Option<Option<MemberId>>,
 }
 
 /// Assign a conversation
@@ -65,10 +69,12 @@ async fn assign(
     actor: Actor,
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
-    Json(Assignment { member }): Json<Assignment>,
+    Json(Assignment { member, from }): Json<Assignment>,
 ) -> Result<Json<Conversation>> {
-    let assign =
-        move |tx: &Tx, conversation: &Standing, actor: &Actor| triage::assign(tx, conversation, actor, member.as_ref());
+    let assign = move |tx: &Tx, conversation: &Standing, actor: &Actor| {
+        intent::require_still("assignee", &conversation.assignee, from, &member)?;
+        triage::assign(tx, conversation, actor, member.as_ref())
+    };
     change_under(Lock::Team, &app, actor, id, Key::new("assign", key.0), assign).await
 }
 

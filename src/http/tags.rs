@@ -16,7 +16,7 @@ use crate::{
     conversations::{
         Standing,
         entries::NewEntry,
-        intent::Key,
+        intent::{self, Key},
         tag_upkeep,
         tagging::{self, TagChanges},
         tags,
@@ -83,6 +83,8 @@ async fn change_tags(
 #[serde(deny_unknown_fields)]
 struct NewPriority {
     priority: Priority,
+    /// The priority that you read. If it is now neither this nor `priority`, the answer is 409.
+    from: Option<Priority>,
 }
 
 /// Set a conversation's priority
@@ -93,9 +95,10 @@ async fn set_priority(
     actor: Actor,
     Path(id): Path<ConversationId>,
     key: IdempotencyKey,
-    Json(NewPriority { priority }): Json<NewPriority>,
+    Json(NewPriority { priority, from }): Json<NewPriority>,
 ) -> Result<Json<Conversation>> {
     let set = move |tx: &Tx, conversation: &Standing, actor: &Actor| {
+        intent::require_still("priority", &tagging::priority(tx, &conversation.id)?, from, &priority)?;
         tagging::set_priority(tx, conversation, priority, |event| NewEntry::by_member(actor, event))
     };
     change(&app, actor, id, Key::new("priority", key.0), set).await

@@ -66,6 +66,31 @@ async fn views_follow_assignment_and_the_visitor_sees_none_of_it() {
 }
 
 #[tokio::test]
+async fn a_change_that_says_what_it_read_keeps_a_later_one() {
+    let server = Server::start().await;
+    let (admin, page) = (&server.admin, server.visitor(json!([])).await);
+    let (me, ana) =
+        (json!(member_id(admin).await), json!(member_id(&server.member("Ana", &[&server.site]).await).await));
+    for (method, route, field, shown, [first, second, third]) in [
+        ("POST", "/assign", "member", "/assignee/id", [Value::Null, me, ana]),
+        ("PUT", "/priority", "priority", "/priority", [json!("normal"), json!("high"), json!("low")]),
+    ] {
+        let set = async |from: &Value, to: &Value| {
+            let (status, answer) = admin.send(method, &page.path(route), json!({"from": from, field: to})).await;
+            (
+                status,
+                answer["code"].clone(),
+                admin.get(&page.path("")).await.pointer(shown).cloned().unwrap_or_default(),
+            )
+        };
+        assert_eq!(set(&first, &second).await, (200, Value::Null, second.clone()));
+        assert_eq!(set(&first, &second).await, (200, Value::Null, second.clone()));
+        assert_eq!(set(&first, &third).await, (409, json!("edit_conflict"), second.clone()));
+        assert_eq!(set(&second, &first).await, (200, Value::Null, first.clone()));
+    }
+}
+
+#[tokio::test]
 async fn a_conversation_is_never_left_with_someone_who_is_gone() {
     let server = Server::start().await;
     let ana = server.member("Ana", &[&server.site]).await;

@@ -4166,6 +4166,7 @@ export interface components {
         };
         Assignment: {
             member?: components["schemas"]["MemberId"] | null;
+            from?: components["schemas"]["MemberId"] | null;
         };
         /** @description A file that was sent with a message. */
         Attachment: {
@@ -6182,6 +6183,7 @@ export interface components {
         };
         NewPriority: {
             priority: components["schemas"]["Priority"];
+            from?: components["schemas"]["Priority"] | null;
         };
         NewSite: {
             name: string;

@@ -42,7 +42,7 @@ test("several conversations are tagged, assigned and resolved at once, and kept 
     await api.request("PUT", `/conversations/${id}/priority`, { priority: "urgent" });
     await keyboard.press("z");
     await expect(outcome).toContainText("Undid that in 1 of 2 conversations");
-    await expect(page.getByRole("alert")).toContainText("It has changed again since.");
+    await expect(page.getByRole("alert")).toContainText("Its priority has changed since.");
     await button(page, "Dismiss").click();
     expect((await api.get(`/conversations/${id}`)).priority).toBe("urgent");
   });

@@ -13,8 +13,6 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
   const params = { path: { id: conversation }, header: { "Idempotency-Key": id } };
   const guarded = { ...params, query: { seen } };
   try {
-    if (await isOvertaken(act, signal))
-      return { state: "failed", unsure: false, problem: "It has changed again since." };
     switch (deed.kind) {
       case "message": {
         const message = {
@@ -38,19 +36,21 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
       case "cancel":
         await decide(act, deed.call, signal);
         break;
-      case "assign":
-        show(await body(api.POST("/conversations/{id}/assign", { params, body: { member: deed.member }, signal })));
+      case "assign": {
+        const assignment = { member: deed.member, from: deed.ifStill };
+        show(await body(api.POST("/conversations/{id}/assign", { params, body: assignment, signal })));
         break;
+      }
       case "tags": {
         const changes = { add: deed.add, remove: deed.remove };
         show(await body(api.PATCH("/conversations/{id}/tags", { params, body: changes, signal })));
         break;
       }
-      case "priority":
-        show(
-          await body(api.PUT("/conversations/{id}/priority", { params, body: { priority: deed.priority }, signal })),
-        );
+      case "priority": {
+        const priority = { priority: deed.priority, from: deed.ifStill };
+        show(await body(api.PUT("/conversations/{id}/priority", { params, body: priority, signal })));
         break;
+      }
       case "snooze": {
         const until = { until: deed.until };
         show(await body(api.POST("/conversations/{id}/snooze", { params: guarded, body: until, signal })));
@@ -69,16 +69,6 @@ export async function request(act: Act, signal: AbortSignal): Promise<Partial<Ac
   } finally {
     for (const key of [["conversation", conversation], ["entries", conversation], ["conversations"]]) refresh(key);
   }
-}
-
-/** Whether an undo would replace a later change. If it is as wanted already, an earlier try may be the reason. */
-async function isOvertaken({ conversation, deed }: Act, signal: AbortSignal): Promise<boolean> {
-  if ((deed.kind !== "assign" && deed.kind !== "priority") || deed.ifStill === undefined) return false;
-  const { assignee, priority } = await body(
-    api.GET("/conversations/{id}", { params: { path: { id: conversation } }, signal }),
-  );
-  const [now, wanted] = deed.kind === "assign" ? [assignee?.id ?? null, deed.member] : [priority, deed.priority];
-  return now !== deed.ifStill && now !== wanted;
 }
 
 /** Without this, the old button would be back until the next read. */
