@@ -56,6 +56,8 @@ pub enum Topic {
     Watcher(Arc<str>),
     /// Heard by the page's end of it.
     Recorder(Arc<str>),
+    /// An MCP client has cancelled this request. Heard by whatever answers it.
+    McpRequest(Arc<str>),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::{
+    body::to_bytes,
     extract::{Request, State},
     http::header,
     response::Response,
@@ -13,7 +14,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::{
     auth::bearer_token,
-    extract::{Json, Path},
+    extract::{Json, Path, in_time},
 };
 use crate::{
     accounts::{
@@ -25,8 +26,8 @@ use crate::{
     conversations::standing_for,
     db::{Lock, Tx},
     error::{Error, Kind, Result},
-    mcp,
-    protocol::{ConversationId, Scope},
+    mcp::Door,
+    protocol::{ConversationId, Scope, limits},
 };
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -40,7 +41,11 @@ pub async fn serve(State(app): State<App>, request: Request) -> Result<Response>
     }
     let token = bearer_token(request.headers())
         .ok_or_else(|| Error::new(Kind::Unauthenticated, "unauthenticated", "Send Authorization: Bearer TOKEN."))?;
-    mcp::serve(app, token.to_owned(), request).await
+    let door = Door::open(app, Credential::Token(token.to_owned()), request.headers()).await?;
+    let (head, body) = request.into_parts();
+    let too_large = |_| Error::too_large(format!("A message may have at most {} bytes.", limits::REQUEST_BYTES));
+    let message = in_time(to_bytes(body, limits::REQUEST_BYTES)).await?.map_err(too_large)?;
+    Ok(door.serve(Request::from_parts(head, message)).await)
 }
 
 #[derive(Deserialize, ToSchema)]

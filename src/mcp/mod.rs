@@ -1,14 +1,20 @@
-//! The MCP door: Streamable HTTP, with no sessions, so any server can answer any request.
+//! The MCP door: Streamable HTTP, with no state between requests, so any server can answer any request.
 //!
 //! The tools depend on the token alone. A member's token gets the fixed tools that its scopes allow, and a
 //! conversation's token gets that page's functions.
 
+mod cancelling;
 mod page_tools;
 mod team_tools;
 
 use std::{sync::Arc, time::Duration};
 
-use axum::{body::Body, extract::Request, response::Response};
+use axum::{
+    body::{Body, Bytes},
+    http::{HeaderMap, Request},
+    response::Response,
+};
+use cancelling::Requests;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::*,
@@ -37,32 +43,35 @@ const WATCH_EVERY: Duration = Duration::from_secs(1);
 
 /// Serves one request of one client.
 #[derive(Clone)]
-struct Door {
+pub struct Door {
     app: App,
     credential: Credential,
     actor: Actor,
     access: Access,
-}
-
-/// The caller has checked the request's origin.
-pub async fn serve(app: App, token: String, request: Request) -> Result<Response> {
-    let config = StreamableHttpServerConfig::default()
-        .with_legacy_session_mode(false)
-        // A page that rebinds its own name to this server has no token, and sends an origin that is refused.
-        .disable_allowed_hosts()
-        .with_max_request_body_bytes(limits::REQUEST_BYTES)
-        .with_cancellation_token(app.closing.child_token());
-    let door = Door::open(app, Credential::Token(token)).await?;
-    let service =
-        StreamableHttpService::new(move || Ok(door.clone()), Arc::new(NeverSessionManager::default()), config);
-    Ok(service.handle(request).await.map(Body::new))
+    requests: Requests,
 }
 
 impl Door {
-    async fn open(app: App, credential: Credential) -> Result<Self> {
-        let (actor, access) = app.identities.of(&app.db, credential.clone()).await?;
-        app.uses.note(&app.db, credential.clone()).await;
-        Ok(Self { app, credential, actor, access })
+    /// The caller has checked the request's origin.
+    pub async fn open(app: App, credential: Credential, headers: &HeaderMap) -> Result<Self> {
+        let (actor, access) = identify(&app, &credential).await?;
+        let requests = Requests::of(app.broker.clone(), &actor, headers);
+        Ok(Self { app, credential, actor, access, requests })
+    }
+
+    pub async fn serve(self, request: Request<Bytes>) -> Response {
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            // A page that rebinds its own name to this server has no token, and sends an origin that is refused.
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(limits::REQUEST_BYTES)
+            .with_cancellation_token(self.app.closing.child_token());
+        let headers = self.requests.hear(request.body());
+        let service =
+            StreamableHttpService::new(move || Ok(self.clone()), Arc::new(NeverSessionManager::default()), config);
+        let mut response = service.handle(request.map(Body::from)).await.map(Body::new);
+        response.headers_mut().extend(headers);
+        response
     }
 
     async fn tools(&self) -> Result<Vec<Tool>> {
@@ -82,7 +91,7 @@ impl Door {
         Ok(functions)
     }
 
-    async fn call(&self, call: FunctionCall, hung_up: CancellationToken) -> Result<Call> {
+    async fn call(&self, call: FunctionCall, given_up: CancellationToken) -> Result<Call> {
         let request = CallRequest {
             conversation: call.conversation,
             caller: Caller::Member { actor: self.actor.clone(), credential: self.credential.clone() },
@@ -92,12 +101,18 @@ impl Door {
             target: Target::ActivePage,
             sensitive: call.sensitive,
             // A client that gave a key will ask again after a broken stream, and wants the outcome then.
-            cancel: if call.idempotency_key.is_some() { CancellationToken::new() } else { hung_up },
+            cancel: if call.idempotency_key.is_some() { CancellationToken::new() } else { given_up },
             suggested: false,
             idempotency_key: call.idempotency_key,
         };
         Ok(self.app.calls.call(request).await?.call)
     }
+}
+
+async fn identify(app: &App, credential: &Credential) -> Result<(Actor, Access)> {
+    let identity = app.identities.of(&app.db, credential.clone()).await?;
+    app.uses.note(&app.db, credential.clone()).await;
+    Ok(identity)
 }
 
 struct FunctionCall {
@@ -134,9 +149,19 @@ impl ServerHandler for Door {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (name, arguments) = (&*request.name, Value::Object(request.arguments.unwrap_or_default()));
-        let result = match &self.access {
-            Access::Conversation(conversation) => page_tools::call(self, conversation, name, arguments, context).await,
-            Access::Scopes(_) => team_tools::call(self, name, arguments, context.ct).await,
+        let given_up = context.ct.child_token();
+        let call = async {
+            match &self.access {
+                Access::Conversation(conversation) => {
+                    page_tools::call(self, conversation, name, arguments, &context.meta, given_up.clone()).await
+                }
+                Access::Scopes(_) => team_tools::call(self, name, arguments, given_up.clone()).await,
+            }
+        };
+        let result = tokio::select! {
+            biased;
+            never = self.requests.watch(&context.id, &given_up) => match never {},
+            result = call => result,
         };
         let unknown = || {
             let name = limits::cut(name, limits::FUNCTION_NAME_CHARS);
@@ -153,7 +178,8 @@ impl ServerHandler for Door {
     async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
         let wanted = subscription.accepted().tools_list_changed == Some(true);
         let mut told = None;
-        while let Ok(door) = Self::open(self.app.clone(), self.credential.clone()).await {
+        while let Ok((actor, access)) = identify(&self.app, &self.credential).await {
+            let door = Self { actor, access, ..self.clone() };
             let Ok(tools) = door.tools().await else { break };
             if wanted && told.as_ref() != Some(&tools) && subscription.sink().notify_tool_list_changed().await.is_err()
             {

@@ -1,11 +1,8 @@
 //! The tools of a conversation's token: the functions of the visitor's active page.
 
-use rmcp::{
-    RoleServer,
-    model::{CallToolResult, Tool, ToolAnnotations},
-    service::RequestContext,
-};
+use rmcp::model::{CallToolResult, RequestMetaObject, Tool, ToolAnnotations};
 use serde_json::Value;
+use tokio_util::sync::CancellationToken;
 
 use super::{Door, FunctionCall, object, outcome};
 use crate::{
@@ -36,10 +33,11 @@ pub async fn call(
     conversation: &ConversationId,
     tool: &str,
     arguments: Value,
-    context: RequestContext<RoleServer>,
+    meta: &RequestMetaObject,
+    given_up: CancellationToken,
 ) -> Result<Option<CallToolResult>> {
     let listed = named_functions(door, conversation).await?.into_iter().find(|(name, _)| name == tool);
-    let idempotency_key = context.meta.get(IDEMPOTENCY_KEY).and_then(Value::as_str).map(str::to_owned);
+    let idempotency_key = meta.get(IDEMPOTENCY_KEY).and_then(Value::as_str).map(str::to_owned);
     let (name, arguments) = match &listed {
         Some((_, manifest)) => (manifest.name.clone(), simplify(manifest.parameters.as_ref()).1.restore(arguments)),
         // The call path records the refusal, and knows whether the function or the whole page is gone.
@@ -56,7 +54,7 @@ pub async fn call(
         sensitive: listed.is_none(),
         idempotency_key,
     };
-    let call = door.call(request, context.ct).await?;
+    let call = door.call(request, given_up).await?;
     let unknown = call.error.as_ref().is_some_and(|error| error.code == CallErrorCode::UnknownFunction);
     Ok((listed.is_some() || !unknown).then(|| outcome(&call)))
 }

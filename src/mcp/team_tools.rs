@@ -29,7 +29,7 @@ trait TeamTool: DeserializeOwned + JsonSchema {
     const SCOPE: Scope;
     const EFFECT: Effect;
 
-    async fn run(self, door: &Door, hung_up: CancellationToken) -> Result<CallToolResult>;
+    async fn run(self, door: &Door, given_up: CancellationToken) -> Result<CallToolResult>;
 }
 
 #[derive(PartialEq)]
@@ -56,15 +56,15 @@ pub async fn call(
     door: &Door,
     name: &str,
     arguments: Value,
-    hung_up: CancellationToken,
+    given_up: CancellationToken,
 ) -> Result<Option<CallToolResult>> {
     let result = match name {
-        ListConversations::NAME => run::<ListConversations>(door, arguments, hung_up).await,
-        ReadConversation::NAME => run::<ReadConversation>(door, arguments, hung_up).await,
-        JoinConversation::NAME => run::<JoinConversation>(door, arguments, hung_up).await,
-        SendMessage::NAME => run::<SendMessage>(door, arguments, hung_up).await,
-        ListFunctions::NAME => run::<ListFunctions>(door, arguments, hung_up).await,
-        CallFunction::NAME => run::<CallFunction>(door, arguments, hung_up).await,
+        ListConversations::NAME => run::<ListConversations>(door, arguments, given_up).await,
+        ReadConversation::NAME => run::<ReadConversation>(door, arguments, given_up).await,
+        JoinConversation::NAME => run::<JoinConversation>(door, arguments, given_up).await,
+        SendMessage::NAME => run::<SendMessage>(door, arguments, given_up).await,
+        ListFunctions::NAME => run::<ListFunctions>(door, arguments, given_up).await,
+        CallFunction::NAME => run::<CallFunction>(door, arguments, given_up).await,
         _ => return Ok(None),
     };
     result.map(Some)
@@ -79,12 +79,12 @@ fn describe<T: TeamTool>(access: &Access) -> Option<Tool> {
     access.allows(T::SCOPE).then(|| Tool::new(T::NAME, description, schema).with_annotations(hints))
 }
 
-async fn run<T: TeamTool>(door: &Door, arguments: Value, hung_up: CancellationToken) -> Result<CallToolResult> {
+async fn run<T: TeamTool>(door: &Door, arguments: Value, given_up: CancellationToken) -> Result<CallToolResult> {
     door.access.require(T::SCOPE)?;
     let tool: T = serde_path_to_error::deserialize(arguments).map_err(|cause| {
         Error::invalid(limits::cut(&format!("The arguments were refused: {cause}."), limits::ERROR_MESSAGE_CHARS))
     })?;
-    tool.run(door, hung_up).await
+    tool.run(door, given_up).await
 }
 
 fn success(value: impl Serialize) -> Result<CallToolResult> {
@@ -256,7 +256,7 @@ impl TeamTool for CallFunction {
     const SCOPE: Scope = Scope::FunctionsCall;
     const EFFECT: Effect = Effect::Anything;
 
-    async fn run(self, door: &Door, hung_up: CancellationToken) -> Result<CallToolResult> {
+    async fn run(self, door: &Door, given_up: CancellationToken) -> Result<CallToolResult> {
         let call = FunctionCall {
             conversation: self.conversation.as_str().into(),
             name: self.name,
@@ -265,6 +265,6 @@ impl TeamTool for CallFunction {
             sensitive: false,
             idempotency_key: self.idempotency_key,
         };
-        Ok(outcome(&door.call(call, hung_up).await?))
+        Ok(outcome(&door.call(call, given_up).await?))
     }
 }

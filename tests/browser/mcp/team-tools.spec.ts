@@ -6,6 +6,34 @@ for (const flavour of Object.keys(flavours)) {
   test.describe(flavour, () => {
     test.use({ flavour });
 
+    test("a call that its client gives up is cancelled, and another client's is not", async ({
+      connect,
+      admin,
+      visitor,
+    }) => {
+      await visitor.goto();
+      await visitor.page.evaluate(() => {
+        pagehand.defineFunction({ name: "refund", description: "d", confirm: true, handler: () => "done" });
+      });
+      const conversation = await visitor.converse();
+      const [patient, hasty] = [await connect(admin.token), await connect(admin.token)];
+      const refund = { conversation: conversation.id, name: "refund" };
+      const allow = visitor.panel.getByRole("button", { name: "Allow" });
+      const kept = use(patient, "call_function", refund);
+      await expect(allow).toHaveCount(1);
+
+      const abort = new AbortController();
+      const options = [...(flavour === "sdk 1" ? [undefined] : []), { signal: abort.signal }];
+      const givenUp = hasty.callTool({ name: "call_function", arguments: refund }, ...options);
+      await expect(allow).toHaveCount(2);
+      abort.abort();
+      await expect(givenUp).rejects.toThrow();
+      await expect(allow).toHaveCount(1);
+      await allow.click();
+      expect(await kept).toMatchObject({ status: "ok", result: "done" });
+      expect((await conversation.calls())[0]).toMatchObject({ status: "refused", error: { code: "cancelled" } });
+    });
+
     test("finds a conversation, joins it, replies and runs a function", async ({
       connect,
       admin,
