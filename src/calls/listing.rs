@@ -39,6 +39,7 @@ pub(super) fn is_shown() -> String {
 /// Newest first, on the sites of `viewer`.
 pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, limit: usize) -> Result<List<Call>> {
     let (from, to) = (filter.from.map(CallId::first_at), filter.to.map(CallId::first_at));
+    let visitor = filter.user.as_deref().map(str::trim).filter(|user| user.starts_with("vis_"));
     let mut conditions = Conditions::default();
     conditions.require(&is_shown(), &[]);
     if viewer.role != Role::Admin {
@@ -64,6 +65,14 @@ pub fn list(tx: &Tx, viewer: &Member, filter: &Filter, cursor: Option<CallId>, l
     let mut calls = Vec::new();
     match conversations(tx, filter)? {
         None => calls = newest(conditions)?,
+        // A visitor who has signed in or been erased has no conversation left, but their calls still bear their id.
+        Some(none) if none.is_empty() => {
+            if let Some(visitor) = &visitor {
+                conditions.require("c.visitor_id = ?", &[visitor]);
+                conditions.require_if_some("c.conversation_id = ?", &filter.conversation);
+                calls = newest(conditions)?;
+            }
+        }
         // Each is read by itself, since one query for several would sort all their calls for every page.
         Some(conversations) => {
             for conversation in &conversations {

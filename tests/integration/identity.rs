@@ -89,6 +89,22 @@ async fn the_audit_log_pages_through_a_users_long_and_short_conversations() {
 }
 
 #[tokio::test]
+async fn the_audit_log_finds_a_visitors_calls_after_they_have_signed_in_or_been_erased() {
+    let server = Server::start().await;
+    let (signs_in, erased) = (server.joined_visitor(json!([])).await, server.joined_visitor(json!([])).await);
+    let mut calls = Vec::new();
+    for page in [&signs_in, &erased] {
+        calls.push(server.admin.post(&page.path("/calls"), json!({"name": "missing"})).await);
+    }
+    Page::open(&server, json!({"token": signs_in.hello["token"], "user_token": user(&server, "a")})).await;
+    server.admin.expect("DELETE", &format!("/visitors/{}", text(&calls[1]["visitor"])), Value::Null).await;
+    for call in calls {
+        let found = server.admin.items(&format!("/calls?user={}", text(&call["visitor"]))).await;
+        assert_eq!(column(&found, "/id"), json!([call["id"]]));
+    }
+}
+
+#[tokio::test]
 async fn signing_in_claims_an_anonymous_conversation_and_revokes_its_token() {
     let server = Server::start().await;
     let mut anonymous = server.visitor(json!([])).await;
