@@ -50,11 +50,15 @@ impl Caller {
         }
     }
 
-    pub fn member(&self) -> Option<&Member> {
+    pub(super) fn actor(&self) -> Option<&Actor> {
         match self {
-            Self::Member { actor, .. } => Some(&actor.member),
+            Self::Member { actor, .. } => Some(actor),
             Self::Run(_) => None,
         }
+    }
+
+    pub fn member(&self) -> Option<&Member> {
+        self.actor().map(|actor| &actor.member)
     }
 
     pub(super) fn author(&self) -> Author {

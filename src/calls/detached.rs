@@ -16,10 +16,14 @@ impl Calls {
         };
         let may_read =
             |call: &Call| reader.member.has_site(&call.site) && (reader.token.is_none() || reader.token == call.token);
-        let mut call = self.db.look_up(find).await?.filter(may_read).ok_or_else(|| Error::not_found("call"))?;
-        let is_caller = call.token == reader.token && call.member.as_ref().is_some_and(|by| by.id == reader.member.id);
+        let call = self.db.look_up(find).await?.filter(may_read).ok_or_else(|| Error::not_found("call"))?;
+        Ok(self.with_held_outcome(call, Some(&reader)).await)
+    }
+
+    pub(super) async fn with_held_outcome(&self, mut call: Call, reader: Option<&Actor>) -> Call {
+        let caller = call.member.as_ref().map(|member| (&member.id, &call.token));
         // An erased call is no longer masked. The status differs if something else ended the call first.
-        if is_caller
+        if reader.is_some_and(|reader| caller == Some((&reader.member.id, &reader.token)))
             && *call.arguments == log::MASKED
             && call.status != CallStatus::Pending
             && let Some((status, result, error)) = self.held_outcome(&call.id).await
@@ -27,7 +31,7 @@ impl Calls {
         {
             (call.result, call.error) = (result, error);
         }
-        Ok(call)
+        call
     }
 
     async fn held_outcome(&self, call: &CallId) -> Option<Held> {

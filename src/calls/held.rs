@@ -1,4 +1,4 @@
-//! A sensitive outcome is not in the log. For a caller who did not wait, the server that had the call holds it in memory.
+//! A sensitive outcome is not in the log. For a caller who did not wait or may retry, the call's server holds it in memory.
 
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 

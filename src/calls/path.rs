@@ -65,7 +65,7 @@ async fn follow(calls: Arc<Calls>, request: CallRequest, detach: Detach) -> Resu
         Destination::Server(function, handler) => Box::pin(run_here(&mut ongoing, function, handler)).await,
     };
     // Before the write, which is what sends the caller looking for it.
-    if is_detached && ongoing.sensitive {
+    if ongoing.sensitive && (is_detached || ongoing.request.idempotency_key.is_some()) {
         ongoing.conclude(outcome.clone());
         ongoing.calls.outcomes.hold(ongoing.call.clone());
     }

@@ -15,7 +15,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 
 /// Unless the caller is detached, it waits for that call to end.
 pub async fn answer_with(
-    Ongoing { calls, call: retry, .. }: Ongoing,
+    Ongoing { calls, request, call: retry, .. }: Ongoing,
     earlier: Box<Call>,
     is_detached: bool,
 ) -> Result<Finished> {
@@ -30,6 +30,7 @@ pub async fn answer_with(
     loop {
         call = calls.db.look_up(move |tx| log::get(tx, &call.id)).await?;
         if is_detached || call.status != CallStatus::Pending {
+            let call = calls.with_held_outcome(call, request.caller.actor()).await;
             return Ok(Finished { call, sensitive, arguments_dropped: false });
         }
         let changed = calls.stopped.run_until_cancelled(timeout(LOOK_EVERY, changes.next())).await;

@@ -14,7 +14,7 @@ use super::{
     team,
 };
 use crate::{
-    accounts::{Actor, members},
+    accounts::{Actor, members, visitors},
     broker::{Notice, Topic},
     db::Tx,
     error::{Error, Kind, Result},
@@ -45,9 +45,10 @@ pub fn resolve_undoably(tx: &Tx, conversation: &Standing, actor: &Actor) -> Resu
 /// Under the team's lock, so that nobody whom it brings back is removed meanwhile.
 pub fn undo_resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<()> {
     if conversation.status != ConversationStatus::Resolved {
-        return Ok(());
+        return Err(Error::new(Kind::Conflict, "cannot_undo", "It is no longer resolved."));
     }
     require_current(conversation)?;
+    visitors::require_unblocked(tx, &conversation.reach.visitor)?;
     let id = &conversation.id;
     let Some(before) = episodes::kept_for_undo::<Before>(tx, id, Timestamp::now() - UNDO_WITHIN)?
         .filter(|before| before.resolved_by == actor.member.id)
@@ -63,8 +64,7 @@ pub fn undo_resolve(tx: &Tx, conversation: &Standing, actor: &Actor) -> Result<(
     for member in &joined {
         tx.execute("INSERT INTO joins (conversation_id, member_id) VALUES (?1, ?2)", &[id, member])?;
     }
-    let sql = "SELECT assignee_id FROM conversations WHERE id = ?1";
-    let assignee = tx.one(sql, &[id], |row| row.get::<Option<MemberId>>("assignee_id"))?.filter(is_here);
+    let assignee = conversation.assignee.clone().filter(is_here);
     tx.execute("UPDATE conversations SET assignee_id = ?2 WHERE id = ?1", &[id, &assignee])?;
 
     let status = if before.snoozed_until.is_some() { ConversationStatus::Snoozed } else { ConversationStatus::Open };

@@ -94,3 +94,42 @@ async fn a_call_that_is_not_awaited_is_read_later_and_only_its_caller_gets_a_sen
     server.admin.expect("DELETE", &format!("/visitors/{}", text(&call["visitor"])), Value::Null).await;
     eventually("it is erased", async || (caller.get(&path).await["result"] == "[erased]").then_some(())).await;
 }
+
+#[tokio::test]
+async fn a_caller_who_hung_up_gets_a_sensitive_result_by_retrying() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([function("card", json!({"sensitive": true}))])).await;
+    let (caller, request) =
+        (server.admin.with_header("idempotency-key", "k"), json!({"name": "card", "timeout_s": 60}));
+    let first = caller.call(&page, request.clone());
+    let call = page.expect("call").await;
+    first.abort();
+    let retry = caller.call(&page, request.clone());
+    page.give(&call, json!("4111-secret")).await;
+    assert_eq!(retry.await.unwrap()["result"], "4111-secret");
+    assert_eq!(caller.post(&page.path("/calls"), request.clone()).await["result"], "4111-secret");
+
+    let console = Api::console(&server.url, ADMIN_EMAIL).await.with_header("idempotency-key", "k");
+    assert_eq!(console.post(&page.path("/calls"), request).await["result"], "[masked]");
+    page.assert_no_call().await;
+    assert!(!server.has_stored("4111-secret"));
+}
+
+#[tokio::test]
+async fn a_resolve_is_not_undone_once_the_visitor_has_written_or_is_blocked() {
+    let server = Server::start().await;
+    let mut page = server.joined_visitor(json!([])).await;
+    server.admin.post(&page.path("/resolve"), json!({})).await;
+    let retrying = server.admin.with_header("idempotency-key", "k");
+    for _ in 0..2 {
+        assert_eq!(retrying.post(&page.path("/undo-resolve"), json!({})).await["status"], "open");
+    }
+
+    server.admin.post(&page.path("/resolve"), json!({})).await;
+    page.say("One more thing").await;
+    assert_eq!(refusal(&server.admin, &page, "/undo-resolve").await, "cannot_undo");
+
+    let visitor = text(&server.admin.post(&page.path("/resolve"), json!({})).await["visitor"]["id"]);
+    server.admin.expect("PUT", &format!("/visitors/{visitor}/blocked"), json!({"blocked": true})).await;
+    assert_eq!(refusal(&server.admin, &page, "/undo-resolve").await, "blocked");
+}
