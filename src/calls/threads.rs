@@ -31,9 +31,7 @@ pub fn for_members(tx: &Tx, conversation: &ConversationId, after: After, limit: 
 
 /// The next entries after the visitor's cursor, and the cursor after those. None when they are up to date.
 pub fn for_visitor(tx: &Tx, current: &Current, cursor: Option<&Cursor>) -> Result<Option<(Cursor, Vec<VisitorEntry>)>> {
-    // A cursor from the future is forged, or the database was restored from a backup.
-    let usable =
-        cursor.filter(|cursor| cursor.conversation == current.id && cursor.revision <= current.visitor_revision);
+    let usable = cursor.filter(|cursor| cursor.conversation == current.id && !current.is_behind(cursor));
     if usable.is_some_and(|cursor| cursor.revision == current.visitor_revision) {
         return Ok(None);
     }

@@ -45,6 +45,11 @@ impl Current {
         Cursor { conversation: self.id.clone(), revision: self.visitor_revision }
     }
 
+    /// Then the cursor is forged, or the database was restored from a backup.
+    pub fn is_behind(&self, cursor: &Cursor) -> bool {
+        cursor.conversation == self.id && cursor.revision > self.visitor_revision
+    }
+
     /// Whether the launcher would show a count.
     pub fn has_unread(&self, tx: &Tx) -> Result<bool> {
         // A visitor's `seq` is never above the full one, so the key finds where to begin.

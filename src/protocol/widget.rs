@@ -208,7 +208,8 @@ pub enum PageOutcome {
 #[derive(Debug, Clone, Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum ToPage {
-    /// `token` is present when the page must store a new one. With no `conversation`, the thread is empty.
+    /// `token` is present when the page must store a new one. With no `conversation`, the page empties its thread, which
+    /// any `entries` then begin anew.
     Welcome { token: Option<String>, conversation: Option<ConversationId> },
     /// The server closes the socket next. Without `retry_in_ms`, the same `hello` would fail again.
     Rejected { code: Rejection, message: String, retry_in_ms: Option<u64> },
@@ -319,6 +320,9 @@ pub struct VisitorCall {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub words: Option<Words>,
     pub status: CallStatus,
+    /// It is pending because the visitor has yet to allow it, perhaps in another tab.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub awaits_consent: bool,
     /// Without the page's outline.
     #[schema(value_type = Value)]
     pub result: Arc<Value>,
@@ -334,6 +338,7 @@ impl From<&Call> for VisitorCall {
             arguments: call.arguments.clone(),
             words: call.words(),
             status: call.status,
+            awaits_consent: call.status == CallStatus::Pending && call.confirm && call.consented_at.is_none(),
             result: call.result_without_outline(),
             error_code: call.error.as_ref().map(|error| error.code),
             error_message: call.error.as_ref().map(|error| error.message.clone()),

@@ -94,9 +94,9 @@ impl Connection {
         self.page.arrive().await;
         // It heard no notices while its hello was being checked.
         let current = self.current_if_admitted().await?;
-        self.wire
-            .send(&ToPage::Welcome { token, conversation: current.as_ref().map(|current| current.id.clone()) })
-            .await?;
+        // After a restore from a backup, a page that has more than the server must forget it.
+        let kept = current.as_ref().filter(|current| !self.cursor.iter().any(|cursor| current.is_behind(cursor)));
+        self.wire.send(&ToPage::Welcome { token, conversation: kept.map(|current| current.id.clone()) }).await?;
         for frame in declared.unwrap_or_else(|error| vec![problem(error, None)]) {
             self.wire.send(&frame).await?;
         }

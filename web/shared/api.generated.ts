@@ -7750,6 +7750,8 @@ export interface components {
             arguments: unknown;
             words?: components["schemas"]["Words"] | null;
             status: components["schemas"]["CallStatus"];
+            /** @description It is pending because the visitor has yet to allow it, perhaps in another tab. */
+            awaits_consent?: boolean;
             /** @description Without the page's outline. */
             result: unknown;
             error_code?: components["schemas"]["CallErrorCode"] | null;

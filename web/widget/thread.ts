@@ -75,5 +75,6 @@ export class Thread {
     this.cursor = this.activity = this.partial = this.outlook = undefined;
     this.#earlier = [];
     this.#current.clear();
+    this.#readSeqs.clear();
   }
 }

@@ -36,6 +36,22 @@ test("a prompt opens the chat, takes no focus, and runs the handler only on Allo
   await expect(promptOf(visitor)).toHaveCount(0);
 });
 
+test("another tab shows a call only once the visitor has allowed it", async ({ visitor, newTab }) => {
+  const conversation = await converseWithRefund(visitor);
+  const call = conversation.call("refund_order", { orderId: "A1042" });
+  await expect(promptOf(visitor)).toBeVisible();
+  await conversation.post("/messages", { text: "May I?" });
+
+  const other = await newTab();
+  await other.goto();
+  await other.push("do", "chat:open");
+  await expect(other.bubbles.last()).toHaveText("May I?");
+  await expect(other.cards).toHaveCount(0);
+  await promptOf(visitor).getByRole("button", { name: "Allow" }).click();
+  expect((await call).status).toBe("ok");
+  await expect(other.cards).toContainText("Done");
+});
+
 for (const [kind, confirm, shown] of [
   ["a sentence", '"Refund <b>this</b>?"', "Refund <b>this</b>?"],
   ["a function", '({ orderId }) => "Refund " + orderId + "?"', "Refund A1042?"],

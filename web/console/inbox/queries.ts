@@ -53,13 +53,22 @@ export function functionsQuery(id: string) {
   });
 }
 
+/** The threads that have been read whole since the socket last opened. */
+let inStep = new Set<string>();
+
+/** The server may have been restored from a backup meanwhile, and then lacks entries that are known here. */
+export function doubtThreads() {
+  inStep = new Set();
+}
+
 /** A whole thread in order. Each read asks only for what has changed since the last. */
 export function entriesQuery(id: string) {
   const queryKey = ["entries", id];
   return queryOptions({
     queryKey,
     queryFn: async () => {
-      const known = cache.getQueryData<Entry[]>(queryKey) ?? [];
+      const trusted = inStep;
+      const known = (trusted.has(id) && cache.getQueryData<Entry[]>(queryKey)) || [];
       const bySeq = new Map(known.map((entry) => [entry.seq, entry]));
       let revision = known.reduce((latest, entry) => Math.max(latest, entry.revision), 0);
       for (let more = true; more; ) {
@@ -69,6 +78,7 @@ export function entriesQuery(id: string) {
         revision = list.items.at(-1)?.revision ?? revision;
         more = list.next_cursor !== null;
       }
+      trusted.add(id);
       return [...bySeq.values()].sort((a, b) => a.seq - b.seq);
     },
   });

@@ -8,6 +8,7 @@ import type { Query } from "@tanstack/react-query";
 import { cache, readAgain } from "../api/cache";
 import type { Pace } from "../api/pacing";
 import type { ToConsole } from "../api/types";
+import { doubtThreads } from "../inbox/queries";
 import { isObject } from "../ui/json";
 import { kindOf } from "./ids";
 
@@ -26,6 +27,7 @@ declare module "@tanstack/react-query" {
 export function readWhatChanged(frame: ToConsole) {
   switch (frame.type) {
     case "resync":
+      doubtThreads();
       return readEverything("now");
     case "erased":
       cache.resetQueries({ predicate: (query) => idsOf(query).includes(frame.id) });

@@ -129,9 +129,8 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
   }
 
   function update() {
-    const asked = calls.prompts();
-    // Nothing is running yet while the visitor is being asked.
-    const entries = thread.entries().filter(({ call }) => !asked.some(({ invocation }) => invocation.id === call?.id));
+    // Nothing is running yet while the visitor is being asked, here or in another tab.
+    const entries = thread.entries().filter(({ call }) => !call?.awaits_consent);
     const drawn = entries.map((entry, index) => {
       const row = nodeFor.entry(entry);
       row.classList.toggle("continued", continues(entry, entries[index - 1]));
@@ -154,7 +153,7 @@ export function threadView(chat: Chat, greeting: string, refocus: () => void) {
     setChildren(tail, rest);
     tail.classList.toggle("shut", chat.session.isShut());
     outlook.update();
-    setChildren(prompts, asked.map(nodeFor.prompt));
+    setChildren(prompts, calls.prompts().map(nodeFor.prompt));
 
     // The visitor's own message, or a question for them, brings the end back into view.
     const before = demands;
