@@ -17,29 +17,26 @@ impl Calls {
         let may_read =
             |call: &Call| reader.member.has_site(&call.site) && (reader.token.is_none() || reader.token == call.token);
         let call = self.db.look_up(find).await?.filter(may_read).ok_or_else(|| Error::not_found("call"))?;
-        Ok(self.with_held_outcome(call, Some(&reader)).await)
+        Ok(match self.held_for(&reader, &call).await {
+            Some(Held { result, error, .. }) => Call { result, error, ..call },
+            None => call,
+        })
     }
 
-    pub(super) async fn with_held_outcome(&self, mut call: Call, reader: Option<&Actor>) -> Call {
-        let caller = call.member.as_ref().map(|member| (&member.id, &call.token));
-        // An erased call is no longer masked. The status differs if something else ended the call first.
-        if reader.is_some_and(|reader| caller == Some((&reader.member.id, &reader.token)))
-            && *call.arguments == log::MASKED
-            && call.status != CallStatus::Pending
-            && let Some((status, result, error)) = self.held_outcome(&call.id).await
-            && status == call.status
-        {
-            (call.result, call.error) = (result, error);
+    /// None unless `reader` made the call, with the same token.
+    pub(super) async fn held_for(&self, reader: &Actor, call: &Call) -> Option<Held> {
+        let is_caller = call.token == reader.token && call.member.as_ref().is_some_and(|by| by.id == reader.member.id);
+        // An erased call is no longer masked.
+        if !is_caller || *call.arguments != log::MASKED || call.status == CallStatus::Pending {
+            return None;
         }
-        call
-    }
-
-    async fn held_outcome(&self, call: &CallId) -> Option<Held> {
-        match (self.outcomes.get(call), self.broker.cluster()) {
+        let held = match (self.outcomes.get(&call.id), self.broker.cluster()) {
             (None, Some(cluster)) => {
-                cluster.ask_others::<Option<_>>("outcome", call).await.into_iter().flatten().next()
+                cluster.ask_others::<Option<_>>("outcome", &call.id).await.into_iter().flatten().next()
             }
             (here, _) => here,
-        }
+        };
+        // The status differs if something else ended the call first.
+        held.filter(|held| held.status == call.status)
     }
 }

@@ -3,11 +3,18 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::{Call, CallError, CallId, CallStatus};
 
-pub(super) type Held = (CallStatus, Arc<Value>, Option<CallError>);
+#[derive(Serialize, Deserialize)]
+pub(super) struct Held {
+    pub arguments: Arc<Value>,
+    pub status: CallStatus,
+    pub result: Arc<Value>,
+    pub error: Option<CallError>,
+}
 
 const HELD_FOR: Duration = Duration::from_secs(60);
 const MOST_HELD: usize = 256;
@@ -31,7 +38,7 @@ impl HeldOutcomes {
 
     pub fn get(&self, id: &CallId) -> Option<Held> {
         let held = self.0.lock();
-        let Call { status, result, error, .. } = held.iter().find(|call| call.id == *id)?;
-        Some((*status, result.clone(), error.clone()))
+        let Call { arguments, status, result, error, .. } = held.iter().find(|call| call.id == *id)?.clone();
+        Some(Held { arguments, status, result, error })
     }
 }

@@ -102,8 +102,8 @@ async fn call_function(
 
 /// Get a call
 ///
-/// A token gets only the calls that it made. If a sensitive call was made without waiting, its caller gets its result
-/// here for 60 seconds after it ends.
+/// A token gets only the calls that it made. If a sensitive call was made without waiting or with an idempotency key,
+/// its caller gets its result here for 60 seconds after it ends.
 #[utoipa::path(get, path = "/calls/{id}", tag = "Calls", params(("id" = CallId, Path)),
     responses((status = OK, body = Call)))]
 async fn get_call(State(app): State<App>, actor: Actor, Path(id): Path<CallId>) -> Result<Json<Call>> {

@@ -109,6 +109,8 @@ async fn a_caller_who_hung_up_gets_a_sensitive_result_by_retrying() {
     assert_eq!(retry.await.unwrap()["result"], "4111-secret");
     assert_eq!(caller.post(&page.path("/calls"), request.clone()).await["result"], "4111-secret");
 
+    let other = json!({"name": "card", "arguments": {"order": 2}});
+    assert_eq!(caller.send("POST", &page.path("/calls"), other).await.1["code"], "idempotency_key_reused");
     let console = Api::console(&server.url, ADMIN_EMAIL).await.with_header("idempotency-key", "k");
     assert_eq!(console.post(&page.path("/calls"), request).await["result"], "[masked]");
     page.assert_no_call().await;

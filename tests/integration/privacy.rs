@@ -141,7 +141,8 @@ async fn a_page_whose_visitor_is_blocked_during_its_hello_is_not_welcomed() {
         .unwrap();
     let mut socket = Page::socket(&server, ORIGIN).await;
     socket.send(page.vanish()).await;
-    server.place().await_a_wait_for_a_lock().await;
+    let sql = "SELECT query FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND query LIKE '%visitor_read_seq%'";
+    eventually("the hello waits", async || server.place().select(sql).pop()).await;
     other.batch_execute("COMMIT").await.unwrap();
     assert_eq!(socket.expect("rejected").await["code"], "blocked");
     assert_eq!(socket.unread, [] as [Value; 0]);

@@ -208,8 +208,8 @@ export interface paths {
         };
         /**
          * Get a call
-         * @description A token gets only the calls that it made. If a sensitive call was made without waiting, its caller gets its result
-         *     here for 60 seconds after it ends.
+         * @description A token gets only the calls that it made. If a sensitive call was made without waiting or with an idempotency key,
+         *     its caller gets its result here for 60 seconds after it ends.
          */
         get: operations["get_call"];
         put?: never;

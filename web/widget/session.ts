@@ -315,6 +315,7 @@ export class Session {
       this.#setStatus("elsewhere");
       return this.#owner.displaced(taker);
     }
+    if (!conversation) this.#kept.set("read");
     const read = this.#kept.get("read");
     if (read) this.thread.markRead(read.conversation, read.seq);
     this.#expectsHistory = Boolean(conversation) && !this.thread.cursor;

@@ -51,7 +51,7 @@ export function useMarkRead({ id, unread, mentioned }: Conversation, entries: En
   const seq = entries.at(-1)?.seq ?? 0;
   const hasNews = unread > 0 || mentioned;
   useEffect(() => {
-    if (!hasNews || !attentive || !atEnd || seq <= marked.current) return;
+    if (!hasNews || !attentive || !atEnd || seq === marked.current) return;
     marked.current = seq;
     body(api.POST("/conversations/{id}/read", { params: { path: { id } }, body: { seq } })).then(
       () => {
