@@ -10,7 +10,7 @@ import { wellFormed } from "../widget/text";
 /** For so long, even one letter is looked for. */
 const RECENT_MS = 10_000;
 /** After that a shorter value is forgotten, since it is on any page by chance. */
-const KEPT_CHARS = 6;
+export const KEPT_CHARS = 6;
 const MOST_VALUES = 500;
 
 /** With when each was last in a field, oldest first. It outlives a view, or to open another would reveal them. */
@@ -60,14 +60,19 @@ export function stopListeningToFields() {
 const patternFor = (value: string) =>
   [...new Set([value, encodeURIComponent(wellFormed(value))])].map(escaped).join("|").replaceAll(" ", "\\s+");
 
-const echo = forTheMoment(() => {
+/** The longest first. */
+export const rememberedValues = forTheMoment(() => {
   rememberLatest();
   const longestFirst = [...typed.keys()].sort((a, b) => b.length - a.length);
   const isStep = (value: string) => longestFirst.some((other) => other !== value && other.startsWith(value));
   for (const [value, at] of typed) {
     if (performance.now() - at > RECENT_MS && (value.length < KEPT_CHARS || isStep(value))) typed.delete(value);
   }
-  const any = longestFirst.filter((value) => typed.has(value)).map(patternFor);
+  return longestFirst.filter((value) => typed.has(value));
+});
+
+const echo = forTheMoment(() => {
+  const any = rememberedValues().map(patternFor);
   return any.length > 0 && new RegExp(String.raw`(?<![\p{Cased}\d])(?:${any.join("|")})(?![\p{Cased}\d])`, "giu");
 });
 

@@ -11,6 +11,7 @@ import { wordsOf } from "./echoes";
 import { isBlank, isDrawn, isReadable, type Kind, kindOf, mayLeave } from "./kinds";
 import { Pictures } from "./pictures";
 import { mirror } from "./rrweb";
+import { hasPartOfEcho } from "./scattered";
 import { Styles } from "./styles";
 
 type Sent = { node: Node; kind: Kind; attributes?: Attributes; text?: string };
@@ -159,7 +160,8 @@ export class Nodes {
 
   #textOf(id: number, text: Text) {
     this.#undrawn.delete(id);
-    if (!text.data.trim() || isReadable(text)) return wordsOf(text.data);
+    if (!text.data.trim()) return text.data;
+    if (isReadable(text)) return hasPartOfEcho(text) ? text.data.replace(/\S.*\S|\S/s, BLANK) : wordsOf(text.data);
     this.#undrawn.set(id, text);
     return "";
   }

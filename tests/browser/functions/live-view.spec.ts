@@ -155,6 +155,45 @@ test("nothing typed, hidden or private leaves the browser, at first or as the pa
   expect(wire.match(/.{0,60}(secret|zq|of q|for z|up z|1961|2087|2093).{0,30}/gi)).toBeNull();
 });
 
+test("a typed value that the page repeats in parts does not leave, whenever it was typed", async ({
+  visitor,
+  page,
+  serve,
+  watch,
+}) => {
+  const fields = ["early", "groups", "digits"].map((id) => `<input id="${id}"><p id="${id}-echo"></p>`);
+  await visitor.goto(serve("/pay", `${fields.join("<p>And</p>")}<p><b>Total</b> <b>12.00</b></p>`));
+  await page.evaluate(() => {
+    const echo = (field, parts, gap) =>
+      field.addEventListener("input", () => {
+        const bold = (textContent) => Object.assign(document.createElement("b"), { textContent });
+        field.nextElementSibling.replaceChildren(
+          ...field.value
+            .match(parts)
+            .flatMap((part) => [gap, bold(part)])
+            .slice(1),
+        );
+      });
+    echo(early, /\S+/g, " ");
+    echo(groups, /.{1,4}/g, " - ");
+    echo(digits, /./g, "");
+  });
+  await page.fill("#early", "qzx vwk jjq");
+  const conversation = await visitor.converse();
+  await granted(page, () => conversation.call("share_page"));
+  await visitor.push("do", "chat:close");
+  const { copy } = await watch(conversation);
+  await expect(copy.locator("#early-echo")).toHaveText("••• ••• •••");
+
+  await page.locator("#groups").pressSequentially("4929173650284471", { delay: 40 });
+  await page.locator("#digits").pressSequentially("55008372", { delay: 40 });
+  await expect(copy.locator("#groups-echo")).toHaveText("••• - ••• - ••• - •••");
+  await expect(copy.locator("#digits-echo")).toHaveText("•••".repeat(8));
+  await expect(copy.locator("p").last()).toHaveText("Total 12.00");
+  const wire = visitor.sent("part").map(({ text }) => text);
+  expect(wire.join("").match(/"(textContent|value)":"(\d+|qzx|vwk|jjq)"/g)).toBeNull();
+});
+
 test("a view begins with Allow, follows the visitor through trouble, and ends with Stop", async ({
   visitor,
   page,

@@ -77,7 +77,7 @@ function mayBeTyped(field: Element, value: string) {
   return false;
 }
 
-function patternsFor(field: Element) {
+function secretsIn(field: Element) {
   const value = typedIn(field);
   const isSupplied = suppliedValues.has(tidy(value));
   if (!value || !isTypedInto(field) || (isSupplied && value.length <= SUPPLIED_CHARS)) return [];
@@ -85,16 +85,24 @@ function patternsFor(field: Element) {
   if (field.matches("[role=spinbutton]:not(input), [aria-hidden=true][tabindex='-1']")) return [];
   if (!isSupplied && !mayBeTyped(field, value)) return [];
   const isInvalid = field.matches(":invalid, [aria-invalid=true]");
-  return piecesOf(value).map((piece) => ({ length: piece.length, source: patternFor(piece, isInvalid) }));
+  return piecesOf(value).map((piece) => ({ piece, isInvalid }));
 }
+
+/** The longest first, so that one value inside another leaves nothing of it. */
+const held = forTheMoment(() =>
+  survey()
+    .fields.flatMap(secretsIn)
+    .sort((a, b) => b.piece.length - a.piece.length),
+);
+
+/** What the visitor may have typed into the fields as they are now. */
+export const heldValues = () => [...new Set(held().map(({ piece }) => piece))].slice(0, MOST_PIECES);
 
 export type Censor = (text: string) => string;
 
 /** Knows what the fields hold now, also once they have been emptied. */
 export const currentCensor = forTheMoment((): Censor => {
-  const patterns = survey().fields.flatMap(patternsFor);
-  // The longest first, so that one value inside another leaves nothing of it.
-  const sources = [...new Set(patterns.sort((a, b) => b.length - a.length).map(({ source }) => source))];
+  const sources = [...new Set(held().map(({ piece, isInvalid }) => patternFor(piece, isInvalid)))];
   const echo = sources.length > 0 && new RegExp(sources.slice(0, MOST_PIECES).join("|"), "gu");
   return (text) => {
     // Queries and fragments often hold tokens.
