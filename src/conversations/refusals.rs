@@ -1,4 +1,5 @@
-//! A program does not take no for an answer, so a visitor's no to one stands until they write again.
+//! A program does not take no for an answer, so a visitor's no to one stands until they write again. A member in
+//! the console may always ask again.
 
 use super::holder::Holder;
 use crate::{
@@ -15,9 +16,9 @@ pub enum Refusal {
     OfPage,
 }
 
-/// Under the conversation's lock. A member in the console may always ask again.
+/// Under the conversation's lock.
 pub fn note(tx: &Tx, conversation: &ConversationId, holder: &Holder, refusal: Refusal) -> Result<()> {
-    if holder.author.kind == AuthorKind::Member || standing_for(tx, conversation, holder)? == Some(Refusal::OfPage) {
+    if latest(tx, conversation, holder)? == Some(Refusal::OfPage) {
         return Ok(());
     }
     tx.execute(
@@ -28,7 +29,13 @@ pub fn note(tx: &Tx, conversation: &ConversationId, holder: &Holder, refusal: Re
     )
 }
 
+/// The no that binds this holder.
 pub fn standing_for(tx: &Tx, conversation: &ConversationId, holder: &Holder) -> Result<Option<Refusal>> {
+    if holder.author.kind == AuthorKind::Member { Ok(None) } else { latest(tx, conversation, holder) }
+}
+
+/// The visitor's no to this holder since they last wrote.
+pub fn latest(tx: &Tx, conversation: &ConversationId, holder: &Holder) -> Result<Option<Refusal>> {
     let sql = "SELECT of_page FROM refusals r WHERE conversation_id = ?1 AND holder = ?2 AND NOT EXISTS
         (SELECT 1 FROM entries WHERE conversation_id = ?1 AND seq > r.revision AND kind = 'message' AND author_kind = 'visitor')";
     let of_page = tx.optional(sql, &[conversation, &holder.key()], |row| row.get("of_page"))?;

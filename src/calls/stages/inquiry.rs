@@ -39,7 +39,7 @@ struct Dialogue<'a> {
 pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Failure> {
     consent::show(ongoing, binding).await?;
     let (needs_grant, read_only) = (binding.declared.manifest.grant, binding.declared.manifest.read_only);
-    let must_ask = ongoing.must_confirm;
+    let must_ask = ongoing.must_confirm || (!needs_grant && was_sent_away(ongoing).await?);
     let mut dialogue = Dialogue { ongoing, binding, round: 0, must_ask };
     let mut needs = match (needs_grant, &dialogue.ongoing.grant) {
         (true, None) => Answer::NeedsGrant,
@@ -61,6 +61,16 @@ pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fai
         Answer::NeedsNothing => Ok(()),
         other => Err(failure(&other)),
     }
+}
+
+/// After Stop or Decline, even a function that needs no grant asks first, until the caller has a new one.
+async fn was_sent_away(ongoing: &Ongoing) -> Result<bool, Failure> {
+    let (conversation, holder) = (ongoing.call.conversation.clone(), ongoing.request.caller.holder());
+    let read = move |tx: &Tx| {
+        Ok(refusals::latest(tx, &conversation, &holder)? == Some(Refusal::OfPage)
+            && grants::held_by(tx, &conversation, &holder)?.is_none())
+    };
+    ongoing.calls.db.look_up(read).await.map_err(|_| Interruption::Cancelled.before_release())
 }
 
 impl Dialogue<'_> {

@@ -131,6 +131,35 @@ test("Stop ends a call that is running, and answers a question that is open", as
   expect(await presses(page)).toEqual([]);
 });
 
+test("after Stop, a member fills no field unasked until the visitor allows them again", async ({
+  visitor,
+  page,
+  serve,
+  server,
+  admin: { email, password },
+  request,
+}) => {
+  await visitor.goto(serve());
+  const conversation = await visitor.converse();
+  const asMember = async (path: string, data: object) =>
+    (await request.post(`${server.url}/api/v1${path}`, { data, headers: { "X-Pagehand-Console": "1" } })).json();
+  await asMember("/session", { email, password });
+  const call = (name: string, args = {}) =>
+    asMember(`/conversations/${conversation.id}/calls`, { name, arguments: args });
+  const fill = (value: string) => call("fill_field", { field: "Town", value });
+  await granted(page, () => call("read_page"));
+  await stop(page);
+  await expect.poll(() => reasons(conversation)).toEqual(["stopped"]);
+
+  const unwanted = fill("Bern");
+  await decline(page);
+  expect(ending(await unwanted)).toBe("refused/declined");
+  await expect(page.getByLabel("Town")).toHaveValue("");
+
+  await granted(page, () => call("read_page"));
+  expect(await fill("Graz")).toMatchObject({ status: "ok", confirm: false });
+});
+
 test("the bar goes when the grant has ended while the page was away, or its user changes", async ({
   visitor,
   page,
