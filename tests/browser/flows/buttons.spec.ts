@@ -27,9 +27,15 @@ test("without a model, the demo's buttons call the page and say how to add one",
   await press("A1042");
   await expect(said("Order A1042 is shipped.")).toBeVisible();
 
+  await shopper.page.getByRole("link", { name: "Account" }).click();
+  await expect(shopper.page).toHaveURL(/account/);
+  await shopper.push("do", "chat:open");
+  await press("Show my cart");
+  await expect(said("This page does not offer that")).toBeVisible();
+
   await press("Talk to a person");
   await expect(said("I have passed this to a person")).toBeVisible();
   await expect(said("--model PROVIDER:NAME")).toHaveCount(1);
   const calls = (await api.get("/calls")).items.map(({ caller, name, status }) => `${caller} ${name} ${status}`);
-  expect(calls).toEqual(["flow get_order ok", "flow get_order error", "flow get_cart ok"]);
+  expect(calls).toEqual(["flow get_cart refused", "flow get_order ok", "flow get_order error", "flow get_cart ok"]);
 });
