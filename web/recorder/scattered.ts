@@ -4,6 +4,7 @@
 import { forTheMoment } from "../functions/page/moment";
 import { heldValues } from "../functions/page/typed";
 import { KEPT_CHARS, rememberedValues } from "./echoes";
+import { isReadable, mayLeave } from "./kinds";
 
 /** Markup may put several texts of spaces between two letters. */
 const TEXTS_PER_CHAR = 4;
@@ -17,12 +18,21 @@ const sought = forTheMoment(() => {
   return { values, reach: values.reduce((most, { length }) => Math.max(most, length), 0) };
 });
 
+const known = forTheMoment(() => new Map<Text, string>());
+
+/** None for a text that is not sent. A caller could otherwise guess it, by whether its neighbour turns blank. */
+function lettersOf(text: Text) {
+  const letters = known().get(text) ?? (mayLeave(text) && isReadable(text) ? squeezed(text.data) : "");
+  known().set(text, letters);
+  return letters;
+}
+
 function beside(text: Text, step: "previousNode" | "nextNode", reach: number) {
   const walker = text.ownerDocument.createTreeWalker(text.getRootNode(), NodeFilter.SHOW_TEXT);
   walker.currentNode = text;
   let found = "";
   for (let left = reach * TEXTS_PER_CHAR; left > 0 && found.length < reach && walker[step](); left--) {
-    const more = squeezed((walker.currentNode as Text).data);
+    const more = lettersOf(walker.currentNode as Text);
     found = step === "nextNode" ? found + more.slice(0, reach) : more.slice(-reach) + found;
   }
   return found;
@@ -31,7 +41,7 @@ function beside(text: Text, step: "previousNode" | "nextNode", reach: number) {
 /** Whether a typed value runs from this text into another. */
 export function hasPartOfEcho(text: Text) {
   const { values, reach } = sought();
-  const own = reach > 0 ? squeezed(text.data) : "";
+  const own = reach > 0 ? lettersOf(text) : "";
   if (!own) return false;
   const before = beside(text, "previousNode", reach);
   const all = before + own + beside(text, "nextNode", reach);

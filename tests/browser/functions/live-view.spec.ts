@@ -162,7 +162,12 @@ test("a typed value that the page repeats in parts does not leave, whenever it w
   watch,
 }) => {
   const fields = ["early", "groups", "digits"].map((id) => `<input id="${id}"><p id="${id}-echo"></p>`);
-  await visitor.goto(serve("/pay", `${fields.join("<p>And</p>")}<p><b>Total</b> <b>12.00</b></p>`));
+  await visitor.goto(
+    serve(
+      "/pay",
+      `${fields.join("<p>And</p>")}<p id="card">Card ending <b data-pagehand-private>4242</b></p><input id="guess">`,
+    ),
+  );
   await page.evaluate(() => {
     const echo = (field, parts, gap) =>
       field.addEventListener("input", () => {
@@ -179,17 +184,21 @@ test("a typed value that the page repeats in parts does not leave, whenever it w
     echo(digits, /./g, "");
   });
   await page.fill("#early", "qzx vwk jjq");
+  await page.fill("#guess", "Card ending 4");
   const conversation = await visitor.converse();
   await granted(page, () => conversation.call("share_page"));
   await visitor.push("do", "chat:close");
   const { copy } = await watch(conversation);
   await expect(copy.locator("#early-echo")).toHaveText("••• ••• •••");
+  // A blank here would confirm a guess at the private text.
+  await expect(copy.locator("#card")).toHaveText("Card ending");
 
   await page.locator("#groups").pressSequentially("4929173650284471", { delay: 40 });
   await page.locator("#digits").pressSequentially("55008372", { delay: 40 });
   await expect(copy.locator("#groups-echo")).toHaveText("••• - ••• - ••• - •••");
   await expect(copy.locator("#digits-echo")).toHaveText("•••".repeat(8));
-  await expect(copy.locator("p").last()).toHaveText("Total 12.00");
+  await page.evaluate(() => card.replaceChildren("Card ", "4929 - 1736 - 5028 - 4471", ", total ", "12.", "00 in all"));
+  await expect(copy.locator("#card")).toHaveText("Card •••, total 12.00 in all");
   const wire = visitor.sent("part").map(({ text }) => text);
   expect(wire.join("").match(/"(textContent|value)":"(\d+|qzx|vwk|jjq)"/g)).toBeNull();
 });

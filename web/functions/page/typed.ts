@@ -50,7 +50,7 @@ export const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\
 function patternFor(value: string, isInvalid: boolean) {
   const digits = /^[\d\s().+/-]+$/.test(value) ? value.replace(/\D/g, "") : "";
   // A card or phone number is grouped in other ways.
-  if (digits.length >= 7) return [...digits].join(String.raw`[\s()./-]{0,2}`);
+  if (digits.length >= 7) return [...digits].join(String.raw`[\s()./·•–-]{0,3}`);
   const isWord = /^\p{Cased}+$/u.test(value);
   if (value.length < (isInvalid ? 3 : isWord ? 6 : 4)) {
     const quoted = `(?<=${QUOTE} ?)${escaped(value)}(?= ?${QUOTE})`;
