@@ -63,6 +63,7 @@ pub fn start(tx: &Tx, conversation: &ConversationId, holder: &Holder, id: &Grant
         end(tx, conversation, if is_idle { GrantEnd::Idle } else { GrantEnd::Moved }, |grant| grant.id == earlier)?;
         tx.execute("DELETE FROM grants WHERE conversation_id = ?1 AND holder = ?2", &[conversation, &holder.key()])?;
     }
+    refusals::lift(tx, conversation, holder)?;
     let Holder { author, member, token } = holder;
     tx.execute(
         "INSERT INTO grants (conversation_id, holder, id, author, member_id, token_id, browser_id, page_id, started_at,

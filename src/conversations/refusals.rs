@@ -29,6 +29,12 @@ pub fn note(tx: &Tx, conversation: &ConversationId, holder: &Holder, refusal: Re
     )
 }
 
+/// The visitor has given this holder their page after all.
+pub(super) fn lift(tx: &Tx, conversation: &ConversationId, holder: &Holder) -> Result<()> {
+    let sql = "DELETE FROM refusals WHERE conversation_id = ?1 AND holder = ?2 AND of_page = 1";
+    tx.execute(sql, &[conversation, &holder.key()])
+}
+
 /// The no that binds this holder.
 pub fn standing_for(tx: &Tx, conversation: &ConversationId, holder: &Holder) -> Result<Option<Refusal>> {
     if holder.author.kind == AuthorKind::Member { Ok(None) } else { latest(tx, conversation, holder) }

@@ -63,13 +63,10 @@ pub async fn ask(ongoing: &mut Ongoing, binding: &mut Binding) -> Result<(), Fai
     }
 }
 
-/// After Stop or Decline, even a function that needs no grant asks first, until the caller has a new one.
+/// After Stop or Decline, even a function that needs no grant asks first, until the visitor gives a new one.
 async fn was_sent_away(ongoing: &Ongoing) -> Result<bool, Failure> {
     let (conversation, holder) = (ongoing.call.conversation.clone(), ongoing.request.caller.holder());
-    let read = move |tx: &Tx| {
-        Ok(refusals::latest(tx, &conversation, &holder)? == Some(Refusal::OfPage)
-            && grants::held_by(tx, &conversation, &holder)?.is_none())
-    };
+    let read = move |tx: &Tx| Ok(refusals::latest(tx, &conversation, &holder)? == Some(Refusal::OfPage));
     ongoing.calls.db.look_up(read).await.map_err(|_| Interruption::Cancelled.before_release())
 }
 

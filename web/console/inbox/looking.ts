@@ -50,6 +50,10 @@ export function useMarkRead({ id, unread, mentioned }: Conversation, entries: En
   const marked = useRef(0);
   const seq = entries.at(-1)?.seq ?? 0;
   const hasNews = unread > 0 || mentioned;
+  // A server that was restored from a backup gives the same numbers out again.
+  useFrames(({ type }) => {
+    if (type === "resync") marked.current = 0;
+  });
   useEffect(() => {
     if (!hasNews || !attentive || !atEnd || seq === marked.current) return;
     marked.current = seq;
