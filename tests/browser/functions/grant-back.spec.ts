@@ -21,7 +21,10 @@ for (const isStopped of [false, true]) {
     await visitor.connected();
     await (isStopped ? stop(page) : grant());
     await expect(barOf(page)).toBeVisible({ visible: !isStopped });
-    await Promise.all([page.waitForURL(first, { waitUntil: "commit" }), page.evaluate("history.back()")]);
+    await Promise.all([
+      page.waitForURL(first, { waitUntil: "commit" }),
+      page.evaluate("setTimeout(() => history.back())"),
+    ]);
 
     // Playwright loses track of a restored page's contents, so this asks the page itself.
     const shown = () => {

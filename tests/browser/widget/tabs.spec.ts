@@ -134,7 +134,10 @@ test("going back brings the chat as it was last left, and nothing of a user who 
       };
     });
   const goBack = () =>
-    Promise.all([page.waitForURL(host.url, { waitUntil: "commit" }), page.evaluate("history.back()")]);
+    Promise.all([
+      page.waitForURL(host.url, { waitUntil: "commit" }),
+      page.evaluate("setTimeout(() => history.back())"),
+    ]);
   const next = host.serve("/next", htmlPage(embed));
   await page.addInitScript(() =>
     addEventListener("pageshow", ({ persisted }) => Object.assign(window, { restored: persisted })),
@@ -181,7 +184,10 @@ test("going back after signing out without a reset shows nothing of the user, un
   await visitor.goto(host.serve("/signed-out", htmlPage(embed)));
   await expect(visitor.input).toHaveValue("");
 
-  await Promise.all([page.waitForURL(host.url, { waitUntil: "commit" }), page.evaluate("history.back()")]);
+  await Promise.all([
+    page.waitForURL(host.url, { waitUntil: "commit" }),
+    page.evaluate("setTimeout(() => history.back())"),
+  ]);
   await expect.poll(shown).toEqual({ expired: true, draft: "", texts: [] });
   await signIn();
   await expect.poll(shown).toMatchObject({ draft: "A private draft", texts: ["Private"] });
